@@ -1,0 +1,1 @@
+"""The Gomoku lobby in JSON: see docs/protocols/gomokujson.md."""

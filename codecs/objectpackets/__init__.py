@@ -1,0 +1,1 @@
+"""Tagged Java `Object[]` packets: see docs/protocols/objectpackets.md."""

@@ -1,0 +1,1 @@
+"""The Super-Lab maze race: see docs/protocols/superlab.md."""

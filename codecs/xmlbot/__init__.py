@@ -1,0 +1,1 @@
+"""The XML bot contest: see docs/protocols/xmlbot.md."""

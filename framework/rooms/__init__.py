@@ -1,0 +1,1 @@
+"""The bus, and the lobby, rooms and matches that stand behind it."""

@@ -1,0 +1,1 @@
+"""What a protocol author writes against, and the transports that run it."""

@@ -1,0 +1,1 @@
+"""The built-in games, written on the public API alone."""
