@@ -1,4 +1,12 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.daemon import Daemon  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -8,3 +16,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start_daemon(tmp_path, stack):
+    """Starts daemons, each in a folder of its own, and stops them after the test."""
+    numbers = count()
+
+    def start(config=None, **options):
+        return stack.enter_context(Daemon(tmp_path / f"daemon{next(numbers)}", config, **options))
+
+    return start

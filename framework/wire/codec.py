@@ -10,6 +10,10 @@ class ProtocolError(Exception):
     """The peer sent something after which its stream cannot be read any further."""
 
 
+class Goodbye(Exception):
+    """The peer has ended the stream in good order."""
+
+
 class Decoder(Protocol[M_co]):
     """One direction of one connection."""
 

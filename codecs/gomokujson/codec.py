@@ -1,0 +1,55 @@
+"""One message's text to a request or a notice, and back. It reads JSON5 and writes strict JSON."""
+
+from typing import Annotated, TypeVar
+
+import pyjson5
+from pydantic import Field, TypeAdapter, ValidationError
+
+from gameserver.codecs.gomokujson.notices import Notice
+from gameserver.codecs.gomokujson.requests import Request
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import frozen
+
+T = TypeVar("T")
+
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="action")])
+_NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="action")])
+
+
+@frozen
+class Malformed:
+    reason: str
+
+
+def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
+    return _decode(_REQUEST, text, nesting)
+
+
+def decode_notice(text: str | bytes, nesting: int = 32) -> Notice | Malformed:
+    return _decode(_NOTICE, text, nesting)
+
+
+def encode(message: Request | Notice) -> bytes:
+    return message.__pydantic_serializer__.to_json(message, exclude_none=True)
+
+
+def _decode(shapes: TypeAdapter[T], text: str | bytes, nesting: int) -> T | Malformed:
+    if not isinstance(text, str):
+        return Malformed("Send text frames, not binary ones.")
+    try:
+        value = pyjson5.decode(text, maxdepth=nesting)
+    except pyjson5.Json5NestingTooDeep:
+        return Malformed(f"The message is nested more than {nesting} deep.")
+    except pyjson5.Json5DecoderException as error:
+        return Malformed(f"The message is not JSON: {error.message}.")
+    except (pyjson5.Json5Exception, ValueError):
+        return Malformed("The message is not JSON.")
+    if not isinstance(value, dict) or not isinstance(action := value.get("action"), str):
+        return Malformed("A message is an object with an action.")
+    try:
+        return shapes.validate_python(value)
+    except ValidationError as error:
+        is_unknown = error.errors()[0]["type"] == "union_tag_invalid"
+        return Malformed(
+            f"{action[:40]!a} is no action." if is_unknown else f"{first_problem(error)}."
+        )

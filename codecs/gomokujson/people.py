@@ -1,0 +1,76 @@
+"""How players, rooms and records appear in notices."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from gameserver.codecs.gomokujson import notices
+from gameserver.codecs.gomokujson.notices import Notice, Sitter
+from gameserver.framework.rooms.players import Member, Player
+from gameserver.framework.rooms.snapshots import RoomInfo
+from gameserver.framework.storage.records import Tally
+
+ROOMS_PER_PAGE = 10
+_FIRST_GUEST = 1_000_000_000
+
+
+class Who(TypedDict):
+    user: str
+    userId: int
+
+
+def user_id(player: Player) -> int:
+    """An account's number. A guest from another protocol gets a far higher one, of 31 bits."""
+    if player.account is not None:
+        return player.account
+    return _FIRST_GUEST + int(player.id[-7:], 16)
+
+
+def who(player: Player) -> Who:
+    return {"user": player.name, "userId": user_id(player)}
+
+
+def entered(member: Member, room: RoomInfo) -> list[Notice]:  # GJ-13
+    return [
+        notices.JoinedRoom(**who(member.player), roomId=room.id, roomName=room.name),
+        notices.RoomInfo(userList=_users(room)),
+        refresh(room),
+    ]
+
+
+def refresh(room: RoomInfo) -> notices.RefreshRoom:
+    users = (Sitter(**who(each.player), isPrepare=each.ready) for each in room.members)
+    return notices.RefreshRoom(users=tuple(users))
+
+
+def room_name(room: RoomInfo) -> notices.RoomInfo:  # GJ-17
+    return notices.RoomInfo(userList=_users(room), roomId=room.id, roomName=room.name)
+
+
+def room_list(rooms: Sequence[RoomInfo], page: int) -> notices.RoomList:  # GJ-10
+    shown = rooms[(page - 1) * ROOMS_PER_PAGE :][:ROOMS_PER_PAGE]
+    listed = tuple(
+        tuple(
+            Sitter(**who(each.player), isPrepare=each.ready, roomId=room.id, roomName=room.name)
+            for each in room.members
+        )
+        for room in shown
+    )
+    return notices.RoomList(list=listed, page=page, pages=max(1, -(-len(rooms) // ROOMS_PER_PAGE)))
+
+
+def user_info(tally: Tally) -> notices.UserInfo:  # GJ-11
+    played = max(1, tally.played)
+    return notices.UserInfo(
+        user=tally.account.name,
+        userName=tally.account.name,
+        userId=tally.account.id,
+        icon="",
+        lv=1 + tally.wins // 10,
+        winningRat=100 * tally.wins // played,
+        escapeRate=100 * tally.escapes // played,
+        warRecord=tally.played,
+    )
+
+
+def _users(room: RoomInfo) -> tuple[notices.User, ...]:
+    return tuple(notices.User(**who(each.player)) for each in room.members)

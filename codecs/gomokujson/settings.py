@@ -1,0 +1,13 @@
+"""The listener's keys."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from gameserver.framework.rooms.venue import RoomSettings
+
+
+class GomokuJsonSettings(RoomSettings):
+    countdown: int = Field(default=3, ge=0, le=3600, strict=True)
+    registration: Literal["open", "closed"] = "open"
+    announcement: str = "Welcome."

@@ -1,0 +1,69 @@
+"""Which action each packet stands for. An action's arguments are the packet's fields, in order."""
+
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from gameserver.codecs.objectpackets.messages import (
+    BlockState,
+    DamageEnemy,
+    EnemyState,
+    EntityColor,
+    EntityPosition,
+    NewEntity,
+    Packet,
+    PlayerState,
+    RemoveEntity,
+    Score,
+)
+from gameserver.framework.rules.actions import Action
+
+SELF = -1
+
+# These are about the sender, so its action has no id and the server fills one in.
+_OWN: dict[type[Any], str] = {
+    EntityPosition: "move",
+    EntityColor: "paint",
+    PlayerState: "pose",
+    Score: "score",
+}
+# In these the packet's id is the argument `entity`.
+_ENTITY: dict[type[Any], str] = {
+    EntityPosition: "move_entity",
+    EntityColor: "paint_entity",
+    NewEntity: "spawn",
+    RemoveEntity: "remove",
+    EnemyState: "set_enemy",
+    DamageEnemy: "damage_enemy",
+    BlockState: "set_block",
+}
+
+_FIELDS = {kind: tuple(each.name for each in fields(kind)) for kind in _OWN | _ENTITY}
+_VALUES = {kind: attrgetter(*names, "id") for kind, names in _FIELDS.items()}
+_PACKETS = {name: kind for table in (_OWN, _ENTITY) for kind, name in table.items()}
+
+ACTIONS = {name: _FIELDS[kind][1:] for kind, name in _OWN.items()} | {
+    name: ("entity", *_FIELDS[kind][1:]) for kind, name in _ENTITY.items()
+}
+
+
+def action_of(packet: Packet, sender: int) -> Action | None:
+    """None for a packet that stands for no action."""
+    kind = type(packet)
+    if kind not in _VALUES:
+        return None
+    values = _VALUES[kind](packet)
+    if kind in _OWN and (kind not in _ENTITY or values[0] in (SELF, sender)):
+        name, values = _OWN[kind], values[1:]
+    else:
+        name = _ENTITY[kind]
+    return Action(name, dict(zip(ACTIONS[name], values, strict=False)))
+
+
+def packet_of(action: Action, sender: int) -> Packet | None:
+    """None for an action that no packet stands for."""
+    if (kind := _PACKETS.get(action.name)) is None:
+        return None
+    values = action.args.values()
+    packet: Packet = kind(*values) if "entity" in action.args else kind(sender, *values)
+    return packet

@@ -1,0 +1,18 @@
+"""Declares the protocol."""
+
+from functools import partial
+
+from gameserver.codecs.superlab.adapter import ACTIONS, SuperLabAdapter
+from gameserver.codecs.superlab.settings import SuperLabSettings
+from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.wire.protocol import WireProtocol, why_not_these
+
+PROTOCOL = WireProtocol(
+    name="superlab",
+    adapter=SuperLabAdapter,
+    why_not=partial(why_not_these, needed=ACTIONS),
+    policy=Policy.HOSTED,
+    settings=SuperLabSettings,
+    game="maze",
+    port=8401,
+)

@@ -1,0 +1,293 @@
+"""One bot's or observer's connection: greeting, confirmations and strikes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
+from gameserver.codecs.xmlbot.messages import (
+    NO_ID,
+    TYPES,
+    Bad,
+    Confirmation,
+    GameOver,
+    Games,
+    Hello,
+    Log,
+    Message,
+    Move,
+    Params,
+    Pick,
+)
+from gameserver.codecs.xmlbot.notation import Notation, unfinished_turn
+from gameserver.codecs.xmlbot.programme import Programme
+from gameserver.codecs.xmlbot.settings import XmlBotSettings
+from gameserver.framework.limits import MAX_NAME
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.commands import Code, Refusal, Welcome
+from gameserver.framework.rooms.players import new_secret
+from gameserver.framework.rooms.snapshots import MatchInfo, Scene
+from gameserver.framework.rules.entries import Acted, Faulted, Undone
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.wire.adapter import Adapter
+from gameserver.framework.wire.connection import Connection
+
+MAX_STRIKES = 3
+
+
+class XmlBotAdapter(Adapter[Message | Bad, Message]):
+    notation: Notation
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        assert isinstance(self.listener.plan.settings, XmlBotSettings)
+        self.settings = self.listener.plan.settings
+        self.hello: Hello | None = None
+        self.secret = ""
+        self.answering = NO_ID
+        self.strikes = 0
+        self.unconfirmed = 0
+        self.match: MatchInfo | None = None
+        self.seat: int | None = None
+        self.is_on_turn = False
+        self.turn: list[Acted] = []
+
+    def make_decoder(self) -> MessageDecoder:
+        self.decoder = MessageDecoder(self.core.limits, self.settings.encoding)
+        return self.decoder
+
+    def encode(self, message: Message) -> bytes:
+        return encode(message, self.decoder.encoding)
+
+    @property
+    def id(self) -> str:
+        return self.hello.id if self.hello else NO_ID  # XB-12
+
+    @property
+    def is_observer(self) -> bool:
+        return self.hello is not None and self.hello.role == "observer"
+
+    # From the client
+
+    def received(self, message: Message | Bad) -> None:
+        self.answering = message.id
+        kind = message.type if isinstance(message, Bad) else TYPES[type(message)]
+        if why := self.why_unexpected(kind):
+            self.record_fault(why, then=self.refuse_and_close)  # XB-3
+            return
+        match message:
+            case Move():
+                self.play(message)
+            case Confirmation():
+                self.count_receipt(message)
+            case Hello():
+                self.wait(self.greet(message))
+            case Pick(title=title):
+                self.watch(title)
+            case Bad(reason=reason):
+                self.record_fault(reason, then=self.strike)
+
+    def why_unexpected(self, kind: str | None) -> str | None:  # XB-14
+        match kind:
+            case "move" | "game" if self.hello is None:
+                return "Say hello first."
+            case "move" if self.is_observer:
+                return "An observer cannot move."
+            case "move" if self.match is None:
+                return "The game has not begun. Wait for params."
+            case "move" if not self.is_on_turn:
+                return "It is not your turn."
+            case "game" if not self.is_observer:
+                return "Only an observer picks a game."
+            case "game" if self.room is not None:
+                return "You are watching a game already."
+            case "hello" if self.hello is not None:
+                return "You have said hello already."
+            case "params" | "game-over" | "games" | "log":
+                return f"Only the server sends {kind}."
+        return None
+
+    async def greet(self, hello: Hello) -> None:
+        account = await self.core.accounts.token_holder(hello.token) if hello.token else None
+        if not 1 <= len(hello.name) <= MAX_NAME:
+            self.strike(f"A name has 1 to {MAX_NAME} characters.")
+        elif hello.token and account is None:
+            self.strike("That token is unknown, or has expired.")
+        elif hello.game and hello.game not in self.listener.plan.options:
+            games = ", ".join(self.listener.plan.options)
+            self.strike(f"That game cannot be played here. These can: {games}.")
+        elif hello.room and not (hello.room.isdecimal() and len(hello.room) < 20):
+            self.strike("<room> must hold a room's number.")
+        elif hello.role == "observer":
+            self.identify(hello.name, lambda _: self.show_programme(hello))
+        else:
+            self.secret = hello.resume or new_secret()
+            self.identify(
+                hello.name,
+                partial(self.take_seat, hello),
+                account=account,
+                secret=self.secret,
+                reclaim=bool(hello.resume),
+            )
+
+    def take_seat(self, hello: Hello, welcome: Welcome) -> None:
+        if welcome.scene is not None:  # XB-23
+            self.accept_hello(hello)
+            if welcome.scene.room.match is not None:
+                self.begin(welcome.scene.room.match, welcome.scene.on_turn, welcome.scene)
+        elif hello.room:
+            self.submit(commands.Join(int(hello.room)), lambda _: self.accept_hello(hello))
+        else:
+            venue = self.listener.venue(hello.game)
+            self.submit(commands.QuickJoin(venue), lambda _: self.accept_hello(hello))  # XB-4
+
+    def play(self, move: Move) -> None:
+        def refused(refusal: Refusal) -> None:
+            if refusal.code is Code.ILLEGAL:
+                step = refusal.step if move.values else None
+                self.strike(self.notation.blame(move.values, step, refusal.reason))
+            else:
+                self.refuse_and_close(refusal.reason)
+
+        try:
+            actions = self.notation.actions(move.values)
+        except ValueError as error:
+            self.record_fault(str(error), then=self.strike)
+        else:
+            self.submit(commands.Play(actions, whole_turn=True), self.accept, refused)
+
+    def count_receipt(self, confirmation: Confirmation) -> None:
+        if not self.unconfirmed:
+            return  # XB-14
+        if confirmation.refusal is not None:
+            self.connection.note(f"It refused a message: {confirmation.refusal}")  # XB-16
+        self.unconfirmed -= 1
+        if not self.unconfirmed:
+            self.submit(commands.Confirm(), otherwise=lambda _: None)  # XB-8
+
+    def show_programme(self, hello: Hello) -> None:
+        self.accept_hello(hello)
+        self.listener.shared(Programme).readers.add(self.send_games)
+        self.send_games()
+
+    def watch(self, title: str) -> None:
+        def watching(scene: Scene) -> None:
+            if scene.room.match is None:
+                self.room = None
+                self.submit(commands.Leave(), lambda _: self.strike("That game has just ended."))
+                return
+            programme.readers.discard(self.send_games)
+            self.accept()
+            self.follow(scene.room.match)
+            self.send_log(scene)
+
+        programme = self.listener.shared(Programme)
+        if title in programme.rooms:
+            self.submit(commands.Watch(programme.rooms[title]), watching)
+        else:
+            self.strike("No game of that name is running.")
+
+    # Answers
+
+    def accept(self, _: object = None) -> None:
+        self.strikes = 0
+        self.send(Confirmation(self.answering))
+
+    def accept_hello(self, hello: Hello) -> None:
+        self.hello = hello
+        self.connection.greeted()
+        self.accept()
+
+    def refused(self, refusal: Refusal) -> None:
+        self.strike(refusal.reason)
+
+    def record_fault(self, reason: str, then: Callable[[str], None]) -> None:
+        """Observers see every bad message of a seated player (XB-7)."""
+        if self.seat is None:
+            then(reason)
+        else:
+            self.submit(
+                commands.ReportFault(reason), lambda _: then(reason), lambda _: then(reason)
+            )
+
+    def strike(self, reason: str) -> None:
+        self.strikes += 1
+        self.send(Confirmation(self.answering, reason))
+        if self.strikes == MAX_STRIKES:
+            self.expel(f"Third bad message in a row: {reason}")  # XB-2
+
+    def refuse_and_close(self, reason: str) -> None:
+        self.send(Confirmation(self.answering, reason))
+        self.expel(reason)
+
+    def unreadable(self, why: str) -> None:
+        self.answering = NO_ID
+        self.refuse_and_close(why)
+
+    # From the room
+
+    def happened(self, event: events.Event) -> None:
+        match event:
+            case events.Recorded(entry=Acted() as entry) if self.match is not None:
+                self.pass_on(entry, event)
+            case events.Recorded(entry=Faulted() as entry) if self.is_observer:
+                self.send(Log(self.id, (self.notation.error(entry, self.names),)))
+            case events.Recorded(entry=Undone()):
+                self.submit(commands.Look(), self.send_log)  # XB-19
+            case events.Started(match=match, on_turn=on_turn):
+                self.begin(match, on_turn)
+            case events.Ended(match=match, outcome=outcome):
+                winner = None if outcome.winner is None else match.players[outcome.winner].name
+                self.send(GameOver(self.id, winner, outcome.reason))
+                self.close()  # XB-9
+            case events.Left(member=member) if self.is_me(member):
+                self.send(GameOver(self.id, None, Reason.STOPPED))
+                self.close()
+            case events.Closed() if self.hello is not None:
+                self.send(GameOver(self.id, None, Reason.STOPPED))
+                self.close()
+
+    def follow(self, match: MatchInfo) -> None:
+        assert self.room is not None
+        self.match = match
+        self.names = [player.name for player in match.players]
+        self.notation = Notation(self.core.games[self.room.game], self.settings.directions)
+
+    def begin(self, match: MatchInfo, on_turn: tuple[int, ...], past: Scene | None = None) -> None:
+        self.follow(match)
+        self.seat = self.me.seat if self.me else None
+        self.is_on_turn = begins = self.seat in on_turn
+        if past is not None and self.seat is not None:
+            begins = self.log_of(past).begin == self.names[self.seat]
+        side = -1 if self.seat == 0 else 1  # XB-18
+        self.unconfirmed += 1
+        self.send(Params(self.id, match.dimensions, side, begins, self.secret))
+        if past is not None:
+            self.send_log(past)
+
+    def pass_on(self, entry: Acted, event: events.Recorded) -> None:
+        self.is_on_turn = self.seat in event.on_turn
+        self.turn.append(entry)
+        if not entry.ends_turn:
+            return
+        turn, self.turn = self.turn, []
+        if self.is_observer:
+            self.send(self.notation.move(self.id, turn, self.names[entry.seat]))
+        elif entry.seat != self.seat and not event.is_last:  # XB-9
+            self.unconfirmed += 1
+            self.send(Move(self.id, self.notation.values(a for e in turn for a in e.actions)))
+
+    def log_of(self, scene: Scene) -> Log:
+        assert self.match is not None
+        dimensions = self.match.dimensions
+        return self.notation.log(self.id, self.names, dimensions, scene.history, scene.on_turn)
+
+    def send_log(self, scene: Scene) -> None:
+        self.turn = unfinished_turn(scene.history)
+        self.send(self.log_of(scene))
+
+    def send_games(self) -> None:
+        self.send(Games(self.id, tuple(self.listener.shared(Programme).rooms)))
+
+    def closed(self) -> None:
+        if self.is_observer:
+            self.listener.shared(Programme).readers.discard(self.send_games)

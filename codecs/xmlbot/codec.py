@@ -1,0 +1,62 @@
+"""Bytes to messages and back. The same codec serves both sides."""
+
+import codecs
+import re
+
+from gameserver.codecs.xmlbot.framing import Framer, Piece
+from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Message
+from gameserver.codecs.xmlbot.reading import read, salvage_id
+from gameserver.codecs.xmlbot.writing import write
+from gameserver.framework.limits import Limits
+from gameserver.framework.settings import extending_ascii
+
+_DECLARED = re.compile(rb"""\sencoding\s*=\s*["']([^"']*)["']""")
+_DEFAULTS = Limits()
+
+
+class MessageDecoder:
+    def __init__(self, limits: Limits = _DEFAULTS, encoding: str = "utf-8") -> None:
+        self.encoding = codecs.lookup(encoding).name
+        self._nesting = limits.nesting
+        self._framer = Framer(limits.message_bytes)
+
+    def feed(self, data: bytes) -> None:
+        self._framer.buffer += data
+
+    def next_message(self) -> Message | Bad | None:
+        while self._framer.buffer and (found := self._framer.next_piece()):
+            if message := self._interpret(*found):
+                return message
+        return None
+
+    @property
+    def buffered(self) -> int:
+        return len(self._framer.buffer)
+
+    def _interpret(self, piece: Piece, data: bytes) -> Message | Bad | None:
+        match piece:
+            case Piece.MESSAGE:
+                try:
+                    return read(data.decode(self.encoding), self._nesting)
+                except UnicodeError:
+                    reason = f"The message is not in {self.encoding}. Declare its encoding."
+                    return Bad(salvage_id(data.decode("latin-1")), reason)
+            case Piece.DOCTYPE:
+                return Bad(salvage_id(data.decode("latin-1")), "A DOCTYPE is not allowed.")
+            case Piece.STRAY:
+                return Bad(NO_ID, "There is text outside a <message> element.")
+            case Piece.BOM:
+                self.encoding = "utf-8"
+            case Piece.DECLARATION if declared := _DECLARED.search(data):
+                try:
+                    self.encoding = codecs.lookup(
+                        extending_ascii(declared[1].decode("latin-1"))
+                    ).name
+                except ValueError as error:
+                    return Bad(NO_ID, f"The declaration cannot be used: {error}.")
+        return None
+
+
+def encode(message: Message, encoding: str = "utf-8") -> bytes:
+    """With no declaration, only UTF-8 and ASCII with references read the same to every parser."""
+    return write(message).encode("utf-8" if encoding == "utf-8" else "ascii", "xmlcharrefreplace")

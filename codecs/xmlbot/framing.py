@@ -1,0 +1,99 @@
+"""Cuts the stream into the things that may follow each other on it (XB-11, XB-13).
+
+An XML parser cannot do this, because it cannot go on after an ill-formed message. Working on bytes
+is sound for any encoding that extends ASCII.
+"""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Generator
+from enum import Enum, auto
+
+from gameserver.framework.wire.codec import ProtocolError
+
+
+class Piece(Enum):
+    MESSAGE = auto()
+    DOCTYPE = auto()  # together with the message that it introduces
+    DECLARATION = auto()
+    BOM = auto()
+    STRAY = auto()
+
+
+_PADDING = re.compile(rb"[\s\0]*")
+_OPENING = re.compile(rb"<message[\s/>]|<!DOCTYPE|<!--|<\?|" + BOM_UTF8)
+_OPENERS = (b"<message ", b"<!DOCTYPE", b"<!--", b"<?", BOM_UTF8)
+_NEXT_MESSAGE = re.compile(rb"<message[\s/>]")
+_LANDMARK = re.compile(rb"</message[\s>]|<!--|<!\[CDATA\[")
+_FIRST_LANDMARK = re.compile(_LANDMARK.pattern + rb"|/>")
+_EMPTY_MESSAGE = re.compile(rb"""<message(?:[^<>"']|"[^<"]*+"|'[^<']*+')*+(?<=/)>""")
+_ENDS = {
+    opener: re.compile(re.escape(end))
+    for opener, end in {b"<!--": b"-->", b"<![CDATA[": b"]]>", b"<?": b"?>", b"<": b">"}.items()
+}
+_LONGEST_MARK = len(b"</message>")
+
+Found = tuple[Piece, bytes]
+
+
+class Framer:
+    def __init__(self, max_message: int) -> None:
+        self.buffer = bytearray()
+        self._max_message = max_message
+        self._pieces = self._scan()
+
+    def next_piece(self) -> Found | None:
+        return next(self._pieces, None)
+
+    def _scan(self) -> Generator[Found | None, None, None]:
+        """Yields None whenever it needs more bytes, and keeps its place, so its time is linear."""
+        buffer = self.buffer
+        while True:
+            if padding := _PADDING.match(buffer):
+                del buffer[: padding.end()]
+            opening = _OPENING.match(buffer)
+            if opening is None:
+                if any(opener.startswith(buffer) for opener in _OPENERS):
+                    yield None
+                else:
+                    yield from self._skip_stray_text()
+                continue
+            opener = bytes(opening[0])
+            if opener == BOM_UTF8:
+                yield Piece.BOM, self._take(len(opener))
+            elif opener in _ENDS:
+                end = yield from self._find(_ENDS[opener], len(opener))
+                if (text := self._take(end.end())).startswith(b"<?xml"):
+                    yield Piece.DECLARATION, text
+            else:
+                length = yield from self._find_end_of_message()
+                piece = Piece.DOCTYPE if opener == b"<!DOCTYPE" else Piece.MESSAGE
+                yield piece, self._take(length)
+
+    def _skip_stray_text(self) -> Generator[Found | None, None, None]:
+        yield Piece.STRAY, b""
+        found = yield from self._find(_NEXT_MESSAGE, 0)
+        self._take(found.start())
+
+    def _find_end_of_message(self) -> Generator[None, None, int]:
+        found = yield from self._find(_FIRST_LANDMARK, 1)
+        if found[0] == b"/>" and _EMPTY_MESSAGE.fullmatch(self.buffer, 0, found.end()):
+            return found.end()
+        while not found[0].startswith(b"</"):
+            if end := _ENDS.get(bytes(found[0])):
+                found = yield from self._find(end, found.end())
+            found = yield from self._find(_LANDMARK, found.end())
+        return (yield from self._find(_ENDS[b"<"], found.start())).end()
+
+    def _find(self, mark: re.Pattern[bytes], start: int) -> Generator[None, None, re.Match[bytes]]:
+        while (found := mark.search(self.buffer, start, self._max_message)) is None:
+            if len(self.buffer) >= self._max_message:
+                raise ProtocolError(f"A message has {self._max_message:,} bytes at most.")
+            start = max(start, len(self.buffer) - _LONGEST_MARK)
+            yield None
+        return found
+
+    def _take(self, length: int) -> bytes:
+        taken = bytes(self.buffer[:length])
+        del self.buffer[:length]
+        return taken

@@ -1,0 +1,18 @@
+"""Declares the protocol."""
+
+from gameserver.codecs.xmlbot.adapter import XmlBotAdapter
+from gameserver.codecs.xmlbot.settings import XmlBotSettings
+from gameserver.framework.rooms.players import Traits
+from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel
+
+PROTOCOL = WireProtocol(
+    name="xmlbot",
+    adapter=XmlBotAdapter,
+    why_not=why_not_a_duel,
+    policy=Policy.AUTOMATIC,
+    traits=Traits(confirms=True, resumes=True, needs_distinct_names=True),
+    settings=XmlBotSettings,
+    game="paper_soccer",
+    port=8402,
+)

@@ -1,0 +1,183 @@
+"""Reads the TOML configuration and the flags into a checked plan for one daemon."""
+
+import difflib
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import webencodings
+from pydantic import BaseModel, ConfigDict, ValidationError
+from twisted.internet.endpoints import quoteStringArgument
+
+from gameserver.framework.limits import Limits
+from gameserver.framework.plugins import Plugins
+from gameserver.framework.rules.game import Options
+from gameserver.framework.settings import ConfigError, ConfigPath, Settings
+from gameserver.framework.text import first_problem
+from gameserver.framework.wire.listener import ListenerPlan
+from gameserver.framework.wire.protocol import WireProtocol
+
+M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
+
+DEFAULT_DATA = "gameserver-data"
+DEFAULT_HOST = "127.0.0.1"
+
+
+class ListenTable(Settings):
+    """Its other keys belong to the protocol or to the game."""
+
+    model_config = ConfigDict(extra="allow")
+
+    protocol: str
+    endpoint: str | None = None
+    game: str | None = None
+
+
+class ConfigFile(Settings):
+    data: ConfigPath | None = None
+    games: list[ConfigPath] = []
+    options: dict[str, dict[str, Any]] = {}
+    limits: Limits = Limits()
+    listen: list[ListenTable] = []
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    """What paths inside endpoints are relative to."""
+    data: Path
+    plugins: Plugins
+    file: ConfigFile
+    listeners: Sequence[ListenerPlan]
+
+
+def read_text(path: Path) -> str:
+    """A text file, in UTF-8 or in whatever its byte-order mark says."""
+    try:
+        text: str = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0]
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8") from None
+    return text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def read_config(path: Path | None) -> ConfigFile:
+    if path is None:
+        return ConfigFile()
+    return validate(ConfigFile, read_toml(path), path.absolute().parent, str(path))
+
+
+def data_path(file: ConfigFile, flag: Path | None) -> Path:
+    return (flag or file.data or Path(DEFAULT_DATA)).absolute()
+
+
+def make_plan(
+    config: Path | None = None,
+    data: Path | None = None,
+    host: str | None = None,
+    games: Sequence[Path] = (),
+) -> Plan:
+    file = read_config(config)
+    folder = config.absolute().parent if config else Path.cwd()
+    plugins = Plugins.load([*file.games, *games])
+    listeners = list(plan_listeners(file, plugins, folder, str(config), host or DEFAULT_HOST))
+    return Plan(folder, data_path(file, data), plugins, file, listeners)
+
+
+def plan_listeners(
+    file: ConfigFile, plugins: Plugins, folder: Path, source: str, host: str = DEFAULT_HOST
+) -> Iterator[ListenerPlan]:
+    options = {name: rules.default_options for name, rules in plugins.games.items()}
+    for name, values in file.options.items():
+        where = f"{source}: [options.{name}]"
+        options[name] = validate(type(pick(options, name, "game", where)), values, folder, where)
+    with_ports = sorted((p.port, p.name) for p in plugins.protocols.values() if p.port)
+    tables = file.listen or [ListenTable(protocol=name) for _, name in with_ports]
+    seen: Counter[str] = Counter()
+    for number, table in enumerate(tables, 1):
+        where = f"{source}: [[listen]] {number}"
+        protocol = pick(plugins.protocols, table.protocol, "protocol", where)
+        seen[protocol.name] += 1
+        name = protocol.name + (f"-{seen[protocol.name]}" if seen[protocol.name] > 1 else "")
+        where += f" ({protocol.name})"
+        game = _choose_game(table, protocol, plugins, where)
+        carried = {
+            g: options[g] for g, rules in plugins.games.items() if not protocol.why_not(rules)
+        }
+
+        keys = dict(table.model_extra or {})
+        option_names = type(options[game]).model_fields if game else {}
+        _check_keys(
+            keys, [*ListenTable.model_fields, *protocol.settings.model_fields, *option_names], where
+        )
+        own = {key: keys.pop(key) for key in protocol.settings.model_fields if key in keys}
+        settings = validate(protocol.settings, own, folder, where)
+        if game and keys:
+            kind: type[Options] = type(options[game])
+            carried[game] = validate(kind, file.options.get(game, {}) | keys, folder, where)
+        if game and (settings.room_size or float("inf")) < (
+            least := plugins.games[game].players[0]
+        ):
+            raise ConfigError(f"{where}: room_size: {game} needs {least} players")
+        endpoint = table.endpoint or _default_endpoint(protocol, host, where)
+        yield ListenerPlan(name, protocol, endpoint, game, settings, carried)
+
+
+def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:
+    """Make a model of one table, or raise a `ConfigError` that names the key."""
+    _check_keys(values, model.model_fields, where)
+    try:
+        return model.model_validate(values, context={"folder": folder})
+    except ValidationError as error:
+        problem = first_problem(error).replace("Extra inputs are not permitted", "unknown key")
+        raise ConfigError(f"{where}: {problem}") from None
+
+
+def pick(known: Mapping[str, T], name: str, kind: str, where: str) -> T:
+    if name not in known:
+        raise ConfigError(
+            f"{where}: unknown {kind} {name!r}. There are: {', '.join(sorted(known))}"
+        )
+    return known[name]
+
+
+def _check_keys(keys: Collection[str], known: Collection[str], where: str) -> None:
+    for key in keys:
+        if key not in known:
+            close = difflib.get_close_matches(key.lower(), list(known), n=1)
+            hint = (
+                f"Did you mean {close[0]!r}?"
+                if close
+                else f"There are: {', '.join(known) or 'none'}"
+            )
+            raise ConfigError(f"{where}: unknown key {key!r}. {hint}")
+
+
+def _choose_game(
+    table: ListenTable, protocol: WireProtocol, plugins: Plugins, where: str
+) -> str | None:
+    game = table.game or protocol.game
+    if game is None and protocol.needs_game:
+        raise ConfigError(f"{where}: name a game, since the protocol has none of its own")
+    if game is not None and (why := protocol.why_not(pick(plugins.games, game, "game", where))):
+        raise ConfigError(f"{where}: {protocol.name} cannot carry {game}: {why}")
+    return game
+
+
+def _default_endpoint(protocol: WireProtocol, host: str, where: str) -> str:
+    if protocol.port is None:
+        raise ConfigError(f"{where}: give an endpoint, since the protocol has no port of its own")
+    return f"tcp:{protocol.port}:interface={quoteStringArgument(host)}"

@@ -1,0 +1,26 @@
+"""Every bound on what clients may ask of the daemon: the `[limits]` table."""
+
+from gameserver.framework.settings import Count, Seconds, Settings
+
+KIB = 1024
+MAX_NAME = 64
+
+
+class Limits(Settings):
+    message_bytes: Count = 128 * KIB
+    nesting: Count = 32
+    chat_length: Count = 1000
+    messages_per_second: Count = 5000
+    backlog_bytes: Count = 4096 * KIB
+
+    greeting_time: Seconds = 10
+    message_time: Seconds = 30
+    keepalive: Seconds = 60
+    rule_time: Seconds = 1
+
+    connections: Count = 20_000
+    connections_per_address: Count = 500
+    rooms: Count = 20_000
+
+    waiting_hashes: Count = 500
+    wrong_passwords: Count = 10

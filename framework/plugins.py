@@ -1,0 +1,109 @@
+"""Finds games, protocols and observers. The built-in ones are entry points like any other."""
+
+import hashlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.machinery import SourceFileLoader
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Self
+
+from gameserver.framework.core import Core
+from gameserver.framework.rooms.bus import Subscriber
+from gameserver.framework.rules import guard
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.game import Game
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.wire.protocol import WireProtocol
+
+ObserverFactory = Callable[[Core], Subscriber]
+
+
+@dataclass(frozen=True)
+class Plugins:
+    games: dict[str, Rules]
+    protocols: dict[str, WireProtocol]
+    observers: dict[str, ObserverFactory]
+
+    @classmethod
+    def load(cls, game_files: Iterable[Path] = ()) -> Self:
+        """Raises `ConfigError`, with the file, line and cause, if any of them is broken."""
+        classes = [game for _, game in _installed("gameserver.games")]
+        for path in dict.fromkeys(path.resolve() for path in game_files):
+            classes += games_in_file(path)
+        games: dict[str, Rules] = {}
+        for rules in map(declare, dict.fromkeys(classes)):
+            if other := games.get(rules.name):
+                taken = f"the name {rules.name!r} is taken by {_place(other.game)}"
+                raise ConfigError(f"{_place(rules.game)}: {taken}")
+            games[rules.name] = rules
+        protocols = {}
+        for name, protocol in _installed("gameserver.codecs"):
+            if not isinstance(protocol, WireProtocol) or protocol.name != name:
+                raise ConfigError(f"the codec {name} must be a WireProtocol of that name")
+            protocols[name] = protocol
+        return cls(games, protocols, dict(_installed("gameserver.observers")))
+
+
+def games_in_file(path: Path) -> list[type[Game]]:
+    """Run a rule module, and give the games that it defines."""
+    if not path.is_file():
+        raise ConfigError(f"{path}: there is no such file")
+    # A name of its own, so that a file called `random.py` displaces nothing.
+    name = f"gameserver_rules_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    loader = SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_loader(name, loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the modules beside it
+    try:
+        exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
+    except (Exception, SystemExit) as error:
+        raise ConfigError(_describe(error, str(path))) from None
+    defined = [
+        value
+        for value in vars(module).values()
+        if inspect.isclass(value) and issubclass(value, Game) and value.__module__ == name
+    ]
+    if not defined:
+        raise ConfigError(f"{path}: it defines no subclass of gameserver.Game")
+    # Classes without a name are shared bases, unless there are no others.
+    return [game for game in defined if hasattr(game, "name")] or defined
+
+
+def declare(game: type[Game]) -> Rules:
+    if not (inspect.isclass(game) and issubclass(game, Game)):
+        raise ConfigError(
+            f"{game!r} is registered as a game, but is no subclass of gameserver.Game"
+        )
+    try:
+        return Rules(game)
+    except Exception as error:
+        cause = str(error).strip().splitlines()[0]
+        raise ConfigError(f"{_place(game)}: {game.__name__}: {cause}") from None
+
+
+def _installed(group: str) -> Iterator[tuple[str, Any]]:
+    for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
+        try:
+            yield entry.name, entry.load()
+        except Exception as error:
+            cause = _describe(error, entry.value)
+            raise ConfigError(f"the plugin {entry.name} cannot be loaded: {cause}") from None
+
+
+def _describe(error: BaseException, source: str) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{error.filename or source}:{error.lineno or 1}: SyntaxError: {error.msg}"
+    return guard.describe(error, fallback=source)
+
+
+def _place(game: type[Game]) -> str:
+    try:
+        return f"{inspect.getsourcefile(game)}:{inspect.getsourcelines(game)[1]}"
+    except (OSError, TypeError):
+        return game.__module__

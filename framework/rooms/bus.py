@@ -1,0 +1,78 @@
+"""Carries commands to the lobby, and answers and events back out, strictly in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any
+
+from twisted.logger import Logger
+
+from gameserver.framework.rooms.commands import Command
+from gameserver.framework.rooms.events import Envelope
+
+Reply = Callable[[Any], None]
+Subscriber = Callable[[Envelope], None]
+Handler = Callable[[int, Command[Any], Reply], None]
+Job = tuple[Callable[..., None], tuple[Any, ...]]
+
+log = Logger(namespace="gameserver")
+
+
+class Bus:
+    """A queue: what a subscriber does in answer to one event waits for all that came before."""
+
+    handler: Handler
+
+    def __init__(self) -> None:
+        self._jobs: deque[Job] = deque()
+        self._is_draining = False
+        self._connections: dict[int, Subscriber] = {}
+        self._observers: list[Subscriber] = []
+        self._ids = count(1)
+
+    def attach(self, subscriber: Subscriber) -> int:
+        """Give a connection the id that its commands and events go by."""
+        connection = next(self._ids)
+        self._connections[connection] = subscriber
+        return connection
+
+    def detach(self, connection: int) -> None:
+        self._connections.pop(connection, None)
+
+    def observe(self, observer: Subscriber) -> None:
+        """Hear every public event."""
+        self._observers.append(observer)
+
+    def submit(self, connection: int, command: Command[Any], reply: Reply) -> None:
+        self.run(((self.handler, (connection, command, reply)),))
+
+    def publish(self, envelope: Envelope) -> None:
+        self.run(((self.deliver, (envelope,)),))
+
+    def run(self, jobs: Iterable[Job]) -> None:
+        queue = self._jobs
+        queue.extend(jobs)
+        if self._is_draining:
+            return
+        self._is_draining = True
+        try:
+            while queue:
+                job, args = queue.popleft()
+                try:
+                    job(*args)
+                except Exception:
+                    log.failure("A job on the bus failed")
+        finally:
+            self._is_draining = False
+
+    def deliver(self, envelope: Envelope) -> None:
+        """A job for `run`, which alone keeps the order."""
+        subscribers = list(map(self._connections.get, envelope.audience))
+        if envelope.public:
+            subscribers += self._observers
+        for subscriber in subscribers:
+            if subscriber is not None:
+                try:
+                    subscriber(envelope)
+                except Exception:
+                    log.failure("A subscriber failed on {kind}", kind=type(envelope.event).__name__)

@@ -1,0 +1,202 @@
+"""What a connection can ask of the core. `Command[T]` is answered by a T or by a `Refusal`.
+
+No command names its sender. The bus knows its connection, so none can pose as another.
+"""
+
+from dataclasses import field
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from gameserver.framework.rooms.players import Player
+from gameserver.framework.rooms.snapshots import RoomInfo, Scene
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.values import JsonObject, frozen
+
+T = TypeVar("T")
+
+
+class Code(StrEnum):
+    INVALID = "invalid"
+    UNIDENTIFIED = "unidentified"
+    FORBIDDEN = "forbidden"
+    NOT_FOUND = "not_found"
+    CONFLICT = "conflict"
+    NAME_TAKEN = "name_taken"
+    OUT_OF_TURN = "out_of_turn"
+    ILLEGAL = "illegal"
+    FAILED = "failed"
+
+
+@frozen
+class Refusal:
+    code: Code
+    reason: str
+    step: int | None = None
+    """Which of a `Play`'s actions it was, from 0."""
+    hint: JsonObject = field(default_factory=dict)
+
+
+class Refuse(Exception):
+    """Raised by a command's handler, to answer with a `Refusal`."""
+
+    def __init__(self, code: Code, reason: str) -> None:
+        super().__init__(reason)
+        self.refusal = Refusal(code, reason)
+
+
+class Command(Generic[T]):
+    __slots__ = ()
+
+
+class RoomCommand(Command[T]):
+    """One for the room that the player is in."""
+
+    __slots__ = ()
+
+
+class Entrance(Command[Scene]):
+    """A way into a room, for a player who is in none."""
+
+    __slots__ = ()
+
+
+@frozen
+class Welcome:
+    player: Player
+    scene: Scene | None
+    """The room in which the player still has a seat."""
+    online: int
+
+
+@frozen
+class Connect(Command[Welcome]):
+    """Say who this connection is. It takes over from any other connection of the same player."""
+
+    player: Player
+    games: frozenset[str]
+    """The games that the connection can carry."""
+    reclaim: bool = False
+    """Become whoever holds the seat with this player's key."""
+
+
+@frozen
+class Disconnect(Command[None]):
+    cause: Reason = Reason.DISCONNECTED
+
+
+@frozen
+class ListRooms(Command[tuple[RoomInfo, ...]]):
+    """The listed rooms, oldest first, of the games that the connection can carry."""
+
+
+@frozen
+class FindRoom(Command[RoomInfo]):
+    room: int
+
+
+@frozen
+class OpenRoom(Entrance):
+    venue: str
+    name: str = ""
+    listed: bool = True
+
+
+@frozen
+class QuickJoin(Entrance):
+    """Take a seat in the oldest room that waits for players, or else open one."""
+
+    venue: str
+
+
+@frozen
+class Join(Entrance):
+    room: int
+    key: str | None = None
+
+
+@frozen
+class Watch(Entrance):
+    room: int
+    key: str | None = None
+
+
+@frozen
+class Invite(Command[Player]):
+    player: str
+
+
+@frozen
+class Leave(RoomCommand[None]):
+    pass
+
+
+@frozen
+class Kick(RoomCommand[None]):
+    player: str
+
+
+@frozen
+class Ready(RoomCommand[None]):
+    pass
+
+
+@frozen
+class Start(RoomCommand[None]):
+    pass
+
+
+@frozen
+class Stop(RoomCommand[None]):
+    pass
+
+
+@frozen
+class Say(RoomCommand[None]):
+    text: str
+    extra: JsonObject = field(default_factory=dict)
+
+
+@frozen
+class Look(RoomCommand[Scene]):
+    pass
+
+
+@frozen
+class ListActions(RoomCommand[tuple[Action, ...]]):
+    """What the player may do now."""
+
+
+@frozen
+class Play(RoomCommand[None]):
+    """All of these actions or none. With `whole_turn`, they must make exactly one turn."""
+
+    actions: tuple[Action, ...]
+    whole_turn: bool = False
+
+
+@frozen
+class Confirm(RoomCommand[None]):
+    """The player has received everything so far, so its clock may start."""
+
+
+@frozen
+class ReportFault(RoomCommand[None]):
+    """Put a bad message on the match's record."""
+
+    reason: str
+
+
+@frozen
+class Resign(RoomCommand[None]):
+    pass
+
+
+@frozen
+class AskUndo(RoomCommand[None]):
+    """Ask to take back one's last turn. If another player has asked, this agrees."""
+
+
+@frozen
+class AnswerUndo(RoomCommand[None]):
+    agree: bool

@@ -1,0 +1,139 @@
+"""What the core tells connections and observers, once it is safely stored."""
+
+from enum import StrEnum
+
+from gameserver.framework.rooms.players import Member, Player
+from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
+from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.values import Json, JsonObject, frozen
+
+
+class Event:
+    __slots__ = ()
+
+
+@frozen
+class Envelope:
+    event: Event
+    room: RoomInfo | None
+    """The room just after the event, or None for an event of the lobby."""
+    sequence: int
+    """Counts up within the room."""
+    audience: tuple[int, ...]
+    """Connections."""
+    public: bool
+    """Whether observers get it too."""
+
+
+class Exit(StrEnum):
+    LEFT = "left"
+    LOST = "lost"
+    KICKED = "kicked"
+
+
+@frozen
+class Joined(Event):
+    member: Member
+
+
+@frozen
+class Left(Event):
+    member: Member
+    how: Exit
+
+
+@frozen
+class WentAway(Event):
+    """A member lost its connection, and its seat is kept for a while."""
+
+    member: Member
+
+
+@frozen
+class Returned(Event):
+    member: Member
+
+
+@frozen
+class Readied(Event):
+    member: Member
+
+
+@frozen
+class CountedDown(Event):
+    seconds: int
+
+
+@frozen
+class Said(Event):
+    member: Member
+    text: str
+    extra: JsonObject
+
+
+@frozen
+class Started(Event):
+    match: MatchInfo
+    by: Member | None
+    on_turn: tuple[int, ...]
+    view: Json
+
+
+@frozen
+class Recorded(Event):
+    """The match's history grew, or a waiting room took an action.
+
+    `view` is the recipient's own. It is None if no one in the room has `sees_state`, and after a
+    transient action, for which a `Shown` follows.
+    """
+
+    entry: Entry
+    member: Member | None
+    on_turn: tuple[int, ...]
+    is_last: bool
+    view: Json
+
+
+@frozen
+class Shown(Event):
+    view: Json
+
+
+@frozen
+class UndoAsked(Event):
+    member: Member
+
+
+@frozen
+class UndoDeclined(Event):
+    member: Member
+    """Who had asked."""
+
+
+@frozen
+class Ended(Event):
+    match: MatchInfo
+    outcome: Outcome
+
+
+@frozen
+class Closed(Event):
+    """The room is gone, and everyone is out of it."""
+
+
+@frozen
+class Superseded(Event):
+    """Another connection has become this player."""
+
+
+@frozen
+class Invited(Event):
+    by: Player
+    room: RoomInfo
+    key: str | None
+
+
+@frozen
+class OnlineChanged(Event):
+    count: int

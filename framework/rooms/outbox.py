@@ -1,0 +1,44 @@
+"""Stored before told: a room's answers and events wait here for the commit that they depend on."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from gameserver.framework.rooms.bus import Bus, Job
+from gameserver.framework.storage.journal import Journal
+from gameserver.framework.storage.records import Record
+
+
+class Outbox:
+    """Work is gathered into batches, which leave in order, each once its records are stored."""
+
+    def __init__(self, bus: Bus, journal: Journal) -> None:
+        self._bus = bus
+        self._journal = journal
+        self._batch: list[Job] = []
+        self._must_wait = False
+        self._held: deque[list[Job]] = deque()
+
+    def record(self, record: Record) -> None:
+        self._journal.append(record)
+        self._must_wait = True
+
+    def post(self, job: Callable[..., None], *args: Any) -> None:
+        self._batch.append((job, args))
+
+    def send(self, first: Job | None = None) -> None:
+        """End the batch. A command's answer goes `first`, ahead of the events that it caused."""
+        batch, self._batch = self._batch, []
+        if first is not None:
+            batch.insert(0, first)
+        if self._must_wait:
+            self._must_wait = False
+            self._held.append(batch)
+            self._journal.when_stored(self._release)
+        elif self._held:
+            self._held[-1] += batch
+        else:
+            self._bus.run(batch)
+
+    def _release(self) -> None:
+        self._bus.run(self._held.popleft())

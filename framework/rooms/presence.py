@@ -1,0 +1,51 @@
+"""Who is online, and on which connection."""
+
+from dataclasses import dataclass
+
+from gameserver.framework.rooms.events import Envelope, Event, OnlineChanged, Superseded
+from gameserver.framework.rooms.players import Player
+from gameserver.framework.rooms.stage import Services
+from gameserver.framework.timing import Alarm
+
+CENSUS_TIME = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    connection: int
+    player: Player
+    games: frozenset[str]
+
+
+class Presence:
+    def __init__(self, services: Services) -> None:
+        self.by_connection: dict[int, Session] = {}
+        self.by_player: dict[str, Session] = {}
+        self._bus = services.bus
+        self._census = Alarm(services.time, self._take_census)
+
+    def add(self, session: Session) -> None:
+        if older := self.by_player.get(session.player.id):
+            self.remove(older)
+            if older.connection != session.connection:
+                self.tell(Superseded(), older)
+        self.by_connection[session.connection] = self.by_player[session.player.id] = session
+        self._changed()
+
+    def remove(self, session: Session) -> None:
+        del self.by_connection[session.connection], self.by_player[session.player.id]
+        self._changed()
+
+    def tell(self, event: Event, *sessions: Session) -> None:
+        audience = tuple(session.connection for session in sessions)
+        self._bus.publish(Envelope(event, None, 0, audience, public=False))
+
+    def tell_all(self, event: Event) -> None:
+        self.tell(event, *(s for s in self.by_player.values() if s.player.traits.hears_lobby))
+
+    def _changed(self) -> None:
+        if self._census.due is None:
+            self._census.after(CENSUS_TIME)
+
+    def _take_census(self) -> None:
+        self.tell_all(OnlineChanged(len(self.by_player)))

@@ -1,0 +1,102 @@
+"""Writes one match to the journal: what decides it at once, and what is transient at leisure."""
+
+import base64
+import secrets
+from collections.abc import Hashable
+
+from gameserver.framework.rooms.players import Player
+from gameserver.framework.rooms.stage import Stage
+from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, Opening
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.storage.records import (
+    ROOM_TERMS,
+    EntryAdded,
+    MatchClosed,
+    MatchOpened,
+    RoomTerms,
+    SeatTaken,
+)
+
+THINNING_TIME = 0.1
+
+
+class MatchIds:
+    """Ids that sort by age and need no counter in the store: the time, then 38 random bits."""
+
+    def __init__(self) -> None:
+        self._last = 0
+
+    def next(self, seconds: float) -> str:
+        fresh = int(seconds * 1000) << 38 | secrets.randbits(38)
+        self._last = max(fresh, self._last + 1 + secrets.randbits(16))
+        return base64.b32hexencode(self._last.to_bytes(10)).decode().lower()
+
+
+class Recorder:
+    def __init__(self, stage: Stage, match: str, entries: int = 0) -> None:
+        self._stage = stage
+        self._match = match
+        self._entries = entries
+        self._transient: dict[Hashable, Acted] = {}
+
+    def open(self, opening: Opening, refereed: bool) -> None:
+        stage, venue = self._stage, self._stage.venue
+        terms = RoomTerms(stage.info.id, stage.info.name, stage.key, venue.name, venue.policy.value)
+        stage.outbox.record(
+            MatchOpened(
+                self._match,
+                venue.rules.name,
+                venue.rules.game.version,
+                refereed,
+                stage.info.listed,
+                ROOM_TERMS.dump_json(terms).decode(),
+                OPENING.dump_json(opening).decode(),
+                self._wall_time(),
+            )
+        )
+
+    def seat(self, seat: int, player: Player) -> None:
+        self._stage.outbox.record(
+            SeatTaken(
+                self._match,
+                seat,
+                player.id,
+                player.name,
+                player.account,
+                player.protocol,
+                player.key,
+            )
+        )
+
+    def add(self, entry: Entry) -> None:
+        if self._transient:
+            self.flush()
+        self._stage.outbox.record(self._numbered(entry))
+
+    def add_transient(self, entry: Acted) -> None:
+        """Keep it until `flush`. A thinned action replaces the one like it that is waiting."""
+        key: Hashable = id(entry)
+        if len(entry.actions) == 1:
+            (action,) = entry.actions
+            thin_by = self._stage.venue.rules.actions[action.name].manner.thin_by
+            if thin_by is not None:
+                key = (entry.seat, action.name, *(str(action.args[name]) for name in thin_by))
+                self._transient.pop(key, None)
+        self._transient[key] = entry
+
+    def flush(self) -> None:
+        waiting, self._transient = self._transient, {}
+        for entry in waiting.values():
+            self._stage.services.journal.append_at_leisure(self._numbered(entry))
+
+    def close(self, outcome: Outcome) -> None:
+        self.flush()
+        self._stage.outbox.record(MatchClosed(self._match, outcome, self._wall_time()))
+
+    def _numbered(self, entry: Entry) -> EntryAdded:
+        record = EntryAdded(self._match, self._entries, ENTRY.dump_json(entry).decode())
+        self._entries += 1
+        return record
+
+    def _wall_time(self) -> float:
+        return self._stage.services.time.reactor.seconds()

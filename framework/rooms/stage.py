@@ -1,0 +1,114 @@
+"""What a room and its match share: the people, and the one way to tell them things."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gameserver.framework.limits import Limits
+from gameserver.framework.rooms.bus import Bus
+from gameserver.framework.rooms.events import Envelope, Event, Recorded
+from gameserver.framework.rooms.outbox import Outbox
+from gameserver.framework.rooms.players import Member
+from gameserver.framework.rooms.roster import Roster
+from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
+from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.entries import Acted, Entry, Faulted, visible
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.storage.journal import Journal
+from gameserver.framework.timing import Alarm, GameTime
+from gameserver.framework.values import Json
+
+
+@dataclass(frozen=True)
+class Services:
+    bus: Bus
+    journal: Journal
+    time: GameTime
+    limits: Limits
+
+
+class Stage:
+    def __init__(
+        self,
+        services: Services,
+        venue: Venue,
+        room: int,
+        name: str,
+        key: str | None,
+        transact: Callable[[Callable[[], None]], None],
+    ) -> None:
+        self.services = services
+        self.venue = venue
+        self.key = key
+        self.roster = Roster()
+        self.outbox = Outbox(services.bus, services.journal)
+        self.transact = transact
+        self._sequence = 0
+        self._info = RoomInfo(
+            room,
+            name,
+            venue.rules.name,
+            venue.policy,
+            listed=key is None,
+            capacity=venue.capacity,
+            move_time=venue.settings.move_time,
+            members=(),
+            match=None,
+        )
+
+    @property
+    def info(self) -> RoomInfo:
+        if self._info.members is not self.roster.members:
+            self._info = replace(self._info, members=self.roster.members)
+        return self._info
+
+    def set_match(self, match: MatchInfo | None) -> None:
+        self._info = replace(self._info, match=match)
+
+    def alarm(self, callback: Callable[[], None]) -> Alarm:
+        return Alarm(self.services.time, lambda: self.transact(callback))
+
+    def tell(self, event: Event) -> None:
+        self._post(event, self.roster.everyone, public=True)
+
+    def tell_players(self, event: Event) -> None:
+        self._post(event, self.roster.players_audience, public=False)
+
+    def show(self, referee: Referee, event: Callable[[int | None, Json], Event | None]) -> None:
+        """Tell everyone an event that is made from their seat and from their view."""
+        self._tell_each(referee, event, self.roster.sees_state)
+
+    def report(self, referee: Referee, entry: Entry, member: Member | None) -> None:
+        """Tell everyone as much of an entry as they may know."""
+        position = referee.position
+        on_turn, is_last = position.on_turn, position.outcome is not None
+
+        def recorded(seat: int | None, view: Json) -> Recorded | None:
+            seen = entry if is_last else visible(entry, seat)
+            return None if seen is None else Recorded(seen, member, on_turn, is_last, view)
+
+        is_slight = entry.transient if isinstance(entry, Acted) else isinstance(entry, Faulted)
+        self._tell_each(referee, recorded, self.roster.sees_state and not is_slight)
+
+    def seat_of(self, member: Member) -> int | None:
+        """While the room waits there are no seats yet, and the rules know a member by its slot."""
+        return member.slot if self._info.match is None else member.seat
+
+    def _tell_each(
+        self, referee: Referee, event: Callable[[int | None, Json], Event | None], with_view: bool
+    ) -> None:
+        roster = self.roster
+        audience = roster.everyone
+        if referee.rules.has_secrets:
+            audience = roster.watchers_audience
+            for member in roster.members:
+                if (connection := roster.connections.get(member.player.id)) is not None:
+                    seat = self.seat_of(member)
+                    if private := event(seat, referee.view(seat) if with_view else None):
+                        self._post(private, (connection,), public=False)
+        if public := event(None, referee.view(None) if with_view else None):
+            self._post(public, audience, public=True)
+
+    def _post(self, event: Event, audience: tuple[int, ...], public: bool) -> None:
+        self._sequence += 1
+        envelope = Envelope(event, self.info, self._sequence, audience, public)
+        self.outbox.post(self.services.bus.deliver, envelope)

@@ -1,0 +1,151 @@
+"""Actions: how a game declares them, and how their signatures become their wire contract."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any, Literal, TypeVar, get_type_hints, overload
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import Json, JsonObject, frozen
+
+Rule = TypeVar("Rule", bound=Callable[..., None])
+When = Literal["playing", "waiting", "always"]
+
+MAX_CANDIDATES = 10_000
+
+# A minimum length makes pydantic read each string, and so refuse lone surrogates.
+_ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False, str_min_length=0, str_max_length=2**20)
+_SCALARS = {"integer", "number", "boolean"}
+
+
+@frozen
+class Action:
+    """One call of a game's action, with its arguments as JSON values."""
+
+    name: str
+    args: JsonObject
+
+
+class IllegalMove(Exception):
+    """Refuses an action. The player is told the reason, and any keywords, as a hint."""
+
+    step = 0  # which action of a turn it was; the referee sets this
+
+    def __init__(self, reason: str, **hint: Json) -> None:
+        super().__init__(reason)
+        self.reason = str(reason)
+        self.hint = hint
+
+
+@frozen
+class Manner:
+    """The keywords of `@action`, which `docs/reference.md` explains."""
+
+    when: When = "playing"
+    host_only: bool = False
+    lasting: bool = False
+    public: bool = False
+    transient: bool | Callable[[Any], bool] = False
+    thin_by: tuple[str, ...] | None = None
+    checks_first: bool = False
+
+
+@overload
+def action(method: Rule, /) -> Rule: ...
+@overload
+def action(
+    *,
+    when: When = ...,
+    host_only: bool = ...,
+    lasting: bool = ...,
+    public: bool = ...,
+    transient: bool | Callable[[Any], bool] = ...,
+    thin_by: tuple[str, ...] | None = ...,
+    checks_first: bool = ...,
+) -> Callable[[Rule], Rule]: ...
+def action(method: Any = None, /, **manner: Any) -> Any:
+    """Mark a method `(self, turn, ...)` as something that a player may do."""
+
+    def mark(method: Any) -> Any:
+        method.manner = Manner(**manner)
+        return method
+
+    return mark if method is None else mark(method)
+
+
+class ActionSpec:
+    """One declared action: its rule, its manner, and the model of its arguments."""
+
+    def __init__(self, name: str, rule: Callable[..., None], manner: Manner) -> None:
+        self.name = name
+        self.rule = rule
+        self.manner = manner
+        self.model = _argument_model(name, rule)
+        self.schema = self.model.model_json_schema()
+        self.parameters = tuple(self.model.model_fields)
+        self._validate = self.model.__pydantic_validator__.validate_python
+        self._is_plain = all(each.get("type") in _SCALARS for each in self._properties)
+
+    @property
+    def takes_integers(self) -> bool:
+        """Whether it has arguments, and all of them are integers."""
+        return {each.get("type") for each in self._properties} == {"integer"}
+
+    def bind(self, args: JsonObject) -> tuple[dict[str, Any], Action]:
+        """Check the arguments. Give them as the rule takes them, and as the journal does."""
+        try:
+            values = self._validate(args)
+        except ValidationError as error:
+            raise IllegalMove(f"{first_problem(error)}.") from None
+        stored = values.__dict__ if self._is_plain else values.model_dump(mode="json")
+        return values.__dict__, Action(self.name, stored)
+
+    @cached_property
+    def candidates(self) -> list[Action] | None:
+        """Every call that the signature allows, or None if there are too many to try."""
+        ranges = [_values(each) for each in self._properties]
+        if not all(ranges) or prod(map(len, ranges)) > MAX_CANDIDATES:
+            return None
+        return [
+            Action(self.name, dict(zip(self.parameters, values, strict=True)))
+            for values in product(*ranges)
+        ]
+
+    @property
+    def _properties(self) -> Iterator[JsonObject]:
+        for each in self.schema["properties"].values():
+            yield self.schema["$defs"][each["$ref"].rpartition("/")[2]] if "$ref" in each else each
+
+
+def _argument_model(name: str, rule: Callable[..., None]) -> type[BaseModel]:
+    parameters = list(inspect.signature(rule).parameters.values())
+    if len(parameters) < 2 or inspect.iscoroutinefunction(rule):
+        raise TypeError(f"the action {name} must be a plain method that begins (self, turn)")
+    hints = get_type_hints(rule, include_extras=True)
+    fields: dict[str, Any] = {}
+    for each in parameters[2:]:
+        if each.name not in hints or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            raise TypeError(f"each argument of {name} needs a name and a type: see {each.name!r}")
+        fields[each.name] = hints[each.name], ... if each.default is each.empty else each.default
+    return create_model(name, __config__=_ARGUMENTS, __doc__=inspect.getdoc(rule), **fields)
+
+
+def _values(schema: JsonObject) -> Sequence[Json]:
+    """The values that a JSON Schema allows, or none if they cannot be listed."""
+    match schema:
+        case {"enum": list(values)}:
+            return values
+        case {"const": value}:
+            return [value]
+        case {"type": "boolean"}:
+            return [False, True]
+        case {"type": "integer"}:
+            low = schema.get("minimum", schema.get("exclusiveMinimum", float("-inf")) + 1)
+            high = schema.get("maximum", schema.get("exclusiveMaximum", float("inf")) - 1)
+            if high - low < MAX_CANDIDATES:
+                return range(int(low), int(high) + 1)
+    return ()

@@ -1,0 +1,85 @@
+"""What a game class declares, read once and checked: all that the core and codecs know of it."""
+
+import inspect
+import re
+
+from gameserver.framework.rules.actions import ActionSpec, Manner
+from gameserver.framework.rules.game import Game, Options
+from gameserver.framework.rules.grid import Grid
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+
+
+class Rules:
+    """Raises `TypeError`, with a line for the author, if the declaration is unsound."""
+
+    def __init__(self, game: type[Game]) -> None:
+        self.game = game
+        self.name = _name(game)
+        self.players = _players(game)
+        self.actions = _actions(game)
+        self.host_actions = {name for name, spec in self.actions.items() if spec.manner.host_only}
+        self.default_options = _default_options(game)
+        self.is_realtime = game.pace == "realtime"
+        self.has_secrets = game.view is not Game.view
+        self.takes_latecomers = game.on_join is not Game.on_join
+        self.grid = next(
+            (name for name, field in game.model_fields.items() if field.annotation is Grid), None
+        )
+        _check_the_rest(game)
+
+    @property
+    def only_action(self) -> ActionSpec | None:
+        """The game's action, if it has just one."""
+        return next(iter(self.actions.values())) if len(self.actions) == 1 else None
+
+
+def _name(game: type[Game]) -> str:
+    name = getattr(game, "name", None)
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise TypeError('it needs a name in lower-case letters and digits, as in name = "chess"')
+    return name
+
+
+def _players(game: type[Game]) -> range:
+    match getattr(game, "seats", None):
+        case range(step=1) as counts if counts and counts.start >= 1:
+            return counts
+        case [str(), *_] as names:
+            return range(len(names), len(names) + 1)
+    raise TypeError('it needs seats = ("white", "black"), or a count such as seats = range(2, 7)')
+
+
+def _actions(game: type[Game]) -> dict[str, ActionSpec]:
+    actions = {}
+    for name, method in inspect.getmembers_static(game, inspect.isfunction):
+        if isinstance(manner := getattr(method, "manner", None), Manner):
+            actions[name] = ActionSpec(name, method, manner)
+    if not actions:
+        raise TypeError("it has no method marked @action")
+    return actions
+
+
+def _default_options(game: type[Game]) -> Options:
+    options = game.model_fields["options"].default
+    if not isinstance(options, Options):
+        raise TypeError("its options need a default, as in options: MyOptions = MyOptions()")
+    return options
+
+
+def _check_the_rest(game: type[Game]) -> None:
+    if game.pace not in ("turns", "together", "realtime"):
+        raise TypeError('its pace must be "turns", "together" or "realtime"')
+    if (game.tick_time is None) != (game.on_tick is Game.on_tick):
+        raise TypeError("tick_time and on_tick go together")
+    for seconds in (game.tick_time, game.match_time):
+        if seconds is not None and not seconds > 0:
+            raise TypeError("tick_time and match_time must be above 0")
+    for name, field in game.model_fields.items():
+        if field.is_required():
+            raise TypeError(f"the field {name} needs a default")
+    for name, hook in vars(Game).items():
+        if inspect.isfunction(hook) and (
+            name in game.model_fields or hasattr(getattr(game, name), "manner")
+        ):
+            raise TypeError(f"{name} is a method of Game, so no field or action can have that name")

@@ -1,0 +1,126 @@
+"""A match's history: an opening, then entries. These shapes are the journal's format."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.values import JsonObject, frozen
+
+
+@frozen
+class Opening:
+    """The position after `setup`, from which the entries replay."""
+
+    options: JsonObject
+    state: JsonObject
+    seed: str
+    seat_count: int
+    playing: tuple[int, ...]
+    on_turn: tuple[int, ...]
+    used_chance: bool
+
+
+# In every entry, `at` is milliseconds since the match began, less any that the server lost.
+
+
+@frozen
+class Acted:
+    """A seat's actions, taken together. `ms` is how long its clock has run in this turn."""
+
+    at: int
+    seat: int
+    actions: tuple[Action, ...]
+    ms: int = 0
+    ends_turn: bool = True
+    transient: bool = False
+    secret: bool = False
+    kind: Literal["acted"] = "acted"
+
+
+@frozen
+class Faulted:
+    """A refused move or a bad message. For a move, `action` is the one at `step` (from 0)."""
+
+    at: int
+    seat: int
+    reason: str
+    step: int | None = None
+    action: Action | None = None
+    secret: bool = False
+    kind: Literal["faulted"] = "faulted"
+
+
+@frozen
+class Arrived:
+    at: int
+    seat: int
+    kind: Literal["arrived"] = "arrived"
+
+
+@frozen
+class Departed:
+    at: int
+    seat: int
+    cause: Reason
+    kind: Literal["departed"] = "departed"
+
+
+@frozen
+class Ticked:
+    at: int
+    kind: Literal["ticked"] = "ticked"
+
+
+@frozen
+class TimeUp:
+    at: int
+    kind: Literal["time_up"] = "time_up"
+
+
+@frozen
+class Undone:
+    """The last `count` entries of actions that stood were taken back, as `seat` asked."""
+
+    at: int
+    seat: int
+    count: int
+    kind: Literal["undone"] = "undone"
+
+
+Entry = Acted | Faulted | Arrived | Departed | Ticked | TimeUp | Undone
+
+ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+OPENING = TypeAdapter(Opening)
+
+
+def standing(entries: Iterable[Entry]) -> list[Entry]:
+    """The line of play that stands, once every undo has been carried out."""
+    line: dict[int, Entry] = {}
+    acted: list[int] = []
+    for number, entry in enumerate(entries):
+        if isinstance(entry, Undone):
+            for _ in range(min(entry.count, len(acted))):
+                del line[acted.pop()]
+        else:
+            line[number] = entry
+            if isinstance(entry, Acted):
+                acted.append(number)
+    return list(line.values())
+
+
+def visible(entry: Entry, seat: int | None) -> Entry | None:
+    """What a seat, or with None the public, may know of an entry while the match runs."""
+    match entry:
+        case Acted(secret=True) if entry.seat != seat:
+            return replace(entry, actions=tuple(Action(each.name, {}) for each in entry.actions))
+        case Faulted(secret=True) if entry.seat != seat:
+            return None
+    return entry
+
+
+def visible_line(entries: Iterable[Entry], seat: int | None) -> tuple[Entry, ...]:
+    return tuple(filter(None, (visible(entry, seat) for entry in standing(entries))))

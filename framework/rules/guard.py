@@ -1,0 +1,90 @@
+"""Runs an author's code, so that whatever goes wrong in it becomes one kind of error."""
+
+import signal
+import sysconfig
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import Any, TypeVar
+
+import pydantic
+
+from gameserver.framework.rules.actions import IllegalMove
+
+T = TypeVar("T")
+
+_NOT_THE_AUTHORS = (
+    "<",
+    str(Path(__file__).parents[1]),
+    str(Path(pydantic.__file__).parent),
+)
+
+
+class RuleError(Exception):
+    """A game's own code failed. The message names the file, the line and the cause."""
+
+
+class Overrun(BaseException):
+    """Not an `Exception`, so that the runaway rule is unlikely to catch it."""
+
+
+def run_refusable(rule: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """Run a rule that may raise `IllegalMove`."""
+    try:
+        return rule(*args, **kwargs)
+    except IllegalMove:
+        raise
+    except (Exception, SystemExit, Overrun) as error:
+        raise RuleError(describe(error)) from error
+
+
+def run(rule: Callable[..., T], /, *args: Any) -> T:
+    """Run a rule that has nothing to refuse."""
+    try:
+        return run_refusable(rule, *args)
+    except IllegalMove as error:
+        raise RuleError(describe(error)) from error
+
+
+def describe(error: BaseException, fallback: str = "its state") -> str:
+    """`file:line: cause`, at the innermost line that is the author's."""
+    cause = " ".join(f"{type(error).__name__}: {error}".split())
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if _is_authors(frame.filename):
+            return f"{frame.filename}:{frame.lineno}: {cause}"
+    return f"{fallback}: {cause}"
+
+
+def _is_authors(file: str) -> bool:
+    in_stdlib = file.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in file
+    return not in_stdlib and not file.startswith(_NOT_THE_AUTHORS)
+
+
+class Watchdog:
+    """Interrupts a rule that has used too much CPU. It samples, so actions pay nothing for it.
+
+    It catches mistakes such as `while True`, and is no sandbox.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._suspect: FrameType | None = None
+        self._since = 0.0
+
+    def start(self) -> None:
+        signal.signal(signal.SIGPROF, self._sample)
+        signal.setitimer(signal.ITIMER_PROF, self._seconds / 10, self._seconds / 10)
+
+    def stop(self) -> None:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+    def _sample(self, _signal: int, frame: FrameType | None) -> None:
+        frame = frame and frame.f_back  # the guard's own lines must not be interrupted
+        while frame is not None and frame.f_code is not run_refusable.__code__:
+            frame = frame.f_back
+        if frame is None or frame is not self._suspect:
+            self._suspect, self._since = frame, time.thread_time()
+        elif time.thread_time() - self._since > self._seconds:
+            raise Overrun(f"it used over {self._seconds:g} s of CPU")

@@ -1,0 +1,281 @@
+"""Plays a game by its rules: whose turn it is, what is refused, and when it is over.
+
+A refused action may already have changed the state. Copying before every action would cost as much
+as the rest of a move, so the referee rebuilds instead, from a checkpoint and the entries since.
+"""
+
+import copy
+import pickle
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from pydantic_core import to_jsonable_python
+
+from gameserver.framework.rules import guard
+from gameserver.framework.rules.actions import Action, ActionSpec, IllegalMove
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import (
+    Acted,
+    Arrived,
+    Departed,
+    Entry,
+    Opening,
+    Ticked,
+    TimeUp,
+    standing,
+)
+from gameserver.framework.rules.game import Game, Options
+from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.position import Position
+from gameserver.framework.values import Json
+
+# Entries between checkpoints. A large state gets longer spans, so that the cost per entry is flat.
+_MIN_SPAN = 32
+_BYTES_PER_ENTRY = 32
+
+
+class OutOfTurn(IllegalMove):
+    """It is not the moment for this seat to take this action, whatever its arguments."""
+
+
+class Referee:
+    """Methods raise `IllegalMove` or `RuleError`, and either leaves the position as it was."""
+
+    def __init__(self, rules: Rules, position: Position) -> None:
+        self.rules = rules
+        self.position = position
+        self._take_checkpoint()
+
+    @classmethod
+    def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
+        """For a room that waits: only actions marked for that time are taken."""
+        game = guard.run(lambda: rules.game(options=options))
+        return cls(rules, Position(game, seed, rules.players[-1], has_begun=False))
+
+    @classmethod
+    def start(
+        cls,
+        rules: Rules,
+        options: Options,
+        seed: str,
+        seat_count: int,
+        lasting: Iterable[tuple[int, Action]] = (),
+    ) -> Self:
+        """Set up a match, after the lasting actions that its players took while they waited."""
+        referee = cls.waiting(rules, options, seed)
+        referee.position.seat_count = seat_count
+        for seat, action in lasting:
+            referee.play(seat, [action])
+        referee.position.begin()
+        return cls(rules, referee.position)
+
+    @classmethod
+    def replay(cls, rules: Rules, opening: Opening, entries: Iterable[Entry] = ()) -> Self:
+        options = guard.run(type(rules.default_options).model_validate, opening.options)
+        game = guard.run(rules.game.model_validate, {**opening.state, "options": options})
+        referee = cls(rules, Position.opened(game, opening))
+        for entry in standing(entries):
+            referee.apply(entry)
+        return referee
+
+    @property
+    def game(self) -> Game:
+        return self.position.game
+
+    def opening(self) -> Opening:
+        """Describe a match that has just been set up."""
+        position = self.position
+        return Opening(
+            guard.run(lambda: self.game.options.model_dump(mode="json")),
+            self.state(),
+            position.seed,
+            position.seat_count,
+            position.playing,
+            position.on_turn,
+            position.used_chance,
+        )
+
+    def state(self) -> Json:
+        """All of the state, secrets included."""
+        return guard.run(_dump, self.game)
+
+    def view(self, seat: int | None) -> Json:
+        """The one filter: what this seat, or with None the public, may see of the state."""
+        return guard.run(_view, self.game, seat)
+
+    def play(
+        self,
+        seat: int,
+        actions: Sequence[Action],
+        *,
+        whole_turn: bool = False,
+        at: int = 0,
+        ms: int = 0,
+    ) -> Acted:
+        """Take all of the actions or none. With `whole_turn`, they must make exactly one turn."""
+        if not actions:
+            self._check_turn(seat)
+            raise IllegalMove("A move needs at least one step.")
+        taken: list[Action] = []
+        touched = secret = ends_turn = False
+        transient = True
+        try:
+            for action in actions:
+                if whole_turn and ends_turn:
+                    raise IllegalMove("The turn ended with the step before it.")
+                spec = self._admit(seat, action.name)
+                arguments, checked = spec.bind(action.args)
+                transient = transient and self._is_transient(spec)
+                secret = secret or (self.rules.has_secrets and not spec.manner.public)
+                touched = touched or not spec.manner.checks_first
+                ends_turn = self.position.act(seat, spec.rule, arguments, transient)
+                taken.append(checked)
+                touched = True
+            if whole_turn and not ends_turn:
+                taken.pop()
+                raise IllegalMove("The turn is not over: another step must follow it.")
+        except IllegalMove as refusal:
+            refusal.step = len(taken)
+            if touched:
+                self._rebuild()
+            raise
+        except RuleError:
+            self._rebuild()
+            raise
+        entry = Acted(at, seat, tuple(taken), ms, ends_turn, transient, secret)
+        self._remember(entry)
+        return entry
+
+    def apply(self, entry: Entry) -> None:
+        """Bring the position up to date with an entry: a new one, or one from the journal."""
+        try:
+            self._redo(entry)
+        except (IllegalMove, RuleError):
+            self._rebuild()
+            raise
+        self._remember(entry)
+
+    def legal_actions(self, seat: int) -> list[Action] | None:
+        """What the seat may do now, or None if the game cannot say."""
+        if seat not in self.position.on_turn:
+            return []
+        listed = guard.run(_listed_actions, self.game, seat)
+        if listed is not None:
+            return listed
+        candidates: list[Action] = []
+        for spec in self.rules.actions.values():
+            if spec.manner.when != "waiting":
+                if spec.candidates is None:
+                    return None
+                candidates += spec.candidates
+        self._take_checkpoint()
+        return [action for action in candidates if self._allows(seat, action)]
+
+    def copy(self) -> Self:
+        if self._since:
+            self._take_checkpoint()
+        twin = copy.copy(self)
+        twin._since = []
+        twin.position = self._restore_checkpoint()
+        return twin
+
+    def _allows(self, seat: int, action: Action) -> bool:
+        spec = self.rules.actions[action.name]
+        try:
+            self._restore_checkpoint().act(seat, spec.rule, spec.bind(action.args)[0], False)
+        except IllegalMove:
+            return False
+        return True
+
+    def _admit(self, seat: int, name: str) -> ActionSpec:
+        spec = self.rules.actions.get(name)
+        if spec is None:
+            raise IllegalMove(f"There is no such action. Try {', '.join(self.rules.actions)}.")
+        if self.position.has_begun:
+            if spec.manner.when == "waiting":
+                raise OutOfTurn("That is only possible between matches.")
+            self._check_turn(seat)
+        elif spec.manner.when == "playing":
+            raise OutOfTurn("No match is running.")
+        return spec
+
+    def _check_turn(self, seat: int) -> None:
+        if self.position.outcome is not None:
+            raise OutOfTurn("The match is over.")
+        if seat not in self.position.on_turn:
+            raise OutOfTurn("It is not your turn.")
+
+    def _is_transient(self, spec: ActionSpec) -> bool:
+        transient = spec.manner.transient
+        return transient if isinstance(transient, bool) else guard.run(transient, self.game)
+
+    def _redo(self, entry: Entry) -> None:
+        position = self.position
+        match entry:
+            case Acted():
+                self._redo_actions(entry)
+            case Arrived():
+                position.arrive()
+            case Departed():
+                position.depart(entry.seat, entry.cause)
+            case Ticked():
+                position.run_hook(position.game.on_tick)
+            case TimeUp():
+                position.run_hook(position.game.on_time_up, Outcome(Reason.TIME_UP))
+
+    def _redo_actions(self, entry: Acted) -> None:
+        ends_turn = entry.ends_turn
+        for action in entry.actions:
+            spec = self._admit(entry.seat, action.name)
+            arguments, _ = spec.bind(action.args)
+            ends_turn = self.position.act(entry.seat, spec.rule, arguments, entry.transient)
+        if ends_turn != entry.ends_turn:
+            raise IllegalMove(
+                "The turn ends there." if ends_turn else "The turn does not end there."
+            )
+
+    def _remember(self, entry: Entry) -> None:
+        self._since.append(entry)
+        if len(self._since) > self._span:
+            self._take_checkpoint()
+
+    def _take_checkpoint(self) -> None:
+        # Pickle is the quickest exact copy. These bytes never leave the process.
+        game = self.game
+        fields = {name: value for name, value in vars(game).items() if name != "options"}
+        self._checkpoint = guard.run(pickle.dumps, (fields, game.__pydantic_private__))
+        self._marks = self.position.with_game(game)
+        self._span = max(_MIN_SPAN, len(self._checkpoint) // _BYTES_PER_ENTRY)
+        self._since: list[Entry] = []
+
+    def _restore_checkpoint(self) -> Position:
+        fields, private = pickle.loads(self._checkpoint)
+        game = copy.copy(self.game)
+        vars(game).update(fields)
+        game.__pydantic_private__ = private
+        return self._marks.with_game(game)
+
+    def _rebuild(self) -> None:
+        self.position = self._restore_checkpoint()
+        if self._since:
+            try:
+                for entry in self._since:
+                    self._redo(entry)
+            except IllegalMove as refusal:
+                raise RuleError(f"a move that was legal no longer is: {refusal}") from refusal
+            self._take_checkpoint()
+
+
+def _dump(game: Game) -> Json:
+    return game.model_dump(mode="json", exclude={"options"})
+
+
+def _view(game: Game, seat: int | None) -> Json:
+    view = game.view(seat)
+    return _dump(view) if isinstance(view, Game) else to_jsonable_python(view)
+
+
+def _listed_actions(game: Game, seat: int) -> list[Action] | None:
+    listed = game.legal_actions(seat)
+    return None if listed is None else list(listed)

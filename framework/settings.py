@@ -1,0 +1,37 @@
+"""The base of every table in the configuration file, and the kinds of value that they share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+
+class ConfigError(Exception):
+    """The daemon cannot start as it was asked to. The message is one line for the operator."""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def config_path(path: str | Path, info: ValidationInfo) -> Path:
+    """Resolve a path, in a pydantic validator, against the configuration file's folder."""
+    folder: Path = info.context["folder"] if info.context else Path.cwd()
+    return folder / Path(path).expanduser()
+
+
+def extending_ascii(encoding: str) -> str:
+    sample = bytes(range(32, 127)) + b"\\u0041+AEE-\x1b$B"
+    try:
+        if sample.decode(encoding, "replace") == sample.decode("ascii"):
+            return encoding
+    except (LookupError, ValueError):
+        raise ValueError(f"{encoding[:40]!r} is not a known encoding") from None
+    raise ValueError(f"the encoding {encoding[:40]!r} does not extend ASCII")
+
+
+ConfigPath = Annotated[Path, AfterValidator(config_path)]
+Encoding = Annotated[str, AfterValidator(extending_ascii)]
+Count = Annotated[int, Field(ge=1, strict=True)]
+Seconds = Annotated[float, Field(gt=0, le=1e9, strict=True)]
+SecondsOrZero = Annotated[float, Field(ge=0, le=1e9, strict=True)]

@@ -1,0 +1,98 @@
+"""Group commit: one synced commit is in flight for all rooms, while the next batch gathers."""
+
+import time
+from collections.abc import Callable
+
+from twisted.internet.defer import Deferred, succeed
+from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Database
+from gameserver.framework.storage.records import Record
+
+LEISURE_TIME = 1.0
+RETRY_TIME = 0.5
+SLOW_COMMIT = 0.05
+
+log = Logger(namespace="gameserver")
+
+
+class Journal:
+    def __init__(self, database: Database, reactor: IReactorTime) -> None:
+        self.fault: str | None = None
+        """Why the last commit failed, until one succeeds."""
+        self._database = database
+        self._reactor = reactor
+        self._records: list[Record] = []
+        self._waiting: list[Callable[[], None]] = []
+        self._timer: IDelayedCall | None = None
+        self._is_timer_urgent = False
+        self._in_flight_since: float | None = None
+
+    def append(self, record: Record) -> None:
+        """Add a record to the next commit, which `when_stored` sets going."""
+        self._records.append(record)
+
+    def append_at_leisure(self, record: Record) -> None:
+        """Add a record that nobody waits for."""
+        self._records.append(record)
+        self._schedule()
+
+    def when_stored(self, callback: Callable[[], None]) -> None:
+        """Call back once all that has been appended is on disk. Callbacks keep their order."""
+        self._waiting.append(callback)
+        if not self._is_timer_urgent:
+            self._schedule()
+
+    def flush(self) -> Deferred[None]:
+        if not self._records and self._in_flight_since is None:
+            return succeed(None)
+        done: Deferred[None] = Deferred()
+        self.when_stored(lambda: done.callback(None))
+        return done
+
+    def is_stalled(self) -> bool:
+        since = self._in_flight_since
+        is_slow = since is not None and time.monotonic() - since > SLOW_COMMIT
+        return is_slow or self.fault is not None
+
+    def _schedule(self) -> None:
+        if self._in_flight_since is not None or not (self._records or self._waiting):
+            return
+        is_urgent = bool(self._waiting) and self.fault is None
+        if self._timer is None:
+            # No delay still lets the reactor read every ready socket into this batch first.
+            delay = 0 if is_urgent else RETRY_TIME if self.fault else LEISURE_TIME
+            self._timer = self._reactor.callLater(delay, self._commit)
+        elif is_urgent:
+            self._timer.reset(0)
+        self._is_timer_urgent = is_urgent
+
+    def _commit(self) -> None:
+        records, self._records = self._records, []
+        waiting, self._waiting = self._waiting, []
+        self._timer, self._is_timer_urgent = None, False
+        self._in_flight_since = time.monotonic()
+        self._database.write(sql.append, records).addCallbacks(
+            self._stored, self._failed, callbackArgs=(waiting,), errbackArgs=(records, waiting)
+        )
+
+    def _stored(self, _: None, waiting: list[Callable[[], None]]) -> None:
+        if self.fault is not None:
+            log.info("The journal can be written again, and play goes on")
+        self.fault = self._in_flight_since = None
+        self._schedule()
+        for callback in waiting:
+            callback()
+
+    def _failed(
+        self, failure: Failure, records: list[Record], waiting: list[Callable[[], None]]
+    ) -> None:
+        if self.fault is None:
+            log.error("The journal cannot be written, so play waits: {e}", e=failure.value)
+        self.fault, self._in_flight_since = failure.getErrorMessage() or "unknown fault", None
+        self._records[:0] = records
+        self._waiting[:0] = waiting
+        self._schedule()

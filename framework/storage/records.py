@@ -1,0 +1,104 @@
+"""What goes into the journal, and what comes back out of the store."""
+
+from pydantic import TypeAdapter
+
+from gameserver.framework.rules.entries import Entry, Opening
+from gameserver.framework.rules.outcome import Outcome, Status
+from gameserver.framework.values import frozen
+
+
+@frozen
+class RoomTerms:
+    """Enough of a room to open it again after a restart."""
+
+    id: int
+    name: str
+    key: str | None
+    venue: str
+    policy: str
+
+
+ROOM_TERMS = TypeAdapter(RoomTerms)
+
+# Records hold JSON as text. It is encoded as they are made, so that a value that cannot be stored
+# fails in its own room, and never in a commit that all rooms share.
+
+
+@frozen
+class MatchOpened:
+    match: str
+    game: str
+    rules_version: int
+    refereed: bool
+    listed: bool
+    room: str
+    opening: str
+    started_at: float
+
+
+@frozen
+class SeatTaken:
+    match: str
+    seat: int
+    player: str
+    name: str
+    account: int | None
+    protocol: str
+    key: str
+
+
+@frozen
+class EntryAdded:
+    match: str
+    number: int
+    entry: str
+
+
+@frozen
+class MatchClosed:
+    match: str
+    outcome: Outcome
+    ended_at: float
+
+
+Record = MatchOpened | SeatTaken | EntryAdded | MatchClosed
+
+
+@frozen
+class MatchSummary:
+    id: str
+    game: str
+    rules_version: int
+    refereed: bool
+    seats: tuple[SeatTaken, ...]
+    outcome: Outcome | None
+    started_at: float
+    ended_at: float | None
+
+    @property
+    def status(self) -> Status:
+        return "running" if self.outcome is None else self.outcome.status
+
+
+@frozen
+class StoredMatch:
+    summary: MatchSummary
+    room: RoomTerms
+    opening: Opening
+    entries: tuple[Entry, ...]
+
+
+@frozen
+class Account:
+    id: int
+    name: str
+
+
+@frozen
+class Tally:
+    """An account's finished matches of one game. An escape is one lost by going away."""
+
+    account: Account
+    played: int
+    wins: int
+    escapes: int

@@ -1,0 +1,189 @@
+"""The base of every adapter: one connection's etiquette, between messages and the bus."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Coroutine, Iterable
+from typing import Any, Generic, TypeVar
+
+from twisted.internet.defer import Deferred, ensureDeferred
+
+from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Refusal, Welcome
+from gameserver.framework.rooms.events import Closed, Envelope, Event, Left, Superseded
+from gameserver.framework.rooms.players import Member, Player
+from gameserver.framework.rooms.snapshots import RoomInfo, Scene
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage.records import Account
+from gameserver.framework.values import JsonObject
+from gameserver.framework.wire.codec import Decoder
+from gameserver.framework.wire.connection import Connection
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+T = TypeVar("T")
+
+
+class Adapter(ABC, Generic[In, Out]):
+    """`received` is not called again until the last message's commands have been answered.
+
+    `player` and `room` follow the answers and events, so they never show what is not yet stored.
+    """
+
+    player: Player | None = None
+    room: RoomInfo | None = None
+    _bus_id: int | None = None
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.listener = connection.listener
+        self.core = connection.listener.core
+
+    # What a protocol defines
+
+    @abstractmethod
+    def make_decoder(self) -> Decoder[In]: ...
+
+    @abstractmethod
+    def encode(self, message: Out) -> bytes: ...
+
+    @abstractmethod
+    def received(self, message: In) -> None: ...
+
+    def happened(self, event: Event) -> None:
+        """Something happened in this player's room, or to this player."""
+
+    def opened(self) -> None:
+        """The connection is new."""
+
+    def refused(self, refusal: Refusal) -> None:
+        """A command was refused, and `submit` was given nothing else to call."""
+
+    def unreadable(self, why: str) -> None:
+        """The decoder raised `ProtocolError`. This must close the connection."""
+        self.expel(why)
+
+    def timed_out(self, why: str) -> None:
+        """The greeting, or the rest of a message, is overdue. This must close the connection."""
+        self.expel(why)
+
+    def farewell(self) -> bytes:
+        """The last bytes, sent as the connection closes for whatever reason."""
+        return b""
+
+    def closed(self) -> None:
+        """Cancel any timers here."""
+
+    # What a protocol calls
+
+    @property
+    def me(self) -> Member | None:
+        return self.room.member(self.player.id) if self.room and self.player else None
+
+    def is_me(self, member: Member | None) -> bool:
+        return member is not None and self.player is not None and member.player.id == self.player.id
+
+    def send(self, *messages: Out) -> None:
+        for message in messages:
+            self.connection.write(self.encode(message))
+
+    def relay(self, event: T, render: Callable[[T], Iterable[Out]]) -> None:
+        """Send messages that are the same for all who get this event, encoding them only once."""
+        encode = self.encode
+        data = self.listener.encode_once(event, lambda it: b"".join(map(encode, render(it))))
+        self.connection.write(data)
+
+    def identify(
+        self,
+        name: str,
+        then: Callable[[Welcome], object],
+        otherwise: Callable[[Refusal], object] | None = None,
+        *,
+        account: Account | None = None,
+        secret: str | None = None,
+        reclaim: bool = False,
+        games: Collection[str] | None = None,
+        extra: JsonObject | None = None,
+    ) -> None:
+        """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
+        plan = self.listener.plan
+        player = Player.create(
+            account.name if account else name,
+            plan.protocol.name,
+            plan.protocol.traits,
+            account=account.id if account else None,
+            secret=secret,
+            extra=extra,
+        )
+        self.submit(Connect(player, frozenset(games or plan.options), reclaim), then, otherwise)
+
+    def submit(
+        self,
+        command: Command[T],
+        then: Callable[[T], object] | None = None,
+        otherwise: Callable[[Refusal], object] | None = None,
+    ) -> None:
+        """Ask the core. The answer comes before any event that the command causes."""
+        connection = self.connection
+        if connection.is_closing:
+            return
+
+        def answered(answer: Any) -> None:
+            try:
+                if connection.is_closing:
+                    return
+                if isinstance(answer, Refusal):
+                    (otherwise or self.refused)(answer)
+                    return
+                if answer is not None:
+                    self._follow(answer)
+                if then is not None:
+                    then(answer)
+            except Exception:
+                connection.crashed()
+            finally:
+                connection.release()
+
+        if self._bus_id is None:
+            self._bus_id = self.core.bus.attach(self._deliver)
+        connection.hold()
+        self.core.bus.submit(self._bus_id, command, answered)
+
+    def wait(self, work: Coroutine[Deferred[Any], Any, None]) -> None:
+        """Take no further message until this has finished, such as a look-up in the store."""
+        self.connection.hold()
+        done = ensureDeferred(work).addErrback(self.connection.crashed)
+        done.addBoth(lambda _: self.connection.release())
+
+    def close(self) -> None:
+        """Say goodbye. The player leaves its room."""
+        self.connection.close(Reason.LEFT)
+
+    def expel(self, why: str) -> None:
+        """Close on a peer that has broken the protocol, and log why."""
+        self.connection.close(Reason.EXPELLED, why)
+
+    # What the connection and the bus call
+
+    def detach(self, cause: Reason) -> None:
+        if self._bus_id is not None:
+            self.core.bus.detach(self._bus_id)
+            self.core.bus.submit(self._bus_id, Disconnect(cause), lambda _: None)
+        self.closed()
+
+    def _follow(self, answer: object) -> None:
+        if isinstance(answer, Welcome):
+            self.player = answer.player
+            self.room = answer.scene.room if answer.scene else None
+        elif isinstance(answer, Scene):
+            self.room = answer.room
+
+    def _deliver(self, envelope: Envelope) -> None:
+        event = envelope.event
+        self.room = envelope.room or self.room
+        try:
+            self.happened(event)
+        except Exception:
+            self.connection.crashed()
+        kind = type(event)
+        if kind is Closed or (isinstance(event, Left) and self.is_me(event.member)):
+            self.room = None
+        elif kind is Superseded:
+            self.close()

@@ -1,0 +1,242 @@
+"""The Twisted protocol that every adapter runs on: order, deadlines, back-pressure and closing."""
+
+from typing import TYPE_CHECKING, Any
+
+from twisted.internet.interfaces import (
+    IAddress,
+    IHalfCloseableProtocol,
+    IPushProducer,
+    ISSLTransport,
+)
+from twisted.internet.protocol import Protocol, connectionDone
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+from zope.interface import implementer
+
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.text import printable
+from gameserver.framework.timing import Alarm
+from gameserver.framework.wire import sockets
+from gameserver.framework.wire.codec import Goodbye, ProtocolError
+from gameserver.framework.wire.pacing import Pacer
+
+if TYPE_CHECKING:
+    from gameserver.framework.wire.adapter import Adapter
+    from gameserver.framework.wire.listener import Listener
+
+LINGER_TIME = 2
+_READ_AHEAD = 16 * 1024
+_WRITE_AHEAD = 128 * 1024
+
+log = Logger(namespace="gameserver")
+
+
+@implementer(IHalfCloseableProtocol, IPushProducer)
+class Connection(Protocol):
+    """Hands its adapter one message at a time, and none while the adapter has it on `hold`."""
+
+    transport: Any
+    adapter: "Adapter[Any, Any]"
+
+    def __init__(self, listener: "Listener", address: IAddress | None) -> None:
+        self.listener = listener
+        self.host: str = getattr(address, "host", "")
+        self.peer = f"{self.host}:{getattr(address, 'port', '')}" if self.host else "local"
+        self.is_closing = False
+        self._switchboard = listener.switchboard
+        self._limits = listener.core.limits
+        self._time = listener.core.time
+        self._pacer = Pacer(self._limits.messages_per_second, self._time.now())
+        self._deadline = Alarm(self._time, self._overdue)
+        self._greet_by: float | None = None
+        self._holds = 0
+        self._is_pumping = self._is_paused = self._is_blocked = False
+        self._has_input_ended = self._is_gone = False
+        self._output: list[bytes] = []
+        self._backlog = bytearray()
+
+    # For adapters
+
+    def speak(self, adapter: "Adapter[Any, Any]", unread: bytes = b"") -> None:
+        """Put an adapter in charge, in place of any before it."""
+        self.adapter = adapter
+        self._decoder = adapter.make_decoder()
+        self._decoder.feed(unread)
+        self.await_greeting()
+        adapter.opened()
+
+    def await_greeting(self) -> None:
+        self._greet_by = self._time.now() + self._limits.greeting_time
+        self._deadline.at(self._greet_by)
+
+    def greeted(self) -> None:
+        """The peer has said who it is, and may stay."""
+        self._greet_by = None
+        if not self.is_closing:
+            self._deadline.cancel()
+
+    def hold(self) -> None:
+        self._holds += 1
+
+    def release(self) -> None:
+        self._holds -= 1
+        if self._holds or self._is_pumping:
+            return
+        if self._decoder.buffered or self._is_paused or self._has_input_ended:
+            self._switchboard.pump_soon(self)
+
+    def write(self, data: bytes) -> None:
+        if not self.is_closing:
+            if not self._output:
+                self._switchboard.flush_soon(self)
+            self._output.append(data)
+
+    def close(self, cause: Reason, fault: str | None = None) -> None:
+        """Flush, end our side and linger: closing on unread input could destroy what we sent."""
+        if self.is_closing:
+            return
+        if fault is not None:
+            self.note(fault)
+        self.write(self.adapter.farewell())
+        self.is_closing = True
+        self.adapter.detach(cause)
+        if self._is_gone:
+            self._deadline.cancel()
+            return
+        self.transport.unregisterProducer()
+        self.transport.write(b"".join([self._backlog, *self._output]))
+        self._output, self._backlog = [], bytearray()
+        self._deadline.after(self._limits.message_time)
+        if self._has_input_ended or ISSLTransport.providedBy(self.transport):
+            self.transport.loseConnection()
+        else:
+            self._read_on()
+            self.transport.loseWriteConnection()
+
+    def note(self, text: str) -> None:
+        """Log one line about this connection."""
+        name = self.listener.plan.name
+        log.info("{name} {peer}: {text}", name=name, peer=self.peer, text=printable(text[:300]))
+
+    def crashed(self, failure: Failure | None = None) -> None:
+        log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)
+        self.close(Reason.DISCONNECTED)
+
+    # Reading
+
+    def connectionMade(self) -> None:
+        sockets.tune(self.transport, self._limits.keepalive)
+        self.transport.registerProducer(self, True)
+        self.speak(self.listener.plan.protocol.adapter(self))
+
+    def dataReceived(self, data: bytes) -> None:
+        self.pump(data)
+
+    def pump(self, data: bytes = b"") -> None:
+        if self.is_closing:
+            return
+        began = self._time.now()
+        self._is_pumping = True
+        try:
+            if data:
+                self._pacer.messages += len(data) >> 10
+                self._decoder.feed(data)
+            self._hand_over(began)
+        except Goodbye:
+            self.close(Reason.DISCONNECTED)
+        except ProtocolError as error:
+            self.adapter.unreadable(str(error))
+        except Exception:
+            self.crashed()
+        self._is_pumping = False
+        self._pacer.seconds += self._time.now() - began
+
+    def _hand_over(self, now: float) -> None:
+        pacer = self._pacer
+        while not self._holds and not self.is_closing:
+            if pacer.must_rest():
+                self.hold()
+                self._time.reactor.callLater(pacer.rest(now), self.release)
+            elif (message := self._decoder.next_message()) is not None:
+                pacer.messages += 1
+                self._deadline.due = self._greet_by
+                self.adapter.received(message)
+            else:
+                self._await_input(now)
+                return
+        if self._decoder.buffered > _READ_AHEAD and not (self._is_paused or self.is_closing):
+            self._is_paused = True
+            self.transport.pauseProducing()
+
+    def _await_input(self, now: float) -> None:
+        if self._has_input_ended:
+            self.close(Reason.DISCONNECTED)
+            return
+        self._read_on()
+        if not self._decoder.buffered:
+            self._deadline.due = self._greet_by
+        elif self._deadline.due is None:
+            self._deadline.at(now + self._limits.message_time)
+
+    def _read_on(self) -> None:
+        if self._is_paused:
+            self._is_paused = False
+            self.transport.resumeProducing()
+
+    def _overdue(self) -> None:
+        if self.is_closing:
+            self.transport.abortConnection()
+        elif self._greet_by is not None:
+            self.adapter.timed_out(f"No greeting came in {self._limits.greeting_time:g} s.")
+        else:
+            self.adapter.timed_out(
+                f"A message took over {self._limits.message_time:g} s to arrive."
+            )
+
+    # Writing
+
+    def flush(self) -> None:
+        data, self._output = b"".join(self._output), []
+        if self._is_gone or not data:
+            return
+        if not self._is_blocked:
+            self.transport.write(data)
+        elif len(self._backlog) + len(data) <= self._limits.backlog_bytes:
+            self._backlog += data
+        else:
+            self._backlog.clear()
+            self.close(Reason.DISCONNECTED, "It has fallen too far behind in reading.")
+            self.transport.abortConnection()
+
+    def pauseProducing(self) -> None:
+        self._is_blocked = True
+
+    def resumeProducing(self) -> None:
+        self._is_blocked = False
+        while self._backlog and not self._is_blocked:
+            data = bytes(self._backlog[:_WRITE_AHEAD])
+            del self._backlog[:_WRITE_AHEAD]
+            self.transport.write(data)
+
+    def stopProducing(self) -> None:
+        pass
+
+    # Ending
+
+    def readConnectionLost(self) -> None:
+        self._has_input_ended = True
+        if self.is_closing:
+            self.transport.loseConnection()
+        else:
+            self.pump()  # what the peer sent before it went still counts
+
+    def writeConnectionLost(self) -> None:
+        self._deadline.cancel()
+        self._deadline = Alarm(self._time, self.transport.loseConnection)
+        self._deadline.after(LINGER_TIME)
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._is_gone = self._has_input_ended = True
+        self._deadline.cancel()
+        self._switchboard.dismiss(self)
+        self._switchboard.pump_soon(self)

@@ -1,0 +1,75 @@
+"""A listener: one protocol on one endpoint, with its settings and the games that it offers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from twisted.internet.interfaces import IAddress
+from twisted.internet.protocol import ServerFactory
+
+from gameserver.framework.rooms.venue import Policy, RoomSettings, Venue
+from gameserver.framework.rules.game import Options
+from gameserver.framework.wire.connection import Connection
+from gameserver.framework.wire.protocol import WireProtocol
+from gameserver.framework.wire.switchboard import Switchboard
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ListenerPlan:
+    """One `[[listen]]` table, checked."""
+
+    name: str
+    protocol: WireProtocol
+    endpoint: str
+    game: str | None
+    settings: RoomSettings
+    options: Mapping[str, Options]
+    """For every game that the protocol can carry."""
+
+
+class Listener(ServerFactory[Connection]):
+    noisy = False
+    switchboard: Switchboard
+
+    def __init__(self, plan: ListenerPlan) -> None:
+        self.plan = plan
+        self.url = ""
+        self._shared: dict[Callable[..., Any], Any] = {}
+        self._last_event: object = None
+        self._last_encoding = b""
+
+    def plug_in(self, switchboard: Switchboard) -> None:
+        self.switchboard = switchboard
+        self.core = core = switchboard.core
+        switchboard.listeners.append(self)
+        for game, options in self.plan.options.items():
+            for policy in Policy:
+                name = self.venue(game, policy)
+                venue = Venue(name, core.games[game], options, policy, self.plan.settings)
+                core.lobby.venues[name] = venue
+
+    def venue(self, game: str | None = None, policy: Policy | None = None) -> str:
+        """The name by which `OpenRoom` and `QuickJoin` ask for a room on this listener's terms."""
+        return f"{self.plan.name}/{game or self.plan.game}/{policy or self.plan.protocol.policy}"
+
+    def shared(self, make: Callable[["Listener"], T]) -> T:
+        """An object that all of this listener's adapters share, made on first use."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        shared: T = self._shared[make]
+        return shared
+
+    def encode_once(self, event: T, encode: Callable[[T], bytes]) -> bytes:
+        # The bus gives an event to all of its audience in a row, so one slot is cache enough.
+        if event is not self._last_event:
+            self._last_encoding, self._last_event = encode(event), event
+        return self._last_encoding
+
+    def buildProtocol(self, addr: IAddress | None) -> Connection | None:
+        connection = Connection(self, addr)
+        return connection if self.switchboard.admit(connection) else None
+
+    def logPrefix(self) -> str:
+        return self.plan.name

@@ -1,0 +1,27 @@
+"""How long a connection must rest, so that a fast sender is slowed and starves no one."""
+
+_SLICE_MESSAGES = 200
+_SLICE_SECONDS = 0.01
+_SHARE_OF_CPU = 0.25
+
+
+class Pacer:
+    """Work is taken in slices. After each, the sender rests until it is within its rate again."""
+
+    __slots__ = ("_began", "_rate", "messages", "seconds")
+
+    def __init__(self, messages_per_second: int, now: float) -> None:
+        self._rate = messages_per_second
+        self._began = now
+        self.messages = 0
+        self.seconds = 0.0
+
+    def must_rest(self) -> bool:
+        return self.messages >= _SLICE_MESSAGES or self.seconds >= _SLICE_SECONDS
+
+    def rest(self, now: float) -> float:
+        """End the slice, and give the seconds until the next."""
+        due = self._began + max(self.messages / self._rate, self.seconds / _SHARE_OF_CPU)
+        self._began = max(due, now)
+        self.messages, self.seconds = 0, 0.0
+        return self._began - now

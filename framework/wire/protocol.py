@@ -1,0 +1,57 @@
+"""How a protocol declares itself: the object behind a `gameserver.codecs` entry point."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from gameserver.framework.rooms.players import Traits
+from gameserver.framework.rooms.venue import Policy, RoomSettings
+from gameserver.framework.rules.declaration import Rules
+
+if TYPE_CHECKING:
+    from gameserver.framework.wire.adapter import Adapter
+    from gameserver.framework.wire.connection import Connection
+
+
+@dataclass(frozen=True, kw_only=True)
+class WireProtocol:
+    name: str
+    adapter: Callable[["Connection"], "Adapter[Any, Any]"]
+    why_not: Callable[[Rules], str | None]
+    """Why the protocol cannot carry a game, or None if it can."""
+    policy: Policy = Policy.AUTOMATIC
+    """For the rooms that its players open."""
+    traits: Traits = field(default_factory=Traits)
+    settings: type[RoomSettings] = RoomSettings
+    """The model of its `[[listen]]` keys."""
+    game: str | None = None
+    """The game of a listener that names none."""
+    needs_game: bool = True
+    """False if its clients name their game, so that a listener needs none."""
+    port: int | None = None
+    """With a port, it listens there when the configuration has no `[[listen]]`."""
+    scheme: str = "tcp"
+    """How its address is written for people."""
+
+
+def why_not_these(rules: Rules, needed: dict[str, tuple[str, ...]]) -> str | None:
+    """The `why_not` of a protocol that has a fixed set of actions, each with its arguments."""
+    if not rules.is_realtime or rules.has_secrets:
+        return "it carries only real-time games without secrets"
+    for name, parameters in needed.items():
+        if name not in rules.actions or rules.actions[name].parameters != parameters:
+            return f"it needs the action {name}({', '.join(parameters)})"
+    return None
+
+
+def why_not_a_duel(rules: Rules) -> str | None:
+    """The `why_not` of a protocol whose two players pass each other moves made of numbers."""
+    if rules.players != range(2, 3):
+        return "it seats exactly two players"
+    if rules.game.pace != "turns" or rules.game.tick_time:
+        return "it carries only games that are played turn by turn"
+    if rules.has_secrets:
+        return "it cannot keep secrets"
+    if rules.only_action is None or not rules.only_action.takes_integers:
+        return "it needs a single action, whose arguments are integers"
+    return None

@@ -1,0 +1,107 @@
+"""A platformer's race for coins. The clients run the physics, and the server keeps the score."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gameserver import Game, IllegalMove, Table, Turn, action
+
+MAX_ENTITIES = 10_000
+_MAX_FLOAT32 = 3.4028234663852886e38
+
+Int = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+Real = Annotated[float, Field(ge=-_MAX_FLOAT32, le=_MAX_FLOAT32)]
+Word = Annotated[str, Field(pattern=r"^[A-Z]{1,32}$")]
+# Clients keep entities and players in one map, with the players from 1,000,000,000 up.
+Entity = Annotated[int, Field(ge=-(2**31), lt=1_000_000_000)]
+
+relayed = action(when="always", transient=True, checks_first=True)
+
+
+class CoinRace(Game):
+    """Collect coins until the time is up or everyone has left. The highest last score wins."""
+
+    name = "coin_race"
+    seats = range(1, 17)
+    pace = "realtime"
+    match_time = 485
+
+    scores: dict[int, int] = {}
+    colours: dict[int, tuple[float, float, float, float]] = {}
+    positions: dict[int, tuple[float, float]] = {}
+    entities: dict[int, tuple[str, float, float]] = {}
+
+    def is_refereed(self) -> bool:
+        return False
+
+    def on_join(self, turn: Turn) -> None:
+        self.scores[turn.seat] = 0
+
+    def on_leave(self, turn: Turn) -> None:
+        self.positions.pop(turn.seat, None)
+        if not turn.playing:
+            self.on_time_up(turn)
+
+    def on_time_up(self, table: Table) -> None:
+        table.finish([self.scores.get(seat, 0) for seat in range(table.seat_count)])
+
+    @action(when="always")
+    def score(self, turn: Turn, score: Int) -> None:
+        self.scores[turn.seat] = score
+
+    @action(when="always", transient=True, lasting=True)
+    def paint(self, turn: Turn, r: Real, g: Real, b: Real, a: Real) -> None:
+        self.colours[turn.seat] = r, g, b, a
+
+    @action(when="always", transient=True, thin_by=())
+    def move(self, turn: Turn, x: Real, y: Real, fx: Real, fy: Real) -> None:
+        self.positions[turn.seat] = x, y
+
+    @relayed
+    def pose(
+        self, turn: Turn, animation: Word | None, flip_x: bool, state: Word, power: Word | None
+    ) -> None:
+        """Show an animation. This and the actions like it mean something only to clients."""
+
+    @relayed
+    def spawn(
+        self,
+        turn: Turn,
+        entity: Entity,
+        kind: Word,
+        x: Real,
+        y: Real,
+        fx: Real,
+        fy: Real,
+        flip_x: bool,
+    ) -> None:
+        if len(self.entities) >= MAX_ENTITIES and entity not in self.entities:
+            raise IllegalMove(f"There are {MAX_ENTITIES:,} entities already.")
+        self.entities[entity] = kind, x, y
+
+    @action(when="always", transient=True, thin_by=("entity",))
+    def move_entity(self, turn: Turn, entity: Entity, x: Real, y: Real, fx: Real, fy: Real) -> None:
+        if known := self.entities.get(entity):
+            self.entities[entity] = known[0], x, y
+
+    @relayed
+    def remove(self, turn: Turn, entity: Entity) -> None:
+        self.entities.pop(entity, None)
+
+    @relayed
+    def paint_entity(self, turn: Turn, entity: Entity, r: Real, g: Real, b: Real, a: Real) -> None:
+        """Tint an entity."""
+
+    @relayed
+    def set_enemy(self, turn: Turn, entity: Entity, state: Word, timer: Real, flip_x: bool) -> None:
+        """Put an enemy in a state."""
+
+    @relayed
+    def damage_enemy(
+        self, turn: Turn, entity: Entity, damage: Int, force_x: Real, force_y: Real, knockback: Real
+    ) -> None:
+        """Hit an enemy."""
+
+    @relayed
+    def set_block(self, turn: Turn, entity: Entity, state: Word) -> None:
+        """Break a block, or mend it."""

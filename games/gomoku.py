@@ -1,0 +1,43 @@
+"""Gomoku, freestyle by default."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from gameserver import Action, Game, Grid, IllegalMove, Options, Table, Turn, action
+
+
+class GomokuOptions(Options):
+    size: int = Field(default=15, ge=5, le=100)
+    exactly_five: bool = False
+
+
+class Gomoku(Game):
+    """Place stones in turn. Five in a line wins, and a full board is a draw."""
+
+    name = "gomoku"
+    seats = ("black", "white")
+
+    options: GomokuOptions = GomokuOptions()
+    board: Grid = Grid.empty(width=0, height=0)
+
+    def setup(self, table: Table) -> None:
+        self.board = Grid.empty(self.options.size, self.options.size)
+
+    @action(checks_first=True)
+    def place(self, turn: Turn, x: int, y: int) -> None:
+        """Put a stone in column x of row y, counted from 0 at the top left."""
+        board = self.board
+        if (x, y) not in board:
+            raise IllegalMove(f"That is off the board: x and y run from 0 to {board.width - 1}.")
+        if board[x, y] is not None:
+            raise IllegalMove(f"There is a stone at ({x}, {y}) already.")
+        board[x, y] = turn.seat
+        lengths = [len(line) for line in board.lines(x, y)]
+        if 5 in lengths or (max(lengths) > 5 and not self.options.exactly_five):
+            turn.win()
+        elif board.is_full():
+            turn.draw()
+
+    def legal_actions(self, seat: int) -> Iterator[Action]:
+        return (Action("place", {"x": x, "y": y}) for x, y in self.board.free_points())

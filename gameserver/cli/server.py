@@ -1,0 +1,53 @@
+"""A running daemon, as the tools reach it: through its `web` listener."""
+
+import json
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import click
+
+from gameserver.framework.values import Json
+
+DEFAULT_URL = "http://127.0.0.1:8400"
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+        if not self.url.startswith(("http://", "https://")):
+            raise ValueError(f"give the web listener's address, such as {DEFAULT_URL}")
+
+    def get(self, path: str) -> Json:
+        try:
+            with build_opener(ProxyHandler({})).open(self.url + path, timeout=10) as response:
+                return json.load(response)
+        except (HTTPError, ValueError) as error:
+            raise click.ClickException(
+                f"{self.url} is no gameserver web listener: {error}"
+            ) from None
+        except URLError as error:
+            raise click.ClickException(
+                f"No daemon answers at {self.url} ({error.reason})."
+                " Start one with `twistd -n --pidfile= gameserver`."
+            ) from None
+
+    def address_of(self, protocol: str, game: str | None = None) -> tuple[str, int] | None:
+        """Where the daemon speaks a protocol without TLS, if it does."""
+        for listener in self.get("/api/listeners")["listeners"]:
+            url = urlsplit(listener["url"])
+            is_wanted = listener["protocol"] == protocol and game in (None, listener["game"])
+            if is_wanted and url.scheme in ("tcp", "ws", "http") and url.hostname and url.port:
+                is_wildcard = url.hostname in ("0.0.0.0", "::")
+                return (is_wildcard and urlsplit(self.url).hostname) or url.hostname, url.port
+        return None
+
+
+server_option = click.option(
+    "--server",
+    type=Server,
+    default=DEFAULT_URL,
+    show_default=True,
+    metavar="URL",
+    help="The daemon's web listener.",
+)

@@ -1,0 +1,1 @@
+"""The daemon behind `twistd gameserver`: the core, its store and its listeners, as a service."""

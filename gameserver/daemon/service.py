@@ -1,0 +1,112 @@
+"""Starts and stops everything, in the right order."""
+
+import resource
+import time
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from twisted.application.service import Service
+from twisted.internet import defer
+from twisted.internet.defer import Deferred, gatherResults, maybeDeferred
+from twisted.internet.interfaces import IListeningPort
+from twisted.internet.task import deferLater
+from twisted.internet.threads import deferToThreadPool
+from twisted.logger import Logger
+
+from gameserver.daemon.ports import listen
+from gameserver.framework.config import Plan
+from gameserver.framework.core import Core
+from gameserver.framework.rooms.recovery import recover
+from gameserver.framework.rules.guard import Watchdog
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.accounts import HASHING_THREADS
+from gameserver.framework.storage.database import ThreadedDatabase, start_threads
+from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.framework.timing import GameTime
+from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.switchboard import Switchboard
+
+_SPARE_FILES = 64
+_COMMIT_TIME = 3
+_FLUSH_TIME = 1
+
+log = Logger(namespace="gameserver")
+
+
+class Daemon(Service):
+    def __init__(self, plan: Plan) -> None:
+        from twisted.internet import reactor  # only now has twistd chosen one
+
+        self.plan = plan
+        self.listeners = [Listener(each) for each in plan.listeners]
+        self._reactor: Any = reactor
+        self._folder = DataFolder(plan.data)
+        self._ports: list[IListeningPort] = []
+        self._watchdog = Watchdog(plan.file.limits.rule_time)
+
+    def prepare(self) -> None:
+        """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
+        self._folder.claim()
+        self._ports = [listen(self._reactor, each, self.plan.folder) for each in self.listeners]
+
+    def startService(self) -> None:
+        super().startService()
+        plugins, limits = self.plan.plugins, self.plan.file.limits
+        self._database = ThreadedDatabase(self._reactor, self._folder.connect)
+        self._hashers = start_threads("hasher", HASHING_THREADS)
+        in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
+        game_time = GameTime(self._reactor, time.monotonic)
+        self.core = core = Core(plugins.games, limits, game_time, self._database, in_thread)
+        self._switchboard = Switchboard(core, _raise_file_limit() - _SPARE_FILES)
+        for listener in self.listeners:
+            listener.plug_in(self._switchboard)
+        for name, make_observer in plugins.observers.items():
+            with log.failuresHandled("The observer {name} did not start", name=name):
+                core.bus.observe(make_observer(core))
+        self._watchdog.start()
+        game_time.start(core.journal.is_stalled)
+        self._recover()
+
+    def stopService(self) -> Deferred[None]:
+        super().stopService()
+        return Deferred.fromCoroutine(self._stop())
+
+    def _recover(self) -> None:
+        """Before the reactor runs, so that a returning player never finds its seat missing."""
+        traits = {name: each.traits for name, each in self.plan.plugins.protocols.items()}
+        with closing(self._folder.connect()) as db:
+            for match in sql.running_matches(db):
+                with log.failuresHandled("Match {match} cannot be read", match=match):
+                    stored = sql.load_match(db, match)
+                    assert stored is not None
+                    recover(self.core.lobby, stored, self.core.games, traits)
+        self.core.journal.flush()
+
+    async def _stop(self) -> None:
+        """Take no more input, store and tell what was taken, and leave the matches to resume."""
+        core = self.core
+        closing_ports = gatherResults([maybeDeferred(port.stopListening) for port in self._ports])
+        core.time.stop()
+        self._switchboard.stop_reading()
+        core.lobby.suspend()
+        try:
+            await core.journal.flush().addTimeout(_COMMIT_TIME, self._reactor)
+        except defer.TimeoutError:
+            log.error("Stopping with a commit outstanding. Nobody was told of what it holds.")
+        await closing_ports
+        self._switchboard.close_all()
+        deadline = time.monotonic() + _FLUSH_TIME
+        while self._switchboard.connections and time.monotonic() < deadline:
+            await deferLater(self._reactor, 0.01)
+        self._watchdog.stop()
+        if not core.journal.is_stalled():
+            self._hashers.stop()
+            self._database.close()
+
+
+def _raise_file_limit() -> float:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft := hard, hard))
+    return soft

@@ -1,0 +1,27 @@
+"""Logs a line for each match that ends."""
+
+from twisted.logger import Logger
+
+from gameserver.framework.core import Core
+from gameserver.framework.rooms.events import Ended, Envelope
+from gameserver.framework.text import printable
+
+log = Logger(namespace="gameserver")
+
+
+class MatchLog:
+    def __init__(self, core: Core) -> None:
+        pass
+
+    def __call__(self, envelope: Envelope) -> None:
+        event = envelope.event
+        if isinstance(event, Ended) and envelope.room is not None:
+            outcome, players = event.outcome, event.match.players
+            winner = "nobody" if outcome.winner is None else f'"{players[outcome.winner].name}"'
+            log.info(
+                "Match {match} of {game} is over ({reason}): {winner} won",
+                match=event.match.id,
+                game=envelope.room.game,
+                reason=outcome.reason.value,
+                winner=printable(winner),
+            )

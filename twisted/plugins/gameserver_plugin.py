@@ -1,0 +1,7 @@
+"""Makes `gameserver` a subcommand of twistd."""
+
+from twisted.application.service import ServiceMaker
+
+gameserver = ServiceMaker(
+    "gameserver", "gameserver.daemon.tap", "A multi-protocol game server.", "gameserver"
+)
