@@ -15,7 +15,7 @@ from twisted.internet.endpoints import quoteStringArgument
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
-from gameserver.framework.settings import ConfigError, ConfigPath, Settings
+from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
@@ -35,11 +35,13 @@ class ListenTable(Settings):
     protocol: str
     endpoint: str | None = None
     game: str | None = None
+    trace: bool = False
 
 
 class ConfigFile(Settings):
     data: ConfigPath | None = None
     games: list[ConfigPath] = []
+    keep_matches: Seconds | None = None
     options: dict[str, dict[str, Any]] = {}
     limits: Limits = Limits()
     listen: list[ListenTable] = []
@@ -133,7 +135,7 @@ def plan_listeners(
         ):
             raise ConfigError(f"{where}: room_size: {game} needs {least} players")
         endpoint = table.endpoint or _default_endpoint(protocol, host, where)
-        yield ListenerPlan(name, protocol, endpoint, game, settings, carried)
+        yield ListenerPlan(name, protocol, endpoint, game, settings, carried, table.trace)
 
 
 def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:

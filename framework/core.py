@@ -1,12 +1,12 @@
 """One server's core, put together: all that listeners and observers are given."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.limits import Limits
-from gameserver.framework.rooms.bus import Bus
+from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.lobby import Lobby
 from gameserver.framework.rooms.stage import Services
 from gameserver.framework.rules.declaration import Rules
@@ -14,6 +14,8 @@ from gameserver.framework.storage.accounts import Accounts
 from gameserver.framework.storage.database import Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.timing import GameTime
+
+S = TypeVar("S", bound=Subscriber)
 
 
 class Core:
@@ -33,3 +35,12 @@ class Core:
         self.journal = Journal(database, time.reactor)
         self.accounts = Accounts(database, time.reactor, limits, in_thread)
         self.lobby = Lobby(Services(self.bus, self.journal, time, limits))
+        self._observers: dict[Callable[..., Any], Any] = {}
+
+    def observer(self, make: Callable[["Core"], S]) -> S:
+        """The one observer of this kind, which is made and subscribed on first use."""
+        if make not in self._observers:
+            self._observers[make] = make(self)
+            self.bus.observe(self._observers[make])
+        observer: S = self._observers[make]
+        return observer

@@ -184,7 +184,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         self.send(notices.Toast(id=self.last_id, msg=text))
 
     def announce(self) -> None:
-        text = self.settings.announcement
+        text = self.core.lobby.presence.announcement
+        text = self.settings.announcement if text is None else text
         self.send(notices.Announcement(msg=text, text=text))
 
     def count_heads(self, room: RoomInfo) -> None:
@@ -201,6 +202,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         match event:
             case events.Recorded() if self.board is not None:
                 self.follow(self.board, event)
+            case events.Announced():
+                self.announce()  # GJ-9
             case events.OnlineChanged(count):
                 self.recount(count)
             case events.Invited(by, room):  # GJ-19
@@ -236,7 +239,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
                 self.send(notices.Msg(**who(member.player), msg=text))
             case events.Started(match):
                 seat = [player.id for player in match.players].index(me.id)
-                self.board = Board(self.rules, match, seat, event.view)
+                self.board = Board(self.rules, match, seat, event.view, event.history)
                 self.send(*self.board.opening(event.on_turn))
             case events.UndoAsked(member) if not self.is_me(member):  # GJ-28
                 self.dialog = self.last_id = self.last_id + 1

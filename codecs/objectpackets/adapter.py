@@ -1,6 +1,7 @@
 """One player's connection."""
 
 from collections import deque
+from contextlib import suppress
 
 from gameserver.codecs.objectpackets.actions import SELF, action_of, packet_of
 from gameserver.codecs.objectpackets.codec import (
@@ -92,7 +93,8 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
             case events.Recorded() if event.member and isinstance(event.entry, Acted):
                 if _wire_id(event.member) == self.id and not self.awaits_colour:
                     return
-                self.connection.write(self.listener.encode_once(event, _encode_actions))  # OP-4
+                with suppress(ValueError):  # another protocol's player named no constant of Java's
+                    self.relay(event, _packets)  # OP-4
             case events.Said(member=member) if not self.is_me(member):
                 same_protocol = member.player.protocol == self.listener.plan.protocol.name
                 self.chat(
@@ -140,15 +142,12 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
         self.loading.cancel()
 
 
-def _encode_actions(event: events.Recorded) -> bytes:
+def _packets(event: events.Recorded) -> list[Packet]:
     assert isinstance(event.entry, Acted)
     assert event.member is not None
     sender = _wire_id(event.member)
     packets = [packet_of(action, sender) for action in event.entry.actions]
-    try:
-        return b"".join([encode(packet) for packet in packets if packet is not None])
-    except ValueError:  # another protocol's player named a constant that Java does not have
-        return b""
+    return [packet for packet in packets if packet is not None]
 
 
 def _wire_id(member: Member) -> int:

@@ -18,7 +18,7 @@ from gameserver.codecs.xmlbot.messages import (
     Params,
     Pick,
 )
-from gameserver.codecs.xmlbot.notation import Notation, unfinished_turn
+from gameserver.codecs.xmlbot.notation import Notation, starter, unfinished_turn
 from gameserver.codecs.xmlbot.programme import Programme
 from gameserver.codecs.xmlbot.settings import XmlBotSettings
 from gameserver.framework.limits import MAX_NAME
@@ -133,7 +133,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         if welcome.scene is not None:  # XB-23
             self.accept_hello(hello)
             if welcome.scene.room.match is not None:
-                self.begin(welcome.scene.room.match, welcome.scene.on_turn, welcome.scene)
+                self.begin(welcome.scene.room.match, welcome.scene, with_log=True)
         elif hello.room:
             self.submit(commands.Join(int(hello.room)), lambda _: self.accept_hello(hello))
         else:
@@ -233,8 +233,8 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
                 self.send(Log(self.id, (self.notation.error(entry, self.names),)))
             case events.Recorded(entry=Undone()):
                 self.submit(commands.Look(), self.send_log)  # XB-19
-            case events.Started(match=match, on_turn=on_turn):
-                self.begin(match, on_turn)
+            case events.Started():
+                self.begin(event.match, event, with_log=bool(event.history))
             case events.Ended(match=match, outcome=outcome):
                 winner = None if outcome.winner is None else match.players[outcome.winner].name
                 self.send(GameOver(self.id, winner, outcome.reason))
@@ -252,17 +252,17 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         self.names = [player.name for player in match.players]
         self.notation = Notation(self.core.games[self.room.game], self.settings.directions)
 
-    def begin(self, match: MatchInfo, on_turn: tuple[int, ...], past: Scene | None = None) -> None:
+    def begin(self, match: MatchInfo, state: Scene | events.Started, with_log: bool) -> None:
         self.follow(match)
-        self.seat = self.me.seat if self.me else None
-        self.is_on_turn = begins = self.seat in on_turn
-        if past is not None and self.seat is not None:
-            begins = self.log_of(past).begin == self.names[self.seat]
+        assert self.me is not None
+        self.seat = self.me.seat
+        self.is_on_turn = self.seat in state.on_turn
+        begins = self.seat == starter(state.history, state.on_turn)
         side = -1 if self.seat == 0 else 1  # XB-18
         self.unconfirmed += 1
-        self.send(Params(self.id, match.dimensions, side, begins, self.secret))
-        if past is not None:
-            self.send_log(past)
+        self.send(Params(self.id, match.dimensions, side, begins, self.secret, with_log))
+        if with_log:
+            self.send_log(state)
 
     def pass_on(self, entry: Acted, event: events.Recorded) -> None:
         self.is_on_turn = self.seat in event.on_turn
@@ -276,14 +276,11 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             self.unconfirmed += 1
             self.send(Move(self.id, self.notation.values(a for e in turn for a in e.actions)))
 
-    def log_of(self, scene: Scene) -> Log:
+    def send_log(self, state: Scene | events.Started) -> None:
         assert self.match is not None
+        self.turn = unfinished_turn(state.history)
         dimensions = self.match.dimensions
-        return self.notation.log(self.id, self.names, dimensions, scene.history, scene.on_turn)
-
-    def send_log(self, scene: Scene) -> None:
-        self.turn = unfinished_turn(scene.history)
-        self.send(self.log_of(scene))
+        self.send(self.notation.log(self.id, self.names, dimensions, state.history, state.on_turn))
 
     def send_games(self) -> None:
         self.send(Games(self.id, tuple(self.listener.shared(Programme).rooms)))

@@ -32,6 +32,7 @@ class Params:
     side: int
     begin: bool
     resume: str | None = None
+    log_follows: bool = False
 
 
 @frozen

@@ -57,10 +57,9 @@ class Notation:
         on_turn: Sequence[int] = (),
         winner: int | None = None,
     ) -> Log:
-        begin = next((e.seat for e in history if isinstance(e, Acted)), min(on_turn, default=0))
         entries = tuple(self._entries(history, names))
         won = None if winner is None else names[winner]
-        return Log(ident, entries, tuple(names), dimensions, names[begin], won)
+        return Log(ident, entries, tuple(names), dimensions, names[starter(history, on_turn)], won)
 
     def _entries(
         self, history: Sequence[Entry], names: Sequence[str]
@@ -80,6 +79,10 @@ class Notation:
             return reason
         named = ", ".join(f"{n} {v}" for n, v in zip(self._parameters, values, strict=False))
         return f"Step {step + 1} ({named}): {reason}" if named else f"Step {step + 1}: {reason}"
+
+
+def starter(history: Sequence[Entry], on_turn: Sequence[int]) -> int:
+    return next((e.seat for e in history if isinstance(e, Acted)), min(on_turn, default=0))
 
 
 def unfinished_turn(history: Sequence[Entry]) -> list[Acted]:

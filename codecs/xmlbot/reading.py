@@ -83,8 +83,9 @@ def _params(ident: str, root: Element) -> Params:
     begin = attack.get("begin", "").strip(WHITESPACE)
     if begin not in ("true", "false"):
         raise _Wrong('<attack> needs begin="true" or begin="false".')
+    log_follows = root.get("log") == "true"
     side = _integer(attack.get("side", ""), "side")
-    return Params(ident, measures, side, begin == "true", root.get("resume"))
+    return Params(ident, measures, side, begin == "true", root.get("resume"), log_follows)
 
 
 def _move(ident: str, root: Element) -> Move:

@@ -50,7 +50,8 @@ def _parts(message: Message) -> tuple[str, str]:
             return "", role + _elements(name=message.name, game=message.game) + seat
         case Params():
             attack = _attributes(side=message.side, begin=str(message.begin).lower())
-            return _attributes(resume=message.resume), f"{_map(message.map)}<attack{attack}/>"
+            extra = _attributes(resume=message.resume, log="true" if message.log_follows else None)
+            return extra, f"{_map(message.map)}<attack{attack}/>"
         case GameOver():
             return _attributes(reason=message.reason), _elements(name=message.winner)
         case Games():

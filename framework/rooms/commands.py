@@ -8,12 +8,17 @@ from enum import StrEnum
 from typing import Generic, TypeVar
 
 from gameserver.framework.rooms.players import Player
+from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.snapshots import RoomInfo, Scene
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.values import JsonObject, frozen
 
 T = TypeVar("T")
+
+OPERATOR = 0
+"""The connection from which the commands at the end of this module come."""
 
 
 class Code(StrEnum):
@@ -104,7 +109,7 @@ class OpenRoom(Entrance):
 
 @frozen
 class QuickJoin(Entrance):
-    """Take a seat in the oldest room that waits for players, or else open one."""
+    """Take one's reserved seat, or one in the oldest room that waits, or else open a room."""
 
     venue: str
 
@@ -163,6 +168,11 @@ class Look(RoomCommand[Scene]):
 
 
 @frozen
+class Draw(RoomCommand[Drawing | None]):
+    """The running match, as the game draws it."""
+
+
+@frozen
 class ListActions(RoomCommand[tuple[Action, ...]]):
     """What the player may do now."""
 
@@ -200,3 +210,33 @@ class AskUndo(RoomCommand[None]):
 @frozen
 class AnswerUndo(RoomCommand[None]):
     agree: bool
+
+
+@frozen
+class Reserve(Command[RoomInfo]):
+    """Open a room for named players. The venue's policy must be automatic."""
+
+    venue: str
+    reservation: Reservation
+    name: str = ""
+
+
+@frozen
+class Forfeit(Command[None]):
+    """Have a seat of a reserved room lose, even if its player never came."""
+
+    room: int
+    seat: int
+    cause: Reason
+
+
+@frozen
+class CloseRoom(Command[None]):
+    """Abort the room's match, and put everyone out."""
+
+    room: int
+
+
+@frozen
+class Announce(Command[None]):
+    text: str

@@ -33,6 +33,11 @@ class Exit(StrEnum):
 
 
 @frozen
+class Reserved(Event):
+    """The operator has opened the room for named players."""
+
+
+@frozen
 class Joined(Event):
     member: Member
 
@@ -78,14 +83,16 @@ class Started(Event):
     by: Member | None
     on_turn: tuple[int, ...]
     view: Json
+    history: tuple[Entry, ...]
+    """Any opening that was played for the players."""
 
 
 @frozen
 class Recorded(Event):
     """The match's history grew, or a waiting room took an action.
 
-    `view` is the recipient's own. It is None if no one in the room has `sees_state`, and after a
-    transient action, for which a `Shown` follows.
+    `view` is the recipient's own. It is None between matches, if no one in the room has
+    `sees_state`, and after a transient action, for which a `Shown` follows.
     """
 
     entry: Entry
@@ -132,6 +139,11 @@ class Invited(Event):
     by: Player
     room: RoomInfo
     key: str | None
+
+
+@frozen
+class Announced(Event):
+    text: str
 
 
 @frozen

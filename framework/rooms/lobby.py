@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from gameserver.framework.limits import MAX_NAME
-from gameserver.framework.rooms import commands
+from gameserver.framework.rooms import commands, steward
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse, Welcome
 from gameserver.framework.rooms.directory import Directory
@@ -35,6 +35,7 @@ class Lobby:
         self._whereabouts: dict[str, tuple[Player, Room]] = {}
         self._by_key: dict[str, Player] = {}
         self._with_space: defaultdict[Venue, dict[int, Room]] = defaultdict(dict)
+        self._reserved: dict[int, Room] = {}
         self._room_counts: Counter[Venue] = Counter()
         self._last_room = 0
         self._match_ids = MatchIds()
@@ -44,7 +45,10 @@ class Lobby:
     def handle(self, connection: int, command: Command[Any], reply: Reply) -> None:
         """Answer a command, exactly once: here, or through the outbox of a room."""
         try:
-            self._route(connection, command, reply)
+            if connection == commands.OPERATOR:
+                steward.obey(self, command, reply)
+            else:
+                self._route(connection, command, reply)
         except Refuse as refuse:
             reply(refuse.refusal)
 
@@ -80,10 +84,11 @@ class Lobby:
 
     def changed(self, room: Room) -> None:
         is_joinable = room.match is None or room.takes_latecomers
+        index = self._reserved if room.reservation else self._with_space[room.venue]
         if room.has_space and is_joinable and room.stage.key is None:
-            self._with_space[room.venue][room.id] = room
+            index[room.id] = room
         else:
-            self._with_space[room.venue].pop(room.id, None)
+            index.pop(room.id, None)
         if room.is_closed and room.id in self.rooms:
             del self.rooms[room.id]
             self._room_counts[room.venue] -= 1
@@ -183,7 +188,7 @@ class Lobby:
                     raise Refuse(Code.INVALID, f"A room's name has {MAX_NAME} characters at most.")
                 room = self._open(self._venue(session, venue), name, listed)
             case commands.QuickJoin(venue):
-                room = self._any_room(self._venue(session, venue))
+                room = self._any_room(self._venue(session, venue), session.player)
             case commands.Join(number, key):
                 room = self._unlock(session, number, key)
             case commands.Watch(number, key):
@@ -205,7 +210,10 @@ class Lobby:
             raise Refuse(Code.NOT_FOUND, f"That room plays {game}, which cannot be played here.")
         return room
 
-    def _any_room(self, venue: Venue) -> Room:
+    def _any_room(self, venue: Venue, player: Player) -> Room:
+        for room in self._reserved.values():
+            if room.venue.rules is venue.rules and room.awaits(player):
+                return room
         pool = [
             room
             for other, rooms in self._with_space.items()

@@ -24,6 +24,7 @@ from gameserver.framework.rules.entries import (
     Ticked,
     TimeUp,
     Undone,
+    visible_line,
 )
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
@@ -48,7 +49,7 @@ class Match:
     ) -> None:
         game = referee.game
         dimensions, refereed = guard.run(_measure, referee)
-        self.info = MatchInfo(match, tuple(players), dimensions, refereed)
+        self.info = MatchInfo(match, tuple(players), opening.options, dimensions, refereed)
         self.referee = referee
         self.history = [] if referee.rules.is_realtime else list(past)
         self.clock = TurnClock(
@@ -75,12 +76,19 @@ class Match:
     def outcome(self) -> Outcome | None:
         return self.verdict or self.referee.position.outcome
 
-    def begin(self, by: Member | None) -> None:
+    def begin(self, by: Member | None, book: Sequence[Acted] = ()) -> None:
+        """`book` is an opening that the referee has played already."""
         info, on_turn = self.info, self.referee.position.on_turn
         self._recorder.open(self._opening, info.refereed)
         for seat, player in enumerate(info.players):
             self._recorder.seat(seat, player)
-        self._stage.show(self.referee, lambda _, view: Started(info, by, on_turn, view))
+        for entry in book:
+            self._recorder.add(entry)
+        self.history += book
+        self._stage.show(
+            self.referee,
+            lambda seat, view: Started(info, by, on_turn, view, visible_line(book, seat)),
+        )
         self._run_clocks(self.referee.position.playing)
 
     def resume(self) -> None:

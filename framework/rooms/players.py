@@ -22,6 +22,8 @@ class Traits:
     """It can ask for an undo, and agree to one."""
     reconnects: bool = False
     """It can come back to its seat after losing its connection."""
+    keeps_place: bool = False
+    """It reconnects in passing, as a page does when it reloads, so even a waiting room waits."""
     resumes: bool = False
     """It can come back to its seat after the server restarts."""
     sees_state: bool = False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gameserver.framework.rooms.events import Envelope, Event, OnlineChanged, Superseded
+from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
 from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.stage import Services
 from gameserver.framework.timing import Alarm
@@ -21,6 +21,7 @@ class Presence:
     def __init__(self, services: Services) -> None:
         self.by_connection: dict[int, Session] = {}
         self.by_player: dict[str, Session] = {}
+        self.announcement: str | None = None
         self._bus = services.bus
         self._census = Alarm(services.time, self._take_census)
 
@@ -42,6 +43,10 @@ class Presence:
 
     def tell_all(self, event: Event) -> None:
         self.tell(event, *(s for s in self.by_player.values() if s.player.traits.hears_lobby))
+
+    def announce(self, event: Announced) -> None:
+        self.announcement = event.text
+        self.tell_all(event)
 
     def _changed(self) -> None:
         if self._census.due is None:

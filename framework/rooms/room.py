@@ -11,18 +11,23 @@ from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.interval import Interval
+from gameserver.framework.rooms.kickoff import Kickoff
 from gameserver.framework.rooms.match import Match
-from gameserver.framework.rooms.players import Member, Player
-from gameserver.framework.rooms.snapshots import Scene
+from gameserver.framework.rooms.outlook import Outlook
+from gameserver.framework.rooms.players import Member, Player, Traits
+from gameserver.framework.rooms.reservation import Reservation
+from gameserver.framework.rooms.snapshots import RoomInfo, Scene
 from gameserver.framework.rooms.stage import Services, Stage
 from gameserver.framework.rooms.venue import Policy, Venue
-from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.entries import Entry, Opening, visible_line
+from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.rules.entries import Entry, Opening
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
 from gameserver.framework.text import printable, storable
 from gameserver.framework.timing import Alarm
+
+WAITING_GRACE = 10
 
 log = Logger(namespace="gameserver")
 
@@ -50,20 +55,27 @@ class Room:
         self.venue = venue
         self.stage = Stage(services, venue, room, name, key, self.transact)
         self.match: Match | None = None
+        self.reservation: Reservation | None = None
         self.is_closed = False
         self._registry = registry
         self._roster = self.stage.roster
         self._interval = Interval(self.stage)
-        self._countdown: Alarm | None = None
+        self._kickoff = Kickoff(self.stage, self._start)
         self._graces: dict[str, Alarm] = {}
 
     @property
     def has_space(self) -> bool:
-        return not self.is_closed and len(self._roster.members) < self.venue.capacity
+        return not self.is_closed and len(self._roster.members) < self.stage.info.capacity
 
     @property
     def takes_latecomers(self) -> bool:
         return self.venue.policy is Policy.OPEN and self.venue.rules.takes_latecomers
+
+    def awaits(self, player: Player) -> bool:
+        """Whether a seat here is reserved for this player, and still free."""
+        bookings = self.reservation.bookings if self.reservation else ()
+        taken = [member.player for member in self._roster.members]
+        return any(b.is_for(player) and not any(map(b.is_for, taken)) for b in bookings)
 
     def transact(self, work: Callable[[], object], reply: Reply | None = None) -> None:
         """The one way in, for commands and timers: do the work, then what follows from it."""
@@ -84,8 +96,6 @@ class Room:
                     self.match.clock.confirm(member.seat)
             case commands.ReportFault(reason):
                 self._running().fault(member, reason)
-            case commands.ListActions():
-                return self._legal_actions(member)
             case commands.Resign():
                 if not self._running().is_playing(member):
                     raise Refuse(Code.CONFLICT, "You are out of this match already.")
@@ -94,23 +104,21 @@ class Room:
                 self._running().ask_undo(member)
             case commands.AnswerUndo(agree):
                 self._running().answer_undo(member, agree)
-            case commands.Look():
-                return self._scene(player)
             case commands.Say():
                 self._say(member, command)
             case commands.Ready():
-                self._ready(member)
+                self._kickoff.ready(member)
             case commands.Start():
-                self._start_by(member)
+                self._kickoff.request(member)
             case commands.Stop():
-                self._require_host(member, Policy.HOSTED)
+                self.stage.require_host(member, Policy.HOSTED)
                 self._running().verdict = Outcome(Reason.STOPPED)
             case commands.Kick(target):
                 self._kick(member, target)
             case commands.Leave():
                 self._remove(member, Exit.LEFT, Reason.LEFT)
             case _:
-                raise Refuse(Code.INVALID, f"A room cannot answer {type(command).__name__}.")
+                return self._show(player, command)
         return None
 
     # Coming and going
@@ -119,7 +127,7 @@ class Room:
         self._check_admission(player)
         match = self.match
         arrival = match.admit(player) if match else None
-        ready = self._is_always_ready(player)
+        ready = self._kickoff.is_always_ready(player)
         member = self._roster.add(
             player, connection, ready=ready, seat=arrival.seat if arrival else None
         )
@@ -128,14 +136,14 @@ class Room:
         self.stage.tell(events.Joined(member))
         if match and arrival:
             match.greet(member, arrival)
-        scene = self._scene(player)
-        self._consider_starting()
+        scene = self._outlook(player).scene()
+        self._kickoff.consider()
         return scene
 
     def admit_watcher(self, player: Player, connection: int) -> Scene:
         self._roster.add_watcher(player, connection)
         self._registry.entered(player, self)
-        return self._scene(player)
+        return self._outlook(player).scene()
 
     def reconnect(self, player: Player, connection: int) -> Scene | None:
         """Give a member's seat to its new connection."""
@@ -152,7 +160,7 @@ class Room:
         if was_away:
             self.stage.tell(events.Returned(member))
             self._consider_resuming()
-        return self._scene(player)
+        return self._outlook(player).scene()
 
     def disconnect(self, player: Player, cause: Reason) -> None:
         member = self._roster.by_id.get(player.id)
@@ -161,8 +169,13 @@ class Room:
             return
         self._roster.route(player.id, None)
         may_return = player.traits.reconnects and cause is not Reason.LEFT
+        grace = self.venue.settings.reconnect_grace
+        is_waiting = self.match is None and self.venue.policy is Policy.READY_UP
         if may_return and self.match is not None and self.match.is_playing(member):
-            self._keep_seat(member)
+            self._keep_seat(member, grace)
+        elif may_return and is_waiting and player.traits.keeps_place:
+            self._kickoff.call_off()
+            self._keep_seat(self._roster.update(member, ready=False), min(grace, WAITING_GRACE))
         else:
             self._remove(member, Exit.LOST, cause)
 
@@ -180,33 +193,38 @@ class Room:
         for seat in referee.position.playing:
             member = self._roster.add(players[seat], None, ready=False, seat=seat)
             self._registry.entered(member.player, self)
-            self._keep_seat(member)
+            self._keep_seat(member, self.venue.settings.reconnect_grace)
 
     def _check_admission(self, player: Player) -> None:
         if self.match is not None and not self.takes_latecomers:
             raise Refuse(Code.CONFLICT, "A match is running in that room.")
         if not self.has_space:
             raise Refuse(Code.CONFLICT, "That room is full.")
+        if self.reservation is not None and not self.awaits(player):
+            raise Refuse(Code.FORBIDDEN, "That room has no seat reserved for you.")
         for other in (member.player for member in self._roster.members):
             must_differ = player.traits.needs_distinct_names or other.traits.needs_distinct_names
             if must_differ and other.name == player.name:
                 raise Refuse(Code.NAME_TAKEN, "The waiting opponent has that name. Pick another.")
 
-    def _keep_seat(self, member: Member) -> None:
+    def _keep_seat(self, member: Member, seconds: float) -> None:
         member = self._roster.update(member, present=False)
         grace = self._graces[member.player.id] = self.stage.alarm(partial(self._give_up, member))
-        grace.after(self.venue.settings.reconnect_grace)
+        grace.after(seconds)
         self.stage.tell(events.WentAway(member))
 
     def _give_up(self, member: Member) -> None:
-        if self.match is not None and not any(each.present for each in self._roster.members):
-            reason = Reason.INTERRUPTED if self.match.is_paused else Reason.ABANDONED
-            self.match.verdict = Outcome(reason)
+        match = self.match
+        is_deserted = not any(each.present for each in self._roster.members)
+        if match is not None and is_deserted and match.is_paused:
+            match.verdict = Outcome(Reason.INTERRUPTED)
+        elif match is not None and is_deserted and not self.venue.rules.is_realtime:
+            match.verdict = Outcome(Reason.ABANDONED)
         else:
             self._remove(member, Exit.LOST, Reason.DISCONNECTED)
 
     def _kick(self, host: Member, target: str) -> None:
-        self._require_host(host)
+        self.stage.require_host(host, Policy.HOSTED, Policy.READY_UP)
         member = self._roster.by_id.get(target)
         if member is None:
             raise Refuse(Code.NOT_FOUND, "That player is not in this room.")
@@ -217,7 +235,7 @@ class Room:
     def _remove(self, member: Member, how: Exit, cause: Reason) -> None:
         player = member.player
         if self.venue.policy is Policy.HOSTED and player.id == self._roster.host.player.id:
-            self._close(Reason.HOST_LEFT)
+            self.close(Reason.HOST_LEFT)
             return
         if match := self.match:
             self._attempt(lambda: match.depart(member, cause))
@@ -226,19 +244,19 @@ class Room:
         if player.id in self._roster.by_id:
             self._unseat(self._roster.by_id[player.id], how)
             self._consider_resuming()
-            if match is None:  # those who stay may all be ready
-                self._consider_starting()
+            if match is None and not self.is_closed:  # those who stay may all be ready
+                self._kickoff.consider()
 
     def _unseat(self, member: Member, how: Exit) -> None:
-        self._stop_countdown()
+        self._kickoff.call_off()
         if grace := self._graces.pop(member.player.id, None):
             grace.cancel()
         self._roster.unseat(member)
         self._interval.forget(member)
         self.stage.tell(events.Left(member, how))
         self._let_go(member.player)
-        if not self._roster.members:
-            self._close(Reason.ABANDONED)
+        if not self._roster.members and self.reservation is None:
+            self.close(Reason.ABANDONED)
 
     def _dismiss_watcher(self, player: Player) -> None:
         if player.id in self._roster.watchers:
@@ -250,11 +268,11 @@ class Room:
         self.stage.outbox.post(self._registry.exited, player, self)
         self._registry.changed(self)
 
-    def _close(self, reason: Reason) -> None:
+    def close(self, reason: Reason) -> None:
         if self.is_closed:
             return
         self.is_closed = True
-        self._stop_countdown()
+        self._kickoff.call_off()
         if self.match is not None:
             self._conclude(self.match, self.match.outcome or Outcome(reason))
         self.stage.tell(events.Closed())
@@ -267,62 +285,47 @@ class Room:
             self._let_go(watcher)
         self._registry.changed(self)
 
-    # Starting and ending matches
+    # The operator's part
 
-    def _is_always_ready(self, player: Player) -> bool:
-        return player.traits.always_ready or self.venue.policy is not Policy.READY_UP
+    def reserve(self, reservation: Reservation) -> RoomInfo:
+        self.reservation = reservation
+        self.stage.set_reservation(tuple(each.name for each in reservation.bookings))
+        self.stage.tell(events.Reserved())
+        self._registry.changed(self)
+        return self.stage.info
 
-    def _ready(self, member: Member) -> None:
-        if not member.ready and self.match is None:
-            self.stage.tell(events.Readied(self._roster.update(member, ready=True)))
-            self._consider_starting()
-
-    def _start_by(self, member: Member) -> None:
-        if self.venue.policy is not Policy.OPEN:
-            self._require_host(member, Policy.HOSTED)
-        if self.match is not None:
-            raise Refuse(Code.CONFLICT, "A match is running already.")
-        if len(self._roster.members) < (needed := self.venue.rules.players[0]):
-            raise Refuse(Code.CONFLICT, f"The game needs {needed} players.")
-        self._start(member)
-
-    def _consider_starting(self) -> None:
-        members, policy = self._roster.members, self.venue.policy
-        self._stop_countdown()
-        if self.match is not None or self.is_closed or not all(each.ready for each in members):
-            return
-        if (policy is Policy.AUTOMATIC and not self.has_space) or (
-            policy is Policy.READY_UP and len(members) in self.venue.rules.players
-        ):
-            self._count_down(self.venue.settings.countdown)
-
-    def _count_down(self, seconds: int) -> None:
-        if seconds:
-            self.stage.tell(events.CountedDown(seconds))
-            self._countdown = self.stage.alarm(partial(self._count_down, seconds - 1))
-            self._countdown.after(1)
-            return
-        try:
+    def forfeit(self, seat: int, cause: Reason) -> None:
+        if self.reservation is None or not 0 <= seat < len(self.reservation.bookings):
+            raise Refuse(Code.NOT_FOUND, "That room has no such reserved seat.")
+        if self.match is None:
+            for booking in self.reservation.bookings:
+                if not any(booking.is_for(each.player) for each in self._roster.members):
+                    absentee = Player.create(booking.name, "", Traits(), account=booking.account)
+                    self._roster.add(absentee, None, ready=True, present=False)
+            self._kickoff.call_off()
             self._start(None)
-        except IllegalMove as refusal:  # nobody asked for the start, so nobody can mend it
-            raise RuleError(f"setup refused to start the match: {refusal}") from refusal
+        if member := self._roster.at(seat):
+            self._running().depart(member, cause)
 
-    def _stop_countdown(self) -> None:
-        if self._countdown is not None:
-            self._countdown.cancel()
-            self._countdown = None
+    # Starting and ending matches
 
     def _start(self, by: Member | None) -> None:
         order = self._roster.seating_order(rotate=not self.venue.rules.is_realtime)
+        if reservation := self.reservation:
+            order.sort(key=lambda member: reservation.seat_of(member.player) or 0)
         referee = self._interval.set_up_match(order)
+        opening = referee.opening()
+        book = [
+            referee.play(min(referee.position.on_turn, default=0), [action])
+            for action in (reservation.opening if reservation else ())
+        ]
         players = [member.player for member in order]
-        match_id = self._registry.new_match_id()
-        self.match = Match(self.stage, match_id, players, referee, referee.opening())
+        self.match = Match(self.stage, self._registry.new_match_id(), players, referee, opening)
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self.stage.set_match(self.match.info)
         self._registry.changed(self)
-        self.match.begin(by)
+        self.match.begin(by, book)
 
     def _consider_resuming(self) -> None:
         if self.match and self.match.is_paused and all(m.present for m in self._roster.members):
@@ -333,7 +336,7 @@ class Room:
         assert self.match.outcome is not None
         self._conclude(self.match, self.match.outcome)
         if self.venue.policy is Policy.AUTOMATIC:
-            self._close(Reason.ABANDONED)
+            self.close(Reason.ABANDONED)
         for member in self._roster.members:
             if not member.present and not self.is_closed:
                 self._remove(member, Exit.LOST, Reason.DISCONNECTED)
@@ -343,7 +346,7 @@ class Room:
         self.match = None
         self._interval.restart()
         for member in self._roster.members:
-            self._roster.update(member, ready=self._is_always_ready(member.player))
+            self._roster.update(member, ready=self._kickoff.is_always_ready(member.player))
         self.stage.set_match(None)
         self.stage.tell(events.Ended(match.info, outcome))
         self._registry.changed(self)
@@ -353,18 +356,11 @@ class Room:
     def _play(self, member: Member, command: commands.Play) -> None:
         rules = self.venue.rules
         if any(action.name in rules.host_actions for action in command.actions):
-            self._require_host(member, self.venue.policy)
+            self.stage.require_host(member, *Policy)
         if self.match is None:
             self._interval.play(member, command)
         else:
             self._interval.remember(member, self.match.play(member, command).actions)
-
-    def _legal_actions(self, member: Member) -> tuple[Action, ...]:
-        referee = self._running().referee
-        actions = [] if member.seat is None else referee.legal_actions(member.seat)
-        if actions is None:
-            raise Refuse(Code.CONFLICT, "This game does not list its legal actions.")
-        return tuple(actions)
 
     def _say(self, member: Member, command: commands.Say) -> None:
         limit = self.stage.services.limits.chat_length
@@ -372,42 +368,31 @@ class Room:
             raise Refuse(Code.INVALID, f"A chat message has {limit:,} characters at most.")
         self.stage.tell_players(events.Said(member, storable(command.text, limit), command.extra))
 
-    def _handle_watcher(self, player: Player, command: Command[Any]) -> Scene | None:
+    def _handle_watcher(self, player: Player, command: Command[Any]) -> object:
         if player.id not in self._roster.watchers:
             raise Refuse(Code.CONFLICT, "You are in no room.")
+        if isinstance(command, commands.Leave):
+            self._let_go(player)
+            return None
+        return self._show(player, command)
+
+    def _show(self, player: Player, command: Command[Any]) -> object:
         match command:
             case commands.Look():
-                return self._scene(player)
-            case commands.Leave():
-                self._let_go(player)
-                return None
+                return self._outlook(player).scene()
+            case commands.Draw():
+                return self._outlook(player).drawing()
+            case commands.ListActions():
+                return self._outlook(player).legal_actions()
         raise Refuse(Code.FORBIDDEN, "A watcher can only watch.")
 
-    def _scene(self, player: Player) -> Scene:
-        member = self._roster.by_id.get(player.id)
-        seat = self.stage.seat_of(member) if member else None
-        match = self.match
-        referee = match.referee if match else self._interval.referee
-        return Scene(
-            self.stage.info,
-            referee.view(seat) if player.traits.sees_state else None,
-            referee.position.on_turn,
-            visible_line(match.history, seat) if match else (),
-            self._interval.lasting(player.id),
-            match.clock.time_left() if match and not referee.rules.is_realtime else None,
-            self.stage.key,
-        )
+    def _outlook(self, player: Player) -> Outlook:
+        return Outlook(self.stage, self._interval, self.match, player)
 
     def _running(self) -> Match:
         if self.match is None:
             raise Refuse(Code.CONFLICT, "No match is running.")
         return self.match
-
-    def _require_host(self, member: Member, policy: Policy | None = None) -> None:
-        if not (self.venue.policy is policy if policy else self.venue.policy.host_has_powers):
-            raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
-        if member is not self._roster.host:
-            raise Refuse(Code.FORBIDDEN, "Only the room's host can do that.")
 
     def _attempt(self, work: Callable[[], object]) -> object:
         """Do the work. If it fails, give the refusal that says so."""
@@ -426,5 +411,5 @@ class Room:
         if self.match is not None:
             self.match.verdict = self.match.outcome or Outcome(Reason.RULE_ERROR)
         else:
-            self._close(Reason.RULE_ERROR)
+            self.close(Reason.RULE_ERROR)
         return Refusal(Code.FAILED, "The game's rules failed. The server's log has the cause.")

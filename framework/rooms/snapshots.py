@@ -4,7 +4,7 @@ from gameserver.framework.rooms.players import Member, Player
 from gameserver.framework.rooms.venue import Policy
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import Entry
-from gameserver.framework.values import Json, frozen
+from gameserver.framework.values import Json, JsonObject, frozen
 
 
 @frozen
@@ -12,6 +12,7 @@ class MatchInfo:
     id: str
     players: tuple[Player, ...]
     """By seat, those who have left included."""
+    options: JsonObject
     dimensions: dict[str, int]
     refereed: bool
 
@@ -28,6 +29,7 @@ class RoomInfo:
     members: tuple[Member, ...]
     """In order of arrival. The first is the host."""
     match: MatchInfo | None
+    reserved_for: tuple[str, ...] = ()
 
     def member(self, player: str) -> Member | None:
         for member in self.members:
@@ -42,6 +44,7 @@ class Scene:
 
     room: RoomInfo
     view: Json
+    playing: tuple[int, ...]
     on_turn: tuple[int, ...]
     history: tuple[Entry, ...]
     """The line of play so far. Real-time games leave it to the journal."""

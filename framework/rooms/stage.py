@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.rooms.bus import Bus
+from gameserver.framework.rooms.commands import Code, Refuse
 from gameserver.framework.rooms.events import Envelope, Event, Recorded
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.players import Member
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
-from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rooms.venue import Policy, Venue
 from gameserver.framework.rules.entries import Acted, Entry, Faulted, visible
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage.journal import Journal
@@ -64,6 +65,16 @@ class Stage:
     def set_match(self, match: MatchInfo | None) -> None:
         self._info = replace(self._info, match=match)
 
+    def set_reservation(self, names: tuple[str, ...]) -> None:
+        self._info = replace(self._info, capacity=len(names), reserved_for=names)
+
+    def require_host(self, member: Member, *policies: Policy) -> None:
+        """Refuse unless this is the host, in a room with one of these policies."""
+        if self.venue.policy not in policies:
+            raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
+        if member is not self.roster.host:
+            raise Refuse(Code.FORBIDDEN, "Only the room's host can do that.")
+
     def alarm(self, callback: Callable[[], None]) -> Alarm:
         return Alarm(self.services.time, lambda: self.transact(callback))
 
@@ -87,7 +98,8 @@ class Stage:
             return None if seen is None else Recorded(seen, member, on_turn, is_last, view)
 
         is_slight = entry.transient if isinstance(entry, Acted) else isinstance(entry, Faulted)
-        self._tell_each(referee, recorded, self.roster.sees_state and not is_slight)
+        with_view = self.roster.sees_state and position.has_begun and not is_slight
+        self._tell_each(referee, recorded, with_view)
 
     def seat_of(self, member: Member) -> int | None:
         """While the room waits there are no seats yet, and the rules know a member by its slot."""

@@ -20,10 +20,6 @@ class Policy(StrEnum):
     OPEN = "open"
     """Anyone starts a match, and players may join while it runs."""
 
-    @property
-    def host_has_powers(self) -> bool:
-        return self in (Policy.HOSTED, Policy.READY_UP)
-
 
 class RoomSettings(Settings):
     """The `[[listen]]` keys that every protocol has. A protocol may change their defaults."""

@@ -2,8 +2,9 @@
 
 import inspect
 import re
+from functools import cached_property
 
-from gameserver.framework.rules.actions import ActionSpec, Manner
+from gameserver.framework.rules.actions import Action, ActionSpec, Manner
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 
@@ -27,6 +28,12 @@ class Rules:
             (name for name, field in game.model_fields.items() if field.annotation is Grid), None
         )
         _check_the_rest(game)
+
+    @cached_property
+    def candidates(self) -> list[Action] | None:
+        """Every action that a match could take, or None if they are too many to list."""
+        lists = [spec.candidates for spec in self.actions.values() if spec.manner.when != "waiting"]
+        return None if None in lists else [action for each in lists for action in each or ()]
 
     @property
     def only_action(self) -> ActionSpec | None:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import Settings
@@ -57,6 +58,10 @@ class Game(BaseModel):
 
     def legal_actions(self, seat: int) -> Iterable[Action] | None:
         """What this seat, which is on turn, may do. None has it derived from the signatures."""
+        return None
+
+    def drawing(self, seat: int | None) -> Drawing | None:
+        """A picture for this seat. It is asked of what `view` gives, so it cannot show a secret."""
         return None
 
     def dimensions(self) -> dict[str, int]:

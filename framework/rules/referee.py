@@ -7,13 +7,14 @@ as the rest of a move, so the referee rebuilds instead, from a checkpoint and th
 import copy
 import pickle
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 from pydantic_core import to_jsonable_python
 
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import Action, ActionSpec, IllegalMove
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.drawing import DRAWING, Drawing, draw_grid
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
@@ -25,6 +26,7 @@ from gameserver.framework.rules.entries import (
     standing,
 )
 from gameserver.framework.rules.game import Game, Options
+from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.position import Position
@@ -104,6 +106,9 @@ class Referee:
         """The one filter: what this seat, or with None the public, may see of the state."""
         return guard.run(_view, self.game, seat)
 
+    def drawing(self, seat: int | None) -> Drawing | None:
+        return guard.run(_drawing, self.rules, self.game, seat)
+
     def play(
         self,
         seat: int,
@@ -158,19 +163,18 @@ class Referee:
 
     def legal_actions(self, seat: int) -> list[Action] | None:
         """What the seat may do now, or None if the game cannot say."""
+        candidates = self.candidates(seat)
+        if candidates is not self.rules.candidates or candidates is None:
+            return candidates
+        self._take_checkpoint()
+        return [action for action in candidates if self._allows(seat, action)]
+
+    def candidates(self, seat: int) -> list[Action] | None:
+        """The legal actions if the game lists them, or else all that its signatures allow."""
         if seat not in self.position.on_turn:
             return []
         listed = guard.run(_listed_actions, self.game, seat)
-        if listed is not None:
-            return listed
-        candidates: list[Action] = []
-        for spec in self.rules.actions.values():
-            if spec.manner.when != "waiting":
-                if spec.candidates is None:
-                    return None
-                candidates += spec.candidates
-        self._take_checkpoint()
-        return [action for action in candidates if self._allows(seat, action)]
+        return self.rules.candidates if listed is None else listed
 
     def copy(self) -> Self:
         if self._since:
@@ -274,6 +278,16 @@ def _dump(game: Game) -> Json:
 def _view(game: Game, seat: int | None) -> Json:
     view = game.view(seat)
     return _dump(view) if isinstance(view, Game) else to_jsonable_python(view)
+
+
+def _drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
+    view: Any = game.view(seat)
+    drawing = view.drawing(seat) if hasattr(view, "drawing") else None
+    if drawing is None and isinstance(grid := getattr(view, rules.grid or "", None), Grid):
+        return draw_grid(grid, list(rules.actions.values()))
+    if drawing is not None:
+        DRAWING.dump_json(drawing, warnings="error")  # so that a wrong value is the game's fault
+    return drawing
 
 
 def _listed_actions(game: Game, seat: int) -> list[Action] | None:

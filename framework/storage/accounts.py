@@ -87,7 +87,7 @@ class Accounts:
         found = await self._database.read(sql.find_account, name)
         if found is None:
             if not may_register:
-                raise LoginError("There is no such account, and registration is closed.")
+                raise LoginError("There is no such account, and this login cannot create one.")
             hashed = await self._in_thread(lambda: HASHER.hash(proof))
             created = await self._database.write(sql.add_account, name, hashed, self._now())
             return created or await self._authenticate(name, proof, may_register=False)

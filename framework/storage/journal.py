@@ -23,6 +23,8 @@ class Journal:
     def __init__(self, database: Database, reactor: IReactorTime) -> None:
         self.fault: str | None = None
         """Why the last commit failed, until one succeeds."""
+        self.timings: list[Callable[[float], None]] = []
+        """Each is told how many seconds every commit took."""
         self._database = database
         self._reactor = reactor
         self._records: list[Record] = []
@@ -82,6 +84,8 @@ class Journal:
     def _stored(self, _: None, waiting: list[Callable[[], None]]) -> None:
         if self.fault is not None:
             log.info("The journal can be written again, and play goes on")
+        for observe in self.timings:
+            observe(time.monotonic() - (self._in_flight_since or 0))
         self.fault = self._in_flight_since = None
         self._schedule()
         for callback in waiting:

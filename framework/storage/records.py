@@ -61,7 +61,12 @@ class MatchClosed:
     ended_at: float
 
 
-Record = MatchOpened | SeatTaken | EntryAdded | MatchClosed
+@frozen
+class AnnouncementSet:
+    text: str
+
+
+Record = MatchOpened | SeatTaken | EntryAdded | MatchClosed | AnnouncementSet
 
 
 @frozen

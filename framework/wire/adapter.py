@@ -82,13 +82,20 @@ class Adapter(ABC, Generic[In, Out]):
 
     def send(self, *messages: Out) -> None:
         for message in messages:
+            if self.connection.is_traced:
+                self.connection.trace(">", message)
             self.connection.write(self.encode(message))
 
     def relay(self, event: T, render: Callable[[T], Iterable[Out]]) -> None:
         """Send messages that are the same for all who get this event, encoding them only once."""
-        encode = self.encode
-        data = self.listener.encode_once(event, lambda it: b"".join(map(encode, render(it))))
-        self.connection.write(data)
+        listener = self.listener
+        if self.connection.is_traced:
+            self.send(*render(event))
+            return
+        # The bus gives an event to all of its audience in a row, so one slot is cache enough.
+        if listener.relayed[0] is not event:
+            listener.relayed = event, b"".join(map(self.encode, render(event)))
+        self.connection.write(listener.relayed[1])
 
     def identify(
         self,
@@ -106,7 +113,7 @@ class Adapter(ABC, Generic[In, Out]):
         plan = self.listener.plan
         player = Player.create(
             account.name if account else name,
-            plan.protocol.name,
+            plan.protocol.speaks or plan.protocol.name,
             plan.protocol.traits,
             account=account.id if account else None,
             secret=secret,
@@ -130,6 +137,7 @@ class Adapter(ABC, Generic[In, Out]):
                 if connection.is_closing:
                     return
                 if isinstance(answer, Refusal):
+                    self.listener.refusals += 1
                     (otherwise or self.refused)(answer)
                     return
                 if answer is not None:

@@ -19,6 +19,7 @@ from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
 from gameserver.framework.wire.codec import Goodbye, ProtocolError
 from gameserver.framework.wire.pacing import Pacer
+from gameserver.framework.wire.trace import redacted
 
 if TYPE_CHECKING:
     from gameserver.framework.wire.adapter import Adapter
@@ -43,6 +44,7 @@ class Connection(Protocol):
         self.host: str = getattr(address, "host", "")
         self.peer = f"{self.host}:{getattr(address, 'port', '')}" if self.host else "local"
         self.is_closing = False
+        self.is_traced = listener.plan.trace
         self._switchboard = listener.switchboard
         self._limits = listener.core.limits
         self._time = listener.core.time
@@ -116,7 +118,16 @@ class Connection(Protocol):
     def note(self, text: str) -> None:
         """Log one line about this connection."""
         name = self.listener.plan.name
-        log.info("{name} {peer}: {text}", name=name, peer=self.peer, text=printable(text[:300]))
+        log.info("{name} {peer}: {text}", name=name, peer=self.peer, text=printable(text[:1000]))
+
+    def trace(self, direction: str, message: object) -> None:
+        has_secrets = any(
+            self.listener.core.games[g].has_secrets for g in self.listener.plan.options
+        )
+        room = self.adapter.room
+        if room is not None:
+            has_secrets = self.listener.core.games[room.game].has_secrets
+        self.note(f"{direction} {redacted(message, has_secrets)}")
 
     def crashed(self, failure: Failure | None = None) -> None:
         log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)
@@ -160,6 +171,9 @@ class Connection(Protocol):
             elif (message := self._decoder.next_message()) is not None:
                 pacer.messages += 1
                 self._deadline.due = self._greet_by
+                self.listener.messages += 1
+                if self.is_traced:
+                    self.trace("<", message)
                 self.adapter.received(message)
             else:
                 self._await_input(now)

@@ -27,6 +27,7 @@ class ListenerPlan:
     settings: RoomSettings
     options: Mapping[str, Options]
     """For every game that the protocol can carry."""
+    trace: bool = False
 
 
 class Listener(ServerFactory[Connection]):
@@ -36,9 +37,9 @@ class Listener(ServerFactory[Connection]):
     def __init__(self, plan: ListenerPlan) -> None:
         self.plan = plan
         self.url = ""
+        self.connections = self.messages = self.refusals = 0
         self._shared: dict[Callable[..., Any], Any] = {}
-        self._last_event: object = None
-        self._last_encoding = b""
+        self.relayed: tuple[object, bytes] = None, b""
 
     def plug_in(self, switchboard: Switchboard) -> None:
         self.switchboard = switchboard
@@ -60,12 +61,6 @@ class Listener(ServerFactory[Connection]):
             self._shared[make] = make(self)
         shared: T = self._shared[make]
         return shared
-
-    def encode_once(self, event: T, encode: Callable[[T], bytes]) -> bytes:
-        # The bus gives an event to all of its audience in a row, so one slot is cache enough.
-        if event is not self._last_event:
-            self._last_encoding, self._last_event = encode(event), event
-        return self._last_encoding
 
     def buildProtocol(self, addr: IAddress | None) -> Connection | None:
         connection = Connection(self, addr)

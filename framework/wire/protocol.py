@@ -30,6 +30,8 @@ class WireProtocol:
     """False if its clients name their game, so that a listener needs none."""
     port: int | None = None
     """With a port, it listens there when the configuration has no `[[listen]]`."""
+    speaks: str | None = None
+    """The protocol that its players are recorded under, if it only hosts another one."""
     scheme: str = "tcp"
     """How its address is written for people."""
 

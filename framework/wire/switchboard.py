@@ -40,11 +40,13 @@ class Switchboard:
         else:
             self.connections.add(connection)
             self._by_address[host] += 1
+            connection.listener.connections += 1
             return True
         return False
 
     def dismiss(self, connection: "Connection") -> None:
         self.connections.remove(connection)
+        connection.listener.connections -= 1
         self._by_address[connection.host] -= 1
         if not self._by_address[connection.host]:
             del self._by_address[connection.host]

@@ -51,7 +51,7 @@ class Daemon(Service):
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self.listeners]
 
     def startService(self) -> None:
-        super().startService()
+        super().startService()  # type: ignore[no-untyped-call]
         plugins, limits = self.plan.plugins, self.plan.file.limits
         self._database = ThreadedDatabase(self._reactor, self._folder.connect)
         self._hashers = start_threads("hasher", HASHING_THREADS)
@@ -63,19 +63,20 @@ class Daemon(Service):
             listener.plug_in(self._switchboard)
         for name, make_observer in plugins.observers.items():
             with log.failuresHandled("The observer {name} did not start", name=name):
-                core.bus.observe(make_observer(core))
+                core.observer(make_observer)
         self._watchdog.start()
         game_time.start(core.journal.is_stalled)
         self._recover()
 
     def stopService(self) -> Deferred[None]:
-        super().stopService()
+        super().stopService()  # type: ignore[no-untyped-call]
         return Deferred.fromCoroutine(self._stop())
 
     def _recover(self) -> None:
         """Before the reactor runs, so that a returning player never finds its seat missing."""
         traits = {name: each.traits for name, each in self.plan.plugins.protocols.items()}
         with closing(self._folder.connect()) as db:
+            self.core.lobby.presence.announcement = sql.announcement(db)
             for match in sql.running_matches(db):
                 with log.failuresHandled("Match {match} cannot be read", match=match):
                     stored = sql.load_match(db, match)

@@ -22,7 +22,7 @@ class Options(usage.Options):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self["games"] = []
 
     def opt_game(self, file: str) -> None:

@@ -1,8 +1,8 @@
-"""Declares the `web` listener."""
+"""Declares the `web` listener: `native`, with the pages and the API beside it."""
 
-from gameserver.framework.wire.protocol import WireProtocol
+from dataclasses import replace
+
+from gameserver.codecs.native.plugin import PROTOCOL as NATIVE
 from gameserver.web.site import Site
 
-PROTOCOL = WireProtocol(
-    name="web", adapter=Site, why_not=lambda rules: None, needs_game=False, port=8400, scheme="http"
-)
+PROTOCOL = replace(NATIVE, name="web", speaks=NATIVE.name, adapter=Site, port=8400, scheme="http")

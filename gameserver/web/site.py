@@ -1,26 +1,34 @@
 """Routes the `web` listener's requests."""
 
-from gameserver.framework.wire.http import HttpAdapter, Request, Response
-from gameserver.web import api
+from gameserver.codecs.native.door import NativeDoor
+from gameserver.framework.wire.http import Request, Response
+from gameserver.observers.metrics import CONTENT_TYPE, Metrics
+from gameserver.web import admin, api, leaderboard
 
 
-class Site(HttpAdapter):
+class Site(NativeDoor):
     async def respond(self, request: Request) -> Response:
+        if request.path.startswith("/admin/"):
+            return await admin.respond(self, request)
         if request.method not in ("GET", "HEAD"):
             return Response(405, b"Only GET is served here.", headers={"Allow": "GET, HEAD"})
         match request.path.strip("/").split("/"):
             case ["healthz"]:
                 return self._health()
+            case ["metrics"]:
+                return Response(200, self._metrics(), CONTENT_TYPE)
             case ["api", "listeners"]:
                 return self._listeners()
+            case ["leaderboard", *_] | ["api", "leaderboard", *_]:
+                return await leaderboard.respond(self, request)
             case ["api", "matches"]:
                 return await api.list_matches(self.core, request)
             case ["api", "matches", match]:
                 return await api.show_match(self.core, match)
-        return api.problem(404, "There is no such page.")
+        return await super().respond(request)
 
-    def upgrade(self, request: Request) -> Response:
-        return api.problem(404, "There is no WebSocket here.")
+    def _metrics(self) -> bytes:
+        return self.core.observer(Metrics).render(self.listener.switchboard.listeners)
 
     def _health(self) -> Response:
         if fault := self.core.journal.fault:

@@ -1,0 +1,1 @@
+"""Our own JSON protocol, which carries every game: see docs/protocols/native.md."""

@@ -1,0 +1,234 @@
+"""One client's WebSocket."""
+
+from collections.abc import Callable
+from typing import Any
+
+from gameserver.codecs.native import notices, portraits, requests
+from gameserver.codecs.native.codec import Malformed, decode_request, encode
+from gameserver.codecs.native.notices import Notice
+from gameserver.codecs.native.requests import Id, Request
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.commands import Code, Command, Refusal, Welcome
+from gameserver.framework.rooms.players import Member, new_secret
+from gameserver.framework.rooms.snapshots import RoomInfo, Scene
+from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.storage.accounts import LoginError, proof_of
+from gameserver.framework.storage.records import Account
+from gameserver.framework.wire.websocket import WebSocketAdapter
+
+ROOMS_PER_PAGE = 100
+
+_PLAIN: dict[str, Callable[[], Command[None]]] = {
+    "leave": commands.Leave,
+    "ready": commands.Ready,
+    "start": commands.Start,
+    "stop": commands.Stop,
+    "resign": commands.Resign,
+    "undo": commands.AskUndo,
+}
+
+
+class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
+    answering: Id = None
+
+    def parse(self, text: str | bytes) -> Request | Malformed:
+        return decode_request(text, self.core.limits.nesting)
+
+    def render(self, message: Notice) -> bytes:
+        return encode(message)
+
+    # From the client
+
+    def received(self, message: Request | Malformed) -> None:
+        self.answering = ident = message.id
+        match message:
+            case requests.Act():
+                self.submit(commands.Play((Action(message.action, message.args),)), self.ok)
+            case Malformed(reason):
+                self.refuse(Code.INVALID, reason)
+            case requests.Hello() if self.player is not None:
+                self.refuse(Code.CONFLICT, "You have said hello already.")
+            case requests.Hello():
+                self.wait(self.greet(message))
+            case requests.ListGames():
+                games = (portraits.game(self.core.games[g]) for g in self.listener.plan.options)
+                self.send(notices.Games(id=ident, games=tuple(games)))
+            case requests.ListRooms():
+                self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, message))
+            case requests.CreateRoom():
+                venue = self.venue(message.game, quick=False)
+                self.submit(commands.OpenRoom(venue, message.name, message.listed), self.show)
+            case requests.QuickMatch():
+                self.submit(commands.QuickJoin(self.venue(message.game, quick=True)), self.show)
+            case requests.Join():
+                self.submit(commands.Join(message.room, message.key), self.show)
+            case requests.Watch():
+                self.submit(commands.Watch(message.room, message.key), self.show)
+            case requests.Plain():
+                self.do(message.type)
+            case requests.AnswerUndo():
+                self.submit(commands.AnswerUndo(message.agree), self.ok)
+            case requests.Chat():
+                self.submit(commands.Say(message.text), self.ok)
+            case requests.Kick():
+                self.submit(commands.Kick(message.player), self.ok)
+            case requests.Invite():
+                self.submit(commands.Invite(message.player), self.ok)
+
+    def do(self, request: str) -> None:
+        ident = self.answering
+        match request:
+            case "look":
+                self.submit(commands.Look(), self.show)
+            case "draw":
+                self.submit(
+                    commands.Draw(), lambda d: self.send(notices.Drawn(id=ident, drawing=d))
+                )
+            case "legal":
+                legal = commands.ListActions()
+                self.submit(legal, lambda a: self.send(notices.Legal(id=ident, actions=a)))
+            case _:
+                self.submit(_PLAIN[request](), self.ok)
+
+    async def greet(self, hello: requests.Hello) -> None:
+        accounts, account, token = self.core.accounts, None, hello.token
+        try:
+            if hello.password is not None:
+                may_register = hello.create and self.is_registration_open()
+                account, token = await accounts.log_in(
+                    hello.name, proof_of(hello.password), may_register
+                )
+            elif token is not None and (account := await accounts.token_holder(token)) is None:
+                raise LoginError("That token is unknown, or has expired.")
+        except LoginError as error:
+            self.refuse(Code.FORBIDDEN, str(error))
+        else:
+            self.enter(hello.name, account, token, None if account else hello.secret)
+
+    def enter(
+        self, name: str, account: Account | None, token: str | None, earlier: str | None
+    ) -> None:
+        secret = earlier or new_secret()
+
+        def welcome(answer: Welcome) -> None:
+            self.connection.greeted()
+            self.send(
+                notices.Welcome(
+                    id=self.answering,
+                    player=portraits.player(answer.player),
+                    secret=secret,
+                    token=token,
+                    scene=portraits.scene(answer.scene, answer.player) if answer.scene else None,
+                    announcement=self.core.lobby.presence.announcement,
+                )
+            )
+
+        def otherwise(refusal: Refusal) -> None:
+            if earlier and refusal.code is Code.NOT_FOUND:  # no seat is kept, so begin anew
+                self.enter(name, None, None, None)
+            else:
+                self.refused(refusal)
+
+        self.identify(
+            name, welcome, otherwise, account=account, secret=secret, reclaim=bool(earlier)
+        )
+
+    def is_registration_open(self) -> bool:
+        listeners = self.listener, *self.listener.switchboard.listeners
+        own, *everyone = (getattr(each.plan.settings, "registration", None) for each in listeners)
+        return own == "open" or "closed" not in everyone
+
+    def venue(self, game: str, quick: bool) -> str:
+        rules = self.core.games.get(game)
+        if rules is not None and rules.takes_latecomers:
+            return self.listener.venue(game, Policy.OPEN)
+        is_automatic = quick and rules is not None and len(rules.players) == 1
+        return self.listener.venue(
+            game or "?", Policy.AUTOMATIC if is_automatic else Policy.READY_UP
+        )
+
+    # Answers
+
+    def ok(self, _: object) -> None:
+        self.send(notices.Ok(id=self.answering))
+
+    def show(self, scene: Scene) -> None:
+        assert self.player is not None
+        self.send(notices.SceneShown(id=self.answering, scene=portraits.scene(scene, self.player)))
+
+    def list_rooms(self, rooms: tuple[RoomInfo, ...], request: requests.ListRooms) -> None:
+        wanted = [r for r in rooms if r.id > request.after and request.game in (None, r.game)]
+        page = sorted(wanted, key=lambda room: room.id)[:ROOMS_PER_PAGE]
+        shown = tuple(map(portraits.room, page))
+        self.send(notices.Rooms(id=request.id, rooms=shown, more=len(wanted) > len(page)))
+
+    def refuse(self, code: Code, reason: str) -> None:
+        self.refused(Refusal(code, reason))
+
+    def refused(self, refusal: Refusal) -> None:
+        code, reason, hint = refusal.code, refusal.reason, dict(refusal.hint)
+        self.send(notices.Refused(id=self.answering, code=code, reason=reason, hint=hint))
+
+    # From the room and the lobby
+
+    def happened(self, event: events.Event) -> None:
+        if isinstance(event, events.Started) and self.room is not None:
+            self.send(
+                notices.Started(
+                    room=portraits.room(self.room),
+                    seat=self.me.seat if self.me else None,
+                    view=event.view,
+                    on_turn=event.on_turn,
+                    history=event.history,
+                )
+            )
+        else:
+            self.relay(event, self.news)
+
+    def news(self, event: events.Event) -> list[Notice]:
+        match event:
+            case events.Recorded(entry, member, on_turn, view=view):
+                player = member.player.id if member else None
+                return [notices.Recorded(entry=entry, player=player, on_turn=on_turn, view=view)]
+            case events.Shown(view):
+                return [notices.View(view=view)]
+            case events.Joined(member):
+                return [self.change("joined", member)]
+            case events.Left(member, how):
+                return [self.change(how.value, member)]
+            case events.WentAway(member):
+                return [self.change("away", member)]
+            case events.Returned(member):
+                return [self.change("returned", member)]
+            case events.Readied(member):
+                return [self.change("ready", member)]
+            case events.CountedDown(seconds):
+                return [notices.Countdown(seconds=seconds)]
+            case events.Said(member, text):
+                return [notices.Chat(player=portraits.player(member.player), text=text)]
+            case events.UndoAsked(member):
+                return [notices.Undo(type="undo_asked", player=portraits.player(member.player))]
+            case events.UndoDeclined(member):
+                return [notices.Undo(type="undo_declined", player=portraits.player(member.player))]
+            case events.Ended(match, outcome) if self.room is not None:
+                played, after = portraits.match(match), portraits.room(self.room)
+                return [
+                    notices.Ended(match=played, status=outcome.status, outcome=outcome, room=after)
+                ]
+            case events.Invited(by, room, key):
+                return [
+                    notices.Invited(player=portraits.player(by), room=portraits.room(room), key=key)
+                ]
+            case events.Announced(text):
+                return [notices.Announcement(text=text)]
+            case events.Closed():
+                return [notices.Farewell(type="closed")]
+            case events.Superseded():
+                return [notices.Farewell(type="superseded")]
+        return []
+
+    def change(self, change: Any, member: Member) -> notices.RoomChanged:
+        assert self.room is not None
+        player, room = portraits.player(member.player), portraits.room(self.room)
+        return notices.RoomChanged(change=change, player=player, room=room)

@@ -1,0 +1,71 @@
+"""One message's text to a request or a notice, and back. It is strict JSON both ways."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from gameserver.codecs.native.notices import Notice
+from gameserver.codecs.native.requests import Id, Request
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import Json, JsonObject, frozen
+from gameserver.framework.wire.codec import ProtocolError
+
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
+_NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])
+_ID: TypeAdapter[Id] = TypeAdapter(Id)
+
+
+@frozen
+class Malformed:
+    reason: str
+    id: Id = None
+
+
+def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
+    if not isinstance(text, str):
+        return Malformed("Send text frames, not binary ones.")
+    try:
+        value = from_json(text.encode(errors="replace"), allow_inf_nan=False)
+    except ValueError as error:
+        return Malformed(f"The message is not JSON, or is nested too deeply: {error}.")
+    if not isinstance(value, dict):
+        return Malformed("A message is an object with a type.")
+    ident = None
+    with suppress(ValidationError):
+        ident = _ID.validate_python(value.get("id"), strict=True)
+    if text.count("{") + text.count("[") > nesting and _is_deeper(value, nesting):
+        return Malformed(f"The message is nested more than {nesting} deep.", ident)
+    try:
+        return _REQUEST.validate_python(value)
+    except ValidationError as error:
+        if error.errors()[0]["type"].startswith("union_tag"):
+            return Malformed("The message's type is missing or unknown.", ident)
+        return Malformed(f"{first_problem(error)}.", ident)
+
+
+def decode_notice(text: str | bytes) -> Notice:
+    try:
+        return _NOTICE.validate_json(text)
+    except ValidationError as error:
+        raise ProtocolError(f"The server sent a bad notice: {first_problem(error)}.") from None
+
+
+def encode(message: Request | Notice) -> bytes:
+    return message.__pydantic_serializer__.to_json(message)
+
+
+def schema() -> JsonObject:
+    """The JSON Schema of what each side sends."""
+    return {
+        "requests": _REQUEST.json_schema(),
+        "notices": _NOTICE.json_schema(mode="serialization"),
+    }
+
+
+def _is_deeper(value: Json, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)

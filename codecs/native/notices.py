@@ -1,0 +1,222 @@
+"""What the server sends: answers, which have an `id`, and news, which has none."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gameserver.codecs.native.requests import Id
+from gameserver.framework.rooms.commands import Code
+from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.game import Pace
+from gameserver.framework.rules.outcome import Outcome, Status
+
+AnyEntry = Annotated[Entry, Field(discriminator="kind")]
+
+
+class Base(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Player(Base):
+    id: str
+    name: str
+    protocol: str
+    guest: bool
+
+
+class Member(Player):
+    seat: int | None
+    ready: bool
+    present: bool
+
+
+class Match(Base):
+    id: str
+    players: tuple[Player, ...]
+    options: dict[str, Any]
+    refereed: bool
+
+
+class Room(Base):
+    id: int
+    name: str
+    game: str
+    policy: Policy
+    listed: bool
+    capacity: int
+    move_time: float
+    reserved_for: tuple[str, ...]
+    members: tuple[Member, ...] = Field(description="In order of arrival. The first is the host.")
+    match: Match | None
+
+
+class Game(Base):
+    name: str
+    description: str
+    seats: tuple[str, ...] = Field(description="Their names, if they have any.")
+    min_players: int
+    max_players: int
+    pace: Pace
+    has_secrets: bool
+    version: int
+    actions: dict[str, dict[str, Any]] = Field(description="The JSON Schema of their arguments.")
+    waiting_actions: tuple[str, ...] = Field(description="Those that a waiting room takes.")
+
+
+class Scene(Base):
+    room: Room
+    seat: int | None
+    view: Any
+    playing: tuple[int, ...]
+    on_turn: tuple[int, ...]
+    history: tuple[AnyEntry, ...]
+    lasting: tuple[Action, ...]
+    time_left: float | None
+    key: str | None
+
+
+class Answer(Base):
+    id: Id
+
+
+class Ok(Answer):
+    type: Literal["ok"] = "ok"
+
+
+class Refused(Answer):
+    type: Literal["refused"] = "refused"
+    code: Code
+    reason: str
+    hint: dict[str, Any] = {}
+
+
+class Welcome(Answer):
+    type: Literal["welcome"] = "welcome"
+    player: Player
+    secret: str
+    token: str | None
+    scene: Scene | None
+    announcement: str | None
+
+
+class Games(Answer):
+    type: Literal["games"] = "games"
+    games: tuple[Game, ...]
+
+
+class Rooms(Answer):
+    type: Literal["rooms"] = "rooms"
+    rooms: tuple[Room, ...]
+    more: bool
+
+
+class SceneShown(Answer):
+    type: Literal["scene"] = "scene"
+    scene: Scene
+
+
+class Drawn(Answer):
+    type: Literal["drawing"] = "drawing"
+    drawing: Drawing | None
+
+
+class Legal(Answer):
+    type: Literal["legal"] = "legal"
+    actions: tuple[Action, ...]
+
+
+class RoomChanged(Base):
+    type: Literal["room"] = "room"
+    change: Literal["joined", "left", "lost", "kicked", "away", "returned", "ready"]
+    player: Player
+    room: Room
+
+
+class Countdown(Base):
+    type: Literal["countdown"] = "countdown"
+    seconds: int
+
+
+class Started(Base):
+    type: Literal["started"] = "started"
+    room: Room
+    seat: int | None
+    view: Any
+    on_turn: tuple[int, ...]
+    history: tuple[AnyEntry, ...]
+
+
+class Recorded(Base):
+    type: Literal["entry"] = "entry"
+    entry: AnyEntry
+    player: str | None
+    on_turn: tuple[int, ...]
+    view: Any = Field(description="Null if unchanged, or if a `view` notice will follow.")
+
+
+class View(Base):
+    type: Literal["view"] = "view"
+    view: Any
+
+
+class Undo(Base):
+    type: Literal["undo_asked", "undo_declined"]
+    player: Player = Field(description="Who asked.")
+
+
+class Ended(Base):
+    type: Literal["ended"] = "ended"
+    match: Match
+    status: Status
+    outcome: Outcome
+    room: Room
+
+
+class Chat(Base):
+    type: Literal["chat"] = "chat"
+    player: Player
+    text: str
+
+
+class Invited(Base):
+    type: Literal["invited"] = "invited"
+    player: Player
+    room: Room
+    key: str | None
+
+
+class Announcement(Base):
+    type: Literal["announcement"] = "announcement"
+    text: str
+
+
+class Farewell(Base):
+    """`closed`: the room is gone. `superseded`: another connection is now this player."""
+
+    type: Literal["closed", "superseded"]
+
+
+Notice = (
+    Ok
+    | Refused
+    | Welcome
+    | Games
+    | Rooms
+    | SceneShown
+    | Drawn
+    | Legal
+    | RoomChanged
+    | Countdown
+    | Started
+    | Recorded
+    | View
+    | Undo
+    | Ended
+    | Chat
+    | Invited
+    | Announcement
+    | Farewell
+)

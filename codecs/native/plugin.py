@@ -1,0 +1,26 @@
+"""Declares the protocol. The `web` listener speaks it, and it can have a listener of its own."""
+
+from gameserver.codecs.native.door import NativeDoor
+from gameserver.codecs.native.settings import NativeSettings
+from gameserver.framework.rooms.players import Traits
+from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.wire.protocol import WireProtocol
+
+PROTOCOL = WireProtocol(
+    name="native",
+    adapter=NativeDoor,
+    why_not=lambda rules: None,
+    policy=Policy.READY_UP,
+    traits=Traits(
+        always_ready=False,
+        undoes=True,
+        reconnects=True,
+        keeps_place=True,
+        resumes=True,
+        sees_state=True,
+        hears_lobby=True,
+    ),
+    settings=NativeSettings,
+    needs_game=False,
+    scheme="ws",
+)

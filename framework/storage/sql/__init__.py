@@ -1,0 +1,46 @@
+"""Every statement that touches the store, in SQL that SQLite and PostgreSQL share."""
+
+from gameserver.framework.storage.sql.accounts import (
+    add_account,
+    add_token,
+    delete_account,
+    find_account,
+    list_accounts,
+    set_password,
+    tally,
+    token_holder,
+)
+from gameserver.framework.storage.sql.matches import (
+    append,
+    delete_expired,
+    delete_matches,
+    find_match,
+    list_matches,
+    load_match,
+    rated_matches,
+    running_matches,
+)
+from gameserver.framework.storage.sql.schema import FORMAT, announcement, create, stored_format
+
+__all__ = [
+    "FORMAT",
+    "add_account",
+    "add_token",
+    "announcement",
+    "append",
+    "create",
+    "delete_account",
+    "delete_expired",
+    "delete_matches",
+    "find_account",
+    "find_match",
+    "list_accounts",
+    "list_matches",
+    "load_match",
+    "rated_matches",
+    "running_matches",
+    "set_password",
+    "stored_format",
+    "tally",
+    "token_holder",
+]

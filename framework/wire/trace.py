@@ -1,0 +1,37 @@
+"""Shows a decoded message in a log, without its secrets."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+
+from pydantic import BaseModel
+
+# Fields of these names are never shown. HTTP's are here because any of them may hold a credential.
+_CREDENTIALS = frozenset(
+    {"password", "token", "secret", "uuid", "resume", "key", "body", "headers", "query"}
+)
+# In a game with secrets, a message shows its structure, and only the values with these names.
+_NEVER_SECRET = frozenset({"type", "id", "kind", "code", "seat", "on_turn", "change"})
+_MAX_ITEMS = 20
+
+
+def redacted(value: object, game_has_secrets: bool) -> str:
+    def show(name: str, item: object) -> str:
+        if name in _CREDENTIALS and item:
+            return f"{name}=…"
+        return f"{name}={redacted(item, game_has_secrets and name not in _NEVER_SECRET)}"
+
+    if isinstance(value, BaseModel):
+        named = list(value)
+    elif is_dataclass(value):
+        named = [(each.name, getattr(value, each.name)) for each in fields(value)]
+    elif game_has_secrets:
+        return "…"
+    elif isinstance(value, Mapping):
+        return "{" + ", ".join(show(str(k), v) for k, v in list(value.items())[:_MAX_ITEMS]) + "}"
+    elif isinstance(value, list | tuple):
+        shown = [redacted(each, False) for each in value[:_MAX_ITEMS]]
+        return "[" + ", ".join(shown + ["…"] * (len(value) > _MAX_ITEMS)) + "]"
+    else:
+        return repr(value.value if isinstance(value, Enum) else value)[:200]
+    return f"{type(value).__name__}({', '.join(show(k, v) for k, v in named if v is not None)})"

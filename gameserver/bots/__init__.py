@@ -1,0 +1,1 @@
+"""Bots that can play any turn-based game, from its legal actions alone."""
