@@ -3,6 +3,7 @@
 from gameserver.codecs.native.door import NativeDoor
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
+from gameserver.observers.viewer import pages
 from gameserver.web import admin, api, leaderboard
 
 
@@ -15,6 +16,8 @@ class Site(NativeDoor):
         match request.path.strip("/").split("/"):
             case ["healthz"]:
                 return self._health()
+            case ["static", name]:
+                return pages.static(name)
             case ["metrics"]:
                 return Response(200, self._metrics(), CONTENT_TYPE)
             case ["api", "listeners"]:

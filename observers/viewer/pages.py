@@ -1,0 +1,53 @@
+"""HTML pages from `templates/`, and the files of `static/`, under one Content-Security-Policy."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from gameserver.framework.wire.http import Response
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors 'none';"
+    " require-trusted-types-for 'script'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+}
+
+_HERE = Path(__file__).parent
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def page(template: str, status: int = 200, /, **context: object) -> Response:
+    """Render a template, which extends `shell.html`. Every value in it is escaped."""
+    html = _TEMPLATES.get_template(template).render(context)
+    return Response(status, html.encode(), "text/html; charset=utf-8", HEADERS)
+
+
+def not_found(message: str = "There is no such page.") -> Response:
+    return page("missing.html", 404, message=message)
+
+
+def static(name: str) -> Response:
+    return _static_files().get(name) or not_found()
+
+
+@cache
+def _static_files() -> dict[str, Response]:
+    return {
+        path.name: Response(200, path.read_bytes(), f"{kind}; charset=utf-8", HEADERS)
+        for path in (_HERE / "static").iterdir()
+        if (kind := _TYPES.get(path.suffix))
+    }
