@@ -1,6 +1,7 @@
 """One server's core, put together: all that listeners and observers are given."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
@@ -21,12 +22,14 @@ S = TypeVar("S", bound=Subscriber)
 class Core:
     def __init__(
         self,
+        data: Path,
         games: Mapping[str, Rules],
         limits: Limits,
         time: GameTime,
         database: Database,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
     ) -> None:
+        self.data = data
         self.games = games
         self.limits = limits
         self.time = time

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from gameserver.framework.core import Core
 from gameserver.framework.rooms.bus import Subscriber
+from gameserver.framework.rooms.players import Traits
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
@@ -27,6 +28,10 @@ class Plugins:
     games: dict[str, Rules]
     protocols: dict[str, WireProtocol]
     observers: dict[str, ObserverFactory]
+
+    @property
+    def traits(self) -> dict[str, Traits]:
+        return {name: protocol.traits for name, protocol in self.protocols.items()}
 
     @classmethod
     def load(cls, game_files: Iterable[Path] = ()) -> Self:

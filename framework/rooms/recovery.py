@@ -13,6 +13,8 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import MatchClosed, StoredMatch
 from gameserver.framework.text import printable, storable
 
@@ -23,6 +25,16 @@ class CannotResume(Exception):
     def __init__(self, reason: Reason, why: str) -> None:
         super().__init__(why)
         self.outcome = Outcome(reason, note=storable(why, 200))
+
+
+def recover_all(
+    lobby: Lobby, db: Connection, games: Mapping[str, Rules], traits: Mapping[str, Traits]
+) -> None:
+    lobby.presence.announcement = sql.announcement(db)
+    for match in sql.running_matches(db):
+        if stored := sql.load_match(db, match):
+            recover(lobby, stored, games, traits)
+    lobby.services.journal.flush()
 
 
 def recover(

@@ -87,6 +87,8 @@ class ActionSpec:
         self.model = _argument_model(name, rule)
         self.schema = self.model.model_json_schema()
         self.parameters = tuple(self.model.model_fields)
+        if unknown := set(manner.thin_by or ()) - set(self.parameters):
+            raise TypeError(f"{name} has no argument {unknown.pop()!r} to thin by")
         self._validate = self.model.__pydantic_validator__.validate_python
         self._is_plain = all(each.get("type") in _SCALARS for each in self._properties)
 

@@ -9,11 +9,12 @@ from argon2.exceptions import VerifyMismatchError
 from cachetools import TTLCache
 from twisted.internet.defer import Deferred, DeferredSemaphore
 from twisted.internet.interfaces import IReactorTime
+from twisted.logger import Logger
 
 from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.rooms.players import digest, new_secret
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.database import Database
+from gameserver.framework.storage.database import Database, StorageError
 from gameserver.framework.storage.records import Account, Tally
 
 TOKEN_LIFETIME = 24 * 3600
@@ -23,13 +24,15 @@ HASHING_THREADS = 2
 # About 20 ms and 19 MiB a hash: slow to guess at, yet a whole class logs in within seconds.
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
+log = Logger(namespace="gameserver")
+
 
 class LoginError(Exception):
     """The message is for the person who tried."""
 
 
 class Throttled(LoginError):
-    pass
+    """The same login may succeed later."""
 
 
 def proof_of(password: str) -> str:
@@ -69,12 +72,15 @@ class Accounts:
         check_name(name)
         if len(self._turnstile.waiting) >= self._limits.waiting_hashes:
             raise Throttled("Too many logins are waiting. Try again in a moment.")
-        async with self._turnstile:
-            account = await self._authenticate(name, proof, may_register)
-        token, now = new_secret(), self._now()
-        await self._database.write(
-            sql.add_token, digest(token), account.id, now + TOKEN_LIFETIME, now
-        )
+        try:
+            async with self._turnstile:
+                account = await self._authenticate(name, proof, may_register)
+            token, now = new_secret(), self._now()
+            expires = now + TOKEN_LIFETIME
+            await self._database.write(sql.add_token, digest(token), account.id, expires, now)
+        except StorageError as error:
+            log.error("A login cannot be stored: {error}", error=error)
+            raise Throttled("The server cannot store logins just now. Try again later.") from None
         return account, token
 
     def token_holder(self, token: str) -> Deferred[Account | None]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from twisted.internet.defer import Deferred
@@ -12,6 +13,10 @@ from twisted.python.threadpool import ThreadPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+class StorageError(Exception):
+    """The database failed. Nothing of the transaction can be counted on."""
 
 
 class Rows(Protocol):
@@ -26,8 +31,26 @@ class Connection(Protocol):
     def close(self) -> None: ...
 
 
+class Store(Protocol):
+    """Where the data lives. Its methods raise `ConfigError`."""
+
+    @property
+    def error(self) -> type[Exception]:
+        """What its connections raise."""
+
+    def claim(self) -> None:
+        """Make it ready for a daemon, creating it if it is new."""
+
+    def check(self) -> None:
+        """Refuse, without writing to it, a store that this release cannot use."""
+
+    def connect(self) -> Connection: ...
+
+    def back_up(self, target: Path) -> None: ...
+
+
 class Database(Protocol):
-    """Each call is one transaction."""
+    """Each call is one transaction, which may fail with `StorageError`."""
 
     def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -58,9 +81,9 @@ def transaction(
 class ThreadedDatabase:
     """It connects at once, so that running out of file descriptors later cannot stop it."""
 
-    def __init__(self, reactor: IReactorFromThreads, connect: Callable[[], Connection]) -> None:
-        self.write = _Lane(reactor, "writer", [connect()])
-        self.read = _Lane(reactor, "reader", [connect(), connect()])
+    def __init__(self, reactor: IReactorFromThreads, store: Store) -> None:
+        self.write = _Lane(reactor, store, "writer", 1)
+        self.read = _Lane(reactor, store, "reader", 2)
 
     def close(self) -> None:
         """Wait for the work in hand, then close."""
@@ -71,12 +94,11 @@ class ThreadedDatabase:
 class _Lane:
     """As many threads as it has connections."""
 
-    def __init__(
-        self, reactor: IReactorFromThreads, name: str, connections: list[Connection]
-    ) -> None:
+    def __init__(self, reactor: IReactorFromThreads, store: Store, name: str, size: int) -> None:
         self._reactor = reactor
-        self._idle = connections
-        self._pool = start_threads(name, len(connections))
+        self._error = store.error
+        self._idle = [store.connect() for _ in range(size)]
+        self._pool = start_threads(name, size)
 
     def __call__(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -85,6 +107,8 @@ class _Lane:
             connection = self._idle.pop()
             try:
                 return transaction(connection, work, *args, **kwargs)
+            except self._error as error:
+                raise StorageError(" ".join(str(error).split())) from error
             finally:
                 self._idle.append(connection)
 

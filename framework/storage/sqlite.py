@@ -3,7 +3,9 @@
 import fcntl
 import os
 import sqlite3
-from contextlib import closing
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gameserver.framework.settings import ConfigError
@@ -13,8 +15,12 @@ from gameserver.framework.storage.database import transaction
 DATABASE = "gameserver.db"
 LOCK = "daemon.lock"
 
+_CHECK_IN_FULL = 16 * 1024 * 1024
+
 
 class DataFolder:
+    error = sqlite3.Error
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / DATABASE
@@ -23,9 +29,11 @@ class DataFolder:
         """Lock the folder for this process and its forks, and see that it holds a sound store."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            fcntl.flock(_open_private(self.path / LOCK), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock = os.open(self.path / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if not self.database.exists():
                 self._create()
+            self.database.chmod(0o600)  # a restored copy may not be
         except BlockingIOError:
             raise ConfigError(f"another daemon is using the data folder {self.path}") from None
         except OSError as error:
@@ -35,17 +43,16 @@ class DataFolder:
         self.check()
 
     def check(self) -> None:
-        """Refuse, without writing to it, a store that this release cannot use."""
         if not self.database.exists():
             raise ConfigError(f"there is no store in {self.path}")
         try:
             with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as db:
                 version = sql.stored_format(db)
                 if version == sql.FORMAT:
-                    sql.running_matches(db)
-                    sql.list_matches(db, limit=1)
+                    self._sound_out(db)
         except (sqlite3.Error, ValueError) as error:
-            raise ConfigError(f"{self.database} is damaged or is not ours: {error}") from None
+            cause = " ".join(str(error).split())[:150]
+            raise ConfigError(f"{self.database} is damaged or is not ours: {cause}") from None
         if version != sql.FORMAT:
             raise ConfigError(
                 f"{self.database} has format {version}, and this release reads format"
@@ -55,15 +62,43 @@ class DataFolder:
     def connect(self) -> sqlite3.Connection:
         return _connect(self.database)
 
+    def back_up(self, target: Path) -> None:
+        if target.exists():
+            raise ConfigError(f"{target} exists already, and is left as it is")
+        try:
+            with _drafted(target) as copy, closing(self.connect()) as db:
+                db.backup(copy)
+        except (OSError, sqlite3.Error) as error:
+            raise ConfigError(f"cannot write {target}: {error}") from None
+
+    def _sound_out(self, db: sqlite3.Connection) -> None:
+        """Read all of a small store. Of a large one, read what the daemon needs first."""
+        if self.database.stat().st_size <= _CHECK_IN_FULL:
+            ((verdict,),) = db.execute("PRAGMA quick_check(1)").fetchall()
+            if verdict != "ok":
+                raise ValueError(verdict)
+        sql.list_matches(db, limit=1)
+        for match in sql.running_matches(db):
+            sql.load_match(db, match)
+
     def _create(self) -> None:
-        # Built under another name, so that a crash cannot leave half a store.
-        draft = self.database.with_suffix(".new")
-        draft.unlink(missing_ok=True)
-        os.close(_open_private(draft))  # SQLite gives its side files the same mode
-        with closing(_connect(draft)) as db:
+        with _drafted(self.database) as db:
             create_schema(db)
             db.execute("PRAGMA journal_mode = WAL")
-        draft.rename(self.database)
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
+    """Build a database under another name, so that a crash cannot leave half of one."""
+    handle, name = tempfile.mkstemp(".draft", f"{path.name}.", path.parent)
+    os.close(handle)  # it is private to its owner, and SQLite gives its side files the same mode
+    draft = Path(name)
+    try:
+        with closing(_connect(draft)) as db:
+            yield db
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def create_schema(db: sqlite3.Connection) -> None:
@@ -74,7 +109,3 @@ def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=256)
     db.execute("PRAGMA synchronous = FULL")  # this also opens the files
     return db
-
-
-def _open_private(path: Path) -> int:
-    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)

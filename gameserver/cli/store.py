@@ -1,6 +1,5 @@
 """The store, as the tools reach it: directly, whether or not a daemon is running."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ import click
 
 from gameserver.framework.config import data_path, read_config
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.database import Connection, Store
 from gameserver.framework.storage.sqlite import DataFolder
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,12 +22,17 @@ def store_options(command: F) -> F:
     return config(data(command))
 
 
+def find_store(config: Path | None, data: Path | None) -> Store:
+    store = DataFolder(data_path(read_config(config), data))
+    store.check()
+    return store
+
+
 @contextmanager
 def open_store(config: Path | None, data: Path | None) -> Iterator[Connection]:
-    folder = DataFolder(data_path(read_config(config), data))
-    folder.check()
+    store = find_store(config, data)
     try:
-        with closing(folder.connect()) as db:
+        with closing(store.connect()) as db:
             yield db
-    except sqlite3.Error as error:
-        raise ConfigError(f"{folder.database}: {error}") from None
+    except store.error as error:
+        raise ConfigError(f"the store failed: {error}") from None

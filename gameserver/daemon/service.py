@@ -10,18 +10,18 @@ from twisted.application.service import Service
 from twisted.internet import defer
 from twisted.internet.defer import Deferred, gatherResults, maybeDeferred
 from twisted.internet.interfaces import IListeningPort
-from twisted.internet.task import deferLater
+from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThreadPool
 from twisted.logger import Logger
 
 from gameserver.daemon.ports import listen
 from gameserver.framework.config import Plan
 from gameserver.framework.core import Core
-from gameserver.framework.rooms.recovery import recover
+from gameserver.framework.rooms.recovery import recover_all
 from gameserver.framework.rules.guard import Watchdog
-from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import HASHING_THREADS
 from gameserver.framework.storage.database import ThreadedDatabase, start_threads
+from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.listener import Listener
@@ -43,6 +43,7 @@ class Daemon(Service):
         self._reactor: Any = reactor
         self._folder = DataFolder(plan.data)
         self._ports: list[IListeningPort] = []
+        self._sweeper: LoopingCall | None = None
         self._watchdog = Watchdog(plan.file.limits.rule_time)
 
     def prepare(self) -> None:
@@ -53,11 +54,13 @@ class Daemon(Service):
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         plugins, limits = self.plan.plugins, self.plan.file.limits
-        self._database = ThreadedDatabase(self._reactor, self._folder.connect)
+        self._database = ThreadedDatabase(self._reactor, self._folder)
         self._hashers = start_threads("hasher", HASHING_THREADS)
         in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
         game_time = GameTime(self._reactor, time.monotonic)
-        self.core = core = Core(plugins.games, limits, game_time, self._database, in_thread)
+        self.core = core = Core(
+            self.plan.data, plugins.games, limits, game_time, self._database, in_thread
+        )
         self._switchboard = Switchboard(core, _raise_file_limit() - _SPARE_FILES)
         for listener in self.listeners:
             listener.plug_in(self._switchboard)
@@ -66,29 +69,23 @@ class Daemon(Service):
                 core.observer(make_observer)
         self._watchdog.start()
         game_time.start(core.journal.is_stalled)
-        self._recover()
+        # Before the reactor runs, so that a returning player never finds its seat missing.
+        with closing(self._folder.connect()) as db:
+            recover_all(core.lobby, db, core.games, plugins.traits)
+        if keep := self.plan.file.keep_matches:
+            self._sweeper = start_sweeping(self._database, self._reactor, keep)
 
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]
         return Deferred.fromCoroutine(self._stop())
-
-    def _recover(self) -> None:
-        """Before the reactor runs, so that a returning player never finds its seat missing."""
-        traits = {name: each.traits for name, each in self.plan.plugins.protocols.items()}
-        with closing(self._folder.connect()) as db:
-            self.core.lobby.presence.announcement = sql.announcement(db)
-            for match in sql.running_matches(db):
-                with log.failuresHandled("Match {match} cannot be read", match=match):
-                    stored = sql.load_match(db, match)
-                    assert stored is not None
-                    recover(self.core.lobby, stored, self.core.games, traits)
-        self.core.journal.flush()
 
     async def _stop(self) -> None:
         """Take no more input, store and tell what was taken, and leave the matches to resume."""
         core = self.core
         closing_ports = gatherResults([maybeDeferred(port.stopListening) for port in self._ports])
         core.time.stop()
+        if self._sweeper is not None:
+            self._sweeper.stop()
         self._switchboard.stop_reading()
         core.lobby.suspend()
         try:

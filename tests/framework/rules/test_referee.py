@@ -1,0 +1,197 @@
+from dataclasses import replace
+from enum import Enum
+from typing import Annotated
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import Field
+
+from gameserver import Action, Game, Grid, IllegalMove, action
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import ENTRY, Departed, Undone, standing, visible
+from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.referee import OutOfTurn, Referee
+from tests.support.games import Adding, Bidding, Dice
+
+
+def start(game, seats=2, seed="seed"):
+    rules = Rules(game)
+    return Referee.start(rules, rules.default_options, seed, seats)
+
+
+def adds(*numbers):
+    return [Action("add", {"number": number}) for number in numbers]
+
+
+def test_turn_passes_unless_kept():
+    referee = start(Adding)
+    assert not referee.play(0, adds(0)).ends_turn
+    assert referee.position.on_turn == (0,)
+    assert referee.play(0, adds(1)).ends_turn
+    assert referee.position.on_turn == (1,)
+    with pytest.raises(OutOfTurn, match="not your turn"):
+        referee.play(0, adds(1))
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([0, 0, 0, 0, 7, 9, 10]), min_size=1, max_size=3), min_size=50)
+)
+def test_refused_and_failing_actions_leave_no_trace(attempts):
+    referee, taken = start(Adding), []
+    for numbers in attempts:
+        try:
+            referee.play(0, adds(*numbers))
+        except (IllegalMove, RuleError):
+            assert any(numbers)
+        else:
+            taken += numbers
+        assert referee.game.added == taken
+
+
+@pytest.mark.parametrize(
+    ("numbers", "step", "reason"),
+    [
+        ((0, 0), 1, "another step must follow"),
+        ((0, 1, 1), 2, "ended with the step before"),
+        ((0, 7), 1, "unlucky"),
+        ((0, 10), 1, "number: Input should be less than or equal to 9"),
+        ((), 0, "at least one step"),
+    ],
+)
+def test_whole_turn_is_all_or_nothing(numbers, step, reason):
+    referee = start(Adding)
+    with pytest.raises(IllegalMove, match=reason) as refusal:
+        referee.play(0, adds(*numbers), whole_turn=True)
+    assert refusal.value.step == step
+    assert (referee.game.added, referee.position.on_turn) == ([], (0,))
+
+
+@pytest.mark.parametrize("name", ["cheat", "setup", "view", "__init__", "model_dump", "added"])
+def test_only_actions_can_be_called(name):
+    with pytest.raises(IllegalMove, match="no such action"):
+        start(Adding).play(0, [Action(name, {})])
+
+
+@pytest.mark.parametrize("extra", ["turn", "self", "seat"])
+def test_arguments_outside_the_signature_are_refused(extra):
+    with pytest.raises(IllegalMove, match="Extra inputs"):
+        start(Adding).play(0, [Action("add", {"number": 1, extra: 1})])
+
+
+def test_failure_names_the_authors_file_and_line():
+    with pytest.raises(RuleError, match=r"support/games\.py:\d+: KeyError: 'nine'"):
+        start(Adding).play(0, adds(9))
+
+
+def test_simultaneous_rounds_wait_for_everyone():
+    referee = start(Bidding)
+    referee.play(1, [Action("bid", {"amount": 3})])
+    assert referee.position.on_turn == (0,)
+    referee.play(0, [Action("bid", {"amount": 1})])
+    assert referee.position.on_turn == (0, 1)
+    referee.play(0, [Action("bid", {"amount": 3})])
+    referee.play(1, [Action("bid", {"amount": 1})])
+    assert referee.position.outcome == Outcome(Reason.SCORE, None, (4, 4))
+
+
+def test_seats_that_are_out_are_skipped_and_the_last_one_wins():
+    referee = start(Dice, 4)
+    referee.apply(Departed(0, 1, Reason.LEFT))
+    referee.play(0, [Action("fold", {"loudly": True})])
+    assert referee.position.on_turn == (2,)
+    referee.apply(Departed(0, 2, Reason.TIMEOUT))
+    assert referee.position.outcome == Outcome(Reason.TIMEOUT, 3)
+
+
+def test_chance_follows_the_seed_through_refusals_and_replay():
+    referee = start(Dice, 3)
+    opening, entries = referee.opening(), []
+    for seat in (0, 1, 2, 0):
+        with pytest.raises(IllegalMove):
+            referee.play(seat, [Action("roll", {"wish": 7})])
+        entries.append(referee.play(seat, [Action("roll", {"wish": 1})]))
+    stored = [ENTRY.validate_json(ENTRY.dump_json(entry)) for entry in entries]
+    assert Referee.replay(referee.rules, opening, stored).state() == referee.state()
+    assert len({roll for rolls in referee.game.rolls for roll in rolls}) == 7
+    assert start(Dice, 3).state() == opening.state != start(Dice, 3, "other").state()
+
+
+def test_arguments_are_secret_unless_the_action_is_public():
+    referee = start(Dice, 3)
+    roll = referee.play(0, [Action("roll", {"wish": 1})])
+    fold = referee.play(1, [Action("fold", {"loudly": True})])
+    assert visible(roll, 0) == roll
+    assert visible(roll, 1) == visible(roll, None) == replace(roll, actions=(Action("roll", {}),))
+    assert visible(fold, None) == fold
+
+
+def test_undone_actions_leave_the_line_of_play():
+    referee = start(Adding)
+    one, two, three = (referee.play(i % 2, adds(i + 1)) for i in range(3))
+    assert standing([one, two, Undone(0, 1, 1), three]) == [one, three]
+
+
+class Suit(Enum):
+    RED = "red"
+    BLACK = "black"
+
+
+class Choosy(Game):
+    name = "choosy"
+    seats = ("only",)
+
+    kept: list[list[str]] = []
+
+    @action
+    def pick(self, turn, suit: Suit, high: bool, rank: Annotated[int, Field(gt=0, lt=3)]):
+        if suit is Suit.RED and high:
+            raise IllegalMove("No.")
+
+
+class Wordy(Choosy):
+    @action
+    def say(self, turn, words: list[str]):
+        self.kept.append(words)
+        words.append("and more")
+
+
+def test_legal_actions_are_derived_from_bounded_signatures():
+    legal = start(Choosy, 1).legal_actions(0)
+    assert [tuple(each.args.values()) for each in legal] == [
+        (suit, high, rank)
+        for suit, high in [("red", False), ("black", False), ("black", True)]
+        for rank in (1, 2)
+    ]
+    assert start(Wordy, 1).legal_actions(0) is None
+
+
+def test_a_rule_cannot_change_the_arguments_on_record():
+    entry = start(Wordy, 1).play(0, [Action("say", {"words": ["hello"]})])
+    assert entry.actions == (Action("say", {"words": ["hello"]}),)
+
+
+def test_text_that_cannot_be_stored_is_refused():
+    with pytest.raises(IllegalMove):
+        start(Wordy, 1).play(0, [Action("say", {"words": ["\ud800"]})])
+
+
+def test_copies_are_independent():
+    referee = start(Adding)
+    referee.play(0, adds(1))
+    twin = referee.copy()
+    twin.play(1, adds(2))
+    assert (referee.game.added, referee.position.on_turn) == ([1], (1,))
+    assert (twin.game.added, twin.position.on_turn) == ([1, 2], (0,))
+
+
+def test_grid_finds_lines_and_does_not_wrap():
+    grid = Grid.empty(4, 3)
+    for point in (0, 0), (1, 1), (2, 2), (3, 0), (0, 1):
+        grid[point] = 0
+    assert grid.longest_line(3, 0) == 1
+    assert sorted(max(grid.lines(1, 1), key=len)) == [(0, 0), (1, 1), (2, 2)]
+    assert grid.longest_line(2, 0) == 0
+    with pytest.raises(IndexError, match=r"\(-1, 0\) is off the 4 by 3 grid"):
+        grid[-1, 0]
