@@ -34,6 +34,7 @@ class Core:
         self.limits = limits
         self.time = time
         self.database = database
+        self.store = database.store
         self.bus = Bus()
         self.journal = Journal(database, time.reactor)
         self.accounts = Accounts(database, time.reactor, limits, in_thread)

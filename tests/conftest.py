@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.daemon import Daemon  # noqa: E402
+from tests.support.plugins import lines_env  # noqa: E402, F401
 
 settings.register_profile(
     "seeded",

@@ -32,7 +32,7 @@ class Connection(Protocol):
 
 
 class Store(Protocol):
-    """Where the data lives. Its methods raise `ConfigError`."""
+    """Where the data lives. Its methods raise `ConfigError`. It can be pickled for a child."""
 
     @property
     def error(self) -> type[Exception]:
@@ -51,6 +51,9 @@ class Store(Protocol):
 
 class Database(Protocol):
     """Each call is one transaction, which may fail with `StorageError`."""
+
+    @property
+    def store(self) -> Store: ...
 
     def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -82,6 +85,7 @@ class ThreadedDatabase:
     """It connects at once, so that running out of file descriptors later cannot stop it."""
 
     def __init__(self, reactor: IReactorFromThreads, store: Store) -> None:
+        self.store = store
         self.write = _Lane(reactor, store, "writer", 1)
         self.read = _Lane(reactor, store, "reader", 2)
 

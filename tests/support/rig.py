@@ -33,6 +33,8 @@ NATIVE = INSTALLED.protocols["native"].traits
 class Disk:
     """A real SQLite database, whose writes can be held up or made to fail."""
 
+    store = None
+
     def __init__(self, db=None):
         self.db = db or sqlite3.connect(":memory:", isolation_level=None)
         if db is None:

@@ -125,14 +125,18 @@ def find_match(db: Connection, match: str) -> MatchSummary | None:
     return next(iter(_summaries(db, "id = ?", [storable(match, 64)])), None)
 
 
-def load_match(db: Connection, match: str) -> StoredMatch | None:
+def load_match(db: Connection, match: str, skip: int = 0) -> StoredMatch | None:
+    """A match, without its first `skip` entries."""
     summary = find_match(db, match)
     if summary is None:
         return None
     ((room, opening),) = db.execute(
         "SELECT room, opening FROM matches WHERE id = ?", [match]
     ).fetchall()
-    rows = db.execute("SELECT entry FROM entries WHERE match_id = ? ORDER BY number", [match])
+    rows = db.execute(
+        "SELECT entry FROM entries WHERE match_id = ? AND number >= ? ORDER BY number",
+        [match, skip],
+    )
     entries = tuple(ENTRY.validate_json(entry) for (entry,) in rows.fetchall())
     return StoredMatch(
         summary, ROOM_TERMS.validate_json(room), OPENING.validate_json(opening), entries
