@@ -48,7 +48,8 @@ class TreeSearch:
         referee = Referee.replay(self.rules, here)
         if not referee.legal_actions(scene.seat):
             return at_random(self.random)(client, scene)
-        seconds = min(self.seconds, (scene.time_left or 0) / 2)
+        assert scene.time_left is not None, "only a real-time match has no move clock"
+        seconds = min(self.seconds, scene.time_left / 2)
         return search(referee, scene.seat, self.random, self.playouts, seconds)
 
 

@@ -1,0 +1,73 @@
+"""What `check` can find, and how it is shown: as code that leads there."""
+
+from enum import StrEnum
+
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked
+from gameserver.framework.rules.game import Options
+from gameserver.framework.values import frozen
+
+
+class Kind(StrEnum):
+    EXCEPTION = "an exception"
+    STUCK = "a position with no legal action"
+    ENDLESS = "a match that never ends"
+    RUNAWAY = "a rule that never returns"
+    UNREPEATABLE = "a replay that differs"
+    UNSTORABLE = "state that does not survive storage"
+    HASTY = "a checks_first action that changes the state before it refuses"
+    MISLISTED = "a listed action that is refused"
+    DISPLAY = "a view, drawing or list of actions that fails"
+    UNSTARTABLE = "a match that cannot start"
+
+
+class Fault(Exception):
+    """`probe` is the call that shows it, if no step does."""
+
+    def __init__(self, kind: Kind, detail: str, probe: str | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+        self.probe = probe
+
+
+@frozen
+class Setup:
+    rules: Rules
+    options: Options
+    players: int
+    seed: int
+    lasting: tuple[tuple[int, Action], ...] = ()
+
+
+@frozen
+class Finding:
+    fault: Fault
+    setup: Setup
+    steps: tuple[Entry, ...]
+
+    def script(self) -> list[str]:
+        """Lines for `gameserver.testing` that reach the fault."""
+        setup = self.setup
+        given = [setup.rules.game.__name__, f"players={setup.players}", f"seed={setup.seed}"]
+        if options := setup.options.model_dump(mode="json", exclude_defaults=True):
+            given.append(f"options={options}")
+        if setup.lasting:
+            given.append(f"lasting={list(setup.lasting)}")
+        lines = [f"match = Match({', '.join(given)})", *map(_call, self.steps)]
+        return [*lines, self.fault.probe] if self.fault.probe else lines
+
+
+def _call(step: Entry) -> str:
+    match step:
+        case Acted(seat=seat, actions=[action]):
+            arguments = ", ".join(f"{name}={value!r}" for name, value in action.args.items())
+            return f"match.seats[{seat}].{action.name}({arguments})"
+        case Departed(seat=seat):
+            return f"match.leave({seat})"
+        case Arrived():
+            return "match.join()"
+        case Ticked():
+            return "match.tick()"
+    return "match.time_up()"

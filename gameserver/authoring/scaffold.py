@@ -1,0 +1,49 @@
+"""The first files of a new game."""
+
+import keyword
+import re
+from importlib.metadata import entry_points
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from string import Template
+
+from gameserver.framework.settings import ConfigError
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+_IMPORTED = {"Annotated", "Field", "Game", "Grid", "IllegalMove", "Match", "Turn"}
+
+
+def write_game(name: str, folder: Path) -> tuple[Path, Path]:
+    """Write a rule module and its test, or neither if one of them exists."""
+    module = _module_name(name)
+    title = module.title().replace("_", "")
+    if title in _IMPORTED or keyword.iskeyword(title):
+        title += "Game"
+    paths = folder / f"{module}.py", folder / f"test_{module}.py"
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise ConfigError(f"{path} exists already, so nothing was written.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, template in zip(paths, ("game.txt", "game_test.txt"), strict=True):
+        text = (files(__package__) / "templates" / template).read_text("utf-8")
+        with path.open("x", encoding="utf-8") as file:
+            file.write(Template(text).substitute(name=name, module=module, title=title))
+    return paths
+
+
+def _module_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise ConfigError(
+            "A game's name is a lower-case letter, then up to 63 more, digits, - or _, as in go9."
+        )
+    if name in entry_points(group="gameserver.games").names:
+        raise ConfigError(f"A game called {name} is installed already. Pick another name.")
+    module = name.replace("-", "_")
+    # The test must be able to import it, and must not get it in place of something else.
+    return f"{module}_game" if keyword.iskeyword(module) or _is_installed(module) else module
+
+
+def _is_installed(module: str) -> bool:
+    spec = find_spec(module)
+    return spec is not None and spec.origin != str(Path(f"{module}.py").absolute())
