@@ -177,7 +177,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         self.fail(_STATUS.get(refusal.code, _NOT_NOW), refusal.reason)
 
     def fail(self, status: int, reason: str) -> None:
-        self.send(notices.Error(id=status, msg=reason))  # GJ-7
+        self.send_refusal(notices.Error(id=status, msg=reason))  # GJ-7
 
     def toast(self, text: str) -> None:
         self.last_id += 1

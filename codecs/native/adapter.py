@@ -168,7 +168,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
 
     def refused(self, refusal: Refusal) -> None:
         code, reason, hint = refusal.code, refusal.reason, dict(refusal.hint)
-        self.send(notices.Refused(id=self.answering, code=code, reason=reason, hint=hint))
+        self.send_refusal(notices.Refused(id=self.answering, code=code, reason=reason, hint=hint))
 
     # From the room and the lobby
 

@@ -68,11 +68,13 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
     def refused(self, refusal: Refusal) -> None:
         if refusal.hint.keys() == {"x", "y"}:
-            self.send(Move(**refusal.hint, id=self.id))  # SL-19
+            self.send_refusal(Move(**refusal.hint, id=self.id))  # SL-19
+        else:
+            super().refused(refusal)
 
     def join(self, join: Join) -> None:
         def turn_away(_: Refusal) -> None:
-            self.send(JoinReply(0, accepted=False, admin=False))  # SL-2, SL-13
+            self.send_refusal(JoinReply(0, accepted=False, admin=False))  # SL-2, SL-13
             self.close()
 
         self.identify(

@@ -145,6 +145,8 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             if refusal.code is Code.ILLEGAL:
                 step = refusal.step if move.values else None
                 self.strike(self.notation.blame(move.values, step, refusal.reason))
+            elif refusal.code is Code.FAILED:  # no fault of the player's, and the end follows
+                self.send_refusal(Confirmation(self.answering, refusal.reason))
             else:
                 self.refuse_and_close(refusal.reason)
 
@@ -211,12 +213,12 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
 
     def strike(self, reason: str) -> None:
         self.strikes += 1
-        self.send(Confirmation(self.answering, reason))
+        self.send_refusal(Confirmation(self.answering, reason))
         if self.strikes == MAX_STRIKES:
             self.expel(f"Third bad message in a row: {reason}")  # XB-2
 
     def refuse_and_close(self, reason: str) -> None:
-        self.send(Confirmation(self.answering, reason))
+        self.send_refusal(Confirmation(self.answering, reason))
         self.expel(reason)
 
     def unreadable(self, why: str) -> None:

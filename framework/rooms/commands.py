@@ -228,6 +228,7 @@ class Forfeit(Command[None]):
     room: int
     seat: int
     cause: Reason
+    note: str = ""
 
 
 @frozen

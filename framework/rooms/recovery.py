@@ -16,7 +16,7 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import MatchClosed, StoredMatch
-from gameserver.framework.text import printable, storable
+from gameserver.framework.text import printable
 
 log = Logger(namespace="gameserver")
 
@@ -24,7 +24,7 @@ log = Logger(namespace="gameserver")
 class CannotResume(Exception):
     def __init__(self, reason: Reason, why: str) -> None:
         super().__init__(why)
-        self.outcome = Outcome(reason, note=storable(why, 200))
+        self.outcome = Outcome(reason).noting(why)
 
 
 def recover_all(

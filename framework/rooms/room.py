@@ -294,7 +294,7 @@ class Room:
         self._registry.changed(self)
         return self.stage.info
 
-    def forfeit(self, seat: int, cause: Reason) -> None:
+    def forfeit(self, seat: int, cause: Reason, note: str) -> None:
         if self.reservation is None or not 0 <= seat < len(self.reservation.bookings):
             raise Refuse(Code.NOT_FOUND, "That room has no such reserved seat.")
         if self.match is None:
@@ -305,7 +305,9 @@ class Room:
             self._kickoff.call_off()
             self._start(None)
         if member := self._roster.at(seat):
-            self._running().depart(member, cause)
+            match = self._running()
+            match.depart(member, cause)
+            match.verdict = match.outcome and match.outcome.noting(note)
 
     # Starting and ending matches
 

@@ -22,9 +22,9 @@ def obey(lobby: "Lobby", command: Command[Any], reply: Reply) -> None:
         case commands.Reserve():
             room = _open_reserved(lobby, command)
             room.transact(partial(room.reserve, command.reservation), reply)
-        case commands.Forfeit(number, seat, cause):
+        case commands.Forfeit(number, seat, cause, note):
             room = _room(lobby, number)
-            room.transact(partial(room.forfeit, seat, cause), reply)
+            room.transact(partial(room.forfeit, seat, cause, note), reply)
         case commands.CloseRoom(number):
             room = _room(lobby, number)
             room.transact(partial(room.close, Reason.STOPPED), reply)

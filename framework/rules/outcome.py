@@ -1,9 +1,13 @@
 """How a match ended."""
 
+from dataclasses import replace
 from enum import StrEnum
 from typing import Literal
 
+from gameserver.framework.text import storable
 from gameserver.framework.values import frozen
+
+_MAX_NOTE = 200
 
 Status = Literal["running", "finished", "aborted"]
 
@@ -50,6 +54,9 @@ class Outcome:
     winner: int | None = None
     scores: tuple[float, ...] | None = None
     note: str = ""
+
+    def noting(self, note: str) -> "Outcome":
+        return replace(self, note=storable(str(note), _MAX_NOTE))
 
     @property
     def status(self) -> Status:

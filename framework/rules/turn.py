@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from random import Random
 
 from gameserver.framework.rules.outcome import Outcome, Reason
-from gameserver.framework.text import storable
-
-_MAX_NOTE = 200
 
 
 class Table:
@@ -62,7 +59,7 @@ class Table:
     def _end(
         self, reason: Reason, winner: int | None, note: str, scores: tuple[float, ...] | None = None
     ) -> None:
-        self.outcome = Outcome(reason, winner, scores, storable(note, _MAX_NOTE))
+        self.outcome = Outcome(reason, winner, scores).noting(note)
 
     def _checked(self, seat: int) -> int:
         if not isinstance(seat, int) or not 0 <= seat < self.seat_count:

@@ -50,6 +50,8 @@ def check_name(name: str) -> None:
         raise LoginError(f"A name has 1 to {MAX_NAME} characters.")
     if any(c < " " or "\x7f" <= c < "\xa0" or "\ud800" <= c <= "\udfff" for c in name):
         raise LoginError("A name cannot hold control characters.")
+    if "\N{REPLACEMENT CHARACTER}" in name:  # different names would become one
+        raise LoginError("A name must be sent in UTF-8.")
 
 
 class Accounts:

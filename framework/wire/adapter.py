@@ -55,6 +55,7 @@ class Adapter(ABC, Generic[In, Out]):
 
     def refused(self, refusal: Refusal) -> None:
         """A command was refused, and `submit` was given nothing else to call."""
+        self.listener.refusals += 1
 
     def unreadable(self, why: str) -> None:
         """The decoder raised `ProtocolError`. This must close the connection."""
@@ -85,6 +86,11 @@ class Adapter(ABC, Generic[In, Out]):
             if self.connection.is_traced:
                 self.connection.trace(">", message)
             self.connection.write(self.encode(message))
+
+    def send_refusal(self, message: Out) -> None:
+        """Send a message that refuses the last one, and count it for the operator."""
+        self.listener.refusals += 1
+        self.send(message)
 
     def relay(self, event: T, render: Callable[[T], Iterable[Out]]) -> None:
         """Send messages that are the same for all who get this event, encoding them only once."""
@@ -137,7 +143,6 @@ class Adapter(ABC, Generic[In, Out]):
                 if connection.is_closing:
                     return
                 if isinstance(answer, Refusal):
-                    self.listener.refusals += 1
                     (otherwise or self.refused)(answer)
                     return
                 if answer is not None:

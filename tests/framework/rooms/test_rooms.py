@@ -246,8 +246,8 @@ def test_player_who_never_comes_can_be_made_to_lose(rig):
     reservation = Reservation((Booking("Ada"), Booking("Bo")))
     room = rig.operator(commands.Reserve(rig.venue("adding"), reservation))
     rig.player("Bo").ok(commands.Join(room.id))
-    rig.operator(commands.Forfeit(room.id, 0, Reason.TIMEOUT))
-    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1)
+    rig.operator(commands.Forfeit(room.id, 0, Reason.TIMEOUT, "It never came."))
+    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1, note="It never came.")
 
 
 @pytest.mark.parametrize(

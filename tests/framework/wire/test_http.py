@@ -1,0 +1,69 @@
+import re
+
+import pytest
+
+from tests.support.rig import Rig
+from tests.support.streams import bytewise
+from tests.support.websocket import handshake
+
+GET = b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n"
+LOGIN = b"POST /app/gobang/info.php HTTP/1.1\r\nHost: x\r\n"
+
+
+def exchange(listener, *chunks):
+    peer = Rig().connect(listener, None, None)
+    for chunk in chunks:
+        peer.write(chunk)
+    peer.rig.wait(1)
+    return [int(code) for code in re.findall(rb"HTTP/1.1 (\d+)", peer.transport.value())], peer
+
+
+def test_requests_may_be_pipelined_cut_anywhere_and_followed_by_a_websocket():
+    data = GET + GET.replace(b"healthz", b"absent") + handshake("/ws")
+    assert exchange("web", data)[0] == exchange("web", *bytewise(data))[0] == [200, 404, 101]
+
+
+def test_head_has_no_body_and_http_10_closes():
+    _, peer = exchange("web", b"HEAD /healthz HTTP/1.0\r\n\r\n")
+    assert peer.transport.value().endswith(b"\r\n\r\n")
+    assert peer.is_closed
+
+
+def test_idle_connection_is_closed():
+    _, peer = exchange("web", GET)
+    assert not peer.is_closed
+    peer.rig.wait(10)
+    assert peer.is_closed
+
+
+@pytest.mark.parametrize(
+    ("data", "status"),
+    [
+        (LOGIN + b"Content-Length: 131073\r\n\r\n", 413),
+        (LOGIN + b"Transfer-Encoding: chunked\r\n\r\nffffff\r\n" + b"x" * 131_073, 413),
+        (LOGIN + b"Cookie: " + b"x" * 20_000, 431),
+        (b"\x16\x03\x01\x02\x00", 400),
+    ],
+    ids=["declared", "chunked", "headers", "tls"],
+)
+def test_oversized_or_malformed_request_is_refused_at_once(data, status):
+    statuses, peer = exchange("gomokujson", data)
+    assert (statuses, peer.is_closed) == ([status], True)
+
+
+def test_multipart_form_logs_in():
+    fields = {"type": "login", "user": "Tõnu", "pass": "A" * 32}
+    part = '--b\r\nContent-Disposition: form-data; name="{}"\r\n\r\n{}\r\n'
+    body = ("".join(part.format(*each) for each in fields.items()) + "--b--\r\n").encode()
+    head = b"Content-Type: multipart/form-data; boundary=b\r\nExpect: 100-continue\r\n"
+    statuses, peer = exchange(
+        "gomokujson", LOGIN + head + b"Content-Length: %d\r\n\r\n" % len(body), body
+    )
+    assert statuses == [100, 200]
+    assert b'"type":"ok"' in peer.transport.value()
+
+
+def test_names_in_a_legacy_encoding_are_refused_rather_than_merged():
+    body = b"type=login&user=%CD%E6%BC%D2&pass=" + b"a" * 32
+    _, peer = exchange("gomokujson", LOGIN + b"Content-Length: %d\r\n\r\n" % len(body) + body)
+    assert b"UTF-8" in peer.transport.value()
