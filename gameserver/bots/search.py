@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 
 from gameserver.framework.rules.actions import Action, IllegalMove
@@ -33,7 +33,8 @@ def search(
         raise ValueError("the seat has no legal action")
     roots: dict[str, _Node] = {}
     for _ in range(playouts if len(choices) > 1 else 0):
-        trial = _reseeded(referee, random)
+        trial = referee.copy()
+        trial.position.seed = str(random.random())  # chance falls anew each time
         path = _descend(trial, roots, seat, random)
         _play_out(trial, random, deadline)
         for node in path:
@@ -43,11 +44,6 @@ def search(
             break
     best = max(roots.values(), key=lambda node: (node.visits, node.reward), default=None)
     return best.action if best else choices[0]
-
-
-def _reseeded(referee: Referee, random: Random) -> Referee:
-    """A copy in which chance falls anew. Its checkpoint must hold the new seed too."""
-    return Referee(referee.rules, replace(referee.copy().position, seed=str(random.random())))
 
 
 def _descend(trial: Referee, children: dict[str, _Node], seat: int, random: Random) -> list[_Node]:

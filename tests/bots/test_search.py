@@ -52,7 +52,7 @@ class FollowTheDie(Game):
             turn.draw()
 
 
-def test_a_refusal_in_a_playout_does_not_recast_the_dice_before_it():
+def test_tree_search_plays_a_game_of_chance_and_leaves_the_position_alone():
     referee = start(FollowTheDie)
     assert search(referee, 0, Random(0), playouts=50).args == {"face": 1, "fold": False}
     assert referee.game.calls == 0
