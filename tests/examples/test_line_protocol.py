@@ -2,11 +2,11 @@ import pytest
 
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from tests.support.daemon import Daemon, listen, run_cli
-from tests.support.plugins import EXAMPLES, Netcat, lines_env  # noqa: F401
+from tests.support.plugins import EXAMPLES, Netcat
 
 
 @pytest.fixture(scope="module")
-def daemon(tmp_path_factory, lines_env):  # noqa: F811
+def daemon(tmp_path_factory, lines_env):
     config = listen("web") + listen("lines", game="connect4") + listen("xmlbot", game="connect4")
     args = ["--game", EXAMPLES / "connect4.py"]
     with Daemon(tmp_path_factory.mktemp("daemon"), config, args, env=lines_env) as daemon:
@@ -80,7 +80,7 @@ def test_an_endless_line_is_told_why_it_is_closed(netcat):
         client.receive()
 
 
-def test_games_lists_the_installed_protocol(lines_env):  # noqa: F811
+def test_games_lists_the_installed_protocol(lines_env):
     rows = [line.split(maxsplit=1) for line in run_cli("games", env=lines_env).stdout.splitlines()]
     assert ["lines", "yes"] in rows
     assert ["lines", "no: nobody types fast enough for a real-time game"] in rows

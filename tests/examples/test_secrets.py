@@ -9,7 +9,7 @@ import pytest
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient, Refused
 from tests.support.daemon import listen
-from tests.support.plugins import EXAMPLES, Netcat, lines_env  # noqa: F401
+from tests.support.plugins import EXAMPLES, Netcat
 
 HANDS = [["2H", "3H", "AC"], ["KH", "QH", "JS"], ["9D", "8D", "7S"]]
 STACKED = f"""
@@ -55,7 +55,7 @@ def cards_in(texts):
     return {card for hand in HANDS for card in hand if card in text}
 
 
-def test_a_hand_reaches_only_its_holder(start_daemon, stack, tmp_path, lines_env):  # noqa: F811
+def test_a_hand_reaches_only_its_holder(start_daemon, stack, tmp_path, lines_env):
     (tmp_path / "stacked.py").write_text(STACKED)
     daemon = start_daemon(
         listen("web") + listen("lines", game="stacked", room_size=3),

@@ -23,7 +23,7 @@ def install(package, target):
 
 @pytest.fixture(scope="session")
 def lines_env(tmp_path_factory):
-    """The `env` of a `Daemon` or `run_cli` that has `lines`. Import this into a test module."""
+    """The `env` of a `Daemon` or `run_cli` that has `lines`."""
     return install(EXAMPLES / "line_protocol", tmp_path_factory.mktemp("lines"))
 
 
