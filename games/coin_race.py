@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gameserver import Game, IllegalMove, Table, Turn, action
+from gameserver import Drawing, Game, IllegalMove, Table, Turn, action
+from gameserver.games.drawings.coin_race import draw_level
 
 MAX_ENTITIES = 10_000
 _MAX_FLOAT32 = 3.4028234663852886e38
@@ -44,6 +45,9 @@ class CoinRace(Game):
 
     def on_time_up(self, table: Table) -> None:
         table.finish([self.scores.get(seat, 0) for seat in range(table.seat_count)])
+
+    def drawing(self, seat: int | None) -> Drawing:
+        return draw_level(self.positions, self.entities.values(), self.scores)
 
     @action(when="always")
     def score(self, turn: Turn, score: Int) -> None:

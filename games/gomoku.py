@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from gameserver import Action, Game, Grid, IllegalMove, Options, Table, Turn, action
+from gameserver import Action, Drawing, Game, Grid, IllegalMove, Options, Table, Turn, action
+from gameserver.games.drawings.gomoku import draw_board
 
 
 class GomokuOptions(Options):
@@ -20,6 +21,7 @@ class Gomoku(Game):
 
     options: GomokuOptions = GomokuOptions()
     board: Grid = Grid.empty(width=0, height=0)
+    last: tuple[int, int] | None = None
 
     def setup(self, table: Table) -> None:
         self.board = Grid.empty(self.options.size, self.options.size)
@@ -33,11 +35,21 @@ class Gomoku(Game):
         if board[x, y] is not None:
             raise IllegalMove(f"There is a stone at ({x}, {y}) already.")
         board[x, y] = turn.seat
-        lengths = [len(line) for line in board.lines(x, y)]
-        if 5 in lengths or (max(lengths) > 5 and not self.options.exactly_five):
+        self.last = x, y
+        if self._winning_lines(x, y):
             turn.win()
         elif board.is_full():
             turn.draw()
 
     def legal_actions(self, seat: int) -> Iterator[Action]:
         return (Action("place", {"x": x, "y": y}) for x, y in self.board.free_points())
+
+    def drawing(self, seat: int | None) -> Drawing:
+        won = self._winning_lines(*self.last) if self.last else []
+        return draw_board(
+            self.board, self.last, won, () if seat is None else self.legal_actions(seat)
+        )
+
+    def _winning_lines(self, x: int, y: int) -> list[list[tuple[int, int]]]:
+        longest = 5 if self.options.exactly_five else self.options.size
+        return [line for line in self.board.lines(x, y) if 5 <= len(line) <= longest]

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from gameserver import Game, IllegalMove, Options, Table, Turn, action, config_path
+from gameserver import Drawing, Game, IllegalMove, Options, Table, Turn, action, config_path
+from gameserver.games.drawings.maze import draw_race
 from gameserver.games.maze_maps import GOAL, MAX_SIDE, MazeMap, Point, read_maps
 
 Byte = Annotated[int, Field(ge=0, le=255)]
@@ -48,6 +49,9 @@ class Maze(Game):
 
     def on_leave(self, turn: Turn) -> None:
         self.positions.pop(turn.seat, None)
+
+    def drawing(self, seat: int | None) -> Drawing:
+        return draw_race(self.course, self.positions, seat)
 
     @action(when="waiting", host_only=True, lasting=True)
     def choose_map(self, turn: Turn, number: Byte) -> None:

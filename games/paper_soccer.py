@@ -5,7 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from gameserver import Action, Game, IllegalMove, Options, Turn, action
+from gameserver import Action, Drawing, Game, IllegalMove, Options, Turn, action
+from gameserver.games.drawings.paper_soccer import draw_pitch
 
 Point = tuple[int, int]
 
@@ -79,6 +80,11 @@ class PaperSoccer(Game):
 
     def legal_actions(self, seat: int) -> Iterator[Action]:
         return (Action("step", {"direction": d}) for d in range(8) if not self._obstacle(d))
+
+    def drawing(self, seat: int | None) -> Drawing:
+        steps = () if seat is None else self.legal_actions(seat)
+        offers = {self._neighbour(step.args["direction"]): step for step in steps}
+        return draw_pitch(self.path, offers, **self.dimensions())
 
     def dimensions(self) -> dict[str, int]:
         return self.options.model_dump()

@@ -1,9 +1,15 @@
-"""`/api/matches`: the stored matches, as JSON."""
+"""`/api/matches` and `/api/rooms`: the stored matches and the open rooms, as JSON."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
+from heapq import nlargest
+from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
+from twisted.internet.defer import DeferredLock
 
+from gameserver.codecs.native import portraits
 from gameserver.framework.core import Core
 from gameserver.framework.rules.entries import Acted, standing, visible_line
 from gameserver.framework.storage import sql
@@ -12,30 +18,51 @@ from gameserver.framework.storage.records import MatchSummary
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import Request, Response
+from gameserver.framework.wire.listener import Listener
+from gameserver.replays.projector import problem as problem
 
+T = TypeVar("T")
+
+MAX_ROOMS = 100
 MAX_PAGE = 1000
 
 
 class Page(BaseModel):
     limit: int = Field(default=50, ge=1, le=MAX_PAGE)
     before: str | None = Field(default=None, pattern="^[0-9a-v]{16}$")
+    player: str | None = None
+    game: str | None = None
+    over: bool = False
 
 
-def problem(status: int, message: str) -> Response:
-    return Response.json({"error": message}, status)
+async def read(listener: Listener, query: Callable[[Connection], T]) -> T:
+    """A listener's pages take turns at one reader, which leaves the other for logins."""
+    async with listener.shared(_reader_lock):
+        return await listener.core.database.read(query)
 
 
-async def list_matches(core: Core, request: Request) -> Response:
+def _reader_lock(_: Listener) -> DeferredLock:
+    return DeferredLock()
+
+
+def list_rooms(core: Core) -> Response:
+    rooms = core.lobby.directory.rooms
+    newest = [portraits.room(rooms[number]) for number in nlargest(MAX_ROOMS, rooms)]
+    announcement = core.lobby.presence.announcement
+    return Response.json({"rooms": newest, "count": len(rooms), "announcement": announcement})
+
+
+async def list_matches(listener: Listener, request: Request) -> Response:
     try:
         page = Page.model_validate(request.query)
     except ValidationError as error:
         return problem(400, first_problem(error))
-    matches = await core.database.read(sql.list_matches, page.limit, page.before)
+    matches = await read(listener, partial(sql.list_matches, **page.model_dump()))
     return Response.json({"matches": [describe(each) for each in matches]})
 
 
-async def show_match(core: Core, match: str) -> Response:
-    return await core.database.read(_match_response, match)
+async def show_match(listener: Listener, match: str) -> Response:
+    return await read(listener, partial(_match_response, match=match))
 
 
 def _match_response(db: Connection, match: str) -> Response:

@@ -1,0 +1,23 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: [".venv/", "gameserver/"] },
+  js.configs.recommended,
+  {
+    files: ["observers/viewer/static/*.js"],
+    languageOptions: { ecmaVersion: 2023, globals: globals.browser },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-shadow": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP.map((property) => ({ property, message: "Names and chat must stay text." })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,1 @@
+"""Matches as files, and the service that replays stored matches and files for the pages."""

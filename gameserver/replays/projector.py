@@ -1,0 +1,149 @@
+"""Answers the HTTP requests that need a match's rules run: replays, downloads and opened files.
+
+It blocks, so the daemon runs it in a process of its own, and `gameserver replay --serve` in place.
+"""
+
+import secrets
+from dataclasses import replace
+
+from cachetools import LRUCache, TTLCache
+from pydantic import BaseModel, Field, ValidationError
+
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection, transaction
+from gameserver.framework.storage.records import RoomTerms
+from gameserver.framework.text import first_problem
+from gameserver.framework.wire.http import Request, Response
+from gameserver.observers.viewer import pages
+from gameserver.observers.viewer.record import Record
+from gameserver.observers.viewer.reel import Reel
+from gameserver.replays import files, xml_log
+from gameserver.replays.checking import BadFile, RuleBook
+
+FILE_PREFIX = "file-"
+
+_ENTRIES_KEPT = 600_000
+_LEAST_WEIGHT = 3000
+_UPLOADS, _UPLOAD_TIME = 4, 300
+_FRAME_TIME = 0.25
+
+
+class Steps(BaseModel):
+    since: int = Field(default=0, ge=0)
+
+
+class Frames(BaseModel):
+    start: int = Field(default=0, ge=0)
+    count: int = Field(default=1, ge=1, le=100)
+    seat: int | None = Field(default=None, ge=0)
+
+
+class Piece(BaseModel):
+    upload: str | None = None
+    more: bool = False
+
+
+def problem(status: int, message: str) -> Response:
+    return Response.json({"error": message}, status)
+
+
+class Projector:
+    def __init__(self, find_rules: RuleBook, db: Connection | None = None) -> None:
+        self._find_rules = find_rules
+        self._db = db
+        self._stored: LRUCache[str, Reel] = LRUCache(_ENTRIES_KEPT, _weight)
+        self._opened: LRUCache[str, Reel] = LRUCache(_ENTRIES_KEPT, _weight)
+        self._uploads: TTLCache[str, bytearray] = TTLCache(_UPLOADS, _UPLOAD_TIME)
+
+    def open(self, record: Record) -> str:
+        """Keep a match from a file, and give the id that it goes by."""
+        match = FILE_PREFIX + secrets.token_hex(8)
+        self._opened[match] = Reel(record, self._find_rules(record.game))
+        return match
+
+    def respond(self, request: Request) -> Response:
+        try:
+            match request.path.strip("/").split("/"):
+                case ["api", "files"]:
+                    return self._receive(Piece.model_validate(request.query), request.body)
+                case ["api", "matches", match, part]:
+                    return self._show(match, part, request)
+        except ValidationError as error:
+            return problem(400, first_problem(error))
+        except BadFile as error:
+            return problem(422, str(error))
+        return problem(404, "There is no such page.")
+
+    def _show(self, match: str, part: str, request: Request) -> Response:
+        reel, room = self._find(match)
+        if reel is None:
+            is_file = match.startswith(FILE_PREFIX)
+            return problem(404, "Open the file again." if is_file else "There is no such match.")
+        if part == "replay":
+            return _replay(reel, room, Steps.model_validate(request.query).since)
+        if part == "frames":
+            return _frames(reel, Frames.model_validate(request.query))
+        if part in files.CONTENT_TYPES:
+            saved = {"Content-Disposition": f'attachment; filename="{match}.{part}"'}
+            body = files.write(reel, part)
+            return Response(200, body, files.CONTENT_TYPES[part], pages.HEADERS | saved)
+        return problem(404, "There is no such page.")
+
+    def _find(self, match: str) -> tuple[Reel | None, RoomTerms | None]:
+        """The match as it now stands, and its room unless it is a file's."""
+        if match in self._opened or self._db is None:
+            return self._opened.get(match), None
+        reel = self._stored.get(match)
+        known = reel.record.entries if reel else ()
+        stored = transaction(self._db, sql.load_match, match, len(known))
+        if stored is None:
+            return None, None
+        record = replace(Record.stored(stored), entries=known + stored.entries)
+        if reel is None:
+            reel = Reel(record, self._find_rules(record.game))
+        else:
+            reel.follow(record)
+        self._stored[match] = reel
+        return reel, stored.room
+
+    def _receive(self, piece: Piece, body: bytes) -> Response:
+        """A file may come in pieces, since a request's body is small."""
+        upload = piece.upload or secrets.token_hex(8)
+        data = self._uploads.pop(upload, None) if piece.upload else bytearray()
+        if data is None:
+            return problem(404, "The upload was dropped. Open the file again.")
+        data += body
+        if len(data) > files.MAX_BYTES:
+            return problem(413, files.TOO_LARGE)
+        if piece.more:
+            self._uploads[upload] = data
+            return Response.json({"upload": upload}, 202)
+        return Response.json({"id": self.open(files.read(bytes(data), self._find_rules))}, 201)
+
+
+def _weight(reel: Reel) -> int:
+    return min(_LEAST_WEIGHT + len(reel.record.entries), _ENTRIES_KEPT)
+
+
+def _replay(reel: Reel, room: RoomTerms | None, since: int) -> Response:
+    is_live = room is not None and reel.record.outcome is None
+    has_log = xml_log.why_not(reel.record, reel.rules) is None
+    extras = {
+        "live": is_live,
+        "room": room.id if room and is_live and room.key is None else None,
+        "downloads": ["jsonl", *["xml"] * has_log],
+    }
+    return Response.json({**reel.describe(since), **extras})
+
+
+def _frames(reel: Reel, wanted: Frames) -> Response:
+    if wanted.seat is not None and reel.record.outcome is None:
+        return problem(403, "A seat's own view is secret until the match ends.")
+    if wanted.seat is not None and wanted.seat >= len(reel.record.players):
+        return problem(404, "There is no such seat.")
+    if wanted.start >= len(reel.timeline.steps):
+        return problem(404, "There is no such step.")
+    frames = list(reel.frames(wanted.start, wanted.count, wanted.seat, _FRAME_TIME))
+    if not frames and (why := reel.problem(wanted.start)):
+        return problem(422, why)
+    return Response(200, b'{"frames":[%s]}' % b",".join(frames), "application/json")

@@ -1,0 +1,75 @@
+"""Passes requests to the projector's process, which is started on demand and replaced if stuck."""
+
+import pickle
+from typing import Any
+
+from twisted.internet import defer
+from twisted.internet.defer import Deferred, DeferredLock
+
+from gameserver.framework.core import Core
+from gameserver.framework.wire.http import Request, Response
+from gameserver.framework.wire.listener import Listener
+from gameserver.replays.projector import problem
+from gameserver.replays.worker import LENGTH, RESPONSES, Brief
+from gameserver.web.children import Child, rule_file
+
+MAX_WAITING = 500
+_PATIENCE = 30  # times `rule_time`
+
+
+class _Worker(Child):
+    PIPES = Child.PIPES | {RESPONSES: "r"}
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core, "replays", ["-c", f"from {Brief.__module__} import main; main()"])
+        self._received = bytearray()
+        self._answer: Deferred[Response] | None = None
+        self.ended.addCallback(lambda _: self._settle(problem(503, "The replay broke off.")))
+        files = {name: file for name, rules in core.games.items() if (file := rule_file(rules))}
+        self.transport.write(pickle.dumps(Brief(core.store, core.limits.rule_time, files)))
+
+    def ask(self, request: Request) -> Deferred[Response]:
+        self._answer = Deferred()
+        self.transport.write(pickle.dumps(request))
+        return self._answer
+
+    def childDataReceived(self, childFD: int, data: bytes) -> None:
+        if childFD != RESPONSES:
+            super().childDataReceived(childFD, data)
+            return
+        self._received += data
+        size = len(self._received) - LENGTH.size
+        if size >= 0 and size == LENGTH.unpack_from(self._received)[0]:
+            answer, self._received = self._received[LENGTH.size :], bytearray()
+            self._settle(pickle.loads(answer))
+
+    def _settle(self, response: Response) -> None:
+        answer, self._answer = self._answer, None
+        if answer is not None and not answer.called:
+            answer.callback(response)
+
+
+class Projection:
+    def __init__(self, listener: Listener) -> None:
+        self._core = listener.core
+        self._reactor: Any = listener.core.time.reactor
+        self._turn = DeferredLock()
+        self._worker: _Worker | None = None
+
+    def warm_up(self) -> _Worker:
+        if self._worker is None or self._worker.ended.called:
+            self._worker = _Worker(self._core)
+        return self._worker
+
+    async def ask(self, request: Request) -> Response:
+        if len(self._turn.waiting) >= MAX_WAITING:
+            return problem(503, "Too many replays are waiting. Try again shortly.")
+        seconds = _PATIENCE * self._core.limits.rule_time
+        async with self._turn:
+            worker = self.warm_up()
+            try:
+                return await worker.ask(request).addTimeout(seconds, self._reactor)
+            except defer.TimeoutError:
+                worker.kill()
+                self._worker = None
+                return problem(503, f"The replay took over {seconds:g} s, and was stopped.")

@@ -1,0 +1,112 @@
+// What stands around the board: the players and their clocks, the moves, the chart, the statistics.
+
+import { paint } from "./board.js";
+import { $, html, patch, show, svg, write } from "./dom.js";
+import { clock, duration } from "./words.js";
+
+const MOVES_SHOWN = 300;
+const BARS_SHOWN = 150;
+const SHORT_MS = 10_000;
+const DOWNLOADS = { jsonl: "JSON Lines", xml: "XML log", svg: "SVG" };
+
+function dot(match, seat) {
+  const colour = paint(seat, match.colours);
+  return html("span", { class: "dot", title: match.players[seat]?.name, style: { "--seat": colour } });
+}
+
+/** Up to `size` of the notes, around the step. It moves in jumps, so that few rows are remade. */
+function around(notes, step, size) {
+  const here = notes.findLastIndex((note) => note.step <= step);
+  const third = size / 3;
+  const start = Math.max(0, (Math.floor(here / third) - 1) * third);
+  return notes.length <= size ? notes : notes.slice(start, start + size);
+}
+
+/** A seat's clock counts down while it is on turn, and otherwise shows the time that it has used. */
+export function showSeats(match, { notes, step, onTurn, deadline, mySeat, isAtEnd }) {
+  const used = match.players.map(() => 0);
+  for (const note of notes) if (note.step <= step && note.ms) used[note.seat] += note.ms;
+  const outcome = isAtEnd ? match.outcome : null;
+  const card = (player, seat) => {
+    const isOnTurn = !match.realtime && !outcome && onTurn.includes(seat);
+    const left = isOnTurn && deadline ? deadline - performance.now() : null;
+    const score = outcome?.scores?.[seat];
+    const facts = [seat === mySeat && "you", player.role, player.protocol, player.protocol && player.guest && "guest"];
+    const [reading, meaning] =
+      score != null ? [String(score), "Score"]
+      : left != null ? [clock(left + 999), "Time left for this move"]
+      : [match.realtime ? "" : clock(used[seat]), "Time used"];
+    const urgency = left == null ? "" : left < SHORT_MS ? "running short" : "running";
+    return html(
+      "li",
+      { class: outcome?.winner === seat ? "won" : isOnTurn && "on-turn" },
+      dot(match, seat),
+      html("bdi", {}, player.name),
+      html("small", {}, facts.filter(Boolean).join(" · ")),
+      html("span", { class: `clock number ${urgency}`, title: meaning }, reading),
+    );
+  };
+  patch($("seats"), match.players.map(card));
+}
+
+export function showMoves(match, notes, step) {
+  const list = $("moves");
+  const current = notes.findLast((note) => note.step <= step);
+  const row = (note) =>
+    html(
+      "li",
+      { class: note.kind, "data-step": note.step, "aria-current": note === current && "step" },
+      html("span", { class: "number muted" }, match.realtime ? clock(note.at) : note.kind === "acted" && note.move),
+      note.seat == null ? html("span") : dot(match, note.seat),
+      html("span", {}, note.kind === "faulted" && "Refused: ", note.text),
+      html("span", { class: "number muted" }, note.ms != null && duration(note.ms)),
+    );
+  const before = list.querySelector("[aria-current]");
+  patch(list, around(notes, step, MOVES_SHOWN).map(row));
+  const marked = list.querySelector("[aria-current]");
+  if (marked !== before) list.scrollTop = marked ? marked.offsetTop - list.clientHeight / 2 : 0;
+}
+
+export function showChart(match, notes, step) {
+  const moves = around(notes.filter((note) => note.ms != null), step, BARS_SHOWN);
+  const top = Math.max(1, ...moves.map((move) => move.ms));
+  const bar = (move, index) => {
+    const height = Math.max(0.03, move.ms / top);
+    const place = { x: index + 0.15, y: 1 - height, width: 0.7, height, "data-step": move.step };
+    const style = { fill: paint(move.seat, match.colours) };
+    const label = svg("title", {}, `Move ${move.move}: ${duration(move.ms)}`);
+    return svg("rect", { ...place, class: move.step > step && "ahead", style }, label);
+  };
+  show($("chart-card"), moves.length);
+  write($("chart-top"), `up to ${duration(top)}`);
+  $("chart").setAttribute("viewBox", `0 0 ${Math.max(20, moves.length)} 1`);
+  patch($("chart"), moves.map(bar));
+}
+
+export function showStatistics(match) {
+  const columns = Object.entries({
+    [match.realtime ? "Actions" : "Moves"]: (s) => s.moves,
+    "Mean length": (s) => s.mean_length.toFixed(1),
+    "Mean time": (s) => duration(s.mean_ms),
+    "Longest time": (s) => duration(s.longest_ms),
+  }).slice(0, match.realtime ? 1 : undefined);
+  const row = (player, seat) =>
+    html(
+      "tr",
+      {},
+      html("th", {}, dot(match, seat), html("bdi", {}, player.name)),
+      columns.map(([, read]) => html("td", { class: "number" }, read(player.statistics))),
+    );
+  const headings = columns.map(([name]) => html("th", { class: "number" }, name));
+  patch($("statistics"), [
+    html("thead", {}, html("tr", {}, html("th", {}, "Player"), headings)),
+    html("tbody", {}, match.players.map(row)),
+  ]);
+}
+
+export function showDownloads(id, kinds) {
+  const link = (kind) =>
+    html("a", { href: `/api/matches/${id}/${kind}`, download: "", title: "Download" }, DOWNLOADS[kind]);
+  const lasting = html("a", { href: `/matches/${id}`, title: "This match's lasting address" }, "Link");
+  patch($("downloads"), [...kinds.map(link), ...(location.pathname.startsWith("/rooms/") ? [lasting] : [])]);
+}

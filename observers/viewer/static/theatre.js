@@ -1,0 +1,178 @@
+// Puts one match on show: its past from the journal, and its present from a feed, if there is one.
+
+import { Board, paint } from "./board.js";
+import { $, html, patch, show, write } from "./dom.js";
+import { coalesce, sleep } from "./http.js";
+import { showChart, showDownloads, showMoves, showSeats, showStatistics } from "./panels.js";
+import { Reel } from "./reel.js";
+import { Transport } from "./transport.js";
+import { title } from "./words.js";
+
+const POLL_MS = 1000;
+const TOAST_MS = 4000;
+
+export class Theatre {
+  reel = null;
+  #board = new Board($("board"));
+  #transport = new Transport(() => this.render());
+  #billing = null; // what is known of the match before the journal has answered
+  #present = null;
+  #onTurn = [];
+  #mySeat = null;
+  #toastTimer = null;
+
+  constructor() {
+    $("fullscreen").onclick = () =>
+      document.fullscreenElement ? document.exitFullscreen() : $("screen").requestFullscreen();
+    $("perspective").onchange = ({ target }) => {
+      this.reel.lookFrom(target.value || null);
+      this.render();
+    };
+    setInterval(() => this.#present?.deadline && this.#renderSeats(), 250);
+    // A feed says when to look, but real-time entries reach the journal late and unannounced.
+    setInterval(() => {
+      const match = this.reel?.match;
+      if (!document.hidden && match?.live && (match.realtime || !this.#present)) this.refresh();
+    }, POLL_MS);
+  }
+
+  /** Show a match. Resolves once its history has been fetched, or cannot be. */
+  async open(id, billing = null) {
+    this.reel = new Reel(id);
+    this.#billing = billing;
+    this.#present = this.#mySeat = null;
+    this.#transport.load(this.reel);
+    $("perspective").value = "";
+    this.render();
+    await this.refresh();
+  }
+
+  /** An empty stage, for a room that has no match yet. */
+  wait(game, words) {
+    this.reel = this.#present = null;
+    this.#transport.load(null);
+    this.#headline({ game, status: "waiting", refereed: true });
+    this.#stage({ problem: words });
+    patch($("seats"), []);
+    for (const id of ["transport", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
+  }
+
+  /** The running match as it is now: `frame`, `deadline`, `seat` and `act`. Null if unknown. */
+  setPresent(present) {
+    this.#present = present;
+    this.#mySeat = present?.seat ?? this.#mySeat;
+    this.#transport.isPlayerSteering = present?.seat != null;
+    this.render();
+  }
+
+  toast(words) {
+    write($("toast"), words);
+    clearTimeout(this.#toastTimer);
+    this.#toastTimer = setTimeout(() => write($("toast"), ""), TOAST_MS);
+  }
+
+  refresh = coalesce(() => this.#attempt(() => this.reel?.update(), this.refresh), 150);
+
+  #fetchFrames = coalesce(() => {
+    const step = this.#missingStep();
+    if (step === null) return null;
+    return this.#attempt(() => this.reel.fetchFrames(step, this.#transport.isPlaying), this.#fetchFrames);
+  }, 10);
+
+  async #attempt(request, again) {
+    try {
+      await request();
+      write($("trouble"), "");
+      this.render();
+    } catch (failure) {
+      write($("trouble"), failure.message);
+      if (failure.isPassing) await sleep(POLL_MS).then(again);
+    }
+  }
+
+  get #match() {
+    return this.reel.match ?? this.#billing;
+  }
+
+  get #isInThePresent() {
+    return this.#present !== null && this.#transport.isAtEnd;
+  }
+
+  /** The step whose frame is needed now, or in play the first that soon will be. */
+  #missingStep() {
+    if (!this.reel?.match || this.#isInThePresent) return null;
+    const { step, isPlaying } = this.#transport;
+    const until = Math.min(this.reel.last, step + (isPlaying ? 15 : 0));
+    for (let ahead = step; ahead <= until; ahead++) if (!this.reel.frame(ahead)) return ahead;
+    return null;
+  }
+
+  render() {
+    if (!this.reel || !this.#match) return;
+    const { reel } = this;
+    const match = this.#match;
+    const { step } = this.#transport;
+    const frame = this.#isInThePresent ? this.#present.frame : reel.frame(step);
+    this.#headline(match);
+    this.#board.allow(null);
+    if (frame) this.#stage(frame);
+    $("board").ariaBusy = !frame;
+    if (this.#missingStep() !== null) this.#fetchFrames();
+    this.#transport.render();
+    this.#renderSeats();
+    show($("transport"), true);
+    show($("moves-card"), true);
+    showMoves(match, reel.notes, step);
+    showChart(match, reel.notes, step);
+    show($("statistics-card"), reel.match);
+    if (reel.match) {
+      showStatistics(match);
+      showDownloads(reel.id, [...match.downloads, ...($("board").matches("[hidden]") ? [] : ["svg"])]);
+    }
+    const views = match.players.map(({ name }, seat) => html("option", { value: seat }, `As ${name}`));
+    patch($("perspective"), [html("option", { value: "" }, "As the public"), ...views]);
+    show($("perspective"), match.has_secrets && match.outcome);
+  }
+
+  #headline({ game, status, live, refereed, outcome, verdict, players }) {
+    show($("theatre"), true);
+    write($("game"), title(game));
+    write($("status"), live ? "live" : status === "running" ? "unfinished" : status);
+    $("status").classList.toggle("live", Boolean(live));
+    show($("unrefereed"), !refereed);
+    write($("verdict"), outcome ? verdict : "");
+    document.title = `${players?.map(({ name }) => name).join(" vs. ") ?? title(game)} · gameserver`;
+  }
+
+  #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
+    this.#onTurn = onTurn;
+    write($("curtain"), problem ?? "");
+    show($("board"), drawing);
+    show($("view"), !drawing && !problem);
+    if (drawing) {
+      const { colours } = this.#match;
+      $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
+      this.#board.show(drawing, colours, this.#isInThePresent ? this.#present.act : null);
+    } else {
+      $("board").parentElement.style.removeProperty("--aspect");
+      write($("view"), outline(view).trim());
+    }
+  }
+
+  #renderSeats() {
+    const { step, isAtEnd } = this.#transport;
+    const deadline = this.#isInThePresent ? this.#present.deadline : null;
+    const { notes } = this.reel;
+    showSeats(this.#match, { notes, step, isAtEnd, deadline, onTurn: this.#onTurn, mySeat: this.#mySeat });
+  }
+}
+
+/** A view as indented lines, which read more easily than JSON. */
+function outline(value, indent = "") {
+  const isPlain = (each) => each === null || typeof each !== "object";
+  if (isPlain(value)) return ` ${value ?? "–"}`;
+  const entries = Object.entries(value);
+  if (!entries.length) return " –";
+  if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
+  return entries.map(([key, each]) => `\n${indent}${key}:${outline(each, `${indent}  `)}`).join("");
+}
