@@ -1,10 +1,19 @@
-"""The socket options that every connection gets."""
+"""What is asked of the operating system's sockets."""
 
+import resource
 import socket
 
 from twisted.internet.interfaces import ITransport
 
 _PROBES = 4
+
+
+def raise_file_limit() -> int:
+    """Allow this process as many sockets as it may have, and say how many that is."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft := hard, hard))
+    return soft
 
 
 def plain_socket(transport: ITransport) -> socket.socket | None:

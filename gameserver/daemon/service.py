@@ -1,6 +1,5 @@
 """Starts and stops everything, in the right order."""
 
-import resource
 import time
 from contextlib import closing
 from functools import partial
@@ -25,6 +24,7 @@ from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.framework.wire.switchboard import Switchboard
 
 _SPARE_FILES = 64
@@ -61,7 +61,7 @@ class Daemon(Service):
         self.core = core = Core(
             self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
-        self._switchboard = Switchboard(core, _raise_file_limit() - _SPARE_FILES)
+        self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES)
         for listener in self.listeners:
             listener.plug_in(self._switchboard)
         for name, make_observer in plugins.observers.items():
@@ -101,10 +101,3 @@ class Daemon(Service):
         if not core.journal.is_stalled():
             self._hashers.stop()
             self._database.close()
-
-
-def _raise_file_limit() -> float:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard != resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft := hard, hard))
-    return soft

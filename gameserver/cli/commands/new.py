@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from gameserver.authoring.scaffold import write_game
+from gameserver.contests.scaffold import bot
 
 
-@click.group()
+@click.group(commands=[bot])
 def new() -> None:
     """Write working files to start from."""
 

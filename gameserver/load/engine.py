@@ -1,0 +1,160 @@
+"""Runs thousands of clients on one thread, at a cost low enough to keep a server busy."""
+
+import heapq
+import selectors
+import socket
+import time
+from abc import ABC, abstractmethod
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import Generic, TypeVar
+
+from gameserver.framework.text import printable
+from gameserver.framework.wire.client import UnexpectedMessage
+from gameserver.framework.wire.codec import Decoder, ProtocolError
+
+M = TypeVar("M")
+Address = tuple[str, int]
+
+PATIENCE = 30.0
+
+now = time.perf_counter
+
+
+@dataclass(frozen=True)
+class Report:
+    seconds: float
+    count: int
+    p50_ms: float | None
+    p99_ms: float | None
+    errors: dict[str, int]
+
+    @property
+    def rate(self) -> float:
+        return self.count / self.seconds
+
+
+class Engine:
+    def __init__(self) -> None:
+        self.is_running = False
+        """While it is not, clients set up and answer, but start nothing that is measured."""
+        self.awaited = 0
+        """Messages that the server owes."""
+        self.errors: Counter[str] = Counter()
+        self.selector = selectors.DefaultSelector()
+        self.starters: list[Callable[[], None]] = []
+        self._latencies = array("d")
+        self._timers: list[tuple[float, int, Callable[[], None]]] = []
+        self._order = count()
+
+    def at(self, due: float, callback: Callable[[], None]) -> None:
+        heapq.heappush(self._timers, (due, next(self._order), callback))
+
+    def arrived(self, sent_at: float) -> None:
+        self.awaited -= 1
+        self._latencies.append(now() - sent_at)
+
+    def poll(self, timeout: float = 0) -> None:
+        for key, _ in self.selector.select(timeout):
+            key.data()
+
+    def wait_until(self, condition: Callable[[], object], what: str) -> None:
+        """For setting up. Raises `UnexpectedMessage` if that fails."""
+        self._spin(now() + PATIENCE, lambda: condition() or self.errors)
+        if self.errors or not condition():
+            raise UnexpectedMessage(f"{what} failed: {next(iter(self.errors), 'no answer came')}")
+
+    def start(self) -> None:
+        self.is_running = True
+        for starter in self.starters:
+            starter()
+
+    def measure(self, seconds: float, most: float = float("inf")) -> Report:
+        """Run for this long, or until this many messages have been timed."""
+        self._latencies = latencies = array("d")
+        began = now()
+        self._spin(began + seconds, lambda: len(latencies) >= most or not self.selector.get_map())
+        elapsed, ranked = now() - began, sorted(latencies)
+        p50, p99 = (ranked[int(len(ranked) * q)] * 1000 if ranked else None for q in (0.5, 0.99))
+        return Report(elapsed, len(ranked), p50, p99, dict(self.errors))
+
+    def finish(self) -> dict[str, int]:
+        """Wait for what is owed, so that a server cannot look fast by dropping it."""
+        self.is_running = False
+        self._spin(now() + PATIENCE / 3, lambda: not self.awaited or self.errors)
+        if self.awaited and not self.errors:
+            self.errors["a message never came"] += self.awaited
+        return dict(self.errors)
+
+    def _spin(self, deadline: float, is_done: Callable[[], object]) -> None:
+        timers = self._timers
+        while (moment := now()) < deadline and not is_done():
+            while timers and timers[0][0] <= moment:
+                heapq.heappop(timers)[2]()
+            wake = min(deadline, timers[0][0]) if timers else deadline
+            self.poll(max(0, wake - now()))
+
+
+@contextmanager
+def running_engine() -> Iterator[Engine]:
+    engine = Engine()
+    try:
+        yield engine
+    finally:
+        for key in list(engine.selector.get_map().values()):
+            assert isinstance(key.fileobj, socket.socket)
+            key.fileobj.close()
+        engine.selector.close()
+
+
+class Line(ABC, Generic[M]):
+    """One client. Whatever it raises as `UnexpectedMessage` is counted, and ends it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._socket: socket.socket | None = None
+
+    @abstractmethod
+    def received(self, message: M) -> None: ...
+
+    def dial(self, address: Address, decoder: Decoder[M]) -> None:
+        self._decoder = decoder
+        self._socket = sock = socket.create_connection(address, PATIENCE)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        sock.setblocking(False)
+        self.engine.selector.register(sock, selectors.EVENT_READ, self._read)
+
+    def write(self, data: bytes) -> None:
+        try:
+            if self._socket is not None:
+                self._socket.sendall(data)
+        except OSError as error:
+            self._fail(error)
+
+    def hang_up(self) -> None:
+        if self._socket is not None:
+            self.engine.selector.unregister(self._socket)
+            self._socket.close()
+            self._socket = None
+
+    def _read(self) -> None:
+        sock, decoder = self._socket, self._decoder
+        if sock is None:
+            return
+        try:
+            data = sock.recv(65536)
+            if not data:
+                raise UnexpectedMessage("the server closed the connection")
+            decoder.feed(data)
+            while self._socket is sock and (message := decoder.next_message()) is not None:
+                self.received(message)
+        except (OSError, ProtocolError, UnexpectedMessage) as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        self.engine.errors[printable(str(error))[:200]] += 1
+        self.hang_up()

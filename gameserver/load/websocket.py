@@ -1,0 +1,64 @@
+"""Just enough of a WebSocket client for load: `websockets` would cost more than the server does."""
+
+import base64
+import os
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from websockets.frames import Frame, Opcode
+
+from gameserver.framework.wire.client import netloc
+from gameserver.framework.wire.codec import ProtocolError
+
+M = TypeVar("M")
+
+_WHOLE_TEXT = 0x81
+
+
+def handshake(address: tuple[str, int], path: str) -> bytes:
+    key = base64.b64encode(os.urandom(16)).decode()
+    return (
+        f"GET {path} HTTP/1.1\r\nHost: {netloc(address)}\r\nUpgrade: websocket\r\n"
+        f"Connection: Upgrade\r\nSec-WebSocket-Key: {key}\r\nSec-WebSocket-Version: 13\r\n\r\n"
+    ).encode()
+
+
+def frame(payload: bytes) -> bytes:
+    return Frame(Opcode.TEXT, payload).serialize(mask=True)
+
+
+class TextFrames(Generic[M]):
+    """Reads the handshake's reply, calls `opened`, and then reads unfragmented text frames."""
+
+    def __init__(self, parse: Callable[[bytes], M], opened: Callable[[], None]) -> None:
+        self._parse = parse
+        self._opened: Callable[[], None] | None = opened
+        self._data = b""
+
+    def feed(self, data: bytes) -> None:
+        self._data += data
+        if self._opened is not None and b"\r\n\r\n" in self._data:
+            head, _, self._data = self._data.partition(b"\r\n\r\n")
+            if not head.startswith(b"HTTP/1.1 101"):
+                raise ProtocolError("the server refused the WebSocket")
+            opened, self._opened = self._opened, None
+            opened()
+
+    def next_message(self) -> M | None:
+        data = self._data
+        if len(data) < 2 or self._opened is not None:
+            return None
+        if data[0] != _WHOLE_TEXT:
+            raise ProtocolError("the server closed the WebSocket, or sent no text frame")
+        start, length = 2, data[1]
+        if length >= 126:
+            start = 4 if length == 126 else 10
+            length = int.from_bytes(data[2:start])
+        if len(data) < start + length:
+            return None
+        self._data = data[start + length :]
+        return self._parse(data[start : start + length])
+
+    @property
+    def buffered(self) -> int:
+        return len(self._data)
