@@ -1,0 +1,349 @@
+"""Cases about coming and going."""
+
+from collections.abc import Callable
+
+from gameserver.codecs.superlab.conformance.racers import (
+    WIRE,
+    Racer,
+    Run,
+    all_get,
+    in_one_room,
+    on_trust,
+    race,
+    room,
+    start,
+)
+from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.messages import (
+    Frame,
+    Join,
+    JoinReply,
+    Leave,
+    Map,
+    Move,
+    Start,
+    Stop,
+    Win,
+)
+from gameserver.framework.conformance import (
+    Cases,
+    Peer,
+    Skip,
+    check,
+    in_any_order,
+    like,
+    other_than,
+)
+
+case = Cases(RULES)
+
+REFUSAL = JoinReply(0, accepted=False, admin=False)
+
+
+@case("SL-1.1", "A join is answered by a join reply", vital=True)
+def _(t: Run) -> None:
+    ada = Racer(t, "Ada")
+    ada.send(b"\x04\x00\x03\x00Ada")
+    ada.id = ada.expect(like(JoinReply)).id
+
+
+@case("SL-1.2", "The first joiner is accepted, as admin")
+def _(t: Run) -> None:
+    Racer(t, "Ada").join(admin=True)
+
+
+@case("SL-1.3", "Later joiners are accepted, not as admin, each with an id of its own")
+def _(t: Run) -> None:
+    (ada,) = room(t, 1)
+    bo = Racer(t, "Bo").join(admin=False, id=other_than(ada.id))
+    Racer(t, "Cy").join(admin=False, id=other_than(ada.id, bo.id))
+
+
+@case("SL-1.4", "A join may arrive a byte at a time")
+def _(t: Run) -> None:
+    (ada,) = room(t, 1)
+    bo = Racer(t, "Bo")
+    bo.trickle(Join(b"Bo the patient", 2))
+    bo.is_accepted()
+    ada.expect(Join(b"Bo the patient", 2, bo.id))
+
+
+@case("SL-1.5", "A join and the next frame may arrive in one write")
+def _(t: Run) -> None:
+    (ada,) = room(t, 1)
+    Racer(t, "Bo").send(Join(b"Bo"), Leave())
+    ada.expect(Leave(ada.expect(like(Join, name=b"Bo")).id))
+
+
+@case("SL-2.1", "A join during a race is refused, and the racers hear nothing of it")
+def _(t: Run) -> None:
+    in_one_room(t)
+    racers = race(t, 2)
+    cy = Racer(t, "Cy")
+    cy.send(Join(b"Cy"))
+    cy.expect(like(JoinReply, accepted=False))
+    racers[0].moves(racers)
+
+
+@case("SL-3.1", "A joiner gets each earlier player's id, name and picture, then a map")
+def _(t: Run) -> None:
+    ada, bo, cy = (Racer(t, label) for label in ("Ada", "Bo", "Cy"))
+    with t.setting_up():
+        ada.join(picture=5)
+        bo.join(picture=6)
+        cy.join()
+    roster = [cy.expect(like(Join)) for _ in range(2)]
+    check("Cy's roster", roster, in_any_order(Join(b"Ada", 5, ada.id), Join(b"Bo", 6, bo.id)))
+    cy.expect(like(Map))
+
+
+@case("SL-3.2", "The map that a joiner gets is the admin's latest")
+def _(t: Run) -> None:
+    ada, bo = racers = room(t, 2)
+    with t.setting_up():
+        ada.send(Map(1), Map(2))
+        all_get([bo], Map(1), Map(2))
+    check("Cy's map", Racer(t, "Cy").enter(racers), Map(2))
+
+
+@case("SL-3.3", "A player who has left is not listed")
+def _(t: Run) -> None:
+    ada, bo = room(t, 2)
+    with t.setting_up():
+        bo.send(Leave())
+        ada.expect(Leave(bo.id))
+    cy = Racer(t, "Cy")
+    cy.join()
+    cy.expect(like(Join, id=ada.id))
+    cy.expect(like(Map))
+
+
+@case("SL-4.1", "Every earlier player gets the newcomer's id, name and picture")
+def _(t: Run) -> None:
+    racers = room(t, 2)
+    all_get(racers, Join(b"Cy", 9, Racer(t, "Cy").join(picture=9).id))
+
+
+@case("SL-10.1", "The others hear of a player who leaves a waiting room")
+def _(t: Run) -> None:
+    ada, bo, cy = room(t, 3)
+    bo.send(Leave())
+    all_get([ada, cy], Leave(bo.id))
+
+
+@case("SL-10.2", "The others hear of a player who leaves a race, and race on")
+def _(t: Run) -> None:
+    ada, bo, cy = race(t, 3)
+    bo.send(Leave())
+    all_get([ada, cy], Leave(bo.id))
+    cy.moves([ada, cy])
+
+
+@case("SL-10.3", "A closed socket counts as leaving", "D")
+def _(t: Run) -> None:
+    ada, bo, cy = room(t, 3)
+    bo.hang_up()
+    all_get([ada, cy], Leave(bo.id))
+
+
+@case.each(
+    {
+        "SL-11.1": ("When the admin leaves a waiting room, each player gets its own id", room),
+        "SL-11.2": ("When the admin leaves a race, each player gets its own id", race),
+    }
+)
+def _(t: Run, gather: Callable[[Run, int], list[Racer]]) -> None:
+    ada, *others = gather(t, 3)
+    ada.send(Leave())
+    for racer in others:
+        racer.expect(Leave(racer.id))
+
+
+@case("SL-11.3", "The admin's closed socket counts as leaving", "D")
+def _(t: Run) -> None:
+    ada, bo = room(t, 2)
+    ada.hang_up()
+    bo.expect(Leave(bo.id))
+
+
+@case("SL-12.1", "The other connections are closed after the admin has left")
+def _(t: Run) -> None:
+    ada, *others = room(t, 3)
+    ada.send(Leave())
+    for racer in others:
+        racer.expect_close(allowing=like(Leave))
+
+
+@case("SL-12.2", "The next joiner is the admin of a fresh room, with no race and map 0")
+def _(t: Run) -> None:
+    on_trust(t)
+    ada, bo = racers = room(t, 2)
+    with t.setting_up():
+        ada.send(Map(2))
+        bo.expect(Map(2))
+        start(racers)
+        ada.send(Leave())
+        bo.expect(like(Leave))
+    cy = Racer(t, "Cy")
+    cy.join(admin=True)
+    check("Di's map", Racer(t, "Di").enter([cy]), Map(0))
+
+
+@case("SL-13.1", "Ids count from 1")
+def _(t: Run) -> None:
+    check("the ids", [racer.id for racer in room(t, 3)], [1, 2, 3])
+
+
+@case("SL-13.2", "A joiner gets the lowest free id")
+def _(t: Run) -> None:
+    ada, bo, _cy = room(t, 3)
+    with t.setting_up():
+        bo.send(Leave())
+        ada.expect(Leave(bo.id))
+    Racer(t, "Di").join(id=bo.id)
+
+
+@case("SL-13.3", "A room takes room_size players, and refuses the next")
+def _(t: Run) -> None:
+    in_one_room(t)
+    room(t, 1)
+    for number in range(2, t.options.room_size + 1):
+        Racer(t, f"P{number}").join()
+    extra = Racer(t, "Extra")
+    extra.send(Join(b"Extra"))
+    extra.expect(REFUSAL)
+    extra.expect_close()
+
+
+@case("SL-13.4", "A refusal during a race is 7 0 0 0, and then the server closes")
+def _(t: Run) -> None:
+    in_one_room(t)
+    race(t, 2)
+    cy = Racer(t, "Cy")
+    cy.send(Join(b"Cy"))
+    check("the refusal", cy.expect_bytes(4), b"\x07\x00\x00\x00")
+    cy.expect_close(allowing=REFUSAL)
+
+
+@case("SL-14.1", "The admin gets no map frame on joining")
+def _(t: Run) -> None:
+    (ada,) = room(t, 1)
+    ada.ignored = None
+    ada.expect(like(Join, id=Racer(t, "Bo").join().id))
+
+
+@case("SL-14.2", "The map is 0 until the admin picks one")
+def _(t: Run) -> None:
+    racers = room(t, 1)
+    check("Bo's map", Racer(t, "Bo").enter(racers), Map(0))
+
+
+@case("SL-14.3", "The map stays from race to race")
+def _(t: Run) -> None:
+    on_trust(t)
+    ada, bo = racers = room(t, 2)
+    with t.setting_up():
+        ada.send(Map(2))
+        bo.expect(Map(2))
+        start(racers)
+        ada.send(Stop())
+        bo.expect(Stop())
+    check("Cy's map", Racer(t, "Cy").enter(racers), Map(2))
+
+
+@case("SL-14.4", "Players are listed in the order they joined, not by id")
+def _(t: Run) -> None:
+    ada, bo, cy = room(t, 3)
+    with t.setting_up():
+        bo.send(Leave())
+        all_get([ada, cy], Leave(bo.id))
+        Racer(t, "Di").enter([ada, cy])
+    ed = Racer(t, "Ed")
+    ed.join()
+    for name in (b"Ada", b"Cy", b"Di"):
+        ed.expect(like(Join, name=name))
+
+
+@case.each(
+    {
+        "SL-15.1": ("A name that is no UTF-8 is passed on as it is", b"T\xf5nu\x00\xff\r\n"),
+        "SL-15.2": ("A name may be empty", b""),
+        "SL-15.3": ("A name may equal another", b"Ada"),
+        "SL-15.4": ("A name may have 255 bytes", "ż".encode() * 127 + b"!"),
+    }
+)
+def _(t: Run, name: bytes) -> None:
+    (ada,) = room(t, 1)
+    introduction = Join(name, 255, Racer(t, "Bo").join(name, 255).id)
+    ada.expect(introduction)
+    cy = Racer(t, "Cy")
+    cy.join()
+    cy.find(introduction)
+
+
+@case.each(
+    {
+        "SL-17.1": ("A frame of type 7 closes its sender's connection", b"\x07\x00\x01\x01"),
+        "SL-17.2": ("A frame of type 255 closes its sender's connection", b"\xff\x00\x00\x00"),
+        "SL-17.3": ("A second join closes its sender's connection", Join(b"Again")),
+    }
+)
+def _(t: Run, frame: Frame | bytes) -> None:
+    ada, bo = room(t, 2)
+    bo.send(frame)
+    bo.expect_close()
+    ada.expect(Leave(bo.id))
+
+
+@case("SL-17.4", "Any frame before the join closes the connection")
+def _(t: Run) -> None:
+    for frame in (Move(1, 1), Win(), Start(), Stop(), Leave(), Map(1)):
+        stranger = Racer(t, type(frame).__name__)
+        stranger.send(frame)
+        stranger.expect_close()
+
+
+@case("SL-17.5", "A connection with no whole join in greeting_time is closed")
+def _(t: Run) -> None:
+    t.takes(t.options.greeting_time)
+    mute, slow = Peer(t, "Mute", WIRE), Peer(t, "Slow", WIRE)
+    slow.send(b"\x04\x00\x04\x00Sl")
+    for peer in (mute, slow):
+        peer.expect_close(peer.opened_at + t.options.greeting_time)
+
+
+def several_rooms(t: Run) -> None:
+    if t.options.rooms == 1:
+        raise Skip("It needs a server with several rooms, and -o rooms=N to say how many.")
+
+
+@case("SL-18.1", "Each joiner opens a room while the others race, until all are in use")
+def _(t: Run) -> None:
+    several_rooms(t)
+    for number in range(1, t.options.rooms + 1):
+        admin, other = Racer(t, f"Admin{number}"), Racer(t, f"Other{number}")
+        admin.join(admin=True)
+        other.enter([admin])
+        start([admin, other])
+    extra = Racer(t, "Extra")
+    extra.send(Join(b"Extra"))
+    extra.expect(REFUSAL)
+
+
+@case("SL-18.2", "A joiner gets the oldest room that waits")
+def _(t: Run) -> None:
+    several_rooms(t)
+    ada, bo = race(t, 2)
+    Racer(t, "Cy").join(admin=True)
+    ada.send(Stop())
+    bo.expect(Stop())
+    Racer(t, "Di").enter([ada, bo])
+
+
+@case("SL-18.3", "A joiner opens a room when the waiting one is full")
+def _(t: Run) -> None:
+    several_rooms(t)
+    room(t, 1)
+    for number in range(2, t.options.room_size + 1):
+        Racer(t, f"P{number}").join(admin=False)
+    Racer(t, "Extra").join(admin=True)

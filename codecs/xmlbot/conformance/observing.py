@@ -1,0 +1,177 @@
+"""Cases about observers."""
+
+from gameserver.codecs.xmlbot.conformance.bots import (
+    EAST,
+    NORTH,
+    Bot,
+    Run,
+    after_one_move,
+    game,
+    observer,
+    opponent_for,
+    player,
+    score,
+)
+from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Message, Move
+from gameserver.framework.conformance import (
+    TEXT,
+    Cases,
+    Such,
+    check,
+    in_any_order,
+    like,
+    matches,
+    show,
+)
+
+case = Cases(RULES)
+
+
+def news_of(entry: object) -> Such:
+    """The original does not say whether live news comes bare, or in a log."""
+
+    def tells(message: Message) -> bool:
+        entries = message.entries if isinstance(message, Log) else [message]
+        return any(matches(entry, each) for each in entries)
+
+    return Such(f"{show(entry)}, alone or in a log", tells)
+
+
+@case("XB-7.3", "A legal move goes to every observer")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    eyes = [observer(t, starter, follower) for _ in range(2)]
+    with t.setting_up():
+        starter.plays(follower, EAST)
+    for eye in eyes:
+        eye.expect(news_of(like(Move, values=starter.turn(EAST).values)))
+
+
+@case("XB-7.4", "Observers see an illegal move as an error")
+def _(t: Run) -> None:
+    mover, waiter, illegal = after_one_move(t)
+    eye = observer(t, mover, waiter)
+    mover.send(illegal)
+    eye.expect(news_of(like(LoggedError, name=mover.name)))
+
+
+@case("XB-7.5", "Observers see ill-formed and unexpected messages as errors, on turn or not", "D")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    eye = observer(t, starter, follower)
+    for bot, bad in (starter, b"oops"), (follower, b"<message/>"), (follower, follower.turn(EAST)):
+        bot.send(bad)
+        eye.expect(news_of(like(LoggedError, name=bot.name)))
+
+
+@case("XB-10.1", "games lists a running game as A vs. B")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    eye = Bot(t, "Eye")
+    eye.is_accepted(eye.hello_to_observe())
+    names = eye.finds_title(starter, follower).split(" vs. ")
+    check("the names around vs.", names, in_any_order(starter.name, follower.name))
+
+
+@case("XB-10.2", "The log has the players, the map and the starter, and no winner yet")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    names = in_any_order(starter.name, follower.name)
+    head = like(Log, names=names, map=starter.params.map, begin=starter.name, winner=None)
+    check("the log", Bot(t, "Eye").watches(starter, follower), head)
+
+
+@case("XB-10.3", "The log has the moves and errors so far, in order")
+def _(t: Run) -> None:
+    mover, waiter, illegal = after_one_move(t)
+    with t.setting_up():
+        mover.is_refused(illegal)
+        mover.plays(waiter, NORTH)
+    first, second = (like(Move, values=mover.turn(s).values, time=TEXT) for s in (EAST, NORTH))
+    entries = Bot(t, "Eye").watches(mover, waiter).entries
+    check("the entries", entries, [first, like(LoggedError, name=mover.name), second])
+
+
+@case("XB-10.4", "The history comes once, and then only the picked game's news")
+def _(t: Run) -> None:
+    mover, waiter, _illegal = after_one_move(t)
+    eye = observer(t, mover, waiter)
+    after_one_move(t)
+    with t.setting_up():
+        mover.plays(waiter, NORTH)
+    news = eye.expect(news_of(move := like(Move, values=mover.turn(NORTH).values)))
+    check("the news", news.entries if isinstance(news, Log) else [news], [move])
+
+
+def lister(t: Run) -> Bot:
+    eye = Bot(t, "Eye")
+    with t.setting_up():
+        eye.is_accepted(eye.hello_to_observe())
+    return eye
+
+
+@case("XB-19.1", "games follows the hello at once, without games that still wait")
+def _(t: Run) -> None:
+    ada = player(t)
+    with t.setting_up():
+        ada.sit()
+    eye = lister(t)
+    eye.ignored = None
+    eye.expect(like(Games, titles=without(ada)))
+    opponent_for(t, ada)
+
+
+def without(bot: Bot) -> Such:
+    return Such(f"none with {bot.name}", lambda titles: bot.name not in "".join(titles))
+
+
+@case("XB-19.2", "games comes again when a game starts, and when it ends")
+def _(t: Run) -> None:
+    eye = lister(t)
+    starter, follower = game(t)
+    eye.finds_title(starter, follower)
+    eye.forget()
+    follower.hang_up()
+    eye.find(like(Games, titles=without(starter)))
+
+
+@case("XB-19.3", "games comes no more once the observer has picked")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    eye = observer(t, starter, follower)
+    eye.forget()
+    eye.ignored = None
+    game(t)
+    with t.setting_up():
+        starter.plays(follower, EAST)
+    eye.expect(like(Move))
+
+
+@case("XB-19.4", "games leaves out the matches of other games")
+def _(t: Run) -> None:
+    starter, _follower = game(t, game="gomoku")
+    check("games", lister(t).find(like(Games)).titles, without(starter))
+
+
+@case("XB-19.5", "A live move has time and name, and a live error is a log of only that")
+def _(t: Run) -> None:
+    mover, waiter, illegal = after_one_move(t)
+    eye = observer(t, mover, waiter)
+    mover.send(illegal, legal := mover.turn(NORTH))
+    error = like(LoggedError, name=mover.name, text=TEXT)
+    eye.expect(like(Log, entries=[error], names=[], map=None, begin=None))
+    eye.expect(like(Move, values=legal.values, time=TEXT, name=mover.name))
+
+
+@case("XB-19.6", "An observer who confirms nothing gets the last move, game-over and the close")
+def _(t: Run) -> None:
+    starter, follower = game(t)
+    eye = observer(t, starter, follower)
+    with t.setting_up():
+        shot = score(t, starter, follower)
+        winner = starter.find(like(GameOver)).winner
+    eye.find(like(GameOver, winner=winner))
+    check("what came before game-over", eye.heard[-2], like(Move, values=shot.values))
+    eye.forget()
+    eye.expect_close()

@@ -1,0 +1,38 @@
+"""What the author of a conformance kit needs. `docs/conformance.md` describes each name."""
+
+from gameserver.framework.conformance.kit import Cases, Kit, Rule
+from gameserver.framework.conformance.patterns import (
+    ANYTHING,
+    TEXT,
+    Mismatch,
+    Such,
+    check,
+    in_any_order,
+    like,
+    matches,
+    other_than,
+    show,
+)
+from gameserver.framework.conformance.peer import Peer, Wire
+from gameserver.framework.conformance.trial import Options, Skip, Trial
+
+__all__ = [
+    "ANYTHING",
+    "TEXT",
+    "Cases",
+    "Kit",
+    "Mismatch",
+    "Options",
+    "Peer",
+    "Rule",
+    "Skip",
+    "Such",
+    "Trial",
+    "Wire",
+    "check",
+    "in_any_order",
+    "like",
+    "matches",
+    "other_than",
+    "show",
+]

@@ -1,0 +1,265 @@
+"""The kit's end of one connection, with the verbs that cases are written in.
+
+Every wait has a deadline that nothing extends, and what is read is capped, so neither silence nor
+babble can hold a case up.
+"""
+
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, overload
+
+from gameserver.framework.conformance.patterns import Like, Mismatch, matches, show
+from gameserver.framework.conformance.transcript import RECEIVED, REMARK, SENT
+from gameserver.framework.conformance.trial import Skip, Trial
+from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
+
+M = TypeVar("M")
+T = TypeVar("T")
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_MESSAGES = 50_000
+CLOSED = "the connection was closed"
+
+_EARLINESS = 0.1  # how far two clocks may disagree about a deadline
+_POLL = 0.5
+_DRIPS = 200
+
+
+@dataclass(frozen=True)
+class Wire(Generic[M]):
+    """A codec. Each function is told whether it is for the server's stream, or for a client's."""
+
+    decoder: Callable[[bool], Decoder[M]]
+    encoder: Callable[[bool], Callable[[M], bytes]]
+
+
+class Peer(Generic[M]):
+    """In a server's case it connects. In a client's case it waits to be connected to.
+
+    `port` is for a protocol whose server has a second one.
+    """
+
+    ignored: object = None
+    """A pattern for messages that may come at any time, and that only `find` sees."""
+
+    def __init__(
+        self, trial: Trial[Any], label: str, wire: Wire[M], port: int | None = None
+    ) -> None:
+        self.trial = trial
+        self.label = label
+        self.raw = bytearray()
+        """Every byte that has been read."""
+        self.heard: list[M] = []
+        """Every message that has been read."""
+        self.ending: str | None = None
+        """Why no more will be."""
+        self._inbox: deque[M] = deque()
+        self._decoder = wire.decoder(not trial.tests_client)
+        self._encode = wire.encoder(trial.tests_client)
+        self.opened_at = time.monotonic()
+        self._socket = trial.open(self._part, port)
+
+    # Sending
+
+    def send(self, *messages: M | bytes) -> None:
+        """In one write. Bytes go as they are."""
+        self._write(self._render(messages))
+
+    def trickle(self, *messages: M | bytes) -> None:
+        """A byte at a time, or if there are many, in as many pieces as is quick."""
+        data = self._render(messages)
+        size = 1 + len(data) // _DRIPS
+        self._log(REMARK, f"that was split into writes of {size} byte(s)")
+        for start in range(0, len(data), size):
+            self._write(data[start : start + size])
+            self.trial.sleep(0.002 if start else 0.05)
+
+    def hang_up(self) -> None:
+        """Close without a word."""
+        self._log(REMARK, "hangs up")
+        self.ending = self.ending or "the kit had hung up"
+        self._socket.close()
+
+    def stop_sending(self) -> None:
+        """Close as a server does, but go on reading."""
+        self._log(REMARK, "closes its side")
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def leave(self) -> None:
+        """Say goodbye, close, and wait for the server to have noticed."""
+        self._log(REMARK, "leaves")
+        self._part(self._deadline(None))
+
+    def goodbye(self) -> None:
+        """Override this to send what leaves the server tidy when the case is over."""
+
+    # Expecting
+
+    @overload
+    def expect(self, pattern: Like[T], due: float | None = None) -> T: ...
+    @overload
+    def expect(self, pattern: object, due: float | None = None) -> M: ...
+    def expect(self, pattern: object, due: float | None = None) -> object:
+        """The next message must match. With `due`, it must not come before that monotonic time."""
+        wanted = f"{self.label} gets {show(pattern)}"
+        message = self._take(self._is_news, self._deadline(due))
+        if message is None:
+            raise Mismatch(wanted, self._why_none())
+        if not matches(pattern, message):
+            raise Mismatch(wanted, show(message))
+        self._check_not_early(wanted, due)
+        return message
+
+    @overload
+    def find(self, pattern: Like[T], due: float | None = None, *, extra: float = 0) -> T: ...
+    @overload
+    def find(self, pattern: object, due: float | None = None, *, extra: float = 0) -> M: ...
+    def find(self, pattern: object, due: float | None = None, *, extra: float = 0) -> object:
+        """Some message must match, within the timeout and `extra` seconds. Others are kept."""
+        wanted = f"{self.label} gets {show(pattern)}"
+        message = self._take(lambda each: matches(pattern, each), self._deadline(due) + extra)
+        if message is None:
+            others = [show(each) for each in self._inbox if self._is_news(each)][-3:]
+            last = f"; the last to come: {', '.join(others)}" if others else ""
+            raise Mismatch(wanted, self._why_none() + last)
+        self._check_not_early(wanted, due)
+        return message
+
+    def expect_close(self, due: float | None = None, *, allowing: object = None) -> None:
+        """The connection must close, after no message but those that match `allowing`."""
+        wanted = f"{self.label}'s connection is closed"
+        message = self._take(
+            lambda each: self._is_news(each) and not matches(allowing, each), self._deadline(due)
+        )
+        if message is not None:
+            raise Mismatch(wanted, show(message))
+        if self.ending != CLOSED:
+            raise Mismatch(wanted, self.ending or "it stayed open")
+        self._check_not_early(wanted, due)
+
+    def expect_silence(
+        self, seconds: float = 0.3, *, allowing: object = None, may_close: bool = False
+    ) -> None:
+        """This costs time. Where a later message can show that nothing came before it, use that."""
+        wanted = f"{self.label} gets nothing for {seconds:g} s"
+        message = self._take(
+            lambda each: self._is_news(each) and not matches(allowing, each),
+            time.monotonic() + seconds,
+        )
+        if message is not None:
+            raise Mismatch(wanted, show(message))
+        if self.ending and not (may_close and self.ending == CLOSED):
+            raise Mismatch(wanted, self.ending)
+
+    def poll(self, seconds: float) -> M | None:
+        """The next message, if one comes in time."""
+        return self._take(self._is_news, time.monotonic() + seconds)
+
+    def expect_bytes(self, count: int) -> bytes:
+        """The stream's first bytes, which need not be a message."""
+        deadline = self._deadline(None)
+        while len(self.raw) < count:
+            if not self._read(deadline):
+                raise Mismatch(f"{self.label} gets {count} bytes", self._why_none())
+        return bytes(self.raw[:count])
+
+    def forget(self) -> list[M]:
+        """Drop the messages that have been read and not yet expected, and give them."""
+        dropped, self._inbox = list(self._inbox), deque()
+        return dropped
+
+    # The socket
+
+    def arrived(self, message: M) -> None:
+        """Override this to act on a message as it is read, or to keep it from the case."""
+        self.heard.append(message)
+        self._inbox.append(message)
+
+    def _is_news(self, message: M) -> bool:
+        return not matches(self.ignored, message)
+
+    def _take(self, is_wanted: Callable[[M], bool], deadline: float) -> M | None:
+        passed: list[M] = []
+        try:
+            while self._inbox or self._read(deadline):
+                if self._inbox:
+                    if is_wanted(message := self._inbox.popleft()):
+                        return message
+                    passed.append(message)
+            return None
+        finally:
+            self._inbox.extendleft(reversed(passed))
+
+    def _read(self, deadline: float) -> bool:
+        """Wait for bytes, and say whether there is any point in going on."""
+        if self.ending or (left := deadline - time.monotonic()) <= 0:
+            return False
+        self.trial.sleep(0)
+        self._socket.settimeout(min(left, _POLL))
+        try:
+            data = self._socket.recv(65536)
+        except TimeoutError:
+            return True
+        except OSError:
+            data = b""
+        self.raw += data
+        try:
+            self._decoder.feed(data)
+            for message in drain(self._decoder):
+                self._log(RECEIVED, show(message))
+                self.arrived(message)
+        except Goodbye:
+            self._end(CLOSED)
+        except ProtocolError as error:
+            self._log(RECEIVED, repr(bytes(self.raw[-max(len(data), 60) :][:200])))
+            self._end(f"bytes that cannot be read: {error}")
+        else:
+            if not data:
+                self._end(CLOSED)
+            elif len(self.raw) > MAX_BYTES or len(self.heard) > MAX_MESSAGES:
+                self._end(f"a flood of {len(self.raw):,} bytes")
+        return True
+
+    def _end(self, ending: str) -> None:
+        self.ending = ending
+        self._log(REMARK, ending)
+
+    def _why_none(self) -> str:
+        unread = bytes(self.raw[len(self.raw) - self._decoder.buffered :][:80])
+        if self.ending not in (None, CLOSED) or not unread:
+            return self.ending or "nothing in time"
+        return f"{self.ending or 'nothing in time'}, after the unfinished {unread!r}"
+
+    def _deadline(self, due: float | None) -> float:
+        return max(time.monotonic(), due or 0) + self.trial.timeout
+
+    def _check_not_early(self, wanted: str, due: float | None) -> None:
+        if due is not None and (early := due - time.monotonic()) > _EARLINESS:
+            raise Mismatch(f"{wanted}, and not before it is due", f"that, {early:.1f} s early")
+
+    def _render(self, messages: tuple[M | bytes, ...]) -> bytes:
+        for message in messages:
+            self._log(SENT, show(message))
+        return b"".join([m if isinstance(m, bytes) else self._encode(m) for m in messages])
+
+    def _write(self, data: bytes) -> None:
+        with suppress(OSError):  # the next expectation finds out, and can say what it cost
+            self._socket.settimeout(self.trial.timeout)
+            self._socket.sendall(data)
+
+    def _log(self, direction: str, text: str) -> None:
+        self.trial.transcript.add(self.label, direction, text)
+
+    def _part(self, deadline: float) -> None:
+        """Once the server has closed its side too, it has let go of this player."""
+        with suppress(OSError, Skip):
+            if self.ending is None and not self.trial.tests_client:
+                self.goodbye()
+                self._socket.shutdown(socket.SHUT_WR)
+                while self._read(deadline):
+                    pass

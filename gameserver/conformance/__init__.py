@@ -1,0 +1,1 @@
+"""Finds conformance kits, and reports on a run of one."""
