@@ -1,9 +1,10 @@
 """A running daemon, as the tools reach it: through its `web` listener."""
 
 import json
+from collections.abc import Callable
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import click
 
@@ -19,10 +20,18 @@ class Server:
             raise ValueError(f"give the web listener's address, such as {DEFAULT_URL}")
 
     def get(self, path: str) -> Json:
+        return self.send(self.url + path)
+
+    def send(
+        self, request: Request | str, explain: Callable[[HTTPError], None] | None = None
+    ) -> Json:
+        """`explain` may raise something better than the general complaint about an error status."""
         try:
-            with build_opener(ProxyHandler({})).open(self.url + path, timeout=10) as response:
+            with build_opener(ProxyHandler({})).open(request, timeout=10) as response:
                 return json.load(response)
         except (HTTPError, ValueError) as error:
+            if explain and isinstance(error, HTTPError):
+                explain(error)
             raise click.ClickException(
                 f"{self.url} is no gameserver web listener: {error}"
             ) from None

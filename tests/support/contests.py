@@ -1,0 +1,98 @@
+"""Tournaments in a folder, and the bots that `gameserver new bot` writes."""
+
+import csv
+import json
+import subprocess
+from contextlib import chdir, closing, suppress
+from pathlib import Path
+
+import psutil
+from click.testing import CliRunner
+
+from gameserver.contests import scaffold
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.sqlite import DataFolder
+from tests.support import needs
+from tests.support.daemon import BIN, run_cli
+
+BOTS = needs.ROOT / "tests" / "contests" / "bots"
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def new_bot(folder, *args):
+    with chdir(folder):
+        return CliRunner().invoke(scaffold.bot, args)
+
+
+def c_bot(folder, name, *args):
+    """Generates a C bot and builds it as its author would."""
+    needs.program("cc")
+    assert new_bot(folder, name, "--language", "c", *args).exit_code == 0
+    subprocess.run([needs.program("make"), "-s", "-C", folder / name], check=True)
+    return folder / name / "bot"
+
+
+def unruly(manner):
+    return {"command": ["python3", "-S", str(BOTS / "unruly.py"), manner, "{host}", "{port}"]}
+
+
+def engine(*args):
+    return {"command": ["python3", "-S", str(BOTS / "engine.py"), *args], "protocol": "pbrain"}
+
+
+class Contest:
+    def __init__(self, folder, bots, **keys):
+        self.folder = Path(folder)
+        self.file = self.folder / "contest.toml"
+        self.out = self.folder / "out"
+        self.arguments = ["tournament", self.file, "--out", self.out]
+        self.write(bots, **keys)
+
+    def write(self, bots, tail="", **keys):
+        def table(values):
+            return "".join(
+                f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in values.items()
+            )
+
+        entries = (
+            {"name": name, **({"command": bot} if isinstance(bot, str) else bot)}
+            for name, bot in bots.items()
+        )
+        text = table({"start_time": 60, **keys}) + "".join(f"[[bot]]\n{table(e)}" for e in entries)
+        self.file.write_text(text + tail, "utf-8")
+
+    def run(self):
+        done = run_cli(*self.arguments)
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "Traceback" not in (self.out / "tournament.log").read_text()
+        return done.stdout
+
+    def start(self, *args):
+        command = [BIN / "gameserver", *self.arguments, *args]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def table(self, name):
+        with (self.out / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def scores(self):
+        """Wins, draws and losses, by name."""
+        rows = self.table("standings")
+        return {r["name"]: (int(r["wins"]), int(r["draws"]), int(r["losses"])) for r in rows}
+
+    def matches(self):
+        """What the journal holds, oldest first."""
+        with closing(DataFolder(self.out / "data").connect()) as db:
+            return [sql.load_match(db, each.id) for each in reversed(sql.list_matches(db, 1000))]
+
+    def logs(self, name):
+        return [path.read_text() for path in sorted(self.out.glob(f"games/*/{name}.log"))]
+
+    def processes(self):
+        """Whatever runs in this contest's folder: its bots, their keepers and their children."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.cwd() == str(self.folder.resolve()):
+                    found.append(process)
+        return found
