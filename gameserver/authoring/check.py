@@ -75,12 +75,12 @@ def check(
         for number in range(max(matches, len(counts))):
             setup = Setup(rules, options, counts[number % len(counts)], seed + number)
             try:
-                finding = _explore(_with_lasting(setup), steps, report)
+                finding = _explore(_with_lasting(setup), steps, allow_endless, report)
             except IllegalMove as refusal:
                 refusals.append(Finding(Fault(Kind.UNSTARTABLE, refusal.reason), setup, ()))
                 report.endings["refused by setup"] += 1
                 continue
-            if finding and not (allow_endless and finding.fault.kind is Kind.ENDLESS):
+            if finding is not None:
                 report.finding = shrink(finding, partial(_retry, finding, steps))
                 return report
     if len(refusals) == report.endings.total():
@@ -118,7 +118,7 @@ def _with_lasting(setup: Setup) -> Setup:
     return replace(setup, lasting=lasting)
 
 
-def _explore(setup: Setup, limit: int, report: Report) -> Finding | None:
+def _explore(setup: Setup, limit: int, allow_endless: bool, report: Report) -> Finding | None:
     random, game = Random(setup.seed), setup.rules.game
     mishap_rate = random.choice(_MISHAP_RATES)
     steps: list[Entry] = []
@@ -130,7 +130,9 @@ def _explore(setup: Setup, limit: int, report: Report) -> Finding | None:
                 trial.take(TimeUp(0))
             elif len(steps) >= limit:
                 report.endings["unfinished"] += 1
-                raise Fault(Kind.ENDLESS, f"{limit:,} more random steps do not end it.")
+                if not allow_endless:
+                    _require_an_end(trial.referee, limit)
+                return None
             elif (surprise := _surprise(trial.referee, random, mishap_rate)) is not None:
                 with suppress(IllegalMove):
                     trial.take(surprise)
@@ -201,8 +203,8 @@ def _retry(finding: Finding, limit: int, plan: Steps) -> Finding | None:
                 return None
         if kind is Kind.STUCK:
             _advance(trial, Random(setup.seed))
-        if kind is Kind.ENDLESS and not _can_end(trial.referee, limit):
-            raise finding.fault
+        if kind is Kind.ENDLESS:
+            _require_an_end(trial.referee, limit)
     except Fault as fault:
         return Finding(fault, setup, tuple(steps)) if len(steps) < len(finding.steps) else None
     except IllegalMove:
@@ -222,13 +224,14 @@ def _refitted(step: Entry, referee: Referee) -> Entry:
     return step
 
 
-def _can_end(referee: Referee, limit: int) -> bool:
+def _require_an_end(referee: Referee, limit: int) -> None:
     """It takes several tries, so that one unlucky match does not condemn a sound position."""
     for seed in range(_SECOND_OPINIONS):
         with blaming(Kind.EXCEPTION):
             if moves.play_out(referee.copy(), Random(seed), limit):
-                return True
-    return False
+                return
+    tries = f"{_SECOND_OPINIONS} runs of {limit:,} random steps from there"
+    raise Fault(Kind.ENDLESS, f"{tries} do not end it. If only skill can, use --allow-endless.")
 
 
 def _count(number: int, one: str, many: str) -> str:

@@ -201,6 +201,12 @@ def test_a_match_that_never_ends_is_traced_to_the_move_that_traps_it():
     assert report.endings["unfinished"] > 0
 
 
+def test_a_match_that_is_merely_long_is_not_endless():
+    report = report_on(Race, steps=9, matches=10)
+    assert report.finding is None
+    assert report.endings["unfinished"] > 0
+
+
 def test_a_loop_that_never_returns_is_interrupted():
     def spin(self, turn, n):
         while True:

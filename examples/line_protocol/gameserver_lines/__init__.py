@@ -27,7 +27,7 @@ class LinesAdapter(LineAdapter):
                 seek = commands.QuickJoin(self.listener.venue(*game))
                 self.identify(name, lambda _: self.submit(seek, self.seated))
             case _ if self.room is None:
-                self.send("error Begin with: hello NAME [GAME]")
+                self.send_refusal("error Begin with: hello NAME [GAME]")
             case [name, *words]:
                 self.play(name, words)
 
@@ -40,13 +40,13 @@ class LinesAdapter(LineAdapter):
         spec = actions.get(name)
         if spec is None or len(words) > len(spec.parameters):
             usages = (" ".join([n, *s.parameters]) for n, s in actions.items())
-            self.send(f"error Try: {', '.join(usages)}, quit")
+            self.send_refusal(f"error Try: {', '.join(usages)}, quit")
             return
         action = Action(name, dict(zip(spec.parameters, map(read_value, words), strict=False)))
         self.submit(commands.Play((action,)), lambda _: self.send("ok"))
 
     def refused(self, refusal: Refusal) -> None:
-        self.send(f"error {refusal.reason}")
+        self.send_refusal(f"error {refusal.reason}")
 
     def unreadable(self, why: str) -> None:
         self.send(f"error {why}")

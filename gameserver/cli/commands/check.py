@@ -32,7 +32,7 @@ def _option(text: str) -> tuple[str, object]:
     "--steps",
     type=click.IntRange(1),
     default=checking.STEPS,
-    help="A match that is longer than this counts as endless.",
+    help="A position that this many random steps never finish counts as endless.",
 )
 @click.option("--allow-endless", is_flag=True, help="For a game that random play cannot finish.")
 @click.option("--seed", default=0, help="The first match's seed.")
