@@ -84,7 +84,8 @@ class Corner:
         has_lost = outcome.winner not in (None, self._seat)
         why = self._explain(outcome.reason) if has_lost else ""
         result = "lost" if has_lost else "drew" if outcome.winner is None else "won"
-        self._process.close_log(f"{self._bot.name} {result} ({outcome.reason}). {why}".strip())
+        detail = f" ({outcome.reason}). {why}" if why else "."
+        self._process.close_log(f"{self._bot.name} {result}{detail}")
         return why
 
     def _explain(self, reason: Reason) -> str:

@@ -50,7 +50,7 @@ class Director:
         with (self._folder.path / "tournament.log").open("a", encoding="utf-8") as log:
             globalLogBeginner.beginLoggingTo([textFileLogObserver(log)], redirectStandardIO=False)
             self._tournament.daemon.startService()
-            self._reactor.callLater(0, begin)
+            self._reactor.callWhenRunning(begin)
             self._reactor.run()
         (missing,) = ending
         if not isinstance(missing, int):

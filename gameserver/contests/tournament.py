@@ -78,7 +78,7 @@ class Tournament:
         try:
             while not self.is_stopping and (pairing := next(queue, None)):
                 await self._play_one(pairing, herald)
-        except Exception:
+        except BaseException:  # even the SystemExit that rich raises when the terminal has gone
             self.stop()
             raise
 
@@ -92,7 +92,7 @@ class Tournament:
                 corners.append(Corner(self._arena, room, seat, bot, log))
             ended = None if self.is_stopping else await closed
         finally:
-            with suppress(Refuse):  # as it is, unless something went wrong here
+            with suppress(Refuse):  # it is closed already, unless something went wrong here
                 await operate(self._core, commands.CloseRoom(room))
             outcome = ended.outcome if ended else None
             partings = [Deferred.fromCoroutine(each.leave(outcome)) for each in corners]

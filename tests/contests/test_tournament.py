@@ -93,6 +93,9 @@ def test_each_kind_of_failure_loses_with_its_reason(tmp_path):
         "babble": "(expelled). Third bad message in a row: The type 'nonsense' is unknown.",
     }.items():
         assert last_words[name].endswith(words)
+    notes = {match.summary.outcome.note for match in contest.matches()}
+    assert "It never connected. It exited with status 3." in notes
+    assert any(note.startswith("Third bad message") for note in notes)
     assert "Goodbye before hello" in contest.logs("exit")[0]
     assert "The second connection was refused." in contest.logs("twice")[0]
     assert len(contest.logs("flood")[0]) < 51_000
