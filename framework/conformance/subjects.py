@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, repeat
 
 from gameserver.framework.conformance.patterns import Mismatch
 from gameserver.framework.conformance.transcript import REMARK, Transcript
@@ -70,7 +71,8 @@ class Client:
             raise Unreachable(f"Cannot listen on {netloc(self.address)}: {error}.") from None
         with door, self.launch(door.getsockname()[:2], transcript) as ending:
             door.settimeout(_POLL)
-            yield lambda _: _accept(door, ending, self.starting_time + timeout)
+            patience = chain([self.starting_time + timeout], repeat(timeout))
+            yield lambda _: _accept(door, ending, next(patience))
 
 
 def _accept(door: socket.socket, ending: Callable[[], str | None], seconds: float) -> socket.socket:

@@ -1,0 +1,15 @@
+"""The conformance kit of `native`."""
+
+from gameserver.codecs.native.conformance import clients, greeting, lobby, playing, returning
+from gameserver.codecs.native.conformance.guests import WIRE, NativeOptions
+from gameserver.codecs.native.conformance.rules import RULES
+from gameserver.framework.conformance import Kit
+
+_PARTS = greeting, lobby, playing, returning, clients
+
+KIT = Kit(
+    rules=RULES,
+    cases=[case for part in _PARTS for case in part.case],
+    wire=WIRE,
+    options=NativeOptions,
+)

@@ -1,0 +1,45 @@
+"""The rules of docs/protocols/native.md, in brief."""
+
+from gameserver.framework.conformance import Rule
+
+RULES = (
+    Rule("NP-1", "O", "Each request gets one answer, in order, with its id, before its news."),
+    Rule(
+        "NP-2",
+        "O",
+        "A request that cannot be met is refused with a code, and changes nothing.",
+        unobservable="The code failed, which needs a server or rules that break.",
+    ),
+    Rule(
+        "NP-3", "O", "Only hello and list_games are taken before a welcome, which is due in 10 s."
+    ),
+    Rule(
+        "NP-4",
+        "O",
+        "A hello makes a guest, or logs in to an account by password or token.",
+        unobservable="That a token ends after 24 h.",
+    ),
+    Rule("NP-5", "O", "create_room seats a host. A match starts when all are ready, or on start."),
+    Rule("NP-6", "O", "quick_match takes a seat in the oldest room that waits, or opens one."),
+    Rule("NP-7", "O", "list_rooms gives the listed rooms. An unlisted one needs its key."),
+    Rule("NP-8", "O", "A client is in one room at most. A full or closed room is a conflict."),
+    Rule(
+        "NP-9",
+        "O",
+        "An accepted act goes to everyone as an entry. Others are out_of_turn or illegal.",
+        unobservable="That an entry is stored before it is sent.",
+    ),
+    Rule("NP-10", "O", "Each client gets only its own view, and no other seat's secrets."),
+    Rule("NP-11", "O", "A watcher gets the history, then the news. It cannot act or chat."),
+    Rule("NP-12", "O", "resign, or leave in a match, drops out of it."),
+    Rule("NP-13", "O", "undo takes back one's last turn, if all the others agree."),
+    Rule("NP-14", "O", "chat goes to the room's players, up to 1,000 characters."),
+    Rule(
+        "NP-15",
+        "O",
+        "A lost player's seat is kept for a while, for a hello with its secret or account.",
+        unobservable="That it is kept across a restart, since a client cannot restart the server.",
+    ),
+    Rule("NP-16", "O", "Only the host kicks, between matches, and starts or stops a hosted room."),
+    Rule("NP-17", "O", "A handshake from a foreign origin gets status 403."),
+)

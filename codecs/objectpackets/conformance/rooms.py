@@ -1,0 +1,172 @@
+"""Cases about coming and going, and about when a match runs."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from gameserver.codecs.objectpackets.conformance.players import (
+    ENTITY,
+    Player,
+    Run,
+    all_get,
+    arrive,
+    match,
+    room,
+    start,
+)
+from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.messages import (
+    Chat,
+    DisconnectPlayer,
+    GameStart,
+    NewEntity,
+    NewPlayer,
+)
+from gameserver.framework.conformance import (
+    Cases,
+    Mismatch,
+    Skip,
+    check,
+    in_any_order,
+    like,
+    other_than,
+)
+
+case = Cases(RULES)
+
+FIRST_ID = 1_000_000_000
+
+
+def roster(*players: Player) -> object:
+    return in_any_order(*(NewPlayer(each.id, each.label) for each in players))
+
+
+@case("OP-3.1", "The others get NEWPLAYER for the newcomer, with an id of its own")
+def _(t: Run) -> None:
+    ada, bo = room(t, 2)
+    Player(t, "Cy").connect()
+    bo.expect(ada.expect(like(NewPlayer, name="Cy", id=other_than(ada.id, bo.id))))
+
+
+@case("OP-3.2", "The newcomer gets NEWPLAYER for each of the others, and not for itself")
+def _(t: Run) -> None:
+    players = room(t, 2)
+    check("what Cy got", Player(t, "Cy").join(), roster(*players))
+
+
+@case("OP-3.3", "A player who has left is not in the roster")
+def _(t: Run) -> None:
+    ada, bo = room(t, 2)
+    with t.setting_up():
+        bo.hang_up()
+        ada.expect(like(DisconnectPlayer))
+    check("what Cy got", Player(t, "Cy").join(), roster(ada))
+
+
+@case.each(
+    {
+        "OP-5.1": ("A closed socket gives DISCONNECTPLAYER, then a MESSAGE", room),
+        "OP-5.2": ("It does so in a match too, which goes on without its starter", match),
+    }
+)
+def _(t: Run, gather: Callable[[Run, int], list[Player]]) -> None:
+    ada, *others = gather(t, 3)
+    ada.hang_up()
+    all_get(others, DisconnectPlayer(ada.id), Chat("Servidor", "Ada se ha desconectado"))
+    others[0].paints(others)
+
+
+@case("OP-6.1", "A latecomer gets the roster, but no GAMESTART and no entities")
+def _(t: Run) -> None:
+    in_one_room(t)
+    ada, bo = match(t, 2)
+    with t.setting_up():
+        ada.send(coin := NewEntity(ENTITY, "COIN", 1, 2, 0, 0, flip_x=False))
+        bo.expect(coin)
+    cy = Player(t, "Cy")
+    check("what Cy got", cy.join(), roster(ada, bo))
+    ada.paints([cy])
+
+
+@case("OP-8.1", "Player ids count up from 1,000,000,000, and are not reused in a room")
+def _(t: Run) -> None:
+    ada, bo = room(t, 2)
+    with t.setting_up():
+        bo.hang_up()
+        all_get([ada], like(DisconnectPlayer), like(Chat))
+    ids = [each.id for each in (ada, bo, arrive(t, "Cy", [ada]))]
+    check("the ids", ids, [FIRST_ID, FIRST_ID + 1, FIRST_ID + 2])
+
+
+def in_one_room(t: Run) -> None:
+    if t.options.rooms > 1:
+        raise Skip("It needs a server with one room.")
+
+
+@case("OP-8.2", "A room holds room_size players, and closes the next")
+def _(t: Run) -> None:
+    in_one_room(t)
+    room(t, 1)
+    for number in range(2, t.options.room_size + 1):
+        Player(t, f"P{number}").join()
+    extra = Player(t, "Extra")
+    extra.connect()
+    extra.expect_close()
+
+
+@case("OP-9.1", "Any player may send GAMESTART")
+def _(t: Run) -> None:
+    start(room(t, 2)[::-1])
+
+
+@case("OP-9.2", "A second GAMESTART in a match is dropped")
+def _(t: Run) -> None:
+    players = match(t, 2)
+    for player in players:
+        player.send(GameStart())
+        player.paints(players)
+
+
+@case("OP-9.3", "The match ends when the room empties")
+def _(t: Run) -> None:
+    for player in match(t, 2):
+        player.leave()
+    start([arrive(t, "Cy", [])])
+
+
+@case("OP-9.4", "The match ends after match_time, and another can start")
+def _(t: Run) -> None:
+    t.takes(t.options.match_time)
+    (ada,) = room(t, 1)
+    due = monotonic() + t.options.match_time
+    with t.setting_up():
+        start([ada])
+    t.sleep(t.options.match_time / 2)
+    while (packet := ada.poll(0.2)) is None and monotonic() < due + t.timeout and not ada.ending:
+        ada.send(GameStart())
+    check("the answer to GAMESTART", packet, GameStart())
+    if (early := due - monotonic()) > 0.1:
+        raise Mismatch("no new match before match_time", f"one {early:.1f} s early")
+
+
+def several_rooms(t: Run) -> None:
+    if t.options.rooms == 1:
+        raise Skip("It needs a server with several rooms, and -o rooms=N to say how many.")
+
+
+@case("OP-12.1", "A joiner opens a room while the others play, and the next joiner comes to it")
+def _(t: Run) -> None:
+    several_rooms(t)
+    match(t, 1)
+    bo = Player(t, "Bo")
+    check("what Bo got", bo.join(), [])
+    check("what Cy got", Player(t, "Cy").join(), roster(bo))
+
+
+@case("OP-12.2", "With every room playing, a joiner enters the oldest")
+def _(t: Run) -> None:
+    several_rooms(t)
+    (ada,) = match(t, 1)
+    for number in range(2, t.options.rooms + 1):
+        with t.setting_up():
+            start([arrive(t, f"P{number}", [])])
+    check("what the latecomer got", Player(t, "Late").join(), roster(ada))
