@@ -19,24 +19,25 @@ class GameTime:
 
     def __init__(self, reactor: IReactorTime, source: Callable[[], float] | None = None) -> None:
         self.reactor = reactor
-        self._source = source or reactor.seconds
+        self.source = source or reactor.seconds
         self._horizon = math.inf
         self._lost = 0.0
         self._heartbeat: IDelayedCall | None = None
 
     def now(self) -> float:
-        return min(self._source(), self._horizon) - self._lost
+        now = self.source()
+        return (now if now < self._horizon else self._horizon) - self._lost
 
     def start(self, is_stalled: Callable[[], bool]) -> None:
         if not is_stalled():
-            now = self._source()
+            now = self.source()
             self._lost += max(0.0, now - self._horizon)
             self._horizon = now + _BEAT + _SLACK
         self._heartbeat = self.reactor.callLater(_BEAT, self.start, is_stalled)
 
     def stop(self) -> None:
         """Stand still for good."""
-        self._horizon = min(self._source(), self._horizon)
+        self._horizon = min(self.source(), self._horizon)
         if self._heartbeat is not None and self._heartbeat.active():
             self._heartbeat.cancel()
 

@@ -10,6 +10,8 @@ log = Logger(namespace="gameserver")
 
 
 class MatchLog:
+    hears = (Ended,)
+
     def __init__(self, core: Core) -> None:
         pass
 

@@ -29,6 +29,8 @@ _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 class Metrics:
     """Counts on the hot path are plain integers on the listeners, and are read only when asked."""
 
+    hears = (Ended,)
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._registry = registry = CollectorRegistry()

@@ -25,7 +25,7 @@ _STATUS = {Code.INVALID: 400, Code.UNIDENTIFIED: 401, Code.FORBIDDEN: 403, Code.
 _NOT_NOW = 409
 
 
-class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
+class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         plan = self.listener.plan
@@ -43,8 +43,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice]):
     def parse(self, text: str | bytes) -> Request | Malformed:
         return decode_request(text, self.core.limits.nesting)
 
-    def render(self, message: Notice) -> bytes:
-        return encode(message)
+    def render(self, message: Notice | bytes) -> bytes:
+        return message if isinstance(message, bytes) else encode(message)
 
     # From the client
 

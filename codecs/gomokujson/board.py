@@ -1,8 +1,9 @@
 """One connection's picture of a running match, and the notices that are made from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gameserver.codecs.gomokujson import notices
+from gameserver.codecs.gomokujson.codec import drop_template, encode
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import who
 from gameserver.framework.rooms.events import Recorded
@@ -22,6 +23,9 @@ class Board:
         self.seat = seat
         self._field = rules.grid
         self._grid = self._earlier = view[rules.grid]
+        users = [who(player) for player in match.players]
+        self._drops = [drop_template(each["user"], each["userId"]) for each in users]
+        self._turns = [encode(notices.PlayUser(**each)) for each in users]
         self._steps = [0]  # the count of moves after each entry that stands
         for entry in history:
             if isinstance(entry, Acted):
@@ -35,7 +39,7 @@ class Board:
         del self._steps[-entries:]
         self._grid = view[self._field]
 
-    def opening(self, on_turn: Sequence[int]) -> list[Notice]:  # GJ-21
+    def opening(self, on_turn: Sequence[int]) -> list[Notice | bytes]:  # GJ-21
         return [
             notices.StartGame(),
             self.chess_type(),
@@ -43,22 +47,22 @@ class Board:
             *self.whose_turn(on_turn),
         ]
 
-    def after_move(self, event: Recorded) -> Iterator[Notice]:  # GJ-22
+    def after_move(self, event: Recorded) -> list[Notice | bytes]:  # GJ-22
         entry = event.entry
         assert isinstance(entry, Acted)
-        mover = who(self.match.players[entry.seat])
-        expected = list(self._earlier["cells"])
-        for step, action in enumerate(entry.actions, self._steps[-2] + 1):
-            x, y = action.args["x"], action.args["y"]
-            yield notices.Dropped(**mover, step=step, x=x, y=y)
+        told: list[Notice | bytes] = []
+        expected, step = self._earlier["cells"].copy(), self._steps[-2]
+        for action in entry.actions:
+            x, y, step = action.args["x"], action.args["y"], step + 1
+            told.append(self._drops[entry.seat] % (step, x, y))
             if (index := self._index(x, y)) is not None:
                 expected[index] = entry.seat
         if expected != self._grid["cells"]:
-            yield self.chessboard()
-        yield from self.whose_turn(event.on_turn)
+            told.append(self.chessboard())
+        return told + self.whose_turn(event.on_turn)
 
-    def whose_turn(self, on_turn: Sequence[int]) -> list[Notice]:
-        return [notices.PlayUser(**who(self.match.players[seat])) for seat in on_turn]
+    def whose_turn(self, on_turn: Sequence[int]) -> list[bytes]:
+        return [*map(self._turns.__getitem__, on_turn)]
 
     def chess_type(self) -> notices.ChessType:
         return notices.ChessType(type=self.seat)  # GJ-26

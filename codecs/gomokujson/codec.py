@@ -5,7 +5,7 @@ from typing import Annotated, TypeVar
 import pyjson5
 from pydantic import Field, TypeAdapter, ValidationError
 
-from gameserver.codecs.gomokujson.notices import Notice
+from gameserver.codecs.gomokujson.notices import Dropped, Notice
 from gameserver.codecs.gomokujson.requests import Request
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import frozen
@@ -33,6 +33,13 @@ def encode(message: Request | Notice) -> bytes:
     return message.__pydantic_serializer__.to_json(message, exclude_none=True)
 
 
+def drop_template(user: str, user_id: int) -> bytes:
+    """One player's `drop` notice, to be completed with `% (step, x, y)`: ten times as quick."""
+    blank = encode(Dropped(user=user, userId=user_id, step=0, x=0, y=0))
+    head = blank[: blank.rindex(b',"step"')].replace(b"%", b"%%")
+    return head + b',"step":"%d","x":"%d","y":"%d"}'
+
+
 def _decode(shapes: TypeAdapter[T], text: str | bytes, nesting: int) -> T | Malformed:
     if not isinstance(text, str):
         return Malformed("Send text frames, not binary ones.")
@@ -47,7 +54,7 @@ def _decode(shapes: TypeAdapter[T], text: str | bytes, nesting: int) -> T | Malf
     if not isinstance(value, dict) or not isinstance(action := value.get("action"), str):
         return Malformed("A message is an object with an action.")
     try:
-        return shapes.validate_python(value)
+        return shapes.validator.validate_python(value)  # type: ignore[no-any-return]
     except ValidationError as error:
         is_unknown = error.errors()[0]["type"] == "union_tag_invalid"
         return Malformed(

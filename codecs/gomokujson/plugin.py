@@ -27,7 +27,7 @@ PROTOCOL = WireProtocol(
         undoes=True,
         reconnects=True,
         resumes=True,
-        sees_state=True,
+        sees_grid=True,
         hears_lobby=True,
     ),
     settings=GomokuJsonSettings,

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 
 
 def _not_a_flag(value: object) -> object:
-    if isinstance(value, bool):
+    if value is True or value is False:
         raise ValueError("it must be a number")
     return value
 

@@ -5,12 +5,14 @@ from itertools import count
 
 from gameserver.codecs.xmlbot.reading import WHITESPACE
 from gameserver.codecs.xmlbot.writing import legal
-from gameserver.framework.rooms.events import Envelope
+from gameserver.framework.rooms.events import Ended, Envelope, Started
 from gameserver.framework.rooms.snapshots import RoomInfo
 from gameserver.framework.wire.listener import Listener
 
 
 class Programme:
+    hears = (Started, Ended)
+
     def __init__(self, listener: Listener) -> None:
         self.rooms: dict[str, int] = {}
         self.readers: set[Callable[[], None]] = set()
@@ -18,9 +20,9 @@ class Programme:
         self._game = listener.plan.game
         for room in listener.core.lobby.directory.rooms.values():
             self._consider(room)
-        listener.core.bus.observe(self._heard)
+        listener.core.bus.observe(self)
 
-    def _heard(self, envelope: Envelope) -> None:
+    def __call__(self, envelope: Envelope) -> None:
         if envelope.room is not None and self._consider(envelope.room):
             for reader in list(self.readers):
                 reader()

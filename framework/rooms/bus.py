@@ -28,6 +28,7 @@ class Bus:
         self._is_draining = False
         self._connections: dict[int, Subscriber] = {}
         self._observers: list[Subscriber] = []
+        self._observers_of: dict[type, list[Subscriber]] = {}
         self._ids = count(1)
 
     def attach(self, subscriber: Subscriber) -> int:
@@ -40,8 +41,9 @@ class Bus:
         self._connections.pop(connection, None)
 
     def observe(self, observer: Subscriber) -> None:
-        """Hear every public event."""
+        """Hear public events: all of them, or the classes in the observer's `hears`."""
         self._observers.append(observer)
+        self._observers_of.clear()
 
     def submit(self, connection: int, command: Command[Any], reply: Reply) -> None:
         self.run(((self.handler, (connection, command, reply)),))
@@ -67,9 +69,16 @@ class Bus:
 
     def deliver(self, envelope: Envelope) -> None:
         """A job for `run`, which alone keeps the order."""
-        subscribers = list(map(self._connections.get, envelope.audience))
+        subscribers = [*map(self._connections.get, envelope.audience)]
         if envelope.public:
-            subscribers += self._observers
+            kind = type(envelope.event)
+            if kind not in self._observers_of:
+                self._observers_of[kind] = [
+                    each
+                    for each in self._observers
+                    if issubclass(kind, getattr(each, "hears", kind))
+                ]
+            subscribers += self._observers_of[kind]
         for subscriber in subscribers:
             if subscriber is not None:
                 try:

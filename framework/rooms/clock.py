@@ -1,6 +1,6 @@
 """The clock of the seats that are on turn."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.timing import Alarm, GameTime
@@ -18,7 +18,7 @@ class TurnClock:
         self._alarm = Alarm(time, timed_out)
         self._turn = 0
         self._starts: float | None = None
-        self._unconfirmed: set[int] = set()
+        self._unconfirmed: list[int] = []
 
     def reset(self) -> int:
         """Stop, for a new turn, and give the number to `start` it by."""
@@ -27,10 +27,10 @@ class TurnClock:
         self._turn += 1
         return self._turn
 
-    def start(self, turn: int, unconfirmed: Iterable[int], used: float = 0) -> None:
+    def start(self, turn: int, unconfirmed: list[int], used: float = 0) -> None:
         """Start when these seats have confirmed, or when the grace for that is over."""
         if turn == self._turn:
-            self._unconfirmed = set(unconfirmed)
+            self._unconfirmed = unconfirmed
             self._run_from(self._time.now() - used + (self._grace if self._unconfirmed else 0))
 
     def confirm(self, seat: int) -> None:

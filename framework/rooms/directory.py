@@ -1,10 +1,12 @@
 """The rooms as their events have shown them, so that no list tells of anything unstored."""
 
-from gameserver.framework.rooms.events import Closed, Envelope
+from gameserver.framework.rooms.events import ROOM_CHANGES, Closed, Envelope
 from gameserver.framework.rooms.snapshots import RoomInfo
 
 
 class Directory:
+    hears = ROOM_CHANGES
+
     def __init__(self) -> None:
         self.rooms: dict[int, RoomInfo] = {}
 

@@ -6,6 +6,7 @@ from gameserver.framework.rooms.commands import Play
 from gameserver.framework.rooms.players import Member, new_secret
 from gameserver.framework.rooms.stage import Stage
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.entries import Acted
 from gameserver.framework.rules.referee import Referee
 
 
@@ -27,15 +28,15 @@ class Interval:
             self._referee = referee
         return self._referee
 
-    def play(self, member: Member, command: Play) -> None:
+    def play(self, member: Member, command: Play) -> Acted:
         entry = self.referee.play(member.slot, command.actions)
-        self.remember(member, entry.actions)
         self._stage.report(self.referee, entry, member)
+        return entry
 
     def remember(self, member: Member, actions: Sequence[Action]) -> None:
         """Note any of these actions that last."""
         for action in actions:
-            if self._stage.venue.rules.actions[action.name].manner.lasting:
+            if action.name in self._stage.venue.rules.lasting_actions:
                 key = member.player.id, action.name
                 self._lasting.pop(key, None)
                 self._lasting[key] = action

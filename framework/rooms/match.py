@@ -1,6 +1,5 @@
 """One play-through: it puts the referee on the clock and on the record."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -64,7 +63,7 @@ class Match:
         self._began = self._now() - self._last_at / 1000
         self._recorder = Recorder(stage, match, len(past))
         self._turns = -1
-        self._faults: Counter[int] = Counter()
+        self._faults: dict[int, int] = {}
         self._undo: UndoRequest | None = None
         self._tick_time = game.tick_time
         self._match_time = stage.venue.settings.match_time or game.match_time
@@ -140,7 +139,7 @@ class Match:
         self, member: Member, reason: str, step: int | None = None, action: Action | None = None
     ) -> None:
         seat, rules = _seat(member), self.referee.rules
-        self._faults[seat] += 1
+        self._faults[seat] = self._faults.get(seat, 0) + 1
         if not rules.is_realtime and self._faults[seat] <= MAX_FAULTS:
             text = storable(reason, MAX_FAULT_TEXT)
             self._record(Faulted(self._at(), seat, text, step, action, rules.has_secrets), member)
@@ -214,7 +213,7 @@ class Match:
         if not self.referee.rules.is_realtime and not self.is_paused:
             members = self._stage.roster.members
             unconfirmed = [
-                m.seat for m in members if m.player.traits.confirms and m.seat in must_confirm
+                _seat(m) for m in members if m.player.traits.confirms and m.seat in must_confirm
             ]
             self._stage.outbox.post(self.clock.start, self.clock.reset(), unconfirmed, used)
 

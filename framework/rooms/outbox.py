@@ -1,6 +1,5 @@
 """Stored before told: a room's answers and events wait here for the commit that they depend on."""
 
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -15,20 +14,20 @@ class Outbox:
     def __init__(self, bus: Bus, journal: Journal) -> None:
         self._bus = bus
         self._journal = journal
-        self._batch: list[Job] = []
+        self.batch: list[Job] = []
         self._must_wait = False
-        self._held: deque[list[Job]] = deque()
+        self._held: list[list[Job]] = []
 
     def record(self, record: Record) -> None:
         self._journal.append(record)
         self._must_wait = True
 
     def post(self, job: Callable[..., None], *args: Any) -> None:
-        self._batch.append((job, args))
+        self.batch.append((job, args))
 
     def send(self, first: Job | None = None) -> None:
         """End the batch. A command's answer goes `first`, ahead of the events that it caused."""
-        batch, self._batch = self._batch, []
+        batch, self.batch = self.batch, []
         if first is not None:
             batch.insert(0, first)
         if self._must_wait:
@@ -41,4 +40,4 @@ class Outbox:
             self._bus.run(batch)
 
     def _release(self) -> None:
-        self._bus.run(self._held.popleft())
+        self._bus.run(self._held.pop(0))

@@ -26,7 +26,8 @@ class Outlook:
         match, seat = self._match, self._seat
         referee = match.referee if match else self._interval.referee
         # Before `setup`, a game's state may be in no shape for its own `view`.
-        has_view = match is not None and self._player.traits.sees_state
+        traits = self._player.traits
+        has_view = match is not None and (traits.sees_state or traits.sees_grid)
         return Scene(
             self._stage.info,
             referee.view(seat) if has_view else None,

@@ -28,6 +28,8 @@ class Traits:
     """It can come back to its seat after the server restarts."""
     sees_state: bool = False
     """It needs the game's view with each change, and not only the actions."""
+    sees_grid: bool = False
+    """It needs at least the view's `Grid`, and carries no game that has secrets."""
     hears_lobby: bool = False
     """It is told of invitations, announcements and how many are online."""
     needs_distinct_names: bool = False

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.stage import Stage
-from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, Opening
+from gameserver.framework.rules.entries import OPENING, Acted, Entry, Opening, dump_entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.storage.records import (
     ROOM_TERMS,
@@ -80,7 +80,11 @@ class Recorder:
             (action,) = entry.actions
             thin_by = self._stage.venue.rules.actions[action.name].manner.thin_by
             if thin_by is not None:
-                key = (entry.seat, action.name, *(str(action.args[name]) for name in thin_by))
+                key = (
+                    entry.seat,
+                    action.name,
+                    thin_by and str([action.args[each] for each in thin_by]),
+                )
                 self._transient.pop(key, None)
         self._transient[key] = entry
 
@@ -94,7 +98,7 @@ class Recorder:
         self._stage.outbox.record(MatchClosed(self._match, outcome, self._wall_time()))
 
     def _numbered(self, entry: Entry) -> EntryAdded:
-        record = EntryAdded(self._match, self._entries, ENTRY.dump_json(entry).decode())
+        record = EntryAdded(self._match, self._entries, dump_entry(entry))
         self._entries += 1
         return record
 

@@ -357,12 +357,12 @@ class Room:
 
     def _play(self, member: Member, command: commands.Play) -> None:
         rules = self.venue.rules
-        if any(action.name in rules.host_actions for action in command.actions):
-            self.stage.require_host(member, *Policy)
-        if self.match is None:
-            self._interval.play(member, command)
-        else:
-            self._interval.remember(member, self.match.play(member, command).actions)
+        for action in command.actions:
+            if action.name in rules.host_actions:
+                self.stage.require_host(member, *Policy)
+        entry = (self.match or self._interval).play(member, command)
+        if rules.lasting_actions:
+            self._interval.remember(member, entry.actions)
 
     def _say(self, member: Member, command: commands.Say) -> None:
         limit = self.stage.services.limits.chat_length

@@ -18,7 +18,7 @@ class Roster:
         self.players_audience: tuple[int, ...] = ()
         self.watchers_audience: tuple[int, ...] = ()
         self.everyone: tuple[int, ...] = ()
-        self.sees_state = False
+        self.sees_state = self.sees_grid = False
         self._arrivals = count()
 
     @property
@@ -69,6 +69,7 @@ class Roster:
         self.everyone = tuple(reached.values())
         people = (*(member.player for member in self.members), *self.watchers.values())
         self.sees_state = any(each.traits.sees_state for each in people)
+        self.sees_grid = any(each.traits.sees_grid for each in people)
 
     def seating_order(self, rotate: bool) -> list[Member]:
         """By arrival at first. With `rotate`, whoever began the last match now sits last."""

@@ -79,48 +79,50 @@ class Stage:
         return Alarm(self.services.time, lambda: self.transact(callback))
 
     def tell(self, event: Event) -> None:
-        self._post(event, self.roster.everyone, public=True)
+        self._post(event, self.roster.everyone, True)
 
     def tell_players(self, event: Event) -> None:
-        self._post(event, self.roster.players_audience, public=False)
+        self._post(event, self.roster.players_audience, False)
 
-    def show(self, referee: Referee, event: Callable[[int | None, Json], Event | None]) -> None:
+    def show(self, referee: Referee, event: Callable[[int | None, Json], Event]) -> None:
         """Tell everyone an event that is made from their seat and from their view."""
-        self._tell_each(referee, event, self.roster.sees_state)
+        for seat, audience in self._audiences(referee):
+            self._post(event(seat, self._view(referee, seat)), audience, seat is None)
 
     def report(self, referee: Referee, entry: Entry, member: Member | None) -> None:
         """Tell everyone as much of an entry as they may know."""
         position = referee.position
-        on_turn, is_last = position.on_turn, position.outcome is not None
-
-        def recorded(seat: int | None, view: Json) -> Recorded | None:
-            seen = entry if is_last else visible(entry, seat)
-            return None if seen is None else Recorded(seen, member, on_turn, is_last, view)
-
+        is_last = position.outcome is not None
+        is_open = is_last or not referee.rules.has_secrets
         is_slight = entry.transient if isinstance(entry, Acted) else isinstance(entry, Faulted)
-        with_view = self.roster.sees_state and position.has_begun and not is_slight
-        self._tell_each(referee, recorded, with_view)
+        for seat, audience in self._audiences(referee):
+            if seen := entry if is_open else visible(entry, seat):
+                view = None if is_slight or not position.has_begun else self._view(referee, seat)
+                event = Recorded(seen, member, position.on_turn, is_last, view)
+                self._post(event, audience, seat is None)
 
     def seat_of(self, member: Member) -> int | None:
         """While the room waits there are no seats yet, and the rules know a member by its slot."""
         return member.slot if self._info.match is None else member.seat
 
-    def _tell_each(
-        self, referee: Referee, event: Callable[[int | None, Json], Event | None], with_view: bool
-    ) -> None:
+    def _audiences(self, referee: Referee) -> list[tuple[int | None, tuple[int, ...]]]:
+        """The connections that share a view, by its seat. The public's comes last."""
         roster = self.roster
-        audience = roster.everyone
-        if referee.rules.has_secrets:
-            audience = roster.watchers_audience
-            for member in roster.members:
-                if (connection := roster.connections.get(member.player.id)) is not None:
-                    seat = self.seat_of(member)
-                    if private := event(seat, referee.view(seat) if with_view else None):
-                        self._post(private, (connection,), public=False)
-        if public := event(None, referee.view(None) if with_view else None):
-            self._post(public, audience, public=True)
+        if not referee.rules.has_secrets:
+            return [(None, roster.everyone)]
+        seated: list[tuple[int | None, tuple[int, ...]]] = [
+            (self.seat_of(member), (roster.connections[member.player.id],))
+            for member in roster.members
+            if member.player.id in roster.connections
+        ]
+        return [*seated, (None, roster.watchers_audience)]
+
+    def _view(self, referee: Referee, seat: int | None) -> Json:
+        if self.roster.sees_state:
+            return referee.view(seat)
+        return referee.grid_view() if self.roster.sees_grid else None
 
     def _post(self, event: Event, audience: tuple[int, ...], public: bool) -> None:
         self._sequence += 1
         envelope = Envelope(event, self.info, self._sequence, audience, public)
-        self.outbox.post(self.services.bus.deliver, envelope)
+        self.outbox.batch.append((self.services.bus.deliver, (envelope,)))

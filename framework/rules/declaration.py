@@ -20,6 +20,7 @@ class Rules:
         self.players = _players(game)
         self.actions = _actions(game)
         self.host_actions = {name for name, spec in self.actions.items() if spec.manner.host_only}
+        self.lasting_actions = {name for name, spec in self.actions.items() if spec.manner.lasting}
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view

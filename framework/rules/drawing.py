@@ -88,7 +88,21 @@ def draw_grid(grid: Grid, actions: Sequence[ActionSpec]) -> Drawing:
             point = {"x": x, "y": y}
             click = Action(spec.name, {k: point[k] for k in spec.parameters}) if spec else None
             label = f"column {x}, row {y}"
-            shapes.append(Rect(x, y, 1, 1, fill="board", stroke="muted", action=click, label=label))
+            shapes.append(
+                Rect(
+                    x,
+                    y,
+                    1,
+                    1,
+                    fill="board",
+                    stroke="paper",
+                    line_width=0.06,
+                    action=click,
+                    label=label,
+                )
+            )
             if (seat := grid[x, y]) is not None:
-                shapes.append(Circle(x + 0.5, y + 0.5, 0.4, fill=seat, stroke="ink"))
+                shapes.append(
+                    Circle(x + 0.5, y + 0.5, 0.4, fill=seat, stroke="muted", line_width=0.015)
+                )
     return Drawing(grid.width, grid.height, shapes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, TypeAdapter
 
@@ -95,6 +95,12 @@ Entry = Acted | Faulted | Arrived | Departed | Ticked | TimeUp | Undone
 
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 OPENING = TypeAdapter(Opening)
+
+_SERIALIZERS = {kind: TypeAdapter(kind).serializer for kind in get_args(Entry)}
+
+
+def dump_entry(entry: Entry) -> str:
+    return _SERIALIZERS[type(entry)].to_json(entry).decode()
 
 
 def standing(entries: Iterable[Entry]) -> list[Entry]:

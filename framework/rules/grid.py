@@ -56,7 +56,21 @@ class Grid(BaseModel):
         return lines
 
     def longest_line(self, x: int, y: int) -> int:
-        return max(map(len, self.lines(x, y)), default=0)
+        """The length of the longest of `lines`. Most games ask after every move, so it is quick."""
+        cells, width, height = self.cells, self.width, self.height
+        value = cells[self._index((x, y))]
+        longest = 0
+        for dx, dy in _AXES if value is not None else ():
+            length = 1
+            a, b = x + dx, y + dy
+            while a < width and 0 <= b < height and cells[b * width + a] == value:
+                length, a, b = length + 1, a + dx, b + dy
+            a, b = x - dx, y - dy
+            while a >= 0 and 0 <= b < height and cells[b * width + a] == value:
+                length, a, b = length + 1, a - dx, b - dy
+            if length > longest:
+                longest = length
+        return longest
 
     def _index(self, point: Point) -> int:
         x, y = point

@@ -12,9 +12,11 @@ from typing import Any, TypeVar
 import pydantic
 
 from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.values import JsonObject
 
 T = TypeVar("T")
 
+_NONE: JsonObject = {}
 _NOT_THE_AUTHORS = (
     "<",
     str(Path(__file__).parents[1]),
@@ -30,7 +32,7 @@ class Overrun(BaseException):
     """Not an `Exception`, so that the runaway rule is unlikely to catch it."""
 
 
-def run_refusable(rule: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+def run_refusable(rule: Callable[..., T], args: tuple[Any, ...], kwargs: JsonObject = _NONE) -> T:
     """Run a rule that may raise `IllegalMove`."""
     try:
         return rule(*args, **kwargs)
@@ -43,7 +45,7 @@ def run_refusable(rule: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
 def run(rule: Callable[..., T], /, *args: Any) -> T:
     """Run a rule that has nothing to refuse."""
     try:
-        return run_refusable(rule, *args)
+        return run_refusable(rule, args)
     except IllegalMove as error:
         raise RuleError(describe(error)) from error
 

@@ -1,5 +1,6 @@
 """A game's state together with the order of play, and how one call of a rule moves both on."""
 
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -57,7 +58,7 @@ class Position:
         self.playing = tuple(range(self.seat_count))
         self.on_turn = (0,) if self.game.pace == "turns" else self.playing
         table = Table(self.seat_count, self.playing, self.seed, -1)
-        guard.run_refusable(self.game.setup, table)
+        guard.run_refusable(self.game.setup, (table,))
         self._settle(table)
         self.step = self.turns = 0
         if self.outcome is not None:
@@ -68,7 +69,7 @@ class Position:
     ) -> bool:
         """Run an action, and say whether it ended the seat's turn."""
         turn = self._turn(seat)
-        guard.run_refusable(rule, self.game, turn, **arguments)
+        guard.run_refusable(rule, (self.game, turn), arguments)
         if transient or not self.has_begun:
             if turn.outcome or turn.next_seats or turn.playing != self.playing:
                 raise RuleError(f"{rule.__name__} is transient or early, so it cannot steer play")
@@ -84,7 +85,7 @@ class Position:
         self.seat_count += 1
         self.playing = (*self.playing, seat)
         turn = self._turn(seat)
-        guard.run_refusable(self.game.on_join, turn)
+        guard.run_refusable(self.game.on_join, (turn,))
         self._settle(turn)
 
     def depart(self, seat: int, cause: Reason) -> None:
@@ -132,7 +133,9 @@ class Position:
 
     def _pass_turn(self, chosen: tuple[int, ...] | None, done: int | None) -> None:
         playing = self.playing
-        if chosen is None:
+        if chosen is None and self.on_turn == (done,):
+            due, last = [], self.on_turn[0]
+        elif chosen is None:
             due = [seat for seat in self.on_turn if seat != done and seat in playing]
             if due:
                 self.on_turn = tuple(due)
@@ -147,4 +150,4 @@ class Position:
         elif self.game.pace == "together":
             self.on_turn = playing
         else:
-            self.on_turn = (next((seat for seat in playing if seat > last), playing[0]),)
+            self.on_turn = (playing[bisect(playing, last) % len(playing)],)

@@ -106,6 +106,12 @@ class Referee:
         """The one filter: what this seat, or with None the public, may see of the state."""
         return guard.run(_view, self.game, seat)
 
+    def grid_view(self) -> Json:
+        """Only the grid of `view`, at a fifth of the cost. The game must have no secrets."""
+        field = self.rules.grid or ""
+        grid = getattr(self.position.game, field)
+        return {field: {"width": grid.width, "height": grid.height, "cells": grid.cells.copy()}}
+
     def drawing(self, seat: int | None) -> Drawing | None:
         return guard.run(_drawing, self.rules, self.game, seat)
 

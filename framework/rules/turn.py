@@ -12,7 +12,7 @@ class Table:
 
     outcome: Outcome | None = None
     next_seats: tuple[int, ...] | None = None
-    _random: Random | None = None
+    used_chance = False
 
     def __init__(self, seat_count: int, playing: tuple[int, ...], seed: str, step: int) -> None:
         self.seat_count = seat_count
@@ -23,14 +23,11 @@ class Table:
     @property
     def random(self) -> Random:
         """The only source of chance that replays the same."""
-        if self._random is None:
+        if not self.used_chance:
+            self.used_chance = True
             # A generator for each step leaves no state to snapshot, and none to infer.
             self._random = Random(f"{self._seed}/{self._step}")
         return self._random
-
-    @property
-    def used_chance(self) -> bool:
-        return self._random is not None
 
     def pass_to(self, seat: int, *others: int) -> None:
         """Say who moves next. Several seats move at the same time, once each."""

@@ -1,5 +1,7 @@
 """What goes into the journal, and what comes back out of the store."""
 
+from typing import NamedTuple
+
 from pydantic import TypeAdapter
 
 from gameserver.framework.rules.entries import Entry, Opening
@@ -47,8 +49,7 @@ class SeatTaken:
     key: str
 
 
-@frozen
-class EntryAdded:
+class EntryAdded(NamedTuple):
     match: str
     number: int
     entry: str

@@ -20,6 +20,8 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 T = TypeVar("T")
 
+_ENDINGS = {Left, Closed, Superseded}
+
 
 class Adapter(ABC, Generic[In, Out]):
     """`received` is not called again until the last message's commands have been answered.
@@ -94,14 +96,15 @@ class Adapter(ABC, Generic[In, Out]):
 
     def relay(self, event: T, render: Callable[[T], Iterable[Out]]) -> None:
         """Send messages that are the same for all who get this event, encoding them only once."""
-        listener = self.listener
         if self.connection.is_traced:
             self.send(*render(event))
             return
         # The bus gives an event to all of its audience in a row, so one slot is cache enough.
-        if listener.relayed[0] is not event:
-            listener.relayed = event, b"".join(map(self.encode, render(event)))
-        self.connection.write(listener.relayed[1])
+        last, data = self.listener.relayed
+        if last is not event:
+            data = b"".join(map(self.encode, render(event)))
+            self.listener.relayed = event, data
+        self.connection.write(data)
 
     def identify(
         self,
@@ -195,8 +198,11 @@ class Adapter(ABC, Generic[In, Out]):
             self.happened(event)
         except Exception:
             self.connection.crashed()
-        kind = type(event)
-        if kind is Closed or (isinstance(event, Left) and self.is_me(event.member)):
-            self.room = None
-        elif kind is Superseded:
+        if type(event) in _ENDINGS:
+            self._see_out(event)
+
+    def _see_out(self, event: Event) -> None:
+        if isinstance(event, Superseded):
             self.close()
+        elif not isinstance(event, Left) or self.is_me(event.member):
+            self.room = None

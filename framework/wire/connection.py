@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 from twisted.internet.interfaces import (
     IAddress,
     IHalfCloseableProtocol,
-    IPushProducer,
     ISSLTransport,
 )
 from twisted.internet.protocol import Protocol, connectionDone
@@ -18,7 +17,8 @@ from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
 from gameserver.framework.wire.codec import Goodbye, ProtocolError
-from gameserver.framework.wire.pacing import Pacer
+from gameserver.framework.wire.output import open_output
+from gameserver.framework.wire.pacing import SLICE_MESSAGES, SLICE_SECONDS, Pacer
 from gameserver.framework.wire.trace import redacted
 
 if TYPE_CHECKING:
@@ -27,12 +27,11 @@ if TYPE_CHECKING:
 
 LINGER_TIME = 2
 _READ_AHEAD = 16 * 1024
-_WRITE_AHEAD = 128 * 1024
 
 log = Logger(namespace="gameserver")
 
 
-@implementer(IHalfCloseableProtocol, IPushProducer)
+@implementer(IHalfCloseableProtocol)
 class Connection(Protocol):
     """Hands its adapter one message at a time, and none while the adapter has it on `hold`."""
 
@@ -48,14 +47,13 @@ class Connection(Protocol):
         self._switchboard = listener.switchboard
         self._limits = listener.core.limits
         self._time = listener.core.time
-        self._pacer = Pacer(self._limits.messages_per_second, self._time.now())
+        self._pacer = Pacer(self._limits.messages_per_second, self._time.source())
         self._deadline = Alarm(self._time, self._overdue)
         self._greet_by: float | None = None
         self._holds = 0
-        self._is_pumping = self._is_paused = self._is_blocked = False
+        self._is_pumping = self._is_paused = self._has_unread = False
         self._has_input_ended = self._is_gone = False
-        self._output: list[bytes] = []
-        self._backlog = bytearray()
+        self._pending: list[bytes] = []
 
     # For adapters
 
@@ -82,16 +80,14 @@ class Connection(Protocol):
 
     def release(self) -> None:
         self._holds -= 1
-        if self._holds or self._is_pumping:
-            return
-        if self._decoder.buffered or self._is_paused or self._has_input_ended:
+        if (self._has_unread or self._has_input_ended) and not (self._holds or self._is_pumping):
             self._switchboard.pump_soon(self)
 
     def write(self, data: bytes) -> None:
         if not self.is_closing:
-            if not self._output:
+            if not self._pending:
                 self._switchboard.flush_soon(self)
-            self._output.append(data)
+            self._pending.append(data)
 
     def close(self, cause: Reason, fault: str | None = None) -> None:
         """Flush, end our side and linger: closing on unread input could destroy what we sent."""
@@ -105,9 +101,8 @@ class Connection(Protocol):
         if self._is_gone:
             self._deadline.cancel()
             return
-        self.transport.unregisterProducer()
-        self.transport.write(b"".join([self._backlog, *self._output]))
-        self._output, self._backlog = [], bytearray()
+        self._output.finish(b"".join(self._pending))
+        self._pending = []
         self._deadline.after(self._limits.message_time)
         if self._has_input_ended or ISSLTransport.providedBy(self.transport):
             self.transport.loseConnection()
@@ -137,22 +132,38 @@ class Connection(Protocol):
 
     def connectionMade(self) -> None:
         sockets.tune(self.transport, self._limits.keepalive)
-        self.transport.registerProducer(self, True)
+        self._output = open_output(self.transport)
         self.speak(self.listener.plan.protocol.adapter(self))
 
     def dataReceived(self, data: bytes) -> None:
-        self.pump(data)
-
-    def pump(self, data: bytes = b"") -> None:
         if self.is_closing:
             return
-        began = self._time.now()
+        pacer, stopwatch = self._pacer, self._time.source
+        began = stopwatch()
         self._is_pumping = True
         try:
             if data:
-                self._pacer.messages += len(data) >> 10
+                pacer.messages += len(data) >> 10
                 self._decoder.feed(data)
-            self._hand_over(began)
+            while not self._holds and not self.is_closing:
+                if pacer.messages >= SLICE_MESSAGES or pacer.seconds >= SLICE_SECONDS:
+                    self.hold()
+                    self._time.reactor.callLater(pacer.rest(began), self.release)
+                elif (message := self._decoder.next_message()) is None:
+                    self._await_input()
+                    break
+                else:
+                    pacer.messages += 1
+                    self.listener.messages += 1
+                    self._deadline.due = self._greet_by
+                    if self.is_traced:
+                        self.trace("<", message)
+                    self.adapter.received(message)
+            else:
+                self._has_unread = bool(unread := self._decoder.buffered)
+                if unread > _READ_AHEAD and not (self._is_paused or self.is_closing):
+                    self._is_paused = True
+                    self.transport.pauseProducing()
         except Goodbye:
             self.close(Reason.DISCONNECTED)
         except ProtocolError as error:
@@ -160,37 +171,23 @@ class Connection(Protocol):
         except Exception:
             self.crashed()
         self._is_pumping = False
-        self._pacer.seconds += self._time.now() - began
+        pacer.seconds += stopwatch() - began
 
-    def _hand_over(self, now: float) -> None:
-        pacer = self._pacer
-        while not self._holds and not self.is_closing:
-            if pacer.must_rest():
-                self.hold()
-                self._time.reactor.callLater(pacer.rest(now), self.release)
-            elif (message := self._decoder.next_message()) is not None:
-                pacer.messages += 1
-                self._deadline.due = self._greet_by
-                self.listener.messages += 1
-                if self.is_traced:
-                    self.trace("<", message)
-                self.adapter.received(message)
-            else:
-                self._await_input(now)
-                return
-        if self._decoder.buffered > _READ_AHEAD and not (self._is_paused or self.is_closing):
-            self._is_paused = True
-            self.transport.pauseProducing()
+    def pump(self) -> None:
+        """Go on with what has been read already."""
+        self.dataReceived(b"")
 
-    def _await_input(self, now: float) -> None:
+    def _await_input(self) -> None:
         if self._has_input_ended:
             self.close(Reason.DISCONNECTED)
             return
-        self._read_on()
+        if self._is_paused:
+            self._read_on()
+        self._has_unread = False
         if not self._decoder.buffered:
             self._deadline.due = self._greet_by
         elif self._deadline.due is None:
-            self._deadline.at(now + self._limits.message_time)
+            self._deadline.after(self._limits.message_time)
 
     def _read_on(self) -> None:
         if self._is_paused:
@@ -210,30 +207,15 @@ class Connection(Protocol):
     # Writing
 
     def flush(self) -> None:
-        data, self._output = b"".join(self._output), []
+        data, self._pending = b"".join(self._pending), []
         if self._is_gone or not data:
             return
-        if not self._is_blocked:
-            self.transport.write(data)
-        elif len(self._backlog) + len(data) <= self._limits.backlog_bytes:
-            self._backlog += data
-        else:
-            self._backlog.clear()
+        output = self._output
+        output.send(data)
+        if len(output.backlog) > self._limits.backlog_bytes:
+            output.backlog.clear()
             self.close(Reason.DISCONNECTED, "It has fallen too far behind in reading.")
             self.transport.abortConnection()
-
-    def pauseProducing(self) -> None:
-        self._is_blocked = True
-
-    def resumeProducing(self) -> None:
-        self._is_blocked = False
-        while self._backlog and not self._is_blocked:
-            data = bytes(self._backlog[:_WRITE_AHEAD])
-            del self._backlog[:_WRITE_AHEAD]
-            self.transport.write(data)
-
-    def stopProducing(self) -> None:
-        pass
 
     # Ending
 

@@ -1,7 +1,7 @@
 """How long a connection must rest, so that a fast sender is slowed and starves no one."""
 
-_SLICE_MESSAGES = 200
-_SLICE_SECONDS = 0.01
+SLICE_MESSAGES = 200
+SLICE_SECONDS = 0.01
 _SHARE_OF_CPU = 0.25
 
 
@@ -16,12 +16,11 @@ class Pacer:
         self.messages = 0
         self.seconds = 0.0
 
-    def must_rest(self) -> bool:
-        return self.messages >= _SLICE_MESSAGES or self.seconds >= _SLICE_SECONDS
-
     def rest(self, now: float) -> float:
         """End the slice, and give the seconds until the next."""
-        due = self._began + max(self.messages / self._rate, self.seconds / _SHARE_OF_CPU)
+        # A stall of the whole process can land in anyone's slice, so only so much is charged.
+        seconds = min(self.seconds, 10 * SLICE_SECONDS)
+        due = self._began + max(self.messages / self._rate, seconds / _SHARE_OF_CPU)
         self._began = max(due, now)
         self.messages, self.seconds = 0, 0.0
         return self._began - now

@@ -65,7 +65,8 @@ class Switchboard:
 
     def flush_soon(self, connection: "Connection") -> None:
         self._to_flush.append(connection)
-        self._schedule()
+        if not self._is_due:
+            self._schedule()
 
     def _schedule(self) -> None:
         if not self._is_due:

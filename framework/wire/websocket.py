@@ -1,80 +1,123 @@
-"""Adapters whose messages are WebSocket text frames, on the sans-I/O protocol of `websockets`."""
+"""Adapters whose messages are WebSocket text frames.
+
+Nearly every message is one short text frame, which is read and written here. All other frames go
+through the sans-I/O protocol of `websockets`.
+"""
 
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import OPEN, SERVER, Protocol
+from websockets.speedups import apply_mask
 
 from gameserver.framework.wire.adapter import Adapter, In, Out
 from gameserver.framework.wire.codec import Goodbye, ProtocolError
 
 M = TypeVar("M")
 
+_WHOLE_TEXT = 0x81
+_MASKED = 0x80
+_SHORT = 126  # lengths below this fit in a frame's second byte
+_HEADERS = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
+
+
+def text_frame(payload: bytes) -> bytes:
+    if len(payload) < _SHORT:
+        return _HEADERS[len(payload)] + payload
+    return Frame(Opcode.TEXT, payload).serialize(mask=False)
+
 
 class FrameDecoder(Generic[M]):
     """Reassembles messages, answers pings, and has `parse` read each message's text."""
 
+    __slots__ = ("_buffer", "_fragments", "_max", "_opcode", "_parse", "_protocol", "_write")
+
     def __init__(
         self, parse: Callable[[str | bytes], M], write: Callable[[bytes], None], max_message: int
     ) -> None:
-        self._protocol = Protocol(SERVER, max_size=max_message)
         self._parse = parse
         self._write = write
-        self._frames: deque[Frame] = deque()
-        self._replies: list[bytes] = []
+        self._max = max_message
+        self._buffer = bytearray()
         self._fragments = bytearray()
-        self._opcode = Opcode.TEXT
-        self._queued = 0
-        self._unframed = 0
+        self._opcode: Opcode | None = None  # of a message whose fragments are arriving
+        self._protocol: Protocol | None = None  # it weighs as much as the rest of a connection
 
     def feed(self, data: bytes) -> None:
-        protocol = self._protocol
-        protocol.receive_data(data)
-        self._unframed += len(data)
-        if frames := protocol.events_received():
-            self._frames += frames  # type: ignore[arg-type]  # once open, every event is a frame
-            self._queued += self._unframed
-            self._unframed = len(protocol.reader.buffer)
-        self._replies += protocol.data_to_send()
+        self._buffer += data
 
     def next_message(self) -> M | None:
-        while self._frames:
-            frame = self._frames.popleft()
-            if not self._frames:
-                self._queued = 0
-            if frame.opcode is Opcode.CLOSE:
-                raise Goodbye
-            if frame.opcode is Opcode.PING:
-                self._write(self._replies.pop(0))
-            elif frame.opcode is not Opcode.PONG:
-                if frame.opcode is not Opcode.CONT:
-                    self._opcode = frame.opcode
-                self._fragments += frame.data
-                if frame.fin:
-                    return self._parse(self._take_message())
-        if self._protocol.parser_exc is not None:
-            raise ProtocolError(f"Bad WebSocket frame: {self._protocol.parser_exc}.")
+        buffer = self._buffer
+        while len(buffer) >= 2:
+            length = buffer[1] - _MASKED
+            is_plain = buffer[0] == _WHOLE_TEXT and 0 <= length < _SHORT and self._opcode is None
+            if is_plain and length <= self._max:
+                if len(buffer) < length + 6:
+                    return None
+                data = apply_mask(buffer[6 : length + 6], buffer[2:6])
+                del buffer[: length + 6]
+                return self._parse(self._text(data))
+            if (frame := self._read_frame()) is None:
+                return None
+            if (message := self._assemble(frame)) is not None:
+                return self._parse(message)
         return None
 
     @property
     def buffered(self) -> int:
-        has_failed = self._protocol.parser_exc is not None
-        return self._queued + self._unframed + len(self._fragments) + has_failed
+        return len(self._buffer) + len(self._fragments)
 
-    def closing_frames(self) -> bytes:
-        if self._protocol.state is OPEN:
-            self._protocol.send_close(CloseCode.NORMAL_CLOSURE)
-        return b"".join(self._replies + self._protocol.data_to_send())
+    def closing_frame(self) -> bytes:
+        protocol = self._full_protocol()
+        if protocol.state is OPEN:
+            protocol.send_close(CloseCode.NORMAL_CLOSURE)
+        return b"".join(protocol.data_to_send())
 
-    def _take_message(self) -> str | bytes:
-        data, self._fragments = self._fragments, bytearray()
+    def _full_protocol(self) -> Protocol:
+        if self._protocol is None:
+            self._protocol = Protocol(SERVER, max_size=self._max)
+        return self._protocol
+
+    def _read_frame(self) -> Frame | None:
+        """Give the library one whole frame, or only the header of one that it must refuse."""
+        buffer, protocol = self._buffer, self._full_protocol()
+        is_masked, length = divmod(buffer[1], _MASKED)
+        header = 2 + {_SHORT: 2, _SHORT + 1: 8}.get(length, 0)
+        if len(buffer) < header:
+            return None
+        length = int.from_bytes(buffer[2:header]) if length >= _SHORT else length
+        is_refused = not is_masked or length > self._max - len(self._fragments)
+        size = header if is_refused else header + 4 + length
+        if len(buffer) < size:
+            return None
+        protocol.receive_data(buffer[:size])
+        del buffer[:size]
+        if protocol.parser_exc is not None:
+            raise ProtocolError(f"Bad WebSocket frame: {protocol.parser_exc}.")
+        (frame,) = protocol.events_received()
+        assert isinstance(frame, Frame)
+        return frame
+
+    def _assemble(self, frame: Frame) -> str | bytes | None:
+        if frame.opcode is Opcode.CLOSE:
+            raise Goodbye
+        if frame.opcode in (Opcode.PING, Opcode.PONG):
+            self._write(b"".join(self._full_protocol().data_to_send()))
+            return None
+        self._opcode = opcode = self._opcode or frame.opcode
+        self._fragments += frame.data
+        if not frame.fin:
+            return None
+        data, self._fragments, self._opcode = bytes(self._fragments), bytearray(), None
+        return self._text(data) if opcode is Opcode.TEXT else data
+
+    def _text(self, data: bytes) -> str:
         try:
-            return data.decode() if self._opcode is Opcode.TEXT else bytes(data)
+            return data.decode()
         except UnicodeDecodeError:
-            self._protocol.fail(CloseCode.INVALID_DATA)
+            self._full_protocol().fail(CloseCode.INVALID_DATA)
             raise ProtocolError("A text frame is not UTF-8.") from None
 
 
@@ -93,7 +136,7 @@ class WebSocketAdapter(Adapter[In, Out]):
         return self._frames
 
     def encode(self, message: Out) -> bytes:
-        return Frame(Opcode.TEXT, self.render(message)).serialize(mask=False)
+        return text_frame(self.render(message))
 
     def farewell(self) -> bytes:
-        return self._frames.closing_frames()
+        return self._frames.closing_frame()

@@ -1,5 +1,6 @@
 """Starts and stops everything, in the right order."""
 
+import gc
 import time
 from contextlib import closing
 from functools import partial
@@ -72,6 +73,7 @@ class Daemon(Service):
         # Before the reactor runs, so that a returning player never finds its seat missing.
         with closing(self._folder.connect()) as db:
             recover_all(core.lobby, db, core.games, plugins.traits)
+        _calm_the_collector()
         if keep := self.plan.file.keep_matches:
             self._sweeper = start_sweeping(self._database, self._reactor, keep)
 
@@ -101,3 +103,9 @@ class Daemon(Service):
         if not core.journal.is_stalled():
             self._hashers.stop()
             self._database.close()
+
+
+def _calm_the_collector() -> None:
+    """A move's objects live until its commit, so the default of 700 would trace most of them."""
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from gameserver.framework.rules.entries import ENTRY, OPENING
@@ -31,7 +32,7 @@ def append(db: Connection, records: Sequence[Record]) -> None:
     matches, seats, entries, closed = [], [], [], []
     for r in records:
         if isinstance(r, EntryAdded):
-            entries.append((r.match, r.number, r.entry))
+            entries.append(r)
         elif isinstance(r, SeatTaken):
             seats.append((r.match, r.seat, r.player, r.name, r.account, r.protocol, r.key))
         elif isinstance(r, MatchOpened):
@@ -55,7 +56,7 @@ def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None
         chunk = rows[start : start + _ROWS_PER_INSERT]
         values = ", ".join([f"({_marks(chunk[0])})"] * len(chunk))
         statement = f"INSERT INTO {table} VALUES {values} ON CONFLICT DO NOTHING"
-        db.execute(statement, [value for row in chunk for value in row])
+        db.execute(statement, [*chain.from_iterable(chunk)])
 
 
 def _close(db: Connection, record: MatchClosed) -> None:

@@ -107,11 +107,11 @@ def test_fast_sender_is_slowed_and_loses_nothing():
 def test_reader_may_fall_behind_up_to_the_limit():
     rig = Rig("[limits]\nbacklog_bytes = 40")
     admin, other = race(rig)
-    other.connection.pauseProducing()
+    other.transport.producer.pauseProducing()
     admin.send(*[Move(x, 0) for x in range(10)])
-    other.connection.resumeProducing()
+    other.transport.producer.resumeProducing()
     assert other.read() == [Move(x, 0, id=1) for x in range(10)]
-    other.connection.pauseProducing()
+    other.transport.producer.pauseProducing()
     admin.send(*[Move(x, 0) for x in range(11)])
     assert other.transport.disconnected
     assert admin.read()[-1] == Leave(2)
