@@ -18,7 +18,7 @@ from gameserver.framework.limits import Limits
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Departed, Entry, Faulted
+from gameserver.framework.rules.entries import Departed, Entry, Faulted, TimeUp
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
@@ -185,10 +185,13 @@ def _outcome(
     reason = Reason(stated or Reason.LEFT)
     if winner is None and stated is None:
         return None
+    at = entries[-1].at if entries else 0
     if winner is not None and reason in _DROPOUTS:
-        entries.append(Departed(entries[-1].at if entries else 0, 1 - winner, reason))
+        entries.append(Departed(at, 1 - winner, reason))
         return Outcome(reason, winner, note="" if stated else "the log does not say how")
     outcome = Outcome(reason, winner)
-    if outcome.status == "aborted" or reason is Reason.TIME_UP:
-        return outcome
-    raise BadFile(f"The moves stop short of the stated result ({reason}).")
+    if reason is Reason.TIME_UP:
+        entries.append(TimeUp(at))
+    elif outcome.status != "aborted":
+        raise BadFile(f"The moves stop short of the stated result ({reason}).")
+    return outcome

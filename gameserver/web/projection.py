@@ -15,6 +15,7 @@ from gameserver.web.children import Child, rule_file
 
 MAX_WAITING = 500
 _PATIENCE = 30  # times `rule_time`
+_LEAST_PATIENCE = 10  # seconds, since the process may have to start first
 
 
 class _Worker(Child):
@@ -64,7 +65,7 @@ class Projection:
     async def ask(self, request: Request) -> Response:
         if len(self._turn.waiting) >= MAX_WAITING:
             return problem(503, "Too many replays are waiting. Try again shortly.")
-        seconds = _PATIENCE * self._core.limits.rule_time
+        seconds = max(_LEAST_PATIENCE, _PATIENCE * self._core.limits.rule_time)
         async with self._turn:
             worker = self.warm_up()
             try:

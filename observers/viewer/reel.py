@@ -17,7 +17,6 @@ from gameserver.observers.viewer.colours import seat_colours, seat_names
 from gameserver.observers.viewer.record import Record
 from gameserver.observers.viewer.timeline import Timeline
 
-STEPS_PER_PAGE = 2000
 _BYTES_PER_PAGE = 512 * 1024
 _ENTRIES_PER_BOOKMARK = 2000
 
@@ -66,7 +65,6 @@ class Reel:
             }
             for seat, player in enumerate(record.players)
         ]
-        page = timeline.steps[since : since + STEPS_PER_PAGE]
         return {
             "game": record.game,
             "realtime": self._is_realtime,
@@ -80,7 +78,7 @@ class Reel:
             "colours": seat_colours(self.rules),
             "revision": self._revision,
             "step_count": len(timeline.steps),
-            "steps": [{"at": step.at, "notes": step.notes} for step in page],
+            "steps": [{"at": step.at, "notes": step.notes} for step in timeline.page(since)],
         }
 
     def frames(self, start: int, count: int, seat: int | None, seconds: float) -> Iterator[bytes]:

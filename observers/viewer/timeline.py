@@ -1,6 +1,7 @@
 """A match cut into the steps that a replay moves by, each with the words that describe it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -22,7 +23,7 @@ from gameserver.framework.values import frozen
 from gameserver.observers.viewer.statistics import Statistics
 
 REALTIME_STEP_MS = 100
-_NOTES_PER_STEP = 4
+PAGE = 4000
 _NOTE_LENGTH = 400
 
 
@@ -63,8 +64,17 @@ class Timeline:
         step.end = len(self.entries)
         if isinstance(shown, Acted | Faulted):
             self.statistics[shown.seat].count(shown)
-        if len(step.notes) < _NOTES_PER_STEP and (note := self._note(shown)):
+        if note := self._note(shown):
             step.notes.append(note)
+
+    def page(self, since: int) -> Iterator[Step]:
+        """The steps from this one on, until they and their notes fill a page."""
+        size = 0
+        for step in self.steps[since : since + PAGE]:
+            yield step
+            size += 1 + len(step.notes)
+            if size >= PAGE:
+                return
 
     def _step_for(self, at: int) -> Step:
         last = self.steps[-1]

@@ -60,7 +60,9 @@ export class Feed {
     const { seat, view, onTurn, deadline } = state;
     this.drawing = answer.drawing;
     const frame = { drawing: answer.drawing, view, on_turn: onTurn };
-    this.#theatre.setPresent({ frame, seat, deadline, act: onTurn.includes(seat) ? this.act : null });
+    // Checked again at the click, or a double click would be recorded as a move out of turn.
+    const act = (action) => state.onTurn.includes(seat) && this.act(action);
+    this.#theatre.setPresent({ frame, seat, deadline, act: onTurn.includes(seat) ? act : null });
     this.drawn();
   }, 40);
 }

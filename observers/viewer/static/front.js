@@ -2,7 +2,7 @@
 
 import { $, html, patch, show, write } from "./dom.js";
 import { api, coalesce } from "./http.js";
-import { clock, moment, title } from "./words.js";
+import { duration, moment, title } from "./words.js";
 
 const PAGE = 12;
 const NAMES_SHOWN = 6;
@@ -44,7 +44,7 @@ function matchRow(match) {
     html("th", {}, html("a", { href: `/matches/${match.id}` }, title(match.game))),
     html("td", {}, players, more > 0 && ` and ${more} more`),
     html("td", { class: "muted wide-only" }, result),
-    html("td", { class: "number muted wide-only" }, clock(length)),
+    html("td", { class: "number muted wide-only" }, duration(length)),
     html("td", { class: "number muted" }, moment(match.ended_at)),
   );
 }

@@ -7,6 +7,7 @@ import { clock, duration } from "./words.js";
 const MOVES_SHOWN = 300;
 const BARS_SHOWN = 150;
 const SHORT_MS = 10_000;
+const KEY_CAPS = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", " ": "Space" };
 const DOWNLOADS = { jsonl: "JSON Lines", xml: "XML log", svg: "SVG" };
 
 function dot(match, seat) {
@@ -31,18 +32,19 @@ export function showSeats(match, { notes, step, onTurn, deadline, mySeat, isAtEn
     const isOnTurn = !match.realtime && !outcome && onTurn.includes(seat);
     const left = isOnTurn && deadline ? deadline - performance.now() : null;
     const score = outcome?.scores?.[seat];
-    const facts = [seat === mySeat && "you", player.role, player.protocol, player.protocol && player.guest && "guest"];
+    const facts = [seat === mySeat && "you", player.protocol, player.role, player.protocol && player.guest && "guest"];
+    const [foremost, ...others] = facts.filter(Boolean);
     const [reading, meaning] =
       score != null ? [String(score), "Score"]
       : left != null ? [clock(left + 999), "Time left for this move"]
-      : [match.realtime ? "" : clock(used[seat]), "Time used"];
+      : [match.realtime ? "" : duration(used[seat]), "Time used"];
     const urgency = left == null ? "" : left < SHORT_MS ? "running short" : "running";
     return html(
       "li",
       { class: outcome?.winner === seat ? "won" : isOnTurn && "on-turn" },
       dot(match, seat),
       html("bdi", {}, player.name),
-      html("small", {}, facts.filter(Boolean).join(" · ")),
+      html("small", {}, foremost, html("span", {}, others.map((fact) => ` · ${fact}`))),
       html("span", { class: `clock number ${urgency}`, title: meaning }, reading),
     );
   };
@@ -63,9 +65,15 @@ export function showMoves(match, notes, step) {
     );
   const before = list.querySelector("[aria-current]");
   patch(list, around(notes, step, MOVES_SHOWN).map(row));
-  const marked = list.querySelector("[aria-current]");
-  if (marked !== before) list.scrollTop = marked ? marked.offsetTop - list.clientHeight / 2 : 0;
+  if (list.querySelector("[aria-current]") !== before) centreCurrentMove();
 }
+
+function centreCurrentMove() {
+  const list = $("moves");
+  list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
+}
+
+new ResizeObserver(centreCurrentMove).observe($("moves"));
 
 export function showChart(match, notes, step) {
   const moves = around(notes.filter((note) => note.ms != null), step, BARS_SHOWN);
@@ -102,6 +110,15 @@ export function showStatistics(match) {
     html("thead", {}, html("tr", {}, html("th", {}, "Player"), headings)),
     html("tbody", {}, match.players.map(row)),
   ]);
+}
+
+/** Buttons for a drawing that only takes keys, which a phone does not have. */
+export function showKeypad(drawing, act) {
+  const isNeeded = act && drawing && !drawing.shapes.some((shape) => shape.action);
+  const keys = isNeeded ? drawing.keys : {};
+  const button = (key) => html("button", { value: key, "aria-label": key }, KEY_CAPS[key] ?? key);
+  patch($("keypad"), Object.keys(keys).map(button));
+  $("keypad").onclick = ({ target }) => target.matches("button") && act(keys[target.value]);
 }
 
 export function showDownloads(id, kinds) {

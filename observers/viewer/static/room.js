@@ -4,7 +4,7 @@ import { $, show, write } from "./dom.js";
 import { Feed } from "./feed.js";
 import { api } from "./http.js";
 import { showChat, showForms, showRoom, showUndoRequest, waitingFor } from "./lounge.js";
-import { Socket } from "./socket.js";
+import { Refusal, Socket } from "./socket.js";
 import { Theatre } from "./theatre.js";
 
 const { games, room: roomAsked } = JSON.parse($("setting").textContent);
@@ -57,7 +57,9 @@ async function introduce(form) {
 }
 
 function giveUp(failure) {
+  if (room && !(failure instanceof Refusal)) return complain(failure); // it may yet reconnect
   socket.close();
+  seats.forget();
   if (room) return closeUp();
   write($("trouble"), failure.message);
   showEntrance();
@@ -167,7 +169,8 @@ async function startGame(form) {
   if (form.get("way") === "quick") return (await socket.ask("quick_match", { game })).scene;
   const { scene } = await socket.ask("create_room", { game, listed: !form.has("unlisted") });
   if (form.get("way") !== "bot") return scene;
-  for (let seat = 1; seat < Math.max(2, games[game].min_players); seat++) await addBot(scene.room.id);
+  const bots = Math.max(1, games[game].min_players - 1);
+  for (let bot = 0; bot < bots; bot++) await addBot(scene.room.id);
   await socket.ask("ready");
   return (await socket.ask("look")).scene;
 }

@@ -2,6 +2,8 @@
 
 const RETRY_MS = 1500;
 
+export class Refusal extends Error {}
+
 export class Socket {
   #socket = null;
   #pending = []; // answers come in the order of their requests (NP-1)
@@ -14,7 +16,7 @@ export class Socket {
     this.#connect();
   }
 
-  /** Resolves with the answer, or rejects with the refusal's reason. */
+  /** Resolves with the answer, or rejects: with a `Refusal` if the server said no. */
   ask(type, fields = {}) {
     return new Promise((resolve, reject) => {
       if (this.#socket.readyState !== WebSocket.OPEN) throw new Error("The server does not answer.");
@@ -43,7 +45,7 @@ export class Socket {
 
   #receive(message) {
     if (!("id" in message)) this.#listener.heard(message);
-    else if (message.type === "refused") this.#pending.shift().reject(new Error(message.reason));
+    else if (message.type === "refused") this.#pending.shift().reject(new Refusal(message.reason));
     else this.#pending.shift().resolve(message);
   }
 }

@@ -3,7 +3,7 @@
 import { Board, paint } from "./board.js";
 import { $, html, patch, show, write } from "./dom.js";
 import { coalesce, sleep } from "./http.js";
-import { showChart, showDownloads, showMoves, showSeats, showStatistics } from "./panels.js";
+import { showChart, showDownloads, showKeypad, showMoves, showSeats, showStatistics } from "./panels.js";
 import { Reel } from "./reel.js";
 import { Transport } from "./transport.js";
 import { title } from "./words.js";
@@ -114,9 +114,9 @@ export class Theatre {
     const { step } = this.#transport;
     const frame = this.#isInThePresent ? this.#present.frame : reel.frame(step);
     this.#headline(match);
-    this.#board.allow(null);
     if (frame) this.#stage(frame);
-    $("board").ariaBusy = !frame;
+    else this.#board.allow(null);
+    $("board").ariaBusy = String(!frame);
     if (this.#missingStep() !== null) this.#fetchFrames();
     this.#transport.render();
     this.#renderSeats();
@@ -145,15 +145,18 @@ export class Theatre {
   }
 
   #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
+    const act = this.#isInThePresent ? this.#present.act : null;
     this.#onTurn = onTurn;
+    showKeypad(drawing, act);
     write($("curtain"), problem ?? "");
     show($("board"), drawing);
     show($("view"), !drawing && !problem);
     if (drawing) {
       const { colours } = this.#match;
       $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
-      this.#board.show(drawing, colours, this.#isInThePresent ? this.#present.act : null);
+      this.#board.show(drawing, colours, act);
     } else {
+      this.#board.allow(null);
       $("board").parentElement.style.removeProperty("--aspect");
       write($("view"), outline(view).trim());
     }
@@ -170,9 +173,9 @@ export class Theatre {
 /** A view as indented lines, which read more easily than JSON. */
 function outline(value, indent = "") {
   const isPlain = (each) => each === null || typeof each !== "object";
-  if (isPlain(value)) return ` ${value ?? "–"}`;
+  if (isPlain(value)) return ` ${value ?? "none"}`;
   const entries = Object.entries(value);
-  if (!entries.length) return " –";
+  if (!entries.length) return " none";
   if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
   return entries.map(([key, each]) => `\n${indent}${key}:${outline(each, `${indent}  `)}`).join("");
 }
