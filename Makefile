@@ -18,6 +18,8 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm install --silent --no-package-lock --no-audit --no-fund
+	npx eslint
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only

@@ -88,13 +88,17 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
 
     def why_unexpected(self, kind: str | None) -> str | None:  # XB-14
         match kind:
+            case "confirmation":
+                return None
+            case "move" if self.is_on_turn:
+                return None
             case "move" | "game" if self.hello is None:
                 return "Say hello first."
             case "move" if self.is_observer:
                 return "An observer cannot move."
             case "move" if self.match is None:
                 return "The game has not begun. Wait for params."
-            case "move" if not self.is_on_turn:
+            case "move":
                 return "It is not your turn."
             case "game" if not self.is_observer:
                 return "Only an observer picks a game."
@@ -276,7 +280,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             self.send(self.notation.move(self.id, turn, self.names[entry.seat]))
         elif entry.seat != self.seat and not event.is_last:  # XB-9
             self.unconfirmed += 1
-            self.send(Move(self.id, self.notation.values(a for e in turn for a in e.actions)))
+            self.send(Move(self.id, self.notation.values([a for e in turn for a in e.actions])))
 
     def send_log(self, state: Scene | events.Started) -> None:
         assert self.match is not None

@@ -5,6 +5,7 @@ import re
 
 from gameserver.codecs.xmlbot.framing import Framer, Piece
 from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Message
+from gameserver.codecs.xmlbot.plain import take_plain
 from gameserver.codecs.xmlbot.reading import read, salvage_id
 from gameserver.codecs.xmlbot.writing import write
 from gameserver.framework.limits import Limits
@@ -17,6 +18,7 @@ _DEFAULTS = Limits()
 class MessageDecoder:
     def __init__(self, limits: Limits = _DEFAULTS, encoding: str = "utf-8") -> None:
         self.encoding = codecs.lookup(encoding).name
+        self._max_message = limits.message_bytes
         self._nesting = limits.nesting
         self._framer = Framer(limits.message_bytes)
 
@@ -24,7 +26,12 @@ class MessageDecoder:
         self._framer.buffer += data
 
     def next_message(self) -> Message | Bad | None:
-        while self._framer.buffer and (found := self._framer.next_piece()):
+        framer = self._framer
+        while framer.buffer:
+            if framer.is_between and (plain := take_plain(framer.buffer, self._max_message)):
+                return plain
+            if (found := framer.next_piece()) is None:
+                break
             if message := self._interpret(*found):
                 return message
         return None

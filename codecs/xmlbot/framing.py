@@ -39,11 +39,17 @@ Found = tuple[Piece, bytes]
 class Framer:
     def __init__(self, max_message: int) -> None:
         self.buffer = bytearray()
+        self.is_between = True
+        """Whether the buffer begins between two pieces, so that others may take from its front."""
         self._max_message = max_message
         self._pieces = self._scan()
 
     def next_piece(self) -> Found | None:
-        return next(self._pieces, None)
+        self.is_between = False
+        found = next(self._pieces, None)
+        if found is not None:
+            self.is_between = found[0] is not Piece.STRAY
+        return found
 
     def _scan(self) -> Generator[Found | None, None, None]:
         """Yields None whenever it needs more bytes, and keeps its place, so its time is linear."""
@@ -54,6 +60,7 @@ class Framer:
             opening = _OPENING.match(buffer)
             if opening is None:
                 if any(opener.startswith(buffer) for opener in _OPENERS):
+                    self.is_between = True
                     yield None
                 else:
                     yield from self._skip_stray_text()

@@ -28,8 +28,8 @@ class Notation:
                 if value not in self._directions:
                     raise ValueError(self.blame(values, step, "There is no such direction."))
             values = [self._directions.index(value) for value in values]
-        steps = (values[i : i + size] for i in range(0, len(values), size))
-        return tuple(Action(self._action, dict(zip(names, step, strict=True))) for step in steps)
+        steps = [values[i : i + size] for i in range(0, len(values), size)]
+        return tuple([Action(self._action, dict(zip(names, s, strict=True))) for s in steps])
 
     def values(self, actions: Iterable[Action]) -> tuple[int, ...]:
         values = [action.args[name] for action in actions for name in self._parameters]

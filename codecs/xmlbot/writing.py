@@ -67,7 +67,8 @@ def _parts(message: Message) -> tuple[str, str]:
 
 def _move_parts(move: Move) -> tuple[str, str]:
     content = "".join([f"<type>{value}</type>" for value in move.values])
-    return _attributes(time=move.time, name=move.name, ms=move.ms), content
+    is_bare = (move.time, move.name, move.ms) == (None, None, None)
+    return "" if is_bare else _attributes(time=move.time, name=move.name, ms=move.ms), content
 
 
 def _entry(entry: Move | LoggedError) -> str:

@@ -83,6 +83,7 @@ class DataFolder:
 
     def _create(self) -> None:
         with _drafted(self.database) as db:
+            db.execute("PRAGMA page_size = 1024")  # a move rewrites a whole page of the index
             create_schema(db)
             db.execute("PRAGMA journal_mode = WAL")
 
@@ -108,4 +109,5 @@ def create_schema(db: sqlite3.Connection) -> None:
 def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=256)
     db.execute("PRAGMA synchronous = FULL")  # this also opens the files
+    db.execute("PRAGMA wal_autocheckpoint = 4000")
     return db

@@ -9,6 +9,7 @@ from twisted.logger import Logger
 
 from gameserver.framework.core import Core
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.wire.gathering import Gatherer
 
 if TYPE_CHECKING:
     from gameserver.framework.wire.connection import Connection
@@ -20,11 +21,14 @@ log = Logger(namespace="gameserver")
 
 
 class Switchboard:
-    def __init__(self, core: Core, most_sockets: float = math.inf) -> None:
+    def __init__(
+        self, core: Core, most_sockets: float = math.inf, gatherer: Gatherer | None = None
+    ) -> None:
         self.core = core
         self.listeners: list[Listener] = []
         self.connections: set[Connection] = set()
         self._most = min(core.limits.connections, most_sockets)
+        self._gatherer = gatherer
         self._by_address: Counter[str] = Counter()
         self._quiet_until = -math.inf
         self._to_pump: list[Connection] = []
@@ -83,6 +87,8 @@ class Switchboard:
             self._schedule()
         for connection in flushing:
             connection.flush()
+        if self._gatherer is not None:
+            self._gatherer.pause(flushing, self.core.journal.commit_now())
 
     def _turn_away(self, connection: "Connection", why: str) -> None:
         now = self.core.time.now()

@@ -24,9 +24,11 @@ from gameserver.framework.storage.database import ThreadedDatabase, start_thread
 from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.timing import GameTime
+from gameserver.framework.wire.gathering import Gatherer
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.framework.wire.switchboard import Switchboard
+from gameserver.web.admin import create_secret
 
 _SPARE_FILES = 64
 _COMMIT_TIME = 3
@@ -50,6 +52,7 @@ class Daemon(Service):
     def prepare(self) -> None:
         """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
         self._folder.claim()
+        create_secret(self.plan.data)
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self.listeners]
 
     def startService(self) -> None:
@@ -62,7 +65,7 @@ class Daemon(Service):
         self.core = core = Core(
             self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
-        self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES)
+        self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES, Gatherer())
         for listener in self.listeners:
             listener.plug_in(self._switchboard)
         for name, make_observer in plugins.observers.items():

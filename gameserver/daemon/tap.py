@@ -60,5 +60,5 @@ def _banner(plan: Plan, daemon: Daemon) -> str:
     ]
     if web := next((each for each in daemon.listeners if each.url.startswith("http:")), None):
         flag = "" if web.url == "http://127.0.0.1:8400" else f" --server {web.url}"
-        lines.append(f"Try `gameserver demo{flag}`, then open {web.url}/api/matches")
+        lines.append(f"Try `gameserver demo{flag}`, then open {web.url}")
     return "\n".join(lines)

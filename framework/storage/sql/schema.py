@@ -5,6 +5,7 @@ from gameserver.framework.storage.database import Connection
 FORMAT = 1
 
 # The dialect supplies {serial}, a key that is never reused, and {clustered}, a storage hint.
+# `entries` has no such hint: in order of arrival, the rows of one commit share their pages.
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
@@ -55,7 +56,7 @@ CREATE TABLE entries (
     number INTEGER NOT NULL,
     entry TEXT NOT NULL,
     PRIMARY KEY (match_id, number)
-){clustered}
+)
 """
 
 

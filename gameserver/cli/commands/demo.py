@@ -34,7 +34,7 @@ def demo(server: Server) -> None:
             failed += 1
     if failed or not played:
         raise click.ClickException("The demo did not play all of its matches.")
-    click.echo(f"They are on record at {server.url}/api/matches")
+    click.echo(f"Replay them at {server.url}")
 
 
 def _recorded(server: Server, game: str, player: str) -> Json:

@@ -6,7 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gameserver.codecs.gomokujson import notices, requests
-from gameserver.codecs.gomokujson.codec import Malformed, decode_notice, decode_request, encode
+from gameserver.codecs.gomokujson.codec import (
+    Malformed,
+    decode_notice,
+    decode_request,
+    drop_template,
+    encode,
+)
 from gameserver.framework.wire.websocket import FrameDecoder
 from tests.support.streams import NAMES, cuts, decode, split
 from tests.support.websocket import frame
@@ -92,3 +98,9 @@ def test_the_originals_loose_spelling_is_read():
 )
 def test_malformed_request_is_told_why(text, reason):
     assert reason in decode_request(text).reason
+
+
+@given(SCALARS[str] | st.sampled_from(["100%d", ',"step"']), *[SCALARS[int]] * 4)
+def test_drop_template_writes_what_the_model_would(user, user_id, step, x, y):
+    dropped = notices.Dropped(user=user, userId=user_id, step=step, x=x, y=y)
+    assert drop_template(user, user_id) % (step, x, y) == encode(dropped)

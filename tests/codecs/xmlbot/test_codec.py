@@ -42,6 +42,7 @@ SCRAPS = [
     *(b"<message", b"</message", b">", b"/>", b" ", b'"', b"\0", b"\xef\xbb\xbf", b"\xff", b"&x;"),
     *(b"<!--", b"-->", b"<![CDATA[", b"]]>", b"<?xml", b"?>", b"<!DOCTYPE", b' encoding="cp1250"'),
     *(b'<message type="move">', b"<type>1</type>", b"</message>", b'<message type="games"/>'),
+    *(b'<message type="move" id="1">', b'<message type="confirmation" id="1"><accepted/>', b"\n"),
 ]
 junk = st.lists(st.sampled_from(SCRAPS) | st.binary(max_size=4), max_size=25).map(b"".join)
 
@@ -55,6 +56,13 @@ def test_messages_round_trip_under_any_split(sent, at, encoding):
     lines = [encode(message, encoding) for message in sent]
     assert all(line.count(b"\n") == 1 for line in lines)
     assert decode(MessageDecoder(encoding=encoding), *split(b"".join(lines), at)) == (sent, None)
+
+
+@given(junk, st.integers(0, 10**10), junk, cuts)
+def test_a_plain_move_reads_as_the_parser_would_read_it(before, number, after, at):
+    data = before + encode(Move("1", (number, 2))) + encode(Confirmation("a-1")) + after
+    by_parser = decode(MessageDecoder(), *bytewise(data))
+    assert decode(MessageDecoder(), data) == decode(MessageDecoder(), *split(data, at)) == by_parser
 
 
 @given(junk, cuts)
