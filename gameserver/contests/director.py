@@ -1,6 +1,7 @@
 """A tournament from its start to its tables, as the organiser's terminal shows it."""
 
 import signal
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Director:
         self._folder = ResultsFolder(out)
         self._folder.adopt(terms.fixed())
         self._tournament = Tournament(reactor, terms, self._folder, address)
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         self._console = Console(markup=False, highlight=False, emoji=False)
         self._interrupted: Deferred[None] = Deferred()
 
@@ -102,7 +104,7 @@ class Director:
         _, *crossed = crosstable = list(standings.crosstable_rows(ranking, results))
         self._folder.save_table("standings.csv", table)
         self._folder.save_table("crosstable.csv", crosstable)
-        self._folder.save_table("games.csv", standings.games_rows(results, self._folder))
+        self._folder.save_table("games.csv", standings.games_rows(results))
         rated = [(*row[:-2], f"{row[-2]:.1f} ± {row[-1]:.1f}") for row in rows]
         self._show("Standings", ["#", *head[1:-1]], rated)
         if len(ranking) <= _WIDEST_CROSSTABLE:

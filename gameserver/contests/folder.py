@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -26,7 +27,6 @@ class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.data = path.absolute() / "data"
-        self.games = path / "games"
 
     def adopt(self, terms: JsonObject) -> None:
         """Make the folder that of a tournament on these terms, unless it is another's."""
@@ -34,19 +34,21 @@ class ResultsFolder:
         if not note.exists():
             if taken := next((name for name in _OURS if (self.path / name).exists()), None):
                 raise ConfigError(f"{self.path / taken} is in the way: choose another --out")
-        elif self.games.exists():
+        elif (self.path / "games").exists():
             self._compare(note, terms)
             return
-        self.path.mkdir(parents=True, exist_ok=True)
-        _write(note, json.dumps(terms, indent=2).encode() + b"\n")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            _write(note, json.dumps(terms, indent=2).encode() + b"\n")
+        except OSError as error:
+            raise ConfigError(f"cannot use {self.path} as a folder: {error.strerror}") from None
 
     def log(self, pairing: Pairing, seat: int) -> Path:
         self.game(pairing).mkdir(parents=True, exist_ok=True)
-        return self.game(pairing) / f"{_slug(pairing.bots[seat].name)}.log"
+        return self.game(pairing) / _in_utf8(f"{_slug(pairing.bots[seat].name)}.log")
 
     def game(self, pairing: Pairing) -> Path:
-        first, second = (_slug(bot.name) for bot in pairing.bots)
-        return self.games / f"{pairing.round:03}+{first}+{second}"
+        return self.path / _in_utf8(place_of(pairing))
 
     def save_replay(self, db: Connection, pairing: Pairing, match: str) -> None:
         path = self.game(pairing) / "replay.jsonl"
@@ -71,6 +73,17 @@ class ResultsFolder:
                     f"{self.path} has games played with {key} = {json.dumps(earlier.get(key))},"
                     f" not {json.dumps(value)}: change it back, or choose another --out"
                 )
+
+
+def place_of(pairing: Pairing) -> str:
+    """Its folder, within the results."""
+    first, second = (_slug(bot.name) for bot in pairing.bots)
+    return f"games/{pairing.round:03}+{first}+{second}"
+
+
+def _in_utf8(name: str) -> str:
+    """So that a file has the same name whatever the locale of the run."""
+    return os.fsdecode(name.encode())
 
 
 def _encoding(text: str) -> str:

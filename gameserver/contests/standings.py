@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from gameserver.contests.folder import ResultsFolder
+from gameserver.contests.folder import place_of
 from gameserver.contests.terms import Bot
 from gameserver.contests.tournament import Results
 from gameserver.observers.ratings import Standing, rate
@@ -45,14 +45,14 @@ def crosstable_rows(standings: Sequence[Standing], results: Results) -> Iterator
         yield place, name, *(_tidy(points[name, o]) if (name, o) in points else "" for o in names)
 
 
-def games_rows(results: Results, folder: ResultsFolder) -> Iterator[Row]:
+def games_rows(results: Results) -> Iterator[Row]:
     yield "round", "first", "second", "winner", "reason", "match", "folder"
     for pairing, match in results:
         assert match.outcome is not None
         names, seat = [bot.name for bot in pairing.bots], match.outcome.winner
-        place = str(folder.game(pairing).relative_to(folder.path))
+        reason = match.outcome.reason.value
         winner = "" if seat is None else names[seat]
-        yield pairing.round, *names, winner, match.outcome.reason.value, match.id, place
+        yield pairing.round, *names, winner, reason, match.id, place_of(pairing)
 
 
 def _tidy(points: float) -> float:

@@ -104,31 +104,28 @@ def test_each_kind_of_failure_loses_with_its_reason(tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_after_an_interruption_each_pairing_counts_exactly_once(tmp_path, stack, how):
-    bots = {name: unruly("gate") for name in "abc"}
-    contest = Contest(tmp_path, bots, game="gomoku", move_time=60, games_per_pair=12)
+    bots = {"a": unruly("gate"), "b": unruly("gate"), "c": unruly("gate", "stall")}
+    (tmp_path / "stall").touch()
+    contest = Contest(tmp_path, bots, game="gomoku", move_time=60, games_per_pair=4)
     first_run = stack.enter_context(contest.start())
     stack.callback(first_run.kill)
-    assert "Playing 36 of 36" in first_run.stdout.readline()
-    assert "won" in first_run.stdout.readline()
-    (tmp_path / "stall2").touch()
-    eventually((tmp_path / "stalled").exists)
+    eventually((tmp_path / "stalled").exists, 60)
     assert contest.processes()
 
     first_run.send_signal(how)
     assert first_run.wait(30) != 0
     eventually(lambda: not contest.processes())
-    finished = sum(match.summary.status == "finished" for match in contest.matches())
-    (tmp_path / "stall2").unlink()
-    contest.write(bots, game="gomoku", move_time=60, games_per_pair=12, concurrency=3)
+    (tmp_path / "stall").unlink()
+    contest.write(bots, game="gomoku", move_time=60, games_per_pair=4, concurrency=3)
     output = contest.run()
 
-    assert f"Playing {36 - finished} of 36" in output
+    assert "Playing 11 of 12" in output
     statuses = Counter(match.summary.status for match in contest.matches())
-    assert statuses == {"finished": 36, "aborted": 1}
-    assert len({(g["round"], g["first"], g["second"]) for g in contest.table("games")}) == 36
-    assert contest.scores() == dict.fromkeys("abc", (12, 0, 12))  # whoever begins wins
+    assert statuses == {"finished": 12, "aborted": 1}
+    assert len({(g["round"], g["first"], g["second"]) for g in contest.table("games")}) == 12
+    assert contest.scores() == dict.fromkeys("abc", (4, 0, 4))  # whoever begins wins
     assert wins_in_standings(contest) == wins_in_journal(contest)
-    assert len(list(contest.out.glob("games/*/replay.jsonl"))) == 36
+    assert len(list(contest.out.glob("games/*/replay.jsonl"))) == 12
 
 
 def test_a_late_entry_plays_only_its_own_games_and_other_terms_are_refused(tmp_path):
@@ -137,7 +134,8 @@ def test_a_late_entry_plays_only_its_own_games_and_other_terms_are_refused(tmp_p
     assert "[red]Żółw/.. won" in contest.run()
 
     contest.write({"007": unruly("gate"), **bots}, game="gomoku")
-    assert "Playing 4 of 6" in contest.run()
+    assert "Playing 4 of 6" in contest.run(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert all((contest.out / game["folder"]).is_dir() for game in contest.table("games"))
     assert set(contest.scores()) == {"'=1+1", "'007", "[red]Żółw/.."}
     assert "Playing" not in contest.run()
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 from contextlib import chdir, closing, suppress
 from pathlib import Path
@@ -32,8 +33,9 @@ def c_bot(folder, name, *args):
     return folder / name / "bot"
 
 
-def unruly(manner):
-    return {"command": ["python3", "-S", str(BOTS / "unruly.py"), manner, "{host}", "{port}"]}
+def unruly(manner, *args):
+    script = str(BOTS / "unruly.py")
+    return {"command": ["python3", "-S", script, manner, "{host}", "{port}", *args]}
 
 
 def engine(*args):
@@ -61,8 +63,8 @@ class Contest:
         text = table({"start_time": 60, **keys}) + "".join(f"[[bot]]\n{table(e)}" for e in entries)
         self.file.write_text(text + tail, "utf-8")
 
-    def run(self):
-        done = run_cli(*self.arguments)
+    def run(self, **environment):
+        done = run_cli(*self.arguments, env=os.environ | environment)
         assert (done.returncode, done.stderr) == (0, "")
         assert "Traceback" not in (self.out / "tournament.log").read_text()
         return done.stdout

@@ -69,14 +69,14 @@ match manner:
             connect()
         except ConnectionRefusedError:
             print("The second connection was refused.")
-    case "gate":  # plays Gomoku along its own row, but stalls on its turn while a file exists
+    case "gate":  # plays Gomoku along its own row, but stalls on its turn while a named file exists
         link = connect()
         for_me = iter(range(15))
         for line in link.makefile():
             if side := re.search(r'side="(-?1)"', line):
                 row = int(side[1]) + 1
             if 'begin="true"' in line or 'type="move"' in line:
-                if Path(f"stall{row}").exists():
+                if any(Path(name).exists() for name in sys.argv[4:]):
                     leave_an_orphan()
                     Path("stalled").touch()
                     time.sleep(100)
