@@ -1,0 +1,1 @@
+"""Measures the daemon beside other game servers. Run `python -m benchmarks --help`."""

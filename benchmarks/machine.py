@@ -1,0 +1,38 @@
+"""The hardware and the versions that a run's figures belong to."""
+
+import os
+import platform
+import sqlite3
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+import psutil
+
+from benchmarks.servers import pinned_packages
+
+_DISTRIBUTIONS = ("gameserver-framework", "twisted", "pydantic", "websockets")
+
+
+def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
+    fields = (line.partition(":") for line in _output("lscpu").splitlines())
+    model = next((value.strip() for key, _, value in fields if key.strip() == "Model name"), "")
+    memory = psutil.virtual_memory().total / 2**30
+    disk = _output("findmnt", "--noheadings", "--output", "FSTYPE", "--target", str(folder))
+    cores = len(os.sched_getaffinity(0))
+    facts = {
+        "Hardware": f"{cores} cores of {model} ({platform.machine()}), {memory:.1f} GiB",
+        "System": f"{platform.system()} {platform.release()}, with the journal on {disk}",
+        "Load average before the run": f"{os.getloadavg()[0]:.2f}",
+        "Ours": f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+        + ", ".join(f"{name} {version(name)}" for name in _DISTRIBUTIONS),
+    }
+    if with_node:
+        packages = ", ".join(f"{name} {pin}" for name, pin in pinned_packages().items())
+        facts["Peers"] = f"Node {_output('node', '--version').lstrip('v')}, {packages}"
+    return facts
+
+
+def _output(*command: str) -> str:
+    environment = os.environ | {"LC_ALL": "C"}
+    return subprocess.check_output(command, text=True, env=environment).strip()

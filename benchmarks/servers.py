@@ -1,0 +1,104 @@
+"""Starts a server in a process of its own, and reads what it costs."""
+
+import ctypes
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from gameserver.load.engine import Address
+
+PEERS = Path(__file__).parent / "peers"
+
+_START_TIME = 60
+_LISTENER = re.compile(r"^  (\S+) +\w+://([\d.]+):(\d+)\s", re.MULTILINE)
+_TROUBLE = re.compile(r"Traceback|#error\]|#critical\]|^\w*Error\b|^ERROR", re.MULTILINE)
+
+
+class BenchmarkError(Exception):
+    """Something went wrong, so no figure can be trusted."""
+
+
+@dataclass(frozen=True)
+class Server:
+    pid: int
+    addresses: Mapping[str, Address]
+    start_up_seconds: float
+
+    def cpu_seconds(self) -> float:
+        """By the process's CPU clock, which counts all its threads, past and present."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self.pid, ctypes.byref(clock)):
+            raise BenchmarkError("the server's process is gone")
+        return time.clock_gettime(clock.value)
+
+    def resident_bytes(self) -> int:
+        return psutil.Process(self.pid).memory_info().rss
+
+
+def listener(protocol: str, **keys: object) -> str:
+    """A `[[listen]]` table on a free loopback port."""
+    keys = {"protocol": protocol, "endpoint": "tcp:0:interface=127.0.0.1", **keys}
+    return "[[listen]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+
+
+def daemon(folder: Path, config: str) -> AbstractContextManager[Server]:
+    (folder / "gameserver.toml").write_text(config)
+    twistd = Path(sys.executable).with_name("twistd")
+    command = [str(twistd), "-n", "--pidfile=", "gameserver", "--config", "gameserver.toml"]
+    return _running(command, folder, ready="reactor class")
+
+
+def node(folder: Path, script: str) -> AbstractContextManager[Server]:
+    return _running(["node", str(PEERS / script)], folder, ready="  peer ")
+
+
+def twisted_relay(folder: Path, room_size: int) -> AbstractContextManager[Server]:
+    command = [sys.executable, str(PEERS / "twisted_relay.py"), str(room_size)]
+    return _running(command, folder, ready="  peer ")
+
+
+def pinned_packages() -> dict[str, str]:
+    return dict(json.loads((PEERS / "package.json").read_text())["dependencies"])
+
+
+def install_node_peers() -> None:
+    if not (shutil.which("node") and shutil.which("npm")):
+        raise BenchmarkError("the peers need Node and npm. Install them, or pass --no-peers")
+    if subprocess.run(["npm", "ls"], cwd=PEERS, capture_output=True).returncode:
+        command = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
+        if subprocess.run(command, cwd=PEERS, stdout=sys.stderr).returncode:
+            raise BenchmarkError("npm could not install the peers")
+
+
+@contextmanager
+def _running(command: Sequence[str], folder: Path, ready: str) -> Iterator[Server]:
+    log, began = folder / "server.log", time.monotonic()
+    environment = os.environ | {"NODE_ENV": "production"}
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=output, stderr=output
+        )
+    try:
+        while ready not in (text := log.read_text()):
+            if process.poll() is not None or time.monotonic() > began + _START_TIME:
+                raise BenchmarkError(f"the server did not start:\n{log.read_text()}")
+            time.sleep(0.005)
+        addresses = {name: (host, int(port)) for name, host, port in _LISTENER.findall(text)}
+        yield Server(process.pid, addresses, time.monotonic() - began)
+        if process.poll() is not None:
+            raise BenchmarkError(f"the server stopped:\n{log.read_text()[-2000:]}")
+    finally:
+        process.kill()
+        process.wait()
+    if trouble := _TROUBLE.search(text := log.read_text()):
+        raise BenchmarkError(f"the server logged an error:\n{text[trouble.start() :][:2000]}")

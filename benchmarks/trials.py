@@ -1,0 +1,143 @@
+"""The measurements. Each starts a fresh server, loads it, and gives one round's figures."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from benchmarks.bench import Bench
+from benchmarks.contenders import SeatPair, Table, Target, Track
+from benchmarks.servers import BenchmarkError, Server
+from gameserver.load.engine import Engine, Report, now, running_engine
+from gameserver.load.turns import Script, scripted_game
+
+Figures = dict[str, float]
+
+_LONGEST_LAP = 120
+_LONE_RATE = 25
+_LONE_SHARE = 0.5
+
+
+def turns(table: Table, bench: Bench, matches: int, moves: int) -> Figures:
+    """Closed loop. A lap is a game at each table: whole laps give ends and starts their due."""
+    with table(bench) as target, _checked_engine() as engine:
+        _seat(engine, target, matches, moves)
+        engine.start()
+        engine.measure(target.warm_up)
+        meter, count, laps = _Meter(target.server), 0, 0
+        while not laps or meter.seconds * (1 + 0.5 / laps) < bench.seconds:
+            laps += 1
+            lap = _sound(engine.measure(_LONGEST_LAP, max(1, laps * matches * moves - count)))
+            count += lap.count
+        return meter.read(count) | {"start_up_s": target.server.start_up_seconds}
+
+
+def relay(track: Track, bench: Bench) -> Figures:
+    sizes = bench.sizes
+    with track(bench) as target, _checked_engine() as engine:
+        for _ in range(sizes.rooms):
+            target.seat(engine, target.address, sizes.room_size, sizes.hertz)
+        engine.start()
+        engine.measure(target.warm_up)
+        meter = _Meter(target.server)
+        report = _sample(engine, bench.seconds)
+        return meter.read(report.count) | _latency(report)
+
+
+def half_load(table: Table, bench: Bench) -> Figures:
+    """Finds the rate of the closed loop, then has the players think for long enough to halve it."""
+    matches, moves = bench.sizes.matches, bench.sizes.moves
+    with table(bench) as target, _checked_engine() as engine:
+        script = _seat(engine, target, matches, moves)
+        engine.start()
+        engine.measure(target.warm_up)
+        full_rate = _sound(engine.measure(_LONGEST_LAP, matches * moves)).rate
+        script.pause = period = 2 * matches / full_rate
+        # A move's round trip adds to the pause before it, so take that off.
+        round_trip = _latency(_sample(engine, target.warm_up))["p50_ms"] / 1000
+        script.pause = max(period - round_trip, period / 2)
+        report = _sample(engine, bench.seconds)
+        return _latency(report) | {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
+
+
+def lone_move(table: Table, bench: Bench) -> Figures:
+    with table(bench) as target, _checked_engine() as engine:
+        _seat(engine, target, 1, bench.sizes.moves).pause = 1 / _LONE_RATE
+        engine.start()
+        return _latency(_sample(engine, bench.seconds * _LONE_SHARE))
+
+
+def lone_message(track: Track, bench: Bench) -> Figures:
+    with track(bench) as target, _checked_engine() as engine:
+        target.seat(engine, target.address, 2, _LONE_RATE / 2)
+        engine.start()
+        return _latency(_sample(engine, bench.seconds * _LONE_SHARE))
+
+
+def idle(table: Table, bench: Bench, players: int) -> Figures:
+    """Seats the players in pairs, in running matches in which nobody moves."""
+    with table(bench) as target, _checked_engine() as engine:
+        _seat(engine, target, 1, bench.sizes.moves)  # what is loaded on first use is no player's
+        before = target.server.resident_bytes()
+        _seat(engine, target, players // 2, bench.sizes.moves, first_table=1)
+        engine.measure(bench.warm_up)
+        meter = _Meter(target.server)
+        engine.measure(bench.seconds)
+        growth = target.server.resident_bytes() - before
+        return {"busy_%": meter.read(1)["busy_%"], "kib": growth / players / 1024}
+
+
+class _Meter:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._began, self._cpu, self._own_cpu = now(), server.cpu_seconds(), time.process_time()
+
+    @property
+    def seconds(self) -> float:
+        return now() - self._began
+
+    def read(self, count: int) -> Figures:
+        seconds, cpu = self.seconds, self._server.cpu_seconds() - self._cpu
+        return {
+            "cpu_us": 1e6 * cpu / count,
+            "rate": count / seconds,
+            "seconds": seconds,
+            "busy_%": 100 * cpu / seconds,
+            "generator_busy_%": 100 * (time.process_time() - self._own_cpu) / seconds,
+        }
+
+
+@contextmanager
+def _checked_engine() -> Iterator[Engine]:
+    with running_engine() as engine:
+        yield engine
+        if errors := engine.finish():
+            raise BenchmarkError(f"the clients saw errors: {errors}")
+
+
+def _seat(
+    engine: Engine, target: Target[SeatPair], matches: int, moves: int, first_table: int = 0
+) -> Script:
+    script = Script(engine, target.address, scripted_game(moves), pause=0)
+    for table in range(first_table, first_table + matches):
+        target.seat(script, table)
+        engine.poll()
+    engine.wait_until(lambda: script.seated == 2 * matches, "Seating the players")
+    return script
+
+
+def _sample(engine: Engine, seconds: float) -> Report:
+    """Run for this long, or if nothing was timed by then, until something is."""
+    report = engine.measure(seconds)
+    return _sound(report if report.count else engine.measure(_LONGEST_LAP, 1))
+
+
+def _sound(report: Report) -> Report:
+    if report.errors or not report.count or report.seconds >= _LONGEST_LAP:
+        raise BenchmarkError(f"the clients saw errors: {report.errors or 'the server fell silent'}")
+    return report
+
+
+def _latency(report: Report) -> Figures:
+    assert report.p50_ms is not None
+    assert report.p99_ms is not None
+    return {"p50_ms": report.p50_ms, "p99_ms": report.p99_ms}
