@@ -1,6 +1,5 @@
 """Runs cases, side by side, and gives each a verdict."""
 
-import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from enum import StrEnum
@@ -41,7 +40,6 @@ def run_case(case: Case, bench: Bench) -> Result:
     """Raises only `Unreachable`."""
     trial: Trial[Any] = Trial(bench)
     verdict, reason, mismatch = Verdict.PASSED, "", Mismatch("", "")
-    began = time.monotonic()
     try:
         case.script(trial)
     except Unreachable:
@@ -61,8 +59,7 @@ def run_case(case: Case, bench: Bench) -> Result:
         verdict, reason = Verdict.FAILED, ""
     texts = map(trial.transcript.clean, (reason, mismatch.expected, mismatch.actual))
     reason, expected, actual = texts
-    seconds = time.monotonic() - began
-    return Result(case, verdict, reason, expected, actual, trial.transcript.lines(), seconds)
+    return Result(case, verdict, reason, expected, actual, trial.transcript.lines(), trial.seconds)
 
 
 def run_cases(cases: Sequence[Case], bench: Bench, jobs: int) -> Generator[Result, None, None]:

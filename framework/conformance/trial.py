@@ -62,6 +62,7 @@ class Trial(Generic[OptionsT]):
         )
         self._bench = bench
         self._tag = secrets.token_hex(3)
+        self._began = time.monotonic()
         self._has_lobby = False
         self._resources = ExitStack()
         self._partings: list[Callable[[float], None]] = []
@@ -100,7 +101,9 @@ class Trial(Generic[OptionsT]):
     def claim_lobby(self) -> None:
         """Cases run side by side. Wait until no other is seating players, and keep them out."""
         if not self._has_lobby:
+            asked = time.monotonic()
             self._has_lobby = self._bench.lobby.acquire()
+            self._began += time.monotonic() - asked
 
     def release_lobby(self) -> None:
         if self._has_lobby:
@@ -108,6 +111,11 @@ class Trial(Generic[OptionsT]):
             self._bench.lobby.release()
 
     # For peers and the runner
+
+    @property
+    def seconds(self) -> float:
+        """So far, less any wait for the lobby."""
+        return time.monotonic() - self._began
 
     @property
     def address(self) -> tuple[str, int]:

@@ -1,5 +1,6 @@
 """Cases about a match: actions, secrets, watchers and undo."""
 
+from random import Random
 from time import monotonic
 
 from gameserver.codecs.native.conformance.guests import (
@@ -69,9 +70,9 @@ def secretive(t: Run) -> tuple[Guest, Guest, Guest]:
     return players[first], players[1 - first], watcher(t, players[0])
 
 
-def act_somehow(t: Run, actor: Guest) -> Json:
+def act_somehow(t: Run, actor: Guest, seed: int = 0) -> Json:
     with t.setting_up():
-        action = actor.ask("legal", "legal")["actions"][0]
+        action = Random(seed).choice(actor.ask("legal", "legal")["actions"])
         actor.ask("act", action=action["name"], args=action["args"])
     return action
 
@@ -111,12 +112,12 @@ def _(t: Run) -> None:
 @case("NP-10.4", "The action that ends the match comes with its arguments")
 def _(t: Run) -> None:
     *players, eye = secretive(t)
-    for _ in range(MAX_ACTIONS):
+    for number in range(MAX_ACTIONS):
         scenes = [each.look() for each in players]
         if scenes[0]["room"]["match"] is None:
             break
         eye.catch_up()
-        last = act_somehow(t, players[scenes[0]["seat"] not in scenes[0]["on_turn"]])
+        last = act_somehow(t, players[scenes[0]["seat"] not in scenes[0]["on_turn"]], number)
     else:
         raise Skip(f"The game was not over in {MAX_ACTIONS} actions.")
     eye.hears("entry", entry={"actions": [last]})

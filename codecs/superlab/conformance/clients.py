@@ -1,5 +1,7 @@
 """Cases for a client. It is never made admin, and is expected to move once a race starts."""
 
+from time import monotonic
+
 from gameserver.codecs.superlab.conformance.racers import WIRE, Run
 from gameserver.codecs.superlab.conformance.rules import RULES
 from gameserver.codecs.superlab.messages import (
@@ -13,7 +15,7 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
-from gameserver.framework.conformance import Cases, Peer, Such, like
+from gameserver.framework.conformance import Cases, Mismatch, Peer, Such, check, like, show
 
 case = Cases(RULES)
 
@@ -49,9 +51,12 @@ def moves(server: Peer[Frame]) -> None:
 
 def stops_racing(server: Peer[Frame]) -> None:
     """What it sent before it heard is no fault."""
-    server.trial.sleep(1)
-    server.expect_silence(0.1, allowing=PLAY, may_close=True)
-    server.expect_silence(0.5, allowing=like(Leave), may_close=True)
+    deadline = monotonic() + server.trial.timeout
+    while (frame := server.poll(1)) is not None:
+        check("what it sends", frame, PLAY)
+        if monotonic() > deadline:
+            raise Mismatch("it stops", f"{show(frame)}, {server.trial.timeout:g} s after the end")
+    server.expect_silence(0, may_close=True)
 
 
 @case("SL-1.C1", "Its first frame is a join, followed by the whole name", vital=True)
