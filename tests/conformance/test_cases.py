@@ -22,7 +22,7 @@ from tests.conformance import bots
 from tests.conformance.arena import Arena
 from tests.conformance.proxy import Proxy
 
-pytestmark = [pytest.mark.xdist_group("conformance"), pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 
 PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
 KITS = {name: load_kit(name) for name in PROTOCOLS}

@@ -27,7 +27,7 @@ Run = Trial[SuperLabOptions]
 
 
 class Racer(Peer[Frame]):
-    id = 0
+    id: int
 
     def __init__(self, trial: Run, label: str) -> None:
         trial.claim_lobby()
@@ -50,8 +50,13 @@ class Racer(Peer[Frame]):
         for other in others:
             self.expect(like(Join))
             other.expect(like(Join, id=self.id))
-            other.ignored = None
+            other.heeds_maps()
         return self.expect(like(Map))
+
+    def heeds_maps(self) -> None:
+        if self.ignored:
+            self.forget()
+            self.ignored = None
 
     def moves(self, audience: list["Racer"], x: int = 3, y: int = 4) -> None:
         """In a race, this shows that nothing else was on its way to the audience."""
@@ -59,7 +64,7 @@ class Racer(Peer[Frame]):
         all_get(audience, Move(x, y, self.id))
 
     def goodbye(self) -> None:
-        if self.id:
+        if self.heard:
             self.send(Leave())
 
 

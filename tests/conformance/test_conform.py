@@ -1,0 +1,324 @@
+"""`gameserver conform`, as its users meet it."""
+
+import shlex
+import socket
+import socketserver
+import sys
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import psutil
+import pytest
+from click.testing import CliRunner
+from lxml import etree, html
+
+from gameserver.cli import main
+from gameserver.codecs.objectpackets import codec as java
+from gameserver.codecs.superlab.messages import JoinReply, Win
+from gameserver.codecs.xmlbot.codec import encode
+from gameserver.codecs.xmlbot.messages import Confirmation
+from gameserver.conformance.kits import load_kit
+from gameserver.framework.conformance import ANYTHING, like
+from tests.conformance.proxy import Proxy, always, change, swap
+from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
+from tests.support.plugins import lines_env  # noqa: F401
+
+PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
+DIRECTIONS = [5, 6, 7, 8, 1, 2, 3, 4]
+FIRST_ID = 1_000_000_000
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    config = all_listeners(gomokujson={"countdown": 0}) + listen("xmlbot", directions=DIRECTIONS)
+    with Daemon(tmp_path_factory.mktemp("conform"), config) as daemon:
+        yield daemon
+
+
+def conform(protocol, address, *args):
+    where = ["{}:{}".format(*address)] if address else []
+    patience = [] if "--timeout" in args else ["--timeout", "30"]
+    words = ["conform", protocol, *where, *patience, *map(str, args)]
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def only(*ids):
+    return [word for ident in ids for word in ("--only", ident)]
+
+
+def verdicts(run):
+    rows = (line.split() for line in run.output.partition("\n\n")[0].splitlines())
+    return {row[1]: row[0] for row in rows}
+
+
+def proxy(daemon, protocol, fault, **wire):
+    return Proxy(daemon[protocol], replace(load_kit(protocol).wire, **wire), fault, True)
+
+
+@contextmanager
+def server_that(talk):
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError):
+                talk(self.request)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server.server_address
+        server.shutdown()
+
+
+def test_our_daemon_passes_strictly_twice_running(daemon):
+    for _ in range(2):
+        run = conform("superlab", daemon["superlab"], "--strict")
+        assert run.exit_code == 0, run.output
+        assert "set-up went wrong" not in run.output
+        assert verdicts(run)["SL-13.3"] == "passed"
+        assert "It waits 10 s, and so needs --slow." in run.output
+
+
+# Other legal choices
+
+
+def from_0_with_a_map_for_the_admin(frame):
+    data = bytearray(load_kit("superlab").wire.encoder(True)(frame))
+    data[1] = max(0, data[1] - 1)
+    return bytes(data) + (b"\x06\0\0\0" if isinstance(frame, JoinReply) and frame.admin else b"")
+
+
+def test_superlab_ids_from_0_differ_and_fail_only_when_strict(daemon):
+    with proxy(daemon, "superlab", always(swap(ANYTHING, from_0_with_a_map_for_the_admin))) as it:
+        lenient = conform("superlab", it.address)
+        strict = conform("superlab", it.address, "--strict", "--only", "SL-13.1")
+    assert lenient.exit_code == 0, lenient.output
+    assert "set-up went wrong" not in lenient.output
+    assert verdicts(lenient)["SL-13.1"] == verdicts(lenient)["SL-14.1"] == "differs"
+    assert (strict.exit_code, verdicts(strict)) == (1, {"SL-13.1": "failed"})
+
+
+def passes_every_o_case(protocol, address, *args, but=()):
+    ids = [case.id for case in load_kit(protocol).cases_for(clients=False) if case.mark == "O"]
+    run = conform(protocol, address, *only(*ids), *args)
+    assert {ident for ident, it in verdicts(run).items() if it != "passed"} == set(but), run.output
+
+
+def test_xml_over_several_lines_with_other_ids_and_directions_passes(daemon):
+    def spread_out(message):
+        lines = encode(replace(message, id="x")).replace(b"><", b">\r\n  <")
+        return b'<?xml version="1.0" encoding="UTF-8"?>\r\n' + lines
+
+    wire, directions = load_kit("xmlbot").wire, ",".join(map(str, DIRECTIONS))
+    with Proxy(daemon["xmlbot-2"], wire, always(swap(ANYTHING, spread_out)), True) as it:
+        lacking = ["XB-5.1", "XB-8.1", "XB-8.2", "XB-8.3"]
+        passes_every_o_case("xmlbot", it.address, "-o", f"directions={directions}", but=lacking)
+        assert verdicts(conform("xmlbot", it.address, "--only", "XB-12.2")) == {
+            "XB-12.2": "differs"
+        }
+
+
+def test_bare_keys_without_our_additions_pass_on_given_accounts(daemon):
+    def as_in_the_original(message):
+        added = {"login": "userId", "announcement": "text", "roomList": "pages", "msg": "msg"}
+        kept = {k: v for k, v in message.items() if k != added.get(message["action"])}
+        return "{" + ", ".join(f"{key}: {value!r}" for key, value in kept.items()) + "}"
+
+    fault = always(swap({"action": ANYTHING}, as_in_the_original))
+    with proxy(daemon, "gomokujson", fault) as it:
+        options = "-o", "accounts=Al:a,Bea:b,Col:c", "-o", "countdown=0"
+        passes_every_o_case("gomokujson", it.address, *options, but=["GJ-21.2"])
+
+
+def test_objectpackets_ids_from_1_pass(daemon):
+    def from_1(packet):
+        is_player = getattr(packet, "id", 0) >= FIRST_ID
+        return replace(packet, id=packet.id - FIRST_ID + 1) if is_player else packet
+
+    fault = always(swap(ANYTHING, from_1))
+    with proxy(daemon, "objectpackets", fault, encoder=lambda _: java.encode) as it:
+        passes_every_o_case("objectpackets", it.address)
+
+
+# Servers that are no servers
+
+
+def silent(sock):
+    while sock.recv(65536):
+        pass
+
+
+def babbling(sock):
+    while True:
+        sock.sendall(b"\x1b[2J<b>&\xff blah\r\n" * 1000)
+
+
+@pytest.mark.parametrize("talk", [silent, babbling, lambda sock: None])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_silent_babbling_or_closing_server_fails(protocol, talk, tmp_path):
+    with server_that(talk) as address:
+        run = conform(protocol, address, "--timeout", 0.2, "--junit", tmp_path / "junit.xml")
+    assert run.exit_code == 1
+    assert set(verdicts(run).values()) == {"failed", "skipped"}
+    assert "\x1b" not in run.output
+    assert etree.parse(tmp_path / "junit.xml").xpath("count(//failure)") == 1
+
+
+def test_an_endless_stream_of_sound_messages_is_cut_short():
+    def floods(sock):
+        while True:
+            sock.sendall(b'<message type="games" id="1"/>' * 1000)
+
+    with server_that(floods) as address:
+        run = conform("xmlbot", address, "--only", "XB-1.1")
+    assert run.exit_code == 1
+    assert "a flood of" in run.output
+    assert len(run.output) < 10_000
+
+
+def test_a_case_whose_set_up_goes_wrong_is_skipped_and_is_no_pass():
+    with server_that(silent) as address:
+        run = conform("superlab", address, "--timeout", 0.2, "--only", "SL-7.1")
+    assert (run.exit_code, verdicts(run)) == (1, {"SL-7.1": "skipped"})
+    assert "Ada gets JoinReply(accepted=true, …)" in run.output
+
+
+@pytest.mark.parametrize(
+    ("args", "complaint"),
+    [
+        ("superlab {closed}", "No server answers at 127.0.0.1:"),
+        ("superlab {closed} --only SL-7", "No server answers at 127.0.0.1:"),
+        ("superlap {closed}", "unknown protocol 'superlap'. There are: gomokujson, "),
+        ("superlab", "Give the server's HOST:PORT"),
+        ("superlab 127.0.0.1", "give a host and a port"),
+        ("superlab 127.0.0.1:99999", "out of range"),
+        ("superlab {closed} --only SL-99", "no case or rule is called 'SL-99'"),
+        ("superlab {closed} -o room=2", "Did you mean 'rooms'?"),
+        ("superlab {closed} -o rooms=many", "rooms: Input should be a valid integer"),
+        ("superlab {closed} --known-failures absent.txt", "No such file"),
+        ("superlab --client", "Give --run"),
+        ("superlab --run bot", "needs a command with {port}"),
+        ("superlab --run './no-such-bot {{port}}'", "Cannot run ./no-such-bot"),
+    ],
+)
+def test_a_wrong_call_or_an_absent_server_is_status_2(args, complaint):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        protocol, *rest = shlex.split(args.format(closed="{}:{}".format(*closed.getsockname())))
+        run = conform(protocol, None, *rest)
+    assert run.exit_code == 2
+    assert complaint in run.stderr.splitlines()[-1]
+
+
+# Reports
+
+
+@pytest.fixture
+def wrong_winner(daemon):
+    with proxy(daemon, "superlab", always(change(like(Win), id=9))) as it:
+        yield it.address
+
+
+def test_a_failure_shows_its_rule_the_difference_the_transcript_and_how_to_repeat(wrong_winner):
+    run = conform("superlab", wrong_winner, "--only", "sl-8")
+    assert run.exit_code == 1
+    assert verdicts(run) == {"SL-8.1": "failed", "SL-8.2": "skipped", "SL-8.3": "skipped"}
+    for part in (
+        "SL-8 (O) The first win goes to every player",
+        "expected Ada gets Win(id=2)",
+        "got      Win(id=9)",
+        "Bo  → Win(id=0)",
+        "FAIL: 1 failed, 2 skipped",
+    ):
+        assert part in run.output
+    (repeat,) = (line for line in run.output.splitlines() if line.startswith("  repeat"))
+    again = CliRunner().invoke(main, shlex.split(repeat)[2:])
+    assert (again.exit_code, verdicts(again)) == (1, {"SL-8.1": "failed"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_known_failures_pass_and_mended_ones_are_named(wrong_winner, tmp_path, encoding):
+    known = tmp_path / "known.txt"
+    known.write_bytes("SL-8.1  # wrong id\r\n\r\n# old\r\nSL-9.1\r\n\r\n".encode(encoding))
+    run = conform("superlab", wrong_winner, *only("SL-8.1", "SL-9.1"), "--known-failures", known)
+    assert (run.exit_code, verdicts(run)) == (0, {"SL-8.1": "known", "SL-9.1": "passed"})
+    assert "These known failures now pass: SL-9.1" in run.output
+
+
+def test_an_unknown_known_failure_is_named_with_its_line(tmp_path):
+    (known := tmp_path / "known.txt").write_text("SL-8.1\nSL-8.99\n")
+    run = conform("superlab", None, "--known-failures", known)
+    assert run.exit_code == 2
+    assert "line 2: no case is called 'SL-8.99'" in run.stderr
+
+
+def test_files_keep_a_servers_text_as_text_and_the_users_secret_out(daemon, tmp_path):
+    markup = "<script>alert(1)</script>[red]"
+    junit, page = tmp_path / "new" / "junit.xml", tmp_path / "report.html"
+    options = "-o", "token=s3cr3t", "-o", "account=Al", "--junit", junit, "--html", page
+    with proxy(daemon, "xmlbot", always(change(like(Confirmation), refusal=markup))) as it:
+        run = conform("xmlbot", it.address, *only("XB-1.1", "XB-1.4", "XB-22.5"), *options)
+    suite = etree.parse(junit).find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert markup in suite.find("testcase[@classname='XB-1']/failure").get("message")
+    document = html.parse(page)
+    assert document.xpath("//details/@class") == ["passed", "failed", "differs"]
+    assert markup in document.xpath("string(//details[@open])")
+    assert document.xpath("//script | //*[@src] | //*[@href]") == []
+    assert markup in run.output
+    assert "s3cr3t" not in run.output + junit.read_text() + page.read_text()
+
+
+def test_list_shows_rules_cases_options_and_what_cannot_be_observed():
+    listing = conform("xmlbot", None, "--list").output
+    assert "XB-2.1    O  The third bad message in a row closes the connection" in listing
+    assert "Not observable: All of it, since a client cannot stall" in listing
+    assert "directions=0,1,2,3,4,5,6,7: " in listing
+    assert "XB-6.C1" not in listing
+    assert "XB-6.C1" in conform("xmlbot", None, "--list", "--client").output
+
+
+# Clients
+
+
+def test_our_bot_is_launched_and_passes():
+    command = f"{BIN / 'gameserver'} bot gomoku --playouts 5 --server {{host}}:{{port}}"
+    run = conform("native", None, "--client", "--run", command, "--only", "NP-9.C3")
+    assert (run.exit_code, verdicts(run)) == (0, {"NP-9.C3": "passed"}), run.output
+
+
+def python(code):
+    return shlex.join([sys.executable, "-c", code, "{port}"])
+
+
+def test_a_client_that_crashes_fails_with_its_output():
+    run = conform("xmlbot", None, "--run", python("raise KeyError('homework')"))
+    assert run.exit_code == 1
+    assert "got      it exited with status 1" in run.output
+    assert "KeyError: 'homework'" in run.output
+
+
+def test_a_client_that_hangs_is_stopped_with_its_children(tmp_path):
+    code = f"""
+import socket, subprocess, sys
+child = subprocess.Popen(["sleep", "100"])
+open({str(tmp_path / "pid")!r}, "w").write(str(child.pid))
+connection = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+child.wait()
+"""
+    run = conform("superlab", None, "--run", python(code), "--timeout", 0.2)
+    assert (run.exit_code, verdicts(run)["SL-1.C1"]) == (1, "failed")
+
+    def has_ended():
+        try:
+            return psutil.Process(int((tmp_path / "pid").read_text())).status() == "zombie"
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(has_ended)
+
+
+def test_a_third_party_protocol_brings_its_own_kit(start_daemon, lines_env):  # noqa: F811
+    address = "{}:{}".format(*start_daemon(listen("lines"), env=lines_env)["lines"])
+    run = run_cli("conform", "lines", address, "--timeout", 30, env=lines_env)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "PASS: 9 passed, 1 skipped" in run.stdout
