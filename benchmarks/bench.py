@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from gameserver.framework.limits import Limits
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -18,7 +20,7 @@ class Sizes:
     idle_connections: int = 10_000
     few_matches: int = 500
     many_matches: int = 5000
-    short_moves: int = 21
+    short_moves: int = 15
     """The games of the growth workload are short, so that even the many end within a window."""
     archive: int = 100_000
 
@@ -31,6 +33,8 @@ class Bench:
     sizes: Sizes = Sizes()
     warm_up: float = 0.7
     jit_warm_up: float = 4.0
+    settling: float = Limits().greeting_time
+    """Until the deadlines that were set as the players connected have lapsed."""
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

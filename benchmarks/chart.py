@@ -6,7 +6,7 @@ from html import escape
 from benchmarks.report import number, unit
 from benchmarks.runner import Result
 
-_WIDTH, _BARS_LEFT, _LONGEST_BAR = 760, 210, 460
+_WIDTH, _BARS_LEFT, _LONGEST_BAR = 780, 230, 450
 _ROW, _BAR, _HEADING, _GAP = 26, 16, 28, 18
 
 # A page's theme need not be the system's, so no colour depends on a media query: each is a middle

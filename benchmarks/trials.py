@@ -55,7 +55,7 @@ def half_load(table: Table, bench: Bench) -> Figures:
         # A move's round trip adds to the pause before it, so take that off.
         round_trip = _latency(_sample(engine, target.warm_up))["p50_ms"] / 1000
         script.pause = max(period - round_trip, period / 2)
-        report = _sample(engine, bench.seconds)
+        report = _sample(engine, max(bench.seconds, moves * period))  # a lap, so that games end
         return _latency(report) | {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
 
 
@@ -73,17 +73,24 @@ def lone_message(track: Track, bench: Bench) -> Figures:
         return _latency(_sample(engine, bench.seconds * _LONE_SHARE))
 
 
-def idle(table: Table, bench: Bench, players: int) -> Figures:
-    """Seats the players in pairs, in running matches in which nobody moves."""
+def memory(table: Table, bench: Bench) -> Figures:
+    """The players sit in pairs, in running matches in which nobody moves."""
+    players, moves = bench.sizes.idle_players, bench.sizes.moves
     with table(bench) as target, _checked_engine() as engine:
-        _seat(engine, target, 1, bench.sizes.moves)  # what is loaded on first use is no player's
+        _seat(engine, target, 1, moves)  # what is loaded on first use is no player's
         before = target.server.resident_bytes()
-        _seat(engine, target, players // 2, bench.sizes.moves, first_table=1)
+        _seat(engine, target, players // 2, moves, first_table=1)
         engine.measure(bench.warm_up)
+        return {"kib": (target.server.resident_bytes() - before) / players / 1024}
+
+
+def idle(table: Table, bench: Bench) -> Figures:
+    with table(bench) as target, _checked_engine() as engine:
+        _seat(engine, target, bench.sizes.idle_connections // 2, bench.sizes.moves)
+        engine.measure(bench.settling)
         meter = _Meter(target.server)
         engine.measure(bench.seconds)
-        growth = target.server.resident_bytes() - before
-        return {"busy_%": meter.read(1)["busy_%"], "kib": growth / players / 1024}
+        return {"busy_%": meter.read(1)["busy_%"]}
 
 
 class _Meter:

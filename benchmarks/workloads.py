@@ -77,9 +77,9 @@ def _relay(sizes: Sizes) -> Workload:
 
 def _memory(sizes: Sizes) -> Workload:
     def trial(name: str, table: contenders.Table, is_peer: bool = False) -> Trial:
-        return Trial(name, partial(trials.idle, table, players=sizes.idle_players), is_peer)
+        return Trial(name, partial(trials.memory, table), is_peer)
 
-    row = partial(Row, "Memory per player", "kib", trial("native", contenders.native))
+    row = partial(Row, "RSS per player", "kib", trial("native", contenders.native))
     rows = [
         row(trial("Colyseus, schema state", contenders.colyseus_schema, True), 0.50, 0.25),
         row(trial("Colyseus, bare broadcast", contenders.colyseus_bare, True), 0.50, 0.25),
@@ -117,6 +117,6 @@ def _growth(sizes: Sizes) -> Workload:
 
 
 def _idle(sizes: Sizes) -> Workload:
-    held = Trial("native", partial(trials.idle, contenders.native, players=sizes.idle_connections))
+    held = Trial("native", partial(trials.idle, contenders.native))
     rows = [Row("Share of a core", "busy_%", held, must=1)]
     return Workload("idle", f"Idle: {sizes.idle_connections:,} connections", rows)
