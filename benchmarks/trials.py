@@ -38,6 +38,7 @@ def relay(track: Track, bench: Bench) -> Figures:
             target.seat(engine, target.address, sizes.room_size, sizes.hertz)
         engine.start()
         engine.measure(target.warm_up)
+        engine.measure(bench.warm_up / 3)  # to catch up: ranking the warm-up's latencies is a pause
         meter = _Meter(target.server)
         report = _sample(engine, bench.seconds)
         return meter.read(report.count) | _latency(report)

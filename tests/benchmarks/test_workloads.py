@@ -24,7 +24,9 @@ WORKLOADS = {workload.name: workload for workload in workloads(TINY)}
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
-    return Bench(tmp_path_factory.mktemp("bench"), seconds=0.1, sizes=TINY, warm_up=0.05, settling=0)
+    return Bench(
+        tmp_path_factory.mktemp("bench"), seconds=0.1, sizes=TINY, warm_up=0.05, settling=0
+    )
 
 
 @pytest.mark.parametrize("name", WORKLOADS)
