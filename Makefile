@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run demo test lint format
+.PHONY: run demo test soak bench lint format
 
 run: $(INSTALLED)
 	$(BIN)/twistd -n --pidfile= gameserver $(ARGS)
@@ -12,6 +12,12 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 3 $(ARGS)
+
+soak: $(INSTALLED)
+	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

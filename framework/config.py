@@ -1,21 +1,32 @@
 """Reads the TOML configuration and the flags into a checked plan for one daemon."""
 
 import difflib
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
 import webencodings
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from twisted.internet.endpoints import quoteStringArgument
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
 from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings
+from gameserver.framework.storage.database import Store
+from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
@@ -38,12 +49,31 @@ class ListenTable(Settings):
     trace: bool = False
 
 
+class ClusterTable(Settings):
+    redis: SecretStr
+    database: SecretStr
+
+    @field_validator("redis", "database")
+    @classmethod
+    def _check_url(cls, secret: SecretStr, info: ValidationInfo) -> SecretStr:
+        # No message may quote any of it: in a mistyped URL, the password could be anywhere.
+        is_redis = info.field_name == "redis"
+        scheme, path = ("rediss?", r"\d*") if is_redis else ("postgres(ql)?", "[^@]*")
+        place = r"(\[[0-9a-fA-F:.]+\]|[\w.%-]*)(:\d{1,5})?"
+        form = rf"{scheme}://([^@/?#\[\]]*@)?{place}(,{place})*(/{path})?"
+        if not re.fullmatch(form, secret.get_secret_value()):
+            example = "redis://:password@host:6379/0" if is_redis else "postgresql://user@host/name"
+            raise ValueError(f"write it as {example}, with any @ / ? # in a password %-escaped")
+        return secret
+
+
 class ConfigFile(Settings):
     data: ConfigPath | None = None
     games: list[ConfigPath] = []
     keep_matches: Seconds | None = None
     options: dict[str, dict[str, Any]] = {}
     limits: Limits = Limits()
+    cluster: ClusterTable | None = None
     listen: list[ListenTable] = []
 
 
@@ -84,6 +114,16 @@ def read_config(path: Path | None) -> ConfigFile:
 
 def data_path(file: ConfigFile, flag: Path | None) -> Path:
     return (flag or file.data or Path(DEFAULT_DATA)).absolute()
+
+
+def choose_store(file: ConfigFile, data: Path) -> Store:
+    if file.cluster is None:
+        return DataFolder(data)
+    if not (find_spec("psycopg") and find_spec("txredisapi")):
+        raise ConfigError("[cluster] needs the extra of that name: pip install '.[cluster]'")
+    from gameserver.framework.storage.postgres import PostgresStore
+
+    return PostgresStore(file.cluster.database.get_secret_value())
 
 
 def make_plan(

@@ -28,6 +28,7 @@ class Core:
         time: GameTime,
         database: Database,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
+        bus: Bus | None = None,
     ) -> None:
         self.data = data
         self.games = games
@@ -35,10 +36,12 @@ class Core:
         self.time = time
         self.database = database
         self.store = database.store
-        self.bus = Bus()
+        self.bus = bus or Bus()
         self.journal = Journal(database, time.reactor)
         self.accounts = Accounts(database, time.reactor, limits, in_thread)
         self.lobby = Lobby(Services(self.bus, self.journal, time, limits))
+        self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_journal]
+        """Each gives a status and its cause, if the server is unwell."""
         self._observers: dict[Callable[..., Any], Any] = {}
 
     def observer(self, make: Callable[["Core"], S]) -> S:
@@ -48,3 +51,6 @@ class Core:
             self.bus.observe(self._observers[make])
         observer: S = self._observers[make]
         return observer
+
+    def _check_journal(self) -> tuple[str, str] | None:
+        return ("cannot store", self.journal.fault) if self.journal.fault else None

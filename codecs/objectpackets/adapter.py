@@ -1,5 +1,6 @@
 """One player's connection."""
 
+import json
 from collections import deque
 from contextlib import suppress
 
@@ -25,6 +26,7 @@ from gameserver.framework.rooms.players import Member
 from gameserver.framework.rooms.snapshots import Scene
 from gameserver.framework.rules.entries import Acted
 from gameserver.framework.timing import Alarm
+from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.connection import Connection
 
@@ -69,7 +71,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
             self.submit(commands.Start())
         elif isinstance(message, Chat):
             if len(message.name or "") <= self.core.limits.chat_length:
-                extra = {"name": message.name, "text": message.text}
+                extra = _keep(message.name, message.text)
                 self.submit(commands.Say(message.text or "", extra))
         elif isinstance(message, ConnectPlayer):
             self.expel("A second CONNECTPLAYER came.")  # OP-7
@@ -79,7 +81,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
         self.identify(
             name or "",
             lambda _: self.submit(join, self.enter, lambda refusal: self.expel(refusal.reason)),
-            extra={"name": name},
+            extra=_keep(name),
         )
 
     def enter(self, scene: Scene) -> None:
@@ -98,7 +100,9 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
             case events.Said(member=member) if not self.is_me(member):
                 same_protocol = member.player.protocol == self.listener.plan.protocol.name
                 self.chat(
-                    Chat(**event.extra) if same_protocol else Chat(member.player.name, event.text)
+                    Chat(*_kept(event.extra))
+                    if same_protocol
+                    else Chat(member.player.name, event.text)
                 )
             case events.Joined(member=member) if not self.is_me(member):
                 self.send(NewPlayer(_wire_id(member), self.name_of(member)))  # OP-3
@@ -136,7 +140,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
     def name_of(self, member: Member) -> str | None:
         player = member.player
         same_protocol = player.protocol == self.listener.plan.protocol.name
-        return player.extra["name"] if same_protocol else player.name
+        return _kept(player.extra)[0] if same_protocol else player.name
 
     def closed(self) -> None:
         self.loading.cancel()
@@ -148,6 +152,16 @@ def _packets(event: events.Recorded) -> list[Packet]:
     sender = _wire_id(event.member)
     packets = [packet_of(action, sender) for action in event.entry.actions]
     return [packet for packet in packets if packet is not None]
+
+
+def _keep(*strings: str | None) -> JsonObject:
+    """Java's strings may be null or hold lone surrogates, which only escaped JSON can carry."""
+    return {"strings": json.dumps(strings)}
+
+
+def _kept(extra: JsonObject) -> list[str | None]:
+    strings: list[str | None] = json.loads(extra["strings"])
+    return strings
 
 
 def _wire_id(member: Member) -> int:

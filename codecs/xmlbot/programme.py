@@ -5,14 +5,11 @@ from itertools import count
 
 from gameserver.codecs.xmlbot.reading import WHITESPACE
 from gameserver.codecs.xmlbot.writing import legal
-from gameserver.framework.rooms.events import Ended, Envelope, Started
 from gameserver.framework.rooms.snapshots import RoomInfo
 from gameserver.framework.wire.listener import Listener
 
 
 class Programme:
-    hears = (Started, Ended)
-
     def __init__(self, listener: Listener) -> None:
         self.rooms: dict[str, int] = {}
         self.readers: set[Callable[[], None]] = set()
@@ -20,10 +17,10 @@ class Programme:
         self._game = listener.plan.game
         for room in listener.core.lobby.directory.rooms.values():
             self._consider(room)
-        listener.core.bus.observe(self)
+        listener.core.lobby.directory.followers.append(self._follow)
 
-    def __call__(self, envelope: Envelope) -> None:
-        if envelope.room is not None and self._consider(envelope.room):
+    def _follow(self, room: RoomInfo) -> None:
+        if self._consider(room):
             for reader in list(self.readers):
                 reader()
 
@@ -34,7 +31,7 @@ class Programme:
                 return False
             del self.rooms[self._titles.pop(room.id)]
             return True
-        if room.id in self._titles or room.game != self._game or not room.listed:
+        if room.id in self._titles or room.game != self._game:
             return False
         plain = legal(" vs. ".join(player.name for player in room.match.players)).strip(WHITESPACE)
         titles = (plain if n == 1 else f"{plain} ({n})" for n in count(1))  # XB-18

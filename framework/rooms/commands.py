@@ -18,7 +18,6 @@ from gameserver.framework.values import JsonObject, frozen
 T = TypeVar("T")
 
 OPERATOR = 0
-"""The connection from which the commands at the end of this module come."""
 
 
 class Code(StrEnum):
@@ -56,6 +55,12 @@ class Command(Generic[T]):
 
 class RoomCommand(Command[T]):
     """One for the room that the player is in."""
+
+    __slots__ = ()
+
+
+class OperatorCommand(Command[T]):
+    """One that no player may send. It comes from the connection `OPERATOR`."""
 
     __slots__ = ()
 
@@ -213,7 +218,7 @@ class AnswerUndo(RoomCommand[None]):
 
 
 @frozen
-class Reserve(Command[RoomInfo]):
+class Reserve(OperatorCommand[RoomInfo]):
     """Open a room for named players. The venue's policy must be automatic."""
 
     venue: str
@@ -222,7 +227,7 @@ class Reserve(Command[RoomInfo]):
 
 
 @frozen
-class Forfeit(Command[None]):
+class Forfeit(OperatorCommand[None]):
     """Have a seat of a reserved room lose, even if its player never came."""
 
     room: int
@@ -232,12 +237,22 @@ class Forfeit(Command[None]):
 
 
 @frozen
-class CloseRoom(Command[None]):
+class CloseRoom(OperatorCommand[None]):
     """Abort the room's match, and put everyone out."""
 
     room: int
 
 
 @frozen
-class Announce(Command[None]):
+class Announce(OperatorCommand[None]):
     text: str
+
+
+@frozen
+class PassInvitation(OperatorCommand[Player]):
+    """An `Invite` to a room that may be on another node."""
+
+    player: str
+    by: Player
+    room: RoomInfo
+    key: str | None

@@ -100,6 +100,8 @@ class Recorded(Event):
     on_turn: tuple[int, ...]
     is_last: bool
     view: Json
+    number: int | None
+    """Its place in the journal. A transient entry has none yet."""
 
 
 @frozen

@@ -2,8 +2,9 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from gameserver.framework.limits import MAX_NAME
@@ -30,6 +31,7 @@ class Lobby:
         self.services = services
         self.venues: dict[str, Venue] = {}
         self.rooms: dict[int, Room] = {}
+        self.room_numbers: Iterator[int] = count(1)
         self.directory = Directory()
         self.presence = Presence(services)
         self._whereabouts: dict[str, tuple[Player, Room]] = {}
@@ -37,7 +39,6 @@ class Lobby:
         self._with_space: defaultdict[Venue, dict[int, Room]] = defaultdict(dict)
         self._reserved: dict[int, Room] = {}
         self._room_counts: Counter[Venue] = Counter()
-        self._last_room = 0
         self._match_ids = MatchIds()
         services.bus.handler = self.handle
         services.bus.observe(self.directory)
@@ -53,8 +54,9 @@ class Lobby:
             reply(refuse.refusal)
 
     def open_room(self, venue: Venue, name: str, key: str | None, number: int = 0) -> Room:
-        number = number or self._last_room + 1
-        self._last_room = max(self._last_room, number)
+        number = number or next(each for each in self.room_numbers if each not in self.rooms)
+        if not number:
+            raise Refuse(Code.CONFLICT, "No room can be opened just now. Try again.")
         name = storable(name, MAX_NAME) or f"Room {number}"
         room = self.rooms[number] = Room(self.services, self, venue, number, name, key)
         self._room_counts[venue] += 1
@@ -66,6 +68,39 @@ class Lobby:
         for room in self.rooms.values():
             if room.match is not None:
                 room.match.flush()
+
+    def abandon_rooms(self) -> None:
+        """Forget every room, and neither store nor tell anything of that."""
+        for room in list(self.rooms.values()):
+            self.directory.remove(room.stage.info)
+            room.stage.outbox.mute()
+            room.close(Reason.INTERRUPTED)
+        self._whereabouts.clear()
+        self._by_key.clear()
+
+    def keeps_seat(self, player: Player, by_key: bool) -> bool:
+        return player.key in self._by_key if by_key else player.id in self._whereabouts
+
+    def reserved_room(self, venue: Venue, player: Player) -> Room | None:
+        rooms = (room for room in self._reserved.values() if room.venue.rules is venue.rules)
+        return next((room for room in rooms if room.awaits(player)), None)
+
+    def rooms_with_space(self, venue: Venue) -> list[Room]:
+        pools = (
+            rooms for other, rooms in self._with_space.items() if rooms and venue.pools_with(other)
+        )
+        return [room for rooms in pools for room in rooms.values()]
+
+    def invite(self, invitation: commands.PassInvitation) -> Player:
+        session, room = self.presence.by_player.get(invitation.player), invitation.room
+        if session is None:
+            raise Refuse(Code.NOT_FOUND, "That player is not online.")
+        if not session.player.traits.hears_lobby or room.game not in session.games:
+            raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
+        if room.member(invitation.player) or len(room.members) >= room.capacity:
+            raise Refuse(Code.CONFLICT, "There is no free seat here for that player.")
+        self.presence.tell(Invited(invitation.by, room, invitation.key), session)
+        return session.player
 
     # What rooms report
 
@@ -79,7 +114,7 @@ class Lobby:
         self.changed(room)
 
     def exited(self, player: Player, room: Room) -> None:
-        if self._room_of(player) is room:
+        if self.room_of(player) is room:
             self._forget(player)
 
     def changed(self, room: Room) -> None:
@@ -97,7 +132,7 @@ class Lobby:
         if known := self._whereabouts.pop(player.id, None):
             self._by_key.pop(known[0].key, None)
 
-    def _room_of(self, player: Player) -> Room | None:
+    def room_of(self, player: Player) -> Room | None:
         known = self._whereabouts.get(player.id)
         return known and known[1]
 
@@ -111,7 +146,7 @@ class Lobby:
         if session is None:
             raise Refuse(Code.UNIDENTIFIED, "Say who you are first.")
         player = session.player
-        room = self._room_of(player)
+        room = self.room_of(player)
         match command:
             case commands.RoomCommand() if room is not None:
                 room.transact(lambda: room.handle(player, command), reply)
@@ -123,7 +158,8 @@ class Lobby:
             case commands.FindRoom(number):
                 reply(self._find(session, number))
             case commands.Invite(guest) if room is not None:
-                reply(self._invite(player, guest, room))
+                stage = room.stage
+                reply(self.invite(commands.PassInvitation(guest, player, stage.info, stage.key)))
             case commands.Entrance() if room is None:
                 self._enter(session, command, reply)
             case commands.Entrance():
@@ -142,13 +178,13 @@ class Lobby:
             player = replace(player, id=holder.id, name=holder.name, account=holder.account)
         if earlier is not None and earlier.player.id != player.id:
             self._disconnect(earlier, Reason.LEFT, lambda _: None)
-        room = self._room_of(player)
+        room = self.room_of(player)
         if room is not None and (game := room.venue.rules.name) not in command.games:
             raise Refuse(
                 Code.CONFLICT, f"You are in a room of {game}, which cannot be played here."
             )
         self.presence.add(Session(connection, player, command.games))
-        online = len(self.presence.by_player)
+        online = self.presence.count
         if room is None:
             reply(Welcome(player, None, online))
         else:
@@ -158,7 +194,7 @@ class Lobby:
 
     def _disconnect(self, session: Session, cause: Reason, reply: Reply) -> None:
         self.presence.remove(session)
-        if room := self._room_of(session.player):
+        if room := self.room_of(session.player):
             room.transact(lambda: room.disconnect(session.player, cause), reply)
         else:
             reply(None)
@@ -168,17 +204,6 @@ class Lobby:
         if room is None or room.game not in session.games:
             raise Refuse(Code.NOT_FOUND, "There is no such room.")
         return room
-
-    def _invite(self, host: Player, guest: str, room: Room) -> Player:
-        session = self.presence.by_player.get(guest)
-        if session is None:
-            raise Refuse(Code.NOT_FOUND, "That player is not online.")
-        if not session.player.traits.hears_lobby or room.venue.rules.name not in session.games:
-            raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
-        if self._room_of(session.player) is room or not room.has_space:
-            raise Refuse(Code.CONFLICT, "There is no free seat here for that player.")
-        self.presence.tell(Invited(host, room.stage.info, room.stage.key), session)
-        return session.player
 
     def _enter(self, session: Session, command: commands.Entrance, reply: Reply) -> None:
         admit: Callable[[Room, Player, int], Scene] = Room.admit
@@ -211,15 +236,9 @@ class Lobby:
         return room
 
     def _any_room(self, venue: Venue, player: Player) -> Room:
-        for room in self._reserved.values():
-            if room.venue.rules is venue.rules and room.awaits(player):
-                return room
-        pool = [
-            room
-            for other, rooms in self._with_space.items()
-            if rooms and venue.pools_with(other)
-            for room in rooms.values()
-        ]
+        if reserved := self.reserved_room(venue, player):
+            return reserved
+        pool = self.rooms_with_space(venue)
         oldest = min(pool, key=lambda room: (room.match is not None, room.id), default=None)
         if oldest is not None and (oldest.match is None or not self._may_open(venue)):
             return oldest

@@ -75,6 +75,10 @@ class Match:
     def outcome(self) -> Outcome | None:
         return self.verdict or self.referee.position.outcome
 
+    @property
+    def entries(self) -> int:
+        return self._recorder.entries
+
     def begin(self, by: Member | None, book: Sequence[Acted] = ()) -> None:
         """`book` is an opening that the referee has played already."""
         info, on_turn = self.info, self.referee.position.on_turn
@@ -90,8 +94,15 @@ class Match:
         )
         self._run_clocks(self.referee.position.playing)
 
+    def pause(self) -> None:
+        """Stop the clocks, since the server has cut a player off."""
+        self.is_paused = True
+        self.clock.reset()
+        self._ticker.cancel()
+        self._limit.cancel()
+
     def resume(self) -> None:
-        """Carry on with a match that was rebuilt from the journal, now that everyone is back."""
+        """Carry on with a match that was paused, or rebuilt from the journal."""
         last = next((each for each in reversed(self.history) if isinstance(each, Acted)), None)
         used = last.ms / 1000 if last and not last.ends_turn else 0
         self._began = self._now() - self._last_at / 1000
@@ -193,11 +204,11 @@ class Match:
             self._new_turn(position.on_turn)
 
     def _record(self, entry: Entry, member: Member | None) -> None:
-        self._recorder.add(entry)
+        number = self._recorder.add(entry)
         self._last_at = entry.at
         if not self.referee.rules.is_realtime and not isinstance(entry, Ticked):
             self.history.append(entry)
-        self._stage.report(self.referee, entry, member)
+        self._stage.report(self.referee, entry, member, number)
 
     def _run_clocks(self, must_confirm: Sequence[int], used: float = 0) -> None:
         self.is_paused = False

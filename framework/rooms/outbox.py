@@ -15,12 +15,21 @@ class Outbox:
         self._bus = bus
         self._journal = journal
         self.batch: list[Job] = []
-        self._must_wait = False
+        self._must_wait = self._is_muted = False
         self._held: list[list[Job]] = []
 
+    def mute(self) -> None:
+        """The room is no longer this server's to speak for."""
+        self._is_muted = True
+
     def record(self, record: Record) -> None:
-        self._journal.append(record)
-        self._must_wait = True
+        if not self._is_muted:
+            self._journal.append(record)
+            self._must_wait = True
+
+    def record_at_leisure(self, record: Record) -> None:
+        if not self._is_muted:
+            self._journal.append_at_leisure(record)
 
     def post(self, job: Callable[..., None], *args: Any) -> None:
         self.batch.append((job, args))

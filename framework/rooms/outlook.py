@@ -34,6 +34,7 @@ class Outlook:
             referee.position.playing,
             referee.position.on_turn,
             visible_line(match.history, seat) if match else (),
+            match.entries if match else 0,
             self._interval.lasting(self._player.id),
             match.clock.time_left() if match and not referee.rules.is_realtime else None,
             self._stage.key,

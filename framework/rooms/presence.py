@@ -22,8 +22,18 @@ class Presence:
         self.by_connection: dict[int, Session] = {}
         self.by_player: dict[str, Session] = {}
         self.announcement: str | None = None
+        self._elsewhere = 0
         self._bus = services.bus
         self._census = Alarm(services.time, self._take_census)
+
+    @property
+    def count(self) -> int:
+        return len(self.by_player) + self._elsewhere
+
+    def count_elsewhere(self, players: int) -> None:
+        """Say how many are online on other nodes."""
+        self._elsewhere = players
+        self._changed()
 
     def add(self, session: Session) -> None:
         if older := self.by_player.get(session.player.id):
@@ -53,4 +63,4 @@ class Presence:
             self._census.after(CENSUS_TIME)
 
     def _take_census(self) -> None:
-        self.tell_all(OnlineChanged(len(self.by_player)))
+        self.tell_all(OnlineChanged(self.count))

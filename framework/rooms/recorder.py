@@ -36,7 +36,7 @@ class Recorder:
     def __init__(self, stage: Stage, match: str, entries: int = 0) -> None:
         self._stage = stage
         self._match = match
-        self._entries = entries
+        self.entries = entries
         self._transient: dict[Hashable, Acted] = {}
 
     def open(self, opening: Opening, refereed: bool) -> None:
@@ -68,10 +68,12 @@ class Recorder:
             )
         )
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry) -> int:
+        """Gives the entry's number in the match."""
         if self._transient:
             self.flush()
-        self._stage.outbox.record(self._numbered(entry))
+        self._stage.outbox.record(record := self._numbered(entry))
+        return record.number
 
     def add_transient(self, entry: Acted) -> None:
         """Keep it until `flush`. A thinned action replaces the one like it that is waiting."""
@@ -91,15 +93,15 @@ class Recorder:
     def flush(self) -> None:
         waiting, self._transient = self._transient, {}
         for entry in waiting.values():
-            self._stage.services.journal.append_at_leisure(self._numbered(entry))
+            self._stage.outbox.record_at_leisure(self._numbered(entry))
 
     def close(self, outcome: Outcome) -> None:
         self.flush()
         self._stage.outbox.record(MatchClosed(self._match, outcome, self._wall_time()))
 
     def _numbered(self, entry: Entry) -> EntryAdded:
-        record = EntryAdded(self._match, self._entries, dump_entry(entry))
-        self._entries += 1
+        record = EntryAdded(self._match, self.entries, dump_entry(entry))
+        self.entries += 1
         return record
 
     def _wall_time(self) -> float:

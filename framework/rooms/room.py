@@ -168,10 +168,18 @@ class Room:
             self._dismiss_watcher(player)
             return
         self._roster.route(player.id, None)
+        is_our_fault = cause is Reason.INTERRUPTED
         may_return = player.traits.reconnects and cause is not Reason.LEFT
         grace = self.venue.settings.reconnect_grace
         is_waiting = self.match is None and self.venue.policy is Policy.READY_UP
-        if may_return and self.match is not None and self.match.is_playing(member):
+        match = self.match if self.match and self.match.is_playing(member) else None
+        if match and is_our_fault and player.traits.resumes:
+            match.pause()
+            self._keep_seat(member, grace)
+        elif match and is_our_fault:
+            match.verdict = Outcome(Reason.INTERRUPTED)
+            self._remove(member, Exit.LOST, cause)
+        elif match and may_return:
             self._keep_seat(member, grace)
         elif may_return and is_waiting and player.traits.keeps_place:
             self._kickoff.call_off()

@@ -48,6 +48,8 @@ class Scene:
     on_turn: tuple[int, ...]
     history: tuple[Entry, ...]
     """The line of play so far. Real-time games leave it to the journal."""
+    entries: int
+    """How many the running match has in the journal."""
     lasting: tuple[Action, ...]
     """The actions that will carry into the next match."""
     time_left: float | None

@@ -89,7 +89,9 @@ class Stage:
         for seat, audience in self._audiences(referee):
             self._post(event(seat, self._view(referee, seat)), audience, seat is None)
 
-    def report(self, referee: Referee, entry: Entry, member: Member | None) -> None:
+    def report(
+        self, referee: Referee, entry: Entry, member: Member | None, number: int | None = None
+    ) -> None:
         """Tell everyone as much of an entry as they may know."""
         position = referee.position
         is_last = position.outcome is not None
@@ -98,7 +100,7 @@ class Stage:
         for seat, audience in self._audiences(referee):
             if seen := entry if is_open else visible(entry, seat):
                 view = None if is_slight or not position.has_begun else self._view(referee, seat)
-                event = Recorded(seen, member, position.on_turn, is_last, view)
+                event = Recorded(seen, member, position.on_turn, is_last, view, number)
                 self._post(event, audience, seat is None)
 
     def seat_of(self, member: Member) -> int | None:

@@ -28,6 +28,8 @@ def obey(lobby: "Lobby", command: Command[Any], reply: Reply) -> None:
         case commands.CloseRoom(number):
             room = _room(lobby, number)
             room.transact(partial(room.close, Reason.STOPPED), reply)
+        case commands.PassInvitation():
+            reply(lobby.invite(command))
         case commands.Announce(text):
             _announce(lobby, text, reply)
         case _:

@@ -21,6 +21,7 @@ class StorageError(Exception):
 
 class Rows(Protocol):
     def fetchall(self) -> list[Any]: ...
+    def fetchmany(self, size: int, /) -> list[Any]: ...
 
 
 class Connection(Protocol):
@@ -33,6 +34,10 @@ class Connection(Protocol):
 
 class Store(Protocol):
     """Where the data lives. Its methods raise `ConfigError`. It can be pickled for a child."""
+
+    @property
+    def name(self) -> str:
+        """Where it is, for people. It holds no password."""
 
     @property
     def error(self) -> type[Exception]:

@@ -9,7 +9,7 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.database import Database
+from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.records import Record
 
 LEISURE_TIME = 1.0
@@ -25,12 +25,14 @@ class Journal:
         """Why the last commit failed, until one succeeds."""
         self.timings: list[Callable[[float], None]] = []
         """Each is told how many seconds every commit took."""
+        self.append_with: Callable[[Connection, list[Record]], None] = sql.append
         self._database = database
         self._reactor = reactor
         self._records: list[Record] = []
         self._waiting: list[Callable[[], None]] = []
         self._timer: IDelayedCall | None = None
         self._is_timer_urgent = False
+        self._in_flight: tuple[list[Record], list[Callable[[], None]]] = [], []
         self._in_flight_since: float | None = None
 
     def append(self, record: Record) -> None:
@@ -55,6 +57,11 @@ class Journal:
         self.when_stored(lambda: done.callback(None))
         return done
 
+    def discard(self) -> None:
+        """Drop all that is not stored, and call nobody back."""
+        for each in (self._records, self._waiting, *self._in_flight):
+            each.clear()
+
     def commit_now(self) -> bool:
         """Begin a commit that is due on the reactor's next turn. Say whether one is in flight."""
         if self._timer is not None and self._is_timer_urgent:
@@ -68,7 +75,7 @@ class Journal:
         return is_slow or self.fault is not None
 
     def _schedule(self) -> None:
-        if self._in_flight_since is not None or not (self._records or self._waiting):
+        if self._in_flight_since is not None or not (self._records or self._waiting or self.fault):
             return
         is_urgent = bool(self._waiting) and self.fault is None
         if self._timer is None:
@@ -83,8 +90,8 @@ class Journal:
         records, self._records = self._records, []
         waiting, self._waiting = self._waiting, []
         self._timer, self._is_timer_urgent = None, False
-        self._in_flight_since = time.monotonic()
-        self._database.write(sql.append, records).addCallbacks(
+        self._in_flight_since, self._in_flight = time.monotonic(), (records, waiting)
+        self._database.write(self.append_with, records[:]).addCallbacks(
             self._stored, self._failed, callbackArgs=(waiting,), errbackArgs=(records, waiting)
         )
 

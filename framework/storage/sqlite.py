@@ -23,12 +23,13 @@ class DataFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.name = str(path)
         self.database = path / DATABASE
 
     def claim(self) -> None:
         """Lock the folder for this process and its forks, and see that it holds a sound store."""
+        make_private_folder(self.path)
         try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = os.open(self.path / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if not self.database.exists():
@@ -47,17 +48,11 @@ class DataFolder:
             raise ConfigError(f"there is no store in {self.path}")
         try:
             with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as db:
-                version = sql.stored_format(db)
-                if version == sql.FORMAT:
-                    self._sound_out(db)
+                sql.require_format(db, str(self.database))
+                self._sound_out(db)
         except (sqlite3.Error, ValueError) as error:
             cause = " ".join(str(error).split())[:150]
             raise ConfigError(f"{self.database} is damaged or is not ours: {cause}") from None
-        if version != sql.FORMAT:
-            raise ConfigError(
-                f"{self.database} has format {version}, and this release reads format"
-                f" {sql.FORMAT}: upgrade gameserver"
-            )
 
     def connect(self) -> sqlite3.Connection:
         return _connect(self.database)
@@ -86,6 +81,13 @@ class DataFolder:
             db.execute("PRAGMA page_size = 1024")  # a move rewrites a whole page of the index
             create_schema(db)
             db.execute("PRAGMA journal_mode = WAL")
+
+
+def make_private_folder(path: Path) -> None:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"cannot use the data folder {path}: {error.strerror}") from None
 
 
 @contextmanager

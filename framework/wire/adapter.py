@@ -178,6 +178,10 @@ class Adapter(ABC, Generic[In, Out]):
 
     # What the connection and the bus call
 
+    @property
+    def is_on_the_bus(self) -> bool:
+        return self._bus_id is not None
+
     def detach(self, cause: Reason) -> None:
         if self._bus_id is not None:
             self.core.bus.detach(self._bus_id)

@@ -95,6 +95,8 @@ class Connection(Protocol):
             return
         if fault is not None:
             self.note(fault)
+        if self._switchboard.is_withheld(self):
+            self._pending.clear()
         self.write(self.adapter.farewell())
         self.is_closing = True
         self.adapter.detach(cause)
@@ -160,7 +162,7 @@ class Connection(Protocol):
                         self.trace("<", message)
                     self.adapter.received(message)
             else:
-                self._has_unread = bool(unread := self._decoder.buffered)
+                self._has_unread = bool(unread := self._decoder.buffered) or self._is_paused
                 if unread > _READ_AHEAD and not (self._is_paused or self.is_closing):
                     self._is_paused = True
                     self.transport.pauseProducing()

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from ipaddress import ip_address
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,9 @@ class Switchboard:
         self.listeners: list[Listener] = []
         self.connections: set[Connection] = set()
         self._most = min(core.limits.connections, most_sockets)
+        self.may_tell: Callable[[], bool] | None = None
+        """While this says no, nothing is sent to players: their rooms may be another node's."""
+        self._withheld: list[Connection] = []
         self._gatherer = gatherer
         self._by_address: Counter[str] = Counter()
         self._quiet_until = -math.inf
@@ -63,6 +67,19 @@ class Switchboard:
         for connection in list(self.connections):
             connection.close(Reason.DISCONNECTED)
 
+    def cut_off_sessions(self) -> None:
+        for connection in [each for each in self.connections if each.adapter.is_on_the_bus]:
+            connection.close(Reason.INTERRUPTED)
+
+    def is_withheld(self, connection: "Connection") -> bool:
+        return bool(self.may_tell and connection.adapter.player and not self.may_tell())
+
+    def flush_withheld(self) -> None:
+        withheld, self._withheld = self._withheld, []
+        for connection in withheld:
+            self.flush_soon(connection)
+            connection.release()
+
     def pump_soon(self, connection: "Connection") -> None:
         self._to_pump.append(connection)
         self._schedule()
@@ -85,6 +102,12 @@ class Switchboard:
         self._is_due = False
         if self._to_pump:
             self._schedule()
+        if self.may_tell is not None and not self.may_tell():
+            for connection in flushing:
+                if connection.adapter.player:
+                    connection.hold()  # or its answers would pile up
+                    self._withheld.append(connection)
+            flushing = [each for each in flushing if not each.adapter.player]
         for connection in flushing:
             connection.flush()
         if self._gatherer is not None:

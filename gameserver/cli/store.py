@@ -7,10 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
-from gameserver.framework.config import data_path, read_config
+from gameserver.framework.config import choose_store, data_path, read_config
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection, Store
-from gameserver.framework.storage.sqlite import DataFolder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +22,8 @@ def store_options(command: F) -> F:
 
 
 def find_store(config: Path | None, data: Path | None) -> Store:
-    store = DataFolder(data_path(read_config(config), data))
+    file = read_config(config)
+    store = choose_store(file, data_path(file, data))
     store.check()
     return store
 

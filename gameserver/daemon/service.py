@@ -4,7 +4,7 @@ import gc
 import time
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from twisted.application.service import Service
 from twisted.internet import defer
@@ -15,20 +15,24 @@ from twisted.internet.threads import deferToThreadPool
 from twisted.logger import Logger
 
 from gameserver.daemon.ports import listen
-from gameserver.framework.config import Plan
+from gameserver.framework.config import Plan, choose_store
 from gameserver.framework.core import Core
+from gameserver.framework.rooms.bus import Bus
 from gameserver.framework.rooms.recovery import recover_all
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.storage.accounts import HASHING_THREADS
 from gameserver.framework.storage.database import ThreadedDatabase, start_threads
 from gameserver.framework.storage.retention import start_sweeping
-from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.gathering import Gatherer
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.framework.wire.switchboard import Switchboard
 from gameserver.web.admin import create_secret
+
+if TYPE_CHECKING:
+    from gameserver.cluster.node import Node
 
 _SPARE_FILES = 64
 _COMMIT_TIME = 3
@@ -44,26 +48,34 @@ class Daemon(Service):
         self.plan = plan
         self.listeners = [Listener(each) for each in plan.listeners]
         self._reactor: Any = reactor
-        self._folder = DataFolder(plan.data)
+        self.store = choose_store(plan.file, plan.data)
+        self._node: Node | None = None
         self._ports: list[IListeningPort] = []
         self._sweeper: LoopingCall | None = None
         self._watchdog = Watchdog(plan.file.limits.rule_time)
 
     def prepare(self) -> None:
         """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
-        self._folder.claim()
+        self.store.claim()
+        make_private_folder(self.plan.data)
         create_secret(self.plan.data)
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self.listeners]
 
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         plugins, limits = self.plan.plugins, self.plan.file.limits
-        self._database = ThreadedDatabase(self._reactor, self._folder)
+        self._database = ThreadedDatabase(self._reactor, self.store)
         self._hashers = start_threads("hasher", HASHING_THREADS)
         in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
         game_time = GameTime(self._reactor, time.monotonic)
         self.core = core = Core(
-            self.plan.data, plugins.games, limits, game_time, self._database, in_thread
+            self.plan.data,
+            plugins.games,
+            limits,
+            game_time,
+            self._database,
+            in_thread,
+            self._make_bus(),
         )
         self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES, Gatherer())
         for listener in self.listeners:
@@ -72,10 +84,13 @@ class Daemon(Service):
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
         self._watchdog.start()
-        game_time.start(core.journal.is_stalled)
         # Before the reactor runs, so that a returning player never finds its seat missing.
-        with closing(self._folder.connect()) as db:
-            recover_all(core.lobby, db, core.games, plugins.traits)
+        if cluster := self.plan.file.cluster:
+            self._join_cluster(cluster.redis.get_secret_value())
+        else:
+            game_time.start(core.journal.is_stalled)
+            with closing(self.store.connect()) as db:
+                recover_all(core.lobby, db, core.games, plugins.traits)
         _calm_the_collector()
         if keep := self.plan.file.keep_matches:
             self._sweeper = start_sweeping(self._database, self._reactor, keep)
@@ -83,6 +98,21 @@ class Daemon(Service):
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]
         return Deferred.fromCoroutine(self._stop())
+
+    def _make_bus(self) -> Bus:
+        if self.plan.file.cluster is None:
+            return Bus()
+        from gameserver.cluster.node import ClusterBus
+
+        return ClusterBus()
+
+    def _join_cluster(self, redis: str) -> None:
+        from gameserver.cluster.node import Node
+
+        core = self.core
+        self._node = node = Node(core, self._switchboard, redis, self.plan.plugins.traits)
+        node.start()
+        core.time.start(lambda: core.journal.is_stalled() or node.is_stalled())
 
     async def _stop(self) -> None:
         """Take no more input, store and tell what was taken, and leave the matches to resume."""
@@ -94,7 +124,7 @@ class Daemon(Service):
         self._switchboard.stop_reading()
         core.lobby.suspend()
         try:
-            await core.journal.flush().addTimeout(_COMMIT_TIME, self._reactor)
+            await Deferred.fromCoroutine(self._store_all()).addTimeout(_COMMIT_TIME, self._reactor)
         except defer.TimeoutError:
             log.error("Stopping with a commit outstanding. Nobody was told of what it holds.")
         await closing_ports
@@ -103,9 +133,16 @@ class Daemon(Service):
         while self._switchboard.connections and time.monotonic() < deadline:
             await deferLater(self._reactor, 0.01)
         self._watchdog.stop()
-        if not core.journal.is_stalled():
+        if not core.journal.is_stalled() and self._node is None:
             self._hashers.stop()
-            self._database.close()
+            self._database.close()  # which folds SQLite's log back into its one file
+
+    async def _store_all(self) -> None:
+        if self._node is not None:
+            self._node.stop_listening()
+        await self.core.journal.flush()
+        if self._node is not None:
+            await self._node.hand_over()
 
 
 def _calm_the_collector() -> None:

@@ -53,7 +53,7 @@ def _hand_data_to_user(data: Path, twistd: usage.Options | None) -> None:
 
 
 def _banner(plan: Plan, daemon: Daemon) -> str:
-    lines = [f"gameserver keeps its data in {plan.data}, and listens on:"]
+    lines = [f"gameserver keeps its data in {daemon.store.name}, and listens on:"]
     lines += [
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
         for each in daemon.listeners

@@ -50,8 +50,9 @@ class Site(NativeDoor):
         return self.core.observer(Metrics).render(self.listener.switchboard.listeners)
 
     def _health(self) -> Response:
-        if fault := self.core.journal.fault:
-            return Response.json({"status": "cannot store", "cause": fault}, 503)
+        for check in self.core.checks:
+            if fault := check():
+                return Response.json({"status": fault[0], "cause": fault[1]}, 503)
         return Response.json({"status": "ok"})
 
     def _listeners(self) -> Response:

@@ -20,7 +20,7 @@ from gameserver.framework.storage.sql.matches import (
     rated_matches,
     running_matches,
 )
-from gameserver.framework.storage.sql.schema import FORMAT, announcement, create, stored_format
+from gameserver.framework.storage.sql.schema import FORMAT, announcement, create, require_format
 
 __all__ = [
     "FORMAT",
@@ -38,9 +38,9 @@ __all__ = [
     "list_matches",
     "load_match",
     "rated_matches",
+    "require_format",
     "running_matches",
     "set_password",
-    "stored_format",
     "tally",
     "token_holder",
 ]

@@ -43,14 +43,14 @@ def append(db: Connection, records: Sequence[Record]) -> None:
         else:
             set_meta(db, "announcement", r.text)
     columns = "id, game, rules_version, refereed, listed, started_at, room, opening"
-    _insert(db, f"matches ({columns})", matches)
-    _insert(db, "seats", seats)
-    _insert(db, "entries", entries)
+    insert(db, f"matches ({columns})", matches)
+    insert(db, "seats", seats)
+    insert(db, "entries", entries)
     for record in closed:
         _close(db, record)
 
 
-def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+def insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
     # Many rows a statement, because `executemany` has to win the GIL back after each row.
     for start in range(0, len(rows), _ROWS_PER_INSERT):
         chunk = rows[start : start + _ROWS_PER_INSERT]

@@ -1,5 +1,6 @@
 """The tables, and the number of their format."""
 
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
 
 FORMAT = 1
@@ -66,9 +67,13 @@ def create(db: Connection, serial: str, clustered: str) -> None:
     set_meta(db, "format", str(FORMAT))
 
 
-def stored_format(db: Connection) -> int:
-    ((value,),) = db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
-    return int(value)
+def require_format(db: Connection, store: str) -> None:
+    ((version,),) = db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
+    if int(version) != FORMAT:
+        raise ConfigError(
+            f"{store} has format {version}, and this release reads format {FORMAT}:"
+            " upgrade gameserver"
+        )
 
 
 def announcement(db: Connection) -> str | None:

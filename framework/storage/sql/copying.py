@@ -1,0 +1,53 @@
+"""Copies a single node's SQLite store into a cluster's PostgreSQL one."""
+
+from collections.abc import Callable
+
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.records import ROOM_TERMS
+from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.sql.matches import insert
+
+TABLES = ("meta", "accounts", "tokens", "matches", "seats", "entries")
+
+_NOBODY = 0  # a fencing number that no node has, so the first to start adopts what is running
+_FLAGS = ("refereed", "listed")
+
+
+def count_rows(db: Connection) -> dict[str, int]:
+    return {t: db.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in TABLES}
+
+
+def copy_store(target: Connection, source: Connection, progress: Callable[[int], object]) -> None:
+    """All of it or, since this is one transaction, nothing."""
+    target.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+    target.execute(f"LOCK TABLE nodes, {', '.join(TABLES)}")
+    if target.execute("SELECT 1 FROM nodes WHERE expires_at > now()").fetchall():
+        raise ConfigError("a node is running on that database: stop it first")
+    if any(rows for table, rows in count_rows(target).items() if table != "meta"):
+        raise ConfigError("that database holds accounts or matches already, and is left as it is")
+    target.execute("DELETE FROM meta")
+    for table in TABLES:
+        names = [row[1] for row in source.execute(f"PRAGMA table_info({table})").fetchall()]
+        cursor = source.execute(f"SELECT * FROM {table}")
+        while rows := cursor.fetchmany(1000):
+            typed = [
+                tuple(bool(v) if name in _FLAGS else v for name, v in zip(names, row, strict=True))
+                for row in rows
+            ]
+            insert(target, f"{table} ({', '.join(names)})", typed)
+            progress(len(rows))
+    _carry_numbering_over(target, source)
+    if count_rows(target) != count_rows(source):
+        raise ConfigError("the copy came out incomplete, so nothing was kept")
+
+
+def _carry_numbering_over(target: Connection, source: Connection) -> None:
+    for (last,) in source.execute("SELECT seq FROM sqlite_sequence WHERE seq > 0").fetchall():
+        target.execute("SELECT setval(pg_get_serial_sequence('accounts', 'id'), ?)", [last])
+    running = source.execute("SELECT id, room FROM matches WHERE status = 'running'").fetchall()
+    for match, room in running:
+        ownership.own(target, match, room, _NOBODY)
+    if running:
+        highest = max(ROOM_TERMS.validate_json(room).id for _, room in running)
+        target.execute("SELECT setval('room_numbers', ?, false)", [highest + 1])

@@ -1,0 +1,120 @@
+"""Which node owns which room. Only a cluster has these tables, so this SQL is PostgreSQL's alone.
+
+A node's number is its fencing number. It is never reused, and every append checks that it stands.
+"""
+
+from collections.abc import Sequence
+
+from gameserver.framework.storage.database import Connection, StorageError
+from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, Record
+from gameserver.framework.storage.sql import matches
+
+ROOM_BLOCK = 1000
+
+_SCHEMA = f"""
+CREATE TABLE nodes (
+    fence BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    expires_at TIMESTAMPTZ NOT NULL
+);
+CREATE TABLE owners (
+    room BIGINT PRIMARY KEY,
+    match_id TEXT NOT NULL UNIQUE,
+    fence BIGINT NOT NULL,
+    ended_at TIMESTAMPTZ
+);
+CREATE INDEX owners_by_fence ON owners (fence) WHERE ended_at IS NULL;
+CREATE INDEX owners_by_end ON owners (ended_at);
+CREATE INDEX seats_by_key ON seats (key_digest);
+CREATE SEQUENCE room_numbers INCREMENT {ROOM_BLOCK}
+"""
+_SECONDS = "? * interval '1 second'"
+
+
+class Fenced(StorageError):
+    """This node's lease was revoked, and its rooms are another's now."""
+
+
+def create(db: Connection) -> None:
+    db.execute(_SCHEMA)
+
+
+def enlist(db: Connection, lease: float) -> int:
+    insert = f"INSERT INTO nodes (expires_at) VALUES (now() + {_SECONDS}) RETURNING fence"
+    ((fence,),) = db.execute(insert, [lease]).fetchall()
+    return int(fence)
+
+
+def renew(db: Connection, fence: int, lease: float) -> None:
+    update = f"UPDATE nodes SET expires_at = now() + {_SECONDS} WHERE fence = ? RETURNING 1"
+    if not db.execute(update, [lease, fence]).fetchall():
+        raise Fenced("this node's lease was revoked")
+
+
+def resign(db: Connection, fence: int) -> None:
+    db.execute("DELETE FROM nodes WHERE fence = ?", [fence])
+
+
+def revoke_expired(db: Connection) -> None:
+    """A node in the middle of an append holds its row, and is left for the next time."""
+    expired = "SELECT fence FROM nodes WHERE expires_at < now() FOR UPDATE SKIP LOCKED"
+    db.execute(f"DELETE FROM nodes WHERE fence IN ({expired})")
+    # An ended match stays listed for a while, for players who have yet to hear of its end.
+    old = "SELECT room FROM owners WHERE ended_at < now() - interval '10 minutes'"
+    db.execute(f"DELETE FROM owners WHERE room IN ({old} FOR UPDATE SKIP LOCKED)")
+
+
+def live_nodes(db: Connection) -> frozenset[int]:
+    return frozenset(fence for (fence,) in db.execute("SELECT fence FROM nodes").fetchall())
+
+
+def adopt(db: Connection, fence: int, limit: int) -> list[str]:
+    """Become the owner of running matches whose node is gone."""
+    rows = db.execute(
+        "UPDATE owners SET fence = ? WHERE room IN (SELECT room FROM owners WHERE ended_at IS NULL"
+        " AND fence NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
+        " RETURNING match_id",
+        [fence, limit],
+    )
+    return [match for (match,) in rows.fetchall()]
+
+
+def owned(db: Connection, fence: int) -> list[str]:
+    rows = db.execute("SELECT match_id FROM owners WHERE fence = ? AND ended_at IS NULL", [fence])
+    return [match for (match,) in rows.fetchall()]
+
+
+def take_room_numbers(db: Connection) -> range:
+    ((first,),) = db.execute("SELECT nextval('room_numbers')").fetchall()
+    return range(first, first + ROOM_BLOCK)
+
+
+def append(db: Connection, records: Sequence[Record], fence: int) -> None:
+    """The lock keeps the lease from being revoked until this has committed."""
+    if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
+        raise Fenced("this node's lease was revoked")
+    matches.append(db, records)
+    for record in records:
+        if isinstance(record, MatchOpened):
+            own(db, record.match, record.room, fence)
+        elif isinstance(record, MatchClosed):
+            db.execute("UPDATE owners SET ended_at = now() WHERE match_id = ?", [record.match])
+
+
+def own(db: Connection, match: str, room_terms: str, fence: int) -> None:
+    db.execute(
+        "INSERT INTO owners VALUES (?, ?, ?, NULL) ON CONFLICT (room) DO UPDATE"
+        " SET match_id = excluded.match_id, fence = excluded.fence, ended_at = NULL",
+        [ROOM_TERMS.validate_json(room_terms).id, match, fence],
+    )
+
+
+def latest_match(db: Connection, room: int) -> str | None:
+    rows = db.execute("SELECT match_id FROM owners WHERE room = ?", [room]).fetchall()
+    return next((match for (match,) in rows), None)
+
+
+def rooms_seating(db: Connection, account: int | None, key: str) -> list[int]:
+    """The rooms in whose running match this account, or the holder of this key, was seated."""
+    column, value = ("key_digest", key) if account is None else ("account", account)
+    join = "SELECT room FROM owners JOIN seats USING (match_id) WHERE ended_at IS NULL"
+    return [room for (room,) in db.execute(f"{join} AND {column} = ?", [value]).fetchall()]

@@ -1,0 +1,1 @@
+"""Several nodes as one server. Nothing here is imported without a `[cluster]` table."""

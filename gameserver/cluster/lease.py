@@ -1,0 +1,79 @@
+"""A node's right to own rooms, which it renews in the database every second."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.records import StoredMatch
+from gameserver.framework.storage.sql import ownership
+
+LEASE_TIME = 5.0
+RENEWAL_TIME = 1.0
+
+_MARGIN = 0.5  # for clocks that run at different rates
+_ADOPTIONS = 100  # at a time, so that the survivors share a dead node's matches
+
+
+@dataclass(frozen=True)
+class Renewal:
+    live: frozenset[int]
+    adopted: list[StoredMatch]
+    announcement: str | None
+    room_numbers: range
+    valid_until: float
+
+    @property
+    def is_more_waiting(self) -> bool:
+        return len(self.adopted) >= _ADOPTIONS
+
+
+class Lease:
+    """`renew` runs in the writer's thread, and `accept` takes its result in the reactor's."""
+
+    def __init__(self, db: Connection) -> None:
+        self.fence = ownership.enlist(db, LEASE_TIME)
+        self.fault: str | None = None
+        self._valid_until = 0.0
+        self._steady_since = time.monotonic()
+        self._numbers: deque[int] = deque()
+
+    def is_valid(self) -> bool:
+        """While it is, no other node can have taken this one's rooms."""
+        return time.monotonic() < self._valid_until
+
+    def renew(self, db: Connection, known: frozenset[str] | None = None) -> Renewal:
+        """After a failure, pass the matches that are `known`: an adoption may have gone through."""
+        began = time.monotonic()
+        ownership.renew(db, self.fence, LEASE_TIME)
+        if not self.is_valid():
+            self._steady_since = began
+        # When the database comes back, every lease has run out. All get the time to renew theirs.
+        if began - self._steady_since > LEASE_TIME:
+            ownership.revoke_expired(db)
+        matches = ownership.adopt(db, self.fence, _ADOPTIONS)
+        if known is not None:
+            matches = [each for each in ownership.owned(db, self.fence) if each not in known]
+        is_low = len(self._numbers) < ownership.ROOM_BLOCK // 2
+        return Renewal(
+            ownership.live_nodes(db),
+            [stored for match in matches if (stored := sql.load_match(db, match))],
+            sql.announcement(db),
+            ownership.take_room_numbers(db) if is_low else range(0),
+            began + LEASE_TIME - _MARGIN,
+        )
+
+    def accept(self, renewal: Renewal) -> None:
+        self.fault = None
+        self._valid_until = renewal.valid_until
+        self._numbers += renewal.room_numbers
+
+    def revoked(self) -> None:
+        self._valid_until = 0.0
+
+    def room_numbers(self) -> Iterator[int]:
+        """Unique in the cluster. It gives 0 while it has run out."""
+        while True:
+            yield self._numbers.popleft() if self._numbers else 0
