@@ -6,7 +6,9 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.backends import Postgres, postgres_programs  # noqa: E402
 from tests.support.daemon import Daemon  # noqa: E402
+from tests.support.needs import lacking  # noqa: E402
 from tests.support.plugins import lines_env  # noqa: E402, F401
 
 settings.register_profile(
@@ -34,3 +36,11 @@ def start_daemon(tmp_path, stack):
         return stack.enter_context(Daemon(tmp_path / f"daemon{next(numbers)}", config, **options))
 
     return start
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        lacking("PostgreSQL is not installed")
+    with Postgres() as server:
+        yield server

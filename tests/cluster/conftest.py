@@ -1,18 +1,10 @@
 import pytest
 
-from tests.support.backends import PASSWORD, Postgres, Redis, cluster_table, postgres_programs
+from tests.support.backends import PASSWORD, Redis, cluster_table
 from tests.support.daemon import Daemon, all_listeners, eventually, listen
-from tests.support.needs import lacking, program
+from tests.support.needs import program
 
 LISTENERS = all_listeners(gomokujson={"countdown": 0}, xmlbot={"game": "gomoku"}) + listen("xmlbot")
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    if not postgres_programs():
-        lacking("PostgreSQL is not installed")
-    with Postgres() as server:
-        yield server
 
 
 class Cluster:

@@ -112,6 +112,30 @@ def test_killed_owners_own_player_reconnects_to_the_other_node(cluster, stack):
     assert_whole_game(other)
 
 
+@pytest.mark.parametrize("step", [21, 223], ids=["midway", "at the end"])
+def test_what_the_owner_stored_but_never_told_is_told_once(cluster, stack, step):
+    owner, other = cluster.pair()
+    black, white = bots = split_pair(stack, owner, other)
+    play(bots, range(step))
+    with closing(PostgresStore(cluster.database).connect()) as db:
+        db.execute("BEGIN")
+        db.execute("LOCK TABLE entries")
+        white.send(Move("1", MOVES[step]))
+        eventually(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchall())
+        cluster.redis.stop()
+    black.opponent()  # so white's move is stored, and its answer is lost
+    black.move(MOVES[step + 1])
+    owner.stop(signal.SIGKILL)
+    cluster.redis.start()
+    assert white.receive() == Confirmation("1")
+    if step == 223:
+        assert white.opponent() == GameOver("1", None, "draw")
+    else:
+        assert white.opponent() == Move("1", MOVES[step + 1])
+        play([come_back(stack, other, black)[0], white], range(step + 2, 225))
+    assert_whole_game(other)
+
+
 def test_player_whose_node_dies_is_not_on_the_clock(stack, tmp_path, postgres):
     listeners = all_listeners(xmlbot={"game": "gomoku", "move_time": 3})
     owner, other = Cluster(stack, tmp_path, postgres, listeners).pair()
@@ -165,14 +189,13 @@ def test_redis_restarts_empty_and_the_match_finishes(stack, tmp_path, postgres):
     cluster.redis.stop()
     bots[1].send(Move("1", MOVES[21]))
     eventually(lambda: status(owner) == status(other) == "cannot reach redis")
-    local = xml_pair(stack, other, ["here", "too"])
+    play(xml_pair(stack, other, ["here", "too"]), range(2))
     time.sleep(2.5)
     cluster.redis.start()
     assert (bots[1].receive(), bots[0].opponent()) == (Confirmation("1"), Move("1", MOVES[21]))
     play(bots, range(22, 225))
     assert_whole_game(other)
     eventually(lambda: status(owner) == status(other) == "ok")
-    del local
     waiting = native_guest(stack, other, "after")
     waiting.create_room("gomoku")
     listed(owner, "after")

@@ -15,7 +15,7 @@ from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Move
 from tests.cluster.conftest import Cluster
 from tests.support.backends import PASSWORD
-from tests.support.daemon import eventually, run_cli
+from tests.support.daemon import all_listeners, eventually, run_cli
 from tests.support.tables import (
     PATIENCE,
     fresh_names,
@@ -148,6 +148,21 @@ def test_race_stays_on_its_node_and_is_watched_from_the_other(nodes, stack):
     racer.send(frames.Move(3, 4), frames.Win())
     assert watcher.wait_for(native.Recorded).entry.actions[0].args == {"x": 3, "y": 4}
     assert watcher.wait_for(native.Ended).outcome.winner == 1
+
+
+@pytest.mark.parametrize(
+    "protocol", ["superlab", "xmlbot", "gomokujson", "objectpackets", "native"]
+)
+def test_conformance_kit_passes_against_a_node(conforming, protocol):
+    address = "{}:{}".format(*conforming["web" if protocol == "native" else protocol])
+    run = run_cli("conform", protocol, address, "--strict")
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.fixture(scope="module")
+def conforming(tmp_path_factory, postgres):
+    with ExitStack() as stack:
+        yield Cluster(stack, tmp_path_factory.mktemp("kit"), postgres, all_listeners()).pair()[0]
 
 
 def test_operator_reserves_and_closes_rooms_through_either_node(nodes, stack):

@@ -1,0 +1,38 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from twisted.internet.task import Clock
+
+from gameserver.cluster.post import Post
+
+
+class LossyRedis:
+    def __init__(self):
+        self.in_flight = []
+
+    def name(self, *parts):
+        return parts
+
+    def tell(self, _publish, _channel, parcel):
+        self.in_flight.append(parcel.split("\t", 2)[2])
+
+
+@given(st.lists(st.sampled_from(["send", "flush", "deliver", "lose", "beat"]), max_size=60))
+def test_letters_arrive_in_order_and_once_each_whatever_is_lost(steps):
+    redis, read, sent = LossyRedis(), [], []
+    sender = Post(1, redis, Clock(), lambda: True, None)
+    receiver = Post(2, None, Clock(), lambda: True, lambda node, fields: read.append(fields))
+    for step in [*steps, *["flush", *["deliver"] * 60, "beat", "beat"] * 3]:
+        if step == "send":
+            sent.append([str(len(sent)), "text"])
+            sender.send(2, *sent[-1])
+        elif step == "flush":
+            sender.flush()
+        elif step == "beat":
+            sender.acknowledge(2, receiver.receipts().get(1, 0))
+        elif redis.in_flight:
+            parcel = redis.in_flight.pop(0)
+            if step == "deliver":
+                receiver.unpack(1, parcel)
+        assert read == sent[: len(read)]
+    assert read == sent
+    assert not sent or sender._routes[2].unacknowledged == []

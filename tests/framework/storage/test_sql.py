@@ -1,0 +1,114 @@
+"""The same statements, against both databases."""
+
+from contextlib import closing
+
+import pytest
+
+from gameserver import Action
+from gameserver.framework.rules.entries import OPENING, Acted, Opening, dump_entry
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.postgres import PostgresStore
+from gameserver.framework.storage.records import (
+    ROOM_TERMS,
+    Account,
+    AnnouncementSet,
+    EntryAdded,
+    MatchClosed,
+    MatchOpened,
+    RoomTerms,
+    SeatTaken,
+    Tally,
+)
+from gameserver.framework.storage.sqlite import DataFolder
+from tests.support.streams import NAMES
+
+ROOM = RoomTerms(1, "Room", None, "venue", "automatic")
+START = Opening({}, {}, "seed", 2, (0, 1), (0,), False)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path):
+    store = DataFolder(tmp_path)
+    if request.param == "postgres":
+        store = PostgresStore(request.getfixturevalue("postgres").new_database())
+    store.claim()
+    with closing(store.connect()) as db:
+        yield db
+
+
+def move(number):
+    return Acted(number, number % 2, (Action("say", {"text": f"100% ? '\0{number}"}),))
+
+
+def store_match(db, match, names="AB", outcome=None, moves=0, listed=True, accounts=(None, None)):
+    room, opening = ROOM_TERMS.dump_json(ROOM).decode(), OPENING.dump_json(START).decode()
+    records = [MatchOpened(match, "game", 1, True, listed, room, opening, 1.5)]
+    records += [SeatTaken(match, s, f"p{s}", names[s], accounts[s], "wire", "key") for s in (0, 1)]
+    records += [EntryAdded(match, n, dump_entry(move(n))) for n in range(moves)]
+    records += [MatchClosed(match, outcome, 100)] if outcome else []
+    transaction(db, sql.append, records)
+
+
+def ids(matches):
+    return "".join(each.id for each in matches)
+
+
+def test_match_reads_back_whole_even_if_its_commit_is_repeated(db):
+    outcome = Outcome(Reason.SCORE, 1, (1.5, 2), "close")
+    for _ in range(2):
+        store_match(db, "a", NAMES[2:], outcome, moves=250)
+    stored = sql.load_match(db, "a")
+    assert (stored.room, stored.opening, stored.summary.outcome) == (ROOM, START, outcome)
+    assert stored.entries == tuple(map(move, range(250)))
+    assert [seat.name for seat in stored.summary.seats] == NAMES[2:]
+    assert sql.load_match(db, "a", skip=249).entries == (move(249),)
+    assert sql.load_match(db, "\0") is None
+
+
+def test_failed_transaction_leaves_nothing(db):
+    def half(db):
+        sql.append(db, [AnnouncementSet("never")])
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        transaction(db, half)
+    assert sql.announcement(db) is None
+
+
+def test_lists_are_paged_searched_and_leave_out_the_unlisted(db):
+    store_match(db, "a", ["Ada", "50%"], Outcome(Reason.DRAW))
+    store_match(db, "b", ["Bo", "500"])
+    store_match(db, "c", ["Ada", "Bo"], listed=False)
+    store_match(db, "d", ["Cy", "ADAM"])
+    assert ids(sql.list_matches(db, 2)) == "db"
+    assert ids(sql.list_matches(db, 2, "b")) == "a"
+    assert ids(sql.list_matches(db, 9, player="ada")) == "da"
+    assert ids(sql.list_matches(db, 9, player="0%")) == "a"
+    assert ids(sql.list_matches(db, 9, over=True)) == "a"
+    assert sql.running_matches(db) == ["b", "c", "d"]
+
+
+def test_accounts_tokens_and_tallies(db):
+    ada, bo = (sql.add_account(db, name, "hash", 0) for name in ("Ada", "Bo"))
+    assert sql.add_account(db, "Ada", "other", 0) is None
+    sql.add_token(db, "digest", ada.id, 10, 0)
+    assert [sql.token_holder(db, "digest", now) for now in (9, 11)] == [ada, None]
+    endings = [Reason.WIN, Reason.LEFT, Reason.RESIGNED, Reason.DISCONNECTED]
+    for match, reason, winner in zip("abcd", endings, (0, 1, 1, 0), strict=True):
+        store_match(db, match, outcome=Outcome(reason, winner), accounts=(ada.id, bo.id))
+    store_match(db, "e", outcome=Outcome(Reason.ABANDONED), accounts=(ada.id, bo.id))
+    store_match(db, "f", outcome=Outcome(Reason.WIN, 1), accounts=(None, bo.id))
+    assert sql.tally(db, ada.id, "game") == Tally(ada, played=4, wins=2, escapes=1)
+    assert ids(sql.rated_matches(db, "game", "a", 9)) == "bcd"
+    assert sql.tally(db, 2**62, "game") is None
+    sql.delete_account(db, bo.id)
+    assert sql.add_account(db, "Bo", "hash", 0) not in (None, Account(bo.id, "Bo"))
+
+
+def test_only_matches_that_ended_long_enough_ago_expire(db):
+    store_match(db, "a", outcome=Outcome(Reason.DRAW), moves=3)
+    store_match(db, "b", moves=1)
+    assert [sql.delete_expired(db, before, 9) for before in (100, 101)] == [0, 1]
+    assert db.execute("SELECT match_id FROM entries").fetchall() == [("b",)]
