@@ -61,7 +61,7 @@ def read(text: str, find_rules: RuleBook) -> Record:
         raise BadFile(f'Line {line} is no match\'s header: it lacks "format": "{FORMAT}".')
     if (version := first.get("version")) != VERSION:
         raise BadFile(
-            f"Line {line}: the format is version {version!r:.20}, and this reads {VERSION}."
+            f"Line {line}: the format is version {version!r:.20}, and this reads only {VERSION}."
         )
     header = _parse(line, Header.model_validate, first)
     numbered = []

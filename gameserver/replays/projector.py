@@ -5,6 +5,7 @@ It blocks, so the daemon runs it in a process of its own, and `gameserver replay
 
 import secrets
 from dataclasses import replace
+from operator import itemgetter
 
 from cachetools import LRUCache, TTLCache
 from pydantic import BaseModel, Field, ValidationError
@@ -24,6 +25,7 @@ FILE_PREFIX = "file-"
 
 _ENTRIES_KEPT = 600_000
 _LEAST_WEIGHT = 3000
+_FILE_BYTES_KEPT, _FILES_KEPT = 2 * files.MAX_BYTES, 200
 _UPLOADS, _UPLOAD_TIME = 4, 300
 _FRAME_TIME = 0.25
 
@@ -52,13 +54,14 @@ class Projector:
         self._find_rules = find_rules
         self._db = db
         self._stored: LRUCache[str, Reel] = LRUCache(_ENTRIES_KEPT, _weight)
-        self._opened: LRUCache[str, Reel] = LRUCache(_ENTRIES_KEPT, _weight)
+        self._opened: LRUCache[str, tuple[Reel, int]] = LRUCache(_FILE_BYTES_KEPT, itemgetter(1))
         self._uploads: TTLCache[str, bytearray] = TTLCache(_UPLOADS, _UPLOAD_TIME)
 
-    def open(self, record: Record) -> str:
-        """Keep a match from a file, and give the id that it goes by."""
+    def open(self, record: Record, size: int = 0) -> str:
+        """Keep a match from a file of this size, and give the id that it goes by."""
         match = FILE_PREFIX + secrets.token_hex(8)
-        self._opened[match] = Reel(record, self._find_rules(record.game))
+        reel = Reel(record, self._find_rules(record.game))
+        self._opened[match] = reel, max(size, _FILE_BYTES_KEPT // _FILES_KEPT)
         return match
 
     def respond(self, request: Request) -> Response:
@@ -91,8 +94,10 @@ class Projector:
 
     def _find(self, match: str) -> tuple[Reel | None, RoomTerms | None]:
         """The match as it now stands, and its room unless it is a file's."""
-        if match in self._opened or self._db is None:
-            return self._opened.get(match), None
+        if match in self._opened:
+            return self._opened[match][0], None
+        if self._db is None:
+            return None, None
         reel = self._stored.get(match)
         known = reel.record.entries if reel else ()
         stored = transaction(self._db, sql.load_match, match, len(known))
@@ -118,7 +123,8 @@ class Projector:
         if piece.more:
             self._uploads[upload] = data
             return Response.json({"upload": upload}, 202)
-        return Response.json({"id": self.open(files.read(bytes(data), self._find_rules))}, 201)
+        record = files.read(bytes(data), self._find_rules)
+        return Response.json({"id": self.open(record, len(data))}, 201)
 
 
 def _weight(reel: Reel) -> int:

@@ -1,5 +1,7 @@
 import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -127,6 +129,16 @@ def test_a_file_may_be_posted_whole_or_in_pieces(daemon, stack):
         assert daemon.get(f"/api/matches/{answer['id']}/replay")["verdict"] == "A won"
     assert post(f"upload={upload}", b"")[0] == 404
     assert "Line 1 is cut short" in post("", saved[:100])[1]["error"]
+
+
+def test_one_connection_carries_many_large_pieces(daemon):
+    with closing(HTTPConnection(*daemon["web"], timeout=60)) as connection:
+        upload = ""
+        for _ in range(40):
+            connection.request("POST", f"/api/files?more=true&upload={upload}", b" " * 2**17)
+            upload = json.load(connection.getresponse())["upload"]
+        connection.request("POST", f"/api/files?upload={upload}", b"")
+        assert json.load(connection.getresponse()) == {"error": "The file is empty."}
 
 
 def test_the_manual_lists_every_reason():

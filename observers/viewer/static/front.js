@@ -92,6 +92,7 @@ async function openFile(file, piece, most) {
   if (file.size > most) throw new Error(`A match's file has ${most / 2 ** 20} MiB at most.`);
   let answer = {};
   for (let start = 0; !answer.id; start += piece) {
+    $("progress").value = start / Math.max(1, file.size);
     const place = { upload: answer.upload, more: start + piece < file.size };
     answer = await api("files", place, file.slice(start, start + piece));
   }
@@ -104,9 +105,11 @@ $("newer").onclick = () => turnTo(cursors.slice(0, -1));
 $("file").onchange = async ({ target }) => {
   const [file] = target.files;
   write($("file-trouble"), "");
+  show($("progress"), true);
   await openFile(file, Number(target.dataset.piece), Number(target.dataset.most)).catch((failure) =>
     write($("file-trouble"), `${file.name}: ${failure.message}`),
   );
+  show($("progress"), false);
   target.value = "";
 };
 
