@@ -6,7 +6,7 @@ A ready-made client would hide what cases are about: frames, fragments and the b
 import json
 import secrets
 from base64 import b64encode
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF16
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import field
 from http import HTTPStatus
@@ -51,7 +51,7 @@ class RawFrame:
 
 
 class WebDecoder:
-    """HTTP messages up to an upgrade, then frames. A stream that opens with `{` is JSON lines."""
+    """HTTP messages up to an upgrade, then frames. A stream with no HTTP is a message a line."""
 
     def __init__(self, parse: Callable[[str], object], from_server: bool) -> None:
         self._parse = parse
@@ -79,11 +79,11 @@ class WebDecoder:
         return self._taken + len(self._buffer)
 
     def _read(self) -> Generator[object, None, None]:
-        while len(self._buffer) < len(BOM_UTF8):
+        while not self._buffer:
             yield None
-        if self._buffer.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        if self._buffer[0] in BOM_UTF16:
             raise ProtocolError("This is UTF-16. Messages are in UTF-8.")
-        if self._buffer.startswith((b"{", BOM_UTF8)):
+        if not self._buffer[:1].isupper():  # as a method is, and "HTTP"
             yield from self._lines()
         while True:
             yield (message := (yield from self._http()))
@@ -227,15 +227,16 @@ class WebPeer(Peer[Json]):
         self.send(Response(101, {**_UPGRADE, "sec-websocket-accept": digest}))
         self.is_upgraded = True
 
-    def send_in_fragments(self, message: Json) -> None:
-        """As three frames, with a ping among them."""
-        data = json.dumps(message, ensure_ascii=False).encode()
-        self.send(
-            RawFrame("TEXT", data[:5], fin=False),
-            RawFrame("PING"),
-            RawFrame("CONT", data[5:-3], fin=False),
-            RawFrame("CONT", data[-3:]),
-        )
+    def send_in_fragments(self, *messages: Json) -> None:
+        """Each as three frames, with a ping among them."""
+        for message in messages:
+            data = json.dumps(message, ensure_ascii=False).encode()
+            self.send(
+                RawFrame("TEXT", data[:5], fin=False),
+                RawFrame("PING"),
+                RawFrame("CONT", data[5:-3], fin=False),
+                RawFrame("CONT", data[-3:]),
+            )
 
     def arrived(self, message: Any) -> None:
         if not isinstance(message, RawFrame):

@@ -45,9 +45,24 @@ class Report:
         return [ident for ident in passed if ident in self.known]
 
     @property
+    def unexplained(self) -> list[Result]:
+        """Cases whose set-up went wrong, if no failure accounts for that."""
+        if self.counts[Verdict.FAILED] or self.counts[Verdict.KNOWN]:
+            return []
+        return [it for it in self.results if it.verdict is Verdict.SKIPPED and it.expected]
+
+    @property
+    def objection(self) -> str | None:
+        """Why a run without a failure is no pass."""
+        if self.counts[Verdict.SKIPPED] == len(self.cases):
+            return "No case could be run."
+        if self.strict and self.unexplained:
+            return "A set-up went wrong, which --strict does not allow."
+        return None
+
+    @property
     def has_passed(self) -> bool:
-        """A run in which nothing could be tried is no pass."""
-        return not self.counts[Verdict.FAILED] and self.counts[Verdict.SKIPPED] < len(self.cases)
+        return not self.counts[Verdict.FAILED] and not self.objection
 
     @property
     def summary(self) -> str:

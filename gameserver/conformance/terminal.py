@@ -35,17 +35,15 @@ def follow(console: Console, results: Iterable[Result], total: int) -> None:
 
 
 def conclude(console: Console, report: Report, verbose: bool) -> None:
-    has_failures = report.counts[Verdict.FAILED] > 0
+    unexplained = report.unexplained
     for result in report.results:
-        # A set-up that went wrong is old news when some case has failed for it.
-        is_unexplained = result.verdict is Verdict.SKIPPED and result.expected and not has_failures
-        if verbose or is_unexplained or result.verdict in (Verdict.FAILED, Verdict.DIFFERS):
+        if verbose or result in unexplained or result.verdict in (Verdict.FAILED, Verdict.DIFFERS):
             _explain(console, report, result, verbose)
     console.print()
     if report.mended:
         console.print(f"These known failures now pass: {', '.join(report.mended)}")
-    if report.counts[Verdict.SKIPPED] == len(report.cases):
-        console.print("No case could be run.")
+    if report.objection:
+        console.print(report.objection)
     console.print(
         f"{report.title}: {report.summary}", style="green" if report.has_passed else "red"
     )

@@ -195,6 +195,7 @@ def test_a_case_whose_set_up_goes_wrong_is_skipped_and_is_no_pass():
         ("superlab {closed} -o room=2", "Did you mean 'rooms'?"),
         ("superlab {closed} -o rooms=many", "rooms: Input should be a valid integer"),
         ("superlab {closed} --known-failures absent.txt", "No such file"),
+        ("superlab {closed} --timeout nan", "give more than 0 seconds"),
         ("superlab --client", "Give --run"),
         ("superlab --run bot", "needs a command with {port}"),
         ("superlab --run './no-such-bot {{port}}'", "Cannot run ./no-such-bot"),
@@ -207,6 +208,13 @@ def test_a_wrong_call_or_an_absent_server_is_status_2(args, complaint):
         run = conform(protocol, None, *rest)
     assert run.exit_code == 2
     assert complaint in run.stderr.splitlines()[-1]
+
+
+def test_a_set_up_that_goes_wrong_unexplained_fails_a_strict_run(wrong_winner):
+    ids = only("SL-1.1", "SL-8.2")
+    assert conform("superlab", wrong_winner, *ids).exit_code == 0
+    strict = conform("superlab", wrong_winner, *ids, "--strict")
+    assert (strict.exit_code, verdicts(strict)) == (1, {"SL-1.1": "passed", "SL-8.2": "skipped"})
 
 
 # Reports
@@ -284,6 +292,21 @@ def test_our_bot_is_launched_and_passes():
     command = f"{BIN / 'gameserver'} bot gomoku --playouts 5 --server {{host}}:{{port}}"
     run = conform("native", None, "--client", "--run", command, "--only", "NP-9.C3")
     assert (run.exit_code, verdicts(run)) == (0, {"NP-9.C3": "passed"}), run.output
+
+
+def test_a_client_can_be_started_by_hand():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+
+    def join():
+        with suppress(ConnectionRefusedError), socket.create_connection(address) as client:
+            client.sendall(b"\x04\x00\x02\x00Bo")
+            return True
+
+    threading.Thread(target=eventually, args=[join], daemon=True).start()
+    run = conform("superlab", address, "--client", "--only", "SL-1.C1")
+    assert run.exit_code == 0
+    assert "Connect the client to {}:{} now.".format(*address) in run.output
 
 
 def python(code):

@@ -47,6 +47,7 @@ def test_a_stream_that_only_a_server_could_begin_is_read_as_a_servers():
             "y: Field required",
         ),
         ("gomokujson", '{action: "prepare"}'.encode("utf-16"), 0, 0, "This is UTF-16."),
+        ("native", b'\n# a note\n{"type": "look"}\n', 0, 1, "is not JSON"),
         ("native", UPGRADE + b'\x81\x0f{"type":"look"}', 1, len(UPGRADE), "incorrect masking"),
         ("native", GRANTED + b'\x81\x0d{"type":"ok"}', 1, len(GRANTED), "id: Field required"),
     ],

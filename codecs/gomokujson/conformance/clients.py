@@ -220,16 +220,11 @@ def _(t: Run) -> None:
         host.send(*host.dropped(last, by_client=True))
 
 
-def in_fragments(host: Host, *messages: Json) -> None:
-    for message in messages:
-        host.send_in_fragments(message)
-
-
 @case.each(
     {
         "GJ-3.C1": ("It reads messages that arrive a byte at a time", Host.trickle),
         "GJ-3.C2": ("It reads messages that arrive in one write", Host.send),
-        "GJ-3.C3": ("It reads messages that arrive in fragments", in_fragments),
+        "GJ-3.C3": ("It reads messages that arrive in fragments", Host.send_in_fragments),
     }
 )
 def _(t: Run, write: Callable[..., None]) -> None:

@@ -144,16 +144,11 @@ def _(t: Run) -> None:
         host.expect_close()
 
 
-def in_fragments(host: Host, *messages: Json) -> None:
-    for message in messages:
-        host.send_in_fragments(message)
-
-
 @case.each(
     {
         "NP-1.C1": ("It reads messages that arrive a byte at a time", Host.trickle),
         "NP-1.C2": ("It reads messages that arrive in one write", Host.send),
-        "NP-1.C3": ("It reads messages that arrive in fragments", in_fragments),
+        "NP-1.C3": ("It reads messages that arrive in fragments", Host.send_in_fragments),
     }
 )
 def _(t: Run, write: Callable[..., None]) -> None:

@@ -65,7 +65,7 @@ def _(t: Run) -> None:
 @case.each(
     {
         "OP-5.1": ("A closed socket gives DISCONNECTPLAYER, then a MESSAGE", room),
-        "OP-5.2": ("It does so in a match too, which goes on without its starter", match),
+        "OP-5.2": ("A leaver is announced in a match too, and the match goes on", match),
     }
 )
 def _(t: Run, gather: Callable[[Run, int], list[Player]]) -> None:

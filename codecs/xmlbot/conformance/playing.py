@@ -134,7 +134,7 @@ def _(t: Run) -> None:
 @case.each(
     {
         "XB-9.4": ("A goal wins for who attacks that side", [[EAST]] * 5, [EAST], 1),
-        "XB-9.5": ("So does an own goal", [[WEST]] * 5, [WEST], -1),
+        "XB-9.5": ("An own goal wins for the opponent", [[WEST]] * 5, [WEST], -1),
         "XB-9.6": ("The net is entered aslant from the mouth", [[EAST]] * 5, [SOUTHEAST], 1),
         "XB-9.7": ("The net is entered from a post", NEAR_GOAL, [NORTHEAST, SOUTHEAST], 1),
     },

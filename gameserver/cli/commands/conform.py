@@ -40,6 +40,12 @@ def host_and_port(text: str) -> Address:
     return url.hostname, url.port
 
 
+def seconds(text: str) -> float:
+    if not 0 < float(text) <= 3600:
+        raise ValueError("give more than 0 seconds, and an hour at most")
+    return float(text)
+
+
 @click.command()
 @click.argument("protocol")
 @click.argument("address", metavar="[HOST:PORT]", type=host_and_port, required=False)
@@ -55,7 +61,7 @@ def host_and_port(text: str) -> Address:
 @click.option("--html", type=_OUTPUT, help="Write the results as one page.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 3600, min_open=True),
+    type=seconds,
     default=5.0,
     show_default=True,
     metavar="SECONDS",
