@@ -1,18 +1,24 @@
 """Each server under test: how to start it, and how to put players into it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
 
 from benchmarks import servers, stores
+from benchmarks.backends import Postgres, Redis, cluster_table
 from benchmarks.bench import Bench
 from benchmarks.clients import boardgame, colyseus
 from benchmarks.servers import Server, listener
 from gameserver.load import relay, turns
 from gameserver.load.engine import Address, Engine
 from gameserver.load.turns import Script
+
+_MEETING_TIME = 1
 
 Seating = TypeVar("Seating")
 
@@ -44,18 +50,41 @@ class ReturningPlayer(turns.GomokuJsonPlayer):
 @contextmanager
 def gomokujson(bench: Bench) -> Iterator[Target[SeatPair]]:
     store, accounts = stores.accounts(bench)
-
-    def seat_pair(script: Script, table: int) -> None:
-        uuids = dict(accounts[2 * table : 2 * table + 2])
-        first, second = (ReturningPlayer(script, name) for name in uuids)
-        first.partner, second.partner = second, first
-        for player in first, second:
-            player.log_in(uuids[player.name])
-
     with bench.scratch() as folder:
         stores.copy_store(store, folder)
         with servers.daemon(folder, listener("gomokujson", countdown=0)) as server:
-            yield Target(server, server.addresses["gomokujson"], seat_pair, bench.warm_up)
+            address = server.addresses["gomokujson"]
+            yield Target(server, address, partial(_seat_accounts, accounts, address), bench.warm_up)
+
+
+@contextmanager
+def two_nodes(bench: Bench, *, forwarded: bool) -> Iterator[Target[SeatPair]]:
+    """With `forwarded`, each room has one player on each node."""
+    store, accounts = stores.accounts(bench)
+    with ExitStack() as stack:
+        redis, postgres = stack.enter_context(Redis()), stack.enter_context(Postgres())
+        config = cluster_table(redis, postgres.new_database()) + listener("gomokujson", countdown=0)
+        folders = [stack.enter_context(bench.scratch()) for _ in range(2)]
+        stores.copy_store(store, folders[0])
+        (folders[0] / "cluster.toml").write_text(config)
+        migrate = [sys.executable, "-m", "gameserver", "migrate", "--config", "cluster.toml"]
+        subprocess.run(migrate, cwd=folders[0], check=True, capture_output=True)
+        one, two = (stack.enter_context(servers.daemon(folder, config)) for folder in folders)
+        time.sleep(_MEETING_TIME)
+        seat = partial(
+            _seat_accounts, accounts, (two if forwarded else one).addresses["gomokujson"]
+        )
+        yield Target(replace(one, partner=two), one.addresses["gomokujson"], seat, bench.warm_up)
+
+
+def _seat_accounts(
+    accounts: Sequence[tuple[str, str]], second_address: Address, script: Script, table: int
+) -> None:
+    uuids = dict(accounts[2 * table : 2 * table + 2])
+    first, second = (ReturningPlayer(script, name) for name in uuids)
+    first.partner, second.partner, second.address = second, first, second_address
+    for player in first, second:
+        player.log_in(uuids[player.name])
 
 
 @contextmanager

@@ -33,13 +33,15 @@ class Server:
     pid: int
     addresses: Mapping[str, Address]
     start_up_seconds: float
+    partner: "Server | None" = None
+    """Another node of its cluster, whose CPU counts as its own."""
 
     def cpu_seconds(self) -> float:
         """By the process's CPU clock, which counts all its threads, past and present."""
         clock = ctypes.c_int()
         if ctypes.CDLL(None).clock_getcpuclockid(self.pid, ctypes.byref(clock)):
             raise BenchmarkError("the server's process is gone")
-        return time.clock_gettime(clock.value)
+        return time.clock_gettime(clock.value) + (self.partner.cpu_seconds() if self.partner else 0)
 
     def resident_bytes(self) -> int:
         return psutil.Process(self.pid).memory_info().rss

@@ -40,7 +40,7 @@ class Workload:
 
 
 def workloads(sizes: Sizes) -> list[Workload]:
-    return [each(sizes) for each in (_turns, _relay, _memory, _latency, _growth, _idle)]
+    return [each(sizes) for each in (_turns, _relay, _memory, _latency, _growth, _idle, _cluster)]
 
 
 def _turns(sizes: Sizes) -> Workload:
@@ -120,3 +120,13 @@ def _idle(sizes: Sizes) -> Workload:
     held = Trial("native", partial(trials.idle, contenders.native))
     rows = [Row("Share of a core", "busy_%", held, must=1)]
     return Workload("idle", f"Idle: {sizes.idle_connections:,} connections", rows)
+
+
+def _cluster(sizes: Sizes) -> Workload:
+    def trial(name: str, forwarded: bool) -> Trial:
+        table = partial(contenders.two_nodes, forwarded=forwarded)
+        return Trial(name, partial(trials.turns, table, matches=sizes.matches, moves=sizes.moves))
+
+    local, forwarded = trial("both players local", False), trial("one player forwarded", True)
+    rows = [Row("CPU per move", "cpu_us", local), Row("CPU per move", "cpu_us", forwarded, local)]
+    return Workload("cluster", "Cluster: gomokujson turns, the CPU of both nodes", rows)

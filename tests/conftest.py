@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.backends import Postgres, postgres_programs  # noqa: E402
+from benchmarks.backends import Postgres, postgres_program  # noqa: E402
 from tests.support.daemon import Daemon  # noqa: E402
 from tests.support.needs import lacking  # noqa: E402
 from tests.support.plugins import lines_env  # noqa: E402, F401
@@ -40,7 +40,7 @@ def start_daemon(tmp_path, stack):
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not postgres_programs():
+    if not postgres_program("initdb"):
         lacking("PostgreSQL is not installed")
     with Postgres() as server:
         yield server

@@ -174,6 +174,8 @@ class Line:
         node = self._node
         match command:
             case commands.Join(room) | commands.Watch(room):
+                if node.owner(room) is None:
+                    await node.pause()  # its number may have come faster than its node's bulletin
                 return await self._ask_at(node.owner(room) or HOME, command)
             case commands.QuickJoin(name) if venue := node.core.lobby.venues.get(name):
                 assert self._hello is not None

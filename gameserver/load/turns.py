@@ -51,6 +51,7 @@ class Player(Line[M]):
     def __init__(self, script: Script, name: str) -> None:
         super().__init__(script.engine)
         self.script = script
+        self.address = script.address
         self.name = name
         self.seat: int | None = None
         self.step = 0
@@ -101,7 +102,7 @@ class Player(Line[M]):
 
 class XmlPlayer(Player[xml.Message | xml.Bad]):
     def enter(self) -> None:
-        self.dial(self.script.address, MessageDecoder())
+        self.dial(self.address, MessageDecoder())
         self.write(encode(xml.Hello("1", "player", self.name, game="gomoku")))
 
     def send_move(self, x: int, y: int) -> None:
@@ -134,9 +135,8 @@ _XML_RECEIPT = encode(xml.Confirmation("1"))
 
 class JsonPlayer(Player[Json]):
     def open(self, path: str, greeting: Json) -> None:
-        address = self.script.address
-        self.dial(address, TextFrames(from_json, lambda: self.say(greeting)))
-        self.write(handshake(address, path))
+        self.dial(self.address, TextFrames(from_json, lambda: self.say(greeting)))
+        self.write(handshake(self.address, path))
 
     def say(self, message: Json) -> None:
         self.write(frame(to_json(message)))
@@ -147,7 +147,7 @@ class GomokuJsonPlayer(JsonPlayer):
     is_logged_in = has_room = False
 
     def enter(self) -> None:
-        uuid = fetch_uuid(self.script.address, self.name, secrets.token_hex())
+        uuid = fetch_uuid(self.address, self.name, secrets.token_hex())
         self.open("/", {"action": "login2", "userName": self.name, "type": "json", "uuid": uuid})
 
     def send_move(self, x: int, y: int) -> None:

@@ -6,6 +6,7 @@ from benchmarks.bench import Bench, Sizes
 from benchmarks.servers import BenchmarkError
 from benchmarks.workloads import workloads
 from gameserver.load.turns import XmlPlayer
+from tests.support.needs import program
 
 TINY = Sizes(
     matches=2,
@@ -30,7 +31,10 @@ def bench(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_our_side_of_each_workload_runs(bench, name):
+def test_our_side_of_each_workload_runs(bench, name, request):
+    if name == "cluster":
+        program("redis-server")
+        request.getfixturevalue("postgres")
     workload = WORKLOADS[name]
     result = runner.run(workload, bench, 1, peers=False, tell=print)
     table = report.markdown([result], {})

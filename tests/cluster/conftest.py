@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.backends import PASSWORD, Redis, cluster_table
+from benchmarks.backends import PASSWORD, Redis, cluster_table
 from tests.support.daemon import Daemon, all_listeners, eventually, listen
 from tests.support.needs import program
 

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.backends import Postgres
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
 from gameserver.codecs.native import notices as native
@@ -17,7 +18,6 @@ from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Log, Move
 from gameserver.framework.storage.postgres import PostgresStore
 from tests.cluster.conftest import Cluster
 from tests.cluster.test_two_nodes import listed
-from tests.support.backends import Postgres
 from tests.support.crashing import MOVES
 from tests.support.daemon import all_listeners, eventually
 from tests.support.tables import PATIENCE, gomoku_user, native_guest, xml_pair

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.backends import PASSWORD, free_port
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.framework.config import make_plan
 from gameserver.framework.settings import ConfigError
@@ -12,7 +13,6 @@ from gameserver.framework.storage import sql
 from gameserver.framework.storage.postgres import PostgresStore
 from tests.daemon.test_keeping_data import FORMAT_1
 from tests.daemon.test_starting import refusal, twistd
-from tests.support.backends import PASSWORD, free_port
 from tests.support.daemon import all_listeners, run_cli
 from tests.support.tables import gomoku_user
 

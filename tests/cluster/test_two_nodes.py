@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import pytest
 
+from benchmarks.backends import PASSWORD
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.native import notices as native
 from gameserver.codecs.native.client import Refused
@@ -14,7 +15,6 @@ from gameserver.codecs.superlab import messages as frames
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Move
 from tests.cluster.conftest import Cluster
-from tests.support.backends import PASSWORD
 from tests.support.daemon import all_listeners, eventually, run_cli
 from tests.support.tables import (
     PATIENCE,
@@ -189,7 +189,7 @@ def test_local_room_sends_nothing_through_redis_until_it_is_watched(healthy, sta
                 assert [monitor.readline(), monitor.readline()] == ["+OK\n"] * 2
                 players[x % 2].ask(requests.Drop(x=x, y=0), notices.Dropped)
                 players[1 - x % 2].wait_for(notices.Dropped)
-                healthy.redis.ask("ECHO", "that was all")
+                healthy.redis.tell("ECHO", "that was all")
                 seen = takewhile(lambda line: "that was all" not in line, monitor)
                 return any("place" in line or f"room:{room}" in line for line in seen)
 
