@@ -10,6 +10,7 @@ class Limits(Settings):
     message_bytes: Count = 128 * KIB
     nesting: Count = 32
     chat_length: Count = 1000
+    chat_bytes_per_second: Count = 64 * KIB
     messages_per_second: Count = 5000
     backlog_bytes: Count = 4096 * KIB
 

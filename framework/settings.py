@@ -1,9 +1,15 @@
 """The base of every table in the configuration file, and the kinds of value that they share."""
 
+import codecs
+import encodings
+import pkgutil
+from encodings.aliases import aliases
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+_ENCODINGS = {each.name: each.name for each in pkgutil.iter_modules(encodings.__path__)} | aliases
 
 
 class ConfigError(Exception):
@@ -21,10 +27,13 @@ def config_path(path: str | Path, info: ValidationInfo) -> Path:
 
 
 def extending_ascii(encoding: str) -> str:
+    """Python's own name for it."""
     sample = bytes(range(32, 127)) + b"\\u0041+AEE-\x1b$B"
     try:
-        if sample.decode(encoding, "replace") == sample.decode("ascii"):
-            return encoding
+        # Looking a name up would have Python remember it for ever, even one that means nothing.
+        name = _ENCODINGS[encodings.normalize_encoding(encoding[:40].lower())]
+        if sample.decode(name, "replace") == sample.decode("ascii"):
+            return codecs.lookup(name).name
     except (LookupError, ValueError):
         raise ValueError(f"{encoding[:40]!r} is not a known encoding") from None
     raise ValueError(f"the encoding {encoding[:40]!r} does not extend ASCII")

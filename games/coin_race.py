@@ -30,7 +30,8 @@ class CoinRace(Game):
     scores: dict[int, int] = {}
     colours: dict[int, tuple[float, float, float, float]] = {}
     positions: dict[int, tuple[float, float]] = {}
-    entities: dict[int, tuple[str, float, float]] = {}
+    # Only drawn: in a view, one player's 10,000 entities would swamp the others.
+    entities: dict[int, tuple[str, float, float]] = Field(default={}, exclude=True)
 
     def is_refereed(self) -> bool:
         return False

@@ -36,7 +36,7 @@ class Gomoku(Game):
             raise IllegalMove(f"There is a stone at ({x}, {y}) already.")
         board[x, y] = turn.seat
         self.last = x, y
-        if self._winning_lines(x, y):
+        if board.longest_line(x, y) >= 5 and self._winning_lines(x, y):
             turn.win()
         elif board.is_full():
             turn.draw()

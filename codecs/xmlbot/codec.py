@@ -1,6 +1,5 @@
 """Bytes to messages and back. The same codec serves both sides."""
 
-import codecs
 import re
 
 from gameserver.codecs.xmlbot.framing import Framer, Piece
@@ -17,7 +16,8 @@ _DEFAULTS = Limits()
 
 class MessageDecoder:
     def __init__(self, limits: Limits = _DEFAULTS, encoding: str = "utf-8") -> None:
-        self.encoding = codecs.lookup(encoding).name
+        """The encoding goes by Python's own name for it."""
+        self.encoding = encoding
         self._max_message = limits.message_bytes
         self._nesting = limits.nesting
         self._framer = Framer(limits.message_bytes)
@@ -56,9 +56,7 @@ class MessageDecoder:
                 self.encoding = "utf-8"
             case Piece.DECLARATION if declared := _DECLARED.search(data):
                 try:
-                    self.encoding = codecs.lookup(
-                        extending_ascii(declared[1].decode("latin-1"))
-                    ).name
+                    self.encoding = extending_ascii(declared[1].decode("latin-1"))
                 except ValueError as error:
                     return Bad(NO_ID, f"The declaration cannot be used: {error}.")
         return None

@@ -31,7 +31,7 @@ class Programme:
                 return False
             del self.rooms[self._titles.pop(room.id)]
             return True
-        if room.id in self._titles or room.game != self._game:
+        if room.id in self._titles or room.game != self._game or not room.listed:
             return False
         plain = legal(" vs. ".join(player.name for player in room.match.players)).strip(WHITESPACE)
         titles = (plain if n == 1 else f"{plain} ({n})" for n in count(1))  # XB-18

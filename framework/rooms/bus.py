@@ -1,7 +1,7 @@
 """Carries commands to the lobby, and answers and events back out, strictly in order."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -39,6 +39,16 @@ class Bus:
 
     def detach(self, connection: int) -> None:
         self._connections.pop(connection, None)
+
+    def was_cut_off(
+        self, connections: Sequence[int | None], seconds: float, overdue: float
+    ) -> bool | None:
+        """Whether the way to any of these failed in the last `seconds`, as only a cluster's can.
+
+        None stands for an absent player. The answer is None while it is too soon to say, of a
+        deadline that passed `overdue` seconds ago.
+        """
+        return False
 
     def observe(self, observer: Subscriber) -> None:
         """Hear public events: all of them, or the classes in the observer's `hears`."""

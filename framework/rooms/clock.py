@@ -5,6 +5,8 @@ from collections.abc import Callable
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.timing import Alarm, GameTime
 
+_RECHECK_TIME = 0.05
+
 
 class TurnClock:
     """It starts once the turn's news has left the server and has been confirmed."""
@@ -44,6 +46,12 @@ class TurnClock:
 
     def time_left(self) -> float:
         return max(0.0, self._move_time - self.used(self._time.now()))
+
+    def overdue(self) -> float:
+        return self.used(self._time.now()) - self._move_time
+
+    def look_again(self) -> None:
+        self._alarm.after(_RECHECK_TIME)
 
     def cancel(self) -> None:
         self.reset()

@@ -5,7 +5,7 @@ No command names its sender. The bus knows its connection, so none can pose as a
 
 from dataclasses import field
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.reservation import Reservation
@@ -41,6 +41,9 @@ class Refusal:
     hint: JsonObject = field(default_factory=dict)
 
 
+RULES_FAILED = Refusal(Code.FAILED, "The game's rules failed. The server's log has the cause.")
+
+
 class Refuse(Exception):
     """Raised by a command's handler, to answer with a `Refusal`."""
 
@@ -51,6 +54,9 @@ class Refuse(Exception):
 
 class Command(Generic[T]):
     __slots__ = ()
+
+    noise: ClassVar[Any] = 0
+    """About how many bytes it sends to other players, if no rule of the game holds it back."""
 
 
 class RoomCommand(Command[T]):
@@ -133,6 +139,8 @@ class Watch(Entrance):
 
 @frozen
 class Invite(Command[Player]):
+    noise = 4000
+
     player: str
 
 
@@ -165,6 +173,10 @@ class Stop(RoomCommand[None]):
 class Say(RoomCommand[None]):
     text: str
     extra: JsonObject = field(default_factory=dict)
+
+    @property
+    def noise(self) -> int:
+        return 100 + len(ascii(self.text)) + len(ascii(self.extra)) // 2
 
 
 @frozen

@@ -8,12 +8,13 @@ from gameserver.framework.rooms.snapshots import RoomInfo
 
 
 class Directory:
-    """The listed rooms. In a cluster it has those of every node."""
+    """In a cluster it has the rooms of every node."""
 
     hears = ROOM_CHANGES
 
     def __init__(self) -> None:
         self.rooms: dict[int, RoomInfo] = {}
+        self.unlisted_too: dict[int, RoomInfo] = {}
         self.followers: list[Callable[[RoomInfo], None]] = []
         """Each is told of every change. A room that has gone has no members and no match."""
 
@@ -22,12 +23,14 @@ class Directory:
             (self.remove if isinstance(envelope.event, Closed) else self.update)(envelope.room)
 
     def update(self, room: RoomInfo) -> None:
+        self.unlisted_too[room.id] = room
         if room.listed:
             self.rooms[room.id] = room
-            for follower in self.followers:
-                follower(room)
+        for follower in self.followers:
+            follower(room)
 
     def remove(self, room: RoomInfo) -> None:
-        if self.rooms.pop(room.id, None) is not None:
+        self.rooms.pop(room.id, None)
+        if self.unlisted_too.pop(room.id, None) is not None:
             for follower in self.followers:
                 follower(replace(room, members=(), match=None))

@@ -23,8 +23,7 @@ class Interval:
         if self._referee is None:
             venue, members = self._stage.venue, self._stage.roster.by_id
             referee = Referee.waiting(venue.rules, venue.options, new_secret())
-            for (player, _), action in self._lasting.items():
-                referee.play(members[player].slot, [action])
+            referee.take_lasting((members[who].slot, it) for (who, _), it in self._lasting.items())
             self._referee = referee
         return self._referee
 

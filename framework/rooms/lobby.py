@@ -4,11 +4,12 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any
 
 from gameserver.framework.limits import MAX_NAME
-from gameserver.framework.rooms import commands, steward
+from gameserver.framework.rooms import commands, desk, steward
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse, Welcome
 from gameserver.framework.rooms.directory import Directory
@@ -54,7 +55,7 @@ class Lobby:
             reply(refuse.refusal)
 
     def open_room(self, venue: Venue, name: str, key: str | None, number: int = 0) -> Room:
-        number = number or next(each for each in self.room_numbers if each not in self.rooms)
+        number = number or next(self.room_numbers)
         if not number:
             raise Refuse(Code.CONFLICT, "No room can be opened just now. Try again.")
         name = storable(name, MAX_NAME) or f"Room {number}"
@@ -149,7 +150,7 @@ class Lobby:
         room = self.room_of(player)
         match command:
             case commands.RoomCommand() if room is not None:
-                room.transact(lambda: room.handle(player, command), reply)
+                room.transact(partial(desk.handle, room, player, command), reply)
             case commands.Disconnect(cause):
                 self._disconnect(session, cause, reply)
             case commands.ListRooms():

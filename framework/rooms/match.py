@@ -1,6 +1,7 @@
 """One play-through: it puts the referee on the clock and on the record."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from gameserver.framework.rooms.clock import TurnClock
@@ -63,6 +64,8 @@ class Match:
         self._began = self._now() - self._last_at / 1000
         self._recorder = Recorder(stage, match, len(past))
         self._turns = -1
+        self.answers: dict[Hashable, object] = {}
+        """What has been worked out about the position, until it changes."""
         self._faults: dict[int, int] = {}
         self._undo: UndoRequest | None = None
         self._tick_time = game.tick_time
@@ -138,6 +141,7 @@ class Match:
             self.fault(member, refusal.reason, refusal.step, self._well_formed(action))
             raise
         if entry.transient:
+            self.answers.clear()
             self._recorder.add_transient(entry)
             self._stage.report(self.referee, entry, member)
             if self._thinner.due is None:
@@ -196,6 +200,7 @@ class Match:
         self._advance(entry, member)
 
     def _advance(self, entry: Entry, member: Member | None) -> None:
+        self.answers.clear()
         if self._undo is not None:
             self._undo.decline()
         self._record(entry, member)
@@ -231,6 +236,17 @@ class Match:
     def _time_out(self) -> None:
         position, roster = self.referee.position, self._stage.roster
         late = [member for member in roster.members if member.seat in position.on_turn]
+        overdue = self.clock.overdue()
+        was_cut_off = self._stage.was_cut_off(late, self.clock.used(self._now()), overdue)
+        if was_cut_off is None:
+            self.clock.look_again()
+        elif was_cut_off:
+            self._new_turn(())
+        else:
+            self._drop_out(late)
+
+    def _drop_out(self, late: list[Member]) -> None:
+        position, roster = self.referee.position, self._stage.roster
         others = [m for m in roster.members if m.seat in position.playing and m not in late]
         is_anyone_there = any(member.present for member in roster.members)
         if not is_anyone_there or (len(late) > 1 and not others):
@@ -243,7 +259,9 @@ class Match:
         # Aim at whole multiples, so that ticks do not drift. Those that are overdue are skipped.
         elapsed = self._now() - self._began
         self._ticker.at(self._began + (round(elapsed / self._tick_time) + 1) * self._tick_time)
-        self._apply(Ticked(self._at()), None)
+        present = (member for member in self._stage.roster.members if member.present)
+        if not self._stage.was_cut_off(present, 0, math.inf):
+            self._apply(Ticked(self._at()), None)
 
     def _catch_up(self) -> None:
         """Store and show what transient actions have done lately."""

@@ -18,6 +18,8 @@ from gameserver.framework.storage.records import (
 )
 
 THINNING_TIME = 0.1
+MAX_TRANSIENT = 300_000
+"""A match with this many entries stores no more transient ones. Nor does a full disk."""
 
 
 class MatchIds:
@@ -77,6 +79,8 @@ class Recorder:
 
     def add_transient(self, entry: Acted) -> None:
         """Keep it until `flush`. A thinned action replaces the one like it that is waiting."""
+        if self.entries >= MAX_TRANSIENT or self._stage.services.journal.fault:
+            return
         key: Hashable = id(entry)
         if len(entry.actions) == 1:
             (action,) = entry.actions
@@ -85,7 +89,7 @@ class Recorder:
                 key = (
                     entry.seat,
                     action.name,
-                    thin_by and str([action.args[each] for each in thin_by]),
+                    thin_by and str([action.args.get(each) for each in thin_by]),
                 )
                 self._transient.pop(key, None)
         self._transient[key] = entry

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import count
 
 from twisted.logger import Logger
 
@@ -34,6 +35,7 @@ def recover_all(
     for match in sql.running_matches(db):
         if stored := sql.load_match(db, match):
             recover(lobby, stored, games, traits)
+    lobby.room_numbers = count(max(lobby.rooms, default=0) + 1)
     lobby.services.journal.flush()
 
 

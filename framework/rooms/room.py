@@ -1,14 +1,15 @@
 """A room: the only writer of its members, their readiness, and when its matches start and end."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Protocol
 
 from twisted.logger import Logger
 
-from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms import events
 from gameserver.framework.rooms.bus import Reply
-from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse
+from gameserver.framework.rooms.commands import RULES_FAILED, Code, Refusal, Refuse
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.interval import Interval
 from gameserver.framework.rooms.kickoff import Kickoff
@@ -24,10 +25,11 @@ from gameserver.framework.rules.entries import Entry, Opening
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
-from gameserver.framework.text import printable, storable
 from gameserver.framework.timing import Alarm
 
 WAITING_GRACE = 10
+MAX_TURNOVER = 10
+"""A seat is never reused in a match, so it has at most this many for each place in its room."""
 
 log = Logger(namespace="gameserver")
 
@@ -59,8 +61,8 @@ class Room:
         self.is_closed = False
         self._registry = registry
         self._roster = self.stage.roster
-        self._interval = Interval(self.stage)
-        self._kickoff = Kickoff(self.stage, self._start)
+        self.interval = Interval(self.stage)
+        self.kickoff = Kickoff(self.stage, self._start)
         self._graces: dict[str, Alarm] = {}
 
     @property
@@ -84,42 +86,8 @@ class Room:
             self._attempt(self._end_match)
         self.stage.outbox.send(reply and (reply, (answer,)))
 
-    def handle(self, player: Player, command: Command[Any]) -> object:
-        member = self._roster.by_id.get(player.id)
-        if member is None:
-            return self._handle_watcher(player, command)
-        match command:
-            case commands.Play():
-                self._play(member, command)
-            case commands.Confirm():
-                if self.match is not None and member.seat is not None:
-                    self.match.clock.confirm(member.seat)
-            case commands.ReportFault(reason):
-                self._running().fault(member, reason)
-            case commands.Resign():
-                if not self._running().is_playing(member):
-                    raise Refuse(Code.CONFLICT, "You are out of this match already.")
-                self._running().depart(member, Reason.RESIGNED)
-            case commands.AskUndo():
-                self._running().ask_undo(member)
-            case commands.AnswerUndo(agree):
-                self._running().answer_undo(member, agree)
-            case commands.Say():
-                self._say(member, command)
-            case commands.Ready():
-                self._kickoff.ready(member)
-            case commands.Start():
-                self._kickoff.request(member)
-            case commands.Stop():
-                self.stage.require_host(member, Policy.HOSTED)
-                self._running().verdict = Outcome(Reason.STOPPED)
-            case commands.Kick(target):
-                self._kick(member, target)
-            case commands.Leave():
-                self._remove(member, Exit.LEFT, Reason.LEFT)
-            case _:
-                return self._show(player, command)
-        return None
+    def outlook(self, player: Player) -> Outlook:
+        return Outlook(self.stage, self.interval, self.match, player)
 
     # Coming and going
 
@@ -127,7 +95,7 @@ class Room:
         self._check_admission(player)
         match = self.match
         arrival = match.admit(player) if match else None
-        ready = self._kickoff.is_always_ready(player)
+        ready = self.kickoff.is_always_ready(player)
         member = self._roster.add(
             player, connection, ready=ready, seat=arrival.seat if arrival else None
         )
@@ -136,20 +104,20 @@ class Room:
         self.stage.tell(events.Joined(member))
         if match and arrival:
             match.greet(member, arrival)
-        scene = self._outlook(player).scene()
-        self._kickoff.consider()
+        scene = self.outlook(player).scene()
+        self.kickoff.consider()
         return scene
 
     def admit_watcher(self, player: Player, connection: int) -> Scene:
         self._roster.add_watcher(player, connection)
         self._registry.entered(player, self)
-        return self._outlook(player).scene()
+        return self.outlook(player).scene()
 
     def reconnect(self, player: Player, connection: int) -> Scene | None:
         """Give a member's seat to its new connection."""
         member = self._roster.by_id.get(player.id)
         if member is None:
-            self._dismiss_watcher(player)
+            self.dismiss_watcher(player)
             return None
         if grace := self._graces.pop(player.id, None):
             grace.cancel()
@@ -160,12 +128,12 @@ class Room:
         if was_away:
             self.stage.tell(events.Returned(member))
             self._consider_resuming()
-        return self._outlook(player).scene()
+        return self.outlook(player).scene()
 
     def disconnect(self, player: Player, cause: Reason) -> None:
         member = self._roster.by_id.get(player.id)
         if member is None:
-            self._dismiss_watcher(player)
+            self.dismiss_watcher(player)
             return
         self._roster.route(player.id, None)
         is_our_fault = cause is Reason.INTERRUPTED
@@ -178,14 +146,14 @@ class Room:
             self._keep_seat(member, grace)
         elif match and is_our_fault:
             match.verdict = Outcome(Reason.INTERRUPTED)
-            self._remove(member, Exit.LOST, cause)
+            self.remove(member, Exit.LOST, cause)
         elif match and may_return:
             self._keep_seat(member, grace)
         elif may_return and is_waiting and player.traits.keeps_place:
-            self._kickoff.call_off()
+            self.kickoff.call_off()
             self._keep_seat(self._roster.update(member, ready=False), min(grace, WAITING_GRACE))
         else:
-            self._remove(member, Exit.LOST, cause)
+            self.remove(member, Exit.LOST, cause)
 
     def restore(
         self,
@@ -206,6 +174,11 @@ class Room:
     def _check_admission(self, player: Player) -> None:
         if self.match is not None and not self.takes_latecomers:
             raise Refuse(Code.CONFLICT, "A match is running in that room.")
+        if (
+            self.match is not None
+            and len(self.match.info.players) >= MAX_TURNOVER * self.venue.capacity
+        ):
+            raise Refuse(Code.CONFLICT, "Too many have come and gone in that match.")
         if not self.has_space:
             raise Refuse(Code.CONFLICT, "That room is full.")
         if self.reservation is not None and not self.awaits(player):
@@ -222,25 +195,19 @@ class Room:
         self.stage.tell(events.WentAway(member))
 
     def _give_up(self, member: Member) -> None:
-        match = self.match
+        match, grace = self.match, self.venue.settings.reconnect_grace
+        if self.stage.was_cut_off([member], grace, math.inf):
+            self._graces[member.player.id].after(grace)
+            return
         is_deserted = not any(each.present for each in self._roster.members)
         if match is not None and is_deserted and match.is_paused:
             match.verdict = Outcome(Reason.INTERRUPTED)
         elif match is not None and is_deserted and not self.venue.rules.is_realtime:
             match.verdict = Outcome(Reason.ABANDONED)
         else:
-            self._remove(member, Exit.LOST, Reason.DISCONNECTED)
+            self.remove(member, Exit.LOST, Reason.DISCONNECTED)
 
-    def _kick(self, host: Member, target: str) -> None:
-        self.stage.require_host(host, Policy.HOSTED, Policy.READY_UP)
-        member = self._roster.by_id.get(target)
-        if member is None:
-            raise Refuse(Code.NOT_FOUND, "That player is not in this room.")
-        if member is host or self.match is not None:
-            raise Refuse(Code.CONFLICT, "You can only put out another player, between matches.")
-        self._remove(member, Exit.KICKED, Reason.LEFT)
-
-    def _remove(self, member: Member, how: Exit, cause: Reason) -> None:
+    def remove(self, member: Member, how: Exit, cause: Reason) -> None:
         player = member.player
         if self.venue.policy is Policy.HOSTED and player.id == self._roster.host.player.id:
             self.close(Reason.HOST_LEFT)
@@ -253,20 +220,20 @@ class Room:
             self._unseat(self._roster.by_id[player.id], how)
             self._consider_resuming()
             if match is None and not self.is_closed:  # those who stay may all be ready
-                self._kickoff.consider()
+                self.kickoff.consider()
 
     def _unseat(self, member: Member, how: Exit) -> None:
-        self._kickoff.call_off()
+        self.kickoff.call_off()
         if grace := self._graces.pop(member.player.id, None):
             grace.cancel()
         self._roster.unseat(member)
-        self._interval.forget(member)
+        self.interval.forget(member)
         self.stage.tell(events.Left(member, how))
         self._let_go(member.player)
         if not self._roster.members and self.reservation is None:
             self.close(Reason.ABANDONED)
 
-    def _dismiss_watcher(self, player: Player) -> None:
+    def dismiss_watcher(self, player: Player) -> None:
         if player.id in self._roster.watchers:
             self._let_go(player)
 
@@ -280,7 +247,7 @@ class Room:
         if self.is_closed:
             return
         self.is_closed = True
-        self._kickoff.call_off()
+        self.kickoff.call_off()
         if self.match is not None:
             self._conclude(self.match, self.match.outcome or Outcome(reason))
         self.stage.tell(events.Closed())
@@ -310,10 +277,9 @@ class Room:
                 if not any(booking.is_for(each.player) for each in self._roster.members):
                     absentee = Player.create(booking.name, "", Traits(), account=booking.account)
                     self._roster.add(absentee, None, ready=True, present=False)
-            self._kickoff.call_off()
+            self.kickoff.call_off()
             self._start(None)
-        if member := self._roster.at(seat):
-            match = self._running()
+        if (member := self._roster.at(seat)) and (match := self.match):
             match.depart(member, cause)
             match.verdict = match.outcome and match.outcome.noting(note)
 
@@ -323,7 +289,7 @@ class Room:
         order = self._roster.seating_order(rotate=not self.venue.rules.is_realtime)
         if reservation := self.reservation:
             order.sort(key=lambda member: reservation.seat_of(member.player) or 0)
-        referee = self._interval.set_up_match(order)
+        referee = self.interval.set_up_match(order)
         opening = referee.opening()
         book = [
             referee.play(min(referee.position.on_turn, default=0), [action])
@@ -349,60 +315,17 @@ class Room:
             self.close(Reason.ABANDONED)
         for member in self._roster.members:
             if not member.present and not self.is_closed:
-                self._remove(member, Exit.LOST, Reason.DISCONNECTED)
+                self.remove(member, Exit.LOST, Reason.DISCONNECTED)
 
     def _conclude(self, match: Match, outcome: Outcome) -> None:
         match.close(outcome)
         self.match = None
-        self._interval.restart()
+        self.interval.restart()
         for member in self._roster.members:
-            self._roster.update(member, ready=self._kickoff.is_always_ready(member.player))
+            self._roster.update(member, ready=self.kickoff.is_always_ready(member.player))
         self.stage.set_match(None)
         self.stage.tell(events.Ended(match.info, outcome))
         self._registry.changed(self)
-
-    # Within a match, and between them
-
-    def _play(self, member: Member, command: commands.Play) -> None:
-        rules = self.venue.rules
-        for action in command.actions:
-            if action.name in rules.host_actions:
-                self.stage.require_host(member, *Policy)
-        entry = (self.match or self._interval).play(member, command)
-        if rules.lasting_actions:
-            self._interval.remember(member, entry.actions)
-
-    def _say(self, member: Member, command: commands.Say) -> None:
-        limit = self.stage.services.limits.chat_length
-        if len(command.text) > limit:
-            raise Refuse(Code.INVALID, f"A chat message has {limit:,} characters at most.")
-        self.stage.tell_players(events.Said(member, storable(command.text, limit), command.extra))
-
-    def _handle_watcher(self, player: Player, command: Command[Any]) -> object:
-        if player.id not in self._roster.watchers:
-            raise Refuse(Code.CONFLICT, "You are in no room.")
-        if isinstance(command, commands.Leave):
-            self._let_go(player)
-            return None
-        return self._show(player, command)
-
-    def _show(self, player: Player, command: Command[Any]) -> object:
-        match command:
-            case commands.Look():
-                return self._outlook(player).scene()
-            case commands.Draw():
-                return self._outlook(player).drawing()
-            case commands.ListActions():
-                return self._outlook(player).legal_actions()
-        raise Refuse(Code.FORBIDDEN, "A watcher can only watch.")
-
-    def _outlook(self, player: Player) -> Outlook:
-        return Outlook(self.stage, self._interval, self.match, player)
-
-    def _running(self) -> Match:
-        if self.match is None:
-            raise Refuse(Code.CONFLICT, "No match is running.")
-        return self.match
 
     def _attempt(self, work: Callable[[], object]) -> object:
         """Do the work. If it fails, give the refusal that says so."""
@@ -414,12 +337,11 @@ class Room:
             code = Code.OUT_OF_TURN if isinstance(illegal, OutOfTurn) else Code.ILLEGAL
             return Refusal(code, illegal.reason, illegal.step, illegal.hint)
         except RuleError as error:
-            game, cause = self.venue.rules.name, printable(str(error))
-            log.error("The rules of {game} failed at {cause}", game=game, cause=cause)
+            self.stage.log_rule_error(error)
         except Exception:
             log.failure("Room {room} failed", room=self.id)
         if self.match is not None:
             self.match.verdict = self.match.outcome or Outcome(Reason.RULE_ERROR)
         else:
             self.close(Reason.RULE_ERROR)
-        return Refusal(Code.FAILED, "The game's rules failed. The server's log has the cause.")
+        return RULES_FAILED

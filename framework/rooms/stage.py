@@ -1,7 +1,9 @@
 """What a room and its match share: the people, and the one way to tell them things."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+
+from twisted.logger import Logger
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.rooms.bus import Bus
@@ -13,10 +15,14 @@ from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
 from gameserver.framework.rooms.venue import Policy, Venue
 from gameserver.framework.rules.entries import Acted, Entry, Faulted, visible
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage.journal import Journal
+from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm, GameTime
 from gameserver.framework.values import Json
+
+log = Logger(namespace="gameserver")
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,14 @@ class Stage:
             raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
         if member is not self.roster.host:
             raise Refuse(Code.FORBIDDEN, "Only the room's host can do that.")
+
+    def log_rule_error(self, error: RuleError) -> None:
+        game, cause = self.venue.rules.name, printable(str(error))
+        log.error("The rules of {game} failed at {cause}", game=game, cause=cause)
+
+    def was_cut_off(self, members: Iterable[Member], seconds: float, overdue: float) -> bool | None:
+        connections = [self.roster.connections.get(member.player.id) for member in members]
+        return self.services.bus.was_cut_off(connections, seconds, overdue)
 
     def alarm(self, callback: Callable[[], None]) -> Alarm:
         return Alarm(self.services.time, lambda: self.transact(callback))

@@ -6,7 +6,7 @@ from gameserver.framework.rooms.commands import Code, Refuse
 from gameserver.framework.rooms.events import UndoAsked, UndoDeclined
 from gameserver.framework.rooms.players import Member
 from gameserver.framework.rooms.stage import Stage
-from gameserver.framework.rules.entries import Acted, Departed, Entry, standing
+from gameserver.framework.rules.entries import Acted, Entry, standing
 from gameserver.framework.rules.referee import Referee
 
 ANSWER_TIME = 30
@@ -19,8 +19,8 @@ def entries_to_undo(referee: Referee, history: Sequence[Entry], seat: int) -> in
         raise Refuse(Code.CONFLICT, "There is no undo in a game that is not played turn by turn.")
     if referee.rules.has_secrets or referee.position.used_chance:
         raise Refuse(Code.CONFLICT, "There is no undo in a game with secrets or chance.")
-    if any(isinstance(entry, Departed) for entry in history):
-        raise Refuse(Code.CONFLICT, "There is no undo once a player has dropped out.")
+    if len(referee.position.playing) < referee.position.seat_count:
+        raise Refuse(Code.CONFLICT, "There is no undo once a player is out.")
     acted = [entry for entry in standing(history) if isinstance(entry, Acted)]
     start = max((i for i, entry in enumerate(acted) if entry.seat == seat), default=None)
     if start is None:

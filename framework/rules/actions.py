@@ -8,6 +8,8 @@ from math import prod
 from typing import Any, Literal, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import Json, JsonObject, frozen
@@ -17,9 +19,7 @@ When = Literal["playing", "waiting", "always"]
 
 MAX_CANDIDATES = 10_000
 
-# A minimum length makes pydantic read each string, and so refuse lone surrogates.
-_ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False, str_min_length=0, str_max_length=2**20)
-_SCALARS = {"integer", "number", "boolean"}
+_ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 @frozen
@@ -38,7 +38,7 @@ class IllegalMove(Exception):
     def __init__(self, reason: str, **hint: Json) -> None:
         super().__init__(reason)
         self.reason = str(reason)
-        self.hint = hint
+        self.hint: JsonObject = to_jsonable_python(hint) if hint else hint
 
 
 @frozen
@@ -86,25 +86,36 @@ class ActionSpec:
         self.manner = manner
         self.model = _argument_model(name, rule)
         self.schema = self.model.model_json_schema()
-        self.parameters = tuple(self.model.model_fields)
+        self.parameters = tuple(self.schema["properties"])
+        if manner.lasting and manner.when == "playing":
+            raise TypeError(f'{name} is lasting, so it needs when="waiting" or when="always"')
         if unknown := set(manner.thin_by or ()) - set(self.parameters):
             raise TypeError(f"{name} has no argument {unknown.pop()!r} to thin by")
-        self._validate = self.model.__pydantic_validator__.validate_python
-        self._is_plain = all(each.get("type") in _SCALARS for each in self._properties)
+        self._validator = self.model.__pydantic_validator__
+        self._is_plain = all(map(_is_plain, self.model.model_fields.values()))
 
     @property
     def takes_integers(self) -> bool:
         """Whether it has arguments, and all of them are integers."""
-        return {each.get("type") for each in self._properties} == {"integer"}
+        is_whole = self._is_plain or len(self.schema.get("required", ())) == len(self.parameters)
+        return is_whole and {each.get("type") for each in self._properties} == {"integer"}
 
     def bind(self, args: JsonObject) -> tuple[dict[str, Any], Action]:
         """Check the arguments. Give them as the rule takes them, and as the journal does."""
         try:
-            values = self._validate(args)
+            if self._is_plain:
+                values = stored = self._validator.validate_python(args).__dict__
+            else:
+                # They are stored as they came, since a validator must not run on its own result.
+                text = to_json(args)
+                values = self._validator.validate_json(text, strict=True).__dict__
+                given = from_json(text)
+                stored = {name: given[name] for name in self.parameters if name in given}
         except ValidationError as error:
             raise IllegalMove(f"{first_problem(error)}.") from None
-        stored = values.__dict__ if self._is_plain else values.model_dump(mode="json")
-        return values.__dict__, Action(self.name, stored)
+        except PydanticSerializationError:
+            raise IllegalMove("The arguments cannot be written as JSON in UTF-8.") from None
+        return values, Action(self.name, stored)
 
     @cached_property
     def candidates(self) -> list[Action] | None:
@@ -121,6 +132,14 @@ class ActionSpec:
     def _properties(self) -> Iterator[JsonObject]:
         for each in self.schema["properties"].values():
             yield self.schema["$defs"][each["$ref"].rpartition("/")[2]] if "$ref" in each else each
+
+
+def _is_plain(field: FieldInfo) -> bool:
+    """Whether it is a number or a flag that checking leaves as it is."""
+    is_converted = any(hasattr(each, "__get_pydantic_core_schema__") for each in field.metadata)
+    return (
+        field.annotation in (int, float, bool) and not is_converted and not field.validation_alias
+    )
 
 
 def _argument_model(name: str, rule: Callable[..., None]) -> type[BaseModel]:

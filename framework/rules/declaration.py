@@ -78,6 +78,8 @@ def _default_options(game: type[Game]) -> Options:
 def _check_the_rest(game: type[Game]) -> None:
     if game.pace not in ("turns", "together", "realtime"):
         raise TypeError('its pace must be "turns", "together" or "realtime"')
+    if type(game.version) is not int or not 0 <= game.version < 2**31:
+        raise TypeError("its version must be a whole number, as in version = 2")
     if (game.tick_time is None) != (game.on_tick is Game.on_tick):
         raise TypeError("tick_time and on_tick go together")
     for seconds in (game.tick_time, game.match_time):

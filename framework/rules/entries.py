@@ -22,6 +22,8 @@ class Opening:
     playing: tuple[int, ...]
     on_turn: tuple[int, ...]
     used_chance: bool
+    lasting: tuple[tuple[int, Action], ...] | None = None
+    """Set if JSON cannot bring `state` back exactly. Then `setup` is run again, after these."""
 
 
 # In every entry, `at` is milliseconds since the match began, less any that the server lost.
@@ -83,7 +85,7 @@ class TimeUp:
 
 @frozen
 class Undone:
-    """The last `count` entries of actions that stood were taken back, as `seat` asked."""
+    """The last `count` actions that stood, transient ones aside, were taken back for `seat`."""
 
     at: int
     seat: int
@@ -109,8 +111,9 @@ def standing(entries: Iterable[Entry]) -> list[Entry]:
     acted: list[int] = []
     for number, entry in enumerate(entries):
         if isinstance(entry, Undone):
-            for _ in range(min(entry.count, len(acted))):
-                del line[acted.pop()]
+            count = entry.count
+            while count and acted:
+                count -= not getattr(line.pop(acted.pop()), "transient", False)
         else:
             line[number] = entry
             if isinstance(entry, Acted):

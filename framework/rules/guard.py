@@ -36,7 +36,7 @@ def run_refusable(rule: Callable[..., T], args: tuple[Any, ...], kwargs: JsonObj
     """Run a rule that may raise `IllegalMove`."""
     try:
         return rule(*args, **kwargs)
-    except IllegalMove:
+    except (IllegalMove, RuleError):
         raise
     except (Exception, SystemExit, Overrun) as error:
         raise RuleError(describe(error)) from error
@@ -83,9 +83,10 @@ class Watchdog:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _sample(self, _signal: int, frame: FrameType | None) -> None:
-        frame = frame and frame.f_back  # the guard's own lines must not be interrupted
-        while frame is not None and frame.f_code is not run_refusable.__code__:
-            frame = frame.f_back
+        # From the caller up, since the guard's own lines must not be interrupted.
+        callers = traceback.walk_stack(frame.f_back) if frame and frame.f_back else ()
+        guards = [each for each, _ in callers if each.f_code is run_refusable.__code__]
+        frame = guards[-1] if guards else None
         if frame is None or frame is not self._suspect:
             self._suspect, self._since = frame, time.thread_time()
         elif time.thread_time() - self._since > self._seconds:

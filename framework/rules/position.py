@@ -71,14 +71,12 @@ class Position:
         turn = self._turn(seat)
         guard.run_refusable(rule, (self.game, turn), arguments)
         if transient or not self.has_begun:
-            if turn.outcome or turn.next_seats or turn.playing != self.playing:
+            if turn.outcome or turn.next_seats or turn.is_kept or turn.playing != self.playing:
                 raise RuleError(f"{rule.__name__} is transient or early, so it cannot steer play")
             return True
-        if turn.next_seats == (seat,) and not turn.outcome and turn.playing == self.playing:
-            self._count(turn)
-            return False
-        self._settle(turn, done=seat)
-        return True
+        is_kept = turn.is_kept and turn.next_seats is None and seat in turn.playing
+        self._settle(turn, done=None if is_kept else seat)
+        return not is_kept or self.outcome is not None
 
     def arrive(self) -> None:
         seat = self.seat_count
@@ -105,13 +103,10 @@ class Position:
         turn.seat = seat
         return turn
 
-    def _count(self, table: Table) -> None:
-        self.step += 1
-        self.used_chance = self.used_chance or table.used_chance
-
     def _settle(self, table: Table, done: int | None = None, cause: Reason | None = None) -> None:
         """Carry out what a rule asked of the table. `done` is the seat whose turn it ended."""
-        self._count(table)
+        self.step += 1
+        self.used_chance = self.used_chance or table.used_chance
         someone_is_out = table.playing != self.playing
         self.playing = table.playing
         self.outcome = table.outcome or (self._last_standing(cause) if someone_is_out else None)

@@ -7,9 +7,11 @@ as the rest of a move, so the referee rebuilds instead, from a checkpoint and th
 import copy
 import pickle
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Self
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import from_json, to_json, to_jsonable_python
 
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import Action, ActionSpec, IllegalMove
@@ -37,6 +39,9 @@ _MIN_SPAN = 32
 _BYTES_PER_ENTRY = 32
 
 
+Lasting = tuple[tuple[int, Action], ...]
+
+
 class OutOfTurn(IllegalMove):
     """It is not the moment for this seat to take this action, whatever its arguments."""
 
@@ -44,15 +49,17 @@ class OutOfTurn(IllegalMove):
 class Referee:
     """Methods raise `IllegalMove` or `RuleError`, and either leaves the position as it was."""
 
-    def __init__(self, rules: Rules, position: Position) -> None:
+    def __init__(self, rules: Rules, position: Position, lasting: Lasting = ()) -> None:
         self.rules = rules
+        self._lasting = lasting
         self.position = position
         self._take_checkpoint()
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
         """For a room that waits: only actions marked for that time are taken."""
-        game = guard.run(lambda: rules.game(options=options))
+        # A copy, since a rule that deals from a list in its options must not reach other rooms.
+        game = guard.run(lambda: rules.game(options=options.model_copy(deep=True)))
         return cls(rules, Position(game, seed, rules.players[-1], has_begun=False))
 
     @classmethod
@@ -67,16 +74,18 @@ class Referee:
         """Set up a match, after the lasting actions that its players took while they waited."""
         referee = cls.waiting(rules, options, seed)
         referee.position.seat_count = seat_count
-        for seat, action in lasting:
-            referee.play(seat, [action])
+        referee.take_lasting(lasting := tuple(lasting))
         referee.position.begin()
-        return cls(rules, referee.position)
+        return cls(rules, referee.position, lasting)
 
     @classmethod
     def replay(cls, rules: Rules, opening: Opening, entries: Iterable[Entry] = ()) -> Self:
         options = guard.run(type(rules.default_options).model_validate, opening.options)
-        game = guard.run(rules.game.model_validate, {**opening.state, "options": options})
-        referee = cls(rules, Position.opened(game, opening))
+        if opening.lasting is None:
+            game = guard.run(_load, rules, opening.state, options)
+            referee = cls(rules, Position.opened(game, opening))
+        else:
+            referee = cls.start(rules, options, opening.seed, opening.seat_count, opening.lasting)
         for entry in standing(entries):
             referee.apply(entry)
         return referee
@@ -88,7 +97,7 @@ class Referee:
     def opening(self) -> Opening:
         """Describe a match that has just been set up."""
         position = self.position
-        return Opening(
+        opening = Opening(
             guard.run(lambda: self.game.options.model_dump(mode="json")),
             self.state(),
             position.seed,
@@ -97,6 +106,16 @@ class Referee:
             position.on_turn,
             position.used_chance,
         )
+        return (
+            opening
+            if _restores(self.rules, opening, self.game)
+            else replace(opening, lasting=self._lasting)
+        )
+
+    def take_lasting(self, lasting: Iterable[tuple[int, Action]]) -> None:
+        for seat, action in lasting:
+            with suppress(IllegalMove):  # it may have leant on one whose player has gone
+                self.play(seat, [action])
 
     def state(self) -> Json:
         """All of the state, secrets included."""
@@ -253,8 +272,7 @@ class Referee:
     def _take_checkpoint(self) -> None:
         # Pickle is the quickest exact copy. These bytes never leave the process.
         game = self.game
-        fields = {name: value for name, value in vars(game).items() if name != "options"}
-        self._checkpoint = guard.run(pickle.dumps, (fields, game.__pydantic_private__))
+        self._checkpoint = guard.run(pickle.dumps, _contents(game))
         self._marks = self.position.with_game(game)
         self._span = max(_MIN_SPAN, len(self._checkpoint) // _BYTES_PER_ENTRY)
         self._since: list[Entry] = []
@@ -279,6 +297,25 @@ class Referee:
 
 def _dump(game: Game) -> Json:
     return game.model_dump(mode="json", exclude={"options"})
+
+
+def _load(rules: Rules, state: Json, options: Options) -> Game:
+    fields = {**state, "options": options}
+    return rules.game.model_validate(fields, extra="ignore", by_name=True)  # as computed ones are
+
+
+def _restores(rules: Rules, opening: Opening, game: Game) -> bool:
+    try:
+        twin = guard.run(
+            _load, rules, from_json(to_json(opening.state, inf_nan_mode="null")), game.options
+        )
+        return guard.run(lambda: _contents(twin) == _contents(game))
+    except RuleError:
+        return False
+
+
+def _contents(game: Game) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    return {k: v for k, v in vars(game).items() if k != "options"}, game.__pydantic_private__
 
 
 def _view(game: Game, seat: int | None) -> Json:

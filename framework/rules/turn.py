@@ -68,10 +68,11 @@ class Turn(Table):
     """The table as one seat has it: the one that acts, joins or leaves."""
 
     seat: int
+    is_kept = False
 
     def keep(self) -> None:
         """The same seat acts again, as part of the same turn."""
-        self.next_seats = (self.seat,)
+        self.is_kept = True
 
     def win(self, note: str = "") -> None:
         self.award(self.seat, note)

@@ -159,6 +159,8 @@ class Adapter(ABC, Generic[In, Out]):
 
         if self._bus_id is None:
             self._bus_id = self.core.bus.attach(self._deliver)
+        if noise := command.noise:
+            connection.charge(noise)
         connection.hold()
         self.core.bus.submit(self._bus_id, command, answered)
 

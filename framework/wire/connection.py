@@ -49,7 +49,7 @@ class Connection(Protocol):
         self._time = listener.core.time
         self._pacer = Pacer(self._limits.messages_per_second, self._time.source())
         self._deadline = Alarm(self._time, self._overdue)
-        self._greet_by: float | None = None
+        self._is_greeted = self._is_mid_message = False
         self._holds = 0
         self._is_pumping = self._is_paused = self._has_unread = False
         self._has_input_ended = self._is_gone = False
@@ -66,14 +66,20 @@ class Connection(Protocol):
         adapter.opened()
 
     def await_greeting(self) -> None:
-        self._greet_by = self._time.now() + self._limits.greeting_time
-        self._deadline.at(self._greet_by)
+        self._is_greeted = False
+        self._deadline.after(self._limits.greeting_time)
 
     def greeted(self) -> None:
         """The peer has said who it is, and may stay."""
-        self._greet_by = None
+        self._is_greeted = True
         if not self.is_closing:
             self._deadline.cancel()
+            self._await_message(self._is_mid_message)
+
+    def charge(self, noise: int) -> None:
+        """Slow a sender by what it makes others read, so that it cannot flood them out."""
+        limits = self._limits
+        self._pacer.messages += noise * limits.messages_per_second // limits.chat_bytes_per_second
 
     def hold(self) -> None:
         self._holds += 1
@@ -157,7 +163,8 @@ class Connection(Protocol):
                 else:
                     pacer.messages += 1
                     self.listener.messages += 1
-                    self._deadline.due = self._greet_by
+                    if self._is_mid_message:
+                        self._await_message(False)
                     if self.is_traced:
                         self.trace("<", message)
                     self.adapter.received(message)
@@ -186,10 +193,16 @@ class Connection(Protocol):
         if self._is_paused:
             self._read_on()
         self._has_unread = False
-        if not self._decoder.buffered:
-            self._deadline.due = self._greet_by
-        elif self._deadline.due is None:
+        if self._is_mid_message != (self._decoder.buffered > 0):
+            self._await_message(not self._is_mid_message)
+
+    def _await_message(self, has_begun: bool) -> None:
+        """Until the greeting is over, its deadline is the only one."""
+        self._is_mid_message = has_begun
+        if self._is_greeted and has_begun:
             self._deadline.after(self._limits.message_time)
+        elif self._is_greeted:
+            self._deadline.suspend()
 
     def _read_on(self) -> None:
         if self._is_paused:
@@ -199,7 +212,7 @@ class Connection(Protocol):
     def _overdue(self) -> None:
         if self.is_closing:
             self.transport.abortConnection()
-        elif self._greet_by is not None:
+        elif not self._is_greeted:
             self.adapter.timed_out(f"No greeting came in {self._limits.greeting_time:g} s.")
         else:
             self.adapter.timed_out(

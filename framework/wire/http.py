@@ -4,6 +4,7 @@ This is `h11` rather than `twisted.web`, whose upgrade hook is private and bodie
 Here a request is a message like any other, under the same limits and deadlines.
 """
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import field
@@ -25,6 +26,7 @@ from gameserver.framework.wire.codec import ProtocolError
 from gameserver.framework.wire.websocket import WebSocketAdapter
 
 _MAX_HEAD = 16 * 1024
+_OTHER_CHARSET = re.compile(rb'charset\s*=(?!\s*"?utf-8"?\s*(;|\r|$|--))', re.IGNORECASE)
 _URLENCODED = "application/x-www-form-urlencoded"
 
 
@@ -40,9 +42,12 @@ class Request:
     def form(self) -> Mapping[str, str]:
         """The fields of a form. Raises `ValueError` if the body is none."""
         kind = self.headers.get("content-type", "")
+        is_multipart = kind.lower().startswith("multipart/")
+        if is_multipart and _OTHER_CHARSET.search(kind.encode("latin-1") + self.body):
+            raise ValueError("only UTF-8 is read")  # Python would remember each name for ever
         environ = {
             "REQUEST_METHOD": self.method,
-            "CONTENT_TYPE": kind if kind.lower().startswith("multipart/") else _URLENCODED,
+            "CONTENT_TYPE": kind if is_multipart else _URLENCODED,
             "CONTENT_LENGTH": str(len(self.body)),
             "wsgi.input": BytesIO(self.body),
         }
@@ -169,7 +174,11 @@ class HttpAdapter(Adapter[Request, Response]):
             self.connection.await_greeting()
 
     def _open_websocket(self, request: Request) -> None:
-        wanted = {name: value for name, value in request.headers.items() if value.isascii()}
+        wanted = {
+            name: value
+            for name, value in request.headers.items()
+            if value.isascii() and value.isprintable()
+        }
         offer = http11.Request(request.path, Headers(wanted), method=request.method)
         handshake = ServerProtocol().accept(offer)
         if handshake.status_code != HTTPStatus.SWITCHING_PROTOCOLS:

@@ -4,6 +4,7 @@ Comparing with a replay would not be enough: one that follows within microsecond
 date, and the same answer to "have 30 seconds passed?".
 """
 
+import gc
 import os
 import random
 import sys
@@ -37,12 +38,15 @@ def watching() -> Iterator[None]:
             place = f"{caller.f_code.co_filename}:{caller.f_lineno}"
             complaints.append(f"{place}: It {_SOURCES[function]}")
 
-    earlier = sys.getprofile()
+    earlier, was_collecting = sys.getprofile(), gc.isenabled()
+    gc.disable()  # a collector's callback may read the clock, and would be taken for the rule
     sys.setprofile(notice)
     try:
         yield
     finally:
         sys.setprofile(earlier)
+        if was_collecting:
+            gc.enable()
         if complaints:
             raise Fault(Kind.UNREPEATABLE, complaints[0])
 

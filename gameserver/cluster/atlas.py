@@ -36,6 +36,7 @@ class Atlas:
         self.waiting: dict[int, Place] = {}
         self._seats: dict[str, int] = {}  # by a player's id, and by its key
         self._logins: dict[str, dict[int, float]] = {}
+        self._last_stamp = 0.0
         self._lobby = lobby
         self._bulletin = bulletin
         self._logged_in = logged_in
@@ -51,7 +52,10 @@ class Atlas:
     def new_stamp(self, player: str) -> float:
         """Later than every login that is known, whatever the nodes' clocks say."""
         latest = self.login(player)
-        return max(time.time(), latest.stamp + 0.001 if latest else 0)
+        self._last_stamp = max(
+            time.time(), latest.stamp + 0.001 if latest else 0, self._last_stamp + 1e-6
+        )
+        return self._last_stamp
 
     def login(self, player: str) -> Login | None:
         stamps = self._logins.get(player, {})

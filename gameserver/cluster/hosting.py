@@ -16,6 +16,7 @@ from gameserver.framework.rules.outcome import Reason
 if TYPE_CHECKING:
     from gameserver.cluster.node import Node
 
+HOME = 0
 COMMAND, ANSWER, EVENT = "c", "a", "e"
 ASK_ELSEWHERE = Refusal(Code.CONFLICT, "Another node collects this game's players now.")
 
@@ -31,6 +32,7 @@ class Hosting:
         self.visitors: dict[int, dict[int, _Visitor]] = {}
         self._node = node
         self._lobby = node.core.lobby
+        self._homes: dict[int, int] = {}
         self._stamps: dict[int, tuple[str, float]] = {}
         self._last_event: tuple[object, str] = None, ""
 
@@ -39,6 +41,10 @@ class Hosting:
         if isinstance(command, commands.Invite) and self._pass_invitation(
             connection, command, reply
         ):
+            return
+        if isinstance(command, commands.Connect) and self._is_outdated(command.player.id, stamp):
+            self._lobby.services.bus.publish(Envelope(Superseded(), None, 0, (connection,), False))
+            reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
             return
         self._lobby.handle(connection, command, reply)
         if isinstance(command, commands.Connect | commands.Disconnect):
@@ -59,7 +65,10 @@ class Hosting:
             return
         self._node.bus.run([(self.serve, (connection, command, reply, float(stamp)))])
         if isinstance(command, commands.Disconnect):
-            Bus.detach(self._node.bus, self.visitors[node].pop(int(line)).connection)
+            self._see_off(self.visitors[node].pop(int(line)))
+
+    def home_of(self, connection: int) -> int:
+        return self._homes.get(connection, HOME)
 
     def logged_in_elsewhere(self, player: str) -> None:
         session, login = self._lobby.presence.by_player.get(player), self._node.atlas.login(player)
@@ -67,15 +76,27 @@ class Hosting:
             mine = self._stamps[session.connection][1], self._node.fence
             if login.stamp != mine[0] and login > mine:  # an equal stamp is this login, moving
                 self._lobby.presence.tell(Superseded(), session)
-                self._disconnect(session.connection)
+                self.disconnect(session.connection)
 
     def lose(self, node: int) -> None:
         """The node is gone. Its players may come back through any other."""
         for visitor in self.visitors.pop(node, {}).values():
-            Bus.detach(self._node.bus, visitor.connection)
-            self._disconnect(visitor.connection)
+            self._see_off(visitor)
+            self.disconnect(visitor.connection)
 
-    def _disconnect(self, connection: int) -> None:
+    def evict(self, node: int) -> None:
+        """Too much waits to be sent to the node. Its players must connect again, once they can."""
+        for visitor in self.visitors.get(node, {}).values():
+            if session := self._lobby.presence.by_connection.get(visitor.connection):
+                self._lobby.presence.tell(Superseded(), session)
+                self.disconnect(visitor.connection)
+
+    def _is_outdated(self, player: str, stamp: float) -> bool:
+        """A connection that follows its room to a new owner may have been replaced meanwhile."""
+        session = self._lobby.presence.by_player.get(player)
+        return session is not None and self._stamps[session.connection][1] > stamp
+
+    def disconnect(self, connection: int) -> None:
         command = commands.Disconnect(Reason.INTERRUPTED)
         self._node.bus.run([(self.serve, (connection, command, lambda _: None))])
 
@@ -86,7 +107,12 @@ class Hosting:
             visitor.connection = Bus.attach(
                 self._node.bus, partial(self._pass_on, node, line, visitor)
             )
+            self._homes[visitor.connection] = node
         return visitors[line]
+
+    def _see_off(self, visitor: _Visitor) -> None:
+        Bus.detach(self._node.bus, visitor.connection)
+        del self._homes[visitor.connection]
 
     def _pass_on(self, node: int, line: int, visitor: _Visitor, envelope: Envelope) -> None:
         if self._last_event[0] is not envelope.event:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.storage.sql import ownership
 
 LEASE_TIME = 5.0
@@ -20,7 +19,7 @@ _ADOPTIONS = 100  # at a time, so that the survivors share a dead node's matches
 @dataclass(frozen=True)
 class Renewal:
     live: frozenset[int]
-    adopted: list[StoredMatch]
+    adopted: list[str]
     announcement: str | None
     room_numbers: range
     valid_until: float
@@ -38,14 +37,14 @@ class Lease:
         self.fault: str | None = None
         self._valid_until = 0.0
         self._steady_since = time.monotonic()
+        self._adopting: set[str] = set()
         self._numbers: deque[int] = deque()
 
     def is_valid(self) -> bool:
         """While it is, no other node can have taken this one's rooms."""
         return time.monotonic() < self._valid_until
 
-    def renew(self, db: Connection, known: frozenset[str] | None = None) -> Renewal:
-        """After a failure, pass the matches that are `known`: an adoption may have gone through."""
+    def renew(self, db: Connection) -> Renewal:
         began = time.monotonic()
         ownership.renew(db, self.fence, LEASE_TIME)
         if not self.is_valid():
@@ -53,13 +52,13 @@ class Lease:
         # When the database comes back, every lease has run out. All get the time to renew theirs.
         if began - self._steady_since > LEASE_TIME:
             ownership.revoke_expired(db)
-        matches = ownership.adopt(db, self.fence, _ADOPTIONS)
-        if known is not None:
-            matches = [each for each in ownership.owned(db, self.fence) if each not in known]
+        # What an earlier renewal adopted is ours if that committed, though it seemed to fail.
+        earlier = self._adopting and self._adopting & set(ownership.owned(db, self.fence))
+        self._adopting = earlier | set(ownership.adopt(db, self.fence, _ADOPTIONS))
         is_low = len(self._numbers) < ownership.ROOM_BLOCK // 2
         return Renewal(
             ownership.live_nodes(db),
-            [stored for match in matches if (stored := sql.load_match(db, match))],
+            sorted(self._adopting),
             sql.announcement(db),
             ownership.take_room_numbers(db) if is_low else range(0),
             began + LEASE_TIME - _MARGIN,
@@ -67,6 +66,7 @@ class Lease:
 
     def accept(self, renewal: Renewal) -> None:
         self.fault = None
+        self._adopting = set()
         self._valid_until = renewal.valid_until
         self._numbers += renewal.room_numbers
 

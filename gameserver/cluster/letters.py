@@ -10,8 +10,15 @@ from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Command, Refusal
 from gameserver.framework.rooms.events import Event
 from gameserver.framework.rooms.snapshots import RoomInfo
+from gameserver.framework.values import frozen
 
-_KINDS = {
+
+@frozen
+class Regrouped(Event):
+    """The room is about to close, because another node collects its game's players."""
+
+
+_KINDS: dict[str, type] = {"Regrouped": Regrouped} | {
     name: kind
     for module, base in ((commands, Command), (events, Event))
     for name, kind in vars(module).items()

@@ -1,29 +1,30 @@
 """One of this node's connections, whose session is on whichever node owns its room."""
 
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
-from gameserver.cluster import catching_up, letters
-from gameserver.cluster.hosting import ASK_ELSEWHERE
+from gameserver.cluster import letters
+from gameserver.cluster.catching_up import Gap
+from gameserver.cluster.hosting import ASK_ELSEWHERE, HOME
+from gameserver.cluster.letters import Regrouped
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.bus import Reply, Subscriber
-from gameserver.framework.rooms.commands import Command, Refusal, RoomCommand, Welcome
+from gameserver.framework.rooms.commands import Command, Refusal, Welcome
 from gameserver.framework.rooms.events import Envelope, Event
+from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.snapshots import RoomInfo, Scene
 from gameserver.framework.rooms.venue import Policy
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.records import StoredMatch
-from gameserver.framework.storage.sql import ownership
 
 if TYPE_CHECKING:
     from gameserver.cluster.node import Node
-
-HOME = 0
 
 log = Logger(namespace="gameserver")
 
@@ -45,6 +46,7 @@ class Line:
         self._stamp = 0.0
         self._room: RoomInfo | None = None
         self._last_room: RoomInfo | None = None
+        self._entrance: commands.Entrance | None = None
         self._key: str | None = None
         self._heard = 0  # entries of the room's running match
         self._last_match: str | None = None
@@ -52,7 +54,7 @@ class Line:
         self._unanswered: list[tuple[Command[Any], Reply]] = []
         self._asking: Deferred[Any] | None = None
         self._held: list[Envelope] | None = None
-        self._is_busy = self._is_adrift = self._is_cut = False
+        self._is_busy = self._is_adrift = self._is_cut = self._is_regrouping = False
 
     # From the adapter
 
@@ -110,11 +112,23 @@ class Line:
                 self._heard = number + 1
             case events.Started():
                 self._heard, self._last_match = len(event.history), event.match.id
+                self._entrance = None
             case events.Left(member) if self._hello and member.player.id == self._hello.player.id:
                 self._room = None
+            case Regrouped():
+                self._is_regrouping = True
+                return
             case events.Closed() | events.Superseded():
-                self._room = None
+                self._room, is_regrouping, self._is_regrouping = None, self._is_regrouping, False
+                if is_regrouping and isinstance(self._entrance, commands.QuickJoin):
+                    self.submit(self._entrance, partial(self._regrouped, envelope))
+                    return
         self._subscriber(envelope)
+
+    def _regrouped(self, closed: Envelope, answer: Scene | Refusal) -> None:
+        """A player who asked for any room goes on waiting in another, or hears of the close."""
+        if isinstance(answer, Refusal):
+            self._subscriber(closed)
 
     def read(self, sequence: str, room: str, event: str) -> None:
         if room not in ("", "="):
@@ -149,6 +163,10 @@ class Line:
                 else:
                     answer = await self._ask(command)
             except NodeLost:
+                is_seating = isinstance(command, commands.Join | commands.QuickJoin)
+                hello = self._hello if is_seating and not self._room else None
+                if hello and (answer := await self._entered_after_all(hello.player)):
+                    break  # the rest follows as the line rejoins
                 await self._rejoin()
             else:
                 break
@@ -171,7 +189,7 @@ class Line:
         return answer
 
     async def _enter(self, command: commands.Entrance) -> Scene | Refusal:
-        node = self._node
+        node, self._entrance = self._node, command
         match command:
             case commands.Join(room) | commands.Watch(room):
                 if node.owner(room) is None:
@@ -223,74 +241,55 @@ class Line:
         """Follow the room to its new owner, or hear that it is over, and miss nothing between."""
         while self._is_adrift:
             self._is_adrift = False
-            unanswered, self._unanswered = self._unanswered, []
-            self._queue[:0] = unanswered
-            try:
-                await self._find_room_again(len(unanswered))
-            except NodeLost:
-                self._held = None
+            with suppress(NodeLost):
+                if self._hello is not None:
+                    await self._find_room_again(self._hello)
+            self._held = None
+        self._queue[:0], self._unanswered = self._unanswered, []
 
-    async def _find_room_again(self, in_doubt: int) -> None:
-        if self._hello is None:
-            return
-        hello, room, node = self._hello, self._room, self._node
-        stored = await node.read(_latest_match, room.id) if room else None
-        self._held, scene = [], None
-        if room and stored and (room.match or stored.summary.id != self._last_match):
-            while stored and not stored.summary.outcome and node.owner(room.id) is None:
-                await node.pause()
-                stored = await node.read(_latest_match, room.id)
-            node.attach(self, node.owner(room.id) or HOME)
-        else:
-            stored = None
-        welcome = await self._ask(hello)
-        if room and stored:
-            scene = welcome.scene if isinstance(welcome, Welcome) else None
-            if self._is_watching:
-                scene = await self._ask(commands.Watch(room.id, self._key))
-            stored = await node.read(sql.load_match, stored.summary.id)
+    async def _find_room_again(self, hello: commands.Connect) -> None:
+        node, room = self._node, self._room
+        match = await node.await_adoption(room, self._last_match) if room else None
+        node.attach(self, (room and match and node.owner(room.id)) or HOME)
+        self._held = []
+        answer = await self._ask(hello)
+        if room and match and self._is_watching:
+            answer = await self._ask(commands.Watch(room.id, self._key))
+        answer = answer.scene if isinstance(answer, Welcome) else answer
+        scene = answer if isinstance(answer, Scene) else None
+        is_current = (
+            room and room.match and scene and scene.room.match and scene.entries == self._heard
+        )
+        stored = await node.read(sql.load_match, match) if match and not is_current else None
         held, self._held = self._held, None
-        if room is not None:
-            self._catch_up(room, stored, scene if isinstance(scene, Scene) else None, in_doubt)
+        if room and stored:
+            rules = node.core.games[room.game]
+            self._bridge(Gap(rules, stored, hello.player.id, room, self._heard, scene))
+        if room and scene:
+            self._room = scene.room
+        elif room:
+            self._is_regrouping = room.policy is Policy.AUTOMATIC
+            self._tell(events.Closed(), replace(room, match=None))
         for envelope in held:
             self.deliver(envelope)
 
-    def _catch_up(
-        self, room: RoomInfo, stored: StoredMatch | None, scene: Scene | None, in_doubt: int
-    ) -> None:
-        def tell(event: Event, room: RoomInfo) -> None:
-            self.deliver(Envelope(event, room, 0, (self.connection,), False))
+    def _bridge(self, gap: Gap) -> None:
+        for command, reply in list(self._unanswered):
+            if gap.holds_effect_of(command):
+                self._unanswered.remove((command, reply))
+                reply(None)
+        for event, room in gap.events():
+            self._tell(event, room)
 
-        assert self._hello is not None
-        match = room.match or (scene.room.match if scene else None)
-        if stored is not None and match is not None and match.id == stored.summary.id:
-            rules, me = self._node.core.games[room.game], self._hello.player.id
-            seat = next(
-                (each.seat for each in reversed(stored.summary.seats) if each.player == me), None
-            )
-            if room.match is None and scene is not None:
-                room = scene.room
-                tell(catching_up.start_of(stored, rules, match, seat), room)
-            is_live = scene is not None and scene.room.match is not None
-            missed = range(self._heard, scene.entries if scene and is_live else len(stored.entries))
-            for pending in self._queue[:in_doubt]:
-                command, reply = pending
-                untold = stored.entries[missed.start : missed.stop]
-                if isinstance(command, RoomCommand) and catching_up.took_effect(
-                    command, untold, seat
-                ):
-                    self._queue.remove(pending)
-                    reply(None)
-            for event in catching_up.missed_entries(stored, rules, room, seat, missed):
-                tell(event, room)
-            if not is_live and stored.summary.outcome is not None:
-                tell(events.Ended(match, stored.summary.outcome), replace(room, match=None))
-        if scene is None:
-            tell(events.Closed(), replace(room, match=None))
-        else:
-            self._room = scene.room
+    def _tell(self, event: Event, room: RoomInfo) -> None:
+        self.deliver(Envelope(event, room, 0, (self.connection,), False))
 
-
-def _latest_match(db: Any, room: int) -> StoredMatch | None:
-    match = ownership.latest_match(db, room)
-    return sql.load_match(db, match) if match else None
+    async def _entered_after_all(self, player: Player) -> Scene | None:
+        """The scene of an entrance that began a match, if its owner died before answering."""
+        await self._node.find_seat(player, by_key=False)
+        rooms = self._node.core.lobby.directory.unlisted_too.values()
+        room = next((each for each in rooms if each.match and each.member(player.id)), None)
+        if room is None:
+            return None
+        self._room, self._last_match = replace(room, match=None), None
+        return Scene(self._room, None, (), (), (), 0, (), None, self._key)

@@ -1,8 +1,8 @@
 """One node of a cluster: it keeps its lease, watches its peers, and routes between them."""
 
 import json
-import time
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -15,10 +15,11 @@ from twisted.logger import Logger
 from gameserver.cluster import letters
 from gameserver.cluster.atlas import Atlas
 from gameserver.cluster.bulletin import CHANGES, Bulletin, Bulletins
-from gameserver.cluster.hosting import ANSWER, COMMAND, EVENT, Hosting
+from gameserver.cluster.hosting import ANSWER, COMMAND, EVENT, HOME, Hosting
 from gameserver.cluster.lease import RENEWAL_TIME, Lease, Renewal
-from gameserver.cluster.line import HOME, Line
+from gameserver.cluster.line import Line
 from gameserver.cluster.pairing import Pairing
+from gameserver.cluster.peers import SILENCE, Peers
 from gameserver.cluster.post import PARCEL, Post
 from gameserver.cluster.redis import Redis
 from gameserver.framework.core import Core
@@ -28,7 +29,9 @@ from gameserver.framework.rooms.commands import Code, Command, Refusal
 from gameserver.framework.rooms.events import Announced
 from gameserver.framework.rooms.players import Player, Traits
 from gameserver.framework.rooms.recovery import recover
+from gameserver.framework.rooms.snapshots import RoomInfo
 from gameserver.framework.rooms.venue import Policy, Venue
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, StorageError, transaction
 from gameserver.framework.storage.sql import ownership
 from gameserver.framework.wire.switchboard import Switchboard
@@ -39,7 +42,6 @@ T = TypeVar("T")
 BEAT, GOODBYE = "B", "G"
 
 _BEAT_TIME = 0.2
-_SILENCE = 0.7
 _PAUSE = 0.1
 _NODE_LOST = Refusal(Code.FAILED, "The node that was asked has gone. Try again.")
 
@@ -47,7 +49,7 @@ log = Logger(namespace="gameserver")
 
 
 class ClusterBus(Bus):
-    """Puts a `Line` between each adapter and the bus."""
+    """Puts a `Line` between each adapter and the bus, and knows how well each is reached."""
 
     node: "Node"
 
@@ -56,6 +58,11 @@ class ClusterBus(Bus):
         line.connection = super().attach(line.deliver)
         self.node.lines[line.connection] = line
         return line.connection
+
+    def was_cut_off(
+        self, connections: Sequence[int | None], seconds: float, overdue: float
+    ) -> bool | None:
+        return self.node.was_cut_off(connections, seconds, overdue)
 
 
 class Node:
@@ -68,12 +75,11 @@ class Node:
         self._switchboard = switchboard
         self._traits = traits
         self._reactor = core.time.reactor
-        self._redis = Redis(self._reactor, redis, self._hear, self._beat)
+        self._redis = Redis(self._reactor, redis, self._hear, self._reconnected)
         self._away: dict[int, Line] = {}  # by their ids on other nodes
         self._requests: dict[int, tuple[int, Command[Any], Reply]] = {}
         self._ids = count(1)
-        self._live: frozenset[int] = frozenset()
-        self._heard_at: dict[int, float] = {}
+        self.peers = Peers()
         self._is_renewing = self._is_stopping = False
         self._loops = [LoopingCall(self._beat), LoopingCall(self._renew_soon)]
         self.hosting = Hosting(self)
@@ -112,11 +118,15 @@ class Node:
         self._redis.stop()
 
     def is_stalled(self) -> bool:
-        """Whether some player in a room here may be unable to move, through no fault of its own."""
-        silent = time.monotonic() - _SILENCE
-        visited = [node for node, visitors in self.hosting.visitors.items() if visitors]
-        is_cut_off = any(self._heard_at.get(node, 0) < silent for node in visited)
-        return is_cut_off or self._lease.fault is not None or not self._lease.is_valid()
+        return self._lease.fault is not None or not self._lease.is_valid()
+
+    def was_cut_off(
+        self, connections: Sequence[int | None], seconds: float, overdue: float
+    ) -> bool | None:
+        nodes = {self.hosting.home_of(each) for each in connections if each is not None} - {HOME}
+        if None in connections:  # it may be trying to come back through any node
+            nodes, overdue = nodes | self.peers.live, math.inf
+        return bool(nodes and self._redis.fault) or self.peers.were_cut_off(nodes, seconds, overdue)
 
     # For lines
 
@@ -156,6 +166,18 @@ class Node:
             await self.pause()
         return HOME, player
 
+    async def await_adoption(self, room: RoomInfo, last_heard_of: str | None) -> str | None:
+        """The id of a lost room's match, if it had one, once that is over or has a new owner."""
+        while True:
+            latest = await self.read(ownership.latest_match, room.id)
+            if latest is None or (room.match is None and latest[0] == last_heard_of):
+                return None
+            match, is_over = latest
+            for _ in range(10):  # an adoption shows in the atlas, and only an abort needs the store
+                if is_over or self.owner(room.id) is not None:
+                    return match
+                await self.pause()
+
     def likely_rooms(self, venue: Venue, player: Player) -> Iterator[tuple[int, int]]:
         """Rooms to try before pairing: those reserved for that name, and any that no pool finds."""
         lobby = self.core.lobby
@@ -169,7 +191,7 @@ class Node:
                 yield node, info.id
 
     async def collector(self, venue: Venue) -> int:
-        while (node := await self.pairing.collector(venue)) not in self._live:
+        while (node := await self.pairing.collector(venue)) not in self.peers.live:
             await self.pause()  # it is new, or its key is about to run out
         return HOME if node == self.fence else node
 
@@ -222,7 +244,14 @@ class Node:
 
     # Peers
 
+    def _reconnected(self) -> None:
+        self.peers.note_outage()
+        self._beat()
+
     def _beat(self) -> None:
+        self.post.keep_only(self.peers.live)
+        for node in self.post.overflowing():
+            self.hosting.evict(node)
         if self._may_tell():
             self._bulletin.refresh()
             self.pairing.review(renew=True)
@@ -235,11 +264,11 @@ class Node:
         node = int(sender)
         if self._is_stopping:
             return
-        if kind == GOODBYE or node > max(self._live, default=0):
+        if kind == GOODBYE or node > max(self.peers.live, default=0):
             self._renew_soon()  # the database says who is a node, so go and look
-        if node not in self._live:
+        if node not in self.peers.live:
             return
-        self._heard_at[node] = time.monotonic()
+        self.peers.hear(node)
         if node == self.fence:
             return
         if kind == PARCEL:
@@ -253,16 +282,18 @@ class Node:
 
     def _lose(self, node: int) -> None:
         log.info("Node {node} has gone", node=node)
-        self._heard_at.pop(node, None)
         self._bulletins.forget(node)
         self.hosting.lose(node)
-        self.post.forget(node)
+        self._give_up_on({node})
+        self.bus.run([(line.lose_host, ()) for line in self._away.values() if line.host == node])
+
+    def _give_up_on(self, nodes: Container[int]) -> None:
+        """A line looks after its own commands. The operator's are refused."""
         for number, (asked, command, reply) in list(self._requests.items()):
-            if asked == node:
+            if asked in nodes:
                 del self._requests[number]
                 if isinstance(command, commands.OperatorCommand):
                     self.bus.run([(reply, (_NODE_LOST,))])
-        self.bus.run([(line.lose_host, ()) for line in self._away.values() if line.host == node])
 
     # The lease
 
@@ -272,7 +303,7 @@ class Node:
     def _fault(self) -> tuple[str, str] | None:
         if self._lease.fault or not self._lease.is_valid():
             return "cannot store", self._lease.fault or "the lease has run out"
-        if self._redis.fault or self._heard_at.get(self.fence, 0) < time.monotonic() - 2 * _SILENCE:
+        if self._redis.fault or self.peers.is_silent(self.fence, 2 * SILENCE):
             return "cannot reach redis", self._redis.fault or "it does not answer"
         return None
 
@@ -293,12 +324,10 @@ class Node:
             )
 
     async def _renew(self) -> None:
-        lease, write = self._lease, self.core.database.write
-        rooms = self.core.lobby.rooms.values()
-        known = frozenset(r.match.info.id for r in rooms if r.match) if lease.fault else None
+        write = self.core.database.write
         try:
             try:
-                renewal = await write(lease.renew, known)
+                renewal = await write(self._lease.renew)
             except ownership.Fenced:
                 self._step_down()
                 self._begin(await write(Lease))
@@ -318,14 +347,24 @@ class Node:
     def _accept(self, renewal: Renewal) -> None:
         lobby = self.core.lobby
         self._lease.accept(renewal)
-        lost, self._live = self._live - renewal.live, renewal.live
-        for node in lost:
+        for node in self.peers.update(renewal.live):
             self._lose(node)
-        for stored in renewal.adopted:
-            recover(lobby, stored, self.core.games, self._traits)
-        self.core.journal.flush()
+        if renewal.adopted:
+            Deferred.fromCoroutine(self._adopt(renewal.adopted, self._lease))
         if renewal.announcement not in (None, lobby.presence.announcement):
             lobby.presence.announce(Announced(renewal.announcement or ""))
+
+    async def _adopt(self, matches: list[str], lease: Lease) -> None:
+        core = self.core
+        for match in matches:
+            try:
+                stored = await self.read(sql.load_match, match)
+            except ValueError as error:
+                log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
+                continue
+            if stored is not None and lease is self._lease and not self._is_stopping:
+                recover(core.lobby, stored, core.games, self._traits)
+        core.journal.flush()
 
     def _step_down(self) -> None:
         """Others have this node's rooms now. Forget them, and cut its players off."""
@@ -333,11 +372,11 @@ class Node:
         self._lease.revoked()
         self.core.journal.discard()
         self.core.lobby.abandon_rooms()
-        for line in self.lines.values():
+        lines, self.lines, self._away = self.lines, {}, {}
+        for line in lines.values():
             line.cut()
-        self.lines.clear()
-        self._away.clear()
-        self._requests.clear()
+            self.hosting.disconnect(line.connection)
+        self._give_up_on(self.peers.live)
         self._switchboard.cut_off_sessions()
         for node in list(self.hosting.visitors):
             self.hosting.lose(node)

@@ -7,13 +7,17 @@ players. Since the key goes to whoever asks next, rooms spread over the nodes as
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 
 from twisted.internet.defer import Deferred, succeed
 
+from gameserver.cluster.letters import Regrouped
 from gameserver.cluster.redis import Redis, RedisAway
 from gameserver.framework.rooms.lobby import Lobby
+from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.outcome import Reason
 
 _HELD_MS = 3000
 _CLAIM = f"""
@@ -29,6 +33,11 @@ _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS
 def _pool(venue: Venue) -> str:
     options = hashlib.sha256(venue.options.model_dump_json().encode()).hexdigest()[:16]
     return f"{venue.rules.name}:{options}"
+
+
+def _regroup(room: Room) -> None:
+    room.stage.tell_players(Regrouped())
+    room.close(Reason.INTERRUPTED)
 
 
 class Pairing:
@@ -58,10 +67,17 @@ class Pairing:
             key = self._redis.name("pool", pool)
             if self.is_collecting(venue):
                 if renew:
-                    self._redis.tell("EVAL", _CLAIM, 1, key, self._node())
+                    Deferred.fromCoroutine(self._renew(key, venue))
             elif not self._asking[pool]:
                 del self._held[pool]
                 self._redis.tell("EVAL", _RELEASE, 1, key, self._node())
+
+    async def _renew(self, key: str, venue: Venue) -> None:
+        """While Redis was away, another node may have begun to collect too. One gives way."""
+        with suppress(RedisAway):
+            if int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node())) != self._node():
+                for room in self._lobby.rooms_with_space(venue):
+                    room.transact(partial(_regroup, room))
 
     async def _ask(self, venue: Venue) -> None:
         key = self._redis.name("pool", _pool(venue))

@@ -1,7 +1,7 @@
 """Letters between two nodes, in order and once each, over Redis's publish and subscribe.
 
-Redis may lose what is in flight, or everything. So letters are numbered, and the sender keeps each
-until the receiver's heartbeat has acknowledged it.
+Redis may lose what is in flight, or everything. So letters go in numbered parcels, and the sender
+keeps each until the receiver's heartbeat has acknowledged it.
 """
 
 from collections import defaultdict
@@ -15,16 +15,34 @@ from gameserver.cluster.redis import Redis
 
 PARCEL = "P"
 
+# Bytes in flight to one node. Redis drops a subscriber that falls too far behind, so after a loss
+# the window starts small again.
+_LEAST_WINDOW = 64 * 1024
+_MOST_WINDOW = 8 * 1024 * 1024
+_PARCEL_BYTES = 32 * 1024
+_MOST_KEPT = 64 * 1024 * 1024
+
 log = Logger(namespace="gameserver")
 
 
 @dataclass
 class _Route:
-    unacknowledged: list[str] = field(default_factory=list)
-    first: int = 0  # the number of unacknowledged[0]
+    letters: list[str] = field(default_factory=list)  # those of the parcel being packed
+    packed: int = 0
+    parcels: list[str] = field(default_factory=list)  # those not yet acknowledged
+    kept: int = 0
+    first: int = 0  # the number of parcels[0]
     sent: int = 0
     sent_by_last_beat: int = 0
+    in_flight: int = 0
+    window: int = _MOST_WINDOW
     received: int = 0
+
+    def seal(self) -> None:
+        if self.letters:
+            self.parcels.append("\n".join(self.letters))
+            self.kept += len(self.parcels[-1])
+            self.letters, self.packed = [], 0
 
 
 class Post:
@@ -47,44 +65,60 @@ class Post:
         self._is_due = False
 
     def send(self, node: int, *fields: object) -> None:
-        self._routes[node].unacknowledged.append("\t".join(map(str, fields)))
+        route = self._routes[node]
+        if route.packed >= _PARCEL_BYTES:
+            route.seal()
+        route.letters.append("\t".join(map(str, fields)))
+        route.packed += len(route.letters[-1])
         if not self._is_due:
             self._is_due = True
             self._reactor.callLater(0, self.flush)
 
     def flush(self) -> None:
-        """One parcel for each node, which arrives whole or not at all."""
         self._is_due = False
         for node, route in self._routes.items():
-            if (fresh := route.unacknowledged[route.sent - route.first :]) and self._may_tell():
-                parcel = "\n".join([f"{PARCEL}\t{self._node}\t{route.sent}", *fresh])
-                route.sent += len(fresh)
-                self._redis.tell("PUBLISH", self._redis.name("node", node), parcel)
+            route.seal()
+            channel = self._redis.name("node", node)
+            while route.sent - route.first < len(route.parcels) and route.in_flight < route.window:
+                if not self._may_tell():
+                    return
+                parcel = route.parcels[route.sent - route.first]
+                self._redis.tell(
+                    "PUBLISH", channel, f"{PARCEL}\t{self._node}\t{route.sent}\n{parcel}"
+                )
+                route.sent += 1
+                route.in_flight += len(parcel)
 
     def unpack(self, node: int, text: str) -> None:
-        first, *letters = text.split("\n")
+        number, *letters = text.split("\n")
         route = self._routes[node]
-        if (repeated := route.received - int(first)) >= 0:
-            for letter in letters[repeated:]:
-                route.received += 1
-                try:
+        if int(number) == route.received:
+            route.received += 1
+            for letter in letters:
+                with log.failuresHandled("A letter from node {node} could not be read", node=node):
                     self._read(node, letter.split("\t"))
-                except Exception:
-                    log.failure("A letter from node {node} could not be read", node=node)
 
     def receipts(self) -> dict[int, int]:
         return {node: route.received for node, route in self._routes.items()}
 
     def acknowledge(self, node: int, received: int) -> None:
         """Forget what the node has. Send again what it lacked at its last heartbeat too."""
-        if route := self._routes.get(node):
-            is_stuck = received == route.first < route.sent_by_last_beat
-            del route.unacknowledged[: received - route.first]
+        if (route := self._routes.get(node)) is None:
+            return
+        if received > route.first:
+            route.kept -= sum(map(len, route.parcels[: received - route.first]))
+            del route.parcels[: received - route.first]
             route.first, route.sent = received, max(route.sent, received)
-            route.sent_by_last_beat = route.sent
-            if is_stuck:
-                route.sent, route.sent_by_last_beat = received, 0
-            self.flush()
+            route.window = min(2 * route.window, _MOST_WINDOW)
+        elif route.sent_by_last_beat > received:
+            route.sent, route.window = received, _LEAST_WINDOW
+        route.sent_by_last_beat = route.sent
+        route.in_flight = sum(map(len, route.parcels[: route.sent - route.first]))
+        self.flush()
 
-    def forget(self, node: int) -> None:
-        self._routes.pop(node, None)
+    def overflowing(self) -> list[int]:
+        return [node for node, route in self._routes.items() if route.kept > _MOST_KEPT]
+
+    def keep_only(self, nodes: frozenset[int]) -> None:
+        for node in self._routes.keys() - nodes:
+            del self._routes[node]

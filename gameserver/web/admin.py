@@ -109,7 +109,7 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
     core, write = site.core, site.core.database.write
     match request.method, *request.path.strip("/").split("/")[1:]:
         case "GET", "rooms":
-            return {"rooms": [_describe(room.stage.info) for room in core.lobby.rooms.values()]}
+            return {"rooms": [*map(_describe, core.lobby.directory.unlisted_too.values())]}
         case "POST", "rooms":
             return await _open_room(site, body(NewRoom))
         case "DELETE", "rooms", number if number.isdecimal() and len(number) < 20:

@@ -2,7 +2,6 @@
 
 from cachetools import TTLCache
 from pydantic import BaseModel, Field, ValidationError
-from twisted.internet.defer import DeferredLock
 
 from gameserver.framework.storage import sql
 from gameserver.framework.text import first_problem
@@ -11,7 +10,7 @@ from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.framework.wire.listener import Listener
 from gameserver.observers.ratings import Ledger, Standing
 from gameserver.observers.viewer import pages
-from gameserver.web.api import MAX_PAGE, problem
+from gameserver.web.api import MAX_PAGE, problem, read
 
 REBUILD_TIME = 600
 
@@ -25,14 +24,12 @@ class Ledgers:
     """Each is begun anew now and then, which drops the matches that have been deleted since."""
 
     def __init__(self, listener: Listener) -> None:
-        self._database = listener.core.database
+        self._listener = listener
         timer = listener.core.time.reactor.seconds
         self._ledgers = TTLCache[str, Ledger](len(listener.core.games), REBUILD_TIME, timer)
-        self._lock = DeferredLock()  # so that visitors never hold more than one of the readers
 
     async def standings(self, game: str) -> list[Standing]:
-        async with self._lock:
-            return await self._database.read(self._ledgers.setdefault(game, Ledger(game)).read)
+        return await read(self._listener, self._ledgers.setdefault(game, Ledger(game)).read)
 
 
 async def respond(site: HttpAdapter, request: Request) -> Response:

@@ -5,11 +5,10 @@ from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from gameserver.framework.rooms.events import Closed, Envelope, Left
 from gameserver.framework.rooms.players import digest
-from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.snapshots import RoomInfo
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.client import netloc
 from gameserver.framework.wire.http import Request, Response
@@ -26,6 +25,7 @@ _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 class Order(BaseModel):
     room: int
     secret: str
+    key: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
 
 
 class Opponents:
@@ -34,37 +34,39 @@ class Opponents:
         self._bots: defaultdict[int, dict[str, Child]] = defaultdict(dict)
         self._numbers = count(1)
         self._side_door: Any = None
-        listener.core.bus.observe(self._heard)
+        listener.core.lobby.directory.followers.append(self._follow)
 
     def respond(self, request: Request) -> Response:
         try:
             order = Order.model_validate_json(request.body)
         except ValidationError as error:
             return problem(400, first_problem(error))
-        room = self._listener.core.lobby.rooms.get(order.room)
-        players = [member.player for member in room.stage.info.members] if room else []
+        room = self._listener.core.lobby.directory.unlisted_too.get(order.room)
+        players = [member.player for member in room.members] if room else []
         if room is None or digest(order.secret) not in (player.key for player in players):
             return problem(403, "Only a player in the room can call a bot.")
-        if room.venue.rules.is_realtime:
+        if not room.listed and order.key is None:
+            return problem(400, "key: A bot needs the key of an unlisted room.")
+        if self._listener.core.games[room.game].is_realtime:
             return problem(409, "This game runs in real time, and the bot only takes turns.")
         on_their_way = self._bots.get(room.id, {}).keys() - {player.name for player in players}
-        is_full = len(players) + len(on_their_way) >= room.stage.info.capacity
-        if is_full or room.match is not None or room.reservation is not None:
+        is_full = len(players) + len(on_their_way) >= room.capacity
+        if is_full or room.match is not None or room.reserved_for:
             return problem(409, "There is no free seat for a bot.")
         if sum(map(len, self._bots.values())) >= MAX_BOTS:
             return problem(503, f"All {MAX_BOTS} bots are playing. Try again later.")
         if (url := self._url()) is None:
             return problem(503, "A bot cannot reach this listener, which is not on TCP.")
-        return Response.json({"name": self._start(room, url)}, 202)
+        return Response.json({"name": self._start(room, order.key, url)}, 202)
 
-    def _start(self, room: Room, url: str) -> str:
-        rules, name = room.venue.rules, f"Bot {next(self._numbers)}"
+    def _start(self, room: RoomInfo, key: str | None, url: str) -> str:
+        rules, name = self._listener.core.games[room.game], f"Bot {next(self._numbers)}"
         options = {"server": url, "room": room.id, "name": name, "matches": _MATCHES}
         if file := rule_file(rules):
             options["rules"] = file
         arguments = ["-m", "gameserver", "bot", rules.name]
         arguments += (f"--{option}={value}" for option, value in options.items())
-        bot = Child(self._listener.core, name, arguments, GAMESERVER_KEY=room.stage.key or "")
+        bot = Child(self._listener.core, name, arguments, GAMESERVER_KEY=key or "")
         self._bots[room.id][name] = bot
         bot.ended.addCallback(lambda _: self._forget(room.id, name))
         return name
@@ -89,12 +91,9 @@ class Opponents:
             self._side_door.stopListening()
             self._side_door = None
 
-    def _heard(self, envelope: Envelope) -> None:
+    def _follow(self, room: RoomInfo) -> None:
         """Bots that are left to themselves would play on without end."""
-        room = envelope.room
-        if isinstance(envelope.event, Left | Closed) and room and room.id in self._bots:
-            bots = self._bots[room.id]
-            is_deserted = all(member.player.name in bots for member in room.members)
-            if is_deserted or isinstance(envelope.event, Closed):
-                for bot in bots.values():
-                    bot.kill()
+        bots = self._bots.get(room.id, {})
+        if all(member.player.name in bots for member in room.members):
+            for bot in bots.values():
+                bot.kill()

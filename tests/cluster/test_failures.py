@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -14,7 +14,7 @@ from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
 from gameserver.codecs.native import notices as native
 from gameserver.codecs.xmlbot.client import XmlBotClient
-from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Log, Move
+from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Hello, Log, Move
 from gameserver.framework.storage.postgres import PostgresStore
 from tests.cluster.conftest import Cluster
 from tests.cluster.test_two_nodes import listed
@@ -58,6 +58,17 @@ def assert_whole_game(node, name="black"):
         "draw",
         MOVES,
     )
+
+
+@contextmanager
+def answers_lost(cluster):
+    """Holds up the next commit until Redis has gone, so that only local players hear of it."""
+    with closing(PostgresStore(cluster.database).connect()) as db:
+        db.execute("BEGIN")
+        db.execute("LOCK TABLE entries, seats")
+        yield
+        eventually(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchall())
+        cluster.redis.stop()
 
 
 def status(node):
@@ -117,12 +128,8 @@ def test_what_the_owner_stored_but_never_told_is_told_once(cluster, stack, step)
     owner, other = cluster.pair()
     black, white = bots = split_pair(stack, owner, other)
     play(bots, range(step))
-    with closing(PostgresStore(cluster.database).connect()) as db:
-        db.execute("BEGIN")
-        db.execute("LOCK TABLE entries")
+    with answers_lost(cluster):
         white.send(Move("1", MOVES[step]))
-        eventually(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchall())
-        cluster.redis.stop()
     black.opponent()  # so white's move is stored, and its answer is lost
     black.move(MOVES[step + 1])
     owner.stop(signal.SIGKILL)
@@ -199,6 +206,30 @@ def test_redis_restarts_empty_and_the_match_finishes(stack, tmp_path, postgres):
     waiting = native_guest(stack, other, "after")
     waiting.create_room("gomoku")
     listed(owner, "after")
+
+
+def test_bots_that_came_to_different_nodes_while_redis_was_away_are_paired_after(cluster, stack):
+    nodes = cluster.pair()
+    cluster.redis.stop()
+    eventually(lambda: {status(node) for node in nodes} == {"cannot reach redis"})
+    bots = [bot_on(stack, node, name) for node, name in zip(nodes, "ab", strict=True)]
+    cluster.redis.start()
+    assert sorted(bot.params().begin for bot in bots) == [False, True]
+
+
+def test_join_that_was_stored_but_never_answered_is_answered_as_seated(cluster, stack):
+    owner, other = cluster.pair()
+    black = bot_on(stack, owner, "black")
+    white = stack.enter_context(XmlBotClient(other["xmlbot"], PATIENCE))
+    with answers_lost(cluster):
+        white.send(Hello("1", "player", "white", room=str(listed(other, "black"))))
+    black.secret = black.params().resume
+    black.move(MOVES[0])
+    owner.stop(signal.SIGKILL)
+    cluster.redis.start()
+    assert white.receive() == Confirmation("1")
+    assert (white.params().begin, white.opponent()) == (False, Move("1", MOVES[0]))
+    play([come_back(stack, other, black)[0], white], range(1, 5))
 
 
 def test_postgres_crashes_for_longer_than_a_lease_and_the_match_finishes(stack, tmp_path, postgres):

@@ -16,6 +16,17 @@ class LossyRedis:
         self.in_flight.append(parcel.split("\t", 2)[2])
 
 
+def test_after_a_loss_a_backlog_goes_in_small_steps():
+    redis = LossyRedis()
+    sender = Post(1, redis, Clock(), lambda: True, None)
+    for _ in range(1000):
+        sender.send(2, "x" * 1000)
+    for _ in range(3):
+        redis.in_flight.clear()
+        sender.acknowledge(2, 0)
+    assert 0 < sum(map(len, redis.in_flight)) < 100_000
+
+
 @given(st.lists(st.sampled_from(["send", "flush", "deliver", "lose", "beat"]), max_size=60))
 def test_letters_arrive_in_order_and_once_each_whatever_is_lost(steps):
     redis, read, sent = LossyRedis(), [], []
@@ -35,4 +46,4 @@ def test_letters_arrive_in_order_and_once_each_whatever_is_lost(steps):
                 receiver.unpack(1, parcel)
         assert read == sent[: len(read)]
     assert read == sent
-    assert not sent or sender._routes[2].unacknowledged == []
+    assert not sent or sender._routes[2].parcels == []

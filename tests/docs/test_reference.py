@@ -13,7 +13,15 @@ from gameserver.protocol import commands, entries, events
 from tests.support.needs import ROOT
 
 TEXT = (ROOT / "docs" / "reference.md").read_text()
-INTERNAL = {"model_config", "outcome", "next_seats", "used_chance", "detach"}
+INTERNAL = {
+    "model_config",
+    "outcome",
+    "next_seats",
+    "is_kept",
+    "used_chance",
+    "detach",
+    "is_on_the_bus",
+}
 BASES = {"Command", "RoomCommand", "Entrance"}
 
 

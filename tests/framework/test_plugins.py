@@ -37,6 +37,12 @@ class Mine(Game):
         ("    @action", "    score = 0\n    @action", ":2: PydanticUserError: A non-annotated"),
         ("    @action", "    tick_time = 1\n    @action", ":2: Mine: tick_time and on_tick go"),
         ("@action", "@action(thin_by=('y',))", ":2: Mine: go has no argument 'y' to thin by"),
+        ("@action", "@action(lasting=True)", ":2: Mine: go is lasting, so it needs when="),
+        (
+            "    @action",
+            "    version = (1, 0)\n    @action",
+            ":2: Mine: its version must be a whole",
+        ),
         ("(Game)", "", ": it defines no subclass of gameserver.Game"),
     ],
 )

@@ -83,8 +83,8 @@ def has_ended(process):
         return True
 
 
-def call_bot(daemon, client, room, secret=None):
-    order = {"room": room, "secret": secret or client.welcome.secret}
+def call_bot(daemon, client, room, secret=None, key=None):
+    order = {"room": room, "secret": secret or client.welcome.secret, "key": key}
     return request(f"{daemon.url}/api/bots", json.dumps(order).encode())[0]
 
 
@@ -113,9 +113,10 @@ def test_a_stuck_replay_holds_up_no_page_and_is_replaced(moody, stack):
 
 def test_a_bot_joins_an_unlisted_room_of_a_game_from_a_file_and_goes_when_left(daemon, stack):
     host = greeted(stack, daemon, "Host")
-    room = host.create_room("connect4", listed=False).room.id
+    scene = host.create_room("connect4", listed=False)
+    room = scene.room.id
     assert call_bot(daemon, host, room, secret="guess") == 403
-    assert [call_bot(daemon, host, room) for _ in range(2)] == [202, 409]
+    assert [call_bot(daemon, host, room, key=scene.key) for _ in range(2)] == [202, 409]
     host.do("ready")
     host.wait_for(notices.Started)
     host.act("drop", x=3)

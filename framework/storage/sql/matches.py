@@ -65,7 +65,7 @@ def _close(db: Connection, record: MatchClosed) -> None:
     result = outcome.status, outcome.reason.value, outcome.winner, scores, outcome.note
     db.execute(
         "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?"
-        " WHERE id = ?",
+        " WHERE id = ? AND status = 'running'",
         [record.ended_at, *result, record.match],
     )
 

@@ -108,9 +108,10 @@ def own(db: Connection, match: str, room_terms: str, fence: int) -> None:
     )
 
 
-def latest_match(db: Connection, room: int) -> str | None:
-    rows = db.execute("SELECT match_id FROM owners WHERE room = ?", [room]).fetchall()
-    return next((match for (match,) in rows), None)
+def latest_match(db: Connection, room: int) -> tuple[str, bool] | None:
+    """Its id, and whether it is over."""
+    rows = db.execute("SELECT match_id, ended_at IS NOT NULL FROM owners WHERE room = ?", [room])
+    return next(iter(rows.fetchall()), None)
 
 
 def rooms_seating(db: Connection, account: int | None, key: str) -> list[int]:

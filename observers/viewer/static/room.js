@@ -157,8 +157,8 @@ function heard(news) {
   }
 }
 
-async function addBot(number) {
-  const { name } = await api("bots", {}, JSON.stringify({ room: number, secret: welcome.secret }));
+async function addBot(room, key) {
+  const { name } = await api("bots", {}, JSON.stringify({ room, key, secret: welcome.secret }));
   theatre.toast(`${name} is on its way.`);
 }
 
@@ -170,7 +170,7 @@ async function startGame(form) {
   const { scene } = await socket.ask("create_room", { game, listed: !form.has("unlisted") });
   if (form.get("way") !== "bot") return scene;
   const bots = Math.max(1, games[game].min_players - 1);
-  for (let bot = 0; bot < bots; bot++) await addBot(scene.room.id);
+  for (let bot = 0; bot < bots; bot++) await addBot(scene.room.id, scene.key);
   await socket.ask("ready");
   return (await socket.ask("look")).scene;
 }
@@ -204,7 +204,7 @@ for (const request of ["ready", "start", "undo", "resign"]) $(request).onclick =
 for (const [id, agree] of [["agree", true], ["decline", false]]) {
   $(id).onclick = () => ask("answer_undo", { agree }).then(() => showUndoRequest(null));
 }
-$("add-bot").onclick = () => addBot(room.id).catch(complain);
+$("add-bot").onclick = () => addBot(room.id, address.key).catch(complain);
 $("leave").onclick = async () => {
   await ask("leave");
   seats.forget();

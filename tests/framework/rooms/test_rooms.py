@@ -1,7 +1,7 @@
 import pytest
 from twisted.logger import capturedLogs, formatEvent
 
-from gameserver import Action
+from gameserver import Action, action
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Code, Refusal
 from gameserver.framework.rooms.players import Traits
@@ -270,3 +270,44 @@ def test_announcement_outlasts_a_restart(rig):
     rig.operator(commands.Announce("Finals at noon"))
     assert a.heard(events.Announced) == [events.Announced("Finals at noon")]
     assert rig.restarted().core.lobby.presence.announcement == "Finals at noon"
+
+
+class Clumsy(Adding):
+    def drawing(self, seat):
+        return self.added[seat]
+
+
+def test_watcher_cannot_abort_a_match_through_a_failing_drawing():
+    rig = Rig(games=[Clumsy])
+    a, _ = rig.seated("adding")
+    watcher = rig.player("W")
+    watcher.ok(commands.Watch(a.room.id))
+    with capturedLogs() as logged:
+        assert [watcher.refused(commands.Draw()).code for _ in range(3)] == [Code.FAILED] * 3
+    assert len(logged) == 1
+    a.play("add", number=1)
+
+
+class Knockout(Adding):
+    seats = ("a", "b", "c")
+
+    @action
+    def quit(self, turn):
+        turn.lose()
+
+
+def test_undo_cannot_bring_back_a_player_who_is_out():
+    a, b, _ = Rig(games=[Knockout]).seated("adding", 3)
+    a.play("add", number=1)
+    b.play("quit")
+    b.ok(commands.Leave())
+    assert a.refused(commands.AskUndo()).reason == "There is no undo once a player is out."
+
+
+def test_coming_and_going_cannot_grow_a_match_without_end(rig):
+    (a,), b = rig.seated("ticking", 1, Policy.OPEN), rig.player("B")
+    a.ok(commands.Start())
+    for _ in range(29):
+        b.ok(commands.Join(a.room.id))
+        b.ok(commands.Leave())
+    assert "Too many" in b.refused(commands.Join(a.room.id)).reason

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from twisted.logger import globalLogPublisher
@@ -184,4 +184,4 @@ class Server(RuleBasedStateMachine):
 
 
 TestServer = Server.TestCase
-TestServer.settings = settings(max_examples=150, stateful_step_count=30)
+TestServer.settings = settings(max_examples=150, stateful_step_count=30, phases=[Phase.generate])

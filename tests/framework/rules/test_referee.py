@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from enum import Enum
 from typing import Annotated
@@ -5,11 +6,19 @@ from typing import Annotated
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import Field
+from pydantic import AfterValidator, Field, computed_field
 
-from gameserver import Action, Game, Grid, IllegalMove, action
+from gameserver import Action, Game, Grid, IllegalMove, Options, action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import ENTRY, Departed, Undone, standing, visible
+from gameserver.framework.rules.entries import (
+    ENTRY,
+    OPENING,
+    Acted,
+    Departed,
+    Undone,
+    standing,
+    visible,
+)
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
@@ -195,3 +204,104 @@ def test_grid_finds_lines_and_does_not_wrap():
     assert grid.longest_line(2, 0) == 0
     with pytest.raises(IndexError, match=r"\(-1, 0\) is off the 4 by 3 grid"):
         grid[-1, 0]
+
+
+class Converting(Game):
+    name = "converting"
+    seats = ("only",)
+
+    seen: list[int] = []
+
+    @action
+    def go(self, turn, from_: Annotated[int, Field(alias="from"), AfterValidator(lambda n: n - 1)]):
+        self.seen.append(from_)
+        if from_ < 0:
+            raise IllegalMove("Count from 1.")
+
+
+def test_arguments_are_converted_once_however_often_they_are_replayed():
+    referee = start(Converting, 1)
+    opening, entry = referee.opening(), referee.play(0, [Action("go", {"from": 4})])
+    with pytest.raises(IllegalMove):
+        referee.play(0, [Action("go", {"from": 0})])
+    assert referee.game.seen == Referee.replay(referee.rules, opening, [entry]).game.seen == [3]
+
+
+class Awkward(Adding):
+    loose: dict = {}
+    best: float = 0
+    hidden: int = Field(default=0, exclude=True)
+    _deck: list[int] = []
+
+    @computed_field
+    def total(self) -> int:
+        return sum(self.added)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("added", [1]), ("loose", {1: (2, 3)}), ("best", math.inf), ("hidden", 7), ("_deck", [1])],
+)
+def test_state_comes_back_exactly_whether_or_not_json_can_hold_it(monkeypatch, name, value):
+    monkeypatch.setattr(Awkward, "setup", lambda game, table: setattr(game, name, value))
+    referee = start(Awkward)
+    opening = OPENING.validate_json(OPENING.dump_json(referee.opening()))
+    assert getattr(Referee.replay(referee.rules, opening).game, name) == value
+    assert (opening.lasting is None) == (name == "added")
+
+
+class Deck(Options):
+    cards: list[int] = [1, 2, 3]
+
+
+class Dealing(Adding):
+    options: Deck = Deck()
+
+    def setup(self, table):
+        self.added = self.options.cards
+        self.added.pop()
+
+
+def test_no_match_can_change_anothers_options():
+    assert start(Dealing).game.added == start(Dealing).game.added == [1, 2]
+
+
+class Tricky(Game):
+    name = "tricky"
+    seats = range(2, 4)
+    pace = "together"
+
+    @action
+    def again(self, turn):
+        turn.pass_to(turn.seat)
+
+    @action
+    def shoot(self, turn):
+        turn.eliminate(2)
+        turn.keep()
+
+    @action
+    def point(self, turn):
+        raise IllegalMove("No.", at=object())
+
+
+def test_passing_to_oneself_begins_a_new_turn():
+    referee = start(Tricky)
+    assert referee.play(0, [Action("again", {})]).ends_turn
+    assert (referee.position.on_turn, referee.position.turns) == ((0,), 1)
+
+
+def test_keeping_the_turn_leaves_the_others_theirs():
+    referee = start(Tricky, 3)
+    assert not referee.play(0, [Action("shoot", {})]).ends_turn
+    assert referee.position.on_turn == (0, 1)
+
+
+def test_hint_that_cannot_be_sent_is_the_rules_fault():
+    with pytest.raises(RuleError, match=r"test_referee\.py:\d+"):
+        start(Tricky).play(0, [Action("point", {})])
+
+
+def test_undo_does_not_count_transient_actions():
+    one, two = Acted(0, 0, ()), Acted(1, 1, ())
+    assert standing([one, two, Acted(2, 0, (), transient=True), Undone(3, 1, 1)]) == [one]

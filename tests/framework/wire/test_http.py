@@ -1,3 +1,4 @@
+import encodings
 import re
 
 import pytest
@@ -67,3 +68,19 @@ def test_names_in_a_legacy_encoding_are_refused_rather_than_merged():
     body = b"type=login&user=%CD%E6%BC%D2&pass=" + b"a" * 32
     _, peer = exchange("gomokujson", LOGIN + b"Content-Length: %d\r\n\r\n" % len(body) + body)
     assert b"UTF-8" in peer.transport.value()
+
+
+def test_control_characters_in_a_header_do_not_fail_the_handshake():
+    request = handshake("/ws").replace(b"Host:", b"Authorization: \x1b[2J\r\nHost:")
+    assert exchange("web", request)[0] == [101]
+
+
+def test_names_of_encodings_that_clients_make_up_are_not_remembered():
+    body = b'--b\r\nContent-Disposition: form-data; name="a"\r\n'
+    body += b"Content-Type: text/plain; charset=madeup1\r\n\r\nx\r\n--b--\r\n"
+    head = b"Content-Type: multipart/form-data; boundary=b\r\nContent-Length: %d\r\n\r\n" % len(
+        body
+    )
+    assert exchange("gomokujson", LOGIN + head + body)[0] == [200]
+    assert b"not a known" in exchange("xmlbot", b'<?xml encoding="madeup2"?>')[1].transport.value()
+    assert [name for name in encodings._cache if "madeup" in name] == []

@@ -73,3 +73,13 @@ def test_oversized_message_is_refused_across_fragments(peer):
 def test_text_that_is_not_utf8_closes(peer):
     peer.write(frame(b"\xff"))
     assert close_code(peer) == 1007
+
+
+def test_chat_is_slowed_to_what_a_slow_link_can_carry(peer):
+    peer.send(requests.Hello(), requests.CreateRoom(game="gomoku"))
+    peer.send(*[requests.Chat(text="x" * 1000)] * 600)
+    peer.rig.wait(2)
+    heard = [each for each in peer.read() if isinstance(each, notices.Chat)]
+    assert 100 < len(heard) <= 2 * 64
+    peer.rig.wait(10)
+    assert len(heard) + sum(isinstance(each, notices.Chat) for each in peer.read()) == 600
