@@ -29,6 +29,8 @@ from gameserver.framework.rules.entries import (
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
 from gameserver.framework.text import storable
+from gameserver.framework.timing import Alarm
+from gameserver.framework.values import JsonObject
 
 # So that refusals cannot fill the disk, only the first few of each turn are recorded.
 MAX_FAULTS = 5
@@ -44,12 +46,12 @@ class Match:
         match: str,
         players: Sequence[Player],
         referee: Referee,
-        opening: Opening,
+        options: JsonObject,
         past: Sequence[Entry] = (),
     ) -> None:
         game = referee.game
         dimensions, refereed = guard.run(_measure, referee)
-        self.info = MatchInfo(match, tuple(players), opening.options, dimensions, refereed)
+        self.info = MatchInfo(match, tuple(players), options, dimensions, refereed)
         self.referee = referee
         self.history = [] if referee.rules.is_realtime else list(past)
         self.clock = TurnClock(
@@ -58,7 +60,6 @@ class Match:
         self.verdict: Outcome | None = None  # an ending that does not come from the rules
         self.is_paused = True
         self._stage = stage
-        self._opening = opening
         self._now = stage.services.time.now
         self._last_at = past[-1].at if past else 0
         self._began = self._now() - self._last_at / 1000
@@ -70,9 +71,9 @@ class Match:
         self._undo: UndoRequest | None = None
         self._tick_time = game.tick_time
         self._match_time = stage.venue.settings.match_time or game.match_time
-        self._ticker = stage.alarm(self._tick)
-        self._limit = stage.alarm(lambda: self._apply(TimeUp(self._at()), None))
-        self._thinner = stage.alarm(self._catch_up)
+        self._ticker = stage.alarm(self._tick) if self._tick_time else None
+        self._limit = stage.alarm(self._time_up) if self._match_time else None
+        self._thinner: Alarm | None = None
 
     @property
     def outcome(self) -> Outcome | None:
@@ -82,10 +83,10 @@ class Match:
     def entries(self) -> int:
         return self._recorder.entries
 
-    def begin(self, by: Member | None, book: Sequence[Acted] = ()) -> None:
+    def begin(self, opening: Opening, by: Member | None, book: Sequence[Acted] = ()) -> None:
         """`book` is an opening that the referee has played already."""
         info, on_turn = self.info, self.referee.position.on_turn
-        self._recorder.open(self._opening, info.refereed)
+        self._recorder.open(opening, info.refereed)
         for seat, player in enumerate(info.players):
             self._recorder.seat(seat, player)
         for entry in book:
@@ -101,8 +102,8 @@ class Match:
         """Stop the clocks, since the server has cut a player off."""
         self.is_paused = True
         self.clock.reset()
-        self._ticker.cancel()
-        self._limit.cancel()
+        for alarm in filter(None, (self._ticker, self._limit)):
+            alarm.cancel()
 
     def resume(self) -> None:
         """Carry on with a match that was paused, or rebuilt from the journal."""
@@ -113,7 +114,7 @@ class Match:
 
     def close(self, outcome: Outcome) -> None:
         self.clock.cancel()
-        for alarm in (self._ticker, self._limit, self._thinner):
+        for alarm in filter(None, (self._ticker, self._limit, self._thinner)):
             alarm.cancel()
         if self._undo is not None:
             self._undo.close()
@@ -144,6 +145,7 @@ class Match:
             self.answers.clear()
             self._recorder.add_transient(entry)
             self._stage.report(self.referee, entry, member)
+            self._thinner = self._thinner or self._stage.alarm(self._catch_up)
             if self._thinner.due is None:
                 self._thinner.at(now + THINNING_TIME)
         else:
@@ -191,7 +193,7 @@ class Match:
 
     def _take_back(self, asker: Member, count: int) -> None:
         entry = Undone(self._at(), _seat(asker), count)
-        self.referee = Referee.replay(self.referee.rules, self._opening, [*self.history, entry])
+        self.referee = self.referee.rewound([*self.history, entry])
         self._turns = -1
         self._advance(entry, asker)
 
@@ -217,9 +219,9 @@ class Match:
 
     def _run_clocks(self, must_confirm: Sequence[int], used: float = 0) -> None:
         self.is_paused = False
-        if self._tick_time:
+        if self._ticker and self._tick_time:
             self._ticker.after(self._tick_time)
-        if self._match_time:
+        if self._limit and self._match_time:
             self._limit.at(self._began + self._match_time)
         self._new_turn(must_confirm, used)
 
@@ -255,13 +257,17 @@ class Match:
             self.depart(member, Reason.TIMEOUT)
 
     def _tick(self) -> None:
-        assert self._tick_time
+        assert self._ticker is not None
+        assert self._tick_time is not None
         # Aim at whole multiples, so that ticks do not drift. Those that are overdue are skipped.
         elapsed = self._now() - self._began
         self._ticker.at(self._began + (round(elapsed / self._tick_time) + 1) * self._tick_time)
         present = (member for member in self._stage.roster.members if member.present)
         if not self._stage.was_cut_off(present, 0, math.inf):
             self._apply(Ticked(self._at()), None)
+
+    def _time_up(self) -> None:
+        self._apply(TimeUp(self._at()), None)
 
     def _catch_up(self) -> None:
         """Store and show what transient actions have done lately."""

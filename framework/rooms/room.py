@@ -164,7 +164,7 @@ class Room:
         past: Sequence[Entry],
     ) -> None:
         """Take up a match from the journal. Its clocks stand still until its players are back."""
-        self.match = Match(self.stage, match, players, referee, opening, past)
+        self.match = Match(self.stage, match, players, referee, opening.options, past)
         self.stage.set_match(self.match.info)
         for seat in referee.position.playing:
             member = self._roster.add(players[seat], None, ready=False, seat=seat)
@@ -296,12 +296,14 @@ class Room:
             for action in (reservation.opening if reservation else ())
         ]
         players = [member.player for member in order]
-        self.match = Match(self.stage, self._registry.new_match_id(), players, referee, opening)
+        self.match = Match(
+            self.stage, self._registry.new_match_id(), players, referee, opening.options
+        )
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self.stage.set_match(self.match.info)
         self._registry.changed(self)
-        self.match.begin(by, book)
+        self.match.begin(opening, by, book)
 
     def _consider_resuming(self) -> None:
         if self.match and self.match.is_paused and all(m.present for m in self._roster.members):

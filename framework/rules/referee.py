@@ -54,6 +54,7 @@ class Referee:
         self._lasting = lasting
         self.position = position
         self._take_checkpoint()
+        self._origin = self._checkpoint, self._marks
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
@@ -200,6 +201,15 @@ class Referee:
             return []
         listed = guard.run(_listed_actions, self.game, seat)
         return self.rules.candidates if listed is None else listed
+
+    def rewound(self, history: Iterable[Entry]) -> Self:
+        """The match as its whole history leaves it, once every undo in that is carried out."""
+        twin = copy.copy(self)
+        twin._checkpoint, twin._marks = self._origin
+        twin.position, twin._since = twin._restore_checkpoint(), []
+        for entry in standing(history):
+            twin.apply(entry)
+        return twin
 
     def copy(self) -> Self:
         if self._since:

@@ -62,13 +62,6 @@ class Journal:
         for each in (self._records, self._waiting, *self._in_flight):
             each.clear()
 
-    def commit_now(self) -> bool:
-        """Begin a commit that is due on the reactor's next turn. Say whether one is in flight."""
-        if self._timer is not None and self._is_timer_urgent:
-            self._timer.cancel()
-            self._commit()
-        return self._in_flight_since is not None
-
     def is_stalled(self) -> bool:
         since = self._in_flight_since
         is_slow = since is not None and time.monotonic() - since > SLOW_COMMIT

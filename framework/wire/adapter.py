@@ -128,7 +128,11 @@ class Adapter(ABC, Generic[In, Out]):
             secret=secret,
             extra=extra,
         )
-        self.submit(Connect(player, frozenset(games or plan.options), reclaim), then, otherwise)
+        self.submit(
+            Connect(player, frozenset(games) if games else self.listener.games, reclaim),
+            then,
+            otherwise,
+        )
 
     def submit(
         self,

@@ -36,6 +36,7 @@ class Listener(ServerFactory[Connection]):
 
     def __init__(self, plan: ListenerPlan) -> None:
         self.plan = plan
+        self.games = frozenset(plan.options)
         self.url = ""
         self.connections = self.messages = self.refusals = 0
         self._shared: dict[Callable[..., Any], Any] = {}

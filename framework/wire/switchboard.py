@@ -33,6 +33,8 @@ class Switchboard:
         """While this says no, nothing is sent to players: their rooms may be another node's."""
         self._withheld: list[Connection] = []
         self._gatherer = gatherer
+        if gatherer is not None:
+            core.journal.timings.append(gatherer.count_commit)
         self._by_address: Counter[str] = Counter()
         self._quiet_until = -math.inf
         self._to_pump: list[Connection] = []
@@ -111,7 +113,7 @@ class Switchboard:
         for connection in flushing:
             connection.flush()
         if self._gatherer is not None:
-            self._gatherer.pause(flushing, self.core.journal.commit_now())
+            self._gatherer.pause(flushing)
 
     def _turn_away(self, connection: "Connection", why: str) -> None:
         now = self.core.time.now()
