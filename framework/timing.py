@@ -72,6 +72,11 @@ class Alarm:
             self._call.cancel()
         self._call, self._wakes, self.due = None, math.inf, None
 
+    def discard(self) -> None:
+        """Cancel for good, and let go of its owner, which then need not wait for the collector."""
+        self.cancel()
+        self._callback = lambda: None
+
     def _sleep(self, wakes: float, delay: float, has_polled: bool = False) -> None:
         self._wakes = wakes
         self._call = self._time.reactor.callLater(delay, self._wake, has_polled)

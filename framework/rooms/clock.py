@@ -55,7 +55,7 @@ class TurnClock:
 
     def cancel(self) -> None:
         self.reset()
-        self._alarm.cancel()
+        self._alarm.discard()
 
     def _run_from(self, starts: float) -> None:
         self._starts = starts

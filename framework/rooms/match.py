@@ -115,7 +115,7 @@ class Match:
     def close(self, outcome: Outcome) -> None:
         self.clock.cancel()
         for alarm in filter(None, (self._ticker, self._limit, self._thinner)):
-            alarm.cancel()
+            alarm.discard()
         if self._undo is not None:
             self._undo.close()
         self._recorder.close(outcome)

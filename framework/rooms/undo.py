@@ -63,7 +63,7 @@ class UndoRequest:
 
     def close(self) -> None:
         self.is_open = False
-        self._alarm.cancel()
+        self._alarm.discard()
 
     def _settle(self) -> None:
         if not self._undecided:

@@ -146,6 +146,9 @@ class Daemon(Service):
 
 
 def _calm_the_collector() -> None:
-    """A move's objects live until its commit, so the default of 700 would trace most of them."""
+    """A move's objects live until its commit, so the default of 700 would trace most of them.
+
+    The middle generation is kept small, since collecting it holds up every move in flight.
+    """
     gc.freeze()
-    gc.set_threshold(10_000, 10, 10)
+    gc.set_threshold(5000, 2, 30)
