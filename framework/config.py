@@ -185,6 +185,7 @@ def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str
         return model.model_validate(values, context={"folder": folder})
     except ValidationError as error:
         problem = first_problem(error).replace("Extra inputs are not permitted", "unknown key")
+        problem = re.sub(r"^listen\.(\d+)\.", lambda at: f"[[listen]] {int(at[1]) + 1}: ", problem)
         raise ConfigError(f"{where}: {problem}") from None
 
 

@@ -150,5 +150,5 @@ class Hosting:
         command = commands.PassInvitation(
             invite.player, session.player, room.stage.info, room.stage.key
         )
-        self._node.operate(login.node, command, reply)
+        self._node.router.operate(login.node, command, reply)
         return True

@@ -73,7 +73,7 @@ class Line:
             reply(answer)
 
         self._unanswered.append(pending := (command, reply))
-        self._node.dispatch(self, command, answered, self._stamp)
+        self._node.router.dispatch(self, command, answered, self._stamp)
 
     async def _ask(self, command: Command[Any]) -> Any:
         """A task only ever wakes on the bus, so it has its answer before any event is delivered."""
@@ -81,7 +81,7 @@ class Line:
             raise NodeLost
         self._asking = asking = Deferred[Any]()
         if not self._is_cut:
-            self._node.dispatch(self, command, asking.callback, self._stamp)
+            self._node.router.dispatch(self, command, asking.callback, self._stamp)
         answer = await asking
         self._follow(command, answer)
         return answer
@@ -172,16 +172,16 @@ class Line:
                 break
         if isinstance(command, commands.Disconnect):
             self._hello = None
-            self._node.detach(self)
+            self._node.router.detach(self)
         reply(answer)
 
     async def _connect(self, hello: commands.Connect) -> Welcome | Refusal:
         player, host = hello.player, HOME
         if hello.reclaim or player.account is not None:
-            host, player = await self._node.find_seat(player, hello.reclaim)
+            host, player = await self._node.finder.find_seat(player, hello.reclaim)
         if host != self.host:
             self._leave_host(Reason.LEFT)
-            self._node.attach(self, host)
+            self._node.router.attach(self, host)
         self._stamp = self._node.atlas.new_stamp(player.id)
         answer: Welcome | Refusal = await self._ask(hello)
         if isinstance(answer, Welcome):
@@ -192,20 +192,22 @@ class Line:
         node, self._entrance = self._node, command
         match command:
             case commands.Join(room) | commands.Watch(room):
-                if node.owner(room) is None:
-                    await node.pause()  # its number may have come faster than its node's bulletin
-                return await self._ask_at(node.owner(room) or HOME, command)
+                if node.finder.owner(room) is None:
+                    await (
+                        node.finder.pause()
+                    )  # its number may have come faster than its node's bulletin
+                return await self._ask_at(node.finder.owner(room) or HOME, command)
             case commands.QuickJoin(name) if venue := node.core.lobby.venues.get(name):
                 assert self._hello is not None
-                for host, room in node.likely_rooms(venue, self._hello.player):
+                for host, room in node.finder.likely_rooms(venue, self._hello.player):
                     if isinstance(scene := await self._ask_at(host, commands.Join(room)), Scene):
                         return scene
                 while venue.policy is Policy.AUTOMATIC:
                     await self._shift(HOME)
-                    answer = await self._ask_at(await node.collector(venue), command)
+                    answer = await self._ask_at(await node.finder.collector(venue), command)
                     if answer != ASK_ELSEWHERE:
                         return answer
-                    await node.pause()
+                    await node.finder.pause()
         return await self._ask_at(HOME, command)
 
     async def _ask_at(self, host: int, command: commands.Entrance) -> Scene | Refusal:
@@ -216,17 +218,17 @@ class Line:
     async def _shift(self, host: int) -> None:
         if host != self.host and self._hello is not None:
             self._leave_host(Reason.LEFT)
-            self._node.attach(self, host)
+            self._node.router.attach(self, host)
             await self._ask(self._hello)
 
     def _leave_host(self, cause: Reason) -> None:
-        self._node.dispatch(self, commands.Disconnect(cause), lambda _: None, 0)
+        self._node.router.dispatch(self, commands.Disconnect(cause), lambda _: None, 0)
         self._room = None
 
     # Losing the host
 
     def lose_host(self) -> None:
-        self._node.attach(self, HOME)
+        self._node.router.attach(self, HOME)
         self._is_adrift = True
         if not self._is_busy:
             self._go_on()
@@ -249,8 +251,8 @@ class Line:
 
     async def _find_room_again(self, hello: commands.Connect) -> None:
         node, room = self._node, self._room
-        match = await node.await_adoption(room, self._last_match) if room else None
-        node.attach(self, (room and match and node.owner(room.id)) or HOME)
+        match = await node.finder.await_adoption(room, self._last_match) if room else None
+        node.router.attach(self, (room and match and node.finder.owner(room.id)) or HOME)
         self._held = []
         answer = await self._ask(hello)
         if room and match and self._is_watching:
@@ -260,7 +262,7 @@ class Line:
         is_current = (
             room and room.match and scene and scene.room.match and scene.entries == self._heard
         )
-        stored = await node.read(sql.load_match, match) if match and not is_current else None
+        stored = await node.finder.read(sql.load_match, match) if match and not is_current else None
         held, self._held = self._held, None
         if room and stored:
             rules = node.core.games[room.game]
@@ -286,7 +288,7 @@ class Line:
 
     async def _entered_after_all(self, player: Player) -> Scene | None:
         """The scene of an entrance that began a match, if its owner died before answering."""
-        await self._node.find_seat(player, by_key=False)
+        await self._node.finder.find_seat(player, by_key=False)
         rooms = self._node.core.lobby.directory.unlisted_too.values()
         room = next((each for each in rooms if each.match and each.member(player.id)), None)
         if room is None:

@@ -1,68 +1,38 @@
-"""One node of a cluster: it keeps its lease, watches its peers, and routes between them."""
+"""One node of a cluster: it keeps its lease, watches its peers, and adopts what they leave."""
 
 import json
-import math
-from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import count
-from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from twisted.internet.defer import Deferred
-from twisted.internet.task import LoopingCall, deferLater
+from twisted.internet.task import LoopingCall
 from twisted.logger import Logger
 
-from gameserver.cluster import letters
 from gameserver.cluster.atlas import Atlas
 from gameserver.cluster.bulletin import CHANGES, Bulletin, Bulletins
-from gameserver.cluster.hosting import ANSWER, COMMAND, EVENT, HOME, Hosting
+from gameserver.cluster.finder import Finder
+from gameserver.cluster.hosting import Hosting
 from gameserver.cluster.lease import RENEWAL_TIME, Lease, Renewal
-from gameserver.cluster.line import Line
 from gameserver.cluster.pairing import Pairing
 from gameserver.cluster.peers import SILENCE, Peers
 from gameserver.cluster.post import PARCEL, Post
 from gameserver.cluster.redis import Redis
+from gameserver.cluster.router import ClusterBus, Router
 from gameserver.framework.core import Core
-from gameserver.framework.rooms import commands
-from gameserver.framework.rooms.bus import Bus, Reply, Subscriber
-from gameserver.framework.rooms.commands import Code, Command, Refusal
 from gameserver.framework.rooms.events import Announced
-from gameserver.framework.rooms.players import Player, Traits
+from gameserver.framework.rooms.players import Traits
 from gameserver.framework.rooms.recovery import recover
-from gameserver.framework.rooms.snapshots import RoomInfo
-from gameserver.framework.rooms.venue import Policy, Venue
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.database import Connection, StorageError, transaction
+from gameserver.framework.storage.database import StorageError, transaction
 from gameserver.framework.storage.sql import ownership
 from gameserver.framework.wire.switchboard import Switchboard
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 BEAT, GOODBYE = "B", "G"
 
 _BEAT_TIME = 0.2
-_PAUSE = 0.1
-_NODE_LOST = Refusal(Code.FAILED, "The node that was asked has gone. Try again.")
+_ADOPTION_PAUSE = 0.1
 
 log = Logger(namespace="gameserver")
-
-
-class ClusterBus(Bus):
-    """Puts a `Line` between each adapter and the bus, and knows how well each is reached."""
-
-    node: "Node"
-
-    def attach(self, subscriber: Subscriber) -> int:
-        line = Line(self.node, subscriber)
-        line.connection = super().attach(line.deliver)
-        self.node.lines[line.connection] = line
-        return line.connection
-
-    def was_cut_off(
-        self, connections: Sequence[int | None], seconds: float, overdue: float
-    ) -> bool | None:
-        return self.node.was_cut_off(connections, seconds, overdue)
 
 
 class Node:
@@ -71,26 +41,24 @@ class Node:
     ) -> None:
         assert isinstance(core.bus, ClusterBus)
         self.core, self.bus = core, core.bus
-        self.lines: dict[int, Line] = {}
         self._switchboard = switchboard
         self._traits = traits
         self._reactor = core.time.reactor
-        self._redis = Redis(self._reactor, redis, self._hear, self._reconnected)
-        self._away: dict[int, Line] = {}  # by their ids on other nodes
-        self._requests: dict[int, tuple[int, Command[Any], Reply]] = {}
-        self._ids = count(1)
+        self.redis = Redis(self._reactor, redis, self._hear, self._reconnected)
         self.peers = Peers()
         self._is_renewing = self._is_stopping = False
         self._loops = [LoopingCall(self._beat), LoopingCall(self._renew_soon)]
+        self.router = Router(self)
+        self.finder = Finder(self)
         self.hosting = Hosting(self)
         self.atlas = Atlas(core.lobby, lambda: self._bulletin, self.hosting.logged_in_elsewhere)
-        self.pairing = Pairing(self._redis, core.lobby, lambda: self.fence)
-        self._bulletins = Bulletins(self._redis, self.atlas.changed)
+        self.pairing = Pairing(self.redis, core.lobby, lambda: self.fence)
+        self._bulletins = Bulletins(self.redis, self.atlas.changed)
 
     def start(self) -> None:
         """Before the reactor runs, so that it may block."""
         core = self.core
-        self.bus.node, self.bus.handler = self, self._handle
+        self.bus.router, self.bus.handler = self.router, self.router.handle
         self.bus.observe(self.atlas)
         core.checks.append(self._fault)
         self._switchboard.may_tell = self._may_tell
@@ -113,134 +81,12 @@ class Node:
             await self.core.database.write(ownership.resign, self.fence)
         except StorageError as error:
             log.warn("The lease will have to run out: {error}", error=error)
-        self._redis.tell("PUBLISH", self._redis.name("all"), f"{GOODBYE}\t{self.fence}\t")
-        self._redis.tell("DEL", self._redis.name("bulletin", self.fence))
-        self._redis.stop()
+        self.redis.tell("PUBLISH", self.redis.name("all"), f"{GOODBYE}\t{self.fence}\t")
+        self.redis.tell("DEL", self.redis.name("bulletin", self.fence))
+        self.redis.stop()
 
     def is_stalled(self) -> bool:
         return self._lease.fault is not None or not self._lease.is_valid()
-
-    def was_cut_off(
-        self, connections: Sequence[int | None], seconds: float, overdue: float
-    ) -> bool | None:
-        nodes = {self.hosting.home_of(each) for each in connections if each is not None} - {HOME}
-        if None in connections:  # it may be trying to come back through any node
-            nodes, overdue = nodes | self.peers.live, math.inf
-        return bool(nodes and self._redis.fault) or self.peers.were_cut_off(nodes, seconds, overdue)
-
-    # For lines
-
-    def attach(self, line: Line, host: int) -> None:
-        """A new id each time, so that nothing from a host that it has left can reach it."""
-        self._away.pop(line.remote_id, None)
-        line.host, line.remote_id = host, next(self._ids)
-        if host != HOME:
-            self._away[line.remote_id] = line
-
-    def detach(self, line: Line) -> None:
-        self._away.pop(line.remote_id, None)
-        self.lines.pop(line.connection, None)
-
-    def dispatch(self, line: Line, command: Command[Any], reply: Reply, stamp: float) -> None:
-        if line.host == HOME:
-            self.bus.run([(self.hosting.serve, (line.connection, command, reply, stamp))])
-        else:
-            self._request(line.host, line.remote_id, command, reply, stamp)
-
-    def operate(self, node: int, command: Command[Any], reply: Reply) -> None:
-        self._request(node, commands.OPERATOR, command, reply, 0)
-
-    def owner(self, room: int) -> int | None:
-        if room in self.core.lobby.rooms:
-            return HOME
-        return self.atlas.rooms[room].node if room in self.atlas.rooms else None
-
-    async def find_seat(self, player: Player, by_key: bool) -> tuple[int, Player]:
-        """Where a player's seat is kept. One whose room is between owners is waited for."""
-        while not self.core.lobby.keeps_seat(player, by_key):
-            if found := self.atlas.seat(player, by_key):
-                return found
-            rooms = await self.read(ownership.rooms_seating, player.account, player.key)
-            if all(self.owner(room) is not None for room in rooms):
-                return self.atlas.seat(player, by_key) or (HOME, player)
-            await self.pause()
-        return HOME, player
-
-    async def await_adoption(self, room: RoomInfo, last_heard_of: str | None) -> str | None:
-        """The id of a lost room's match, if it had one, once that is over or has a new owner."""
-        while True:
-            latest = await self.read(ownership.latest_match, room.id)
-            if latest is None or (room.match is None and latest[0] == last_heard_of):
-                return None
-            match, is_over = latest
-            for _ in range(10):  # an adoption shows in the atlas, and only an abort needs the store
-                if is_over or self.owner(room.id) is not None:
-                    return match
-                await self.pause()
-
-    def likely_rooms(self, venue: Venue, player: Player) -> Iterator[tuple[int, int]]:
-        """Rooms to try before pairing: those reserved for that name, and any that no pool finds."""
-        lobby = self.core.lobby
-        if room := lobby.reserved_room(venue, player):
-            yield HOME, room.id
-        may_roam = player.traits.resumes and not lobby.rooms_with_space(venue)
-        for node, info in list(self.atlas.waiting.values()):
-            is_alike = info.policy is venue.policy is not Policy.AUTOMATIC
-            is_open = may_roam and is_alike and (info.match is None or info.policy is Policy.OPEN)
-            if info.game == venue.rules.name and (is_open or player.name in info.reserved_for):
-                yield node, info.id
-
-    async def collector(self, venue: Venue) -> int:
-        while (node := await self.pairing.collector(venue)) not in self.peers.live:
-            await self.pause()  # it is new, or its key is about to run out
-        return HOME if node == self.fence else node
-
-    async def read(
-        self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """Read from the store, whenever it is back."""
-        while True:
-            try:
-                return await self._on_the_bus(self.core.database.read(query, *args, **kwargs))
-            except StorageError:
-                await self.pause(RENEWAL_TIME)
-
-    def pause(self, seconds: float = _PAUSE) -> Deferred[None]:
-        return self._on_the_bus(deferLater(self._reactor, seconds))
-
-    def _on_the_bus(self, source: Deferred[T]) -> Deferred[T]:
-        relayed: Deferred[T] = Deferred()
-        source.addBoth(lambda result: self.bus.run([(relayed.callback, (result,))]))
-        return relayed
-
-    # Commands and letters
-
-    def _handle(self, connection: int, command: Command[Any], reply: Reply) -> None:
-        if line := self.lines.get(connection):
-            line.submit(command, reply)
-        elif isinstance(command, commands.CloseRoom | commands.Forfeit) and (
-            node := self.owner(command.room)
-        ):
-            self.operate(node, command, reply)
-        else:
-            self.hosting.serve(connection, command, reply)
-
-    def _request(
-        self, node: int, line: int, command: Command[Any], reply: Reply, stamp: float
-    ) -> None:
-        request = next(self._ids)
-        self._requests[request] = node, command, reply
-        self.post.send(node, COMMAND, line, request, stamp, letters.dump(command))
-
-    def _read_letter(self, node: int, fields: list[str]) -> None:
-        kind, *rest = fields
-        if kind == COMMAND:
-            self.hosting.read(node, *rest)
-        elif kind == ANSWER and (request := self._requests.pop(int(rest[0]), None)):
-            _, command, reply = request
-            self.bus.run([(reply, (letters.load_answer(command, rest[1]),))])
-        elif kind == EVENT and (line := self._away.get(int(rest[0]))):
-            self.bus.run([(line.read, tuple(rest[1:]))])
 
     # Peers
 
@@ -256,7 +102,7 @@ class Node:
             self._bulletin.refresh()
             self.pairing.review(renew=True)
             news = json.dumps([self._bulletin.version, self.post.receipts()])
-            self._redis.tell("PUBLISH", self._redis.name("all"), f"{BEAT}\t{self.fence}\t{news}")
+            self.redis.tell("PUBLISH", self.redis.name("all"), f"{BEAT}\t{self.fence}\t{news}")
             self._switchboard.flush_withheld()
 
     def _hear(self, message: str) -> None:
@@ -284,16 +130,7 @@ class Node:
         log.info("Node {node} has gone", node=node)
         self._bulletins.forget(node)
         self.hosting.lose(node)
-        self._give_up_on({node})
-        self.bus.run([(line.lose_host, ()) for line in self._away.values() if line.host == node])
-
-    def _give_up_on(self, nodes: Container[int]) -> None:
-        """A line looks after its own commands. The operator's are refused."""
-        for number, (asked, command, reply) in list(self._requests.items()):
-            if asked in nodes:
-                del self._requests[number]
-                if isinstance(command, commands.OperatorCommand):
-                    self.bus.run([(reply, (_NODE_LOST,))])
+        self.router.lose(node)
 
     # The lease
 
@@ -303,8 +140,8 @@ class Node:
     def _fault(self) -> tuple[str, str] | None:
         if self._lease.fault or not self._lease.is_valid():
             return "cannot store", self._lease.fault or "the lease has run out"
-        if self._redis.fault or self.peers.is_silent(self.fence, 2 * SILENCE):
-            return "cannot reach redis", self._redis.fault or "it does not answer"
+        if self.redis.fault or self.peers.is_silent(self.fence, 2 * SILENCE):
+            return "cannot reach redis", self.redis.fault or "it does not answer"
         return None
 
     def _begin(self, lease: Lease) -> None:
@@ -312,9 +149,11 @@ class Node:
         log.info("This is node {node}", node=self.fence)
         self.core.journal.append_with = partial(ownership.append, fence=self.fence)
         self.core.lobby.room_numbers = lease.room_numbers()
-        self.post = Post(self.fence, self._redis, self._reactor, lease.is_valid, self._read_letter)
-        self._bulletin = Bulletin(self.fence, self._redis, self._reactor, lease.is_valid)
-        self._redis.listen(self._redis.name("all"), self._redis.name("node", self.fence))
+        self.post = Post(
+            self.fence, self.redis, self._reactor, lease.is_valid, self.router.read_letter
+        )
+        self._bulletin = Bulletin(self.fence, self.redis, self._reactor, lease.is_valid)
+        self.redis.listen(self.redis.name("all"), self.redis.name("node", self.fence))
 
     def _renew_soon(self) -> None:
         if not self._is_renewing and not self._is_stopping:
@@ -342,7 +181,7 @@ class Node:
         if not self._is_stopping:
             self._accept(renewal)
             if renewal.is_more_waiting:
-                self._reactor.callLater(_PAUSE, self._renew_soon)
+                self._reactor.callLater(_ADOPTION_PAUSE, self._renew_soon)
 
     def _accept(self, renewal: Renewal) -> None:
         lobby = self.core.lobby
@@ -358,7 +197,7 @@ class Node:
         core = self.core
         for match in matches:
             try:
-                stored = await self.read(sql.load_match, match)
+                stored = await self.finder.read(sql.load_match, match)
             except ValueError as error:
                 log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
                 continue
@@ -372,11 +211,7 @@ class Node:
         self._lease.revoked()
         self.core.journal.discard()
         self.core.lobby.abandon_rooms()
-        lines, self.lines, self._away = self.lines, {}, {}
-        for line in lines.values():
-            line.cut()
-            self.hosting.disconnect(line.connection)
-        self._give_up_on(self.peers.live)
+        self.router.cut_all()
         self._switchboard.cut_off_sessions()
         for node in list(self.hosting.visitors):
             self.hosting.lose(node)

@@ -102,7 +102,7 @@ class Daemon(Service):
     def _make_bus(self) -> Bus:
         if self.plan.file.cluster is None:
             return Bus()
-        from gameserver.cluster.node import ClusterBus
+        from gameserver.cluster.router import ClusterBus
 
         return ClusterBus()
 

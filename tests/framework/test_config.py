@@ -77,6 +77,7 @@ def test_legacy_encoding_is_named_rather_than_guessed(tmp_path):
         (listen("superlab", game="coin_race"), "it needs the action move(x, y)"),
         (listen("superlab", room_size=128), "room_size: Input should be less than or equal to 127"),
         (listen("superlab", maps="absent"), "absent cannot be read"),
+        ("[[listen]]\ngame = 'maze'", "[[listen]] 1: protocol: Field required"),
         ("[[listen]]\nprotocol = 'native'", "give an endpoint"),
     ],
 )

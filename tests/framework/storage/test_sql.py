@@ -1,5 +1,6 @@
 """The same statements, against both databases."""
 
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -112,3 +113,10 @@ def test_only_matches_that_ended_long_enough_ago_expire(db):
     store_match(db, "b", moves=1)
     assert [sql.delete_expired(db, before, 9) for before in (100, 101)] == [0, 1]
     assert db.execute("SELECT match_id FROM entries").fetchall() == [("b",)]
+
+
+def test_commits_are_synced(db):
+    if isinstance(db, sqlite3.Connection):
+        assert db.execute("PRAGMA synchronous").fetchall() == [(2,)]  # FULL
+    else:
+        assert db.execute("SHOW synchronous_commit").fetchall() == [("on",)]
