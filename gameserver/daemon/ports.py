@@ -1,12 +1,13 @@
 """Opens each listener's endpoint."""
 
 import contextlib
+import re
 import socket
 from pathlib import Path
 from typing import Any
 
 from twisted.internet.address import IPv4Address, IPv6Address
-from twisted.internet.endpoints import serverFromString
+from twisted.internet.endpoints import quoteStringArgument, serverFromString
 from twisted.internet.error import CannotListenError
 from twisted.internet.interfaces import IListeningPort
 from twisted.python.failure import Failure
@@ -23,7 +24,7 @@ def listen(reactor: Any, listener: Listener, folder: Path) -> IListeningPort:
     results: list[IListeningPort | Failure] = []
     try:
         with contextlib.chdir(folder):  # for the files that an endpoint names
-            endpoint = serverFromString(reactor, _with_backlog(plan.endpoint))
+            endpoint = serverFromString(reactor, _with_backlog(_anchored(plan.endpoint, folder)))
             endpoint.listen(listener).addBoth(results.append)
     except Exception as error:
         results.append(Failure(error))
@@ -34,6 +35,12 @@ def listen(reactor: Any, listener: Listener, folder: Path) -> IListeningPort:
             listener.url = _url(port, plan.protocol.scheme, plan.endpoint)
             return port
     raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
+
+
+def _anchored(endpoint: str, folder: Path) -> str:
+    """A Unix socket is removed by its path at the end, long after we have left the folder."""
+    prefix = quoteStringArgument(f"{folder}/")
+    return re.sub(r"^unix:(address=)?+(?!/)", lambda found: found[0] + prefix, endpoint)
 
 
 def _with_backlog(endpoint: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from twisted.application.service import Service
 from twisted.internet import defer
-from twisted.internet.defer import Deferred, gatherResults, maybeDeferred
+from twisted.internet.defer import Deferred, DeferredList, maybeDeferred
 from twisted.internet.interfaces import IListeningPort
 from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThreadPool
@@ -117,7 +117,7 @@ class Daemon(Service):
     async def _stop(self) -> None:
         """Take no more input, store and tell what was taken, and leave the matches to resume."""
         core = self.core
-        closing_ports = gatherResults([maybeDeferred(port.stopListening) for port in self._ports])
+        closing_ports = DeferredList([maybeDeferred(port.stopListening) for port in self._ports])
         core.time.stop()
         if self._sweeper is not None:
             self._sweeper.stop()

@@ -137,3 +137,13 @@ def test_wheel_runs_in_a_clean_environment(tmp_path):
     config = all_listeners(gomokujson={"countdown": 0})
     with Daemon(tmp_path / "run", config, twistd=tmp_path / "env/bin/twistd") as daemon:
         assert run("env/bin/gameserver", "demo", "--server", daemon.url).count(" on record)") == 4
+
+
+def test_stopping_removes_a_unix_socket_and_folds_the_store_into_one_file(tmp_path):
+    daemon = Daemon(tmp_path, listen("web") + listen("xmlbot", "unix:bots.sock"))
+    daemon.command[1:1] = ["--rundir", "/"]
+    with daemon:
+        assert daemon.get("/healthz") == {"status": "ok"}
+        assert (tmp_path / "bots.sock").is_socket()
+    assert not (tmp_path / "bots.sock").exists()
+    assert [path.name for path in daemon.data.glob("gameserver.db*")] == ["gameserver.db"]
