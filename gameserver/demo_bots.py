@@ -1,6 +1,7 @@
 """The demo's bots. Each function plays both sides of one match, as two ordinary clients."""
 
 import secrets
+import time
 from collections.abc import Callable
 from random import Random
 
@@ -23,6 +24,7 @@ Point = tuple[int, int]
 
 _BUSY = "Someone else is using the room, and the demo will not play against them."
 _TRUSTED_WALK = 12
+_STRIDE = 0.15  # seconds, so that the real-time matches are worth replaying
 
 
 def race_maze(address: Address, names: Names, random: Random) -> None:
@@ -46,6 +48,7 @@ def _explore(racer: SuperLabClient, random: Random) -> None:
     if (start := go((255, 255))) == (255, 255):  # there is no referee
         for step in range(_TRUSTED_WALK):
             go((step // 2, (step + 1) // 2))
+            time.sleep(_STRIDE)
         racer.send(frames.Win())
         racer.wait_for(frames.Win)
         return
@@ -126,19 +129,20 @@ def race_for_coins(address: Address, names: Names, random: Random) -> None:
         if first.players:
             raise UnexpectedMessage(_BUSY)
         second.join(names[1])
+        second.send(packets.EntityColor(-1, 0.25, 0.625, 1, 1))
         first.send(packets.GameStart())
         second.wait_for(packets.GameStart)
+        coins = {coin: (4.0 * coin, random.uniform(1, 12)) for coin in range(1, 10)}
+        for coin, (x, y) in coins.items():
+            first.send(packets.NewEntity(coin, "COIN", x, y, 0, 0, flip_x=False))
         scores = {first: 0, second: 0}
-        for coin in range(1, 10):
-            x, y = 4.0 * coin, random.uniform(2, 8)
+        for coin, (x, y) in coins.items():
             taker, other = random.sample([first, second], 2)
+            other.send(packets.EntityPosition(-1, x - 2, y / 2, 0, 0))
+            taker.send(packets.EntityPosition(-1, x, y, 0, 0))
+            time.sleep(_STRIDE)
             scores[taker] += 1
-            taker.send(
-                packets.NewEntity(coin, "COIN", x, y, 0, 0, flip_x=False),
-                packets.EntityPosition(-1, x, y, 0, 0),
-                packets.RemoveEntity(coin),
-                packets.Score(-1, scores[taker]),
-            )
+            taker.send(packets.RemoveEntity(coin), packets.Score(-1, scores[taker]))
             other.wait_for(packets.Score)
 
 
