@@ -40,8 +40,9 @@ class CoinRace(Game):
         self.scores[turn.seat] = 0
 
     def on_leave(self, turn: Turn) -> None:
-        self.positions.pop(turn.seat, None)
-        if not turn.playing:
+        if turn.playing:
+            self.positions.pop(turn.seat, None)
+        else:
             self.on_time_up(turn)
 
     def on_time_up(self, table: Table) -> None:

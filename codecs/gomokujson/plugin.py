@@ -13,7 +13,7 @@ def why_not(rules: Rules) -> str | None:
         return why
     assert rules.only_action is not None
     if rules.grid is None or set(rules.only_action.parameters) != {"x", "y"}:
-        return "it needs a Grid, and an action whose arguments are x and y"
+        return "the protocol needs a Grid, and an action whose arguments are x and y"
     return None
 
 

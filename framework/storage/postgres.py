@@ -58,7 +58,8 @@ class PostgresStore:
             with closing(self.connect()) as db:
                 yield db
         except psycopg.Error as error:
-            raise ConfigError(f"cannot use {self.name}: {' '.join(str(error).split())}") from None
+            cause = error.diag.message_primary or " ".join(str(error).split())
+            raise ConfigError(f"cannot use {self.name}: {cause}") from None
 
 
 class _Connection:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from twisted.internet.interfaces import IAddress
+from twisted.internet.interfaces import IAddress, IProtocolNegotiationFactory
 from twisted.internet.protocol import ServerFactory
+from zope.interface import implementer
 
 from gameserver.framework.rooms.venue import Policy, RoomSettings, Venue
 from gameserver.framework.rules.game import Options
@@ -30,6 +31,7 @@ class ListenerPlan:
     trace: bool = False
 
 
+@implementer(IProtocolNegotiationFactory)
 class Listener(ServerFactory[Connection]):
     noisy = False
     switchboard: Switchboard
@@ -66,6 +68,10 @@ class Listener(ServerFactory[Connection]):
     def buildProtocol(self, addr: IAddress | None) -> Connection | None:
         connection = Connection(self, addr)
         return connection if self.switchboard.admit(connection) else None
+
+    def acceptableProtocols(self) -> list[bytes]:
+        """Browsers offer these under TLS, and Twisted fails the handshake if none is taken."""
+        return [b"http/1.1"]
 
     def logPrefix(self) -> str:
         return self.plan.name

@@ -39,21 +39,21 @@ class WireProtocol:
 def why_not_these(rules: Rules, needed: dict[str, tuple[str, ...]]) -> str | None:
     """The `why_not` of a protocol that has a fixed set of actions, each with its arguments."""
     if not rules.is_realtime or rules.has_secrets:
-        return "it carries only real-time games without secrets"
+        return "the protocol carries only real-time games without secrets"
     for name, parameters in needed.items():
         if name not in rules.actions or rules.actions[name].parameters != parameters:
-            return f"it needs the action {name}({', '.join(parameters)})"
+            return f"the protocol needs the action {name}({', '.join(parameters)})"
     return None
 
 
 def why_not_a_duel(rules: Rules) -> str | None:
     """The `why_not` of a protocol whose two players pass each other moves made of numbers."""
     if rules.players != range(2, 3):
-        return "it seats exactly two players"
+        return "the protocol seats exactly two players"
     if rules.game.pace != "turns" or rules.game.tick_time:
-        return "it carries only games that are played turn by turn"
+        return "the protocol carries only games that are played turn by turn"
     if rules.has_secrets:
-        return "it cannot keep secrets"
+        return "the protocol cannot keep secrets"
     if rules.only_action is None or not rules.only_action.takes_integers:
-        return "it needs a single action, whose arguments are integers"
+        return "the protocol needs a single action, whose arguments are integers"
     return None

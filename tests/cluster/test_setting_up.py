@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from gameserver.framework.storage.postgres import PostgresStore
 from tests.daemon.test_keeping_data import FORMAT_1
 from tests.daemon.test_starting import refusal, twistd
 from tests.support.daemon import all_listeners, run_cli
+from tests.support.needs import ROOT
 from tests.support.tables import gomoku_user
 
 
@@ -83,3 +85,12 @@ os._exit(0)
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.stdout == "[]\n", run
+
+
+def test_the_examples_balancer_points_at_the_examples_nodes():
+    folder = ROOT / "examples/cluster"
+    plans = [make_plan(folder / f"node{n}.toml") for n in (1, 2)]
+    ports = {each.endpoint.split(":")[1] for plan in plans for each in plan.listeners}
+    assert (
+        set(re.findall(r"server \w+ [\d.]+:(\d+)", (folder / "haproxy.cfg").read_text())) == ports
+    )

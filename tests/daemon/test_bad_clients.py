@@ -188,6 +188,7 @@ def test_tls_by_endpoint_string(tmp_path, stack):
         Daemon(tmp_path, listen("web", endpoint) + listen("xmlbot", endpoint))
     )
     context = ssl.create_default_context(cafile=tmp_path / "cert.pem")
+    context.set_alpn_protocols(["h2", "http/1.1"])  # as a browser does
 
     bot = stack.enter_context(XmlBotClient(daemon["xmlbot"]))
     bot.socket = context.wrap_socket(bot.socket, server_hostname="127.0.0.1")

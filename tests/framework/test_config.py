@@ -22,6 +22,10 @@ def test_defaults_listen_on_loopback():
     ]
 
 
+def test_the_example_is_sound():
+    assert "whist" in make_plan(ROOT / "examples/gameserver.toml").plugins.games
+
+
 def test_host_moves_the_default_endpoints():
     assert make_plan(host="::1").listeners[0].endpoint == r"tcp:8400:interface=\:\:1"
 
@@ -73,8 +77,11 @@ def test_legacy_encoding_is_named_rather_than_guessed(tmp_path):
         (listen("xmlbot", encoding="utf-16"), "does not extend ASCII"),
         (listen("xmlbot", encoding="klingon"), "is not a known encoding"),
         (listen("xmlbot", room_size=1), "room_size: paper_soccer needs 2 players"),
-        (listen("xmlbot", game="maze"), "xmlbot cannot carry maze: it seats exactly two players"),
-        (listen("superlab", game="coin_race"), "it needs the action move(x, y)"),
+        (
+            listen("xmlbot", game="maze"),
+            "xmlbot cannot carry maze: the protocol seats exactly two players",
+        ),
+        (listen("superlab", game="coin_race"), "the protocol needs the action move(x, y)"),
         (listen("superlab", room_size=128), "room_size: Input should be less than or equal to 127"),
         (listen("superlab", maps="absent"), "absent cannot be read"),
         ("[[listen]]\ngame = 'maze'", "[[listen]] 1: protocol: Field required"),

@@ -21,7 +21,7 @@ def demo(server: Server) -> None:
     for protocol, game, play in DEMOS:
         label = f"{game:<13} over {protocol:<14}"
         if (address := server.address_of(protocol, game)) is None:
-            click.echo(f"{label} skipped: the daemon has no such listener")
+            click.echo(f"{label} skipped: no listener of that protocol has that game")
             continue
         tag = secrets.token_hex(2)
         names = f"Ada-{tag}", f"Bo-{tag}"
