@@ -21,6 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PAUSE = 0.1
+_NEWS_PAUSES = 10
 
 
 class Finder:
@@ -35,6 +36,14 @@ class Finder:
         if room in self._core.lobby.rooms:
             return HOME
         return self._node.atlas.rooms[room].node if room in self._node.atlas.rooms else None
+
+    async def find_room(self, room: int) -> int:
+        """A room's number can come faster than its node's bulletin, so a stranger is waited for."""
+        for _ in range(_NEWS_PAUSES):
+            if self.owner(room) is not None:
+                break
+            await self.pause()
+        return self.owner(room) or HOME
 
     async def find_seat(self, player: Player, by_key: bool) -> tuple[int, Player]:
         """Where a player's seat is kept. One whose room is between owners is waited for."""

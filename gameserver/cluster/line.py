@@ -192,11 +192,7 @@ class Line:
         node, self._entrance = self._node, command
         match command:
             case commands.Join(room) | commands.Watch(room):
-                if node.finder.owner(room) is None:
-                    await (
-                        node.finder.pause()
-                    )  # its number may have come faster than its node's bulletin
-                return await self._ask_at(node.finder.owner(room) or HOME, command)
+                return await self._ask_at(await node.finder.find_room(room), command)
             case commands.QuickJoin(name) if venue := node.core.lobby.venues.get(name):
                 assert self._hello is not None
                 for host, room in node.finder.likely_rooms(venue, self._hello.player):
