@@ -157,8 +157,9 @@ function heard(news) {
   }
 }
 
-async function addBot(room, key) {
-  const { name } = await api("bots", {}, JSON.stringify({ room, key, secret: welcome.secret }));
+async function addBot(number, key) {
+  const wish = JSON.stringify({ room: number, key, secret: welcome.secret });
+  const { name } = await api("bots", {}, wish);
   theatre.toast(`${name} is on its way.`);
 }
 
