@@ -8,7 +8,7 @@ from gameserver.framework.rules.actions import Action, ActionSpec, Manner
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 
 
 class Rules:
@@ -44,7 +44,7 @@ class Rules:
 
 def _name(game: type[Game]) -> str:
     name = getattr(game, "name", None)
-    if not isinstance(name, str) or not _NAME.fullmatch(name):
+    if not isinstance(name, str) or not GAME_NAME.fullmatch(name):
         raise TypeError('it needs a name in lower-case letters and digits, as in name = "chess"')
     return name
 

@@ -1,16 +1,15 @@
 """The first files of a new game."""
 
 import keyword
-import re
 from importlib.metadata import entry_points
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
+from gameserver.framework.rules.declaration import GAME_NAME
 from gameserver.framework.settings import ConfigError
 
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 _IMPORTED = {"Annotated", "Field", "Game", "Grid", "IllegalMove", "Match", "Turn"}
 
 
@@ -33,7 +32,7 @@ def write_game(name: str, folder: Path) -> tuple[Path, Path]:
 
 
 def _module_name(name: str) -> str:
-    if not _NAME.fullmatch(name):
+    if not GAME_NAME.fullmatch(name):
         raise ConfigError(
             "A game's name is a lower-case letter, then up to 63 more, digits, - or _, as in go9."
         )
