@@ -24,12 +24,12 @@ from gameserver.codecs.objectpackets.messages import (
 from gameserver.framework.conformance import (
     Cases,
     Mismatch,
-    Skip,
     check,
     in_any_order,
     like,
     other_than,
 )
+from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 case = Cases(RULES)
 
@@ -77,7 +77,7 @@ def _(t: Run, gather: Callable[[Run, int], list[Player]]) -> None:
 
 @case("OP-6.1", "A latecomer gets the roster, but no GAMESTART and no entities")
 def _(t: Run) -> None:
-    in_one_room(t)
+    need_one_room(t.options.rooms)
     ada, bo = match(t, 2)
     with t.setting_up():
         ada.send(coin := NewEntity(ENTITY, "COIN", 1, 2, 0, 0, flip_x=False))
@@ -97,14 +97,9 @@ def _(t: Run) -> None:
     check("the ids", ids, [FIRST_ID, FIRST_ID + 1, FIRST_ID + 2])
 
 
-def in_one_room(t: Run) -> None:
-    if t.options.rooms > 1:
-        raise Skip("It needs a server with one room.")
-
-
 @case("OP-8.2", "A room holds room_size players, and closes the next")
 def _(t: Run) -> None:
-    in_one_room(t)
+    need_one_room(t.options.rooms)
     room(t, 1)
     for number in range(2, t.options.room_size + 1):
         Player(t, f"P{number}").join()
@@ -148,14 +143,9 @@ def _(t: Run) -> None:
         raise Mismatch("no new match before match_time", f"one {early:.1f} s early")
 
 
-def several_rooms(t: Run) -> None:
-    if t.options.rooms == 1:
-        raise Skip("It needs a server with several rooms, and -o rooms=N to say how many.")
-
-
 @case("OP-12.1", "A joiner opens a room while the others play, and the next joiner comes to it")
 def _(t: Run) -> None:
-    several_rooms(t)
+    need_several_rooms(t.options.rooms)
     match(t, 1)
     bo = Player(t, "Bo")
     check("what Bo got", bo.join(), [])
@@ -164,7 +154,7 @@ def _(t: Run) -> None:
 
 @case("OP-12.2", "With every room playing, a joiner enters the oldest")
 def _(t: Run) -> None:
-    several_rooms(t)
+    need_several_rooms(t.options.rooms)
     (ada,) = match(t, 1)
     for number in range(2, t.options.rooms + 1):
         with t.setting_up():

@@ -5,7 +5,6 @@ from gameserver.codecs.superlab.conformance.racers import (
     Racer,
     Run,
     all_get,
-    in_one_room,
     on_trust,
     race,
     room,
@@ -26,12 +25,12 @@ from gameserver.codecs.superlab.messages import (
 from gameserver.framework.conformance import (
     Cases,
     Peer,
-    Skip,
     check,
     in_any_order,
     like,
     other_than,
 )
+from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 case = Cases(RULES)
 
@@ -75,7 +74,7 @@ def _(t: Run) -> None:
 
 @case("SL-2.1", "A join during a race is refused, and the racers hear nothing of it")
 def _(t: Run) -> None:
-    in_one_room(t)
+    need_one_room(t.options.rooms)
     racers = race(t, 2)
     cy = Racer(t, "Cy")
     cy.send(Join(b"Cy"))
@@ -138,7 +137,7 @@ def _(t: Run) -> None:
 
 @case("SL-13.3", "A room takes room_size players, and refuses the next")
 def _(t: Run) -> None:
-    in_one_room(t)
+    need_one_room(t.options.rooms)
     room(t, 1)
     for number in range(2, t.options.room_size + 1):
         Racer(t, f"P{number}").join()
@@ -150,7 +149,7 @@ def _(t: Run) -> None:
 
 @case("SL-13.4", "A refusal during a race is 7 0 0 0, and then the server closes")
 def _(t: Run) -> None:
-    in_one_room(t)
+    need_one_room(t.options.rooms)
     race(t, 2)
     cy = Racer(t, "Cy")
     cy.send(Join(b"Cy"))
@@ -245,14 +244,9 @@ def _(t: Run) -> None:
         peer.expect_close(peer.opened_at + t.options.greeting_time)
 
 
-def several_rooms(t: Run) -> None:
-    if t.options.rooms == 1:
-        raise Skip("It needs a server with several rooms, and -o rooms=N to say how many.")
-
-
 @case("SL-18.1", "Each joiner opens a room while the others race, until all are in use")
 def _(t: Run) -> None:
-    several_rooms(t)
+    need_several_rooms(t.options.rooms)
     for number in range(1, t.options.rooms + 1):
         admin, other = Racer(t, f"Admin{number}"), Racer(t, f"Other{number}")
         admin.join(admin=True)
@@ -265,7 +259,7 @@ def _(t: Run) -> None:
 
 @case("SL-18.2", "A joiner gets the oldest room that waits")
 def _(t: Run) -> None:
-    several_rooms(t)
+    need_several_rooms(t.options.rooms)
     ada, bo = race(t, 2)
     Racer(t, "Cy").join(admin=True)
     ada.send(Stop())
@@ -275,7 +269,7 @@ def _(t: Run) -> None:
 
 @case("SL-18.3", "A joiner opens a room when the waiting one is full")
 def _(t: Run) -> None:
-    several_rooms(t)
+    need_several_rooms(t.options.rooms)
     room(t, 1)
     for number in range(2, t.options.room_size + 1):
         Racer(t, f"P{number}").join(admin=False)

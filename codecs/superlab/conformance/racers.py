@@ -104,8 +104,3 @@ def race(t: Run, count: int) -> list[Racer]:
 def on_trust(t: Run) -> None:
     if t.options.maps:
         raise Skip("It needs a server that takes moves on trust, and this one referees.")
-
-
-def in_one_room(t: Run) -> None:
-    if t.options.rooms > 1:
-        raise Skip("It needs a server with one room.")
