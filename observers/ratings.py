@@ -10,7 +10,6 @@ from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import MatchSummary
 
 _MODEL = PlackettLuce()
-_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -93,13 +92,11 @@ class Ledger:
             self._settled, self._last = {}, ""
         self._accounts = accounts
         unsettled = min(sql.running_matches(db), default=None)
-        table, after = self._settled, self._last
-        while page := sql.rated_matches(db, self.game, after, _PAGE):
-            for match in page:
-                after = match.id
-                if unsettled is None or after < unsettled:
-                    self._last = after
-                elif table is self._settled:
-                    table = dict(table)
-                rate(table, match)
+        table = self._settled
+        for match in sql.rated_matches(db, self.game, after=self._last):
+            if unsettled is None or match.id < unsettled:
+                self._last = match.id
+            elif table is self._settled:
+                table = dict(table)
+            rate(table, match)
         return sorted(table.values(), key=lambda each: (-each.proven, each.name))

@@ -29,8 +29,6 @@ Results = list[tuple[Pairing, MatchSummary]]
 Herald = Callable[[Pairing, Outcome | None, str], None]
 """Hears of each match that ends, with a sentence on how its loser forfeited."""
 
-_PAGE = 500
-
 
 class Tournament:
     """Making it claims the folder and the viewer's port, or raises `ConfigError`."""
@@ -131,11 +129,8 @@ def _enrol(db: Connection, names: Sequence[str]) -> dict[str, int]:
 
 def _find_results(db: Connection, game: str, pairings: Sequence[Pairing]) -> Results:
     played: dict[tuple[str, ...], MatchSummary] = {}
-    after = ""
-    while page := sql.rated_matches(db, game, after, _PAGE):
-        for match in page:
-            stored = sql.load_match(db, match.id, skip=2**31 - 1)  # its room, and no entries
-            assert stored is not None
-            played.setdefault((stored.room.name, *(seat.name for seat in match.seats)), match)
-        after = page[-1].id
+    for match in sql.rated_matches(db, game):
+        stored = sql.load_match(db, match.id, skip=2**31 - 1)  # its room, and no entries
+        assert stored is not None
+        played.setdefault((stored.room.name, *(seat.name for seat in match.seats)), match)
     return [(each, played[each.key]) for each in pairings if each.key in played]

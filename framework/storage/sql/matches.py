@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -93,15 +93,19 @@ def list_matches(
     return _summaries(db, query, [*wanted.values(), limit])
 
 
-def rated_matches(db: Connection, game: str, after: str, limit: int) -> list[MatchSummary]:
+def rated_matches(
+    db: Connection, game: str, after: str = "", page_size: int = 500
+) -> Iterator[MatchSummary]:
     """Finished, refereed matches that only accounts played in, oldest first."""
-    return _summaries(
+    while page := _summaries(
         db,
         "id > ? AND game = ? AND status = 'finished' AND refereed AND NOT EXISTS"
         " (SELECT 1 FROM seats WHERE match_id = matches.id AND account IS NULL)"
         " ORDER BY id LIMIT ?",
-        [after, game, limit],
-    )
+        [after, game, page_size],
+    ):
+        yield from page
+        after = page[-1].id
 
 
 def delete_matches(db: Connection, matches: Sequence[str]) -> None:
