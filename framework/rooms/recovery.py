@@ -32,9 +32,8 @@ def recover_all(
     lobby: Lobby, db: Connection, games: Mapping[str, Rules], traits: Mapping[str, Traits]
 ) -> None:
     lobby.presence.announcement = sql.announcement(db)
-    for match in sql.running_matches(db):
-        if stored := sql.load_match(db, match):
-            recover(lobby, stored, games, traits)
+    for stored in sql.load_running(db):
+        recover(lobby, stored, games, traits)
     lobby.room_numbers = count(max(lobby.rooms, default=0) + 1)
     lobby.services.journal.flush()
 

@@ -73,12 +73,11 @@ class DataFolder:
             if verdict != "ok":
                 raise ValueError(verdict)
         sql.list_matches(db, limit=1)
-        for match in sql.running_matches(db):
-            sql.load_match(db, match)
+        for _ in sql.load_running(db):
+            pass
 
     def _create(self) -> None:
         with _drafted(self.database) as db:
-            db.execute("PRAGMA page_size = 1024")  # a move rewrites a whole page of the index
             create_schema(db)
             db.execute("PRAGMA journal_mode = WAL")
 
@@ -111,5 +110,5 @@ def create_schema(db: sqlite3.Connection) -> None:
 def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=256)
     db.execute("PRAGMA synchronous = FULL")  # this also opens the files
-    db.execute("PRAGMA wal_autocheckpoint = 4000")
+    db.execute("PRAGMA temp_store = MEMORY")  # or a long INSERT opens a file, to be able to undo
     return db

@@ -130,7 +130,6 @@ def _enrol(db: Connection, names: Sequence[str]) -> dict[str, int]:
 def _find_results(db: Connection, game: str, pairings: Sequence[Pairing]) -> Results:
     played: dict[tuple[str, ...], MatchSummary] = {}
     for match in sql.rated_matches(db, game):
-        stored = sql.load_match(db, match.id, skip=2**31 - 1)  # its room, and no entries
-        assert stored is not None
-        played.setdefault((stored.room.name, *(seat.name for seat in match.seats)), match)
+        room = sql.room_terms(db, match.id)
+        played.setdefault((room.name, *(seat.name for seat in match.seats)), match)
     return [(each, played[each.key]) for each in pairings if each.key in played]

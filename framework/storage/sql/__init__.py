@@ -17,7 +17,9 @@ from gameserver.framework.storage.sql.matches import (
     find_match,
     list_matches,
     load_match,
+    load_running,
     rated_matches,
+    room_terms,
     running_matches,
 )
 from gameserver.framework.storage.sql.schema import FORMAT, announcement, create, require_format
@@ -37,8 +39,10 @@ __all__ = [
     "list_accounts",
     "list_matches",
     "load_match",
+    "load_running",
     "rated_matches",
     "require_format",
+    "room_terms",
     "running_matches",
     "set_password",
     "tally",

@@ -6,7 +6,7 @@ from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import ROOM_TERMS
 from gameserver.framework.storage.sql import ownership
-from gameserver.framework.storage.sql.matches import insert
+from gameserver.framework.storage.sql.rows import insert
 
 TABLES = ("meta", "accounts", "tokens", "matches", "seats", "entries")
 

@@ -3,8 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gameserver.framework.rules.entries import ENTRY, OPENING
@@ -17,17 +16,29 @@ from gameserver.framework.storage.records import (
     MatchOpened,
     MatchSummary,
     Record,
+    RoomTerms,
     SeatTaken,
     StoredMatch,
 )
+from gameserver.framework.storage.sql.entries import (
+    Unfiled,
+    add_batch,
+    file_batches,
+    read_batches,
+    read_entries,
+)
+from gameserver.framework.storage.sql.rows import insert, marks
 from gameserver.framework.storage.sql.schema import set_meta
 from gameserver.framework.text import storable
 
-_ROWS_PER_INSERT = 100
 _SUMMARY = "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note"
 
 
-def append(db: Connection, records: Sequence[Record]) -> None:
+def append(
+    db: Connection,
+    records: Sequence[Record],
+    add_entries: Callable[[Connection, list[EntryAdded]], None] = add_batch,
+) -> None:
     """Safe to repeat, since a commit that reports failure may yet have reached the disk."""
     matches, seats, entries, closed = [], [], [], []
     for r in records:
@@ -45,18 +56,9 @@ def append(db: Connection, records: Sequence[Record]) -> None:
     columns = "id, game, rules_version, refereed, listed, started_at, room, opening"
     insert(db, f"matches ({columns})", matches)
     insert(db, "seats", seats)
-    insert(db, "entries", entries)
+    add_entries(db, entries)
     for record in closed:
         _close(db, record)
-
-
-def insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    # Many rows a statement, because `executemany` has to win the GIL back after each row.
-    for start in range(0, len(rows), _ROWS_PER_INSERT):
-        chunk = rows[start : start + _ROWS_PER_INSERT]
-        values = ", ".join([f"({_marks(chunk[0])})"] * len(chunk))
-        statement = f"INSERT INTO {table} VALUES {values} ON CONFLICT DO NOTHING"
-        db.execute(statement, [*chain.from_iterable(chunk)])
 
 
 def _close(db: Connection, record: MatchClosed) -> None:
@@ -109,8 +111,9 @@ def rated_matches(
 
 
 def delete_matches(db: Connection, matches: Sequence[str]) -> None:
+    file_batches(db)
     for table, column in ("entries", "match_id"), ("seats", "match_id"), ("matches", "id"):
-        db.execute(f"DELETE FROM {table} WHERE {column} IN ({_marks(matches)})", matches)
+        db.execute(f"DELETE FROM {table} WHERE {column} IN ({marks(matches)})", matches)
 
 
 def delete_expired(db: Connection, ended_before: float, limit: int) -> int:
@@ -130,19 +133,30 @@ def find_match(db: Connection, match: str) -> MatchSummary | None:
     return next(iter(_summaries(db, "id = ?", [storable(match, 64)])), None)
 
 
+def room_terms(db: Connection, match: str) -> RoomTerms:
+    ((room,),) = db.execute("SELECT room FROM matches WHERE id = ?", [match]).fetchall()
+    return ROOM_TERMS.validate_json(room)
+
+
 def load_match(db: Connection, match: str, skip: int = 0) -> StoredMatch | None:
     """A match, without its first `skip` entries."""
     summary = find_match(db, match)
-    if summary is None:
-        return None
+    return _load(db, summary, skip, read_batches(db, match)) if summary else None
+
+
+def load_running(db: Connection) -> Iterator[StoredMatch]:
+    """Oldest first."""
+    unfiled = read_batches(db)
+    for match in running_matches(db):
+        if summary := find_match(db, match):
+            yield _load(db, summary, 0, unfiled)
+
+
+def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:
     ((room, opening),) = db.execute(
-        "SELECT room, opening FROM matches WHERE id = ?", [match]
+        "SELECT room, opening FROM matches WHERE id = ?", [summary.id]
     ).fetchall()
-    rows = db.execute(
-        "SELECT entry FROM entries WHERE match_id = ? AND number >= ? ORDER BY number",
-        [match, skip],
-    )
-    entries = tuple(ENTRY.validate_json(entry) for (entry,) in rows.fetchall())
+    entries = tuple(map(ENTRY.validate_json, read_entries(db, summary.id, skip, unfiled)))
     return StoredMatch(
         summary, ROOM_TERMS.validate_json(room), OPENING.validate_json(opening), entries
     )
@@ -152,7 +166,7 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
     rows = db.execute(f"SELECT {_SUMMARY} FROM matches WHERE {condition}", parameters).fetchall()
     seats = defaultdict(list)
     if ids := [row[0] for row in rows]:
-        query = f"SELECT * FROM seats WHERE match_id IN ({_marks(ids)}) ORDER BY match_id, seat"
+        query = f"SELECT * FROM seats WHERE match_id IN ({marks(ids)}) ORDER BY match_id, seat"
         for seat in db.execute(query, ids).fetchall():
             seats[seat[0]].append(SeatTaken(*seat))
     return [
@@ -170,11 +184,9 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
     ]
 
 
-def _outcome(reason: str | None, winner: int, scores: str | None, note: str) -> Outcome | None:
+def _outcome(
+    reason: str | None, winner: int | None, scores: str | None, note: str
+) -> Outcome | None:
     if reason is None:
         return None
     return Outcome(Reason(reason), winner, tuple(json.loads(scores)) if scores else None, note)
-
-
-def _marks(values: Sequence[Any]) -> str:
-    return ", ".join("?" * len(values))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gameserver.framework.storage.database import Connection, StorageError
 from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, Record
-from gameserver.framework.storage.sql import matches
+from gameserver.framework.storage.sql import entries, matches
 
 ROOM_BLOCK = 1000
 
@@ -92,7 +92,7 @@ def append(db: Connection, records: Sequence[Record], fence: int) -> None:
     """The lock keeps the lease from being revoked until this has committed."""
     if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
         raise Fenced("this node's lease was revoked")
-    matches.append(db, records)
+    matches.append(db, records, entries.add_rows)
     for record in records:
         if isinstance(record, MatchOpened):
             own(db, record.match, record.room, fence)

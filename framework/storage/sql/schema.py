@@ -3,7 +3,8 @@
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
 
-FORMAT = 1
+FORMAT = 2
+"""In format 1 each row of `entries` is a run of one, so such a store is read as it stands."""
 
 # The dialect supplies {serial}, a key that is never reused, and {clustered}, a storage hint.
 # `entries` has no such hint: in order of arrival, the rows of one commit share their pages.
@@ -64,14 +65,19 @@ CREATE TABLE entries (
 def create(db: Connection, serial: str, clustered: str) -> None:
     for statement in SCHEMA.format(serial=serial, clustered=clustered).split(";"):
         db.execute(statement)
+    mark_format(db)
+
+
+def mark_format(db: Connection) -> None:
+    """So that no earlier release opens the store and misreads it."""
     set_meta(db, "format", str(FORMAT))
 
 
 def require_format(db: Connection, store: str) -> None:
     ((version,),) = db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
-    if int(version) != FORMAT:
+    if int(version) not in range(1, FORMAT + 1):
         raise ConfigError(
-            f"{store} has format {version}, and this release reads format {FORMAT}:"
+            f"{store} has format {version}, and this release reads up to {FORMAT}:"
             " upgrade gameserver"
         )
 

@@ -1,0 +1,93 @@
+"""The `entries` table. A row holds a run of one match's entries, a line each, up to its `number`.
+
+A row for each move would rewrite a page of the index for each move. So a commit is one row, a
+batch, which belongs to no match and has lines of `match number entry`. Its own `number` is the size
+of all batches so far, and once that is large they are filed under their matches.
+"""
+
+from typing import Final
+
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.records import EntryAdded
+from gameserver.framework.storage.sql.rows import insert
+from gameserver.framework.storage.sql.schema import mark_format
+
+UNFILED_SIZE: Final = 512 * 1024
+"""Characters. Reading a match searches this much, and filing it holds up the next commit."""
+
+_BATCHES: Final = "FROM entries WHERE match_id = ''"
+_SIZE: Final = f"SELECT coalesce(max(number), 0) {_BATCHES}"
+
+
+class Run:
+    """Consecutive entries of one match."""
+
+    def __init__(self, last: int, entries: list[str]) -> None:
+        self.last = last
+        self.entries = entries
+
+
+Unfiled = dict[str, list[Run]]
+
+
+def add_batch(db: Connection, added: list[EntryAdded]) -> None:
+    """For a store that has one writer."""
+    if not added:
+        return
+    text = "\n".join([f"{each.match} {each.number} {each.entry}" for each in added])
+    statement = f"INSERT INTO entries VALUES ('', ? + ({_SIZE}), ?) RETURNING number"
+    ((size,),) = db.execute(statement, [len(text), text]).fetchall()
+    if size == len(text):  # the store may have been in a format that has no batches
+        mark_format(db)
+    if size >= UNFILED_SIZE:
+        file_batches(db)
+
+
+def add_rows(db: Connection, added: list[EntryAdded]) -> None:
+    """For a store whose writers must not wait for each other."""
+    insert(db, "entries", [(each.match, each.number, each.entry) for each in added])
+
+
+def file_batches(db: Connection) -> None:
+    rows = [
+        (match, run.last, "\n".join(run.entries))
+        for match, runs in read_batches(db).items()
+        for run in runs
+    ]
+    db.execute(f"DELETE {_BATCHES}")
+    insert(db, "entries", rows)
+
+
+def read_batches(db: Connection, only: str = "") -> Unfiled:
+    """What is not yet filed, of every match or of only one."""
+    query = f"SELECT entry {_BATCHES} AND entry LIKE ? ORDER BY number"
+    batches: list[str] = [text for (text,) in db.execute(query, [f"%{only}%"]).fetchall()]
+    unfiled: Unfiled = {}
+    for batch in batches:
+        for line in batch.split("\n"):
+            if line.startswith(only):
+                match, number, entry = line.split(" ", 2)
+                _extend(unfiled.setdefault(match, []), int(number), entry)
+    return unfiled
+
+
+def read_entries(db: Connection, match: str, skip: int, unfiled: Unfiled) -> list[str]:
+    """With the batches read first, no filing can hide an entry, even outside a transaction."""
+    query = "SELECT number, entry FROM entries WHERE match_id = ? AND number >= ?"
+    filed = [
+        Run(last, text.split("\n")) for last, text in db.execute(query, [match, skip]).fetchall()
+    ]
+    found: dict[
+        int, str
+    ] = {}  # by number, since a commit that is repeated leaves its entries twice
+    for run in filed + unfiled.get(match, []):
+        found.update(enumerate(run.entries, run.last + 1 - len(run.entries)))
+    return [found[number] for number in sorted(found) if number >= skip]
+
+
+def _extend(runs: list[Run], number: int, entry: str) -> None:
+    if runs and (run := runs[-1]).last + 1 == number:
+        run.last = number
+        run.entries.append(entry)
+    else:
+        runs.append(Run(number, [entry]))
