@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IReactorFromThreads
-from twisted.internet.threads import deferToThreadPool
+from twisted.python.failure import Failure
 from twisted.python.threadpool import ThreadPool
 
 P = ParamSpec("P")
@@ -100,33 +102,58 @@ class ThreadedDatabase:
         self.write.close()
 
 
+_Job = tuple[Callable[[Connection], Any], Deferred[Any]]
+
+
 class _Lane:
-    """As many threads as it has connections."""
+    """Threads that each have a connection, and cannot keep the process alive if a disk hangs.
+
+    Twisted's pool takes some fifty calls to hand over a job, which every commit would pay.
+    """
 
     def __init__(self, reactor: IReactorFromThreads, store: Store, name: str, size: int) -> None:
         self._reactor = reactor
         self._error = store.error
-        self._idle = [store.connect() for _ in range(size)]
-        self._pool = start_threads(name, size)
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._threads = [
+            threading.Thread(target=self._serve, args=(store.connect(),), name=name, daemon=True)
+            for _ in range(size)
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def __call__(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Deferred[T]:
-        def run() -> T:
-            connection = self._idle.pop()
-            try:
-                return transaction(connection, work, *args, **kwargs)
-            except self._error as error:
-                raise StorageError(" ".join(str(error).split())) from error
-            finally:
-                self._idle.append(connection)
-
-        return deferToThreadPool(self._reactor, self._pool, run)
+        done: Deferred[T] = Deferred()
+        self._jobs.put((lambda connection: transaction(connection, work, *args, **kwargs), done))
+        return done
 
     def close(self) -> None:
-        self._pool.stop()
-        for connection in self._idle:
-            connection.close()
+        for _ in self._threads:
+            self._jobs.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self, connection: Connection) -> None:
+        with closing(connection):
+            while job := self._jobs.get():
+                self._run(connection, *job)
+                del job  # or its result would be kept until the next
+
+    def _run(
+        self, connection: Connection, work: Callable[[Connection], T], done: Deferred[T]
+    ) -> None:
+        try:
+            self._reactor.callFromThread(done.callback, self._attempt(connection, work))
+        except Exception:
+            self._reactor.callFromThread(done.errback, Failure())
+
+    def _attempt(self, connection: Connection, work: Callable[[Connection], T]) -> T:
+        try:
+            return work(connection)
+        except self._error as error:
+            raise StorageError(" ".join(str(error).split())) from error
 
 
 def start_threads(name: str, count: int) -> ThreadPool:
