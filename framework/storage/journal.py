@@ -1,5 +1,6 @@
 """Group commit: one synced commit is in flight for all rooms, while the next batch gathers."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ from gameserver.framework.storage.records import Record
 LEISURE_TIME = 1.0
 RETRY_TIME = 0.5
 SLOW_COMMIT = 0.05
+_CROWD = 16
+_GATHERING_TIME = 0.01
 
 log = Logger(namespace="gameserver")
 
@@ -25,6 +28,8 @@ class Journal:
         """Why the last commit failed, until one succeeds."""
         self.timings: list[Callable[[float], None]] = []
         """Each is told how many seconds every commit took."""
+        self.waits = 0
+        """How many times `when_stored` has been called."""
         self.append_with: Callable[[Connection, list[Record]], None] = sql.append
         self._database = database
         self._reactor = reactor
@@ -46,6 +51,7 @@ class Journal:
 
     def when_stored(self, callback: Callable[[], None]) -> None:
         """Call back once all that has been appended is on disk. Callbacks keep their order."""
+        self.waits += 1
         self._waiting.append(callback)
         if not self._is_timer_urgent:
             self._schedule()
@@ -74,10 +80,20 @@ class Journal:
         if self._timer is None:
             # No delay still lets the reactor read every ready socket into this batch first.
             delay = 0 if is_urgent else RETRY_TIME if self.fault else LEISURE_TIME
-            self._timer = self._reactor.callLater(delay, self._commit)
+            self._timer = self._reactor.callLater(delay, self._gather)
         elif is_urgent:
             self._timer.reset(0)
         self._is_timer_urgent = is_urgent
+
+    def _gather(self, had: int = _CROWD, until: float = math.inf) -> None:
+        """Under load, read on while each turn of the reactor adds to the batch."""
+        now, has = self._reactor.seconds(), len(self._waiting)
+        if has > had and now < until and self.fault is None:
+            self._timer = self._reactor.callLater(
+                0, self._gather, has, min(until, now + _GATHERING_TIME)
+            )
+        else:
+            self._commit()
 
     def _commit(self) -> None:
         records, self._records = self._records, []
