@@ -45,9 +45,12 @@ class GameTime:
 class Alarm:
     """A timer in game time. Putting it off costs the reactor nothing, so every move may do so."""
 
-    __slots__ = ("_call", "_callback", "_time", "_wakes", "due")
+    __slots__ = ("_call", "_callback", "_is_deadline", "_time", "_wakes", "due")
 
-    def __init__(self, time: GameTime, callback: Callable[[], None]) -> None:
+    def __init__(
+        self, time: GameTime, callback: Callable[[], None], is_deadline: bool = True
+    ) -> None:
+        self._is_deadline = is_deadline
         self._time = time
         self._callback = callback
         self._call: IDelayedCall | None = None
@@ -88,7 +91,7 @@ class Alarm:
         remaining = self.due - self._time.now()
         if remaining > _EPSILON:
             self._sleep(self.due, max(remaining, 0.001))
-        elif not has_polled:
+        elif self._is_deadline and not has_polled:
             # One more turn of the reactor reads whatever arrived in time.
             self._sleep(self.due, 0, has_polled=True)
         else:

@@ -1,5 +1,6 @@
 """The names that a game's author needs. `docs/reference.md` describes each."""
 
+from gameserver import compiled as compiled  # first, since it decides how the rest is imported
 from gameserver.framework.rules.actions import Action, IllegalMove, action
 from gameserver.framework.rules.drawing import Circle, Drawing, Line, Rect, Text
 from gameserver.framework.rules.game import Game, Options

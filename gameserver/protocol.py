@@ -8,9 +8,10 @@ from gameserver.framework.rooms.players import Member, Player, Traits
 from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo, Scene
 from gameserver.framework.rooms.venue import Policy, RoomSettings
 from gameserver.framework.rules import entries
-from gameserver.framework.rules.actions import Action, ActionSpec
+from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.text import printable
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.client import StreamClient, WebSocketClient

@@ -1,5 +1,7 @@
 """One player's WebSocket."""
 
+from mypy_extensions import mypyc_attr
+
 from gameserver.codecs.gomokujson import notices, people, requests
 from gameserver.codecs.gomokujson.board import Board
 from gameserver.codecs.gomokujson.codec import Malformed, decode_request, encode
@@ -25,12 +27,14 @@ _STATUS = {Code.INVALID: 400, Code.UNIDENTIFIED: 401, Code.FORBIDDEN: 403, Code.
 _NOT_NOW = 409
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         plan = self.listener.plan
         assert isinstance(plan.settings, GomokuJsonSettings)
         self.settings = plan.settings
+        self.nesting = self.core.limits.nesting
         self.rules = self.core.games[plan.game or ""]
         (self.action,) = self.rules.actions
         self.board: Board | None = None
@@ -41,7 +45,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         self.reminder = Alarm(self.core.time, self.tell_online)
 
     def parse(self, text: str | bytes) -> Request | Malformed:
-        return decode_request(text, self.core.limits.nesting)
+        return decode_request(text, self.nesting)
 
     def render(self, message: Notice | bytes) -> bytes:
         return message if isinstance(message, bytes) else encode(message)

@@ -1,47 +1,53 @@
 """One connection's picture of a running match, and the notices that are made from it."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from gameserver.codecs.gomokujson import notices
-from gameserver.codecs.gomokujson.codec import drop_template, encode
+from gameserver.codecs.gomokujson.codec import drop_template, encode, turn_notice
 from gameserver.codecs.gomokujson.notices import Notice
-from gameserver.codecs.gomokujson.people import who
+from gameserver.codecs.gomokujson.people import user_id
 from gameserver.framework.rooms.events import Recorded
 from gameserver.framework.rooms.snapshots import MatchInfo
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.values import Json
 
-_DIGITS = {None: "0", 0: "2", 1: "1"}  # GJ-24: the first seat is black
+_START: Final = encode(notices.StartGame())
+_TYPES: Final = [encode(notices.ChessType(type=seat)) for seat in range(2)]
 
 
 class Board:
+    """Its cells are asked for seldom, so it places the stones of plain moves only then."""
+
     def __init__(
         self, rules: Rules, match: MatchInfo, seat: int, view: Json, history: Sequence[Entry] = ()
     ) -> None:
         self.match = match
         self.seat = seat
         self._field = rules.grid
-        self._grid = self._earlier = view[rules.grid]
-        users = [who(player) for player in match.players]
-        self._drops = [drop_template(each["user"], each["userId"]) for each in users]
-        self._turns = [encode(notices.PlayUser(**each)) for each in users]
-        self._steps = [0]  # the count of moves after each entry that stands
-        for entry in history:
-            if isinstance(entry, Acted):
-                self._steps.append(self._steps[-1] + len(entry.actions))
+        self._line = [entry for entry in history if isinstance(entry, Acted)]
+        self._step = _steps(self._line)
+        self._is_plain = True  # whether the last move did no more than place its stones
+        self._adopt(view)
+        self._drops = [drop_template(each.name, user_id(each)) for each in match.players]
+        self._turns = [turn_notice(each.name, user_id(each)) for each in match.players]
 
     def advance(self, entry: Acted, view: Json) -> None:
-        self._steps.append(self._steps[-1] + len(entry.actions))
-        self._earlier, self._grid = self._grid, view[self._field]
+        self._line.append(entry)
+        self._step += len(entry.actions)
+        self._is_plain = view is None or view[self._field]["cells"] == self._cells()
+        if view is not None:
+            self._adopt(view)
 
     def go_back(self, entries: int, view: Json) -> None:
-        del self._steps[-entries:]
-        self._grid = view[self._field]
+        del self._line[-entries:]
+        self._step = _steps(self._line)
+        self._adopt(view)
 
-    def opening(self, on_turn: Sequence[int]) -> list[Notice | bytes]:  # GJ-21
+    def opening(self, on_turn: tuple[int, ...]) -> list[Notice | bytes]:  # GJ-21
         return [
-            notices.StartGame(),
+            _START,
             self.chess_type(),
             self.chessboard(),
             *self.whose_turn(on_turn),
@@ -51,32 +57,52 @@ class Board:
         entry = event.entry
         assert isinstance(entry, Acted)
         told: list[Notice | bytes] = []
-        expected, step = self._earlier["cells"].copy(), self._steps[-2]
+        step = self._step - len(entry.actions)
         for action in entry.actions:
-            x, y, step = action.args["x"], action.args["y"], step + 1
-            told.append(self._drops[entry.seat] % (step, x, y))
-            if (index := self._index(x, y)) is not None:
-                expected[index] = entry.seat
-        if expected != self._grid["cells"]:
+            step, args = step + 1, action.args
+            told.append(self._drops[entry.seat] % (step, args["x"], args["y"]))
+        if not self._is_plain:
             told.append(self.chessboard())
         return told + self.whose_turn(event.on_turn)
 
-    def whose_turn(self, on_turn: Sequence[int]) -> list[bytes]:
-        return [*map(self._turns.__getitem__, on_turn)]
+    def whose_turn(self, on_turn: tuple[int, ...]) -> list[bytes]:
+        return [self._turns[seat] for seat in on_turn]
 
-    def chess_type(self) -> notices.ChessType:
-        return notices.ChessType(type=self.seat)  # GJ-26
+    def chess_type(self) -> bytes:
+        return _TYPES[self.seat]  # GJ-26
 
     def chessboard(self) -> notices.Chessboard:
-        return notices.Chessboard(info="".join([_DIGITS.get(c, "0") for c in self._grid["cells"]]))
+        return notices.Chessboard(info="".join([_digit(c) for c in self._cells()]))
 
     def lattice(self, x: int, y: int) -> notices.RefreshLattice | None:
         if (index := self._index(x, y)) is None:
             return None
-        return notices.RefreshLattice(
-            x=x, y=y, type=int(_DIGITS.get(self._grid["cells"][index], 0))
-        )
+        return notices.RefreshLattice(x=x, y=y, type=int(_digit(self._cells()[index])))
 
     def _index(self, x: int, y: int) -> int | None:
-        width: int = self._grid["width"]
-        return y * width + x if 0 <= x < width and 0 <= y < self._grid["height"] else None
+        return y * self._width + x if 0 <= x < self._width and 0 <= y < self._height else None
+
+    def _adopt(self, view: Json) -> None:
+        grid = view[self._field]
+        self._width: int = grid["width"]
+        self._height: int = grid["height"]
+        self._shown: list[Json] = grid["cells"]
+        self._shown_after = len(self._line)
+
+    def _cells(self) -> list[Json]:
+        cells = self._shown.copy()
+        for entry in self._line[self._shown_after :]:
+            for action in entry.actions:
+                if (index := self._index(action.args["x"], action.args["y"])) is not None:
+                    cells[index] = entry.seat
+        self._shown, self._shown_after = cells, len(self._line)
+        return cells
+
+
+def _steps(line: list[Acted]) -> int:
+    return sum(len(entry.actions) for entry in line)
+
+
+def _digit(cell: object) -> str:
+    """GJ-24: the first seat is black."""
+    return "0" if cell is None else "2" if cell == 0 else "1" if cell == 1 else "0"

@@ -1,17 +1,19 @@
 """One message's text to a request or a notice, and back. It reads JSON5 and writes strict JSON."""
 
+from functools import lru_cache
 from typing import Annotated, TypeVar
 
 import pyjson5
 from pydantic import Field, TypeAdapter, ValidationError
 
-from gameserver.codecs.gomokujson.notices import Dropped, Notice
+from gameserver.codecs.gomokujson.notices import Dropped, Notice, PlayUser
 from gameserver.codecs.gomokujson.requests import Request
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import frozen
 
 T = TypeVar("T")
 
+_SHORT = 48  # characters: room for a move, and none for a login
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="action")])
 _NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="action")])
 
@@ -22,6 +24,14 @@ class Malformed:
 
 
 def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
+    if len(text) <= _SHORT:
+        return _decode_short(text, nesting)
+    return _decode(_REQUEST, text, nesting)
+
+
+@lru_cache(maxsize=4096)
+def _decode_short(text: str | bytes, nesting: int) -> Request | Malformed:
+    """A board has only so many moves, so nearly every short request has been read before."""
     return _decode(_REQUEST, text, nesting)
 
 
@@ -33,6 +43,12 @@ def encode(message: Request | Notice) -> bytes:
     return message.__pydantic_serializer__.to_json(message, exclude_none=True)
 
 
+@lru_cache(maxsize=1024)
+def turn_notice(user: str, user_id: int) -> bytes:
+    return encode(PlayUser(user=user, userId=user_id))
+
+
+@lru_cache(maxsize=1024)
 def drop_template(user: str, user_id: int) -> bytes:
     """One player's `drop` notice, to be completed with `% (step, x, y)`: ten times as quick."""
     blank = encode(Dropped(user=user, userId=user_id, step=0, x=0, y=0))

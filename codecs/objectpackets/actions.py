@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, Final
 
 from gameserver.codecs.objectpackets.messages import (
     BlockState,
@@ -18,17 +18,17 @@ from gameserver.codecs.objectpackets.messages import (
 )
 from gameserver.framework.rules.actions import Action
 
-SELF = -1
+SELF: Final = -1
 
 # These are about the sender, so its action has no id and the server fills one in.
-_OWN: dict[type[Any], str] = {
+_OWN: Final[dict[type[Any], str]] = {
     EntityPosition: "move",
     EntityColor: "paint",
     PlayerState: "pose",
     Score: "score",
 }
 # In these the packet's id is the argument `entity`.
-_ENTITY: dict[type[Any], str] = {
+_ENTITY: Final[dict[type[Any], str]] = {
     EntityPosition: "move_entity",
     EntityColor: "paint_entity",
     NewEntity: "spawn",
@@ -38,11 +38,11 @@ _ENTITY: dict[type[Any], str] = {
     BlockState: "set_block",
 }
 
-_FIELDS = {kind: tuple(each.name for each in fields(kind)) for kind in _OWN | _ENTITY}
-_VALUES = {kind: attrgetter(*names, "id") for kind, names in _FIELDS.items()}
-_PACKETS = {name: kind for table in (_OWN, _ENTITY) for kind, name in table.items()}
+_FIELDS: Final = {kind: tuple(each.name for each in fields(kind)) for kind in _OWN | _ENTITY}
+_VALUES: Final = {kind: attrgetter(*names, "id") for kind, names in _FIELDS.items()}
+_PACKETS: Final = {name: kind for table in (_OWN, _ENTITY) for kind, name in table.items()}
 
-ACTIONS = {name: _FIELDS[kind][1:] for kind, name in _OWN.items()} | {
+ACTIONS: Final = {name: _FIELDS[kind][1:] for kind, name in _OWN.items()} | {
     name: ("entity", *_FIELDS[kind][1:]) for kind, name in _ENTITY.items()
 }
 
@@ -52,12 +52,12 @@ def action_of(packet: Packet, sender: int) -> Action | None:
     kind = type(packet)
     if kind not in _VALUES:
         return None
-    values = _VALUES[kind](packet)
+    values: tuple[Any, ...] = _VALUES[kind](packet)
     if kind in _OWN and (kind not in _ENTITY or values[0] in (SELF, sender)):
-        name, values = _OWN[kind], values[1:]
+        name, first = _OWN[kind], 1
     else:
-        name = _ENTITY[kind]
-    return Action(name, dict(zip(ACTIONS[name], values, strict=False)))
+        name, first = _ENTITY[kind], 0
+    return Action(name, {key: values[i] for i, key in enumerate(ACTIONS[name], first)})
 
 
 def packet_of(action: Action, sender: int) -> Packet | None:

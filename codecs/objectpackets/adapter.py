@@ -2,7 +2,9 @@
 
 import json
 from collections import deque
-from contextlib import suppress
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.objectpackets.actions import SELF, action_of, packet_of
 from gameserver.codecs.objectpackets.codec import (
@@ -22,6 +24,7 @@ from gameserver.codecs.objectpackets.messages import (
     Packet,
 )
 from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.events import Recorded
 from gameserver.framework.rooms.players import Member
 from gameserver.framework.rooms.snapshots import Scene
 from gameserver.framework.rules.entries import Acted
@@ -30,12 +33,13 @@ from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.connection import Connection
 
-FIRST_ID = 1_000_000_000  # OP-8
+FIRST_ID: Final = 1_000_000_000  # OP-8
 LOADING_TIME = 5  # OP-10
 MAX_HELD_CHAT = 1000
-PACKETS_PER_RESET = 2000
+PACKETS_PER_RESET: Final = 2000
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class ObjectPacketsAdapter(Adapter[Packet, Packet]):
     """The protocol has no refusals, so a packet that the game refuses is dropped (OP-8)."""
 
@@ -92,11 +96,9 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
 
     def happened(self, event: events.Event) -> None:
         match event:
-            case events.Recorded() if event.member and isinstance(event.entry, Acted):
-                if _wire_id(event.member) == self.id and not self.awaits_colour:
-                    return
-                with suppress(ValueError):  # another protocol's player named no constant of Java's
-                    self.relay(event, _packets)  # OP-4
+            case Recorded():
+                if self.awaits_colour or not self.is_own(event):
+                    self.pass_on(event)
             case events.Said(member=member) if not self.is_me(member):
                 same_protocol = member.player.protocol == self.listener.plan.protocol.name
                 self.chat(
@@ -119,6 +121,16 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
             case events.Left() | events.Closed():
                 self.close()
         self.count_packet()
+
+    def is_own(self, event: Recorded) -> bool:
+        member = event.member
+        return member is not None and _wire_id(member) == self.id
+
+    def pass_on(self, event: Recorded) -> None:
+        try:  # noqa: SIM105, since `suppress` would cost as much as the rest of a delivery
+            self.relay(event, _packets)  # OP-4
+        except ValueError:  # another protocol's player named no constant of Java's
+            pass
 
     def count_packet(self) -> None:
         """A client keeps every object that it has read, until the stream is reset."""
@@ -146,11 +158,11 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
         self.loading.cancel()
 
 
-def _packets(event: events.Recorded) -> list[Packet]:
-    assert isinstance(event.entry, Acted)
-    assert event.member is not None
-    sender = _wire_id(event.member)
-    packets = [packet_of(action, sender) for action in event.entry.actions]
+def _packets(event: Recorded) -> list[Packet]:
+    entry, member = event.entry, event.member
+    if member is None or not isinstance(entry, Acted):
+        return []
+    packets = [packet_of(action, _wire_id(member)) for action in entry.actions]
     return [packet for packet in packets if packet is not None]
 
 

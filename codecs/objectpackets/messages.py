@@ -1,6 +1,5 @@
 """The fourteen packets, the game's seven enums, and how each packet is laid out on the wire."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from gameserver.codecs.objectpackets.java import (
@@ -11,23 +10,24 @@ from gameserver.codecs.objectpackets.java import (
     JavaClass,
     java_enum,
 )
+from gameserver.framework.values import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ConnectPlayer:
     """A client's first packet."""
 
     name: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DisconnectPlayer:
     """From the server: this player has left."""
 
     id: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NewPlayer:
     """From the server: this player is in the room."""
 
@@ -35,12 +35,12 @@ class NewPlayer:
     name: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GameStart:
     """Starts the match for everyone."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EntityPosition:
     """Where a player or an entity is."""
 
@@ -51,7 +51,7 @@ class EntityPosition:
     fy: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NewEntity:
     """`kind` is a constant of `ENTITY_KIND`."""
 
@@ -64,14 +64,14 @@ class NewEntity:
     flip_x: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RemoveEntity:
     """This entity is gone."""
 
     id: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EnemyState:
     """`state` is a constant of `ENEMY_STATE`."""
 
@@ -81,7 +81,7 @@ class EnemyState:
     flip_x: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DamageEnemy:
     """A hit on an enemy."""
 
@@ -92,7 +92,7 @@ class DamageEnemy:
     knockback: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlayerState:
     """The names are constants of `ANIMATION`, `PLAYER_STATE` and `POWER`."""
 
@@ -103,7 +103,7 @@ class PlayerState:
     power: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BlockState:
     """`state` is a constant of `BLOCK_STATE`."""
 
@@ -111,7 +111,7 @@ class BlockState:
     state: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Score:
     """A player's score so far."""
 
@@ -119,7 +119,7 @@ class Score:
     score: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EntityColor:
     """With id -1, the server echoes it, which tells a client its own id (OP-4)."""
 
@@ -130,7 +130,7 @@ class EntityColor:
     a: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Chat:
     """A line of chat, under a name of the sender's choosing."""
 

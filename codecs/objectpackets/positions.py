@@ -4,14 +4,15 @@ Either is one `struct` call, where the general reader takes over twenty steps.
 """
 
 from struct import Struct
+from typing import Final
 
 from gameserver.codecs.objectpackets import java
 from gameserver.codecs.objectpackets.handles import Handles
 from gameserver.codecs.objectpackets.messages import LAYOUT_OF_PACKET, PACKET_TYPE, EntityPosition
 
 # The array up to its type, then five times a prefix and a number: the id, x, y, fx and fy.
-WITH_NEW_ID = Struct(">15s 6si 6sf 6sf 6sf 6sf")
-WITH_SHARED_ID = Struct(">15s ci 6sf 6sf 6sf 6sf")
+WITH_NEW_ID: Final = Struct(">15s 6si 6sf 6sf 6sf 6sf")
+WITH_SHARED_ID: Final = Struct(">15s ci 6sf 6sf 6sf 6sf")
 
 _LAYOUT = LAYOUT_OF_PACKET[EntityPosition]
 

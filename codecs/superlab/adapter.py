@@ -1,5 +1,7 @@
 """One racer's connection."""
 
+from mypy_extensions import mypyc_attr
+
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.codecs.superlab.messages import (
     Frame,
@@ -15,17 +17,20 @@ from gameserver.codecs.superlab.messages import (
 from gameserver.codecs.superlab.settings import SuperLabSettings
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Refusal
+from gameserver.framework.rooms.events import Recorded
 from gameserver.framework.rooms.players import Member
 from gameserver.framework.rooms.snapshots import Scene
 from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.entries import Acted
+from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.connection import Connection
 
 ACTIONS = {"move": ("x", "y"), "claim_win": (), "choose_map": ("number",)}
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class SuperLabAdapter(Adapter[Frame, Frame]):
     """The protocol has no refusals, so a refused command is simply ignored (SL-16)."""
 
@@ -49,11 +54,11 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
             case _ if not self.id:
                 self.expel("A frame came before the join.")  # SL-17
             case Move():
-                self.act("move", x=message.x, y=message.y)
+                self.act("move", {"x": message.x, "y": message.y})
             case Win():
-                self.act("claim_win")
+                self.act("claim_win", {})
             case Map():
-                self.act("choose_map", number=message.number)
+                self.act("choose_map", {"number": message.number})
             case Start():
                 self.submit(commands.Start())
             case Stop():
@@ -63,7 +68,7 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
             case _:
                 self.expel("A second join came.")  # SL-17
 
-    def act(self, name: str, **args: int) -> None:
+    def act(self, name: str, args: JsonObject) -> None:
         self.submit(commands.Play((Action(name, args),)))
 
     def refused(self, refusal: Refusal) -> None:
@@ -103,9 +108,9 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
     def happened(self, event: events.Event) -> None:
         match event:
-            case events.Recorded() if event.member and isinstance(event.entry, Acted):
+            case Recorded():
                 # The admin alone can choose a map, and is not told of it (SL-5).
-                if not self.is_admin or event.entry.actions[0].name != "choose_map":
+                if not (self.is_admin and _chooses_map(event.entry)):
                     self.relay(event, _frames)
             case events.Joined(member=member) if not self.is_me(member):
                 self.send(self.introduce(member))  # SL-4
@@ -131,15 +136,21 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
             self.send(Stop())  # SL-9
 
 
-def _frames(event: events.Recorded) -> list[Frame]:
-    assert isinstance(event.entry, Acted)
-    assert event.member is not None
+def _chooses_map(entry: Entry) -> bool:
+    return isinstance(entry, Acted) and entry.actions[0].name == "choose_map"
+
+
+def _frames(event: Recorded) -> list[Frame]:
+    entry, member = event.entry, event.member
+    if member is None or not isinstance(entry, Acted):
+        return []
     frames: list[Frame] = []
-    for action in event.entry.actions:
+    for action in entry.actions:
+        args = action.args
         if action.name == "move":
-            frames.append(Move(action.args["x"], action.args["y"], _wire_id(event.member)))  # SL-7
+            frames.append(Move(args["x"], args["y"], _wire_id(member)))  # SL-7
         elif action.name == "choose_map":
-            frames.append(Map(action.args["number"]))
+            frames.append(Map(args["number"]))
     return frames
 
 

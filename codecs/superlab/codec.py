@@ -1,5 +1,7 @@
 """Four-byte frames, to and from bytes."""
 
+from typing import Final
+
 from gameserver.codecs.superlab.messages import (
     Frame,
     Join,
@@ -11,40 +13,48 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
+from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import ProtocolError
 
-MOVE, WIN, START, STOP, JOIN, LEAVE, MAP, JOIN_REPLY = range(8)
+MOVE: Final = 0
+WIN: Final = 1
+START: Final = 2
+STOP: Final = 3
+JOIN: Final = 4
+LEAVE: Final = 5
+MAP: Final = 6
+JOIN_REPLY: Final = 7
 
 
 class FrameDecoder:
     def __init__(self, *, from_server: bool = False) -> None:
         self._from_server = from_server
         self._last_type = JOIN_REPLY if from_server else MAP
-        self._buffer = bytearray()
+        self._unread = ByteQueue()
 
     def feed(self, data: bytes) -> None:
-        self._buffer += data
+        self._unread.add(data)
 
     def next_message(self) -> Frame | None:
-        buffer = self._buffer
-        if buffer and buffer[0] > self._last_type:
-            raise ProtocolError(f"There is no frame of type {buffer[0]}.")  # SL-17
-        if len(buffer) < 4:
+        head = self._unread.peek(4)
+        if len(head) > 0 and head[0] > self._last_type:
+            raise ProtocolError(f"There is no frame of type {head[0]}.")  # SL-17
+        if len(head) < 4:
             return None
-        kind, sender, a, b = buffer[:4]
+        kind, sender, a, b = head[0], head[1] if self._from_server else 0, head[2], head[3]
         size = 4 + a if kind == JOIN else 4
-        if len(buffer) < size:
+        if self._unread.size < size:
             return None
-        frame = _frame(kind, sender if self._from_server else 0, a, b, buffer[4:size])
-        del buffer[:size]
+        frame = _frame(kind, sender, a, b, self._unread.peek(size)[4:])
+        self._unread.drop(size)
         return frame
 
     @property
     def buffered(self) -> int:
-        return len(self._buffer)
+        return self._unread.size
 
 
-def _frame(kind: int, sender: int, a: int, b: int, name: bytearray) -> Frame:
+def _frame(kind: int, sender: int, a: int, b: int, name: bytes) -> Frame:
     if kind == MOVE:
         return Move(a, b, sender)
     if kind == WIN:
@@ -54,7 +64,7 @@ def _frame(kind: int, sender: int, a: int, b: int, name: bytearray) -> Frame:
     if kind == STOP:
         return Stop()
     if kind == JOIN:
-        return Join(bytes(name), b, sender)
+        return Join(name, b, sender)
     if kind == LEAVE:
         return Leave(sender)
     if kind == MAP:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
 from gameserver.codecs.xmlbot.messages import (
@@ -33,7 +36,10 @@ from gameserver.framework.wire.connection import Connection
 
 MAX_STRIKES = 3
 
+_CONFIRM: Final = commands.Confirm()
 
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class XmlBotAdapter(Adapter[Message | Bad, Message]):
     notation: Notation
 
@@ -69,16 +75,22 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
     # From the client
 
     def received(self, message: Message | Bad) -> None:
+        match message:
+            case Confirmation():
+                self.count_receipt(message)
+            case Move() if self.is_on_turn:
+                self.answering = message.id
+                self.play(message)
+            case _:
+                self.received_between_moves(message)
+
+    def received_between_moves(self, message: Message | Bad) -> None:
         self.answering = message.id
         kind = message.type if isinstance(message, Bad) else TYPES[type(message)]
         if why := self.why_unexpected(kind):
             self.record_fault(why, then=self.refuse_and_close)  # XB-3
             return
         match message:
-            case Move():
-                self.play(message)
-            case Confirmation():
-                self.count_receipt(message)
             case Hello():
                 self.wait(self.greet(message))
             case Pick(title=title):
@@ -168,7 +180,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             self.connection.note(f"It refused a message: {confirmation.refusal}")  # XB-16
         self.unconfirmed -= 1
         if not self.unconfirmed:
-            self.submit(commands.Confirm(), otherwise=lambda _: None)  # XB-8
+            self.submit(_CONFIRM, otherwise=_ignore)  # XB-8
 
     def show_programme(self, hello: Hello) -> None:
         self.accept_hello(hello)
@@ -294,3 +306,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
     def closed(self) -> None:
         if self.is_observer:
             self.listener.shared(Programme).readers.discard(self.send_games)
+
+
+def _ignore(_: Refusal) -> None:
+    pass

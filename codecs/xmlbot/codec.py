@@ -2,6 +2,8 @@
 
 import re
 
+from mypy_extensions import mypyc_attr
+
 from gameserver.codecs.xmlbot.framing import Framer, Piece
 from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Message
 from gameserver.codecs.xmlbot.plain import take_plain
@@ -9,36 +11,41 @@ from gameserver.codecs.xmlbot.reading import read, salvage_id
 from gameserver.codecs.xmlbot.writing import write
 from gameserver.framework.limits import Limits
 from gameserver.framework.settings import extending_ascii
+from gameserver.framework.wire.byte_queue import ByteQueue
 
 _DECLARED = re.compile(rb"""\sencoding\s*=\s*["']([^"']*)["']""")
 _DEFAULTS = Limits()
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class MessageDecoder:
     def __init__(self, limits: Limits = _DEFAULTS, encoding: str = "utf-8") -> None:
         """The encoding goes by Python's own name for it."""
         self.encoding = encoding
         self._max_message = limits.message_bytes
         self._nesting = limits.nesting
+        self._unread = ByteQueue()
         self._framer = Framer(limits.message_bytes)
 
     def feed(self, data: bytes) -> None:
-        self._framer.buffer += data
+        self._unread.add(data)
 
     def next_message(self) -> Message | Bad | None:
         framer = self._framer
-        while framer.buffer:
-            if framer.is_between and (plain := take_plain(framer.buffer, self._max_message)):
+        if framer.is_idle:
+            if not self._unread.size:
+                return None
+            if (plain := take_plain(self._unread, self._max_message)) is not None:
                 return plain
-            if (found := framer.next_piece()) is None:
-                break
+        framer.buffer += self._unread.take_all()
+        while (found := framer.next_piece()) is not None:
             if message := self._interpret(*found):
                 return message
         return None
 
     @property
     def buffered(self) -> int:
-        return len(self._framer.buffer)
+        return self._unread.size + len(self._framer.buffer)
 
     def _interpret(self, piece: Piece, data: bytes) -> Message | Bad | None:
         match piece:

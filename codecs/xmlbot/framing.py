@@ -39,16 +39,17 @@ Found = tuple[Piece, bytes]
 class Framer:
     def __init__(self, max_message: int) -> None:
         self.buffer = bytearray()
-        self.is_between = True
-        """Whether the buffer begins between two pieces, so that others may take from its front."""
+        self.is_idle = True
+        """Whether it is between two pieces and holds nothing, so that others may read the next."""
         self._max_message = max_message
         self._pieces = self._scan()
 
     def next_piece(self) -> Found | None:
-        self.is_between = False
+        self.is_idle = False
         found = next(self._pieces, None)
-        if found is not None:
-            self.is_between = found[0] is not Piece.STRAY
+        if found is not None and found[0] is not Piece.STRAY and _PADDING.fullmatch(self.buffer):
+            self.buffer.clear()
+            self.is_idle = True
         return found
 
     def _scan(self) -> Generator[Found | None, None, None]:
@@ -60,7 +61,7 @@ class Framer:
             opening = _OPENING.match(buffer)
             if opening is None:
                 if any(opener.startswith(buffer) for opener in _OPENERS):
-                    self.is_between = True
+                    self.is_idle = not buffer
                     yield None
                 else:
                     yield from self._skip_stray_text()

@@ -18,7 +18,7 @@ class Notation:
         is_renumbered = self._parameters == ("direction",) and list(directions) != list(range(8))
         self._directions = list(directions) if is_renumbered else None
 
-    def actions(self, values: Sequence[int]) -> tuple[Action, ...]:
+    def actions(self, values: tuple[int, ...]) -> tuple[Action, ...]:
         """Raises `ValueError`, with a reason for the player."""
         names, size = self._parameters, len(self._parameters)
         if len(values) % size:
@@ -27,9 +27,12 @@ class Notation:
             for step, value in enumerate(values):
                 if value not in self._directions:
                     raise ValueError(self.blame(values, step, "There is no such direction."))
-            values = [self._directions.index(value) for value in values]
-        steps = [values[i : i + size] for i in range(0, len(values), size)]
-        return tuple([Action(self._action, dict(zip(names, s, strict=True))) for s in steps])
+            values = tuple([self._directions.index(value) for value in values])
+        actions = []
+        for step in range(len(values) // size):
+            args = {name: values[step * size + i] for i, name in enumerate(names)}
+            actions.append(Action(self._action, args))
+        return tuple(actions)
 
     def values(self, actions: Iterable[Action]) -> tuple[int, ...]:
         values = [action.args[name] for action in actions for name in self._parameters]

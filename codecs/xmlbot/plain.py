@@ -4,10 +4,13 @@ Anything else, or anything doubtful, is left to `framing` and `reading`.
 """
 
 import re
+from typing import Final
 
 from gameserver.codecs.xmlbot.messages import Confirmation, Move
+from gameserver.framework.wire.byte_queue import ByteQueue
 
-_PLAIN = re.compile(
+_LONGEST: Final = 2048
+_PLAIN: Final = re.compile(
     rb"""
     [ \t\r\n]*+ <message \x20 type="
     (?: confirmation" \x20 id="([\w.-]{1,32})"> [ \t\r\n]*+ <accepted\x20?/>
@@ -17,16 +20,17 @@ _PLAIN = re.compile(
     """,
     re.VERBOSE,
 )
-_NUMBER = re.compile(rb"[0-9]+")
+_NUMBER: Final = re.compile(rb"[0-9]+")
 
 
-def take_plain(buffer: bytearray, max_message: int) -> Confirmation | Move | None:
-    """Take a plain message off the front of the buffer, if one is there whole."""
-    found = _PLAIN.match(buffer, 0, max_message)
+def take_plain(unread: ByteQueue, max_message: int) -> Confirmation | Move | None:
+    """Take a plain message off the front, if one is there whole."""
+    found = _PLAIN.match(unread.peek(min(max_message, _LONGEST)))
     if found is None:
         return None
-    confirmed, mover, steps = found.groups()
-    del buffer[: found.end()]
+    unread.drop(found.end())
+    confirmed: bytes | None = found[1]
     if confirmed is not None:
         return Confirmation(confirmed.decode())
-    return Move(mover.decode(), tuple(map(int, _NUMBER.findall(steps))))
+    mover: bytes = found[2]
+    return Move(mover.decode(), tuple([int(each) for each in _NUMBER.findall(found[3])]))

@@ -67,7 +67,7 @@ def _parts(message: Message) -> tuple[str, str]:
 
 def _move_parts(move: Move) -> tuple[str, str]:
     content = "".join([f"<type>{value}</type>" for value in move.values])
-    is_bare = (move.time, move.name, move.ms) == (None, None, None)
+    is_bare = move.time is None and move.name is None and move.ms is None
     return "" if is_bare else _attributes(time=move.time, name=move.name, ms=move.ms), content
 
 

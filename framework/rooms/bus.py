@@ -1,10 +1,10 @@
 """Carries commands to the lobby, and answers and events back out, strictly in order."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
+from mypy_extensions import mypyc_attr
 from twisted.logger import Logger
 
 from gameserver.framework.rooms.commands import Command
@@ -13,18 +13,20 @@ from gameserver.framework.rooms.events import Envelope
 Reply = Callable[[Any], None]
 Subscriber = Callable[[Envelope], None]
 Handler = Callable[[int, Command[Any], Reply], None]
-Job = tuple[Callable[..., None], tuple[Any, ...]]
+Job = Envelope | tuple[Callable[..., None], tuple[Any, ...]]
+"""An event to deliver, or a call to make."""
 
 log = Logger(namespace="gameserver")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Bus:
     """A queue: what a subscriber does in answer to one event waits for all that came before."""
 
     handler: Handler
 
     def __init__(self) -> None:
-        self._jobs: deque[Job] = deque()
+        self._queued: list[Job] = []
         self._is_draining = False
         self._connections: dict[int, Subscriber] = {}
         self._observers: list[Subscriber] = []
@@ -56,42 +58,53 @@ class Bus:
         self._observers_of.clear()
 
     def submit(self, connection: int, command: Command[Any], reply: Reply) -> None:
-        self.run(((self.handler, (connection, command, reply)),))
+        self.run([(self.handler, (connection, command, reply))])
 
     def publish(self, envelope: Envelope) -> None:
-        self.run(((self.deliver, (envelope,)),))
+        self.run([envelope])
 
-    def run(self, jobs: Iterable[Job]) -> None:
-        queue = self._jobs
-        queue.extend(jobs)
+    def run(self, jobs: list[Job]) -> None:
         if self._is_draining:
+            self._queued += jobs
             return
         self._is_draining = True
         try:
-            while queue:
-                job, args = queue.popleft()
-                try:
-                    job(*args)
-                except Exception:
-                    log.failure("A job on the bus failed")
+            while jobs:
+                for job in jobs:
+                    self._do(job)
+                jobs, self._queued = self._queued, []
         finally:
             self._is_draining = False
 
-    def deliver(self, envelope: Envelope) -> None:
-        """A job for `run`, which alone keeps the order."""
-        subscribers = [*map(self._connections.get, envelope.audience)]
+    def _do(self, job: Job) -> None:
+        try:
+            if isinstance(job, tuple):
+                job[0](*job[1])
+            else:
+                self._deliver(job)
+        except Exception:
+            log.failure("A job on the bus failed")
+
+    def _deliver(self, envelope: Envelope) -> None:
+        audience: tuple[Any, ...] = envelope.audience  # as ints, compiled code would box each anew
+        for connection in audience:
+            if (subscriber := self._connections.get(connection)) is not None:
+                _tell(subscriber, envelope)
         if envelope.public:
             kind = type(envelope.event)
-            if kind not in self._observers_of:
-                self._observers_of[kind] = [
+            observers = self._observers_of.get(kind)
+            if observers is None:
+                observers = self._observers_of[kind] = [
                     each
                     for each in self._observers
                     if issubclass(kind, getattr(each, "hears", kind))
                 ]
-            subscribers += self._observers_of[kind]
-        for subscriber in subscribers:
-            if subscriber is not None:
-                try:
-                    subscriber(envelope)
-                except Exception:
-                    log.failure("A subscriber failed on {kind}", kind=type(envelope.event).__name__)
+            for observer in observers:
+                _tell(observer, envelope)
+
+
+def _tell(subscriber: Subscriber, envelope: Envelope) -> None:
+    try:
+        subscriber(envelope)
+    except Exception:
+        log.failure("A subscriber failed on {kind}", kind=type(envelope.event).__name__)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Command, Refuse
+from gameserver.framework.rooms.commands import Code, Command, Play, Refuse
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.match import Match
 from gameserver.framework.rooms.players import Member, Player
@@ -18,7 +18,7 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
     if member is None:
         return _serve_watcher(room, player, command)
     match command:
-        case commands.Play():
+        case Play():
             _play(room, member, command)
         case commands.Confirm():
             if room.match is not None and member.seat is not None:
@@ -51,11 +51,10 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
     return None
 
 
-def _play(room: Room, member: Member, command: commands.Play) -> None:
-    rules = room.venue.rules
-    for action in command.actions:
-        if action.name in rules.host_actions:
-            room.stage.require_host(member, *Policy)
+def _play(room: Room, member: Member, command: Play) -> None:
+    rules = room.stage.rules
+    if rules.host_actions and any(each.name in rules.host_actions for each in command.actions):
+        room.stage.require_host(member, *Policy)
     entry = (room.match or room.interval).play(member, command)
     if rules.lasting_actions:
         room.interval.remember(member, entry.actions)

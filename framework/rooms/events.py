@@ -1,7 +1,6 @@
 """What the core tells connections and observers, once it is safely stored."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from gameserver.framework.rooms.players import Member, Player
 from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
@@ -14,7 +13,8 @@ class Event:
     __slots__ = ()
 
 
-class Envelope(NamedTuple):
+@frozen
+class Envelope:
     event: Event
     room: RoomInfo | None
     """The room just after the event, or None for an event of the lobby."""
@@ -91,8 +91,8 @@ class Started(Event):
 class Recorded(Event):
     """The match's history grew, or a waiting room took an action.
 
-    `view` is the recipient's own. It is None between matches, if no one in the room has
-    `sees_state`, and after a transient action, for which a `Shown` follows.
+    `view` is the recipient's own. It is None between matches, if no one in the room needs it by
+    `sees_state` or `sees_grid`, and after a transient action, for which a `Shown` follows.
     """
 
     entry: Entry

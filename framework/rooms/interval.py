@@ -35,7 +35,7 @@ class Interval:
     def remember(self, member: Member, actions: Sequence[Action]) -> None:
         """Note any of these actions that last."""
         for action in actions:
-            if action.name in self._stage.venue.rules.lasting_actions:
+            if action.name in self._stage.rules.lasting_actions:
                 key = member.player.id, action.name
                 self._lasting.pop(key, None)
                 self._lasting[key] = action
@@ -48,7 +48,7 @@ class Interval:
         self._referee = None
 
     def lasting(self, viewer: str) -> tuple[Action, ...]:
-        rules = self._stage.venue.rules
+        rules = self._stage.rules
         return tuple(
             action
             for (player, name), action in self._lasting.items()

@@ -4,14 +4,13 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from typing import Any
 
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.rooms import commands, desk, steward
 from gameserver.framework.rooms.bus import Reply
-from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse, Welcome
+from gameserver.framework.rooms.commands import Code, Command, Refusal, Refuse, RoomCommand, Welcome
 from gameserver.framework.rooms.directory import Directory
 from gameserver.framework.rooms.events import Invited
 from gameserver.framework.rooms.players import Player, digest, new_secret
@@ -135,22 +134,27 @@ class Lobby:
 
     def room_of(self, player: Player) -> Room | None:
         known = self._whereabouts.get(player.id)
-        return known and known[1]
+        return None if known is None else known[1]
 
     # Commands
 
     def _route(self, connection: int, command: Command[Any], reply: Reply) -> None:
         session = self.presence.by_connection.get(connection)
-        if isinstance(command, commands.Connect):
+        room = None if session is None else self.room_of(session.player)
+        if session is not None and room is not None and isinstance(command, RoomCommand):
+            _at_desk(room, session.player, command, reply)
+        elif isinstance(command, commands.Connect):
             self._connect(connection, command, session, reply)
-            return
-        if session is None:
+        elif session is None:
             raise Refuse(Code.UNIDENTIFIED, "Say who you are first.")
+        else:
+            self._serve(session, room, command, reply)
+
+    def _serve(
+        self, session: Session, room: Room | None, command: Command[Any], reply: Reply
+    ) -> None:
         player = session.player
-        room = self.room_of(player)
         match command:
-            case commands.RoomCommand() if room is not None:
-                room.transact(partial(desk.handle, room, player, command), reply)
             case commands.Disconnect(cause):
                 self._disconnect(session, cause, reply)
             case commands.ListRooms():
@@ -255,3 +259,7 @@ class Lobby:
         if not self._may_open(venue):
             raise Refuse(Code.CONFLICT, "Every room is in use.")
         return self.open_room(venue, name, None if listed else new_secret())
+
+
+def _at_desk(room: Room, player: Player, command: Command[Any], reply: Reply) -> None:
+    room.transact(lambda: desk.handle(room, player, command), reply)

@@ -12,7 +12,7 @@ from gameserver.framework.rooms.recorder import THINNING_TIME, Recorder
 from gameserver.framework.rooms.snapshots import MatchInfo
 from gameserver.framework.rooms.stage import Stage
 from gameserver.framework.rooms.undo import UndoRequest, entries_to_undo
-from gameserver.framework.rules import guard
+from gameserver.framework.rules import asking, guard
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import (
     Acted,
@@ -50,10 +50,11 @@ class Match:
         past: Sequence[Entry] = (),
     ) -> None:
         game = referee.game
-        dimensions, refereed = guard.run(_measure, referee)
+        dimensions, refereed = guard.run(asking.measures, game)
         self.info = MatchInfo(match, tuple(players), options, dimensions, refereed)
         self.referee = referee
-        self.history = [] if referee.rules.is_realtime else list(past)
+        self._is_realtime = referee.rules.is_realtime
+        self.history = [] if self._is_realtime else list(past)
         self.clock = TurnClock(
             stage.services.time, stage.venue.settings, lambda: stage.transact(self._time_out)
         )
@@ -134,8 +135,8 @@ class Match:
                 at=round((now - self._began) * 1000),
                 ms=round(self.clock.used(now) * 1000),
             )
-        except OutOfTurn as refusal:
-            self.fault(member, refusal.reason)
+        except OutOfTurn as untimely:
+            self.fault(member, untimely.reason)
             raise
         except IllegalMove as refusal:
             action = next(iter(command.actions[refusal.step :]), None)
@@ -145,7 +146,7 @@ class Match:
             self.answers.clear()
             self._recorder.add_transient(entry)
             self._stage.report(self.referee, entry, member)
-            self._thinner = self._thinner or self._stage.alarm(self._catch_up)
+            self._thinner = self._thinner or self._stage.alarm(self._catch_up, is_deadline=False)
             if self._thinner.due is None:
                 self._thinner.at(now + THINNING_TIME)
         else:
@@ -213,11 +214,11 @@ class Match:
     def _record(self, entry: Entry, member: Member | None) -> None:
         number = self._recorder.add(entry)
         self._last_at = entry.at
-        if not self.referee.rules.is_realtime and not isinstance(entry, Ticked):
+        if not self._is_realtime and type(entry) is not Ticked:
             self.history.append(entry)
         self._stage.report(self.referee, entry, member, number)
 
-    def _run_clocks(self, must_confirm: Sequence[int], used: float = 0) -> None:
+    def _run_clocks(self, must_confirm: tuple[int, ...], used: float = 0) -> None:
         self.is_paused = False
         if self._ticker and self._tick_time:
             self._ticker.after(self._tick_time)
@@ -225,14 +226,11 @@ class Match:
             self._limit.at(self._began + self._match_time)
         self._new_turn(must_confirm, used)
 
-    def _new_turn(self, must_confirm: Sequence[int], used: float = 0) -> None:
+    def _new_turn(self, must_confirm: tuple[int, ...], used: float = 0) -> None:
         self._turns = self.referee.position.turns
         self._faults.clear()
-        if not self.referee.rules.is_realtime and not self.is_paused:
-            members = self._stage.roster.members
-            unconfirmed = [
-                _seat(m) for m in members if m.player.traits.confirms and m.seat in must_confirm
-            ]
+        if not self._is_realtime and not self.is_paused:
+            unconfirmed = self._stage.roster.confirming(must_confirm)
             self._stage.outbox.post(self.clock.start, self.clock.reset(), unconfirmed, used)
 
     def _time_out(self) -> None:
@@ -290,8 +288,3 @@ class Match:
 def _seat(member: Member) -> int:
     assert member.seat is not None, "every member of a room has a seat while its match runs"
     return member.seat
-
-
-def _measure(referee: Referee) -> tuple[dict[str, int], bool]:
-    game = referee.game
-    return {str(k): int(v) for k, v in game.dimensions().items()}, bool(game.is_refereed())

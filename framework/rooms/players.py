@@ -29,7 +29,10 @@ class Traits:
     sees_state: bool = False
     """It needs the game's view with each change, and not only the actions."""
     sees_grid: bool = False
-    """It needs at least the view's `Grid`, and carries no game that has secrets."""
+    """It needs the view's `Grid`, unless a move has only put its seat on each action's (x, y).
+
+    It carries no game that has secrets.
+    """
     hears_lobby: bool = False
     """It is told of invitations, announcements and how many are online."""
     needs_distinct_names: bool = False

@@ -1,7 +1,5 @@
 """Who is online, and on which connection."""
 
-from dataclasses import dataclass
-
 from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
 from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.stage import Services
@@ -10,11 +8,13 @@ from gameserver.framework.timing import Alarm
 CENSUS_TIME = 5
 
 
-@dataclass(frozen=True, slots=True)
 class Session:
-    connection: int
-    player: Player
-    games: frozenset[str]
+    __slots__ = ("connection", "games", "player")
+
+    def __init__(self, connection: int, player: Player, games: frozenset[str]) -> None:
+        self.connection = connection
+        self.player = player
+        self.games = games
 
 
 class Presence:

@@ -2,7 +2,7 @@
 
 import base64
 import secrets
-from collections.abc import Hashable
+from typing import Final
 
 from gameserver.framework.rooms.players import Player
 from gameserver.framework.rooms.stage import Stage
@@ -17,8 +17,8 @@ from gameserver.framework.storage.records import (
     SeatTaken,
 )
 
-THINNING_TIME = 0.1
-MAX_TRANSIENT = 300_000
+THINNING_TIME: Final = 0.1
+MAX_TRANSIENT: Final = 300_000
 """A match with this many entries stores no more transient ones. Nor does a full disk."""
 
 
@@ -37,9 +37,10 @@ class MatchIds:
 class Recorder:
     def __init__(self, stage: Stage, match: str, entries: int = 0) -> None:
         self._stage = stage
+        self._specs = stage.rules.actions
         self._match = match
         self.entries = entries
-        self._transient: dict[Hashable, Acted] = {}
+        self._transient: dict[object, Acted] = {}
 
     def open(self, opening: Opening, refereed: bool) -> None:
         stage, venue = self._stage, self._stage.venue
@@ -81,17 +82,8 @@ class Recorder:
         """Keep it until `flush`. A thinned action replaces the one like it that is waiting."""
         if self.entries >= MAX_TRANSIENT or self._stage.services.journal.fault:
             return
-        key: Hashable = id(entry)
-        if len(entry.actions) == 1:
-            (action,) = entry.actions
-            thin_by = self._stage.venue.rules.actions[action.name].manner.thin_by
-            if thin_by is not None:
-                key = (
-                    entry.seat,
-                    action.name,
-                    thin_by and str([action.args.get(each) for each in thin_by]),
-                )
-                self._transient.pop(key, None)
+        key = self._likeness(entry)
+        self._transient.pop(key, None)
         self._transient[key] = entry
 
     def flush(self) -> None:
@@ -102,6 +94,15 @@ class Recorder:
     def close(self, outcome: Outcome) -> None:
         self.flush()
         self._stage.outbox.record(MatchClosed(self._match, outcome, self._wall_time()))
+
+    def _likeness(self, entry: Acted) -> object:
+        actions = entry.actions
+        spec = self._specs[actions[0].name]
+        if len(actions) > 1 or spec.thin_by is None:
+            return id(entry)
+        if not spec.thin_by:
+            return entry.seat, spec.name
+        return entry.seat, spec.name, str([actions[0].args.get(each) for each in spec.thin_by])
 
     def _numbered(self, entry: Entry) -> EntryAdded:
         record = EntryAdded(self._match, self.entries, dump_entry(entry))

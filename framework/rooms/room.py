@@ -84,7 +84,7 @@ class Room:
         answer = self._attempt(work)
         if self.match is not None and self.match.outcome is not None:
             self._attempt(self._end_match)
-        self.stage.outbox.send(reply and (reply, (answer,)))
+        self.stage.outbox.send(None if reply is None else (reply, (answer,)))
 
     def outlook(self, player: Player) -> Outlook:
         return Outlook(self.stage, self.interval, self.match, player)

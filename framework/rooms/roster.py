@@ -1,10 +1,10 @@
 """Who is in a room, and on which connections they can be reached."""
 
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from gameserver.framework.rooms.players import Member, Player
+from gameserver.framework.values import replace
 
 
 class Roster:
@@ -18,7 +18,7 @@ class Roster:
         self.players_audience: tuple[int, ...] = ()
         self.watchers_audience: tuple[int, ...] = ()
         self.everyone: tuple[int, ...] = ()
-        self.sees_state = self.sees_grid = False
+        self.sees_state = self.sees_grid = self._has_confirmers = False
         self._arrivals = count()
 
     @property
@@ -70,6 +70,13 @@ class Roster:
         people = (*(member.player for member in self.members), *self.watchers.values())
         self.sees_state = any(each.traits.sees_state for each in people)
         self.sees_grid = any(each.traits.sees_grid for each in people)
+        self._has_confirmers = any(each.traits.confirms for each in people)
+
+    def confirming(self, seats: tuple[int, ...]) -> list[int]:
+        """Those of these seats whose protocols acknowledge what they get."""
+        if not self._has_confirmers:
+            return []
+        return [seat for seat in seats if (at := self.at(seat)) and at.player.traits.confirms]
 
     def seating_order(self, rotate: bool) -> list[Member]:
         """By arrival at first. With `rotate`, whoever began the last match now sits last."""

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gameserver.framework.rooms import commands
-from gameserver.framework.rooms.bus import Reply
+from gameserver.framework.rooms.bus import Job, Reply
 from gameserver.framework.rooms.commands import Code, Command, Refuse
 from gameserver.framework.rooms.events import Announced
 from gameserver.framework.rooms.room import Room
@@ -59,5 +59,5 @@ def _announce(lobby: "Lobby", text: str, reply: Reply) -> None:
         raise Refuse(Code.INVALID, f"An announcement has {limit:,} characters at most.")
     text = storable(text, limit)
     services.journal.append(AnnouncementSet(text))
-    jobs = (lobby.presence.announce, (Announced(text),)), (reply, (None,))
+    jobs: list[Job] = [(lobby.presence.announce, (Announced(text),)), (reply, (None,))]
     services.journal.when_stored(partial(services.bus.run, jobs))

@@ -1,25 +1,14 @@
-"""Actions: how a game declares them, and how their signatures become their wire contract."""
+"""Actions: how a game declares them, and how it refuses one."""
 
-import inspect
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import product
-from math import prod
-from typing import Any, Literal, TypeVar, get_type_hints, overload
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, overload
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
-from pydantic.fields import FieldInfo
-from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
-from gameserver.framework.text import first_problem
 from gameserver.framework.values import Json, JsonObject, frozen
 
 Rule = TypeVar("Rule", bound=Callable[..., None])
 When = Literal["playing", "waiting", "always"]
-
-MAX_CANDIDATES = 10_000
-
-_ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 @frozen
@@ -49,7 +38,7 @@ class Manner:
     host_only: bool = False
     lasting: bool = False
     public: bool = False
-    transient: bool | Callable[[Any], bool] = False
+    transient: bool | Callable[[Any], object] = False
     thin_by: tuple[str, ...] | None = None
     checks_first: bool = False
 
@@ -63,7 +52,7 @@ def action(
     host_only: bool = ...,
     lasting: bool = ...,
     public: bool = ...,
-    transient: bool | Callable[[Any], bool] = ...,
+    transient: bool | Callable[[Any], object] = ...,
     thin_by: tuple[str, ...] | None = ...,
     checks_first: bool = ...,
 ) -> Callable[[Rule], Rule]: ...
@@ -71,102 +60,16 @@ def action(method: Any = None, /, **manner: Any) -> Any:
     """Mark a method `(self, turn, ...)` as something that a player may do."""
 
     def mark(method: Any) -> Any:
-        method.manner = Manner(**manner)
+        method.manner = Manner(**{name: _as_declared(name, it) for name, it in manner.items()})
         return method
 
     return mark if method is None else mark(method)
 
 
-class ActionSpec:
-    """One declared action: its rule, its manner, and the model of its arguments."""
-
-    def __init__(self, name: str, rule: Callable[..., None], manner: Manner) -> None:
-        self.name = name
-        self.rule = rule
-        self.manner = manner
-        self.model = _argument_model(name, rule)
-        self.schema = self.model.model_json_schema()
-        self.parameters = tuple(self.schema["properties"])
-        if manner.lasting and manner.when == "playing":
-            raise TypeError(f'{name} is lasting, so it needs when="waiting" or when="always"')
-        if unknown := set(manner.thin_by or ()) - set(self.parameters):
-            raise TypeError(f"{name} has no argument {unknown.pop()!r} to thin by")
-        self._validator = self.model.__pydantic_validator__
-        self._is_plain = all(map(_is_plain, self.model.model_fields.values()))
-
-    @property
-    def takes_integers(self) -> bool:
-        """Whether it has arguments, and all of them are integers."""
-        is_whole = self._is_plain or len(self.schema.get("required", ())) == len(self.parameters)
-        return is_whole and {each.get("type") for each in self._properties} == {"integer"}
-
-    def bind(self, args: JsonObject) -> tuple[dict[str, Any], Action]:
-        """Check the arguments. Give them as the rule takes them, and as the journal does."""
-        try:
-            if self._is_plain:
-                values = stored = self._validator.validate_python(args).__dict__
-            else:
-                # They are stored as they came, since a validator must not run on its own result.
-                text = to_json(args)
-                values = self._validator.validate_json(text, strict=True).__dict__
-                given = from_json(text)
-                stored = {name: given[name] for name in self.parameters if name in given}
-        except ValidationError as error:
-            raise IllegalMove(f"{first_problem(error)}.") from None
-        except PydanticSerializationError:
-            raise IllegalMove("The arguments cannot be written as JSON in UTF-8.") from None
-        return values, Action(self.name, stored)
-
-    @cached_property
-    def candidates(self) -> list[Action] | None:
-        """Every call that the signature allows, or None if there are too many to try."""
-        ranges = [_values(each) for each in self._properties]
-        if not all(ranges) or prod(map(len, ranges)) > MAX_CANDIDATES:
-            return None
-        return [
-            Action(self.name, dict(zip(self.parameters, values, strict=True)))
-            for values in product(*ranges)
-        ]
-
-    @property
-    def _properties(self) -> Iterator[JsonObject]:
-        for each in self.schema["properties"].values():
-            yield self.schema["$defs"][each["$ref"].rpartition("/")[2]] if "$ref" in each else each
-
-
-def _is_plain(field: FieldInfo) -> bool:
-    """Whether it is a number or a flag that checking leaves as it is."""
-    is_converted = any(hasattr(each, "__get_pydantic_core_schema__") for each in field.metadata)
+def _as_declared(keyword: str, value: Any) -> Any:
+    """Authors write 1 for True and a list for a tuple, which compiled code would not take."""
+    if keyword == "thin_by":
+        return None if value is None else tuple(value)
     return (
-        field.annotation in (int, float, bool) and not is_converted and not field.validation_alias
+        value if keyword == "when" or (keyword == "transient" and callable(value)) else bool(value)
     )
-
-
-def _argument_model(name: str, rule: Callable[..., None]) -> type[BaseModel]:
-    parameters = list(inspect.signature(rule).parameters.values())
-    if len(parameters) < 2 or inspect.iscoroutinefunction(rule):
-        raise TypeError(f"the action {name} must be a plain method that begins (self, turn)")
-    hints = get_type_hints(rule, include_extras=True)
-    fields: dict[str, Any] = {}
-    for each in parameters[2:]:
-        if each.name not in hints or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
-            raise TypeError(f"each argument of {name} needs a name and a type: see {each.name!r}")
-        fields[each.name] = hints[each.name], ... if each.default is each.empty else each.default
-    return create_model(name, __config__=_ARGUMENTS, __doc__=inspect.getdoc(rule), **fields)
-
-
-def _values(schema: JsonObject) -> Sequence[Json]:
-    """The values that a JSON Schema allows, or none if they cannot be listed."""
-    match schema:
-        case {"enum": list(values)}:
-            return values
-        case {"const": value}:
-            return [value]
-        case {"type": "boolean"}:
-            return [False, True]
-        case {"type": "integer"}:
-            low = schema.get("minimum", schema.get("exclusiveMinimum", float("-inf")) + 1)
-            high = schema.get("maximum", schema.get("exclusiveMaximum", float("inf")) - 1)
-            if high - low < MAX_CANDIDATES:
-                return range(int(low), int(high) + 1)
-    return ()

@@ -4,9 +4,10 @@ import inspect
 import re
 from functools import cached_property
 
-from gameserver.framework.rules.actions import Action, ActionSpec, Manner
+from gameserver.framework.rules.actions import Action, Manner
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.specs import ActionSpec
 
 GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 

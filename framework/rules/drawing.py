@@ -1,20 +1,20 @@
 """How a game draws itself: plain shapes, so that a viewer needs no code for any one game."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 from pydantic import TypeAdapter
 
-from gameserver.framework.rules.actions import Action, ActionSpec
+from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.grid import Grid
-from gameserver.framework.values import frozen
+from gameserver.framework.rules.specs import ActionSpec
 
 Colour = int | str | None
 """A seat; "ink", "paper", "board", "muted" or "accent", which follow the theme; or "#rrggbb"."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Shape:
     _: KW_ONLY
     fill: Colour = None
@@ -26,7 +26,7 @@ class Shape:
     """Its tooltip, and its name for a screen reader."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Rect(Shape):
     x: float
     y: float
@@ -35,7 +35,7 @@ class Rect(Shape):
     kind: Literal["rect"] = "rect"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Circle(Shape):
     x: float
     y: float
@@ -43,13 +43,13 @@ class Circle(Shape):
     kind: Literal["circle"] = "circle"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Line(Shape):
     points: Sequence[tuple[float, float]]
     kind: Literal["line"] = "line"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Text(Shape):
     """Centred on (x, y)."""
 
@@ -63,7 +63,7 @@ class Text(Shape):
 AnyShape = Rect | Circle | Line | Text
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Drawing:
     """Shapes from back to front, in a frame whose y runs down. The units are the game's own."""
 

@@ -1,16 +1,16 @@
 """A rectangular board whose cells are empty or hold a number, which is usually a seat."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
-from pydantic import BaseModel
+from gameserver.framework.rules.cells import AXES, has_gap, index, longest_line
 
 Point = tuple[int, int]
 
-_AXES = ((1, 0), (0, 1), (1, 1), (1, -1))
 
-
-class Grid(BaseModel):
+@dataclass(slots=True)
+class Grid:
     """Index it as `grid[x, y]`: x is the column and y the row, from 0 at the top left."""
 
     width: int
@@ -21,17 +21,20 @@ class Grid(BaseModel):
     def empty(cls, width: int, height: int) -> Self:
         return cls(width=width, height=height, cells=[None] * (width * height))
 
+    def __deepcopy__(self, _memo: object) -> Self:
+        return replace(self, cells=self.cells.copy())
+
     def __contains__(self, point: Point) -> bool:
         return 0 <= point[0] < self.width and 0 <= point[1] < self.height
 
     def __getitem__(self, point: Point) -> int | None:
-        return self.cells[self._index(point)]
+        return self.cells[index(self.width, self.height, point)]
 
     def __setitem__(self, point: Point, value: int | None) -> None:
-        self.cells[self._index(point)] = value
+        self.cells[index(self.width, self.height, point)] = value
 
     def is_full(self) -> bool:
-        return None not in self.cells
+        return not has_gap(self.cells)
 
     def free_points(self) -> Iterator[Point]:
         width = self.width
@@ -44,7 +47,7 @@ class Grid(BaseModel):
             return []
         cells, width, height = self.cells, self.width, self.height
         lines = []
-        for dx, dy in _AXES:
+        for dx, dy in AXES:
             line = [(x, y)]
             for step_x, step_y in ((-dx, -dy), (dx, dy)):
                 line.reverse()
@@ -56,25 +59,5 @@ class Grid(BaseModel):
         return lines
 
     def longest_line(self, x: int, y: int) -> int:
-        """The length of the longest of `lines`. Most games ask after every move, so it is quick."""
-        cells, width, height = self.cells, self.width, self.height
-        value = cells[self._index((x, y))]
-        longest = 0
-        for dx, dy in _AXES if value is not None else ():
-            length = 1
-            a, b = x + dx, y + dy
-            while a < width and 0 <= b < height and cells[b * width + a] == value:
-                length, a, b = length + 1, a + dx, b + dy
-            a, b = x - dx, y - dy
-            while a >= 0 and 0 <= b < height and cells[b * width + a] == value:
-                length, a, b = length + 1, a - dx, b - dy
-            if length > longest:
-                longest = length
-        return longest
-
-    def _index(self, point: Point) -> int:
-        x, y = point
-        width = self.width
-        if not (0 <= x < width and 0 <= y < self.height):
-            raise IndexError(f"({x}, {y}) is off the {width} by {self.height} grid")
-        return y * width + x
+        """The length of the longest of `lines`."""
+        return longest_line(self.cells, self.width, self.height, x, y)

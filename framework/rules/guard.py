@@ -19,6 +19,7 @@ T = TypeVar("T")
 _NONE: JsonObject = {}
 _NOT_THE_AUTHORS = (
     "<",
+    "gameserver/framework/",  # as compiled code names its files
     str(Path(__file__).parents[1]),
     str(Path(pydantic.__file__).parent),
 )

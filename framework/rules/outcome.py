@@ -1,11 +1,10 @@
 """How a match ended."""
 
-from dataclasses import replace
 from enum import StrEnum
 from typing import Literal
 
 from gameserver.framework.text import storable
-from gameserver.framework.values import frozen
+from gameserver.framework.values import frozen, replace
 
 _MAX_NOTE = 200
 

@@ -1,6 +1,5 @@
 """A game's state together with the order of play, and how one call of a rule moves both on."""
 
-from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -107,15 +106,15 @@ class Position:
         """Carry out what a rule asked of the table. `done` is the seat whose turn it ended."""
         self.step += 1
         self.used_chance = self.used_chance or table.used_chance
-        someone_is_out = table.playing != self.playing
-        self.playing = table.playing
+        before, self.playing = self.playing, table.playing
+        someone_is_out = len(self.playing) < len(before)
         self.outcome = table.outcome or (self._last_standing(cause) if someone_is_out else None)
         if self.outcome is not None:
             self.on_turn = ()
-        elif self.game.pace == "realtime":
+        elif (pace := self.game.pace) == "realtime":
             self.on_turn = self.playing
         else:
-            self._pass_turn(table.next_seats, done)
+            self._pass_turn(pace, table.next_seats, done)
 
     def _last_standing(self, cause: Reason | None) -> Outcome | None:
         if not self.playing:
@@ -126,11 +125,9 @@ class Position:
             return Outcome(cause or Reason.WIN, self.playing[0])
         return None
 
-    def _pass_turn(self, chosen: tuple[int, ...] | None, done: int | None) -> None:
+    def _pass_turn(self, pace: str, chosen: tuple[int, ...] | None, done: int | None) -> None:
         playing = self.playing
-        if chosen is None and self.on_turn == (done,):
-            due, last = [], self.on_turn[0]
-        elif chosen is None:
+        if chosen is None:
             due = [seat for seat in self.on_turn if seat != done and seat in playing]
             if due:
                 self.on_turn = tuple(due)
@@ -142,7 +139,7 @@ class Position:
         self.turns += 1
         if due:
             self.on_turn = tuple(due)
-        elif self.game.pace == "together":
+        elif pace == "together":
             self.on_turn = playing
         else:
-            self.on_turn = (playing[bisect(playing, last) % len(playing)],)
+            self.on_turn = (next((seat for seat in playing if seat > last), playing[0]),)

@@ -4,19 +4,16 @@ A refused action may already have changed the state. Copying before every action
 as the rest of a move, so the referee rebuilds instead, from a checkpoint and the entries since.
 """
 
-import copy
-import pickle
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
-from pydantic_core import from_json, to_json, to_jsonable_python
-
-from gameserver.framework.rules import guard
-from gameserver.framework.rules.actions import Action, ActionSpec, IllegalMove
+from gameserver.framework.rules import asking, guard
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.drawing import DRAWING, Drawing, draw_grid
+from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
@@ -28,16 +25,11 @@ from gameserver.framework.rules.entries import (
     standing,
 )
 from gameserver.framework.rules.game import Game, Options
-from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.values import Json
-
-# Entries between checkpoints. A large state gets longer spans, so that the cost per entry is flat.
-_MIN_SPAN = 32
-_BYTES_PER_ENTRY = 32
-
 
 Lasting = tuple[tuple[int, Action], ...]
 
@@ -49,12 +41,20 @@ class OutOfTurn(IllegalMove):
 class Referee:
     """Methods raise `IllegalMove` or `RuleError`, and either leaves the position as it was."""
 
-    def __init__(self, rules: Rules, position: Position, lasting: Lasting = ()) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        position: Position,
+        lasting: Lasting = (),
+        origin: Checkpoint | None = None,
+    ) -> None:
         self.rules = rules
+        self._has_secrets = rules.has_secrets
+        self._specs = rules.actions
         self._lasting = lasting
         self.position = position
-        self._take_checkpoint()
-        self._origin = self._checkpoint, self._marks
+        self._origin = self._checkpoint = origin or Checkpoint(position)
+        self._since: list[Entry] = []
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
@@ -83,7 +83,7 @@ class Referee:
     def replay(cls, rules: Rules, opening: Opening, entries: Iterable[Entry] = ()) -> Self:
         options = guard.run(type(rules.default_options).model_validate, opening.options)
         if opening.lasting is None:
-            game = guard.run(_load, rules, opening.state, options)
+            game = guard.run(asking.load, rules, opening.state, options)
             referee = cls(rules, Position.opened(game, opening))
         else:
             referee = cls.start(rules, options, opening.seed, opening.seat_count, opening.lasting)
@@ -109,7 +109,7 @@ class Referee:
         )
         return (
             opening
-            if _restores(self.rules, opening, self.game)
+            if asking.restores(self.rules, opening, self.game)
             else replace(opening, lasting=self._lasting)
         )
 
@@ -120,20 +120,14 @@ class Referee:
 
     def state(self) -> Json:
         """All of the state, secrets included."""
-        return guard.run(_dump, self.game)
+        return guard.run(asking.dump, self.game)
 
     def view(self, seat: int | None) -> Json:
         """The one filter: what this seat, or with None the public, may see of the state."""
-        return guard.run(_view, self.game, seat)
-
-    def grid_view(self) -> Json:
-        """Only the grid of `view`, at a fifth of the cost. The game must have no secrets."""
-        field = self.rules.grid or ""
-        grid = getattr(self.position.game, field)
-        return {field: {"width": grid.width, "height": grid.height, "cells": grid.cells.copy()}}
+        return guard.run(asking.view, self.game, seat)
 
     def drawing(self, seat: int | None) -> Drawing | None:
-        return guard.run(_drawing, self.rules, self.game, seat)
+        return guard.run(asking.drawing, self.rules, self.game, seat)
 
     def play(
         self,
@@ -158,8 +152,8 @@ class Referee:
                 spec = self._admit(seat, action.name)
                 arguments, checked = spec.bind(action.args)
                 transient = transient and self._is_transient(spec)
-                secret = secret or (self.rules.has_secrets and not spec.manner.public)
-                touched = touched or not spec.manner.checks_first
+                secret = secret or (not spec.is_public and self._has_secrets)
+                touched = touched or not spec.checks_first
                 ends_turn = self.position.act(seat, spec.rule, arguments, transient)
                 taken.append(checked)
                 touched = True
@@ -199,43 +193,38 @@ class Referee:
         """The legal actions if the game lists them, or else all that its signatures allow."""
         if seat not in self.position.on_turn:
             return []
-        listed = guard.run(_listed_actions, self.game, seat)
+        listed = guard.run(asking.listed_actions, self.game, seat)
         return self.rules.candidates if listed is None else listed
 
-    def rewound(self, history: Iterable[Entry]) -> Self:
+    def rewound(self, history: Iterable[Entry]) -> "Referee":
         """The match as its whole history leaves it, once every undo in that is carried out."""
-        twin = copy.copy(self)
-        twin._checkpoint, twin._marks = self._origin
-        twin.position, twin._since = twin._restore_checkpoint(), []
+        twin = self._twin(self._origin)
         for entry in standing(history):
             twin.apply(entry)
         return twin
 
-    def copy(self) -> Self:
+    def copy(self) -> "Referee":
         if self._since:
             self._take_checkpoint()
-        twin = copy.copy(self)
-        twin._since = []
-        twin.position = self._restore_checkpoint()
-        return twin
+        return self._twin(self._checkpoint)
 
     def _allows(self, seat: int, action: Action) -> bool:
         spec = self.rules.actions[action.name]
         try:
-            self._restore_checkpoint().act(seat, spec.rule, spec.bind(action.args)[0], False)
+            self._checkpoint.restore().act(seat, spec.rule, spec.bind(action.args)[0], False)
         except IllegalMove:
             return False
         return True
 
     def _admit(self, seat: int, name: str) -> ActionSpec:
-        spec = self.rules.actions.get(name)
+        spec = self._specs.get(name)
         if spec is None:
             raise IllegalMove(f"There is no such action. Try {', '.join(self.rules.actions)}.")
         if self.position.has_begun:
-            if spec.manner.when == "waiting":
+            if not spec.is_for_play:
                 raise OutOfTurn("That is only possible between matches.")
             self._check_turn(seat)
-        elif spec.manner.when == "playing":
+        elif not spec.is_for_waiting:
             raise OutOfTurn("No match is running.")
         return spec
 
@@ -246,8 +235,8 @@ class Referee:
             raise OutOfTurn("It is not your turn.")
 
     def _is_transient(self, spec: ActionSpec) -> bool:
-        transient = spec.manner.transient
-        return transient if isinstance(transient, bool) else guard.run(transient, self.game)
+        test = spec.transient_if
+        return spec.is_transient if test is None else bool(guard.run(test, self.game))
 
     def _redo(self, entry: Entry) -> None:
         position = self.position
@@ -276,26 +265,19 @@ class Referee:
 
     def _remember(self, entry: Entry) -> None:
         self._since.append(entry)
-        if len(self._since) > self._span:
+        if len(self._since) > self._checkpoint.span:
             self._take_checkpoint()
 
     def _take_checkpoint(self) -> None:
-        # Pickle is the quickest exact copy. These bytes never leave the process.
-        game = self.game
-        self._checkpoint = guard.run(pickle.dumps, _contents(game))
-        self._marks = self.position.with_game(game)
-        self._span = max(_MIN_SPAN, len(self._checkpoint) // _BYTES_PER_ENTRY)
-        self._since: list[Entry] = []
+        self._checkpoint, self._since = Checkpoint(self.position), []
 
-    def _restore_checkpoint(self) -> Position:
-        fields, private = pickle.loads(self._checkpoint)
-        game = copy.copy(self.game)
-        vars(game).update(fields)
-        game.__pydantic_private__ = private
-        return self._marks.with_game(game)
+    def _twin(self, checkpoint: Checkpoint) -> "Referee":
+        twin = Referee(self.rules, checkpoint.restore(), self._lasting, checkpoint)
+        twin._origin = self._origin
+        return twin
 
     def _rebuild(self) -> None:
-        self.position = self._restore_checkpoint()
+        self.position = self._checkpoint.restore()
         if self._since:
             try:
                 for entry in self._since:
@@ -303,46 +285,3 @@ class Referee:
             except IllegalMove as refusal:
                 raise RuleError(f"a move that was legal no longer is: {refusal}") from refusal
             self._take_checkpoint()
-
-
-def _dump(game: Game) -> Json:
-    return game.model_dump(mode="json", exclude={"options"})
-
-
-def _load(rules: Rules, state: Json, options: Options) -> Game:
-    fields = {**state, "options": options}
-    return rules.game.model_validate(fields, extra="ignore", by_name=True)  # as computed ones are
-
-
-def _restores(rules: Rules, opening: Opening, game: Game) -> bool:
-    try:
-        twin = guard.run(
-            _load, rules, from_json(to_json(opening.state, inf_nan_mode="null")), game.options
-        )
-        return guard.run(lambda: _contents(twin) == _contents(game))
-    except RuleError:
-        return False
-
-
-def _contents(game: Game) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    return {k: v for k, v in vars(game).items() if k != "options"}, game.__pydantic_private__
-
-
-def _view(game: Game, seat: int | None) -> Json:
-    view = game.view(seat)
-    return _dump(view) if isinstance(view, Game) else to_jsonable_python(view)
-
-
-def _drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
-    view: Any = game.view(seat)
-    drawing = view.drawing(seat) if hasattr(view, "drawing") else None
-    if drawing is None and isinstance(grid := getattr(view, rules.grid or "", None), Grid):
-        return draw_grid(grid, list(rules.actions.values()))
-    if drawing is not None:
-        DRAWING.dump_json(drawing, warnings="error")  # so that a wrong value is the game's fault
-    return drawing
-
-
-def _listed_actions(game: Game, seat: int) -> list[Action] | None:
-    listed = game.legal_actions(seat)
-    return None if listed is None else list(listed)

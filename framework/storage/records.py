@@ -1,7 +1,5 @@
 """What goes into the journal, and what comes back out of the store."""
 
-from typing import NamedTuple
-
 from pydantic import TypeAdapter
 
 from gameserver.framework.rules.entries import Entry, Opening
@@ -49,7 +47,8 @@ class SeatTaken:
     key: str
 
 
-class EntryAdded(NamedTuple):
+@frozen
+class EntryAdded:
     match: str
     number: int
     entry: str

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Coroutine, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
+from mypy_extensions import mypyc_attr
 from twisted.internet.defer import Deferred, ensureDeferred
 
 from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Refusal, Welcome
@@ -20,9 +21,18 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 T = TypeVar("T")
 
-_ENDINGS = {Left, Closed, Superseded}
+_ENDINGS: Final = {Left, Closed, Superseded}
 
 
+class _LastRelayed:
+    """The bus gives an event to all of its audience in a row, so one slot is cache enough."""
+
+    def __init__(self, _listener: object) -> None:
+        self.event: object = None
+        self.data = b""
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Adapter(ABC, Generic[In, Out]):
     """`received` is not called again until the last message's commands have been answered.
 
@@ -37,6 +47,7 @@ class Adapter(ABC, Generic[In, Out]):
         self.connection = connection
         self.listener = connection.listener
         self.core = connection.listener.core
+        self._last_relayed = self.listener.shared(_LastRelayed)
 
     # What a protocol defines
 
@@ -99,12 +110,11 @@ class Adapter(ABC, Generic[In, Out]):
         if self.connection.is_traced:
             self.send(*render(event))
             return
-        # The bus gives an event to all of its audience in a row, so one slot is cache enough.
-        last, data = self.listener.relayed
-        if last is not event:
-            data = b"".join(map(self.encode, render(event)))
-            self.listener.relayed = event, data
-        self.connection.write(data)
+        last = self._last_relayed
+        if last.event is not event:
+            last.data = b"".join([self.encode(message) for message in render(event)])
+            last.event = event
+        self.connection.write(last.data)
 
     def identify(
         self,
@@ -149,10 +159,10 @@ class Adapter(ABC, Generic[In, Out]):
             try:
                 if connection.is_closing:
                     return
-                if isinstance(answer, Refusal):
-                    (otherwise or self.refused)(answer)
-                    return
                 if answer is not None:
+                    if isinstance(answer, Refusal):
+                        (otherwise or self.refused)(answer)
+                        return
                     self._follow(answer)
                 if then is not None:
                     then(answer)
@@ -203,7 +213,8 @@ class Adapter(ABC, Generic[In, Out]):
 
     def _deliver(self, envelope: Envelope) -> None:
         event = envelope.event
-        self.room = envelope.room or self.room
+        if (room := envelope.room) is not None:
+            self.room = room
         try:
             self.happened(event)
         except Exception:

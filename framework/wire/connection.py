@@ -1,22 +1,21 @@
 """The Twisted protocol that every adapter runs on: order, deadlines, back-pressure and closing."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
-from twisted.internet.interfaces import (
-    IAddress,
-    IHalfCloseableProtocol,
-    ISSLTransport,
-)
-from twisted.internet.protocol import Protocol, connectionDone
+from mypy_extensions import mypyc_attr
+from twisted.internet.interfaces import IAddress, IHalfCloseableProtocol, IProtocol, ISSLTransport
+from twisted.internet.protocol import connectionDone
 from twisted.logger import Logger
 from twisted.python.failure import Failure
-from zope.interface import implementer
+from zope.interface import classImplements
 
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
+from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Goodbye, ProtocolError
+from gameserver.framework.wire.intake import Input
 from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_MESSAGES, SLICE_SECONDS, Pacer
 from gameserver.framework.wire.trace import redacted
@@ -25,17 +24,18 @@ if TYPE_CHECKING:
     from gameserver.framework.wire.adapter import Adapter
     from gameserver.framework.wire.listener import Listener
 
-LINGER_TIME = 2
-_READ_AHEAD = 16 * 1024
+LINGER_TIME: Final = 2
+_READ_AHEAD: Final = 16 * 1024
 
 log = Logger(namespace="gameserver")
 
 
-@implementer(IHalfCloseableProtocol)
-class Connection(Protocol):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Connection:
     """Hands its adapter one message at a time, and none while the adapter has it on `hold`."""
 
     transport: Any
+    factory: Any
     adapter: "Adapter[Any, Any]"
 
     def __init__(self, listener: "Listener", address: IAddress | None) -> None:
@@ -53,7 +53,7 @@ class Connection(Protocol):
         self._holds = 0
         self._is_pumping = self._is_paused = self._has_unread = False
         self._has_input_ended = self._is_gone = False
-        self._pending: list[bytes] = []
+        self._pending = ByteQueue()
 
     # For adapters
 
@@ -90,10 +90,10 @@ class Connection(Protocol):
             self._switchboard.pump_soon(self)
 
     def write(self, data: bytes) -> None:
-        if not self.is_closing:
-            if not self._pending:
+        if len(data) and not self.is_closing:
+            if not self._pending.size:
                 self._switchboard.flush_soon(self)
-            self._pending.append(data)
+            self._pending.add(data)
 
     def close(self, cause: Reason, fault: str | None = None) -> None:
         """Flush, end our side and linger: closing on unread input could destroy what we sent."""
@@ -102,20 +102,20 @@ class Connection(Protocol):
         if fault is not None:
             self.note(fault)
         if self._switchboard.is_withheld(self):
-            self._pending.clear()
+            self._pending.take_all()
         self.write(self.adapter.farewell())
         self.is_closing = True
         self.adapter.detach(cause)
         if self._is_gone:
             self._deadline.cancel()
             return
-        self._output.finish(b"".join(self._pending))
-        self._pending = []
+        self._read_on()
+        self._input.hand_back()
+        self._output.finish(self._pending.take_all())
         self._deadline.after(self._limits.message_time)
         if self._has_input_ended or ISSLTransport.providedBy(self.transport):
             self.transport.loseConnection()
         else:
-            self._read_on()
             self.transport.loseWriteConnection()
 
     def note(self, text: str) -> None:
@@ -138,9 +138,15 @@ class Connection(Protocol):
 
     # Reading
 
+    def makeConnection(self, transport: Any) -> None:
+        self.transport = transport
+        self.connectionMade()
+
     def connectionMade(self) -> None:
-        sockets.tune(self.transport, self._limits.keepalive)
-        self._output = open_output(self.transport)
+        transport, intake = self.transport, self._switchboard.intake
+        sockets.tune(transport, self._limits.keepalive)
+        self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
+        self._output = open_output(transport)
         self.speak(self.listener.plan.protocol.adapter(self))
 
     def dataReceived(self, data: bytes) -> None:
@@ -172,7 +178,7 @@ class Connection(Protocol):
                 self._has_unread = bool(unread := self._decoder.buffered) or self._is_paused
                 if unread > _READ_AHEAD and not (self._is_paused or self.is_closing):
                     self._is_paused = True
-                    self.transport.pauseProducing()
+                    self._input.pause()
         except Goodbye:
             self.close(Reason.DISCONNECTED)
         except ProtocolError as error:
@@ -207,7 +213,7 @@ class Connection(Protocol):
     def _read_on(self) -> None:
         if self._is_paused:
             self._is_paused = False
-            self.transport.resumeProducing()
+            self._input.resume()
 
     def _overdue(self) -> None:
         if self.is_closing:
@@ -222,12 +228,12 @@ class Connection(Protocol):
     # Writing
 
     def flush(self) -> None:
-        data, self._pending = b"".join(self._pending), []
+        data = self._pending.take_all()
         if self._is_gone or not data:
             return
         output = self._output
         output.send(data)
-        if len(output.backlog) > self._limits.backlog_bytes:
+        if output.is_blocked and len(output.backlog) > self._limits.backlog_bytes:
             output.backlog.clear()
             self.close(Reason.DISCONNECTED, "It has fallen too far behind in reading.")
             self.transport.abortConnection()
@@ -249,5 +255,9 @@ class Connection(Protocol):
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self._is_gone = self._has_input_ended = True
         self._deadline.cancel()
+        self._input.hand_back()
         self._switchboard.dismiss(self)
         self._switchboard.pump_soon(self)
+
+
+classImplements(Connection, IProtocol, IHalfCloseableProtocol)

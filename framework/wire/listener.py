@@ -42,7 +42,6 @@ class Listener(ServerFactory[Connection]):
         self.url = ""
         self.connections = self.messages = self.refusals = 0
         self._shared: dict[Callable[..., Any], Any] = {}
-        self.relayed: tuple[object, bytes] = None, b""
 
     def plug_in(self, switchboard: Switchboard) -> None:
         self.switchboard = switchboard

@@ -4,7 +4,7 @@ import socket
 from typing import Any
 
 from twisted.internet.interfaces import IPushProducer
-from zope.interface import implementer
+from zope.interface import classImplements
 
 from gameserver.framework.wire.sockets import plain_socket
 
@@ -16,20 +16,19 @@ def open_output(transport: Any) -> "Output":
     return Output(transport) if sock is None else DirectOutput(transport, sock)
 
 
-@implementer(IPushProducer)
 class Output:
     """Writes to any transport. While that is full, what follows waits in `backlog`."""
 
-    __slots__ = ("_is_blocked", "_transport", "backlog")
+    __slots__ = ("_transport", "backlog", "is_blocked")
 
     def __init__(self, transport: Any) -> None:
         self.backlog = bytearray()
         self._transport = transport
-        self._is_blocked = False
+        self.is_blocked = False
         self._register()
 
     def send(self, data: bytes) -> None:
-        if self._is_blocked:
+        if self.is_blocked:
             self.backlog += data
         else:
             self._transport.write(data)
@@ -41,20 +40,23 @@ class Output:
         self.backlog.clear()
 
     def pauseProducing(self) -> None:
-        self._is_blocked = True
+        self.is_blocked = True
 
     def resumeProducing(self) -> None:
-        self._is_blocked = False
-        while self.backlog and not self._is_blocked:
+        self.is_blocked = False
+        while self.backlog and not self.is_blocked:
             piece = bytes(self.backlog[:_PIECE])
             del self.backlog[:_PIECE]
             self.send(piece)
 
     def stopProducing(self) -> None:
-        self._is_blocked = True
+        self.is_blocked = True
 
     def _register(self) -> None:
         self._transport.registerProducer(self, True)
+
+
+classImplements(Output, IPushProducer)
 
 
 class DirectOutput(Output):
@@ -71,7 +73,7 @@ class DirectOutput(Output):
         super().__init__(transport)
 
     def send(self, data: bytes) -> None:
-        if self._is_blocked:
+        if self.is_blocked:
             self.backlog += data
             return
         try:
@@ -79,7 +81,7 @@ class DirectOutput(Output):
         except OSError:  # it is full, or broken, which the transport will find and report
             sent = 0
         if sent < len(data):
-            self._is_blocked = True
+            self.is_blocked = True
             self._transport.write(data[sent:])
 
     def _register(self) -> None:

@@ -1,7 +1,9 @@
 """How long a connection must rest, so that a fast sender is slowed and starves no one."""
 
-SLICE_MESSAGES = 200
-SLICE_SECONDS = 0.01
+from typing import Final
+
+SLICE_MESSAGES: Final = 200
+SLICE_SECONDS: Final = 0.01
 _SHARE_OF_CPU = 0.25
 
 

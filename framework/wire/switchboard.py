@@ -1,6 +1,7 @@
 """What all connections share: their count, and one turn of the reactor in which to flush."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -11,6 +12,7 @@ from twisted.logger import Logger
 from gameserver.framework.core import Core
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.wire.gathering import Gatherer
+from gameserver.framework.wire.intake import Intake
 
 if TYPE_CHECKING:
     from gameserver.framework.wire.connection import Connection
@@ -23,9 +25,14 @@ log = Logger(namespace="gameserver")
 
 class Switchboard:
     def __init__(
-        self, core: Core, most_sockets: float = math.inf, gatherer: Gatherer | None = None
+        self,
+        core: Core,
+        most_sockets: int = sys.maxsize,
+        intake: Intake | None = None,
+        gatherer: "Gatherer[Connection] | None" = None,
     ) -> None:
         self.core = core
+        self.intake = intake
         self.listeners: list[Listener] = []
         self.connections: set[Connection] = set()
         self._most = min(core.limits.connections, most_sockets)
@@ -33,8 +40,6 @@ class Switchboard:
         """While this says no, nothing is sent to players: their rooms may be another node's."""
         self._withheld: list[Connection] = []
         self._gatherer = gatherer
-        if gatherer is not None:
-            core.journal.timings.append(gatherer.count_commit)
         self._by_address: Counter[str] = Counter()
         self._quiet_until = -math.inf
         self._to_pump: list[Connection] = []
@@ -102,7 +107,10 @@ class Switchboard:
             connection.pump()
         flushing, self._to_flush = self._to_flush, []
         self._is_due = False
-        if self._to_pump:
+        gatherer = self._gatherer
+        if gatherer is not None:
+            flushing = gatherer.exchange(flushing, self.core.journal.waits)
+        if self._to_pump or (gatherer is not None and gatherer.held):
             self._schedule()
         if self.may_tell is not None and not self.may_tell():
             for connection in flushing:
@@ -112,8 +120,8 @@ class Switchboard:
             flushing = [each for each in flushing if not each.adapter.player]
         for connection in flushing:
             connection.flush()
-        if self._gatherer is not None:
-            self._gatherer.pause(flushing)
+        if gatherer is not None:
+            gatherer.pause()
 
     def _turn_away(self, connection: "Connection", why: str) -> None:
         now = self.core.time.now()

@@ -6,21 +6,24 @@ through the sans-I/O protocol of `websockets`.
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
 
+from mypy_extensions import mypyc_attr
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import OPEN, SERVER, Protocol
 from websockets.speedups import apply_mask
 
 from gameserver.framework.wire.adapter import Adapter, In, Out
+from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Goodbye, ProtocolError
 
 M = TypeVar("M")
 
-_WHOLE_TEXT = 0x81
-_MASKED = 0x80
-_SHORT = 126  # lengths below this fit in a frame's second byte
-_HEADERS = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
+_WHOLE_TEXT: Final = 0x81
+_MASKED: Final = 0x80
+_SHORT: Final = 126  # lengths below this fit in a frame's second byte
+_MASKED_HEADER: Final = 6
+_HEADERS: Final = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
 
 
 def text_frame(payload: bytes) -> bytes:
@@ -32,7 +35,7 @@ def text_frame(payload: bytes) -> bytes:
 class FrameDecoder(Generic[M]):
     """Reassembles messages, answers pings, and has `parse` read each message's text."""
 
-    __slots__ = ("_buffer", "_fragments", "_max", "_opcode", "_parse", "_protocol", "_write")
+    __slots__ = ("_fragments", "_max", "_opcode", "_parse", "_protocol", "_unread", "_write")
 
     def __init__(
         self, parse: Callable[[str | bytes], M], write: Callable[[bytes], None], max_message: int
@@ -40,24 +43,24 @@ class FrameDecoder(Generic[M]):
         self._parse = parse
         self._write = write
         self._max = max_message
-        self._buffer = bytearray()
+        self._unread = ByteQueue()
         self._fragments = bytearray()
         self._opcode: Opcode | None = None  # of a message whose fragments are arriving
         self._protocol: Protocol | None = None  # it weighs as much as the rest of a connection
 
     def feed(self, data: bytes) -> None:
-        self._buffer += data
+        self._unread.add(data)
 
     def next_message(self) -> M | None:
-        buffer = self._buffer
-        while len(buffer) >= 2:
-            length = buffer[1] - _MASKED
-            is_plain = buffer[0] == _WHOLE_TEXT and 0 <= length < _SHORT and self._opcode is None
+        while self._unread.size >= 2:
+            head = self._unread.peek(_MASKED_HEADER + _SHORT)
+            length = head[1] - _MASKED
+            is_plain = head[0] == _WHOLE_TEXT and 0 <= length < _SHORT and self._opcode is None
             if is_plain and length <= self._max:
-                if len(buffer) < length + 6:
+                if len(head) < (size := _MASKED_HEADER + length):
                     return None
-                data = apply_mask(buffer[6 : length + 6], buffer[2:6])
-                del buffer[: length + 6]
+                self._unread.drop(size)
+                data = apply_mask(head[_MASKED_HEADER:size], head[2:_MASKED_HEADER])
                 return self._parse(self._text(data))
             if (frame := self._read_frame()) is None:
                 return None
@@ -67,7 +70,7 @@ class FrameDecoder(Generic[M]):
 
     @property
     def buffered(self) -> int:
-        return len(self._buffer) + len(self._fragments)
+        return self._unread.size + (0 if self._opcode is None else len(self._fragments))
 
     def closing_frame(self) -> bytes:
         protocol = self._full_protocol()
@@ -82,7 +85,7 @@ class FrameDecoder(Generic[M]):
 
     def _read_frame(self) -> Frame | None:
         """Give the library one whole frame, or only the header of one that it must refuse."""
-        buffer, protocol = self._buffer, self._full_protocol()
+        buffer, protocol = self._unread.peek(10), self._full_protocol()
         is_masked, length = divmod(buffer[1], _MASKED)
         header = 2 + {_SHORT: 2, _SHORT + 1: 8}.get(length, 0)
         if len(buffer) < header:
@@ -90,10 +93,10 @@ class FrameDecoder(Generic[M]):
         length = int.from_bytes(buffer[2:header]) if length >= _SHORT else length
         is_refused = not is_masked or length > self._max - len(self._fragments)
         size = header if is_refused else header + 4 + length
-        if len(buffer) < size:
+        if self._unread.size < size:
             return None
-        protocol.receive_data(buffer[:size])
-        del buffer[:size]
+        protocol.receive_data(self._unread.peek(size))
+        self._unread.drop(size)
         if protocol.parser_exc is not None:
             raise ProtocolError(f"Bad WebSocket frame: {protocol.parser_exc}.")
         (frame,) = protocol.events_received()
@@ -121,6 +124,7 @@ class FrameDecoder(Generic[M]):
             raise ProtocolError("A text frame is not UTF-8.") from None
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class WebSocketAdapter(Adapter[In, Out]):
     @abstractmethod
     def parse(self, text: str | bytes) -> In:

@@ -6,9 +6,10 @@ from itertools import islice
 from random import Random
 
 from gameserver.authoring.samples import sample, scalars
-from gameserver.framework.rules.actions import Action, ActionSpec, IllegalMove
+from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import Acted, Entry, Ticked
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.values import Json
 
 GUESSES = 10_000

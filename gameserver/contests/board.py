@@ -46,7 +46,7 @@ class Board:
 
     def take(self, values: Sequence[int]) -> None:
         """Take one step or several for whoever is on turn, or raise `IllegalMove`."""
-        self.referee.play(self._mover, self._notation.actions(values))
+        self.referee.play(self._mover, self._notation.actions(tuple(values)))
         self.taken += values
 
     def copy(self) -> Self:

@@ -55,7 +55,7 @@ class BotProcess(ProcessProtocol):
         if self.connection is None:
             self.transport.closeStdin()
         else:
-            self.connection.makeConnection(_Pipes(self))  # type: ignore[no-untyped-call]
+            self.connection.makeConnection(_Pipes(self))
 
     def childDataReceived(self, childFD: int, data: bytes) -> None:
         if childFD == keeper.REPORT:

@@ -1,6 +1,7 @@
 """Starts and stops everything, in the right order."""
 
 import gc
+import sys
 import time
 from contextlib import closing
 from functools import partial
@@ -26,6 +27,7 @@ from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.gathering import Gatherer
+from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.framework.wire.switchboard import Switchboard
@@ -77,7 +79,8 @@ class Daemon(Service):
             in_thread,
             self._make_bus(),
         )
-        self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES, Gatherer())
+        intake = Intake(self._reactor) if sys.platform == "linux" else None
+        self._switchboard = Switchboard(core, raise_file_limit() - _SPARE_FILES, intake, Gatherer())
         for listener in self.listeners:
             listener.plug_in(self._switchboard)
         for name, make_observer in plugins.observers.items():

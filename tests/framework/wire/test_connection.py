@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from twisted.logger import capturedLogs, formatEvent
 
 from gameserver.codecs.superlab.adapter import SuperLabAdapter
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.codecs.superlab.messages import Join, JoinReply, Leave, Map, Move, Start, Win
+from gameserver.framework.rooms.events import Recorded
 from tests.support.rig import Rig
 
 
@@ -12,6 +15,13 @@ def racer(rig, name=None, **options):
     if name:
         peer.send(Join(name))
     return peer
+
+
+def rig_with(adapter):
+    rig = Rig()
+    plan = rig.listeners["superlab"].plan
+    rig.listeners["superlab"].plan = replace(plan, protocol=replace(plan.protocol, adapter=adapter))
+    return rig
 
 
 def race(rig):
@@ -57,11 +67,15 @@ def test_what_was_sent_before_a_disconnect_still_counts():
     assert other.read() == [Start(), Win(1), Leave(2)]
 
 
-def test_a_broadcast_is_encoded_once_and_each_connection_flushed_once(monkeypatch):
-    rig = Rig()
-    admin, other = race(rig)
+def test_a_broadcast_is_encoded_once_and_each_connection_flushed_once():
+    class Noting(SuperLabAdapter):
+        def encode(self, message):
+            encoded.append(message)
+            return super().encode(message)
+
     encoded, writes = [], []
-    monkeypatch.setattr(SuperLabAdapter, "encode", lambda _, m: encoded.append(m) or encode(m))
+    admin, other = race(rig_with(Noting))
+    encoded.clear()
     other.transport.write = writes.append
     admin.send(Move(1, 1), Move(2, 2))
     assert encoded == [Move(1, 1, id=1), Move(2, 2, id=1)]
@@ -136,9 +150,13 @@ def test_bad_input_is_logged_in_one_line_without_a_traceback():
 
 
 def test_failing_adapter_ends_its_own_connection_only():
-    rig = Rig()
-    admin, other = race(rig)
-    other.connection.adapter.happened = lambda event: 1 / 0
+    class Failing(SuperLabAdapter):
+        def happened(self, event):
+            if self.id == 2 and isinstance(event, Recorded):
+                raise ZeroDivisionError
+            super().happened(event)
+
+    admin, other = race(rig_with(Failing))
     with capturedLogs() as logged:
         admin.send(Move(1, 1))
     assert other.is_closed

@@ -1,0 +1,27 @@
+"""A position as it once stood, to be brought back any number of times."""
+
+import copy
+import pickle
+from typing import Final
+
+from gameserver.framework.rules import asking, guard
+from gameserver.framework.rules.position import Position
+
+_MIN_SPAN: Final = 64
+_BYTES_PER_ENTRY: Final = 32
+
+
+class Checkpoint:
+    def __init__(self, position: Position) -> None:
+        # Pickle is the quickest exact copy. These bytes never leave the process.
+        self._state = guard.run(pickle.dumps, asking.contents(position.game))
+        self._marks = position.with_game(position.game)
+        self.span = max(_MIN_SPAN, len(self._state) // _BYTES_PER_ENTRY)
+        """Entries until the next. A large state has more, so that the cost per entry is flat."""
+
+    def restore(self) -> Position:
+        fields, private = pickle.loads(self._state)
+        game = copy.copy(self._marks.game)
+        game.__dict__.update(fields)
+        game.__pydantic_private__ = private
+        return self._marks.with_game(game)

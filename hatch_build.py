@@ -1,0 +1,103 @@
+"""Compiles the modules that every message passes through, for a wheel or for `make compile`."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+ROOT = Path(__file__).parent
+
+MODULES = {
+    "framework": "core timing",
+    "framework/rooms": "bus clock desk grid_watch interval kickoff lobby match outbox outlook"
+    " presence recorder room roster stage undo",
+    "framework/rules": "cells checkpoint position referee specs",
+    "framework/storage": "journal",
+    "framework/storage/sql": "entries",
+    "framework/wire": "adapter byte_queue connection intake output pacing switchboard websocket",
+    "codecs/gomokujson": "adapter board",
+    "codecs/objectpackets": "actions adapter positions",
+    "codecs/superlab": "adapter codec",
+    "codecs/xmlbot": "adapter codec notation plain writing",
+}
+
+# Other packages are left untyped, so that the result does not depend on what is installed.
+_SETUP = """
+import sys
+from mypyc.build import mypycify
+from setuptools import setup
+
+flags = ["--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent"]
+modules = mypycify(
+    [*flags, "--explicit-package-bases", *sys.argv[1:]],
+    opt_level="2",
+    debug_level="0",
+    group_name="gameserver_core",
+)
+for module in modules:  # so that calls between our modules are direct, and can be inlined
+    module.extra_compile_args.extend(["-fvisibility=hidden", "-fno-plt"])
+setup(packages=[], ext_modules=modules, script_args=["-q", "build_ext", "-j4", "-b", "out"])
+"""
+
+_LOADER = runpy.run_path(str(ROOT / "gameserver/compiled.py"))
+
+
+class NotCompiled(Exception):
+    def __str__(self) -> str:
+        return f"The core stays interpreted, and so slower: {self.args[0]}"
+
+
+def compile_core(target: Path) -> None:
+    """Fill `target` as `gameserver.compiled` expects it."""
+    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]
+    if not shutil.which(compiler) or not Path(sysconfig.get_path("include"), "Python.h").exists():
+        raise NotCompiled(f"compiling it needs {compiler} and Python's header files.")
+    print("Compiling the core, which takes about a minute.", file=sys.stderr)
+    files = [
+        f"gameserver/{at}/{name}.py" for at, names in MODULES.items() for name in names.split()
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        package, built = Path(scratch, "gameserver"), Path(scratch, "out")
+        for part in "framework", "codecs":
+            shutil.copytree(ROOT / part, package / part)
+        command = [sys.executable, "-c", _SETUP, *files]
+        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if done.returncode:
+            raise NotCompiled(f"compiling it failed.\n{done.stdout}{done.stderr}")
+        shutil.rmtree(target, ignore_errors=True)
+        target.mkdir()
+        for file in built.rglob(f"*{_LOADER['SUFFIX']}"):
+            shutil.copy(file, target / ".".join(file.relative_to(built).parts))
+        (target / _LOADER["stamp"](package)).touch()
+
+
+class CompileHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._scratch = tempfile.TemporaryDirectory()
+        if version == "editable":  # a checkout has `make compile`
+            return
+        folder = Path(self._scratch.name, "compiled")
+        try:
+            compile_core(folder)
+        except NotCompiled as why:
+            self.app.display_warning(str(why))
+        else:
+            build_data["force_include"][str(folder)] = f"gameserver/{_LOADER['FOLDER'].name}"
+            build_data.update(pure_python=False, infer_tag=True)
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
+
+
+if __name__ == "__main__" and not _LOADER["is_current"]():
+    try:
+        compile_core(_LOADER["FOLDER"])
+    except NotCompiled as why:
+        sys.exit(str(why))
