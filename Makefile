@@ -1,11 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+COMPILE := $(BIN)/python hatch_build.py
 
-.PHONY: run demo test soak bench lint format
+.PHONY: run compile demo test soak bench lint format
 
+# Without a C compiler the daemon runs all the same.
 run: $(INSTALLED)
+	@$(COMPILE) || true
 	$(BIN)/twistd -n --pidfile= gameserver $(ARGS)
+
+compile: $(INSTALLED)
+	$(COMPILE)
 
 demo: $(INSTALLED)
 	$(BIN)/gameserver demo
@@ -16,7 +22,7 @@ test: $(INSTALLED)
 soak: $(INSTALLED)
 	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)
 
-bench: $(INSTALLED)
+bench: compile
 	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)

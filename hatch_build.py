@@ -30,6 +30,7 @@ MODULES = {
 
 # Other packages are left untyped, so that the result does not depend on what is installed.
 _SETUP = """
+import os
 import sys
 from mypyc.build import mypycify
 from setuptools import setup
@@ -37,7 +38,7 @@ from setuptools import setup
 flags = ["--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent"]
 modules = mypycify(
     [*flags, "--explicit-package-bases", *sys.argv[1:]],
-    opt_level="2",
+    opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
     debug_level="0",
     group_name="gameserver_core",
 )
@@ -78,7 +79,7 @@ def compile_core(target: Path) -> None:
         (target / _LOADER["stamp"](package)).touch()
 
 
-class CompileHook(BuildHookInterface):
+class CompileHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         if version == "editable":  # a checkout has `make compile`

@@ -48,11 +48,12 @@ class ReturningPlayer(turns.GomokuJsonPlayer):
 
 
 @contextmanager
-def gomokujson(bench: Bench) -> Iterator[Target[SeatPair]]:
+def gomokujson(bench: Bench, *, interpreted: bool = False) -> Iterator[Target[SeatPair]]:
     store, accounts = stores.accounts(bench)
     with bench.scratch() as folder:
         stores.copy_store(store, folder)
-        with servers.daemon(folder, listener("gomokujson", countdown=0)) as server:
+        config = listener("gomokujson", countdown=0)
+        with servers.daemon(folder, config, interpreted=interpreted) as server:
             address = server.addresses["gomokujson"]
             yield Target(server, address, partial(_seat_accounts, accounts, address), bench.warm_up)
 
@@ -106,9 +107,14 @@ def native(bench: Bench) -> Iterator[Target[SeatPair]]:
 
 
 @contextmanager
-def our_relay(protocol: str, bench: Bench) -> Iterator[Target[FillRoom]]:
+def our_relay(
+    protocol: str, bench: Bench, *, interpreted: bool = False
+) -> Iterator[Target[FillRoom]]:
     config = listener(protocol, rooms=bench.sizes.rooms)
-    with bench.scratch() as folder, servers.daemon(folder, config) as server:
+    with (
+        bench.scratch() as folder,
+        servers.daemon(folder, config, interpreted=interpreted) as server,
+    ):
         yield Target(server, server.addresses[protocol], _filler(protocol), bench.warm_up)
 
 
@@ -140,6 +146,8 @@ def _filler(protocol: str) -> FillRoom:
 
 superlab: Track = partial(our_relay, "superlab")
 objectpackets: Track = partial(our_relay, "objectpackets")
+superlab_interpreted: Track = partial(our_relay, "superlab", interpreted=True)
+gomokujson_interpreted: Table = partial(gomokujson, interpreted=True)
 xmlbot_with_archive: Table = partial(xmlbot, with_archive=True)
 
 boardgame_io: Table = _node("boardgame.js", boardgame.seat_pair)

@@ -10,8 +10,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.servers import pinned_packages
+from gameserver import compiled
 
-_DISTRIBUTIONS = ("gameserver-framework", "twisted", "pydantic", "websockets")
+_DISTRIBUTIONS = ("gameserver-framework", "twisted", "msgspec", "mypy", "pydantic", "websockets")
 
 
 def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
@@ -20,11 +21,13 @@ def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
     memory = psutil.virtual_memory().total / 2**30
     disk = _output("findmnt", "--noheadings", "--output", "FSTYPE", "--target", str(folder))
     cores = len(os.sched_getaffinity(0))
+    core = "compiled" if compiled.IS_IN_USE else "interpreted"
     facts = {
         "Hardware": f"{cores} cores of {model} ({platform.machine()}), {memory:.1f} GiB",
         "System": f"{platform.system()} {platform.release()}, with the journal on {disk}",
         "Load average before the run": f"{os.getloadavg()[0]:.2f}",
-        "Ours": f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+        "Ours": f"Python {platform.python_version()} with the core {core}, "
+        f"SQLite {sqlite3.sqlite_version}, "
         + ", ".join(f"{name} {version(name)}" for name in _DISTRIBUTIONS),
     }
     if with_node:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+from gameserver import compiled
 from gameserver.load.engine import Address
 
 PEERS = Path(__file__).parent / "peers"
@@ -53,11 +54,14 @@ def listener(protocol: str, **keys: object) -> str:
     return "[[listen]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
 
 
-def daemon(folder: Path, config: str) -> AbstractContextManager[Server]:
+def daemon(
+    folder: Path, config: str, *, interpreted: bool = False
+) -> AbstractContextManager[Server]:
     (folder / "gameserver.toml").write_text(config)
     twistd = Path(sys.executable).with_name("twistd")
     command = [str(twistd), "-n", "--pidfile=", "gameserver", "--config", "gameserver.toml"]
-    return _running(command, folder, ready="reactor class")
+    switch = ["env", f"{compiled.SWITCH}=1"] if interpreted else []
+    return _running(switch + command, folder, ready="reactor class")
 
 
 def node(folder: Path, script: str) -> AbstractContextManager[Server]:

@@ -53,9 +53,9 @@ def half_load(table: Table, bench: Bench) -> Figures:
         engine.measure(target.warm_up)
         full_rate = _sound(engine.measure(_LONGEST_LAP, matches * moves)).rate
         script.pause = period = 2 * matches / full_rate
-        # A move's round trip adds to the pause before it, so take that off.
-        round_trip = _latency(_sample(engine, target.warm_up))["p50_ms"] / 1000
-        script.pause = max(period - round_trip, period / 2)
+        # A move's round trip adds to the pause before it, so take off what a lap runs over by.
+        overrun = matches / _sample(engine, moves * period).rate - period
+        script.pause = max(period - overrun, period / 2)
         report = _sample(engine, max(bench.seconds, moves * period))  # a lap, so that games end
         return _latency(report) | {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
 

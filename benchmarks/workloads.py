@@ -55,6 +55,7 @@ def _turns(sizes: Sizes) -> Workload:
         row(ours, trial("Colyseus, schema state", contenders.colyseus_schema, True), 0.80, 0.45),
         row(ours, trial("Colyseus, bare broadcast", contenders.colyseus_bare, True), 1.7, 1.0),
         row(trial("xmlbot", contenders.xmlbot), ours, 1.5),
+        row(trial("gomokujson, interpreted", contenders.gomokujson_interpreted), ours),
     ]
     return Workload("turns", f"Turns: {sizes.matches:,} Gomoku matches, closed loop", rows)
 
@@ -69,6 +70,7 @@ def _relay(sizes: Sizes) -> Workload:
         row(ours, trial("Colyseus broadcast", contenders.colyseus_relay, True), 0.60, 0.35),
         row(ours, trial("bare Twisted", contenders.twisted_relay, True), 0.50, 0.30),
         row(trial("objectpackets", contenders.objectpackets), ours, 1.5),
+        row(trial("superlab, interpreted", contenders.superlab_interpreted), ours),
         Row("p99 latency", "p99_ms", ours),
     ]
     title = f"Relay: {sizes.rooms} rooms of {sizes.room_size} at {sizes.hertz:g} Hz"

@@ -23,7 +23,7 @@ def stamp(package: Path = PACKAGE) -> str:
     Modules that are not compiled count too, since their types and constants are built in.
     """
     files = sorted(
-        file for part in ("framework", "codecs") for file in (package / part).rglob("*.py")
+        file for part in ("framework", "codecs") for file in (package / part).rglob("[!.]*.py")
     )
     source = b"\0".join(file.read_bytes() for file in files)
     return f"{hashlib.sha256(SUFFIX.encode() + source).hexdigest()}.stamp"

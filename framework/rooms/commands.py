@@ -198,7 +198,7 @@ class ListActions(RoomCommand[tuple[Action, ...]]):
 class Play(RoomCommand[None]):
     """All of these actions or none. With `whole_turn`, they must make exactly one turn."""
 
-    actions: tuple[Action, ...]
+    actions: tuple[Action, ...] | list[Action]
     whole_turn: bool = False
 
 

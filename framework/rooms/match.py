@@ -132,8 +132,8 @@ class Match:
                 seat,
                 command.actions,
                 whole_turn=command.whole_turn,
-                at=round((now - self._began) * 1000),
-                ms=round(self.clock.used(now) * 1000),
+                at=_milliseconds(now - self._began),
+                ms=_milliseconds(self.clock.used(now)),
             )
         except OutOfTurn as untimely:
             self.fault(member, untimely.reason)
@@ -282,7 +282,11 @@ class Match:
             return None
 
     def _at(self) -> int:
-        return round((self._now() - self._began) * 1000)
+        return _milliseconds(self._now() - self._began)
+
+
+def _milliseconds(seconds: float) -> int:
+    return int(seconds * 1000 + 0.5)
 
 
 def _seat(member: Member) -> int:

@@ -60,4 +60,4 @@ class Grid:
 
     def longest_line(self, x: int, y: int) -> int:
         """The length of the longest of `lines`."""
-        return longest_line(self.cells, self.width, self.height, x, y)
+        return longest_line(self.cells, self.width, self.height, (x, y))

@@ -21,6 +21,9 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 T = TypeVar("T")
 
+Ignored = Any
+"""What a hook returns. Compiled code would hold a subclass to None."""
+
 _ENDINGS: Final = {Left, Closed, Superseded}
 
 
@@ -58,23 +61,23 @@ class Adapter(ABC, Generic[In, Out]):
     def encode(self, message: Out) -> bytes: ...
 
     @abstractmethod
-    def received(self, message: In) -> None: ...
+    def received(self, message: In) -> Ignored: ...
 
-    def happened(self, event: Event) -> None:
+    def happened(self, event: Event) -> Ignored:
         """Something happened in this player's room, or to this player."""
 
-    def opened(self) -> None:
+    def opened(self) -> Ignored:
         """The connection is new."""
 
-    def refused(self, refusal: Refusal) -> None:
+    def refused(self, refusal: Refusal) -> Ignored:
         """A command was refused, and `submit` was given nothing else to call."""
         self.listener.refusals += 1
 
-    def unreadable(self, why: str) -> None:
+    def unreadable(self, why: str) -> Ignored:
         """The decoder raised `ProtocolError`. This must close the connection."""
         self.expel(why)
 
-    def timed_out(self, why: str) -> None:
+    def timed_out(self, why: str) -> Ignored:
         """The greeting, or the rest of a message, is overdue. This must close the connection."""
         self.expel(why)
 
@@ -82,7 +85,7 @@ class Adapter(ABC, Generic[In, Out]):
         """The last bytes, sent as the connection closes for whatever reason."""
         return b""
 
-    def closed(self) -> None:
+    def closed(self) -> Ignored:
         """Cancel any timers here."""
 
     # What a protocol calls

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 C = TypeVar("C")
 
-_BEAT = 0.004
+_BEAT = 0.0041
 _PERIOD = 0.1
 _BUSY_WRITES = 1000  # in one period
 _WRITES_PER_WAIT = 100

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from twisted.python import usage
 
+from gameserver import compiled
 from gameserver.daemon.service import Daemon
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
@@ -58,6 +59,10 @@ def _banner(plan: Plan, daemon: Daemon) -> str:
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
         for each in daemon.listeners
     ]
+    if not compiled.IS_IN_USE:
+        lines.append(
+            "The core is interpreted. Compiled, it takes less CPU: see docs/performance.md."
+        )
     if web := next((each for each in daemon.listeners if each.url.startswith("http:")), None):
         flag = "" if web.url == "http://127.0.0.1:8400" else f" --server {web.url}"
         lines.append(f"Try `gameserver demo{flag}`, then open {web.url}")

@@ -52,6 +52,7 @@ def test_an_error_that_a_client_sees_fails_the_trial(bench, monkeypatch):
 
 def test_the_table_and_the_chart_give_medians_and_judge_their_ratio():
     costs = {"superlab": [9, 4, 5], "Colyseus broadcast": [10], "objectpackets": [8]}
+    costs["superlab, interpreted"] = [7]
     rounds = {name: [{"cpu_us": x, "p99_ms": 1} for x in each] for name, each in costs.items()}
     results = [runner.Result(WORKLOADS["relay"], rounds)]
     table = report.markdown(results, {}).replace("\N{MULTIPLICATION SIGN}", "x")

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, program
 
 
 def twistd(folder, config, *args, foreground=True):
@@ -124,12 +124,15 @@ def test_store_that_cannot_be_used_is_refused_and_left_alone(
 
 
 @pytest.mark.timeout(280)
-def test_wheel_runs_in_a_clean_environment(tmp_path):
+def test_wheel_runs_compiled_in_a_clean_environment(tmp_path, monkeypatch):
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    program("gcc")
+    monkeypatch.setenv("MYPYC_OPT_LEVEL", "0")  # which builds in a third of the time
+    monkeypatch.delenv("GAMESERVER_INTERPRETED", raising=False)
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
     run(sys.executable, "-m", "venv", "--without-pip", "env")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
@@ -137,6 +140,7 @@ def test_wheel_runs_in_a_clean_environment(tmp_path):
     config = all_listeners(gomokujson={"countdown": 0})
     with Daemon(tmp_path / "run", config, twistd=tmp_path / "env/bin/twistd") as daemon:
         assert run("env/bin/gameserver", "demo", "--server", daemon.url).count(" on record)") == 4
+    assert "interpreted" not in daemon.log
 
 
 def test_stopping_removes_a_unix_socket_and_folds_the_store_into_one_file(tmp_path):
