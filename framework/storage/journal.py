@@ -85,13 +85,12 @@ class Journal:
             self._timer.reset(0)
         self._is_timer_urgent = is_urgent
 
-    def _gather(self, had: int = _CROWD, until: float = math.inf) -> None:
-        """Under load, read on while each turn of the reactor adds to the batch."""
+    def _gather(self, had: int = 0, until: float = math.inf) -> None:
+        """While each turn of the reactor brings a crowd, there is a backlog: read that in too."""
         now, has = self._reactor.seconds(), len(self._waiting)
-        if has > had and now < until and self.fault is None:
-            self._timer = self._reactor.callLater(
-                0, self._gather, has, min(until, now + _GATHERING_TIME)
-            )
+        if has >= had + _CROWD and now < until and self.fault is None:
+            until = min(until, now + _GATHERING_TIME)
+            self._timer = self._reactor.callLater(0, self._gather, has, until)
         else:
             self._commit()
 

@@ -12,7 +12,7 @@ from gameserver.framework.storage.records import EntryAdded
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sql.schema import mark_format
 
-UNFILED_SIZE: Final = 512 * 1024
+UNFILED_SIZE: Final = 256 * 1024
 """Characters. Reading a match searches this much, and filing it holds up the next commit."""
 
 _BATCHES: Final = "FROM entries WHERE match_id = ''"
