@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from benchmarks.bench import Bench
 from benchmarks.contenders import SeatPair, Table, Target, Track
@@ -15,6 +16,8 @@ Figures = dict[str, float]
 _LONGEST_LAP = 120
 _LONE_RATE = 25
 _LONE_SHARE = 0.5
+_WAVE = 100
+"""Tables that are filled at once. Colyseus's are filled one by one, by its HTTP matchmaking."""
 
 
 def turns(table: Table, bench: Bench, matches: int, moves: int) -> Figures:
@@ -45,7 +48,11 @@ def relay(track: Track, bench: Bench) -> Figures:
 
 
 def half_load(table: Table, bench: Bench) -> Figures:
-    """Finds the rate of the closed loop, then has the players think for long enough to halve it."""
+    """Finds the rate of the closed loop, then has the players think for long enough to halve it.
+
+    The games began together, so at first they end together, which is a burst of far more than half
+    the load. Then they are spread out, as a server's are.
+    """
     matches, moves = bench.sizes.matches, bench.sizes.moves
     with table(bench) as target, _checked_engine() as engine:
         script = _seat(engine, target, matches, moves)
@@ -53,11 +60,20 @@ def half_load(table: Table, bench: Bench) -> Figures:
         engine.measure(target.warm_up)
         full_rate = _sound(engine.measure(_LONGEST_LAP, matches * moves)).rate
         script.pause = period = 2 * matches / full_rate
+        lap = moves * period
         # A move's round trip adds to the pause before it, so take off what a lap runs over by.
-        overrun = matches / _sample(engine, moves * period).rate - period
-        script.pause = max(period - overrun, period / 2)
-        report = _sample(engine, max(bench.seconds, moves * period))  # a lap, so that games end
-        return _latency(report) | {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
+        overrun = matches / _sample(engine, lap).rate - period
+        script.pause = pause = max(period - overrun, period / 2)
+        together = _latency(_sample(engine, max(bench.seconds, lap)))
+
+        script.pause = lap / 2  # for one move each, which puts it off by up to a lap
+        engine.measure(3 * period)
+        script.pause = pause
+        engine.measure(lap)
+        meter = _Meter(target.server)
+        report = _sample(engine, max(bench.seconds, lap))
+        load = {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
+        return meter.read(report.count) | _latency(report) | load | {"burst_ms": together["p99_ms"]}
 
 
 def lone_move(table: Table, bench: Bench) -> Figures:
@@ -126,11 +142,17 @@ def _seat(
     engine: Engine, target: Target[SeatPair], matches: int, moves: int, first_table: int = 0
 ) -> Script:
     script = Script(engine, target.address, scripted_game(moves), pause=0)
-    for table in range(first_table, first_table + matches):
-        target.seat(script, table)
-        engine.poll()
-    engine.wait_until(lambda: script.seated == 2 * matches, "Seating the players")
+    for first in range(0, matches, _WAVE):
+        last = min(first + _WAVE, matches)
+        for table in range(first, last):
+            target.seat(script, first_table + table)
+            engine.poll()
+        engine.wait_until(partial(_are_seated, script, 2 * last), "Seating the players")
     return script
+
+
+def _are_seated(script: Script, players: int) -> bool:
+    return script.seated == players
 
 
 def _sample(engine: Engine, seconds: float) -> Report:

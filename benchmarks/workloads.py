@@ -95,6 +95,8 @@ def _latency(sizes: Sizes) -> Workload:
     message = Trial("superlab, alone", partial(trials.lone_message, contenders.superlab))
     rows = [
         Row("p99 of a move", "p99_ms", half, must=10),
+        Row("The same, if all the games end together", "burst_ms", half),
+        Row("CPU per move", "cpu_us", half),
         Row("Share of the saturating rate", "load_%", half),
         Row("Median of a move", "p50_ms", move),
         Row("Median of a relayed message", "p50_ms", message),
