@@ -49,26 +49,20 @@ def add_rows(db: Connection, added: list[EntryAdded]) -> None:
 
 
 def file_batches(db: Connection) -> None:
+    # It writes before it reads, or in SQLite another process's commit could make it fail.
+    batches = db.execute(f"DELETE {_BATCHES} RETURNING number, entry").fetchall()
     rows = [
         (match, run.last, "\n".join(run.entries))
-        for match, runs in read_batches(db).items()
+        for match, runs in _sort_out(batches, "").items()
         for run in runs
     ]
-    db.execute(f"DELETE {_BATCHES}")
     insert(db, "entries", rows)
 
 
 def read_batches(db: Connection, only: str = "") -> Unfiled:
     """What is not yet filed, of every match or of only one."""
-    query = f"SELECT entry {_BATCHES} AND entry LIKE ? ORDER BY number"
-    batches: list[str] = [text for (text,) in db.execute(query, [f"%{only}%"]).fetchall()]
-    unfiled: Unfiled = {}
-    for batch in batches:
-        for line in batch.split("\n"):
-            if line.startswith(only):
-                match, number, entry = line.split(" ", 2)
-                _extend(unfiled.setdefault(match, []), int(number), entry)
-    return unfiled
+    query = f"SELECT number, entry {_BATCHES} AND entry LIKE ?"
+    return _sort_out(db.execute(query, [f"%{only}%"]).fetchall(), only)
 
 
 def read_entries(db: Connection, match: str, skip: int, unfiled: Unfiled) -> list[str]:
@@ -83,6 +77,16 @@ def read_entries(db: Connection, match: str, skip: int, unfiled: Unfiled) -> lis
     for run in filed + unfiled.get(match, []):
         found.update(enumerate(run.entries, run.last + 1 - len(run.entries)))
     return [found[number] for number in sorted(found) if number >= skip]
+
+
+def _sort_out(batches: list[tuple[int, str]], only: str) -> Unfiled:
+    unfiled: Unfiled = {}
+    for _, text in sorted(batches):
+        for line in text.split("\n"):
+            if line.startswith(only):
+                match, number, entry = line.split(" ", 2)
+                _extend(unfiled.setdefault(match, []), int(number), entry)
+    return unfiled
 
 
 def _extend(runs: list[Run], number: int, entry: str) -> None:

@@ -1,9 +1,14 @@
 """What the conformance cases cannot see, since it takes another game or a clock to turn."""
 
+from collections import Counter
+from random import Random
+
 from gameserver import Game, Grid, action
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.codec import decode_notice, encode
+from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.players import digest
+from gameserver.framework.rules.entries import standing
 from gameserver.framework.storage import sql
 from tests.support.daemon import listen
 from tests.support.rig import Rig
@@ -41,6 +46,40 @@ def test_chessboard_follows_only_a_move_that_changes_other_cells():
     assert [each.action for each in black.read()] == ["drop", "playUser"]
     white.send(requests.Drop(x=1, y=0))
     assert black.read()[1:2] == [notices.Chessboard(info="110")]
+
+
+def test_board_is_right_through_captures_undos_and_a_watcher_that_comes_and_goes():
+    class Long(Capturing):
+        board: Grid = Grid.empty(8, 1)
+
+    rig, random = Rig(listen("gomokujson", game="capturing", countdown=0), [Long]), Random(3)
+    players = black, white = user(rig, "black"), user(rig, "white")
+    black.send(requests.CreateRoom(), requests.Prepare())
+    white.send(requests.JoinRoom(roomId=1), requests.Prepare())
+    watcher, match = rig.player("watcher"), rig.core.lobby.rooms[1].match
+    drawn, kinds = ["0"] * 8, Counter()  # as a client has it, from the notices alone
+    for _ in range(300):
+        rig.wait(0.01)
+        (seat,), chance = match.referee.position.on_turn, random.random()
+        if chance < 0.1:
+            watcher.send(random.choice([commands.Watch(1), commands.Leave()]))
+        elif chance < 0.2 and any(entry.seat != seat for entry in standing(match.history)):
+            for each in players[1 - seat], players[seat]:
+                each.send(requests.RegretChess())
+        else:
+            players[seat].send(requests.Drop(x=random.randrange(8), y=0))
+        for notice in black.read():
+            kinds[notice.action] += 1
+            if isinstance(notice, notices.Dropped):
+                drawn[notice.x] = "2" if notice.user == "black" else "1"
+            elif isinstance(notice, notices.Chessboard):
+                drawn = list(notice.info)
+        truth = "".join({None: "0", 0: "2", 1: "1"}[c] for c in match.referee.game.board.cells)
+        assert "".join(drawn) == truth
+        if chance > 0.8:
+            white.send(requests.GetChessboardData())
+            assert white.read()[-1].info == truth
+    assert 50 < kinds["chessboard"] < kinds["drop"] - 50
 
 
 def test_online_count_is_told_at_most_once_in_five_seconds():

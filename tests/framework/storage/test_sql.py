@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -22,6 +23,7 @@ from gameserver.framework.storage.records import (
     SeatTaken,
     Tally,
 )
+from gameserver.framework.storage.sql.entries import UNFILED_SIZE, add_rows, file_batches
 from gameserver.framework.storage.sqlite import DataFolder
 from tests.support.streams import NAMES
 
@@ -40,7 +42,7 @@ def db(request, tmp_path):
 
 
 def move(number):
-    return Acted(number, number % 2, (Action("say", {"text": f"100% ? '\0{number}"}),))
+    return Acted(number, number % 2, (Action("say", {"text": f"100% ? '\0\n\u2028{number}"}),))
 
 
 def store_match(db, match, names="AB", outcome=None, moves=0, listed=True, accounts=(None, None)):
@@ -66,6 +68,50 @@ def test_match_reads_back_whole_even_if_its_commit_is_repeated(db):
     assert [seat.name for seat in stored.summary.seats] == NAMES[2:]
     assert sql.load_match(db, "a", skip=249).entries == (move(249),)
     assert sql.load_match(db, "\0") is None
+
+
+def test_entries_read_back_whole_however_they_are_batched_repeated_and_filed(db):
+    random, counts = Random(1), {"a": 0, "ab": 0, "b": 0}
+    for match in counts:
+        store_match(db, match)
+    for _ in range(80):
+        batch = []
+        for match in random.choices(list(counts), k=random.randrange(6)):
+            batch.append(EntryAdded(match, counts[match], dump_entry(move(counts[match]))))
+            counts[match] += 1
+        # A commit that is tried again has grown by what came meanwhile.
+        for attempt in [batch[: random.randrange(6)], batch][random.randrange(2) :]:
+            transaction(db, sql.append, attempt)
+            if random.random() < 0.2:
+                transaction(db, file_batches)
+        match = random.choice(list(counts))
+        skip = random.randrange(counts[match] + 2)
+        assert sql.load_match(db, match, skip).entries == tuple(
+            map(move, range(skip, counts[match]))
+        )
+    loaded = {each.summary.id: each.entries for each in sql.load_running(db)}
+    assert loaded == {match: tuple(map(move, range(count))) for match, count in counts.items()}
+
+
+def test_batches_are_filed_once_they_are_large(db):
+    moves = UNFILED_SIZE // len(dump_entry(move(0)))
+    store_match(db, "a", moves=moves // 2)
+    assert db.execute("SELECT match_id FROM entries").fetchall() == [("",)]
+    store_match(db, "b", moves=moves // 2)
+    rows = db.execute("SELECT match_id, number FROM entries ORDER BY match_id").fetchall()
+    assert rows == [("a", moves // 2 - 1), ("b", moves // 2 - 1)]
+
+
+def test_store_of_format_1_is_marked_only_when_it_gets_a_batch(db):
+    def marked():
+        return db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
+
+    db.execute("UPDATE meta SET value = '1' WHERE name = 'format'")
+    store_match(db, "a")
+    transaction(db, sql.append, [EntryAdded("a", 0, dump_entry(move(0)))], add_rows)
+    assert marked() == [("1",)]
+    transaction(db, sql.append, [EntryAdded("a", 1, dump_entry(move(1)))])
+    assert (marked(), sql.load_match(db, "a").entries) == ([("2",)], (move(0), move(1)))
 
 
 def test_failed_transaction_leaves_nothing(db):

@@ -1,0 +1,62 @@
+"""Which core is imported. The wheel's test builds a real one."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gameserver import compiled
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """With a build that is up to date, but whose one module cannot be loaded."""
+    unbuilt = shutil.ignore_patterns("__pycache__", compiled.FOLDER.name)
+    for part in "gameserver", "framework", "codecs", "games", "observers":
+        shutil.copytree(ROOT / part, tmp_path / part, symlinks=True, ignore=unbuilt)
+    shutil.copy(ROOT / "hatch_build.py", tmp_path)
+    (folder := tmp_path / "gameserver" / compiled.FOLDER.name).mkdir()
+    (folder / f"gameserver.framework.rules.cells{compiled.SUFFIX}").touch()
+    (folder / compiled.stamp()).touch()
+    return tmp_path
+
+
+def python(folder, *args, **variables):
+    variables = os.environ | {compiled.SWITCH: ""} | variables
+    command = [sys.executable, *args]
+    return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+
+
+def tries_the_build(folder, **variables):
+    done = python(folder, "-c", "import gameserver", **variables)
+    assert not done.returncode or f"cells{compiled.SUFFIX}" in done.stderr
+    return bool(done.returncode)
+
+
+def test_a_build_is_used_only_until_its_source_is_edited(checkout):
+    (checkout / "framework/.#limits.py").symlink_to("an editor's lock")
+    assert tries_the_build(checkout)
+    assert not tries_the_build(checkout, **{compiled.SWITCH: "1"})
+    with (checkout / "framework/limits.py").open("a") as file:
+        file.write("# An edit.\n")
+    assert not tries_the_build(checkout)
+
+
+def test_without_a_compiler_the_build_says_so_and_the_wheel_is_pure(checkout):
+    assert python(checkout, "hatch_build.py", CC="no-cc").returncode == 0  # it is up to date
+    (checkout / "framework/new.py").touch()
+    assert (
+        "needs no-cc and Python's header" in python(checkout, "hatch_build.py", CC="no-cc").stderr
+    )
+
+    for name in "pyproject.toml", "README.md":
+        shutil.copy(ROOT / name, checkout)
+    built = python(checkout, "-m", "build", "--no-isolation", "--wheel", CC="no-cc")
+    assert "The core stays interpreted" in built.stdout + built.stderr
+    (wheel,) = (checkout / "dist").glob("*-py3-none-any.whl")
+    assert compiled.FOLDER.name.encode() not in wheel.read_bytes()
