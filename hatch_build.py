@@ -17,7 +17,7 @@ ROOT = Path(__file__).parent
 MODULES = {
     "framework": "core timing",
     "framework/rooms": "bus clock desk grid_watch interval kickoff lobby match outbox outlook"
-    " presence recorder room roster stage undo",
+    " presence recorder room roster stage undo vetting",
     "framework/rules": "cells checkpoint position referee specs",
     "framework/storage": "journal",
     "framework/storage/sql": "entries",
@@ -97,7 +97,14 @@ class CompileHook(BuildHookInterface[Any]):
         self._scratch.cleanup()
 
 
-if __name__ == "__main__" and not _LOADER["is_current"]():
+def _is_up_to_date() -> bool:
+    """Whether the checkout's build is of this source, and by this script and its mypyc."""
+    stamp: Path = _LOADER["FOLDER"] / _LOADER["stamp"]()
+    changed = max((ROOT / name).stat().st_mtime for name in ("hatch_build.py", "pyproject.toml"))
+    return stamp.exists() and stamp.stat().st_mtime >= changed
+
+
+if __name__ == "__main__" and not _is_up_to_date():
     try:
         compile_core(_LOADER["FOLDER"])
     except NotCompiled as why:

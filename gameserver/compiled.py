@@ -29,10 +29,6 @@ def stamp(package: Path = PACKAGE) -> str:
     return f"{hashlib.sha256(SUFFIX.encode() + source).hexdigest()}.stamp"
 
 
-def is_current() -> bool:
-    return FOLDER.is_dir() and (FOLDER / stamp()).exists()
-
-
 class _Finder:
     def __init__(self) -> None:
         self._files = {file.name.removesuffix(SUFFIX): file for file in FOLDER.glob(f"*{SUFFIX}")}
@@ -41,7 +37,7 @@ class _Finder:
         return spec_from_file_location(name, self._files[name]) if name in self._files else None
 
 
-IS_IN_USE = not os.environ.get(SWITCH) and is_current()
+IS_IN_USE = not os.environ.get(SWITCH) and FOLDER.is_dir() and (FOLDER / stamp()).exists()
 
 if IS_IN_USE:
     sys.meta_path.insert(0, _Finder())

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,8 @@ def checkout(tmp_path):
     unbuilt = shutil.ignore_patterns("__pycache__", compiled.FOLDER.name)
     for part in "gameserver", "framework", "codecs", "games", "observers":
         shutil.copytree(ROOT / part, tmp_path / part, symlinks=True, ignore=unbuilt)
-    shutil.copy(ROOT / "hatch_build.py", tmp_path)
+    for name in "hatch_build.py", "pyproject.toml", "README.md":
+        shutil.copy(ROOT / name, tmp_path)
     (folder := tmp_path / "gameserver" / compiled.FOLDER.name).mkdir()
     (folder / f"gameserver.framework.rules.cells{compiled.SUFFIX}").touch()
     (folder / compiled.stamp()).touch()
@@ -49,13 +51,11 @@ def test_a_build_is_used_only_until_its_source_is_edited(checkout):
 
 def test_without_a_compiler_the_build_says_so_and_the_wheel_is_pure(checkout):
     assert python(checkout, "hatch_build.py", CC="no-cc").returncode == 0  # it is up to date
-    (checkout / "framework/new.py").touch()
+    os.utime(checkout / "hatch_build.py", (time.time() + 1,) * 2)
     assert (
         "needs no-cc and Python's header" in python(checkout, "hatch_build.py", CC="no-cc").stderr
     )
 
-    for name in "pyproject.toml", "README.md":
-        shutil.copy(ROOT / name, checkout)
     built = python(checkout, "-m", "build", "--no-isolation", "--wheel", CC="no-cc")
     assert "The core stays interpreted" in built.stdout + built.stderr
     (wheel,) = (checkout / "dist").glob("*-py3-none-any.whl")

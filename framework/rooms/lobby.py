@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from twisted.logger import Logger
+
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.rooms import commands, desk, steward
 from gameserver.framework.rooms.bus import Reply
@@ -24,6 +26,9 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.text import storable
 
 _STOPPING = Refusal(Code.FAILED, "The server is stopping.")
+_FAILED = Refusal(Code.FAILED, "The server failed. Its log has the cause.")
+
+log = Logger(namespace="gameserver")
 
 
 class Lobby:
@@ -52,6 +57,9 @@ class Lobby:
                 self._route(connection, command, reply)
         except Refuse as refuse:
             reply(refuse.refusal)
+        except Exception:
+            log.failure("The lobby failed on {kind}", kind=type(command).__name__)
+            reply(_FAILED)
 
     def open_room(self, venue: Venue, name: str, key: str | None, number: int = 0) -> Room:
         number = number or next(self.room_numbers)

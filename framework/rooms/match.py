@@ -49,8 +49,7 @@ class Match:
         options: JsonObject,
         past: Sequence[Entry] = (),
     ) -> None:
-        game = referee.game
-        dimensions, refereed = guard.run(asking.measures, game)
+        dimensions, refereed = guard.run(asking.measures, referee.game)
         self.info = MatchInfo(match, tuple(players), options, dimensions, refereed)
         self.referee = referee
         self._is_realtime = referee.rules.is_realtime
@@ -70,8 +69,8 @@ class Match:
         """What has been worked out about the position, until it changes."""
         self._faults: dict[int, int] = {}
         self._undo: UndoRequest | None = None
-        self._tick_time = game.tick_time
-        self._match_time = stage.venue.settings.match_time or game.match_time
+        self._tick_time = referee.rules.tick_time
+        self._match_time = stage.venue.settings.match_time or referee.rules.match_time
         self._ticker = stage.alarm(self._tick) if self._tick_time else None
         self._limit = stage.alarm(self._time_up) if self._match_time else None
         self._thinner: Alarm | None = None

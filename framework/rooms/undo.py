@@ -14,8 +14,7 @@ ANSWER_TIME = 30
 
 def entries_to_undo(referee: Referee, history: Sequence[Entry], seat: int) -> int:
     """How many `Acted` entries lie between now and the start of the seat's last turn."""
-    game = referee.game
-    if game.pace != "turns" or game.tick_time:
+    if referee.game.pace != "turns" or referee.rules.tick_time:
         raise Refuse(Code.CONFLICT, "There is no undo in a game that is not played turn by turn.")
     if referee.rules.has_secrets or referee.position.used_chance:
         raise Refuse(Code.CONFLICT, "There is no undo in a game with secrets or chance.")

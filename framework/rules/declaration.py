@@ -30,6 +30,11 @@ class Rules:
             (name for name, field in game.model_fields.items() if field.annotation is Grid), None
         )
         _check_the_rest(game)
+        self.tick_time = float(game.tick_time or 0) or None
+        self.match_time = float(game.match_time or 0) or None
+
+    def __deepcopy__(self, _memo: object) -> "Rules":
+        return self  # it never changes
 
     @cached_property
     def candidates(self) -> list[Action] | None:

@@ -17,12 +17,15 @@ class Grid:
     height: int
     cells: list[int | None]
 
+    def __post_init__(self) -> None:
+        self.cells = list(self.cells)  # so that a grid made from another's cells is its own
+
     @classmethod
     def empty(cls, width: int, height: int) -> Self:
         return cls(width=width, height=height, cells=[None] * (width * height))
 
     def __deepcopy__(self, _memo: object) -> Self:
-        return replace(self, cells=self.cells.copy())
+        return replace(self)
 
     def __contains__(self, point: Point) -> bool:
         return 0 <= point[0] < self.width and 0 <= point[1] < self.height

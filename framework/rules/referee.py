@@ -208,6 +208,9 @@ class Referee:
             self._take_checkpoint()
         return self._twin(self._checkpoint)
 
+    def __deepcopy__(self, _memo: object) -> "Referee":
+        return self.copy()
+
     def _allows(self, seat: int, action: Action) -> bool:
         spec = self.rules.actions[action.name]
         try:

@@ -7,14 +7,22 @@ from typing import Any, Final, Generic, TypeVar
 from mypy_extensions import mypyc_attr
 from twisted.internet.defer import Deferred, ensureDeferred
 
-from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Refusal, Welcome
+from gameserver.framework.rooms.commands import (
+    Command,
+    Connect,
+    Disconnect,
+    Refusal,
+    Refuse,
+    Welcome,
+)
 from gameserver.framework.rooms.events import Closed, Envelope, Event, Left, Superseded
 from gameserver.framework.rooms.players import Member, Player
 from gameserver.framework.rooms.snapshots import RoomInfo, Scene
+from gameserver.framework.rooms.vetting import vetted
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.records import Account
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.codec import Decoder
+from gameserver.framework.wire.codec import Bytes, Decoder
 from gameserver.framework.wire.connection import Connection
 
 In = TypeVar("In")
@@ -46,6 +54,12 @@ class Adapter(ABC, Generic[In, Out]):
     room: RoomInfo | None = None
     _bus_id: int | None = None
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name in "player", "room":
+            if vars(cls).get(name, name) is None:
+                delattr(cls, name)  # it would hide the compiled class's own
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.listener = connection.listener
@@ -55,13 +69,16 @@ class Adapter(ABC, Generic[In, Out]):
     # What a protocol defines
 
     @abstractmethod
-    def make_decoder(self) -> Decoder[In]: ...
+    def make_decoder(self) -> Decoder[In]:
+        raise NotImplementedError
 
     @abstractmethod
-    def encode(self, message: Out) -> bytes: ...
+    def encode(self, message: Out) -> Bytes:
+        raise NotImplementedError
 
     @abstractmethod
-    def received(self, message: In) -> Ignored: ...
+    def received(self, message: In) -> Ignored:
+        raise NotImplementedError
 
     def happened(self, event: Event) -> Ignored:
         """Something happened in this player's room, or to this player."""
@@ -81,7 +98,7 @@ class Adapter(ABC, Generic[In, Out]):
         """The greeting, or the rest of a message, is overdue. This must close the connection."""
         self.expel(why)
 
-    def farewell(self) -> bytes:
+    def farewell(self) -> Bytes:
         """The last bytes, sent as the connection closes for whatever reason."""
         return b""
 
@@ -127,7 +144,7 @@ class Adapter(ABC, Generic[In, Out]):
         *,
         account: Account | None = None,
         secret: str | None = None,
-        reclaim: bool = False,
+        reclaim: object = False,
         games: Collection[str] | None = None,
         extra: JsonObject | None = None,
     ) -> None:
@@ -142,7 +159,7 @@ class Adapter(ABC, Generic[In, Out]):
             extra=extra,
         )
         self.submit(
-            Connect(player, frozenset(games) if games else self.listener.games, reclaim),
+            Connect(player, frozenset(games) if games else self.listener.games, bool(reclaim)),
             then,
             otherwise,
         )
@@ -174,6 +191,12 @@ class Adapter(ABC, Generic[In, Out]):
             finally:
                 connection.release()
 
+        try:
+            command = vetted(command)
+        except Refuse as refuse:
+            connection.hold()
+            self.core.bus.run([(answered, (refuse.refusal,))])
+            return
         if self._bus_id is None:
             self._bus_id = self.core.bus.attach(self._deliver)
         if noise := command.noise:

@@ -5,6 +5,8 @@ from typing import Protocol, TypeVar
 
 M_co = TypeVar("M_co", covariant=True)
 
+Bytes = bytes | bytearray | memoryview
+
 
 class ProtocolError(Exception):
     """The peer sent something after which its stream cannot be read any further."""

@@ -14,7 +14,7 @@ from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
 from gameserver.framework.wire.byte_queue import ByteQueue
-from gameserver.framework.wire.codec import Goodbye, ProtocolError
+from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 from gameserver.framework.wire.intake import Input
 from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_MESSAGES, SLICE_SECONDS, Pacer
@@ -89,11 +89,11 @@ class Connection:
         if (self._has_unread or self._has_input_ended) and not (self._holds or self._is_pumping):
             self._switchboard.pump_soon(self)
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: Bytes) -> None:
         if len(data) and not self.is_closing:
             if not self._pending.size:
                 self._switchboard.flush_soon(self)
-            self._pending.add(data)
+            self._pending.add(data if isinstance(data, bytes) else bytes(data))
 
     def close(self, cause: Reason, fault: str | None = None) -> None:
         """Flush, end our side and linger: closing on unread input could destroy what we sent."""

@@ -1,7 +1,7 @@
 """How a protocol declares itself: the object behind a `gameserver.codecs` entry point."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gameserver.framework.rooms.players import Traits
@@ -34,6 +34,10 @@ class WireProtocol:
     """The protocol that its players are recorded under, if it only hosts another one."""
     scheme: str = "tcp"
     """How its address is written for people."""
+
+    def __post_init__(self) -> None:
+        flags = Traits(*map(bool, astuple(self.traits)))  # compiled code would not take a 1
+        object.__setattr__(self, "traits", flags)
 
 
 def why_not_these(rules: Rules, needed: dict[str, tuple[str, ...]]) -> str | None:

@@ -15,7 +15,7 @@ from websockets.speedups import apply_mask
 
 from gameserver.framework.wire.adapter import Adapter, In, Out
 from gameserver.framework.wire.byte_queue import ByteQueue
-from gameserver.framework.wire.codec import Goodbye, ProtocolError
+from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 
 M = TypeVar("M")
 
@@ -26,9 +26,9 @@ _MASKED_HEADER: Final = 6
 _HEADERS: Final = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
 
 
-def text_frame(payload: bytes) -> bytes:
+def text_frame(payload: Bytes) -> bytes:
     if len(payload) < _SHORT:
-        return _HEADERS[len(payload)] + payload
+        return _HEADERS[len(payload)] + (payload if isinstance(payload, bytes) else bytes(payload))
     return Frame(Opcode.TEXT, payload).serialize(mask=False)
 
 
@@ -131,7 +131,7 @@ class WebSocketAdapter(Adapter[In, Out]):
         """Read one message. It is `bytes` if the peer sent it as binary."""
 
     @abstractmethod
-    def render(self, message: Out) -> bytes:
+    def render(self, message: Out) -> Bytes:
         """Write one message, as UTF-8."""
 
     def make_decoder(self) -> FrameDecoder[In]:

@@ -1,8 +1,9 @@
 """The same statements, against both databases."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -160,6 +161,20 @@ def test_only_matches_that_ended_long_enough_ago_expire(db):
     store_match(db, "b", moves=1)
     assert [sql.delete_expired(db, before, 9) for before in (100, 101)] == [0, 1]
     assert db.execute("SELECT match_id FROM entries").fetchall() == [("b",)]
+
+
+def test_match_is_deleted_though_another_process_commits_meanwhile(tmp_path):
+    def execute(*statement):
+        with suppress(sqlite3.OperationalError):  # it would wait
+            transaction(daemon, sql.append, [AnnouncementSet(str(statement))])
+        return command.execute(*statement)
+
+    (store := DataFolder(tmp_path)).claim()
+    with closing(store.connect()) as daemon, closing(store.connect()) as command:
+        daemon.execute("PRAGMA busy_timeout = 0")
+        store_match(daemon, "a", outcome=Outcome(Reason.DRAW), moves=3)
+        transaction(SimpleNamespace(execute=execute), sql.delete_matches, ["a"])
+        assert daemon.execute("SELECT * FROM entries").fetchall() == []
 
 
 def test_commits_are_synced(db):
