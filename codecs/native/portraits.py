@@ -64,5 +64,5 @@ def game(rules: Rules) -> notices.Game:
         has_secrets=rules.has_secrets,
         version=declared.version,
         actions={name: spec.schema for name, spec in actions.items()},
-        waiting_actions=tuple(n for n, spec in actions.items() if spec.manner.when != "playing"),
+        waiting_actions=tuple(n for n, spec in actions.items() if spec.is_for_waiting),
     )

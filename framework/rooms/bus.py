@@ -78,10 +78,10 @@ class Bus:
 
     def _do(self, job: Job) -> None:
         try:
-            if isinstance(job, tuple):
-                job[0](*job[1])
-            else:
+            if isinstance(job, Envelope):
                 self._deliver(job)
+            else:
+                job[0](*job[1])
         except Exception:
             log.failure("A job on the bus failed")
 

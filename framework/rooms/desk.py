@@ -52,11 +52,14 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
 
 
 def _play(room: Room, member: Member, command: Play) -> None:
-    rules = room.stage.rules
-    if rules.host_actions and any(each.name in rules.host_actions for each in command.actions):
-        room.stage.require_host(member, *Policy)
+    is_lasting = False
+    for action in command.actions:
+        if (spec := room.stage.specs.get(action.name)) is not None:
+            is_lasting = is_lasting or spec.is_lasting
+            if spec.is_host_only:
+                room.stage.require_host(member, *Policy)
     entry = (room.match or room.interval).play(member, command)
-    if rules.lasting_actions:
+    if is_lasting:
         room.interval.remember(member, entry.actions)
 
 

@@ -1,6 +1,7 @@
 """What the core tells connections and observers, once it is safely stored."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from gameserver.framework.rooms.players import Member, Player
 from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
@@ -13,8 +14,7 @@ class Event:
     __slots__ = ()
 
 
-@frozen
-class Envelope:
+class Envelope(NamedTuple):
     event: Event
     room: RoomInfo | None
     """The room just after the event, or None for an event of the lobby."""

@@ -35,7 +35,7 @@ class Interval:
     def remember(self, member: Member, actions: Sequence[Action]) -> None:
         """Note any of these actions that last."""
         for action in actions:
-            if action.name in self._stage.rules.lasting_actions:
+            if self._stage.specs[action.name].is_lasting:
                 key = member.player.id, action.name
                 self._lasting.pop(key, None)
                 self._lasting[key] = action
@@ -52,7 +52,7 @@ class Interval:
         return tuple(
             action
             for (player, name), action in self._lasting.items()
-            if player == viewer or not rules.has_secrets or rules.actions[name].manner.public
+            if player == viewer or not rules.has_secrets or rules.actions[name].is_public
         )
 
     def set_up_match(self, order: Sequence[Member]) -> Referee:

@@ -37,7 +37,6 @@ class MatchIds:
 class Recorder:
     def __init__(self, stage: Stage, match: str, entries: int = 0) -> None:
         self._stage = stage
-        self._specs = stage.rules.actions
         self._match = match
         self.entries = entries
         self._transient: dict[object, Acted] = {}
@@ -97,7 +96,7 @@ class Recorder:
 
     def _likeness(self, entry: Acted) -> object:
         actions = entry.actions
-        spec = self._specs[actions[0].name]
+        spec = self._stage.specs[actions[0].name]
         if len(actions) > 1 or spec.thin_by is None:
             return id(entry)
         if not spec.thin_by:

@@ -47,6 +47,7 @@ class Stage:
         self.services = services
         self.venue = venue
         self.rules = venue.rules
+        self.specs = venue.rules.actions
         self._has_secrets = venue.rules.has_secrets
         self.key = key
         self.roster = Roster()

@@ -20,8 +20,6 @@ class Rules:
         self.name = _name(game)
         self.players = _players(game)
         self.actions = _actions(game)
-        self.host_actions = {name for name, spec in self.actions.items() if spec.manner.host_only}
-        self.lasting_actions = {name for name, spec in self.actions.items() if spec.manner.lasting}
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
@@ -39,7 +37,7 @@ class Rules:
     @cached_property
     def candidates(self) -> list[Action] | None:
         """Every action that a match could take, or None if they are too many to list."""
-        lists = [spec.candidates for spec in self.actions.values() if spec.manner.when != "waiting"]
+        lists = [spec.candidates for spec in self.actions.values() if spec.is_for_play]
         return None if None in lists else [action for each in lists for action in each or ()]
 
     @property

@@ -22,14 +22,15 @@ _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class ActionSpec:
-    """One declared action: its rule, its manner, and the model of its arguments."""
+    """One declared action: its rule, its manner as plain flags, and the check of its arguments."""
 
     def __init__(self, name: str, rule: Callable[..., None], manner: Manner) -> None:
         self.name = name
         self.rule = rule
-        self.manner = manner
         self.is_for_play = manner.when != "waiting"
         self.is_for_waiting = manner.when != "playing"
+        self.is_host_only = manner.host_only
+        self.is_lasting = manner.lasting
         self.is_public = manner.public
         self.checks_first = manner.checks_first
         self.thin_by = manner.thin_by

@@ -48,7 +48,7 @@ class Report:
         yield f"{name}: no fault in {matches} ({_count(self.steps, 'step', 'steps')})."
         yield "  Endings: " + ", ".join(f"{n} {how}" for how, n in self.endings.most_common())
         actions = self.rules.actions.items()
-        if missed := [n for n, a in actions if a.manner.when != "waiting" and n not in self.taken]:
+        if missed := [n for n, a in actions if a.is_for_play and n not in self.taken]:
             yield f"  Never accepted, so hardly checked: {', '.join(missed)}"
 
     def _failure(self, finding: Finding) -> Iterator[str]:
@@ -107,7 +107,7 @@ def _with_lasting(setup: Setup) -> Setup:
     lasting = tuple(
         (random.randrange(setup.players), moves.make_up(spec, random, []))
         for spec in setup.rules.actions.values()
-        if spec.manner.lasting and spec.manner.when != "playing" and random.random() < 0.5
+        if spec.is_lasting and random.random() < 0.5
     )
     if lasting:
         try:

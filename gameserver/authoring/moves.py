@@ -51,7 +51,7 @@ def make_up(spec: ActionSpec, random: Random, seen: list[Json]) -> Action:
 
 
 def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
-    specs = [spec for spec in referee.rules.actions.values() if spec.manner.when != "waiting"]
+    specs = [spec for spec in referee.rules.actions.values() if spec.is_for_play]
     seen = list(dict.fromkeys(scalars(referee.view(seat))))
     return (make_up(random.choice(specs), random, seen) for _ in range(GUESSES if specs else 0))
 

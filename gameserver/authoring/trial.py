@@ -65,7 +65,7 @@ class Trial:
             if action in self._listed.get(step.seat, ()):
                 raise Fault(Kind.MISLISTED, f"legal_actions lists it, but: {refusal}")
             spec = self.referee.rules.actions.get(action.name)
-            if spec is not None and spec.manner.checks_first:
+            if spec is not None and spec.checks_first:
                 self._compare(Kind.HASTY, "The last step is refused, yet {} is {} and was {}.")
         self._compare(Kind.UNREPEATABLE, "Rebuilt after a refusal, {} is {} instead of {}.")
 

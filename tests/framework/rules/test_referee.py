@@ -206,6 +206,19 @@ def test_grid_finds_lines_and_does_not_wrap():
         grid[-1, 0]
 
 
+def test_plain_arguments_keep_their_defaults_bounds_and_order():
+    class Plain(Adding):
+        @action
+        def add(self, turn, number: int = Field(3, le=5), twice: bool = False, by: float = 1.0):
+            self.added.append(number)
+
+    spec = Rules(Plain).actions["add"]
+    assert [*spec.bind({"by": "2"})[0].items()] == [("number", 3), ("twice", False), ("by", 2.0)]
+    for wrong, why in ({"number": 6}, "less than"), ({"by": "inf"}, "finite"), ({"x": 1}, "Extra"):
+        with pytest.raises(IllegalMove, match=why):
+            spec.bind(wrong)
+
+
 class Converting(Game):
     name = "converting"
     seats = ("only",)
