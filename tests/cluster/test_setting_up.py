@@ -12,17 +12,18 @@ from gameserver.framework.config import make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.postgres import PostgresStore
-from tests.daemon.test_keeping_data import FORMAT_1
+from tests.daemon.test_keeping_data import FORMATS
 from tests.daemon.test_starting import refusal, twistd
 from tests.support.daemon import all_listeners, run_cli
 from tests.support.needs import ROOT
 from tests.support.tables import gomoku_user
 
 
-def test_migration_copies_everything_and_a_running_match_resumes(cluster, stack, tmp_path):
+@pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
+def test_migration_copies_everything_and_a_running_match_resumes(cluster, stack, tmp_path, dump):
     (tmp_path / "old").mkdir()
     old = stack.enter_context(closing(sqlite3.connect(tmp_path / "old/gameserver.db")))
-    old.executescript(FORMAT_1.read_text())
+    old.executescript(dump.read_text())
     (tmp_path / "cluster.toml").write_text(cluster.config)
     command = "migrate", "--config", tmp_path / "cluster.toml", "--data", tmp_path / "old"
     assert "Copied 5 matches and 2 accounts." in run_cli(*command).stdout

@@ -14,7 +14,7 @@ from gameserver.framework.wire.client import UnexpectedMessage
 from tests.support.daemon import Daemon, all_listeners, eventually, run_cli
 from tests.support.tables import gomoku_pair, gomoku_user, xml_pair
 
-FORMAT_1 = Path(__file__).with_name("format_1.sql")
+FORMATS = [Path(__file__).with_name(f"format_{number}.sql") for number in (1, 2)]
 
 
 def test_backup_of_a_live_store_restores(daemon, stack, tmp_path):
@@ -57,12 +57,13 @@ def test_matches_are_kept_as_long_as_configured_once_they_are_over(start_daemon,
     assert daemon.get("/api/matches")["matches"][0]["players"][0] == running.name
 
 
-def test_format_1_opens_whole(tmp_path, stack):
-    """Every later release must pass this with the fixture as it is."""
+@pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
+def test_every_format_opens_whole(tmp_path, stack, dump):
+    """Every later release must pass this with the fixtures as they are."""
     daemon = Daemon(tmp_path)
     daemon.data.mkdir()
     with closing(sqlite3.connect(daemon.data / "gameserver.db")) as db:
-        db.executescript(FORMAT_1.read_text())
+        db.executescript(dump.read_text())
     stack.enter_context(daemon)
     matches = [daemon.get(f"/api/matches/{m['id']}") for m in daemon.get("/api/matches")["matches"]]
     assert [
