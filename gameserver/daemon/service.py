@@ -151,7 +151,7 @@ class Daemon(Service):
 def _calm_the_collector() -> None:
     """A move's objects live until its commit, so the default of 700 would trace most of them.
 
-    The young generations stay small, since collecting one holds up every move in flight.
+    The middle generation is kept small, since collecting it holds up every move in flight.
     """
     gc.freeze()
-    gc.set_threshold(2000, 2, 75)
+    gc.set_threshold(5000, 2, 30)
