@@ -97,8 +97,9 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
     def happened(self, event: events.Event) -> None:
         match event:
             case Recorded():
-                if self.awaits_colour or not self.is_own(event):
-                    self.pass_on(event)
+                if self.is_own(event) and not self.awaits_colour:
+                    return
+                self.pass_on(event)
             case events.Said(member=member) if not self.is_me(member):
                 same_protocol = member.player.protocol == self.listener.plan.protocol.name
                 self.chat(
