@@ -4,10 +4,10 @@ import globals from "globals";
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: [".venv/", "gameserver/"] },
+  { ignores: [".venv/", "gameserver/{framework,codecs,games,observers}/"] },
   js.configs.recommended,
   {
-    files: ["observers/viewer/static/*.js"],
+    files: ["gameserver/server/web/static/*.js"],
     languageOptions: { ecmaVersion: 2023, globals: globals.browser },
     rules: {
       eqeqeq: ["error", "always", { null: "ignore" }],

@@ -14,20 +14,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parent
 
-MODULES = {
-    "framework": "core timing",
-    "framework/rooms": "bus clock desk grid_watch interval kickoff lobby match outbox outlook"
-    " presence recorder room roster stage undo vetting",
-    "framework/rules": "cells checkpoint position referee specs",
-    "framework/storage": "journal",
-    "framework/storage/sql": "entries",
-    "framework/wire": "adapter byte_queue connection intake output pacing switchboard websocket",
-    "codecs/gomokujson": "adapter board",
-    "codecs/objectpackets": "actions adapter positions",
-    "codecs/superlab": "adapter codec",
-    "codecs/xmlbot": "adapter codec notation plain writing",
-}
-
 # Other packages are left untyped, so that the result does not depend on what is installed.
 _SETUP = """
 import os
@@ -61,13 +47,12 @@ def compile_core(target: Path) -> None:
     if not shutil.which(compiler) or not Path(sysconfig.get_path("include"), "Python.h").exists():
         raise NotCompiled(f"compiling it needs {compiler} and Python's header files.")
     print("Compiling the core, which takes about a minute.", file=sys.stderr)
-    files = [
-        f"gameserver/{at}/{name}.py" for at, names in MODULES.items() for name in names.split()
-    ]
+    files = [f"gameserver/{file}" for file in _LOADER["FILES"]]
     with tempfile.TemporaryDirectory() as scratch:
         package, built = Path(scratch, "gameserver"), Path(scratch, "out")
         for part in "framework", "codecs":
             shutil.copytree(ROOT / part, package / part)
+        shutil.copy(ROOT / "gameserver/protocol.py", package)
         command = [sys.executable, "-c", _SETUP, *files]
         done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
         if done.returncode:
@@ -100,7 +85,10 @@ class CompileHook(BuildHookInterface[Any]):
 def _is_up_to_date() -> bool:
     """Whether the checkout's build is of this source, and by this script and its mypyc."""
     stamp: Path = _LOADER["FOLDER"] / _LOADER["stamp"]()
-    changed = max((ROOT / name).stat().st_mtime for name in ("hatch_build.py", "pyproject.toml"))
+    # The modules that are not compiled count too, since their types are built in.
+    sources = [file for part in ("framework", "codecs") for file in (ROOT / part).rglob("[!.]*.py")]
+    sources += ROOT / "hatch_build.py", ROOT / "pyproject.toml"
+    changed = max(file.stat().st_mtime for file in sources)
     return stamp.exists() and stamp.stat().st_mtime >= changed
 
 

@@ -14,9 +14,9 @@ from benchmarks.backends import Postgres, Redis, cluster_table
 from benchmarks.bench import Bench
 from benchmarks.clients import boardgame, colyseus
 from benchmarks.servers import Server, listener
-from gameserver.load import relay, turns
-from gameserver.load.engine import Address, Engine
-from gameserver.load.turns import Script
+from gameserver.tools.load import relay, turns
+from gameserver.tools.load.engine import Address, Engine
+from gameserver.tools.load.turns import Script
 
 _MEETING_TIME = 1
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from gameserver import compiled
-from gameserver.load.engine import Address
+from gameserver.tools.load.engine import Address
 
 PEERS = Path(__file__).parent / "peers"
 

@@ -14,13 +14,13 @@ from benchmarks.bench import Bench
 from benchmarks.servers import BenchmarkError, daemon, listener
 from gameserver.codecs.gomokujson.client import fetch_uuid
 from gameserver.framework.config import DEFAULT_DATA
-from gameserver.framework.rooms.recorder import MatchIds
+from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.rules.entries import ENTRY, OPENING
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.sqlite import DataFolder
-from gameserver.load.engine import PATIENCE, running_engine
-from gameserver.load.turns import SHORTEST_GAME, seat_players
+from gameserver.tools.load.engine import PATIENCE, running_engine
+from gameserver.tools.load.turns import SHORTEST_GAME, seat_players
 
 _MATCHES_PER_COMMIT = 5000
 

@@ -8,8 +8,8 @@ from functools import partial
 from benchmarks.bench import Bench
 from benchmarks.contenders import SeatPair, Table, Target, Track
 from benchmarks.servers import BenchmarkError, Server
-from gameserver.load.engine import Engine, Report, now, running_engine
-from gameserver.load.turns import Script, scripted_game
+from gameserver.tools.load.engine import Engine, Report, now, running_engine
+from gameserver.tools.load.turns import Script, scripted_game
 
 Figures = dict[str, float]
 

@@ -1,5 +1,6 @@
 """One server's core, put together: all that listeners and observers are given."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -7,9 +8,11 @@ from typing import Any, TypeVar
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.limits import Limits
+from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.router import Router
+from gameserver.framework.node import Node
 from gameserver.framework.rooms.bus import Bus, Subscriber
-from gameserver.framework.rooms.lobby import Lobby
-from gameserver.framework.rooms.stage import Services
+from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.storage.accounts import Accounts
 from gameserver.framework.storage.database import Database
@@ -28,7 +31,8 @@ class Core:
         time: GameTime,
         database: Database,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
-        bus: Bus | None = None,
+        node: Node | None = None,
+        make_router: Callable[["Core"], Router] | None = None,
     ) -> None:
         self.data = data
         self.games = games
@@ -36,13 +40,24 @@ class Core:
         self.time = time
         self.database = database
         self.store = database.store
-        self.bus = bus or Bus()
-        self.journal = Journal(database, time.reactor)
+        self.node = node or Node()
+        self.bus = Bus()
+        self.journal = Journal(database, time.reactor, self.node.append)
         self.accounts = Accounts(database, time.reactor, limits, in_thread)
-        self.lobby = Lobby(Services(self.bus, self.journal, time, limits))
+        self.lobby = Lobby(Services(self.bus, self.journal, time, limits, self.node))
+        self.directory = self.lobby.directory
         self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_journal]
         """Each gives a status and its cause, if the server is unwell."""
         self._observers: dict[Callable[..., Any], Any] = {}
+        self.router = make_router(self) if make_router else Router(self.bus, self.lobby)
+
+    @property
+    def announcement(self) -> str | None:
+        return self.lobby.presence.announcement
+
+    def count_rooms(self) -> Counter[str]:
+        """This node's open rooms, by game."""
+        return Counter(room.info.game for room in self.lobby.rooms.values())
 
     def observer(self, make: Callable[["Core"], S]) -> S:
         """The one observer of this kind, which is made and subscribed on first use."""

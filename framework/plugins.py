@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from gameserver.framework.core import Core
+from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Subscriber
-from gameserver.framework.rooms.players import Traits
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game

@@ -1,6 +1,6 @@
 """`python -m gameserver` is the `gameserver` command."""
 
-from gameserver.cli import main
+from gameserver.tools.cli import main
 
 if __name__ == "__main__":
     main(prog_name="gameserver")

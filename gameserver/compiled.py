@@ -1,6 +1,7 @@
 """Has the core imported as mypyc compiled it, provided that was from the source as it is now.
 
-The Python is the truth. After any edit it runs as it stands, until `make compile` is run again.
+The Python is the truth. After an edit of a compiled module, all of it runs as it stands, until
+`make compile` is run again.
 """
 
 import hashlib
@@ -16,16 +17,28 @@ FOLDER = PACKAGE / "_compiled"
 SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 SWITCH = "GAMESERVER_INTERPRETED"
 
+_MODULES = {
+    "framework": "core timing",
+    "framework/lobby": "lobby pairing presence router",
+    "framework/match": "clock match recorder undo",
+    "framework/rooms": "broadcaster bus grid_watch outbox room roster validation waiting_room",
+    "framework/rules": "cells checkpoint position referee specs",
+    "framework/storage": "journal",
+    "framework/storage/sql": "entries",
+    "framework/wire": "adapter byte_queue connection handler intake output pacing scheduler"
+    " websocket",
+    "codecs/gomokujson": "adapter board",
+    "codecs/objectpackets": "actions adapter positions",
+    "codecs/superlab": "adapter codec",
+    "codecs/xmlbot": "adapter codec notation plain writing",
+}
+FILES = [f"{folder}/{name}.py" for folder, names in _MODULES.items() for name in names.split()]
+"""The modules that every message passes through."""
+
 
 def stamp(package: Path = PACKAGE) -> str:
-    """The name of a file that marks a build as made of this source, for this Python.
-
-    Modules that are not compiled count too, since their types and constants are built in.
-    """
-    files = sorted(
-        file for part in ("framework", "codecs") for file in (package / part).rglob("[!.]*.py")
-    )
-    source = b"\0".join(file.read_bytes() for file in files)
+    """The name of a file that marks a build as made of this source, for this Python."""
+    source = b"\0".join((package / file).read_bytes() for file in FILES)
     return f"{hashlib.sha256(SUFFIX.encode() + source).hexdigest()}.stamp"
 
 
@@ -37,7 +50,12 @@ class _Finder:
         return spec_from_file_location(name, self._files[name]) if name in self._files else None
 
 
-IS_IN_USE = not os.environ.get(SWITCH) and FOLDER.is_dir() and (FOLDER / stamp()).exists()
+def _is_fresh() -> bool:
+    """Only a checkout, which has symlinks where a wheel has folders, can be edited."""
+    return not (PACKAGE / "framework").is_symlink() or (FOLDER / stamp()).exists()
+
+
+IS_IN_USE = not os.environ.get(SWITCH) and FOLDER.is_dir() and _is_fresh()
 
 if IS_IN_USE:
     sys.meta_path.insert(0, _Finder())

@@ -1,43 +1,81 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
+from gameserver.framework.keys import new_secret
+from gameserver.framework.limits import MAX_NAME, Limits
+from gameserver.framework.lobby.presence import COUNTING_TIME
+from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.players import Player, Traits, account_player
+from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Refusal, Welcome
+from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.players import Member, Player, Traits
-from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo, Scene
-from gameserver.framework.rooms.venue import Policy, RoomSettings
+from gameserver.framework.rooms.info import Member, RoomInfo, Scene
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.game import Pace
+from gameserver.framework.rules.outcome import Outcome, Reason, Status
 from gameserver.framework.rules.specs import ActionSpec
-from gameserver.framework.text import printable
+from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.records import Account, MatchSummary, Tally
+from gameserver.framework.text import first_problem, printable
+from gameserver.framework.timing import Alarm
+from gameserver.framework.values import Json, JsonObject, frozen
 from gameserver.framework.wire.adapter import Adapter
-from gameserver.framework.wire.client import StreamClient, WebSocketClient
-from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError
+from gameserver.framework.wire.byte_queue import ByteQueue
+from gameserver.framework.wire.client import (
+    StreamClient,
+    UnexpectedMessage,
+    WebSocketClient,
+    netloc,
+)
+from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
+from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel, why_not_these
 from gameserver.framework.wire.websocket import WebSocketAdapter
 
 __all__ = [
+    "COUNTING_TIME",
+    "MAX_NAME",
+    "Account",
     "Action",
     "ActionSpec",
     "Adapter",
+    "Alarm",
+    "ByteQueue",
     "Code",
     "Connection",
     "Core",
+    "Count",
     "Decoder",
+    "Drawing",
+    "Encoding",
+    "Entry",
     "Envelope",
     "Goodbye",
     "HttpAdapter",
+    "Json",
+    "JsonObject",
+    "Limits",
     "LineAdapter",
     "LineDecoder",
+    "Listener",
+    "LoginError",
     "MatchInfo",
+    "MatchSummary",
     "Member",
     "Outcome",
+    "Pace",
     "Player",
     "Policy",
     "ProtocolError",
@@ -49,16 +87,30 @@ __all__ = [
     "RoomSettings",
     "Rules",
     "Scene",
+    "Seconds",
+    "Status",
     "StreamClient",
+    "Tally",
+    "Throttled",
     "Traits",
+    "UnexpectedMessage",
     "WebSocketAdapter",
     "WebSocketClient",
     "Welcome",
     "WireProtocol",
+    "account_player",
     "commands",
+    "drain",
     "entries",
     "events",
+    "extending_ascii",
+    "first_problem",
+    "frozen",
+    "netloc",
+    "new_secret",
     "printable",
+    "proof_of",
+    "sql",
     "why_not_a_duel",
     "why_not_these",
 ]

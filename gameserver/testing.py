@@ -7,8 +7,6 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
-from gameserver.authoring import check as checking
-from gameserver.authoring import moves
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
@@ -18,6 +16,8 @@ from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import Json
+from gameserver.tools.authoring import check as checking
+from gameserver.tools.authoring import moves
 
 __all__ = ["Match", "Outcome", "Reason", "RuleError", "Seat", "check"]
 

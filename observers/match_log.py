@@ -2,22 +2,20 @@
 
 from twisted.logger import Logger
 
-from gameserver.framework.core import Core
-from gameserver.framework.rooms.events import Ended, Envelope
-from gameserver.framework.text import printable
+from gameserver.protocol import Core, Envelope, events, printable
 
 log = Logger(namespace="gameserver")
 
 
 class MatchLog:
-    hears = (Ended,)
+    hears = (events.Ended,)
 
     def __init__(self, core: Core) -> None:
         pass
 
     def __call__(self, envelope: Envelope) -> None:
         event = envelope.event
-        if isinstance(event, Ended) and envelope.room is not None:
+        if isinstance(event, events.Ended) and envelope.room is not None:
             outcome, players = event.outcome, event.match.players
             winner = "nobody" if outcome.winner is None else f'"{players[outcome.winner].name}"'
             log.info(

@@ -1,7 +1,6 @@
 """What `/metrics` tells Prometheus."""
 
 import time
-from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 
@@ -16,9 +15,7 @@ from prometheus_client import (
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from gameserver.framework.core import Core
-from gameserver.framework.rooms.events import Ended, Envelope
-from gameserver.framework.wire.listener import Listener
+from gameserver.protocol import Core, Envelope, Listener, events
 
 CONTENT_TYPE = CONTENT_TYPE_LATEST
 
@@ -29,7 +26,7 @@ _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 class Metrics:
     """Counts on the hot path are plain integers on the listeners, and are read only when asked."""
 
-    hears = (Ended,)
+    hears = (events.Ended,)
 
     def __init__(self, core: Core) -> None:
         self._core = core
@@ -51,7 +48,7 @@ class Metrics:
         self._probe(time.monotonic())
 
     def __call__(self, envelope: Envelope) -> None:
-        if type(event := envelope.event) is Ended and envelope.room is not None:
+        if type(event := envelope.event) is events.Ended and envelope.room is not None:
             self._matches.labels(envelope.room.game, event.outcome.status).inc()
 
     def render(self, listeners: Sequence[Listener]) -> bytes:
@@ -68,7 +65,7 @@ class Metrics:
             for each in listeners:
                 metric.add_metric([each.plan.protocol.name, each.plan.name], getattr(each, name))
             yield metric
-        open_rooms = Tally(room.venue.rules.name for room in self._core.lobby.rooms.values())
+        open_rooms = self._core.count_rooms()
         rooms = GaugeMetricFamily("gameserver_rooms", "Open rooms.", labels=["game"])
         for game in self._core.games:
             rooms.add_metric([game], open_rooms[game])

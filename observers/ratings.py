@@ -5,9 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from openskill.models import PlackettLuce
 
-from gameserver.framework.storage import sql
-from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import MatchSummary
+from gameserver.protocol import MatchSummary, sql
 
 _MODEL = PlackettLuce()
 
@@ -85,7 +83,7 @@ class Ledger:
     _last: str = ""
     _accounts: frozenset[int] = frozenset()
 
-    def read(self, db: Connection) -> list[Standing]:
+    def read(self, db: sql.Connection) -> list[Standing]:
         """Catch up with the journal, and give the standings, best first."""
         accounts = frozenset(each.id for each in sql.list_accounts(db))
         if not self._accounts <= accounts:  # a deleted account takes its matches with it

@@ -41,10 +41,9 @@ def tries_the_build(folder, **variables):
 
 
 def test_a_build_is_used_only_until_its_source_is_edited(checkout):
-    (checkout / "framework/.#limits.py").symlink_to("an editor's lock")
     assert tries_the_build(checkout)
     assert not tries_the_build(checkout, **{compiled.SWITCH: "1"})
-    with (checkout / "framework/limits.py").open("a") as file:
+    with (checkout / "framework/timing.py").open("a") as file:
         file.write("# An edit.\n")
     assert not tries_the_build(checkout)
 

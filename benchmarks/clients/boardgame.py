@@ -5,8 +5,8 @@ from pydantic_core import from_json, to_json
 from benchmarks.clients.frames import Payloads
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.load.turns import Player, Script
-from gameserver.load.websocket import frame, handshake
+from gameserver.tools.load.turns import Player, Script
+from gameserver.tools.load.websocket import frame, handshake
 
 _OPENED, _PING, _PONG = b"0", b"2", b"3"
 _CONNECT, _EVENT = b"40/gomoku,", b"42/gomoku,"

@@ -9,10 +9,10 @@ from http.client import HTTPConnection
 
 from benchmarks.clients.frames import Payloads, binary
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.load.engine import PATIENCE, Address, Engine, Line
-from gameserver.load.relay import Racer, Room
-from gameserver.load.turns import Player, Script
-from gameserver.load.websocket import handshake
+from gameserver.tools.load.engine import PATIENCE, Address, Engine, Line
+from gameserver.tools.load.relay import Racer, Room
+from gameserver.tools.load.turns import Player, Script
+from gameserver.tools.load.websocket import handshake
 
 _JOIN, _DATA, _STATE, _PATCH = 10, 13, 14, 15
 _SHORT_ARRAY, _SHORT_TEXT, _UINT8 = 0x90, 0xA0, 0xCC  # MessagePack

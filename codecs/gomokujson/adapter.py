@@ -9,19 +9,26 @@ from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import who
 from gameserver.codecs.gomokujson.requests import Request
 from gameserver.codecs.gomokujson.settings import GomokuJsonSettings
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Refusal, Welcome
-from gameserver.framework.rooms.events import Exit
-from gameserver.framework.rooms.players import Member, Player, account_player
-from gameserver.framework.rooms.presence import CENSUS_TIME
-from gameserver.framework.rooms.snapshots import RoomInfo
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.entries import Acted, Departed, Undone
-from gameserver.framework.rules.outcome import Reason
-from gameserver.framework.storage.records import Account, Tally
-from gameserver.framework.timing import Alarm
-from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.websocket import WebSocketAdapter
+from gameserver.protocol import (
+    COUNTING_TIME,
+    Account,
+    Action,
+    Alarm,
+    Code,
+    Connection,
+    Member,
+    Player,
+    Reason,
+    Refusal,
+    RoomInfo,
+    Tally,
+    WebSocketAdapter,
+    Welcome,
+    account_player,
+    commands,
+    entries,
+    events,
+)
 
 _STATUS = {Code.INVALID: 400, Code.UNIDENTIFIED: 401, Code.FORBIDDEN: 403, Code.NOT_FOUND: 404}
 _NOT_NOW = 409
@@ -34,7 +41,6 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         plan = self.listener.plan
         assert isinstance(plan.settings, GomokuJsonSettings)
         self.settings = plan.settings
-        self.nesting = self.core.limits.nesting
         self.rules = self.core.games[plan.game or ""]
         (self.action,) = self.rules.actions
         self.board: Board | None = None
@@ -45,7 +51,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         self.reminder = Alarm(self.core.time, self.tell_online)
 
     def parse(self, text: str | bytes) -> Request | Malformed:
-        return decode_request(text, self.nesting)
+        return decode_request(text, self.core.limits.nesting)
 
     def render(self, message: Notice | bytes) -> bytes:
         return message if isinstance(message, bytes) else encode(message)
@@ -188,7 +194,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         self.send(notices.Toast(id=self.last_id, msg=text))
 
     def announce(self) -> None:
-        text = self.core.lobby.presence.announcement
+        text = self.core.announcement
         text = self.settings.announcement if text is None else text
         self.send(notices.Announcement(msg=text, text=text))
 
@@ -262,32 +268,32 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
 
     def follow(self, board: Board, event: events.Recorded) -> None:
         match event.entry:
-            case Acted() as entry:
+            case entries.Acted() as entry:
                 board.advance(entry, event.view)
                 self.relay(event, board.after_move)
-            case Undone(count=count):
+            case entries.Undone(count=count):
                 board.go_back(count, event.view)
                 self.send(board.chessboard(), *board.whose_turn(event.on_turn))
-            case Departed(seat=seat, cause=Reason.RESIGNED):
+            case entries.Departed(seat=seat, cause=Reason.RESIGNED):
                 self.send(notices.UserEnd(**who(board.match.players[seat])))  # GJ-27
 
-    def see_off(self, member: Member, how: Exit, room: RoomInfo) -> None:
+    def see_off(self, member: Member, how: events.Exit, room: RoomInfo) -> None:
         player = member.player
-        if how is Exit.KICKED:  # GJ-15
+        if how is events.Exit.KICKED:  # GJ-15
             owner = who(room.members[0].player)
             self.send(
                 notices.MoveOut(**owner, outUser=player.name, OutUserId=people.user_id(player))
             )
         else:
-            if how is Exit.LOST and member.present:
+            if how is events.Exit.LOST and member.present:
                 self.send(notices.UserDrop(**who(player)))
             self.send(notices.ExitedRoom(**who(player)))  # GJ-14
         if not self.is_me(member):
             self.send(people.refresh(room))
 
     def recount(self, count: int) -> None:
-        """A census may come soon after the count that a login was given, and then waits (GJ-18)."""
-        wait = self.online_told_at + CENSUS_TIME - self.core.time.now()
+        """A count that comes soon after the one that a login was given must wait (GJ-18)."""
+        wait = self.online_told_at + COUNTING_TIME - self.core.time.now()
         if count != self.online and self.player is not None:
             self.online = count
             if wait <= 0:

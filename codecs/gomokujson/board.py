@@ -7,11 +7,7 @@ from gameserver.codecs.gomokujson import notices
 from gameserver.codecs.gomokujson.codec import drop_template, encode, turn_notice
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import user_id
-from gameserver.framework.rooms.events import Recorded
-from gameserver.framework.rooms.snapshots import MatchInfo
-from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry
-from gameserver.framework.values import Json
+from gameserver.protocol import Entry, Json, MatchInfo, Rules, entries, events
 
 _START: Final = encode(notices.StartGame())
 _TYPES: Final = [encode(notices.ChessType(type=seat)) for seat in range(2)]
@@ -26,14 +22,14 @@ class Board:
         self.match = match
         self.seat = seat
         self._field = rules.grid
-        self._line = [entry for entry in history if isinstance(entry, Acted)]
+        self._line = [entry for entry in history if isinstance(entry, entries.Acted)]
         self._step = _steps(self._line)
         self._is_plain = True  # whether the last move did no more than place its stones
         self._adopt(view)
         self._drops = [drop_template(each.name, user_id(each)) for each in match.players]
         self._turns = [turn_notice(each.name, user_id(each)) for each in match.players]
 
-    def advance(self, entry: Acted, view: Json) -> None:
+    def advance(self, entry: entries.Acted, view: Json) -> None:
         self._line.append(entry)
         self._step += len(entry.actions)
         self._is_plain = view is None or view[self._field]["cells"] == self._cells()
@@ -53,9 +49,9 @@ class Board:
             *self.whose_turn(on_turn),
         ]
 
-    def after_move(self, event: Recorded) -> list[Notice | bytes]:  # GJ-22
+    def after_move(self, event: events.Recorded) -> list[Notice | bytes]:  # GJ-22
         entry = event.entry
-        assert isinstance(entry, Acted)
+        assert isinstance(entry, entries.Acted)
         told: list[Notice | bytes] = []
         step = self._step - len(entry.actions)
         for action in entry.actions:
@@ -99,7 +95,7 @@ class Board:
         return cells
 
 
-def _steps(line: list[Acted]) -> int:
+def _steps(line: list[entries.Acted]) -> int:
     return sum(len(entry.actions) for entry in line)
 
 

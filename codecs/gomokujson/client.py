@@ -11,8 +11,7 @@ from gameserver.codecs.gomokujson.codec import Malformed, decode_notice, encode
 from gameserver.codecs.gomokujson.login import LOGIN_PATH
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.requests import Request
-from gameserver.framework.storage.accounts import proof_of
-from gameserver.framework.wire.client import UnexpectedMessage, WebSocketClient, netloc
+from gameserver.protocol import UnexpectedMessage, WebSocketClient, netloc, proof_of
 
 T = TypeVar("T")
 

@@ -8,8 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from gameserver.codecs.gomokujson.notices import Dropped, Notice, PlayUser
 from gameserver.codecs.gomokujson.requests import Request
-from gameserver.framework.text import first_problem
-from gameserver.framework.values import frozen
+from gameserver.protocol import first_problem, frozen
 
 T = TypeVar("T")
 

@@ -1,11 +1,10 @@
-"""The HTTP side of the port: the login form, and the door to the WebSocket (GJ-1, GJ-4, GJ-5)."""
+"""The HTTP side of the port: the login form, and the upgrade to a WebSocket (GJ-1, GJ-4, GJ-5)."""
 
 import re
 
 from gameserver.codecs.gomokujson.adapter import GomokuJsonAdapter
 from gameserver.codecs.gomokujson.settings import GomokuJsonSettings
-from gameserver.framework.storage.accounts import LoginError, Throttled
-from gameserver.framework.wire.http import HttpAdapter, Request, Response
+from gameserver.protocol import HttpAdapter, LoginError, Request, Response, Throttled
 
 LOGIN_PATH = "/app/gobang/info.php"
 

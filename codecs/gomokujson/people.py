@@ -5,9 +5,7 @@ from typing import TypedDict
 
 from gameserver.codecs.gomokujson import notices
 from gameserver.codecs.gomokujson.notices import Notice, Sitter
-from gameserver.framework.rooms.players import Member, Player
-from gameserver.framework.rooms.snapshots import RoomInfo
-from gameserver.framework.storage.records import Tally
+from gameserver.protocol import Member, Player, RoomInfo, Tally
 
 ROOMS_PER_PAGE = 10
 _FIRST_GUEST = 1_000_000_000

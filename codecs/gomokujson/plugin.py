@@ -2,10 +2,7 @@
 
 from gameserver.codecs.gomokujson.login import LoginPage
 from gameserver.codecs.gomokujson.settings import GomokuJsonSettings
-from gameserver.framework.rooms.players import Traits
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel
+from gameserver.protocol import Policy, Rules, Traits, WireProtocol, why_not_a_duel
 
 
 def why_not(rules: Rules) -> str | None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from gameserver.framework.rooms.venue import RoomSettings
+from gameserver.protocol import RoomSettings
 
 
 class GomokuJsonSettings(RoomSettings):

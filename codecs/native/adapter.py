@@ -3,23 +3,31 @@
 from collections.abc import Callable
 from typing import Any
 
-from gameserver.codecs.native import notices, portraits, requests
+from gameserver.codecs.native import notices, requests, serialize
 from gameserver.codecs.native.codec import Malformed, decode_request, encode
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Id, Request
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Command, Refusal, Welcome
-from gameserver.framework.rooms.players import Member, new_secret
-from gameserver.framework.rooms.snapshots import RoomInfo, Scene
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.storage.accounts import LoginError, proof_of
-from gameserver.framework.storage.records import Account
-from gameserver.framework.wire.websocket import WebSocketAdapter
+from gameserver.protocol import (
+    Account,
+    Action,
+    Code,
+    LoginError,
+    Member,
+    Policy,
+    Refusal,
+    RoomInfo,
+    Scene,
+    WebSocketAdapter,
+    Welcome,
+    commands,
+    events,
+    new_secret,
+    proof_of,
+)
 
 ROOMS_PER_PAGE = 100
 
-_PLAIN: dict[str, Callable[[], Command[None]]] = {
+_PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
     "leave": commands.Leave,
     "ready": commands.Ready,
     "start": commands.Start,
@@ -52,7 +60,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
             case requests.Hello():
                 self.wait(self.greet(message))
             case requests.ListGames():
-                games = (portraits.game(self.core.games[g]) for g in self.listener.plan.options)
+                games = (serialize.game(self.core.games[g]) for g in self.listener.plan.options)
                 self.send(notices.Games(id=ident, games=tuple(games)))
             case requests.ListRooms():
                 self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, message))
@@ -116,11 +124,11 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
             self.send(
                 notices.Welcome(
                     id=self.answering,
-                    player=portraits.player(answer.player),
+                    player=serialize.player(answer.player),
                     secret=secret,
                     token=token,
-                    scene=portraits.scene(answer.scene, answer.player) if answer.scene else None,
-                    announcement=self.core.lobby.presence.announcement,
+                    scene=serialize.scene(answer.scene, answer.player) if answer.scene else None,
+                    announcement=self.core.announcement,
                 )
             )
 
@@ -135,7 +143,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         )
 
     def is_registration_open(self) -> bool:
-        listeners = self.listener, *self.listener.switchboard.listeners
+        listeners = self.listener, *self.listener.siblings
         own, *everyone = (getattr(each.plan.settings, "registration", None) for each in listeners)
         return own == "open" or "closed" not in everyone
 
@@ -155,12 +163,12 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
 
     def show(self, scene: Scene) -> None:
         assert self.player is not None
-        self.send(notices.SceneShown(id=self.answering, scene=portraits.scene(scene, self.player)))
+        self.send(notices.SceneShown(id=self.answering, scene=serialize.scene(scene, self.player)))
 
     def list_rooms(self, rooms: tuple[RoomInfo, ...], request: requests.ListRooms) -> None:
         wanted = [r for r in rooms if r.id > request.after and request.game in (None, r.game)]
         page = sorted(wanted, key=lambda room: room.id)[:ROOMS_PER_PAGE]
-        shown = tuple(map(portraits.room, page))
+        shown = tuple(map(serialize.room, page))
         self.send(notices.Rooms(id=request.id, rooms=shown, more=len(wanted) > len(page)))
 
     def refuse(self, code: Code, reason: str) -> None:
@@ -176,7 +184,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         if isinstance(event, events.Started) and self.room is not None:
             self.send(
                 notices.Started(
-                    room=portraits.room(self.room),
+                    room=serialize.room(self.room),
                     seat=self.me.seat if self.me else None,
                     view=event.view,
                     on_turn=event.on_turn,
@@ -206,19 +214,19 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
             case events.CountedDown(seconds):
                 return [notices.Countdown(seconds=seconds)]
             case events.Said(member, text):
-                return [notices.Chat(player=portraits.player(member.player), text=text)]
+                return [notices.Chat(player=serialize.player(member.player), text=text)]
             case events.UndoAsked(member):
-                return [notices.Undo(type="undo_asked", player=portraits.player(member.player))]
+                return [notices.Undo(type="undo_asked", player=serialize.player(member.player))]
             case events.UndoDeclined(member):
-                return [notices.Undo(type="undo_declined", player=portraits.player(member.player))]
+                return [notices.Undo(type="undo_declined", player=serialize.player(member.player))]
             case events.Ended(match, outcome) if self.room is not None:
-                played, after = portraits.match(match), portraits.room(self.room)
+                played, after = serialize.match(match), serialize.room(self.room)
                 return [
                     notices.Ended(match=played, status=outcome.status, outcome=outcome, room=after)
                 ]
             case events.Invited(by, room, key):
                 return [
-                    notices.Invited(player=portraits.player(by), room=portraits.room(room), key=key)
+                    notices.Invited(player=serialize.player(by), room=serialize.room(room), key=key)
                 ]
             case events.Announced(text):
                 return [notices.Announcement(text=text)]
@@ -230,5 +238,5 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
 
     def change(self, change: Any, member: Member) -> notices.RoomChanged:
         assert self.room is not None
-        player, room = portraits.player(member.player), portraits.room(self.room)
+        player, room = serialize.player(member.player), serialize.room(self.room)
         return notices.RoomChanged(change=change, player=player, room=room)

@@ -5,12 +5,10 @@ from typing import Any, TypeVar
 
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.codec import decode_notice, encode
-from gameserver.codecs.native.door import PATH
+from gameserver.codecs.native.http import PATH
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Request
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.values import Json
-from gameserver.framework.wire.client import UnexpectedMessage, WebSocketClient, netloc
+from gameserver.protocol import Action, Json, UnexpectedMessage, WebSocketClient, netloc
 
 T = TypeVar("T")
 

@@ -8,9 +8,7 @@ from pydantic_core import from_json
 
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Id, Request
-from gameserver.framework.text import first_problem
-from gameserver.framework.values import Json, JsonObject, frozen
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem, frozen
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 _NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])

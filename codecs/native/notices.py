@@ -5,13 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gameserver.codecs.native.requests import Id
-from gameserver.framework.rooms.commands import Code
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.drawing import Drawing
-from gameserver.framework.rules.entries import Entry
-from gameserver.framework.rules.game import Pace
-from gameserver.framework.rules.outcome import Outcome, Status
+from gameserver.protocol import Action, Code, Drawing, Entry, Outcome, Pace, Policy, Status
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
 

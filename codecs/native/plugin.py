@@ -1,14 +1,12 @@
 """Declares the protocol. The `web` listener speaks it, and it can have a listener of its own."""
 
-from gameserver.codecs.native.door import NativeDoor
+from gameserver.codecs.native.http import NativeHttp
 from gameserver.codecs.native.settings import NativeSettings
-from gameserver.framework.rooms.players import Traits
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.wire.protocol import WireProtocol
+from gameserver.protocol import Policy, Traits, WireProtocol
 
 PROTOCOL = WireProtocol(
     name="native",
-    adapter=NativeDoor,
+    adapter=NativeHttp,
     why_not=lambda rules: None,
     policy=Policy.READY_UP,
     traits=Traits(

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from gameserver.framework.limits import MAX_NAME
+from gameserver.protocol import MAX_NAME
 
 Id = int | Annotated[str, Field(max_length=64)] | None
 

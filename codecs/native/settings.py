@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gameserver.framework.rooms.venue import RoomSettings
+from gameserver.protocol import RoomSettings
 
 
 class NativeSettings(RoomSettings):

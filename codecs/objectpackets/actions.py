@@ -16,7 +16,7 @@ from gameserver.codecs.objectpackets.messages import (
     RemoveEntity,
     Score,
 )
-from gameserver.framework.rules.actions import Action
+from gameserver.protocol import Action
 
 SELF: Final = -1
 

@@ -23,15 +23,17 @@ from gameserver.codecs.objectpackets.messages import (
     NewPlayer,
     Packet,
 )
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.events import Recorded
-from gameserver.framework.rooms.players import Member
-from gameserver.framework.rooms.snapshots import Scene
-from gameserver.framework.rules.entries import Acted
-from gameserver.framework.timing import Alarm
-from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.adapter import Adapter
-from gameserver.framework.wire.connection import Connection
+from gameserver.protocol import (
+    Adapter,
+    Alarm,
+    Connection,
+    JsonObject,
+    Member,
+    Scene,
+    commands,
+    entries,
+    events,
+)
 
 FIRST_ID: Final = 1_000_000_000  # OP-8
 LOADING_TIME = 5  # OP-10
@@ -96,7 +98,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
 
     def happened(self, event: events.Event) -> None:
         match event:
-            case Recorded():
+            case events.Recorded():
                 if self.is_own(event) and not self.awaits_colour:
                     return
                 self.pass_on(event)
@@ -123,11 +125,11 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
                 self.close()
         self.count_packet()
 
-    def is_own(self, event: Recorded) -> bool:
+    def is_own(self, event: events.Recorded) -> bool:
         member = event.member
         return member is not None and _wire_id(member) == self.id
 
-    def pass_on(self, event: Recorded) -> None:
+    def pass_on(self, event: events.Recorded) -> None:
         try:  # noqa: SIM105, since `suppress` would cost as much as the rest of a delivery
             self.relay(event, _packets)  # OP-4
         except ValueError:  # another protocol's player named no constant of Java's
@@ -159,9 +161,9 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
         self.loading.cancel()
 
 
-def _packets(event: Recorded) -> list[Packet]:
+def _packets(event: events.Recorded) -> list[Packet]:
     entry, member = event.entry, event.member
-    if member is None or not isinstance(entry, Acted):
+    if member is None or not isinstance(entry, entries.Acted):
         return []
     packets = [packet_of(action, _wire_id(member)) for action in entry.actions]
     return [packet for packet in packets if packet is not None]

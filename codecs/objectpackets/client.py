@@ -11,7 +11,7 @@ from gameserver.codecs.objectpackets.messages import (
     NewPlayer,
     Packet,
 )
-from gameserver.framework.wire.client import StreamClient
+from gameserver.protocol import StreamClient
 
 # Exact as Java floats, so that the echo compares equal, and unlikely to be an entity's colour.
 OWN_COLOR = EntityColor(-1, 0.875, 0.4375, 0.625, 1.0)

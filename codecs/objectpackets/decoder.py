@@ -18,7 +18,7 @@ from gameserver.codecs.objectpackets.messages import (
     Packet,
 )
 from gameserver.codecs.objectpackets.positions import PositionReader
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import ProtocolError
 
 T = TypeVar("T")
 

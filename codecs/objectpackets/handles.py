@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from gameserver.codecs.objectpackets.java import FIRST_HANDLE, STRING, Constant, JavaClass
 from gameserver.codecs.objectpackets.messages import LAYOUT_OF_PACKET, Packet
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import ProtocolError
 
 Referent = JavaClass | Constant | Packet | str | int | float | bool
 

@@ -10,7 +10,7 @@ from gameserver.codecs.objectpackets.java import (
     JavaClass,
     java_enum,
 )
-from gameserver.framework.values import frozen
+from gameserver.protocol import frozen
 
 
 @frozen

@@ -5,8 +5,7 @@ from functools import partial
 from gameserver.codecs.objectpackets.actions import ACTIONS
 from gameserver.codecs.objectpackets.adapter import ObjectPacketsAdapter
 from gameserver.codecs.objectpackets.settings import ObjectPacketsSettings
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.wire.protocol import WireProtocol, why_not_these
+from gameserver.protocol import Policy, WireProtocol, why_not_these
 
 PROTOCOL = WireProtocol(
     name="objectpackets",

@@ -1,7 +1,6 @@
 """The listener's keys."""
 
-from gameserver.framework.rooms.venue import RoomSettings
-from gameserver.framework.settings import Count
+from gameserver.protocol import Count, RoomSettings
 
 
 class ObjectPacketsSettings(RoomSettings):

@@ -3,13 +3,17 @@
 from gameserver.codecs.pbrain import messages
 from gameserver.codecs.pbrain.codec import ReplyDecoder, encode
 from gameserver.codecs.pbrain.messages import Command, Info, Reply
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Refusal
-from gameserver.framework.rooms.players import Player
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.entries import Acted, Entry
-from gameserver.framework.wire.adapter import Adapter
-from gameserver.framework.wire.connection import Connection
+from gameserver.protocol import (
+    Action,
+    Adapter,
+    Connection,
+    Entry,
+    Player,
+    Refusal,
+    commands,
+    entries,
+    events,
+)
 
 GAME = "gomoku"
 
@@ -83,16 +87,16 @@ class PbrainAdapter(Adapter[Reply, Command]):
                     Info("rule", int(self._options["exactly_five"])),
                 )
                 self._follow_play(event.history, event.on_turn)
-            case events.Recorded(entry=Acted()):
+            case events.Recorded(entry=entries.Acted()):
                 self._follow_play((event.entry,), event.on_turn)
             case events.Ended() | events.Closed():
                 self.close()
 
-    def _follow_play(self, entries: tuple[Entry, ...], on_turn: tuple[int, ...]) -> None:
+    def _follow_play(self, line: tuple[Entry, ...], on_turn: tuple[int, ...]) -> None:
         self._stones += [
             (action.args["x"], action.args["y"], entry.seat == self._seat)
-            for entry in entries
-            if isinstance(entry, Acted)
+            for entry in line
+            if isinstance(entry, entries.Acted)
             for action in entry.actions
         ]
         if self._seat in on_turn:

@@ -16,7 +16,7 @@ from gameserver.codecs.pbrain.messages import (
     Start,
     Turn,
 )
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import ProtocolError
 
 _LINE_END = re.compile(rb"[\r\n]")
 _MOVE = re.compile(r"(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})")

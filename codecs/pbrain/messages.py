@@ -1,6 +1,6 @@
 """The manager's commands, and the engine's replies."""
 
-from gameserver.framework.values import frozen
+from gameserver.protocol import frozen
 
 
 @frozen

@@ -15,17 +15,20 @@ from gameserver.codecs.superlab.messages import (
     Win,
 )
 from gameserver.codecs.superlab.settings import SuperLabSettings
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Refusal
-from gameserver.framework.rooms.events import Recorded
-from gameserver.framework.rooms.players import Member
-from gameserver.framework.rooms.snapshots import Scene
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.entries import Acted, Entry
-from gameserver.framework.rules.outcome import Reason
-from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.adapter import Adapter
-from gameserver.framework.wire.connection import Connection
+from gameserver.protocol import (
+    Action,
+    Adapter,
+    Connection,
+    Entry,
+    JsonObject,
+    Member,
+    Reason,
+    Refusal,
+    Scene,
+    commands,
+    entries,
+    events,
+)
 
 ACTIONS = {"move": ("x", "y"), "claim_win": (), "choose_map": ("number",)}
 
@@ -108,7 +111,7 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
     def happened(self, event: events.Event) -> None:
         match event:
-            case Recorded():
+            case events.Recorded():
                 # The admin alone can choose a map, and is not told of it (SL-5).
                 if not (self.is_admin and _chooses_map(event.entry)):
                     self.relay(event, _frames)
@@ -137,12 +140,12 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
 
 def _chooses_map(entry: Entry) -> bool:
-    return isinstance(entry, Acted) and entry.actions[0].name == "choose_map"
+    return isinstance(entry, entries.Acted) and entry.actions[0].name == "choose_map"
 
 
-def _frames(event: Recorded) -> list[Frame]:
+def _frames(event: events.Recorded) -> list[Frame]:
     entry, member = event.entry, event.member
-    if member is None or not isinstance(entry, Acted):
+    if member is None or not isinstance(entry, entries.Acted):
         return []
     frames: list[Frame] = []
     for action in entry.actions:

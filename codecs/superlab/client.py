@@ -2,7 +2,7 @@
 
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.codecs.superlab.messages import Frame, Join, JoinReply
-from gameserver.framework.wire.client import StreamClient
+from gameserver.protocol import StreamClient
 
 
 class SuperLabClient(StreamClient[Frame, Frame]):

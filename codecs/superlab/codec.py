@@ -13,8 +13,7 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
-from gameserver.framework.wire.byte_queue import ByteQueue
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import ByteQueue, ProtocolError
 
 MOVE: Final = 0
 WIN: Final = 1

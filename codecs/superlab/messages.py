@@ -1,6 +1,6 @@
 """The frames. An `id` is the server's to give, and is 0 in what a client sends."""
 
-from gameserver.framework.values import frozen
+from gameserver.protocol import frozen
 
 
 @frozen

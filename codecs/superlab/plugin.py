@@ -4,8 +4,7 @@ from functools import partial
 
 from gameserver.codecs.superlab.adapter import ACTIONS, SuperLabAdapter
 from gameserver.codecs.superlab.settings import SuperLabSettings
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.wire.protocol import WireProtocol, why_not_these
+from gameserver.protocol import Policy, WireProtocol, why_not_these
 
 PROTOCOL = WireProtocol(
     name="superlab",

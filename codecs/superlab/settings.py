@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from gameserver.framework.rooms.venue import RoomSettings
-from gameserver.framework.settings import Count, Encoding
+from gameserver.protocol import Count, Encoding, RoomSettings
 
 
 class SuperLabSettings(RoomSettings):

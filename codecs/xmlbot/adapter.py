@@ -7,6 +7,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
+from gameserver.codecs.xmlbot.match_list import MatchList
 from gameserver.codecs.xmlbot.messages import (
     NO_ID,
     TYPES,
@@ -22,17 +23,22 @@ from gameserver.codecs.xmlbot.messages import (
     Pick,
 )
 from gameserver.codecs.xmlbot.notation import Notation, starter, unfinished_turn
-from gameserver.codecs.xmlbot.programme import Programme
 from gameserver.codecs.xmlbot.settings import XmlBotSettings
-from gameserver.framework.limits import MAX_NAME
-from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Refusal, Welcome
-from gameserver.framework.rooms.players import new_secret
-from gameserver.framework.rooms.snapshots import MatchInfo, Scene
-from gameserver.framework.rules.entries import Acted, Faulted, Undone
-from gameserver.framework.rules.outcome import Reason
-from gameserver.framework.wire.adapter import Adapter
-from gameserver.framework.wire.connection import Connection
+from gameserver.protocol import (
+    MAX_NAME,
+    Adapter,
+    Code,
+    Connection,
+    MatchInfo,
+    Reason,
+    Refusal,
+    Scene,
+    Welcome,
+    commands,
+    entries,
+    events,
+    new_secret,
+)
 
 MAX_STRIKES = 3
 
@@ -55,7 +61,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         self.match: MatchInfo | None = None
         self.seat: int | None = None
         self.is_on_turn = False
-        self.turn: list[Acted] = []
+        self.turn: list[entries.Acted] = []
 
     def make_decoder(self) -> MessageDecoder:
         self.decoder = MessageDecoder(self.core.limits, self.settings.encoding)
@@ -134,7 +140,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         elif hello.room and not (hello.room.isdecimal() and len(hello.room) < 20):
             self.strike("<room> must hold a room's number.")
         elif hello.role == "observer":
-            self.identify(hello.name, lambda _: self.show_programme(hello))
+            self.identify(hello.name, lambda _: self.show_match_list(hello))
         else:
             self.secret = hello.resume or new_secret()
             self.identify(
@@ -182,9 +188,9 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         if not self.unconfirmed:
             self.submit(_CONFIRM, otherwise=_ignore)  # XB-8
 
-    def show_programme(self, hello: Hello) -> None:
+    def show_match_list(self, hello: Hello) -> None:
         self.accept_hello(hello)
-        self.listener.shared(Programme).readers.add(self.send_games)
+        self.listener.shared(MatchList).readers.add(self.send_games)
         self.send_games()
 
     def watch(self, title: str) -> None:
@@ -193,14 +199,14 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
                 self.room = None
                 self.submit(commands.Leave(), lambda _: self.strike("That game has just ended."))
                 return
-            programme.readers.discard(self.send_games)
+            match_list.readers.discard(self.send_games)
             self.accept()
             self.follow(scene.room.match)
             self.send_log(scene)
 
-        programme = self.listener.shared(Programme)
-        if title in programme.rooms:
-            self.submit(commands.Watch(programme.rooms[title]), watching)
+        match_list = self.listener.shared(MatchList)
+        if title in match_list.rooms:
+            self.submit(commands.Watch(match_list.rooms[title]), watching)
         else:
             self.strike("No game of that name is running.")
 
@@ -245,11 +251,11 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
 
     def happened(self, event: events.Event) -> None:
         match event:
-            case events.Recorded(entry=Acted() as entry) if self.match is not None:
+            case events.Recorded(entry=entries.Acted() as entry) if self.match is not None:
                 self.pass_on(entry, event)
-            case events.Recorded(entry=Faulted() as entry) if self.is_observer:
+            case events.Recorded(entry=entries.Faulted() as entry) if self.is_observer:
                 self.send(Log(self.id, (self.notation.error(entry, self.names),)))
-            case events.Recorded(entry=Undone()):
+            case events.Recorded(entry=entries.Undone()):
                 self.submit(commands.Look(), self.send_log)  # XB-19
             case events.Started():
                 self.begin(event.match, event, with_log=bool(event.history))
@@ -282,7 +288,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         if with_log:
             self.send_log(state)
 
-    def pass_on(self, entry: Acted, event: events.Recorded) -> None:
+    def pass_on(self, entry: entries.Acted, event: events.Recorded) -> None:
         self.is_on_turn = self.seat in event.on_turn
         self.turn.append(entry)
         if not entry.ends_turn:
@@ -301,11 +307,11 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         self.send(self.notation.log(self.id, self.names, dimensions, state.history, state.on_turn))
 
     def send_games(self) -> None:
-        self.send(Games(self.id, tuple(self.listener.shared(Programme).rooms)))
+        self.send(Games(self.id, tuple(self.listener.shared(MatchList).rooms)))
 
     def closed(self) -> None:
         if self.is_observer:
-            self.listener.shared(Programme).readers.discard(self.send_games)
+            self.listener.shared(MatchList).readers.discard(self.send_games)
 
 
 def _ignore(_: Refusal) -> None:

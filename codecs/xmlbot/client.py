@@ -18,8 +18,7 @@ from gameserver.codecs.xmlbot.messages import (
     Params,
     Pick,
 )
-from gameserver.framework.limits import Limits
-from gameserver.framework.wire.client import StreamClient, UnexpectedMessage
+from gameserver.protocol import Limits, StreamClient, UnexpectedMessage
 
 _ID = "1"
 _ROOM_FOR_A_LOG = Limits(message_bytes=64 * 1024 * 1024)

@@ -9,9 +9,7 @@ from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Message
 from gameserver.codecs.xmlbot.plain import take_plain
 from gameserver.codecs.xmlbot.reading import read, salvage_id
 from gameserver.codecs.xmlbot.writing import write
-from gameserver.framework.limits import Limits
-from gameserver.framework.settings import extending_ascii
-from gameserver.framework.wire.byte_queue import ByteQueue
+from gameserver.protocol import ByteQueue, Limits, extending_ascii
 
 _DECLARED = re.compile(rb"""\sencoding\s*=\s*["']([^"']*)["']""")
 _DEFAULTS = Limits()

@@ -9,7 +9,7 @@ from codecs import BOM_UTF8
 from collections.abc import Generator
 from enum import Enum, auto
 
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import ProtocolError
 
 
 class Piece(Enum):

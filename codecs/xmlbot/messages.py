@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from gameserver.framework.values import frozen
+from gameserver.protocol import frozen
 
 NO_ID = "0"
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gameserver.codecs.xmlbot.messages import NO_ID, Log, LoggedError, Move
-from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, Faulted
+from gameserver.protocol import Action, Entry, Rules, entries
 
 
 class Notation:
@@ -43,11 +41,11 @@ class Notation:
         size = len(self._parameters)
         return self._blame(step, values[(step or 0) * size :][:size], reason)
 
-    def error(self, entry: Faulted, names: Sequence[str]) -> LoggedError:
+    def error(self, entry: entries.Faulted, names: Sequence[str]) -> LoggedError:
         values = self.values([entry.action]) if entry.action else ()
         return LoggedError(names[entry.seat], self._blame(entry.step, values, entry.reason))
 
-    def move(self, ident: str, turn: Sequence[Acted], name: str | None = None) -> Move:
+    def move(self, ident: str, turn: Sequence[entries.Acted], name: str | None = None) -> Move:
         values = self.values(action for entry in turn for action in entry.actions)
         return Move(ident, values, _clock_time(turn[-1].at), name, turn[-1].ms)
 
@@ -67,11 +65,11 @@ class Notation:
     def _entries(
         self, history: Sequence[Entry], names: Sequence[str]
     ) -> Iterator[Move | LoggedError]:
-        turn: list[Acted] = []
+        turn: list[entries.Acted] = []
         for entry in history:
-            if isinstance(entry, Faulted):
+            if isinstance(entry, entries.Faulted):
                 yield self.error(entry, names)
-            elif isinstance(entry, Acted):
+            elif isinstance(entry, entries.Acted):
                 turn.append(entry)
                 if entry.ends_turn:
                     yield self.move(NO_ID, turn)
@@ -85,14 +83,14 @@ class Notation:
 
 
 def starter(history: Sequence[Entry], on_turn: Sequence[int]) -> int:
-    return next((e.seat for e in history if isinstance(e, Acted)), min(on_turn, default=0))
+    return next((e.seat for e in history if isinstance(e, entries.Acted)), min(on_turn, default=0))
 
 
-def unfinished_turn(history: Sequence[Entry]) -> list[Acted]:
+def unfinished_turn(history: Sequence[Entry]) -> list[entries.Acted]:
     """The steps that a player on another protocol has taken of a turn that is not over."""
-    turn: list[Acted] = []
+    turn: list[entries.Acted] = []
     for entry in history:
-        if isinstance(entry, Acted):
+        if isinstance(entry, entries.Acted):
             turn = [] if entry.ends_turn else [*turn, entry]
     return turn
 

@@ -7,7 +7,7 @@ import re
 from typing import Final
 
 from gameserver.codecs.xmlbot.messages import Confirmation, Move
-from gameserver.framework.wire.byte_queue import ByteQueue
+from gameserver.protocol import ByteQueue
 
 _LONGEST: Final = 2048
 _PLAIN: Final = re.compile(

@@ -2,9 +2,7 @@
 
 from gameserver.codecs.xmlbot.adapter import XmlBotAdapter
 from gameserver.codecs.xmlbot.settings import XmlBotSettings
-from gameserver.framework.rooms.players import Traits
-from gameserver.framework.rooms.venue import Policy
-from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel
+from gameserver.protocol import Policy, Traits, WireProtocol, why_not_a_duel
 
 PROTOCOL = WireProtocol(
     name="xmlbot",

@@ -2,8 +2,7 @@
 
 from pydantic import field_validator
 
-from gameserver.framework.rooms.venue import RoomSettings
-from gameserver.framework.settings import Encoding, Seconds
+from gameserver.protocol import Encoding, RoomSettings, Seconds
 
 
 class XmlBotSettings(RoomSettings):

@@ -3,9 +3,7 @@
 from cachetools import LRUCache
 from twisted.logger import Logger
 
-from gameserver.framework.core import Core
-from gameserver.framework.rooms.events import Ended, Envelope
-from gameserver.framework.text import printable
+from gameserver.protocol import Core, Envelope, events, printable
 
 log = Logger(namespace="streaks")
 
@@ -16,7 +14,7 @@ class Streaks:
 
     def __call__(self, envelope: Envelope) -> None:
         event, room = envelope.event, envelope.room
-        if room is None or not isinstance(event, Ended) or event.outcome.status == "aborted":
+        if room is None or not isinstance(event, events.Ended) or event.outcome.status == "aborted":
             return
         for seat, player in enumerate(event.match.players):
             key = room.game, player.name

@@ -1,1 +1,1 @@
-"""The bus, and the lobby, rooms and matches that stand behind it."""
+"""A room, the commands that it takes, and the events that it sends."""

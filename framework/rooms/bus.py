@@ -1,29 +1,23 @@
-"""Carries commands to the lobby, and answers and events back out, strictly in order."""
+"""The one queue through which commands, answers and events pass, strictly in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from mypy_extensions import mypyc_attr
 from twisted.logger import Logger
 
-from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Envelope
 
 Reply = Callable[[Any], None]
 Subscriber = Callable[[Envelope], None]
-Handler = Callable[[int, Command[Any], Reply], None]
 Job = Envelope | tuple[Callable[..., None], tuple[Any, ...]]
 """An event to deliver, or a call to make."""
 
 log = Logger(namespace="gameserver")
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
 class Bus:
     """A queue: what a subscriber does in answer to one event waits for all that came before."""
-
-    handler: Handler
 
     def __init__(self) -> None:
         self._queued: list[Job] = []
@@ -42,23 +36,10 @@ class Bus:
     def detach(self, connection: int) -> None:
         self._connections.pop(connection, None)
 
-    def was_cut_off(
-        self, connections: Sequence[int | None], seconds: float, overdue: float
-    ) -> bool | None:
-        """Whether the way to any of these failed in the last `seconds`, as only a cluster's can.
-
-        None stands for an absent player. The answer is None while it is too soon to say, of a
-        deadline that passed `overdue` seconds ago.
-        """
-        return False
-
     def observe(self, observer: Subscriber) -> None:
         """Hear public events: all of them, or the classes in the observer's `hears`."""
         self._observers.append(observer)
         self._observers_of.clear()
-
-    def submit(self, connection: int, command: Command[Any], reply: Reply) -> None:
-        self.run([(self.handler, (connection, command, reply))])
 
     def publish(self, envelope: Envelope) -> None:
         self.run([envelope])

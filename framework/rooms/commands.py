@@ -4,12 +4,11 @@ No command names its sender. The bus knows its connection, so none can pose as a
 """
 
 from dataclasses import field
-from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
-from gameserver.framework.rooms.players import Player
+from gameserver.framework.players import Player
+from gameserver.framework.rooms.info import RoomInfo, Scene
 from gameserver.framework.rooms.reservation import Reservation
-from gameserver.framework.rooms.snapshots import RoomInfo, Scene
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Reason
@@ -18,38 +17,6 @@ from gameserver.framework.values import JsonObject, frozen
 T = TypeVar("T")
 
 OPERATOR = 0
-
-
-class Code(StrEnum):
-    INVALID = "invalid"
-    UNIDENTIFIED = "unidentified"
-    FORBIDDEN = "forbidden"
-    NOT_FOUND = "not_found"
-    CONFLICT = "conflict"
-    NAME_TAKEN = "name_taken"
-    OUT_OF_TURN = "out_of_turn"
-    ILLEGAL = "illegal"
-    FAILED = "failed"
-
-
-@frozen
-class Refusal:
-    code: Code
-    reason: str
-    step: int | None = None
-    """Which of a `Play`'s actions it was, from 0."""
-    hint: JsonObject = field(default_factory=dict)
-
-
-RULES_FAILED = Refusal(Code.FAILED, "The game's rules failed. The server's log has the cause.")
-
-
-class Refuse(Exception):
-    """Raised by a command's handler, to answer with a `Refusal`."""
-
-    def __init__(self, code: Code, reason: str) -> None:
-        super().__init__(reason)
-        self.refusal = Refusal(code, reason)
 
 
 class Command(Generic[T]):

@@ -3,8 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from gameserver.framework.rooms.players import Member, Player
-from gameserver.framework.rooms.snapshots import MatchInfo, RoomInfo
+from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.players import Player
+from gameserver.framework.rooms.info import Member, RoomInfo
 from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.values import Json, JsonObject, frozen

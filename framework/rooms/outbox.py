@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from gameserver.framework.match.recorder import Sink
 from gameserver.framework.rooms.bus import Bus, Job
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import Record
 
 
-class Outbox:
+class Outbox(Sink):
     """Work is gathered into batches, which leave in order, each once its records are stored."""
 
     def __init__(self, bus: Bus, journal: Journal) -> None:
@@ -30,6 +31,9 @@ class Outbox:
     def record_at_leisure(self, record: Record) -> None:
         if not self._is_muted:
             self._journal.append_at_leisure(record)
+
+    def is_failing(self) -> bool:
+        return self._journal.fault is not None
 
     def post(self, job: Callable[..., None], *args: Any) -> None:
         self.batch.append((job, args))

@@ -1,6 +1,6 @@
 """A room that the operator has opened for named players."""
 
-from gameserver.framework.rooms.players import Player
+from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.values import frozen
 

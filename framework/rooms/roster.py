@@ -3,7 +3,8 @@
 from itertools import count
 from typing import Any
 
-from gameserver.framework.rooms.players import Member, Player
+from gameserver.framework.players import Player
+from gameserver.framework.rooms.info import Member
 from gameserver.framework.values import replace
 
 

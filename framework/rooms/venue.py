@@ -1,24 +1,13 @@
 """The terms on which a listener opens rooms: a game, its options, a policy and time limits."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from pydantic import Field
 
+from gameserver.framework.rooms.policies import BEHAVIOURS, Behaviour, Policy
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
 from gameserver.framework.settings import Count, Seconds, SecondsOrZero, Settings
-
-
-class Policy(StrEnum):
-    HOSTED = "hosted"
-    """The host starts and stops matches, and the room closes when the host leaves."""
-    AUTOMATIC = "automatic"
-    """One match, which starts when the room is full."""
-    READY_UP = "ready-up"
-    """A match starts when all are ready. When the host leaves, the next in line is host."""
-    OPEN = "open"
-    """Anyone starts a match, and players may join while it runs."""
 
 
 class RoomSettings(Settings):
@@ -46,6 +35,10 @@ class Venue:
     settings: RoomSettings
 
     @property
+    def behaviour(self) -> Behaviour:
+        return BEHAVIOURS[self.policy]
+
+    @property
     def capacity(self) -> int:
         most = self.rules.players[-1]
         return min(most, self.settings.room_size or most)
@@ -56,7 +49,8 @@ class Venue:
             return True
         # Pairing spans listeners, so that players of different protocols meet.
         return (
-            self.policy is other.policy is Policy.AUTOMATIC
+            self.behaviour.pairs_players
+            and other.behaviour.pairs_players
             and self.rules is other.rules
             and self.options == other.options
         )

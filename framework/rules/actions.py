@@ -31,7 +31,7 @@ class IllegalMove(Exception):
 
 
 @frozen
-class Manner:
+class ActionFlags:
     """The keywords of `@action`, which `docs/reference.md` explains."""
 
     when: When = "playing"
@@ -56,11 +56,13 @@ def action(
     thin_by: tuple[str, ...] | None = ...,
     checks_first: bool = ...,
 ) -> Callable[[Rule], Rule]: ...
-def action(method: Any = None, /, **manner: Any) -> Any:
+def action(method: Any = None, /, **flags: Any) -> Any:
     """Mark a method `(self, turn, ...)` as something that a player may do."""
 
     def mark(method: Any) -> Any:
-        method.manner = Manner(**{name: _as_declared(name, it) for name, it in manner.items()})
+        method.action_flags = ActionFlags(
+            **{name: _as_declared(name, it) for name, it in flags.items()}
+        )
         return method
 
     return mark if method is None else mark(method)

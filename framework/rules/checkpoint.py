@@ -4,7 +4,7 @@ import copy
 import pickle
 from typing import Final
 
-from gameserver.framework.rules import asking, guard
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.position import Position
 
 _MIN_SPAN: Final = 64
@@ -14,7 +14,7 @@ _BYTES_PER_ENTRY: Final = 32
 class Checkpoint:
     def __init__(self, position: Position) -> None:
         # Pickle is the quickest exact copy. These bytes never leave the process.
-        self._state = guard.run(pickle.dumps, asking.contents(position.game))
+        self._state = guard.run(pickle.dumps, queries.contents(position.game))
         self._marks = position.with_game(position.game)
         self.span = max(_MIN_SPAN, len(self._state) // _BYTES_PER_ENTRY)
         """Entries until the next. A large state has more, so that the cost per entry is flat."""

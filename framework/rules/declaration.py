@@ -4,7 +4,7 @@ import inspect
 import re
 from functools import cached_property
 
-from gameserver.framework.rules.actions import Action, Manner
+from gameserver.framework.rules.actions import Action, ActionFlags
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.specs import ActionSpec
@@ -20,6 +20,7 @@ class Rules:
         self.name = _name(game)
         self.players = _players(game)
         self.actions = _actions(game)
+        self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
@@ -65,8 +66,8 @@ def _players(game: type[Game]) -> range:
 def _actions(game: type[Game]) -> dict[str, ActionSpec]:
     actions = {}
     for name, method in inspect.getmembers_static(game, inspect.isfunction):
-        if isinstance(manner := getattr(method, "manner", None), Manner):
-            actions[name] = ActionSpec(name, method, manner)
+        if isinstance(flags := getattr(method, "action_flags", None), ActionFlags):
+            actions[name] = ActionSpec(name, method, flags)
     if not actions:
         raise TypeError("it has no method marked @action")
     return actions
@@ -94,6 +95,6 @@ def _check_the_rest(game: type[Game]) -> None:
             raise TypeError(f"the field {name} needs a default")
     for name, hook in vars(Game).items():
         if inspect.isfunction(hook) and (
-            name in game.model_fields or hasattr(getattr(game, name), "manner")
+            name in game.model_fields or hasattr(getattr(game, name), "action_flags")
         ):
             raise TypeError(f"{name} is a method of Game, so no field or action can have that name")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules import asking, guard
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -49,8 +49,6 @@ class Referee:
         origin: Checkpoint | None = None,
     ) -> None:
         self.rules = rules
-        self._has_secrets = rules.has_secrets
-        self._specs = rules.actions
         self._lasting = lasting
         self.position = position
         self._origin = self._checkpoint = origin or Checkpoint(position)
@@ -83,7 +81,7 @@ class Referee:
     def replay(cls, rules: Rules, opening: Opening, entries: Iterable[Entry] = ()) -> Self:
         options = guard.run(type(rules.default_options).model_validate, opening.options)
         if opening.lasting is None:
-            game = guard.run(asking.load, rules, opening.state, options)
+            game = guard.run(queries.load, rules, opening.state, options)
             referee = cls(rules, Position.opened(game, opening))
         else:
             referee = cls.start(rules, options, opening.seed, opening.seat_count, opening.lasting)
@@ -109,7 +107,7 @@ class Referee:
         )
         return (
             opening
-            if asking.restores(self.rules, opening, self.game)
+            if queries.restores(self.rules, opening, self.game)
             else replace(opening, lasting=self._lasting)
         )
 
@@ -120,14 +118,14 @@ class Referee:
 
     def state(self) -> Json:
         """All of the state, secrets included."""
-        return guard.run(asking.dump, self.game)
+        return guard.run(queries.dump, self.game)
 
     def view(self, seat: int | None) -> Json:
         """The one filter: what this seat, or with None the public, may see of the state."""
-        return guard.run(asking.view, self.game, seat)
+        return guard.run(queries.view, self.game, seat)
 
     def drawing(self, seat: int | None) -> Drawing | None:
-        return guard.run(asking.drawing, self.rules, self.game, seat)
+        return guard.run(queries.drawing, self.rules, self.game, seat)
 
     def play(
         self,
@@ -152,7 +150,7 @@ class Referee:
                 spec = self._admit(seat, action.name)
                 arguments, checked = spec.bind(action.args)
                 transient = transient and self._is_transient(spec)
-                secret = secret or (not spec.is_public and self._has_secrets)
+                secret = secret or (not spec.is_public and self.rules.has_secrets)
                 touched = touched or not spec.checks_first
                 ends_turn = self.position.act(seat, spec.rule, arguments, transient)
                 taken.append(checked)
@@ -193,7 +191,7 @@ class Referee:
         """The legal actions if the game lists them, or else all that its signatures allow."""
         if seat not in self.position.on_turn:
             return []
-        listed = guard.run(asking.listed_actions, self.game, seat)
+        listed = guard.run(queries.listed_actions, self.game, seat)
         return self.rules.candidates if listed is None else listed
 
     def rewound(self, history: Iterable[Entry]) -> "Referee":
@@ -220,7 +218,7 @@ class Referee:
         return True
 
     def _admit(self, seat: int, name: str) -> ActionSpec:
-        spec = self._specs.get(name)
+        spec = self.rules.actions.get(name)
         if spec is None:
             raise IllegalMove(f"There is no such action. Try {', '.join(self.rules.actions)}.")
         if self.position.has_begun:

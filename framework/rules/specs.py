@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import PydanticSerializationError, from_json, to_json
 from typing_extensions import TypedDict
 
-from gameserver.framework.rules.actions import Action, IllegalMove, Manner
+from gameserver.framework.rules.actions import Action, ActionFlags, IllegalMove
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import Json, JsonObject
 
@@ -22,26 +22,26 @@ _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class ActionSpec:
-    """One declared action: its rule, its manner as plain flags, and the check of its arguments."""
+    """One declared action: its rule, its flags, and the check of its arguments."""
 
-    def __init__(self, name: str, rule: Callable[..., None], manner: Manner) -> None:
+    def __init__(self, name: str, rule: Callable[..., None], flags: ActionFlags) -> None:
         self.name = name
         self.rule = rule
-        self.is_for_play = manner.when != "waiting"
-        self.is_for_waiting = manner.when != "playing"
-        self.is_host_only = manner.host_only
-        self.is_lasting = manner.lasting
-        self.is_public = manner.public
-        self.checks_first = manner.checks_first
-        self.thin_by = manner.thin_by
-        self.is_transient = manner.transient is True
-        self.transient_if = manner.transient if callable(manner.transient) else None
+        self.is_for_play = flags.when != "waiting"
+        self.is_for_waiting = flags.when != "playing"
+        self.is_host_only = flags.host_only
+        self.is_lasting = flags.lasting
+        self.is_public = flags.public
+        self.checks_first = flags.checks_first
+        self.thin_by = flags.thin_by
+        self.is_transient = flags.transient is True
+        self.transient_if = flags.transient if callable(flags.transient) else None
         model = _argument_model(name, rule)
         self.schema: dict[str, Json] = model.model_json_schema()
         self.parameters = tuple(self.schema["properties"])
-        if manner.lasting and manner.when == "playing":
+        if flags.lasting and flags.when == "playing":
             raise TypeError(f'{name} is lasting, so it needs when="waiting" or when="always"')
-        if unknown := set(manner.thin_by or ()) - set(self.parameters):
+        if unknown := set(flags.thin_by or ()) - set(self.parameters):
             raise TypeError(f"{name} has no argument {unknown.pop()!r} to thin by")
         self._is_plain = all(map(_is_plain, model.model_fields.values()))
         self._check: Callable[..., Any] = (

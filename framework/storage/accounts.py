@@ -11,8 +11,8 @@ from twisted.internet.defer import Deferred, DeferredSemaphore
 from twisted.internet.interfaces import IReactorTime
 from twisted.logger import Logger
 
+from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
-from gameserver.framework.rooms.players import digest, new_secret
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Database, StorageError
 from gameserver.framework.storage.records import Account, Tally

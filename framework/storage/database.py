@@ -48,6 +48,9 @@ class Store(Protocol):
     def claim(self) -> None:
         """Make it ready for a daemon, creating it if it is new."""
 
+    def upgrade(self) -> None:
+        """Bring it up to this release's format, unless an older release is using it."""
+
     def check(self) -> None:
         """Refuse, without writing to it, a store that this release cannot use."""
 

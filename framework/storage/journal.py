@@ -9,7 +9,6 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
-from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.records import Record
 
@@ -23,14 +22,17 @@ log = Logger(namespace="gameserver")
 
 
 class Journal:
-    def __init__(self, database: Database, reactor: IReactorTime) -> None:
+    def __init__(
+        self,
+        database: Database,
+        reactor: IReactorTime,
+        append: Callable[[Connection, list[Record]], None],
+    ) -> None:
         self.fault: str | None = None
         """Why the last commit failed, until one succeeds."""
         self.timings: list[Callable[[float], None]] = []
         """Each is told how many seconds every commit took."""
-        self.waits = 0
-        """How many times `when_stored` has been called."""
-        self.append_with: Callable[[Connection, list[Record]], None] = sql.append
+        self._append = append
         self._database = database
         self._reactor = reactor
         self._records: list[Record] = []
@@ -51,7 +53,6 @@ class Journal:
 
     def when_stored(self, callback: Callable[[], None]) -> None:
         """Call back once all that has been appended is on disk. Callbacks keep their order."""
-        self.waits += 1
         self._waiting.append(callback)
         if not self._is_timer_urgent:
             self._schedule()
@@ -99,7 +100,7 @@ class Journal:
         waiting, self._waiting = self._waiting, []
         self._timer, self._is_timer_urgent = None, False
         self._in_flight_since, self._in_flight = time.monotonic(), (records, waiting)
-        self._database.write(self.append_with, records[:]).addCallbacks(
+        self._database.write(self._append, records[:]).addCallbacks(
             self._stored, self._failed, callbackArgs=(waiting,), errbackArgs=(records, waiting)
         )
 

@@ -15,6 +15,7 @@ from gameserver.framework.storage.database import transaction
 DATABASE = "gameserver.db"
 LOCK = "daemon.lock"
 
+_DIALECT = sql.Dialect("INTEGER PRIMARY KEY AUTOINCREMENT", " WITHOUT ROWID")
 _CHECK_IN_FULL = 16 * 1024 * 1024
 
 
@@ -25,34 +26,40 @@ class DataFolder:
         self.path = path
         self.name = str(path)
         self.database = path / DATABASE
+        self._is_locked = False
 
     def claim(self) -> None:
         """Lock the folder for this process and its forks, and see that it holds a sound store."""
         make_private_folder(self.path)
-        try:
-            lock = os.open(self.path / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with self._explained():
+            self._lock()
             if not self.database.exists():
                 self._create()
             self.database.chmod(0o600)  # a restored copy may not be
-        except BlockingIOError:
-            raise ConfigError(f"another daemon is using the data folder {self.path}") from None
-        except OSError as error:
-            raise ConfigError(f"cannot use the data folder {self.path}: {error.strerror}") from None
-        except sqlite3.Error as error:
-            raise ConfigError(f"cannot create {self.database}: {error}") from None
         self.check()
+        self.upgrade()
+        with self._reading() as db:  # what the daemon needs first
+            sql.list_matches(db, limit=1)
+            for _ in sql.load_running(db):
+                pass
 
     def check(self) -> None:
-        if not self.database.exists():
-            raise ConfigError(f"there is no store in {self.path}")
-        try:
-            with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as db:
-                sql.require_format(db, str(self.database))
-                self._sound_out(db)
-        except (sqlite3.Error, ValueError) as error:
-            cause = " ".join(str(error).split())[:150]
-            raise ConfigError(f"{self.database} is damaged or is not ours: {cause}") from None
+        """Reads all of a small store."""
+        with self._reading() as db:
+            sql.stored_format(db, str(self.database))
+            if self.database.stat().st_size <= _CHECK_IN_FULL:
+                ((verdict,),) = db.execute("PRAGMA quick_check(1)").fetchall()
+                if verdict != "ok":
+                    raise ValueError(verdict)
+
+    def upgrade(self) -> None:
+        with self._reading() as db:
+            if sql.stored_format(db, str(self.database)) == sql.FORMAT:
+                return
+        with self._explained():
+            self._lock()
+            with closing(self.connect()) as db:
+                transaction(db, sql.upgrade, _DIALECT)
 
     def connect(self) -> sqlite3.Connection:
         return _connect(self.database)
@@ -66,15 +73,33 @@ class DataFolder:
         except (OSError, sqlite3.Error) as error:
             raise ConfigError(f"cannot write {target}: {error}") from None
 
-    def _sound_out(self, db: sqlite3.Connection) -> None:
-        """Read all of a small store. Of a large one, read what the daemon needs first."""
-        if self.database.stat().st_size <= _CHECK_IN_FULL:
-            ((verdict,),) = db.execute("PRAGMA quick_check(1)").fetchall()
-            if verdict != "ok":
-                raise ValueError(verdict)
-        sql.list_matches(db, limit=1)
-        for _ in sql.load_running(db):
-            pass
+    def _lock(self) -> None:
+        if not self._is_locked:
+            lock = os.open(self.path / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._is_locked = True
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except BlockingIOError:
+            raise ConfigError(f"another daemon is using the data folder {self.path}") from None
+        except OSError as error:
+            raise ConfigError(f"cannot use the data folder {self.path}: {error.strerror}") from None
+        except sqlite3.Error as error:
+            raise ConfigError(f"cannot write {self.database}: {error}") from None
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        if not self.database.exists():
+            raise ConfigError(f"there is no store in {self.path}")
+        try:
+            with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as db:
+                yield db
+        except (sqlite3.Error, ValueError) as error:
+            cause = " ".join(str(error).split())[:150]
+            raise ConfigError(f"{self.database} is damaged or is not ours: {cause}") from None
 
     def _create(self) -> None:
         with _drafted(self.database) as db:
@@ -104,7 +129,7 @@ def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def create_schema(db: sqlite3.Connection) -> None:
-    transaction(db, sql.create, "INTEGER PRIMARY KEY AUTOINCREMENT", " WITHOUT ROWID")
+    transaction(db, sql.create, _DIALECT)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

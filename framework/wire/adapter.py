@@ -1,36 +1,28 @@
 """The base of every adapter: one connection's etiquette, between messages and the bus."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Coroutine, Iterable
 from typing import Any, Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
 from twisted.internet.defer import Deferred, ensureDeferred
 
-from gameserver.framework.rooms.commands import (
-    Command,
-    Connect,
-    Disconnect,
-    Refusal,
-    Refuse,
-    Welcome,
-)
+from gameserver.framework.players import Player
+from gameserver.framework.refusals import Refusal, Refuse
+from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Welcome
 from gameserver.framework.rooms.events import Closed, Envelope, Event, Left, Superseded
-from gameserver.framework.rooms.players import Member, Player
-from gameserver.framework.rooms.snapshots import RoomInfo, Scene
-from gameserver.framework.rooms.vetting import vetted
+from gameserver.framework.rooms.info import Member, Scene
+from gameserver.framework.rooms.validation import validated
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.records import Account
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.codec import Bytes, Decoder
+from gameserver.framework.wire.codec import Bytes
 from gameserver.framework.wire.connection import Connection
+from gameserver.framework.wire.handler import Handler, Ignored
 
 In = TypeVar("In")
 Out = TypeVar("Out")
 T = TypeVar("T")
-
-Ignored = Any
-"""What a hook returns. Compiled code would hold a subclass to None."""
 
 _ENDINGS: Final = {Left, Closed, Superseded}
 
@@ -44,14 +36,12 @@ class _LastRelayed:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Adapter(ABC, Generic[In, Out]):
+class Adapter(Handler[In], Generic[In, Out]):
     """`received` is not called again until the last message's commands have been answered.
 
     `player` and `room` follow the answers and events, so they never show what is not yet stored.
     """
 
-    player: Player | None = None
-    room: RoomInfo | None = None
     _bus_id: int | None = None
 
     def __init_subclass__(cls) -> None:
@@ -66,41 +56,24 @@ class Adapter(ABC, Generic[In, Out]):
         self.core = connection.listener.core
         self._last_relayed = self.listener.shared(_LastRelayed)
 
-    # What a protocol defines
-
-    @abstractmethod
-    def make_decoder(self) -> Decoder[In]:
-        raise NotImplementedError
+    # What a protocol defines, beside the methods of `Handler`
 
     @abstractmethod
     def encode(self, message: Out) -> Bytes:
         raise NotImplementedError
 
-    @abstractmethod
-    def received(self, message: In) -> Ignored:
-        raise NotImplementedError
-
     def happened(self, event: Event) -> Ignored:
         """Something happened in this player's room, or to this player."""
-
-    def opened(self) -> Ignored:
-        """The connection is new."""
 
     def refused(self, refusal: Refusal) -> Ignored:
         """A command was refused, and `submit` was given nothing else to call."""
         self.listener.refusals += 1
 
     def unreadable(self, why: str) -> Ignored:
-        """The decoder raised `ProtocolError`. This must close the connection."""
         self.expel(why)
 
     def timed_out(self, why: str) -> Ignored:
-        """The greeting, or the rest of a message, is overdue. This must close the connection."""
         self.expel(why)
-
-    def farewell(self) -> Bytes:
-        """The last bytes, sent as the connection closes for whatever reason."""
-        return b""
 
     def closed(self) -> Ignored:
         """Cancel any timers here."""
@@ -192,17 +165,17 @@ class Adapter(ABC, Generic[In, Out]):
                 connection.release()
 
         try:
-            command = vetted(command)
+            command = validated(command)
         except Refuse as refuse:
             connection.hold()
             self.core.bus.run([(answered, (refuse.refusal,))])
             return
         if self._bus_id is None:
-            self._bus_id = self.core.bus.attach(self._deliver)
+            self._bus_id = self.core.router.attach(self._deliver)
         if noise := command.noise:
             connection.charge(noise)
         connection.hold()
-        self.core.bus.submit(self._bus_id, command, answered)
+        self.core.router.submit(self._bus_id, command, answered)
 
     def wait(self, work: Coroutine[Deferred[Any], Any, None]) -> None:
         """Take no further message until this has finished, such as a look-up in the store."""
@@ -220,14 +193,10 @@ class Adapter(ABC, Generic[In, Out]):
 
     # What the connection and the bus call
 
-    @property
-    def is_on_the_bus(self) -> bool:
-        return self._bus_id is not None
-
     def detach(self, cause: Reason) -> None:
         if self._bus_id is not None:
             self.core.bus.detach(self._bus_id)
-            self.core.bus.submit(self._bus_id, Disconnect(cause), lambda _: None)
+            self.core.router.submit(self._bus_id, Disconnect(cause), lambda _: None)
         self.closed()
 
     def _follow(self, answer: object) -> None:

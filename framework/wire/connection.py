@@ -1,6 +1,7 @@
 """The Twisted protocol that every adapter runs on: order, deadlines, back-pressure and closing."""
 
-from typing import TYPE_CHECKING, Any, Final
+from collections.abc import Callable
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 from twisted.internet.interfaces import IAddress, IHalfCloseableProtocol, IProtocol, ISSLTransport
@@ -15,36 +16,45 @@ from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
-from gameserver.framework.wire.intake import Input
+from gameserver.framework.wire.handler import Handler
+from gameserver.framework.wire.intake import Input, Intake
+from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_MESSAGES, SLICE_SECONDS, Pacer
+from gameserver.framework.wire.scheduler import Scheduled, Scheduler
 from gameserver.framework.wire.trace import redacted
 
-if TYPE_CHECKING:
-    from gameserver.framework.wire.adapter import Adapter
-    from gameserver.framework.wire.listener import Listener
-
 LINGER_TIME: Final = 2
+_RETRY_TIME: Final = 0.2
 _READ_AHEAD: Final = 16 * 1024
 
 log = Logger(namespace="gameserver")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Connection:
+class Connection(Scheduled):
     """Hands its adapter one message at a time, and none while the adapter has it on `hold`."""
 
     transport: Any
     factory: Any
-    adapter: "Adapter[Any, Any]"
+    adapter: Handler[Any]
 
-    def __init__(self, listener: "Listener", address: IAddress | None) -> None:
+    def __init__(
+        self,
+        listener: Listener,
+        address: IAddress | None,
+        scheduler: Scheduler,
+        intake: Intake | None,
+        lost: Callable[["Connection"], None],
+    ) -> None:
         self.listener = listener
         self.host: str = getattr(address, "host", "")
         self.peer = f"{self.host}:{getattr(address, 'port', '')}" if self.host else "local"
         self.is_closing = False
         self.is_traced = listener.plan.trace
-        self._switchboard = listener.switchboard
+        self._scheduler = scheduler
+        self._intake = intake
+        self._lost = lost
         self._limits = listener.core.limits
         self._time = listener.core.time
         self._pacer = Pacer(self._limits.messages_per_second, self._time.source())
@@ -57,7 +67,7 @@ class Connection:
 
     # For adapters
 
-    def speak(self, adapter: "Adapter[Any, Any]", unread: bytes = b"") -> None:
+    def speak(self, adapter: Handler[Any], unread: bytes = b"") -> None:
         """Put an adapter in charge, in place of any before it."""
         self.adapter = adapter
         self._decoder = adapter.make_decoder()
@@ -87,12 +97,12 @@ class Connection:
     def release(self) -> None:
         self._holds -= 1
         if (self._has_unread or self._has_input_ended) and not (self._holds or self._is_pumping):
-            self._switchboard.pump_soon(self)
+            self._scheduler.pump_soon(self)
 
     def write(self, data: Bytes) -> None:
         if len(data) and not self.is_closing:
             if not self._pending.size:
-                self._switchboard.flush_soon(self)
+                self._scheduler.flush_soon(self)
             self._pending.add(data if isinstance(data, bytes) else bytes(data))
 
     def close(self, cause: Reason, fault: str | None = None) -> None:
@@ -101,7 +111,7 @@ class Connection:
             return
         if fault is not None:
             self.note(fault)
-        if self._switchboard.is_withheld(self):
+        if self.adapter.player and not self.listener.core.node.may_tell():
             self._pending.take_all()
         self.write(self.adapter.farewell())
         self.is_closing = True
@@ -143,7 +153,7 @@ class Connection:
         self.connectionMade()
 
     def connectionMade(self) -> None:
-        transport, intake = self.transport, self._switchboard.intake
+        transport, intake = self.transport, self._intake
         sockets.tune(transport, self._limits.keepalive)
         self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
         self._output = open_output(transport)
@@ -238,6 +248,17 @@ class Connection:
             self.close(Reason.DISCONNECTED, "It has fallen too far behind in reading.")
             self.transport.abortConnection()
 
+    def postpone_flush(self) -> None:
+        if self.adapter.player is None:
+            self.flush()
+        else:
+            self.hold()  # or its answers would pile up
+            self._time.reactor.callLater(_RETRY_TIME, self._retry_flush)
+
+    def _retry_flush(self) -> None:
+        self._scheduler.flush_soon(self)
+        self.release()
+
     # Ending
 
     def readConnectionLost(self) -> None:
@@ -256,8 +277,8 @@ class Connection:
         self._is_gone = self._has_input_ended = True
         self._deadline.cancel()
         self._input.hand_back()
-        self._switchboard.dismiss(self)
-        self._switchboard.pump_soon(self)
+        self._lost(self)
+        self._scheduler.pump_soon(self)
 
 
 classImplements(Connection, IProtocol, IHalfCloseableProtocol)

@@ -1,18 +1,14 @@
 """A listener: one protocol on one endpoint, with its settings and the games that it offers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from twisted.internet.interfaces import IAddress, IProtocolNegotiationFactory
-from twisted.internet.protocol import ServerFactory
-from zope.interface import implementer
-
-from gameserver.framework.rooms.venue import Policy, RoomSettings, Venue
+from gameserver.framework.core import Core
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.venue import RoomSettings, Venue
 from gameserver.framework.rules.game import Options
-from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.protocol import WireProtocol
-from gameserver.framework.wire.switchboard import Switchboard
 
 T = TypeVar("T")
 
@@ -31,10 +27,12 @@ class ListenerPlan:
     trace: bool = False
 
 
-@implementer(IProtocolNegotiationFactory)
-class Listener(ServerFactory[Connection]):
-    noisy = False
-    switchboard: Switchboard
+class Listener:
+    core: Core
+    siblings: Sequence["Listener"]
+    """All of the server's listeners, this one included."""
+    factory: Any
+    """What a further port must be given, to serve this listener too."""
 
     def __init__(self, plan: ListenerPlan) -> None:
         self.plan = plan
@@ -43,15 +41,14 @@ class Listener(ServerFactory[Connection]):
         self.connections = self.messages = self.refusals = 0
         self._shared: dict[Callable[..., Any], Any] = {}
 
-    def plug_in(self, switchboard: Switchboard) -> None:
-        self.switchboard = switchboard
-        self.core = core = switchboard.core
-        switchboard.listeners.append(self)
+    def start(self, core: Core, siblings: Sequence["Listener"]) -> None:
+        self.core, self.siblings = core, siblings
         for game, options in self.plan.options.items():
             for policy in Policy:
                 name = self.venue(game, policy)
-                venue = Venue(name, core.games[game], options, policy, self.plan.settings)
-                core.lobby.venues[name] = venue
+                core.lobby.add_venue(
+                    Venue(name, core.games[game], options, policy, self.plan.settings)
+                )
 
     def venue(self, game: str | None = None, policy: Policy | None = None) -> str:
         """The name by which `OpenRoom` and `QuickJoin` ask for a room on this listener's terms."""
@@ -63,14 +60,3 @@ class Listener(ServerFactory[Connection]):
             self._shared[make] = make(self)
         shared: T = self._shared[make]
         return shared
-
-    def buildProtocol(self, addr: IAddress | None) -> Connection | None:
-        connection = Connection(self, addr)
-        return connection if self.switchboard.admit(connection) else None
-
-    def acceptableProtocols(self) -> list[bytes]:
-        """Browsers offer these under TLS, and Twisted fails the handshake if none is taken."""
-        return [b"http/1.1"]
-
-    def logPrefix(self) -> str:
-        return self.plan.name

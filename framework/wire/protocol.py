@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gameserver.framework.rooms.players import Traits
-from gameserver.framework.rooms.venue import Policy, RoomSettings
+from gameserver.framework.players import Traits
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules.declaration import Rules
-
-if TYPE_CHECKING:
-    from gameserver.framework.wire.adapter import Adapter
-    from gameserver.framework.wire.connection import Connection
 
 
 @dataclass(frozen=True, kw_only=True)
 class WireProtocol:
     name: str
-    adapter: Callable[["Connection"], "Adapter[Any, Any]"]
+    adapter: Callable[[Any], Any]
+    """Makes an `Adapter` for a `Connection`."""
     why_not: Callable[[Rules], str | None]
     """Why the protocol cannot carry a game, or None if it can."""
     policy: Policy = Policy.AUTOMATIC

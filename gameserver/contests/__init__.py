@@ -1,1 +1,1 @@
-"""Contests between programs: tournaments, and what their entrants build on."""
+"""What a contest bot in Python imports: `gameserver.contests.entrant`."""

@@ -5,7 +5,7 @@ from benchmarks import chart, contenders, report, runner, trials
 from benchmarks.bench import Bench, Sizes
 from benchmarks.servers import BenchmarkError
 from benchmarks.workloads import workloads
-from gameserver.load.turns import XmlPlayer
+from gameserver.tools.load.turns import XmlPlayer
 from tests.support.needs import program
 
 TINY = Sizes(

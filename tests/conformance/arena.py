@@ -8,11 +8,11 @@ from fnmatch import fnmatch
 from itertools import count
 from urllib.request import ProxyHandler, Request, build_opener
 
-from gameserver.cli.errors import CONNECTION_FAULTS
 from gameserver.codecs.native.client import NativeClient
 from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
-from gameserver.web.admin import read_secret
+from gameserver.server.web.admin import read_secret
+from gameserver.tools.cli.errors import CONNECTION_FAULTS
 from tests.support.daemon import Daemon, listen
 from tests.support.needs import ROOT
 
@@ -54,7 +54,7 @@ def opener(core):
         for n in range({OPENINGS}):
             bookings = Booking(f"First{{n}}"), Booking(f"Second{{n}}")
             reservation = Reservation(bookings, (Action("step", {{"direction": 2}}),))
-            core.bus.submit(commands.OPERATOR, commands.Reserve(venue, reservation, ""), id)
+            core.router.submit(commands.OPERATOR, commands.Reserve(venue, reservation, ""), id)
     core.time.reactor.callLater(0, reserve)
     return lambda envelope: None
 """

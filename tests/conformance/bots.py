@@ -3,7 +3,6 @@
 import time
 from random import Random
 
-from gameserver.bots.player import at_random, play_match
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
 from gameserver.codecs.native.client import NativeClient
@@ -17,6 +16,7 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.paper_soccer import PaperSoccer, Pitch
+from gameserver.tools.bots.player import at_random, play_match
 
 
 def superlab(address):

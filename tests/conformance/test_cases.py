@@ -11,13 +11,13 @@ from importlib import import_module
 
 import pytest
 
-from gameserver.cli.errors import CONNECTION_FAULTS
 from gameserver.codecs.objectpackets.codec import encode
-from gameserver.conformance.kits import load_kit
-from gameserver.conformance.report import format_transcript
 from gameserver.framework.conformance.runner import CRASHED, Verdict, run_case
 from gameserver.framework.conformance.subjects import Client, Server
 from gameserver.framework.conformance.trial import Bench
+from gameserver.tools.cli.errors import CONNECTION_FAULTS
+from gameserver.tools.conformance.kits import load_kit
+from gameserver.tools.conformance.report import format_transcript
 from tests.conformance import bots
 from tests.conformance.arena import Arena
 from tests.conformance.proxy import Proxy
@@ -79,11 +79,8 @@ def is_proof(result, has_fired):
 
 
 def prove(arena, ident):
-    """A missing message costs a whole timeout, so a short one is tried first."""
-    for timeout in (4, 4, PATIENCE):
-        if is_proof(*(outcome := run(arena, ident, PROOFS[ident], timeout))):
-            break
-    return outcome
+    """A missing message costs a whole timeout, so it is shorter here."""
+    return run(arena, ident, PROOFS[ident], 8)
 
 
 @pytest.fixture(scope="module")

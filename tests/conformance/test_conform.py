@@ -13,13 +13,13 @@ import pytest
 from click.testing import CliRunner
 from lxml import etree, html
 
-from gameserver.cli import main
 from gameserver.codecs.objectpackets import codec as java
 from gameserver.codecs.superlab.messages import JoinReply, Win
 from gameserver.codecs.xmlbot.codec import encode
 from gameserver.codecs.xmlbot.messages import Confirmation
-from gameserver.conformance.kits import load_kit
 from gameserver.framework.conformance import ANYTHING, like
+from gameserver.tools.cli import main
+from gameserver.tools.conformance.kits import load_kit
 from tests.conformance.proxy import Proxy, always, change, swap
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
 from tests.support.plugins import lines_env  # noqa: F401

@@ -3,8 +3,8 @@
 import pytest
 from click.testing import CliRunner
 
-from gameserver.cli import main
 from gameserver.codecs.objectpackets.conformance.players import recorded
+from gameserver.tools.cli import main
 
 UPGRADE = b"GET /ws HTTP/1.1\r\nHost: h\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n"
 GRANTED = b"HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from gameserver.codecs.xmlbot.conformance.pitch import Pitch
-from gameserver.conformance.kits import load_kit
 from gameserver.framework.conformance import Cases, Kit, Rule
+from gameserver.tools.conformance.kits import load_kit
 from tests.support import needs
 from tests.support.needs import ROOT
 

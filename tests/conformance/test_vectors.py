@@ -14,7 +14,7 @@ from gameserver.codecs.superlab import codec as superlab
 from gameserver.codecs.superlab import messages as frames
 from gameserver.codecs.xmlbot import codec as xmlbot
 from gameserver.codecs.xmlbot import messages as xml
-from gameserver.framework.rooms.commands import Code
+from gameserver.framework.refusals import Code
 from tests.support.streams import decode
 
 PITCH = {"width": 10, "height": 8, "goal": 2}

@@ -5,11 +5,11 @@ import pytest
 
 import gameserver
 from gameserver import Game, Grid, Table, Turn, protocol, testing
-from gameserver.authoring.faults import Kind
-from gameserver.cli.commands import bot, check, games, new
-from gameserver.framework.rules.actions import Manner
+from gameserver.framework.rules.actions import ActionFlags
 from gameserver.framework.rules.drawing import Shape
 from gameserver.protocol import commands, entries, events
+from gameserver.tools.authoring.faults import Kind
+from gameserver.tools.cli.commands import bot, check, games, new
 from tests.support.needs import ROOT
 
 TEXT = (ROOT / "docs" / "reference.md").read_text()
@@ -20,7 +20,6 @@ INTERNAL = {
     "is_kept",
     "used_chance",
     "detach",
-    "is_on_the_bus",
 }
 BASES = {"Command", "RoomCommand", "Entrance"}
 
@@ -51,7 +50,7 @@ def flags(command):
 
 NAMES = {
     "Games": {*gameserver.__all__, *members(Game)},
-    "Actions": keywords(Manner),
+    "Actions": keywords(ActionFlags),
     "`Table` and `Turn`": members(Table, Turn),
     "Drawings": keywords(Shape) | keywords(gameserver.Drawing),
     "`Grid`": members(Grid),
@@ -60,7 +59,7 @@ NAMES = {
     "Declaring a protocol": keywords(protocol.WireProtocol)
     | keywords(protocol.Traits)
     | set(protocol.Policy.__members__),
-    "Adapters": members(protocol.Adapter),
+    "Adapters": members(protocol.Adapter, protocol.Adapter.__base__),
     "`commands`": kinds_of(commands.Command, commands) - BASES,
     "`events`": kinds_of(events.Event, events) | {k.__name__ for k in entries.Entry.__args__},
     "`gameserver new game`": flags(new.game),

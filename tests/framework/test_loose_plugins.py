@@ -10,7 +10,7 @@ from twisted.internet.defer import succeed
 from twisted.logger import capturedLogs
 
 from gameserver import Game, Grid, action
-from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rooms.policies import Policy
 from gameserver.protocol import Action, LineAdapter, LineDecoder, Reason, Traits, commands, events
 from gameserver.testing import Match
 from tests.support.rig import Rig

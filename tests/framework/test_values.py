@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from gameserver import Action
-from gameserver.framework.rooms.commands import Code, Refusal
+from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rules.entries import ENTRY, Acted, Departed, Faulted, dump_entry
 from gameserver.framework.rules.outcome import Reason
 

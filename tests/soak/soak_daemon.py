@@ -8,8 +8,8 @@ import pytest
 
 from gameserver.codecs.objectpackets import messages as packets
 from gameserver.codecs.objectpackets.client import ObjectPacketsClient
-from gameserver.load import turns
-from gameserver.load.engine import running_engine
+from gameserver.tools.load import turns
+from gameserver.tools.load.engine import running_engine
 from tests.support import crashing
 from tests.support.daemon import all_listeners
 

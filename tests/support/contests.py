@@ -10,13 +10,13 @@ from pathlib import Path
 import psutil
 from click.testing import CliRunner
 
-from gameserver.contests import scaffold
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.tools.contests import scaffold
 from tests.support import needs
 from tests.support.daemon import BIN, run_cli
 
-BOTS = needs.ROOT / "tests" / "contests" / "bots"
+BOTS = needs.ROOT / "tests" / "tools" / "contests" / "bots"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 

@@ -9,7 +9,7 @@ from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
-from gameserver.observers.viewer.record import Contestant, Record
+from gameserver.server.replays.record import Contestant, Record
 from tests.support.daemon import all_listeners
 from tests.support.needs import ROOT
 

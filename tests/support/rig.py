@@ -11,12 +11,12 @@ from twisted.internet.testing import StringTransport
 
 from gameserver.framework.config import ConfigFile, plan_listeners
 from gameserver.framework.core import Core
+from gameserver.framework.lobby.recovery import recover_all
+from gameserver.framework.players import Player, Traits
 from gameserver.framework.plugins import Plugins, declare
+from gameserver.framework.refusals import Refusal
 from gameserver.framework.rooms import commands
-from gameserver.framework.rooms.commands import Refusal
-from gameserver.framework.rooms.players import Player, Traits
-from gameserver.framework.rooms.recovery import recover_all
-from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import StorageError, transaction
@@ -24,7 +24,7 @@ from gameserver.framework.storage.sqlite import create_schema
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.codec import drain
 from gameserver.framework.wire.listener import Listener
-from gameserver.framework.wire.switchboard import Switchboard
+from gameserver.framework.wire.network import Factory, Network
 
 INSTALLED = Plugins.load()
 NATIVE = INSTALLED.protocols["native"].traits
@@ -74,11 +74,11 @@ class Rig:
         plugins = Plugins(rules, INSTALLED.protocols, {})
         file = ConfigFile(**tomllib.loads(config))
         self.core = Core(Path(), rules, file.limits, GameTime(self.clock), self.disk, maybeDeferred)
-        self.switchboard = Switchboard(self.core)
+        self.network = Network(self.core)
         self.listeners = {}
         for plan in plan_listeners(file, plugins, Path.cwd(), "test"):
             self.listeners[plan.name] = Listener(plan)
-            self.listeners[plan.name].plug_in(self.switchboard)
+            self.network.add(Factory(self.listeners[plan.name]))
         self.public = []
         self.core.bus.observe(self.public.append)
         recover_all(self.core.lobby, self.disk.db, rules, plugins.traits)
@@ -109,7 +109,7 @@ class Rig:
 
     def operator(self, command):
         answers = []
-        self.core.bus.submit(commands.OPERATOR, command, answers.append)
+        self.core.router.submit(commands.OPERATOR, command, answers.append)
         self.settle()
         return answers[0]
 
@@ -141,7 +141,7 @@ class Client:
     def __init__(self, rig, name, traits, protocol, reclaim=False, **identity):
         self.rig = rig
         self.envelopes = []
-        self.connection = rig.core.bus.attach(self.envelopes.append)
+        self.connection = rig.core.router.attach(self.envelopes.append)
         player = Player.create(name, protocol, traits or Traits(), **identity)
         self.hello = self.send(commands.Connect(player, frozenset(rig.core.games), reclaim))
 
@@ -156,7 +156,7 @@ class Client:
     def send(self, command):
         """Gives the list in which the answer appears."""
         answers = []
-        self.rig.core.bus.submit(self.connection, command, answers.append)
+        self.rig.core.router.submit(self.connection, command, answers.append)
         self.rig.settle()
         return answers
 
@@ -198,7 +198,7 @@ class Peer:
     def __init__(self, rig, listener, decoder, encode, host):
         self.rig, self._decoder, self._encode = rig, decoder, encode
         self.transport = MemoryTransport()
-        self.connection = rig.listeners[listener].buildProtocol(IPv4Address("TCP", host, 1))
+        self.connection = rig.network.connect(rig.listeners[listener], IPv4Address("TCP", host, 1))
         if self.connection is not None:
             self.connection.makeConnection(self.transport)
             rig.settle()

@@ -3,5 +3,5 @@
 from twisted.application.service import ServiceMaker
 
 gameserver = ServiceMaker(
-    "gameserver", "gameserver.daemon.tap", "A multi-protocol game server.", "gameserver"
+    "gameserver", "gameserver.server.daemon.tap", "A multi-protocol game server.", "gameserver"
 )

@@ -11,7 +11,7 @@ from gameserver.codecs.gomokujson.conformance.rules import RULES
 from gameserver.codecs.gomokujson.conformance.users import LOGIN_PATH, WIRE, Point, Run, stones
 from gameserver.framework.conformance import TEXT, Cases, Mismatch, Such, check, like, show
 from gameserver.framework.conformance.web import Request, Response, WebPeer
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 

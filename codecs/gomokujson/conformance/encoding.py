@@ -15,8 +15,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
 )
 from gameserver.framework.conformance import TEXT, Cases, Mismatch, check, show
 from gameserver.framework.conformance.web import RawFrame, WebDecoder
-from gameserver.framework.values import Json
-from gameserver.framework.wire.codec import drain
+from gameserver.protocol import Json, drain
 
 case = Cases(RULES)
 

@@ -22,11 +22,11 @@ from gameserver.framework.conformance import (
     matches,
     other_than,
 )
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 
-CENSUS_TIME = 5
+COUNTING_TIME = 5
 ONLINE = {"action": "onlineInfo"}
 
 
@@ -276,7 +276,7 @@ def _(t: Run) -> None:
     ada = user(t)
     user(t, "Bo")
     user(t, "Cy")
-    ada.find(ONLINE, ada.opened_at + CENSUS_TIME, extra=2 * CENSUS_TIME)
+    ada.find(ONLINE, ada.opened_at + COUNTING_TIME, extra=2 * COUNTING_TIME)
 
 
 @case("GJ-19.1", "The invited gets an Invitation that it can join by, and the inviter a toast")

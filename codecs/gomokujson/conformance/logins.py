@@ -22,7 +22,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
 )
 from gameserver.framework.conformance import TEXT, Cases, Skip, Such, check, like, other_than
 from gameserver.framework.conformance.web import Request, Response, WebPeer
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 

@@ -13,9 +13,7 @@ from pydantic import Field, SecretStr, field_validator
 from gameserver.codecs.gomokujson.codec import Malformed, decode_notice, decode_request
 from gameserver.framework.conformance import TEXT, Mismatch, Options, Skip, Such, Trial, check
 from gameserver.framework.conformance.web import Response, WebDecoder, WebPeer, web_wire
-from gameserver.framework.storage.accounts import proof_of
-from gameserver.framework.values import Json
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import Json, ProtocolError, proof_of
 
 LOGIN_PATH = "/app/gobang/info.php"
 FORM = "application/x-www-form-urlencoded"

@@ -10,7 +10,7 @@ from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.codecs.native.conformance.stage import GAME, Stage
 from gameserver.framework.conformance import ANYTHING, Cases, Mismatch, Such, check, like, show
 from gameserver.framework.conformance.web import Request, Response, WebPeer
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 

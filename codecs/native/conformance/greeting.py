@@ -14,7 +14,7 @@ from gameserver.codecs.native.conformance.guests import (
 from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.framework.conformance import TEXT, Cases, Skip, check, like, other_than
 from gameserver.framework.conformance.web import RawFrame, Response, WebPeer
-from gameserver.framework.wire.client import netloc
+from gameserver.protocol import netloc
 
 case = Cases(RULES)
 

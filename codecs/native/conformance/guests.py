@@ -13,8 +13,7 @@ from pydantic import Field, SecretStr
 from gameserver.codecs.native.codec import Malformed, decode_notice, decode_request
 from gameserver.framework.conformance import TEXT, Options, Such, Trial, check
 from gameserver.framework.conformance.web import WebPeer, web_wire
-from gameserver.framework.values import Json
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import Json, ProtocolError
 
 PATH = "/ws"
 DUEL, RACE = "gomoku", "coin_race"

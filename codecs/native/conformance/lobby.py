@@ -22,7 +22,7 @@ from gameserver.framework.conformance import (
     in_any_order,
     other_than,
 )
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 

@@ -14,7 +14,7 @@ from gameserver.codecs.native.conformance.guests import (
 )
 from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.framework.conformance import Cases, Skip, Such, check
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 case = Cases(RULES)
 

@@ -1,7 +1,7 @@
 """What the kit says when it plays the server: one room, and one match of Gomoku against a rival."""
 
 from gameserver.codecs.native.conformance.guests import DUEL, Point
-from gameserver.framework.values import Json
+from gameserver.protocol import Json
 
 SIZE = 15
 OPTIONS = {"size": SIZE, "exactly_five": False}

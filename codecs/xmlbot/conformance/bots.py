@@ -19,9 +19,7 @@ from gameserver.codecs.xmlbot.messages import (
     Pick,
 )
 from gameserver.framework.conformance import TEXT, Options, Peer, Such, Trial, Wire, like
-from gameserver.framework.limits import Limits
-from gameserver.framework.settings import Encoding
-from gameserver.framework.wire.codec import ProtocolError
+from gameserver.protocol import Encoding, Limits, ProtocolError
 
 NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(8)  # north is +y
 

@@ -1,5 +1,6 @@
 """Every statement that touches the store, in SQL that SQLite and PostgreSQL share."""
 
+from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.sql.accounts import (
     add_account,
     add_token,
@@ -22,10 +23,19 @@ from gameserver.framework.storage.sql.matches import (
     room_terms,
     running_matches,
 )
-from gameserver.framework.storage.sql.schema import FORMAT, announcement, create, require_format
+from gameserver.framework.storage.sql.migration import upgrade
+from gameserver.framework.storage.sql.schema import (
+    FORMAT,
+    Dialect,
+    announcement,
+    create,
+    stored_format,
+)
 
 __all__ = [
     "FORMAT",
+    "Connection",
+    "Dialect",
     "add_account",
     "add_token",
     "announcement",
@@ -41,10 +51,11 @@ __all__ = [
     "load_match",
     "load_running",
     "rated_matches",
-    "require_format",
     "room_terms",
     "running_matches",
     "set_password",
+    "stored_format",
     "tally",
     "token_holder",
+    "upgrade",
 ]

@@ -8,7 +8,7 @@ from gameserver.framework.storage.records import ROOM_TERMS
 from gameserver.framework.storage.sql import ownership
 from gameserver.framework.storage.sql.rows import insert
 
-TABLES = ("meta", "accounts", "tokens", "matches", "seats", "entries")
+TABLES = ("meta", "accounts", "tokens", "matches", "seats", "entries", "batches")
 
 _NOBODY = 0  # a fencing number that no node has, so the first to start adopts what is running
 _FLAGS = ("refereed", "listed")
@@ -22,7 +22,7 @@ def copy_store(target: Connection, source: Connection, progress: Callable[[int],
     """All of it or, since this is one transaction, nothing."""
     target.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
     target.execute(f"LOCK TABLE nodes, {', '.join(TABLES)}")
-    if target.execute("SELECT 1 FROM nodes WHERE expires_at > now()").fetchall():
+    if ownership.is_any_node_running(target):
         raise ConfigError("a node is running on that database: stop it first")
     if any(rows for table, rows in count_rows(target).items() if table != "meta"):
         raise ConfigError("that database holds accounts or matches already, and is left as it is")

@@ -1,8 +1,8 @@
 """The `entries` table. A row holds a run of one match's entries, a line each, up to its `number`.
 
-A row for each move would rewrite a page of the index for each move. So a commit is one row, a
-batch, which belongs to no match and has lines of `match number entry`. Its own `number` is the size
-of all batches so far, and once that is large they are filed under their matches.
+A row for each move would rewrite a page of the index for each move. So a commit is one row of
+`batches`, with lines of `match number entry`. Its key is the size of all batches so far, and once
+that is large their entries are filed under their matches.
 """
 
 from typing import Final
@@ -10,13 +10,9 @@ from typing import Final
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import EntryAdded
 from gameserver.framework.storage.sql.rows import insert
-from gameserver.framework.storage.sql.schema import mark_format
 
 UNFILED_SIZE: Final = 256 * 1024
 """Characters. Reading a match searches this much, and filing it holds up the next commit."""
-
-_BATCHES: Final = "FROM entries WHERE match_id = ''"
-_SIZE: Final = f"SELECT coalesce(max(number), 0) {_BATCHES}"
 
 
 class Run:
@@ -35,10 +31,9 @@ def add_batch(db: Connection, added: list[EntryAdded]) -> None:
     if not added:
         return
     text = "\n".join([f"{each.match} {each.number} {each.entry}" for each in added])
-    statement = f"INSERT INTO entries VALUES ('', ? + ({_SIZE}), ?) RETURNING number"
+    so_far = "SELECT coalesce(max(size), 0) FROM batches"
+    statement = f"INSERT INTO batches VALUES (? + ({so_far}), ?) RETURNING size"
     ((size,),) = db.execute(statement, [len(text), text]).fetchall()
-    if size == len(text):  # the store may have been in a format that has no batches
-        mark_format(db)
     if size >= UNFILED_SIZE:
         file_batches(db)
 
@@ -50,7 +45,7 @@ def add_rows(db: Connection, added: list[EntryAdded]) -> None:
 
 def file_batches(db: Connection) -> None:
     # It writes before it reads, or in SQLite another process's commit could make it fail.
-    batches = db.execute(f"DELETE {_BATCHES} RETURNING number, entry").fetchall()
+    batches = db.execute("DELETE FROM batches RETURNING size, entries").fetchall()
     rows = [
         (match, run.last, "\n".join(run.entries))
         for match, runs in _sort_out(batches, "").items()
@@ -61,7 +56,7 @@ def file_batches(db: Connection) -> None:
 
 def read_batches(db: Connection, only: str = "") -> Unfiled:
     """What is not yet filed, of every match or of only one."""
-    query = f"SELECT number, entry {_BATCHES} AND entry LIKE ?"
+    query = "SELECT size, entries FROM batches WHERE entries LIKE ?"
     return _sort_out(db.execute(query, [f"%{only}%"]).fetchall(), only)
 
 
@@ -71,9 +66,8 @@ def read_entries(db: Connection, match: str, skip: int, unfiled: Unfiled) -> lis
     filed = [
         Run(last, text.split("\n")) for last, text in db.execute(query, [match, skip]).fetchall()
     ]
-    found: dict[
-        int, str
-    ] = {}  # by number, since a commit that is repeated leaves its entries twice
+    # By number, since a commit that is repeated leaves its entries twice.
+    found: dict[int, str] = {}
     for run in filed + unfiled.get(match, []):
         found.update(enumerate(run.entries, run.last + 1 - len(run.entries)))
     return [found[number] for number in sorted(found) if number >= skip]

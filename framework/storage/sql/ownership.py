@@ -63,6 +63,10 @@ def revoke_expired(db: Connection) -> None:
     db.execute(f"DELETE FROM owners WHERE room IN ({old} FOR UPDATE SKIP LOCKED)")
 
 
+def is_any_node_running(db: Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM nodes WHERE expires_at > now()").fetchall())
+
+
 def live_nodes(db: Connection) -> frozenset[int]:
     return frozenset(fence for (fence,) in db.execute("SELECT fence FROM nodes").fetchall())
 

@@ -1,30 +1,40 @@
 """The tables, and the number of their format."""
 
+from typing import NamedTuple
+
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
 
-FORMAT = 2
-"""In format 1 each row of `entries` is a run of one, so such a store is read as it stands."""
+FORMAT = 3
 
-# The dialect supplies {serial}, a key that is never reused, and {clustered}, a storage hint.
-# `entries` has no such hint: in order of arrival, the rows of one commit share their pages.
+
+class Dialect(NamedTuple):
+    """The words of `SCHEMA` that SQLite and PostgreSQL do not share."""
+
+    serial: str
+    """A key that is never reused."""
+    clustered: str
+    """A hint to store the rows in their key's order."""
+
+
+# `entries` is not clustered: in order of arrival, the rows of one commit share their pages.
 SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
-CREATE TABLE accounts (
+CREATE TABLE IF NOT EXISTS accounts (
     id {serial},
     name TEXT NOT NULL UNIQUE,
     password TEXT NOT NULL,
     created_at DOUBLE PRECISION NOT NULL
 );
-CREATE TABLE tokens (
+CREATE TABLE IF NOT EXISTS tokens (
     digest TEXT PRIMARY KEY,
     account BIGINT NOT NULL,
     expires_at DOUBLE PRECISION
 ){clustered};
-CREATE INDEX tokens_by_account ON tokens (account);
+CREATE INDEX IF NOT EXISTS tokens_by_account ON tokens (account);
 
-CREATE TABLE matches (
+CREATE TABLE IF NOT EXISTS matches (
     id TEXT PRIMARY KEY,
     game TEXT NOT NULL,
     rules_version INTEGER NOT NULL,
@@ -40,9 +50,9 @@ CREATE TABLE matches (
     room TEXT NOT NULL,
     opening TEXT NOT NULL
 );
-CREATE INDEX running_matches ON matches (id) WHERE status = 'running';
-CREATE INDEX matches_by_end ON matches (ended_at);
-CREATE TABLE seats (
+CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
+CREATE INDEX IF NOT EXISTS matches_by_end ON matches (ended_at);
+CREATE TABLE IF NOT EXISTS seats (
     match_id TEXT NOT NULL,
     seat INTEGER NOT NULL,
     player TEXT NOT NULL,
@@ -52,34 +62,33 @@ CREATE TABLE seats (
     key_digest TEXT NOT NULL,
     PRIMARY KEY (match_id, seat)
 ){clustered};
-CREATE INDEX seats_by_account ON seats (account) WHERE account IS NOT NULL;
-CREATE TABLE entries (
+CREATE INDEX IF NOT EXISTS seats_by_account ON seats (account) WHERE account IS NOT NULL;
+CREATE TABLE IF NOT EXISTS entries (
     match_id TEXT NOT NULL,
     number INTEGER NOT NULL,
     entry TEXT NOT NULL,
     PRIMARY KEY (match_id, number)
-)
+);
+CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL)
 """
 
 
-def create(db: Connection, serial: str, clustered: str) -> None:
-    for statement in SCHEMA.format(serial=serial, clustered=clustered).split(";"):
+def create(db: Connection, dialect: Dialect) -> None:
+    """Make whichever tables and indexes are missing."""
+    for statement in SCHEMA.format(**dialect._asdict()).split(";"):
         db.execute(statement)
-    mark_format(db)
-
-
-def mark_format(db: Connection) -> None:
-    """So that no earlier release opens the store and misreads it."""
     set_meta(db, "format", str(FORMAT))
 
 
-def require_format(db: Connection, store: str) -> None:
+def stored_format(db: Connection, store: str) -> int:
+    """Raises `ConfigError` if this release cannot open it."""
     ((version,),) = db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
     if int(version) not in range(1, FORMAT + 1):
         raise ConfigError(
             f"{store} has format {version}, and this release reads up to {FORMAT}:"
             " upgrade gameserver"
         )
+    return int(version)
 
 
 def announcement(db: Connection) -> str | None:

@@ -6,8 +6,8 @@ from random import Random
 from gameserver import Game, Grid, action
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.codec import decode_notice, encode
+from gameserver.framework.keys import digest
 from gameserver.framework.rooms import commands
-from gameserver.framework.rooms.players import digest
 from gameserver.framework.rules.entries import standing
 from gameserver.framework.storage import sql
 from tests.support.daemon import listen
@@ -56,7 +56,7 @@ def test_board_is_right_through_captures_undos_and_a_watcher_that_comes_and_goes
     players = black, white = user(rig, "black"), user(rig, "white")
     black.send(requests.CreateRoom(), requests.Prepare())
     white.send(requests.JoinRoom(roomId=1), requests.Prepare())
-    watcher, match = rig.player("watcher"), rig.core.lobby.rooms[1].match
+    watcher, match = rig.player("watcher"), rig.core.lobby.rooms[1]._match
     drawn, kinds = ["0"] * 8, Counter()  # as a client has it, from the notices alone
     for _ in range(300):
         rig.wait(0.01)

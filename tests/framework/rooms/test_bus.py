@@ -12,7 +12,7 @@ def test_subscriber_that_answers_at_once_reorders_nothing():
 
     def echo(envelope):
         if getattr(envelope.event, "text", None) == "ping":
-            rig.core.bus.submit(a.connection, commands.Say("pong"), lambda _: None)
+            rig.core.router.submit(a.connection, commands.Say("pong"), lambda _: None)
 
     rig.core.bus._connections[a.connection] = echo  # it hears before B does
     b.ok(commands.Say("ping"))

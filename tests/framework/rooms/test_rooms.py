@@ -2,11 +2,11 @@ import pytest
 from twisted.logger import capturedLogs, formatEvent
 
 from gameserver import Action, action
+from gameserver.framework.players import Traits
+from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Code, Refusal
-from gameserver.framework.rooms.players import Traits
+from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
-from gameserver.framework.rooms.venue import Policy
 from gameserver.framework.rules.entries import Faulted
 from gameserver.framework.rules.outcome import Outcome, Reason
 from tests.support.games import GAMES, Adding
@@ -112,7 +112,7 @@ def test_match_that_both_desert_is_aborted(rig):
         each.ok(commands.Disconnect())
     rig.wait(61)
     assert outcome(rig) == Outcome(Reason.ABANDONED)
-    assert rig.core.lobby.rooms == rig.core.lobby.directory.rooms == {}
+    assert rig.core.lobby.rooms == rig.core.directory.rooms == {}
 
 
 def test_waiting_room_outlasts_a_reload(rig):
@@ -269,7 +269,7 @@ def test_announcement_outlasts_a_restart(rig):
     a = rig.player("A")
     rig.operator(commands.Announce("Finals at noon"))
     assert a.heard(events.Announced) == [events.Announced("Finals at noon")]
-    assert rig.restarted().core.lobby.presence.announcement == "Finals at noon"
+    assert rig.restarted().core.announcement == "Finals at noon"
 
 
 class Clumsy(Adding):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from twisted.logger import globalLogPublisher
 
+from gameserver.framework.players import Traits
+from gameserver.framework.refusals import Refusal
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.commands import Refusal
-from gameserver.framework.rooms.players import Traits
-from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.entries import Acted
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.referee import Referee
@@ -101,8 +101,8 @@ class Server(RuleBasedStateMachine):
     def move(self, picks, undo):
         for pick in picks:
             for room in list(self.rig.core.lobby.rooms.values()):
-                moves, members = MOVES[room.venue.rules.name], room.stage.info.members
-                on_turn = room.match.referee.position.on_turn if room.match else None
+                moves, members = MOVES[room.venue.rules.name], room.info.members
+                on_turn = room._match.referee.position.on_turn if room._match else None
                 due = [m for m in members if on_turn is None or m.seat in on_turn]
                 if due:
                     self.send(due[pick % len(due)].player.name, moves[pick % len(moves)])
@@ -153,7 +153,9 @@ class Server(RuleBasedStateMachine):
         if self.rig.disk.is_slow or self.rig.disk.is_full or self.rig.core.journal.fault:
             return
         live = {
-            r.match.info.id: r.match.referee for r in self.rig.core.lobby.rooms.values() if r.match
+            r.info.match.id: r._match.referee
+            for r in self.rig.core.lobby.rooms.values()
+            if r.info.match
         }
         assert sorted(live) == sql.running_matches(self.rig.disk.db)
         for match, referee in live.items():

@@ -5,7 +5,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.rooms.venue import Policy
+from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.entries import Acted
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import AnnouncementSet

@@ -24,7 +24,7 @@ from gameserver.framework.storage.records import (
     SeatTaken,
     Tally,
 )
-from gameserver.framework.storage.sql.entries import UNFILED_SIZE, add_rows, file_batches
+from gameserver.framework.storage.sql.entries import UNFILED_SIZE, file_batches
 from gameserver.framework.storage.sqlite import DataFolder
 from tests.support.streams import NAMES
 
@@ -97,22 +97,10 @@ def test_entries_read_back_whole_however_they_are_batched_repeated_and_filed(db)
 def test_batches_are_filed_once_they_are_large(db):
     moves = UNFILED_SIZE // len(dump_entry(move(0)))
     store_match(db, "a", moves=moves // 2)
-    assert db.execute("SELECT match_id FROM entries").fetchall() == [("",)]
+    assert db.execute("SELECT match_id FROM entries").fetchall() == []
     store_match(db, "b", moves=moves // 2)
     rows = db.execute("SELECT match_id, number FROM entries ORDER BY match_id").fetchall()
     assert rows == [("a", moves // 2 - 1), ("b", moves // 2 - 1)]
-
-
-def test_store_of_format_1_is_marked_only_when_it_gets_a_batch(db):
-    def marked():
-        return db.execute("SELECT value FROM meta WHERE name = 'format'").fetchall()
-
-    db.execute("UPDATE meta SET value = '1' WHERE name = 'format'")
-    store_match(db, "a")
-    transaction(db, sql.append, [EntryAdded("a", 0, dump_entry(move(0)))], add_rows)
-    assert marked() == [("1",)]
-    transaction(db, sql.append, [EntryAdded("a", 1, dump_entry(move(1)))])
-    assert (marked(), sql.load_match(db, "a").entries) == ([("2",)], (move(0), move(1)))
 
 
 def test_failed_transaction_leaves_nothing(db):

@@ -1,0 +1,13 @@
+"""Random secrets, such as tokens and the keys of rooms, and how they are stored."""
+
+import hashlib
+import secrets
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def digest(secret: str) -> str:
+    """How a random secret is kept. Having 128 bits, it needs neither salt nor a slow hash."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

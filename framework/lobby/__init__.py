@@ -1,0 +1,1 @@
+"""Which rooms exist, who is online, and who is in which room."""

@@ -1,0 +1,66 @@
+"""Who is online, and on which connection."""
+
+from gameserver.framework.players import Player
+from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
+from gameserver.framework.rooms.services import Services
+from gameserver.framework.timing import Alarm
+
+COUNTING_TIME = 5
+
+
+class Session:
+    __slots__ = ("connection", "games", "player")
+
+    def __init__(self, connection: int, player: Player, games: frozenset[str]) -> None:
+        self.connection = connection
+        self.player = player
+        self.games = games
+
+
+class Presence:
+    def __init__(self, services: Services) -> None:
+        self.by_connection: dict[int, Session] = {}
+        self.by_player: dict[str, Session] = {}
+        self.announcement: str | None = None
+        self._elsewhere = 0
+        self._bus = services.bus
+        self._counter = Alarm(services.time, self._tell_count)
+
+    @property
+    def count(self) -> int:
+        return len(self.by_player) + self._elsewhere
+
+    def count_elsewhere(self, players: int) -> None:
+        """Say how many are online on other nodes."""
+        self._elsewhere = players
+        self._changed()
+
+    def add(self, session: Session) -> None:
+        if older := self.by_player.get(session.player.id):
+            self.remove(older)
+            if older.connection != session.connection:
+                self.tell(Superseded(), older)
+        self.by_connection[session.connection] = self.by_player[session.player.id] = session
+        self._changed()
+
+    def remove(self, session: Session) -> None:
+        del self.by_connection[session.connection], self.by_player[session.player.id]
+        self._changed()
+
+    def tell(self, event: Event, *sessions: Session) -> None:
+        audience = tuple(session.connection for session in sessions)
+        self._bus.publish(Envelope(event, None, 0, audience, public=False))
+
+    def tell_all(self, event: Event) -> None:
+        self.tell(event, *(s for s in self.by_player.values() if s.player.traits.hears_lobby))
+
+    def announce(self, event: Announced) -> None:
+        self.announcement = event.text
+        self.tell_all(event)
+
+    def _changed(self) -> None:
+        if self._counter.due is None:
+            self._counter.after(COUNTING_TIME)
+
+    def _tell_count(self) -> None:
+        self.tell_all(OnlineChanged(self.count))

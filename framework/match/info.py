@@ -1,0 +1,14 @@
+"""All that anything outside a room knows of its match."""
+
+from gameserver.framework.players import Player
+from gameserver.framework.values import JsonObject, frozen
+
+
+@frozen
+class MatchInfo:
+    id: str
+    players: tuple[Player, ...]
+    """By seat, those who have left included."""
+    options: JsonObject
+    dimensions: dict[str, int]
+    refereed: bool

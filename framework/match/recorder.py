@@ -1,0 +1,114 @@
+"""Writes one match to the journal: what decides it at once, and what is transient at leisure."""
+
+import base64
+import secrets
+from typing import Final
+
+from gameserver.framework.players import Player
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import OPENING, Acted, Entry, Opening, dump_entry
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.storage.records import (
+    ROOM_TERMS,
+    EntryAdded,
+    MatchClosed,
+    MatchOpened,
+    Record,
+    RoomTerms,
+    SeatTaken,
+)
+
+THINNING_TIME: Final = 0.1
+MAX_TRANSIENT: Final = 300_000
+"""A match with this many entries stores no more transient ones. Nor does a full disk."""
+
+
+class Sink:
+    """Where a match's records go: its room's outbox."""
+
+    def record(self, record: Record) -> None:
+        """Store it before anything that follows is told."""
+        raise NotImplementedError
+
+    def record_at_leisure(self, record: Record) -> None:
+        raise NotImplementedError
+
+    def is_failing(self) -> bool:
+        raise NotImplementedError
+
+
+class MatchIds:
+    """Ids that sort by age and need no counter in the store: the time, then 38 random bits."""
+
+    def __init__(self) -> None:
+        self._last = 0
+
+    def next(self, seconds: float) -> str:
+        fresh = int(seconds * 1000) << 38 | secrets.randbits(38)
+        self._last = max(fresh, self._last + 1 + secrets.randbits(16))
+        return base64.b32hexencode(self._last.to_bytes(10)).decode().lower()
+
+
+class Recorder:
+    def __init__(self, sink: Sink, rules: Rules, match: str, entries: int = 0) -> None:
+        self.match = match
+        self.entries = entries
+        self._sink = sink
+        self._rules = rules
+        self._transient: dict[object, Acted] = {}
+
+    def open(self, room: RoomTerms, opening: Opening, refereed: bool, now: float) -> None:
+        self._sink.record(
+            MatchOpened(
+                self.match,
+                self._rules.name,
+                self._rules.game.version,
+                refereed,
+                room.key is None,
+                ROOM_TERMS.dump_json(room).decode(),
+                OPENING.dump_json(opening).decode(),
+                now,
+            )
+        )
+
+    def seat(self, seat: int, player: Player) -> None:
+        who = player.id, player.name, player.account, player.protocol, player.key
+        self._sink.record(SeatTaken(self.match, seat, *who))
+
+    def add(self, entry: Entry) -> int:
+        """Gives the entry's number in the match."""
+        if self._transient:
+            self.flush()
+        self._sink.record(record := self._numbered(entry))
+        return record.number
+
+    def add_transient(self, entry: Acted) -> None:
+        """Keep it until `flush`. A thinned action replaces the one like it that is waiting."""
+        if self.entries >= MAX_TRANSIENT or self._sink.is_failing():
+            return
+        key = self._likeness(entry)
+        self._transient.pop(key, None)
+        self._transient[key] = entry
+
+    def flush(self) -> None:
+        waiting, self._transient = self._transient, {}
+        for entry in waiting.values():
+            self._sink.record_at_leisure(self._numbered(entry))
+
+    def close(self, outcome: Outcome, now: float) -> None:
+        self.flush()
+        self._sink.record(MatchClosed(self.match, outcome, now))
+
+    def _likeness(self, entry: Acted) -> object:
+        actions = entry.actions
+        spec = self._rules.actions[actions[0].name]
+        if len(actions) > 1 or spec.thin_by is None:
+            return id(entry)
+        if not spec.thin_by:
+            return entry.seat, spec.name
+        return entry.seat, spec.name, str([actions[0].args.get(each) for each in spec.thin_by])
+
+    def _numbered(self, entry: Entry) -> EntryAdded:
+        record = EntryAdded(self.match, self.entries, dump_entry(entry))
+        self.entries += 1
+        return record

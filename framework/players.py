@@ -1,0 +1,76 @@
+"""Who is playing, and what their protocol lets them do."""
+
+import secrets
+from typing import Self
+
+from gameserver.framework.keys import digest, new_secret
+from gameserver.framework.text import storable
+from gameserver.framework.values import JsonObject, frozen
+
+_MAX_LABEL = 255
+
+
+@frozen
+class Traits:
+    """What a protocol can express. Rooms adapt to these, and never ask which protocol it is."""
+
+    always_ready: bool = True
+    """It has no notion of readiness."""
+    confirms: bool = False
+    """It acknowledges what it gets, and its clock waits a little for that."""
+    undoes: bool = False
+    """It can ask for an undo, and agree to one."""
+    reconnects: bool = False
+    """It can come back to its seat after losing its connection."""
+    keeps_place: bool = False
+    """It reconnects briefly, as on a page reload, so even a waiting room keeps its seat."""
+    resumes: bool = False
+    """It can come back to its seat after the server restarts."""
+    sees_state: bool = False
+    """It needs the game's view with each change, and not only the actions."""
+    sees_grid: bool = False
+    """It needs the view's `Grid`, unless a move has only put its seat on each action's (x, y).
+
+    It carries no game that has secrets.
+    """
+    hears_lobby: bool = False
+    """It is told of invitations, announcements and how many are online."""
+    needs_distinct_names: bool = False
+    """It tells players apart by name alone."""
+
+
+@frozen
+class Player:
+    """An account or a guest. `id` is the identity, and `name` only a label."""
+
+    id: str
+    name: str
+    protocol: str
+    traits: Traits
+    account: int | None
+    key: str
+    """The digest of the secret that reclaims this player's seat."""
+    extra: JsonObject
+    """Whatever only its own protocol understands. The core passes it on, unread."""
+
+    @classmethod
+    def create(
+        cls,
+        name: str,
+        protocol: str,
+        traits: Traits,
+        *,
+        account: int | None = None,
+        secret: str | None = None,
+        extra: JsonObject | None = None,
+    ) -> Self:
+        identity = f"guest-{secrets.token_hex(8)}" if account is None else account_player(account)
+        key = digest(secret or new_secret())
+        return cls(
+            identity, storable(name, _MAX_LABEL), protocol, traits, account, key, extra or {}
+        )
+
+
+def account_player(account: int) -> str:
+    """The player id of an account."""
+    return f"account-{account}"

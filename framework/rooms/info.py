@@ -1,0 +1,63 @@
+"""Immutable descriptions of a room: all that anything outside it knows of it."""
+
+from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.players import Player
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.entries import Entry
+from gameserver.framework.values import Json, frozen
+
+
+@frozen
+class Member:
+    """A player in a room."""
+
+    player: Player
+    slot: int
+    """The lowest number, from 0, that was free when it came."""
+    arrival: int
+    """How many came before it."""
+    ready: bool
+    present: bool = True
+    seat: int | None = None
+    """Its seat in the match that runs, or else in the last one."""
+
+
+@frozen
+class RoomInfo:
+    id: int
+    name: str
+    game: str
+    policy: Policy
+    listed: bool
+    capacity: int
+    move_time: float
+    members: tuple[Member, ...]
+    """In order of arrival. The first is the host."""
+    match: MatchInfo | None
+    reserved_for: tuple[str, ...] = ()
+
+    def member(self, player: str) -> Member | None:
+        for member in self.members:
+            if member.player.id == player:
+                return member
+        return None
+
+
+@frozen
+class Scene:
+    """A room as one player or watcher may see it. The events after it carry on from here."""
+
+    room: RoomInfo
+    view: Json
+    playing: tuple[int, ...]
+    on_turn: tuple[int, ...]
+    history: tuple[Entry, ...]
+    """The line of play so far. Real-time games leave it to the journal."""
+    entries: int
+    """How many the running match has in the journal."""
+    lasting: tuple[Action, ...]
+    """The actions that will carry into the next match."""
+    time_left: float | None
+    key: str | None
+    """What opens an unlisted room."""

@@ -1,0 +1,66 @@
+"""What a room's owner stored, but died before telling: made again from the journal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gameserver.framework.rooms import commands
+from gameserver.framework.rooms.broadcaster import missed_events
+from gameserver.framework.rooms.commands import Command
+from gameserver.framework.rooms.events import Ended, Event
+from gameserver.framework.rooms.info import RoomInfo, Scene
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Acted, Departed, Undone
+from gameserver.framework.storage.records import StoredMatch
+
+
+@dataclass(frozen=True)
+class Gap:
+    """What lies between the room as a player last heard of it, and its scene at the new owner."""
+
+    rules: Rules
+    stored: StoredMatch
+    player: str
+    room: RoomInfo
+    heard: int
+    scene: Scene | None
+
+    def holds_effect_of(self, command: Command[Any]) -> bool:
+        """Whether the player's unanswered command was stored. It sends one at a time."""
+        untold = self.stored.entries[self._first : self._end]
+        own = [entry for entry in untold if getattr(entry, "seat", -1) == self._seat]
+        if isinstance(command, commands.Play):
+            return any(isinstance(entry, Acted) and not entry.transient for entry in own)
+        if isinstance(command, commands.Resign | commands.Leave):
+            return any(isinstance(entry, Departed) for entry in own)
+        is_consent = isinstance(command, commands.AskUndo | commands.AnswerUndo)
+        return is_consent and any(isinstance(entry, Undone) for entry in untold)
+
+    def events(self) -> Iterator[tuple[Event, RoomInfo]]:
+        stored, seat = self.stored, self._seat
+        room = self.scene.room if self.scene and self._is_live else self.room
+        if room.match is None or room.match.id != stored.summary.id:
+            return
+        heard = self.heard if self.room.match else None
+        known = replace(room, members=(*room.members, *self.room.members))
+        for event in missed_events(self.rules, stored, known, seat, heard, self._end):
+            yield event, room
+        if not self._is_live and stored.summary.outcome is not None:
+            yield Ended(room.match, stored.summary.outcome), replace(room, match=None)
+
+    @property
+    def _is_live(self) -> bool:
+        return self.scene is not None and self.scene.room.match is not None
+
+    @property
+    def _first(self) -> int:
+        return self.heard if self.room.match else 0
+
+    @property
+    def _end(self) -> int:
+        return self.scene.entries if self.scene and self._is_live else len(self.stored.entries)
+
+    @property
+    def _seat(self) -> int | None:
+        seats = reversed(self.stored.summary.seats)
+        return next((each.seat for each in seats if each.player == self.player), None)

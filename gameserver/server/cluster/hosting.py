@@ -1,0 +1,161 @@
+"""This node's lobby, as its own connections and those of other nodes reach it."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.router import handle
+from gameserver.framework.refusals import Code, Refusal
+from gameserver.framework.rooms import commands
+from gameserver.framework.rooms.bus import Reply
+from gameserver.framework.rooms.commands import Command
+from gameserver.framework.rooms.events import Envelope, Superseded
+from gameserver.framework.rooms.info import RoomInfo
+from gameserver.framework.rules.outcome import Reason
+from gameserver.server.cluster import messages
+from gameserver.server.cluster.node import ClusterNode
+from gameserver.server.cluster.pairing import Pairing
+from gameserver.server.cluster.remote_directory import RemoteDirectory
+from gameserver.server.cluster.requests import Requests
+
+ASK_ELSEWHERE = Refusal(Code.CONFLICT, "Another node collects this game's players now.")
+
+
+@dataclass
+class _Visitor:
+    connection: int
+    last_room: RoomInfo | None = None
+
+
+class Hosting:
+    def __init__(
+        self,
+        lobby: Lobby,
+        node: ClusterNode,
+        directory: RemoteDirectory,
+        pairing: Pairing,
+        requests: Requests,
+    ) -> None:
+        self.visitors: dict[int, dict[int, _Visitor]] = {}
+        self._node = node
+        self._lobby = lobby
+        self._bus = lobby.services.bus
+        self._directory = directory
+        self._pairing = pairing
+        self._requests = requests
+        directory.on_login.append(self._logged_in_elsewhere)
+        self._stamps: dict[int, tuple[str, float]] = {}
+        self._last_event: tuple[object, str] = None, ""
+
+    def serve(self, connection: int, command: Command[Any], reply: Reply, stamp: float = 0) -> None:
+        """A job for the bus. `stamp` is when the player of a `Connect` logged in."""
+        if isinstance(command, commands.Invite) and self._pass_invitation(
+            connection, command, reply
+        ):
+            return
+        if isinstance(command, commands.Connect) and self._is_outdated(command.player.id, stamp):
+            self._bus.publish(Envelope(Superseded(), None, 0, (connection,), False))
+            reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
+            return
+        handle(self._lobby, connection, command, reply)
+        if isinstance(command, commands.Connect | commands.Disconnect):
+            self._note_session(connection, stamp)
+        if isinstance(command, commands.Entrance | commands.Disconnect):
+            # As a job, so that it comes after the others who are about to be seated.
+            self._bus.run([(self._pairing.review, ())])
+
+    def read(self, node: int, session_id: str, request: str, stamp: str, text: str) -> None:
+        command = messages.load(text)
+
+        def reply(answer: object) -> None:
+            self._node.channel.send(
+                node, messages.ANSWER, request, messages.dump_answer(command, answer)
+            )
+
+        connection = int(session_id) and self._visitor(node, int(session_id)).connection
+        if isinstance(command, commands.QuickJoin) and not self._may_seat(command):
+            reply(ASK_ELSEWHERE)
+            return
+        self._bus.run([(self.serve, (connection, command, reply, float(stamp)))])
+        if isinstance(command, commands.Disconnect):
+            self._see_off(self.visitors[node].pop(int(session_id)))
+
+    def _logged_in_elsewhere(self, player: str) -> None:
+        session, login = self._lobby.presence.by_player.get(player), self._directory.login(player)
+        if session is not None and login is not None:
+            mine = self._stamps[session.connection][1], self._node.fence
+            if login.stamp != mine[0] and login > mine:  # an equal stamp is this login, moving
+                self._lobby.presence.tell(Superseded(), session)
+                self.disconnect(session.connection)
+
+    def lose(self, node: int) -> None:
+        """The node is gone. Its players may come back through any other."""
+        for visitor in self.visitors.pop(node, {}).values():
+            self._see_off(visitor)
+            self.disconnect(visitor.connection)
+
+    def evict(self, node: int) -> None:
+        """Too much waits to be sent to the node. Its players must connect again, once they can."""
+        for visitor in self.visitors.get(node, {}).values():
+            if session := self._lobby.presence.by_connection.get(visitor.connection):
+                self._lobby.presence.tell(Superseded(), session)
+                self.disconnect(visitor.connection)
+
+    def _is_outdated(self, player: str, stamp: float) -> bool:
+        """A connection that follows its room to a new owner may have been replaced meanwhile."""
+        session = self._lobby.presence.by_player.get(player)
+        return session is not None and self._stamps[session.connection][1] > stamp
+
+    def disconnect(self, connection: int) -> None:
+        command = commands.Disconnect(Reason.INTERRUPTED)
+        self._bus.run([(self.serve, (connection, command, lambda _: None))])
+
+    def _visitor(self, node: int, session_id: int) -> _Visitor:
+        visitors = self.visitors.setdefault(node, {})
+        if session_id not in visitors:
+            visitors[session_id] = visitor = _Visitor(0)
+            visitor.connection = self._bus.attach(partial(self._pass_on, node, session_id, visitor))
+            self._node.homes[visitor.connection] = node
+        return visitors[session_id]
+
+    def _see_off(self, visitor: _Visitor) -> None:
+        self._bus.detach(visitor.connection)
+        del self._node.homes[visitor.connection]
+
+    def _pass_on(self, node: int, session_id: int, visitor: _Visitor, envelope: Envelope) -> None:
+        if self._last_event[0] is not envelope.event:
+            self._last_event = envelope.event, messages.dump(envelope.event)
+        room = "" if envelope.room is None else "="
+        if envelope.room is not None and envelope.room is not visitor.last_room:
+            visitor.last_room, room = envelope.room, messages.dump_room(envelope.room)
+        self._node.channel.send(
+            node, messages.EVENT, session_id, envelope.sequence, room, self._last_event[1]
+        )
+
+    def _may_seat(self, command: commands.QuickJoin) -> bool:
+        venue = self._lobby.venues.get(command.venue)
+        return (
+            venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue)
+        )
+
+    def _note_session(self, connection: int, stamp: float) -> None:
+        presence, directory = self._lobby.presence, self._directory
+        if (earlier := self._stamps.pop(connection, None)) and earlier[0] not in presence.by_player:
+            directory.publish_login(earlier[0], None)
+        if session := presence.by_connection.get(connection):
+            self._stamps[connection] = session.player.id, stamp
+            directory.publish_login(session.player.id, stamp)
+
+    def _pass_invitation(self, connection: int, invite: commands.Invite, reply: Reply) -> bool:
+        presence = self._lobby.presence
+        session, login = (
+            presence.by_connection.get(connection),
+            self._directory.login(invite.player),
+        )
+        room = session and self._lobby.room_of(session.player)
+        if not (session and login and room) or invite.player in presence.by_player:
+            return False
+        command = commands.PassInvitation(invite.player, session.player, room.info, room.key)
+        self._requests.send(login.node, command, reply)
+        return True

@@ -1,0 +1,77 @@
+"""A node's right to own rooms, which it renews in the database every second."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql import ownership
+
+LEASE_TIME = 5.0
+RENEWAL_TIME = 1.0
+
+_MARGIN = 0.5  # for clocks that run at different rates
+_ADOPTIONS = 100  # at a time, so that the survivors share a dead node's matches
+
+
+@dataclass(frozen=True)
+class Renewal:
+    live: frozenset[int]
+    adopted: list[str]
+    announcement: str | None
+    room_numbers: range
+    valid_until: float
+
+    @property
+    def is_more_waiting(self) -> bool:
+        return len(self.adopted) >= _ADOPTIONS
+
+
+class Lease:
+    """`renew` runs in the writer's thread, and `accept` takes its result in the reactor's."""
+
+    def __init__(self, db: Connection) -> None:
+        self.fence = ownership.enlist(db, LEASE_TIME)
+        self.fault: str | None = None
+        self._valid_until = 0.0
+        self._steady_since = time.monotonic()
+        self._adopting: set[str] = set()
+        self._numbers: deque[int] = deque()
+
+    def is_valid(self) -> bool:
+        """While it is, no other node can have taken this one's rooms."""
+        return time.monotonic() < self._valid_until
+
+    def renew(self, db: Connection) -> Renewal:
+        began = time.monotonic()
+        ownership.renew(db, self.fence, LEASE_TIME)
+        if not self.is_valid():
+            self._steady_since = began
+        # When the database comes back, every lease has run out. All get the time to renew theirs.
+        if began - self._steady_since > LEASE_TIME:
+            ownership.revoke_expired(db)
+        # What an earlier renewal adopted is ours if that committed, though it seemed to fail.
+        earlier = self._adopting and self._adopting & set(ownership.owned(db, self.fence))
+        self._adopting = earlier | set(ownership.adopt(db, self.fence, _ADOPTIONS))
+        is_low = len(self._numbers) < ownership.ROOM_BLOCK // 2
+        return Renewal(
+            ownership.live_nodes(db),
+            sorted(self._adopting),
+            sql.announcement(db),
+            ownership.take_room_numbers(db) if is_low else range(0),
+            began + LEASE_TIME - _MARGIN,
+        )
+
+    def accept(self, renewal: Renewal) -> None:
+        self.fault = None
+        self._adopting = set()
+        self._valid_until = renewal.valid_until
+        self._numbers += renewal.room_numbers
+
+    def revoked(self) -> None:
+        self._valid_until = 0.0
+
+    def room_number(self) -> int | None:
+        """Unique in the cluster. None while this node has run out of them."""
+        return self._numbers.popleft() if self._numbers else None

@@ -1,0 +1,97 @@
+"""Automatic pairing across nodes: one node at a time collects the players of each pool.
+
+It holds the pool's key in Redis for as long as one of its rooms waits, and the others send it their
+players. Since the key goes to whoever asks next, rooms spread over the nodes as players do.
+"""
+
+import hashlib
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache, partial
+
+from twisted.internet.defer import Deferred, succeed
+
+from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.outcome import Reason
+from gameserver.server.cluster.messages import Regrouped
+from gameserver.server.cluster.node import ClusterNode
+from gameserver.server.cluster.redis import RedisAway
+
+_HELD_MS = 3000
+_CLAIM = f"""
+local holder = redis.call('GET', KEYS[1])
+if holder and holder ~= ARGV[1] then return holder end
+redis.call('SET', KEYS[1], ARGV[1], 'PX', {_HELD_MS})
+return ARGV[1]
+"""
+_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+
+@cache
+def _pool(venue: Venue) -> str:
+    options = hashlib.sha256(venue.options.model_dump_json().encode()).hexdigest()[:16]
+    return f"{venue.rules.name}:{options}"
+
+
+def _regroup(room: Room) -> None:
+    room.tell_players(Regrouped())
+    room.close(Reason.INTERRUPTED)
+
+
+class Pairing:
+    def __init__(self, lobby: Lobby, node: ClusterNode) -> None:
+        self._redis = node.redis
+        self._lobby = lobby
+        self._node = node
+        self._held: dict[str, Venue] = {}
+        self._asking: defaultdict[str, list[Deferred[int]]] = defaultdict(list)
+
+    def is_collecting(self, venue: Venue) -> bool:
+        return bool(self._lobby.pairing.rooms_with_space(venue))
+
+    def collector(self, venue: Venue) -> Deferred[int]:
+        """The node to ask, given on the bus. If it is this one, ask before waiting for anything."""
+        if self.is_collecting(venue):
+            return succeed(self._node.fence)
+        pool, answer = _pool(venue), Deferred[int]()
+        self._asking[pool].append(answer)
+        if len(self._asking[pool]) == 1:
+            Deferred.fromCoroutine(self._ask(venue))
+        return answer
+
+    def review(self, renew: bool = False) -> None:
+        """Let go of the pools in which nobody waits here, and hold on to the others."""
+        for pool, venue in list(self._held.items()):
+            key = self._redis.name("pool", pool)
+            if self.is_collecting(venue):
+                if renew:
+                    Deferred.fromCoroutine(self._renew(key, venue))
+            elif not self._asking[pool]:
+                del self._held[pool]
+                self._redis.tell("EVAL", _RELEASE, 1, key, self._node.fence)
+
+    async def _renew(self, key: str, venue: Venue) -> None:
+        """While Redis was away, another node may have begun to collect too. One gives way."""
+        with suppress(RedisAway):
+            if (
+                int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node.fence))
+                != self._node.fence
+            ):
+                for room in self._lobby.pairing.rooms_with_space(venue):
+                    room.transact(partial(_regroup, room))
+
+    async def _ask(self, venue: Venue) -> None:
+        key = self._redis.name("pool", _pool(venue))
+        try:
+            node = int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node.fence))
+        except RedisAway:
+            node = self._node.fence  # this node's own players can still meet
+        self._lobby.services.bus.run([(self._answer, (venue, node))])
+
+    def _answer(self, venue: Venue, node: int) -> None:
+        if node == self._node.fence:
+            self._held[_pool(venue)] = venue
+        for answer in self._asking.pop(_pool(venue)):
+            answer.callback(node)

@@ -1,0 +1,70 @@
+"""Opens each listener's endpoint."""
+
+import contextlib
+import re
+import socket
+from pathlib import Path
+from typing import Any
+
+from twisted.internet.address import IPv4Address, IPv6Address
+from twisted.internet.endpoints import quoteStringArgument, serverFromString
+from twisted.internet.error import CannotListenError
+from twisted.internet.interfaces import IListeningPort
+from twisted.python.failure import Failure
+
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.wire.network import Factory
+
+_SECURE = {"tcp": "tls", "http": "https", "ws": "wss"}
+
+
+def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
+    """Start listening, and note the listener's address on it."""
+    plan = factory.listener.plan
+    results: list[IListeningPort | Failure] = []
+    try:
+        with contextlib.chdir(folder):  # for the files that an endpoint names
+            endpoint = serverFromString(reactor, _with_backlog(_anchored(plan.endpoint, folder)))
+            endpoint.listen(factory).addBoth(results.append)
+    except Exception as error:
+        results.append(Failure(error))
+    match results:
+        case [Failure(value=why)]:
+            raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: {_cause(why)}")
+        case [port] if not isinstance(port, Failure):
+            factory.listener.url = _url(port, plan.protocol.scheme, plan.endpoint)
+            return port
+    raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
+
+
+def _anchored(endpoint: str, folder: Path) -> str:
+    """A Unix socket is removed by its path at the end, long after we have left the folder."""
+    prefix = quoteStringArgument(f"{folder}/")
+    return re.sub(r"^unix:(address=)?+(?!/)", lambda found: found[0] + prefix, endpoint)
+
+
+def _with_backlog(endpoint: str) -> str:
+    """Twisted's default of 50 would drop connections when a whole class starts its bots."""
+    takes_backlog = endpoint.startswith(("tcp:", "tcp6:", "ssl:", "unix:"))
+    if takes_backlog and "backlog=" not in endpoint:
+        return f"{endpoint}:backlog={socket.SOMAXCONN}"
+    return endpoint
+
+
+def _cause(error: BaseException | None) -> str:
+    if isinstance(error, CannotListenError):
+        error = error.socketError
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return f'{error}. An endpoint looks like "tcp:8402:interface=127.0.0.1"'
+
+
+def _url(port: IListeningPort, scheme: str, endpoint: str) -> str:
+    if endpoint.startswith(("ssl:", "tls:")):
+        scheme = _SECURE.get(scheme, scheme)
+    match port.getHost():
+        case IPv4Address() as address:
+            return f"{scheme}://{address.host}:{address.port}"
+        case IPv6Address() as address:
+            return f"{scheme}://[{address.host}]:{address.port}"
+    return endpoint

@@ -1,0 +1,140 @@
+"""Starts and stops everything, in the right order."""
+
+import gc
+import sys
+import time
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from twisted.application.service import Service
+from twisted.internet import defer
+from twisted.internet.defer import Deferred, DeferredList, maybeDeferred
+from twisted.internet.interfaces import IListeningPort
+from twisted.internet.task import LoopingCall, deferLater
+from twisted.internet.threads import deferToThreadPool
+from twisted.logger import Logger
+
+from gameserver.framework.config import Plan, choose_store
+from gameserver.framework.core import Core
+from gameserver.framework.lobby.recovery import recover_all
+from gameserver.framework.rules.guard import Watchdog
+from gameserver.framework.storage.accounts import HASHING_THREADS
+from gameserver.framework.storage.database import ThreadedDatabase, start_threads
+from gameserver.framework.storage.retention import start_sweeping
+from gameserver.framework.storage.sqlite import make_private_folder
+from gameserver.framework.timing import GameTime
+from gameserver.framework.wire.intake import Intake
+from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.network import Factory, Network
+from gameserver.framework.wire.sockets import raise_file_limit
+from gameserver.server.daemon.ports import listen
+from gameserver.server.web.admin import create_secret
+
+if TYPE_CHECKING:
+    from gameserver.server.cluster.cluster import Cluster
+
+_SPARE_FILES = 64
+_COMMIT_TIME = 3
+_FLUSH_TIME = 1
+
+log = Logger(namespace="gameserver")
+
+
+class Daemon(Service):
+    def __init__(self, plan: Plan) -> None:
+        from twisted.internet import reactor  # only now has twistd chosen one
+
+        self.plan = plan
+        self.listeners = [Listener(each) for each in plan.listeners]
+        self._factories = [Factory(each) for each in self.listeners]
+        self._reactor: Any = reactor
+        self.store = choose_store(plan.file, plan.data)
+        self._cluster: Cluster | None = None
+        self._ports: list[IListeningPort] = []
+        self._sweeper: LoopingCall | None = None
+        self._watchdog = Watchdog(plan.file.limits.rule_time)
+
+    def prepare(self) -> None:
+        """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
+        self.store.claim()
+        make_private_folder(self.plan.data)
+        create_secret(self.plan.data)
+        self._ports = [listen(self._reactor, each, self.plan.folder) for each in self._factories]
+
+    def startService(self) -> None:
+        super().startService()  # type: ignore[no-untyped-call]
+        plugins, limits = self.plan.plugins, self.plan.file.limits
+        self._database = ThreadedDatabase(self._reactor, self.store)
+        self._hashers = start_threads("hasher", HASHING_THREADS)
+        in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
+        game_time = GameTime(self._reactor, time.monotonic)
+        make_core = partial(
+            Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
+        )
+        if table := self.plan.file.cluster:
+            from gameserver.server.cluster.cluster import Cluster
+
+            self._cluster = Cluster(self._reactor, table.redis.get_secret_value(), make_core)
+        self.core = core = self._cluster.core if self._cluster else make_core()
+        intake = Intake(self._reactor) if sys.platform == "linux" else None
+        self._network = Network(core, raise_file_limit() - _SPARE_FILES, intake)
+        for factory in self._factories:
+            self._network.add(factory)
+        for name, make_observer in plugins.observers.items():
+            with log.failuresHandled("The observer {name} did not start", name=name):
+                core.observer(make_observer)
+        self._watchdog.start()
+        # Before the reactor runs, so that a returning player never finds its seat missing.
+        if self._cluster is not None:
+            self._cluster.start(self._network, plugins.traits)
+        else:
+            game_time.start(core.journal.is_stalled)
+            with closing(self.store.connect()) as db:
+                recover_all(core.lobby, db, core.games, plugins.traits)
+        _calm_the_collector()
+        if keep := self.plan.file.keep_matches:
+            self._sweeper = start_sweeping(self._database, self._reactor, keep)
+
+    def stopService(self) -> Deferred[None]:
+        super().stopService()  # type: ignore[no-untyped-call]
+        return Deferred.fromCoroutine(self._stop())
+
+    async def _stop(self) -> None:
+        """Take no more input, store and tell what was taken, and leave the matches to resume."""
+        core = self.core
+        closing_ports = DeferredList([maybeDeferred(port.stopListening) for port in self._ports])
+        core.time.stop()
+        if self._sweeper is not None:
+            self._sweeper.stop()
+        self._network.stop_reading()
+        core.router.stop()
+        try:
+            await Deferred.fromCoroutine(self._store_all()).addTimeout(_COMMIT_TIME, self._reactor)
+        except defer.TimeoutError:
+            log.error("Stopping with a commit outstanding. Nobody was told of what it holds.")
+        await closing_ports
+        self._network.close_all()
+        deadline = time.monotonic() + _FLUSH_TIME
+        while self._network.connections and time.monotonic() < deadline:
+            await deferLater(self._reactor, 0.01)
+        self._watchdog.stop()
+        if not core.journal.is_stalled() and self._cluster is None:
+            self._hashers.stop()
+            self._database.close()  # which folds SQLite's log back into its one file
+
+    async def _store_all(self) -> None:
+        if self._cluster is not None:
+            self._cluster.stop_listening()
+        await self.core.journal.flush()
+        if self._cluster is not None:
+            await self._cluster.hand_over()
+
+
+def _calm_the_collector() -> None:
+    """A move's objects live until its commit, so the default of 700 would trace most of them.
+
+    The middle generation is kept small, since collecting it holds up every move in flight.
+    """
+    gc.freeze()
+    gc.set_threshold(5000, 2, 30)

@@ -1,0 +1,69 @@
+"""The command line of `twistd gameserver`."""
+
+import os
+import sys
+from pathlib import Path
+
+from twisted.python import usage
+
+from gameserver import compiled
+from gameserver.framework.config import Plan, make_plan
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.text import printable
+from gameserver.server.daemon.service import Daemon
+
+
+class Options(usage.Options):
+    synopsis = "[--config FILE] [--data DIR] [--host ADDRESS] [--game FILE]..."
+    longdesc = "Host games over every installed protocol."
+    optParameters = [
+        ["config", None, None, "A TOML configuration file.", Path],
+        ["data", None, None, "The data folder (default: ./gameserver-data).", Path],
+        ["host", None, None, "Where listeners without an endpoint listen (default: 127.0.0.1)."],
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self["games"] = []
+
+    def opt_game(self, file: str) -> None:
+        """A rule module to host, beside the installed games. May be repeated."""
+        self["games"].append(Path(file))
+
+
+def makeService(options: Options) -> Daemon:
+    """All that can fail is done here, before twistd forks and the terminal is out of reach."""
+    try:
+        plan = make_plan(options["config"], options["data"], options["host"], options["games"])
+        daemon = Daemon(plan)
+        daemon.prepare()
+    except ConfigError as error:
+        sys.exit(f"gameserver: {printable(str(error))}")
+    _hand_data_to_user(plan.data, options.parent)
+    if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
+        print("gameserver: --host changes nothing, since every listener has an endpoint.")
+    print(_banner(plan, daemon), flush=True)
+    return daemon
+
+
+def _hand_data_to_user(data: Path, twistd: usage.Options | None) -> None:
+    """With `--uid`, the store is opened by a user other than the one that has just made it."""
+    if twistd is not None and twistd.get("uid") is not None:
+        for path in (data, *data.iterdir()):
+            os.chown(path, twistd["uid"], -1, follow_symlinks=False)
+
+
+def _banner(plan: Plan, daemon: Daemon) -> str:
+    lines = [f"gameserver keeps its data in {daemon.store.name}, and listens on:"]
+    lines += [
+        f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
+        for each in daemon.listeners
+    ]
+    if not compiled.IS_IN_USE:
+        lines.append(
+            "The core is interpreted. Compiled, it takes less CPU: see docs/performance.md."
+        )
+    if web := next((each for each in daemon.listeners if each.url.startswith("http:")), None):
+        flag = "" if web.url == "http://127.0.0.1:8400" else f" --server {web.url}"
+        lines.append(f"Try `gameserver demo{flag}`, then open {web.url}")
+    return "\n".join(lines)

@@ -1,0 +1,122 @@
+"""Plays a file's moves by the rules, to see that they are legal and give the stated result."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from gameserver.framework.rules import guard
+from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Faulted, Opening
+from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.rules.referee import Referee
+from gameserver.server.replays.record import Record
+from gameserver.server.replays.replay import why_no_positions
+from gameserver.server.replays.timeline import spell
+
+RuleBook = Callable[[str], Rules | None]
+Numbered = Sequence[tuple[int, Entry]]
+"""Entries, each with its line in the file."""
+
+
+class BadFile(Exception):
+    """The message is one line, and names the line or the move."""
+
+
+def check(record: Record, numbered: Numbered, rules: Rules | None) -> Record:
+    """Give the record these entries, as the rules judge them. Without rules, they pass unjudged."""
+    record = replace(record, entries=tuple(entry for _, entry in numbered))
+    _check_seats(record, numbered)
+    if rules is not None and record.opening is None and record.outcome is None:
+        record = replace(record, opening=_knowable_opening(record, rules))
+    if why_no_positions(record, rules):
+        return record
+    assert rules is not None
+    assert record.opening is not None
+    with blaming("The opening position"):
+        referee = Referee.replay(rules, record.opening)
+    record = replace(record, entries=tuple(play_through(referee, numbered)))
+    check_result(record, referee.position.outcome)
+    return record
+
+
+def play_through(referee: Referee, numbered: Numbered) -> Iterator[Entry]:
+    move = 1
+    for line, entry in numbered:
+        with blaming(f"Line {line}, move {move}", entry):
+            if isinstance(entry, Acted):
+                entry = referee.play(entry.seat, entry.actions, at=entry.at, ms=entry.ms)
+                move += entry.ends_turn
+            elif referee.position.outcome is not None and not isinstance(entry, Faulted):
+                raise IllegalMove("The match is over.")
+            else:
+                referee.apply(entry)
+        yield entry
+
+
+def check_result(record: Record, ruled: Outcome | None) -> None:
+    """An abort comes from outside the rules, so it can follow any moves."""
+    stated = record.outcome
+    if record.status == "aborted" or stated == ruled:
+        return
+    if ruled is None:
+        raise BadFile(f"The moves stop short of the stated result: {record.verdict}.")
+    if stated is None or replace(stated, note=ruled.note) != ruled:
+        found = replace(record, outcome=ruled)
+        raise BadFile(f"The file says {_result(record)}, but its moves give {_result(found)}.")
+
+
+@contextmanager
+def blaming(where: str, entry: Entry | None = None) -> Iterator[None]:
+    try:
+        yield
+    except IllegalMove as refusal:
+        actions = entry.actions[refusal.step :][:1] if isinstance(entry, Acted) else ()
+        what = f" ({spell(*actions)})" if actions else ""
+        raise BadFile(f"{where}{what} is illegal: {refusal.reason}") from None
+    except RuleError as error:
+        cause = re.sub(r"^/[^:]*/", "", str(error))[:300]  # a visitor is not told our folders
+        raise BadFile(f"{where} makes the rules fail at {cause}") from None
+
+
+def _result(record: Record) -> str:
+    outcome = record.outcome
+    facts = ", ".join(map(str, (outcome.reason, *(outcome.scores or ())))) if outcome else ""
+    return f'"{record.verdict}"' + (f" [{facts}]" if facts else "")
+
+
+def _check_seats(record: Record, numbered: Numbered) -> None:
+    everyone = range(len(record.players))
+    for line, entry in numbered:
+        if isinstance(entry, Acted | Faulted | Arrived | Departed) and entry.seat not in everyone:
+            raise BadFile(f"Line {line}: no player has seat {entry.seat}.")
+    if record.outcome and record.outcome.winner not in (None, *everyone):
+        raise BadFile(f"The result: no player has seat {record.outcome.winner}.")
+    if (opening := record.opening) and not (
+        opening.seat_count == _seats_at_start(record)
+        and opening.on_turn
+        and {*opening.on_turn} <= {*opening.playing} <= {*everyone[: opening.seat_count]}
+    ):
+        raise BadFile("The opening position's seats do not fit the list of players.")
+
+
+def _seats_at_start(record: Record) -> int:
+    return len(record.players) - sum(isinstance(entry, Arrived) for entry in record.entries)
+
+
+def _knowable_opening(record: Record, rules: Rules) -> Opening | None:
+    """The opening of a match saved while it ran, if that follows from its options alone."""
+    if rules.has_secrets or rules.is_realtime or _seats_at_start(record) not in rules.players:
+        return None
+    try:
+        options = guard.run(type(rules.default_options).model_validate, record.options)
+        referee = Referee.start(rules, options, "", _seats_at_start(record))
+        opening = referee.opening()
+    except (IllegalMove, RuleError):
+        return None
+    with suppress(IllegalMove, RuleError):  # `check` will name the move, unless chance is to blame
+        for entry in record.entries:
+            referee.apply(entry)
+    return None if referee.position.used_chance else opening

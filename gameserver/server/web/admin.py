@@ -1,0 +1,190 @@
+"""`/admin`: what the operator may do, for whoever shows the secret from the data folder."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from twisted.internet.threads import deferToThread
+
+from gameserver.framework.core import Core
+from gameserver.framework.keys import digest, new_secret
+from gameserver.framework.limits import MAX_NAME
+from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms import commands
+from gameserver.framework.rooms.info import RoomInfo
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.reservation import Booking, Reservation
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.accounts import HASHER, LoginError, check_name, proof_of
+from gameserver.framework.storage.records import Account
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import JsonObject
+from gameserver.framework.wire.http import HttpAdapter, Request, Response
+from gameserver.framework.wire.listener import Listener
+from gameserver.server.replays.service import problem
+from gameserver.server.web.operating import operate
+
+SECRET_FILE = "operator.secret"
+
+_STATUS = {Code.NOT_FOUND: 404, Code.CONFLICT: 409, Code.FAILED: 503}
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _checked_name(name: str) -> str:
+    check_name(name)
+    return name
+
+
+Name = Annotated[str, AfterValidator(_checked_name)]
+
+
+class NewRoom(BaseModel):
+    game: str
+    players: list[Name] = Field(max_length=1000)
+    name: str = Field(default="", max_length=MAX_NAME)
+    listener: str | None = None
+
+
+class Named(BaseModel):
+    name: Name
+
+
+class Credentials(Named):
+    password: str = Field(min_length=1)
+
+
+class Announcement(BaseModel):
+    text: str
+
+
+def create_secret(data: Path) -> None:
+    """Put a secret in the data folder, which only its owner can read, unless one is there."""
+    path = data / SECRET_FILE
+    try:
+        with open(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            if not file.tell():
+                print(new_secret(), file=file)
+    except OSError as error:
+        raise ConfigError(f"cannot create {path}: {error.strerror}") from None
+
+
+def read_secret(data: Path) -> str:
+    return (data / SECRET_FILE).read_text("ascii", "ignore").strip()
+
+
+async def respond(site: HttpAdapter, request: Request) -> Response:
+    if not _is_operator(site.core.data, request):
+        site.connection.note("It asked for /admin without the operator's secret.")
+        why = "That is not this daemon's secret. Give its data folder with --data or --config."
+        return Response.json({"error": why}, 401, {"WWW-Authenticate": "Bearer"})
+    try:
+        return Response.json(await _serve(site, request))
+    except ValidationError as error:
+        return problem(400, first_problem(error))
+    except LoginError as error:
+        return problem(400, str(error))
+    except Refuse as refuse:
+        return problem(_STATUS.get(refuse.refusal.code, 400), refuse.refusal.reason)
+
+
+def _is_operator(data: Path, request: Request) -> bool:
+    """The file is read each time, so a new secret holds at once, and with none nobody gets in."""
+    try:
+        secret = read_secret(data)
+    except OSError:
+        return False
+    shown = request.headers.get("authorization", "")
+    return bool(secret) and secrets.compare_digest(digest(shown), digest(f"Bearer {secret}"))
+
+
+async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
+    def body(model: type[M]) -> M:
+        return model.model_validate_json(request.body)
+
+    core, write = site.core, site.core.database.write
+    match request.method, *request.path.strip("/").split("/")[1:]:
+        case "GET", "rooms":
+            return {"rooms": [*map(_describe, core.directory.unlisted_too.values())]}
+        case "POST", "rooms":
+            return await _open_room(site, body(NewRoom))
+        case "DELETE", "rooms", number if number.isdecimal() and len(number) < 20:
+            await operate(core, commands.CloseRoom(int(number)))
+        case "PUT", "announcement":
+            await operate(core, commands.Announce(body(Announcement).text))
+        case "GET", "accounts":
+            return {"accounts": [each.name for each in await core.database.read(sql.list_accounts)]}
+        case "POST", "accounts":
+            new = body(Credentials)
+            if not await write(sql.add_account, new.name, await _hash(new), time.time()):
+                raise Refuse(Code.CONFLICT, f"There is an account called {new.name} already.")
+        case "PUT", "password":
+            new = body(Credentials)
+            account, _ = await _find_account(core, new.name)
+            await write(sql.set_password, account.id, await _hash(new))
+        case "POST", "tokens":
+            account, _ = await _find_account(core, body(Named).name)
+            await write(sql.add_token, digest(token := new_secret()), account.id, None, time.time())
+            return {"token": token}
+        case "DELETE", "tokens":
+            account, password = await _find_account(core, body(Named).name)
+            await write(sql.set_password, account.id, password)  # which revokes them
+        case _:
+            raise Refuse(Code.NOT_FOUND, "There is no such page.")
+    return {}
+
+
+async def _hash(credentials: Credentials) -> str:
+    hashed: str = await deferToThread(HASHER.hash, proof_of(credentials.password))
+    return hashed
+
+
+async def _find_account(core: Core, name: str) -> tuple[Account, str]:
+    if found := await core.database.read(sql.find_account, name):
+        return found
+    raise Refuse(Code.NOT_FOUND, f"There is no account called {name}.")
+
+
+async def _open_room(site: HttpAdapter, wanted: NewRoom) -> JsonObject:
+    """XB-5. A name that an account has is that account's seat, and any other is a guest's."""
+    listener = _host(site.listener.siblings, wanted)
+    bookings = []
+    for name in wanted.players:
+        found = await site.core.database.read(sql.find_account, name)
+        bookings.append(Booking(name, found[0].id if found else None))
+    venue = listener.venue(wanted.game, Policy.AUTOMATIC)
+    room = await operate(
+        site.core, commands.Reserve(venue, Reservation(tuple(bookings)), wanted.name)
+    )
+    guests = [each.account is None for each in bookings]
+    return {**_describe(room), "listener": listener.plan.name, "guests": guests}
+
+
+def _host(listeners: Sequence[Listener], wanted: NewRoom) -> Listener:
+    """The listener whose time limits and options the room gets."""
+    able = [each for each in listeners if wanted.game in each.plan.options]
+    if not able:
+        games = sorted({game for each in listeners for game in each.plan.options})
+        raise Refuse(Code.NOT_FOUND, f"There is no such game. There are: {', '.join(games)}.")
+    named = [each for each in able if wanted.listener in (None, each.plan.name)]
+    if not named:
+        names = ", ".join(each.plan.name for each in able)
+        raise Refuse(Code.NOT_FOUND, f"The listeners that carry {wanted.game} are: {names}.")
+    return min(named, key=lambda each: (each.plan.game != wanted.game, each.plan.game is None))
+
+
+def _describe(room: RoomInfo) -> dict[str, Any]:
+    return {
+        "id": room.id,
+        "name": room.name,
+        "game": room.game,
+        "move_time": room.move_time,
+        "players": [member.player.name for member in room.members],
+        "reserved_for": room.reserved_for,
+        "match": room.match and room.match.id,
+    }

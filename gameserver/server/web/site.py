@@ -1,0 +1,85 @@
+"""The handlers of the `web` listener's routes."""
+
+from inspect import isawaitable
+
+from pydantic import ValidationError
+
+from gameserver.codecs.native.http import NativeHttp
+from gameserver.framework.text import first_problem
+from gameserver.framework.wire.http import Request, Response
+from gameserver.observers.metrics import CONTENT_TYPE, Metrics
+from gameserver.server.replays.service import problem
+from gameserver.server.web import admin, api, leaderboard, pages, routes, views
+from gameserver.server.web.opponents import Opponents
+from gameserver.server.web.replay_process import ReplayProcess
+
+
+class Site(NativeHttp):
+    async def respond(self, request: Request) -> Response:
+        if request.path.startswith("/admin/"):
+            return await admin.respond(self, request)
+        if request.method == "POST" and not self.trusts_origin(request):
+            return problem(403, "That site is not among this listener's origins.")
+        try:
+            found = routes.dispatch(self, request)
+            response: Response = await found if isawaitable(found) else found
+        except ValidationError as error:  # of the request's query or body
+            return problem(400, first_problem(error))
+        return response
+
+    def front_page(self, request: Request) -> Response:
+        return views.front(self.listener, request)
+
+    def play_page(self, _: Request) -> Response:
+        return views.room(self.listener, None)
+
+    def room_page(self, _: Request, number: str) -> Response:
+        is_number = number.isascii() and number.isdecimal() and len(number) < 16
+        return views.room(self.listener, int(number)) if is_number else pages.not_found()
+
+    async def match_page(self, _: Request, match: str) -> Response:
+        return await views.match(self.listener, match)
+
+    async def leaderboard_page(self, request: Request, game: str | None = None) -> Response:
+        return await leaderboard.as_page(self.listener, request, game)
+
+    def static_file(self, _: Request, name: str) -> Response:
+        return pages.static(name)
+
+    def health(self, _: Request) -> Response:
+        for check in self.core.checks:
+            if fault := check():
+                return Response.json({"status": fault[0], "cause": fault[1]}, 503)
+        return Response.json({"status": "ok"})
+
+    def metrics(self, _: Request) -> Response:
+        text = self.core.observer(Metrics).render(self.listener.siblings)
+        return Response(200, text, CONTENT_TYPE)
+
+    def listeners(self, _: Request) -> Response:
+        listeners = [
+            {"protocol": each.plan.protocol.name, "url": each.url, "game": each.plan.game}
+            for each in self.listener.siblings
+        ]
+        return Response.json({"listeners": listeners})
+
+    def rooms(self, _: Request) -> Response:
+        return api.list_rooms(self.core)
+
+    async def matches(self, request: Request) -> Response:
+        return await api.list_matches(self.listener, request)
+
+    async def match(self, _: Request, match: str) -> Response:
+        return await api.show_match(self.listener, match)
+
+    async def replay(self, request: Request, match: str, part: str) -> Response:
+        return await self.listener.shared(ReplayProcess).ask("show", match, part, request.query)
+
+    async def leaderboard(self, request: Request, game: str | None = None) -> Response:
+        return await leaderboard.as_json(self.listener, request, game)
+
+    async def upload(self, request: Request) -> Response:
+        return await self.listener.shared(ReplayProcess).ask("receive", request.query, request.body)
+
+    def add_bot(self, request: Request) -> Response:
+        return self.listener.shared(Opponents).respond(request)

@@ -1,0 +1,181 @@
+// Puts one match on show: its past from the journal, and its present from a feed, if there is one.
+
+import { Board, paint } from "./board.js";
+import { $, html, patch, show, write } from "./dom.js";
+import { coalesce, sleep } from "./http.js";
+import { showChart, showDownloads, showKeypad, showMoves, showSeats, showStatistics } from "./panels.js";
+import { Replay } from "./replay.js";
+import { Playback } from "./playback.js";
+import { title } from "./words.js";
+
+const POLL_MS = 1000;
+const TOAST_MS = 4000;
+
+export class MatchView {
+  replay = null;
+  #board = new Board($("board"));
+  #playback = new Playback(() => this.render());
+  #billing = null; // what is known of the match before the journal has answered
+  #present = null;
+  #onTurn = [];
+  #mySeat = null;
+  #toastTimer = null;
+
+  constructor() {
+    $("fullscreen").onclick = () =>
+      document.fullscreenElement ? document.exitFullscreen() : $("screen").requestFullscreen();
+    $("perspective").onchange = ({ target }) => {
+      this.replay.lookFrom(target.value || null);
+      this.render();
+    };
+    setInterval(() => this.#present?.deadline && this.#renderSeats(), 250);
+    // A feed says when to look, but real-time entries reach the journal late and unannounced.
+    setInterval(() => {
+      const match = this.replay?.match;
+      if (!document.hidden && match?.live && (match.realtime || !this.#present)) this.refresh();
+    }, POLL_MS);
+  }
+
+  /** Show a match. Resolves once its history has been fetched, or cannot be. */
+  async open(id, billing = null) {
+    this.replay = new Replay(id);
+    this.#billing = billing;
+    this.#present = this.#mySeat = null;
+    this.#playback.load(this.replay);
+    $("perspective").value = "";
+    this.render();
+    await this.refresh();
+  }
+
+  /** An empty stage, for a room that has no match yet. */
+  wait(game, words) {
+    this.replay = this.#present = null;
+    this.#playback.load(null);
+    this.#headline({ game, status: "waiting", refereed: true });
+    this.#stage({ problem: words });
+    patch($("seats"), []);
+    for (const id of ["playback", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
+  }
+
+  /** The running match as it is now: `frame`, `deadline`, `seat` and `act`. Null if unknown. */
+  setPresent(present) {
+    this.#present = present;
+    this.#mySeat = present?.seat ?? this.#mySeat;
+    this.#playback.isPlayerSteering = present?.seat != null;
+    this.render();
+  }
+
+  toast(words) {
+    write($("toast"), words);
+    clearTimeout(this.#toastTimer);
+    this.#toastTimer = setTimeout(() => write($("toast"), ""), TOAST_MS);
+  }
+
+  refresh = coalesce(() => this.#attempt(() => this.replay?.update(), this.refresh), 150);
+
+  #fetchFrames = coalesce(() => {
+    const step = this.#missingStep();
+    if (step === null) return null;
+    return this.#attempt(() => this.replay.fetchFrames(step, this.#playback.isPlaying), this.#fetchFrames);
+  }, 10);
+
+  async #attempt(request, again) {
+    try {
+      await request();
+      write($("trouble"), "");
+      this.render();
+    } catch (failure) {
+      write($("trouble"), failure.message);
+      if (failure.isPassing) await sleep(POLL_MS).then(again);
+    }
+  }
+
+  get #match() {
+    return this.replay.match ?? this.#billing;
+  }
+
+  get #isInThePresent() {
+    return this.#present !== null && this.#playback.isAtEnd;
+  }
+
+  /** The step whose frame is needed now, or in play the first that soon will be. */
+  #missingStep() {
+    if (!this.replay?.match || this.#isInThePresent) return null;
+    const { step, isPlaying } = this.#playback;
+    const until = Math.min(this.replay.last, step + (isPlaying ? 15 : 0));
+    for (let ahead = step; ahead <= until; ahead++) if (!this.replay.frame(ahead)) return ahead;
+    return null;
+  }
+
+  render() {
+    if (!this.replay || !this.#match) return;
+    const { replay } = this;
+    const match = this.#match;
+    const { step } = this.#playback;
+    const frame = this.#isInThePresent ? this.#present.frame : replay.frame(step);
+    this.#headline(match);
+    if (frame) this.#stage(frame);
+    else this.#board.allow(null);
+    $("board").ariaBusy = String(!frame);
+    if (this.#missingStep() !== null) this.#fetchFrames();
+    this.#playback.render();
+    this.#renderSeats();
+    show($("playback"), true);
+    show($("moves-card"), true);
+    showMoves(match, replay.notes, step);
+    showChart(match, replay.notes, step);
+    show($("statistics-card"), replay.match);
+    if (replay.match) {
+      showStatistics(match);
+      showDownloads(replay.id, [...match.downloads, ...($("board").matches("[hidden]") ? [] : ["svg"])]);
+    }
+    const views = match.players.map(({ name }, seat) => html("option", { value: seat }, `As ${name}`));
+    patch($("perspective"), [html("option", { value: "" }, "As the public"), ...views]);
+    show($("perspective"), match.has_secrets && match.outcome);
+  }
+
+  #headline({ game, status, live, refereed, outcome, verdict, players }) {
+    show($("match-view"), true);
+    write($("game"), title(game));
+    write($("status"), live ? "live" : status === "running" ? "unfinished" : status);
+    $("status").classList.toggle("live", Boolean(live));
+    show($("unrefereed"), !refereed);
+    write($("verdict"), outcome ? verdict : "");
+    document.title = `${players?.map(({ name }) => name).join(" vs. ") ?? title(game)} · gameserver`;
+  }
+
+  #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
+    const act = this.#isInThePresent ? this.#present.act : null;
+    this.#onTurn = onTurn;
+    showKeypad(drawing, act);
+    write($("curtain"), problem ?? "");
+    show($("board"), drawing);
+    show($("view"), !drawing && !problem);
+    if (drawing) {
+      const { colours } = this.#match;
+      $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
+      this.#board.show(drawing, colours, act);
+    } else {
+      this.#board.allow(null);
+      $("board").parentElement.style.removeProperty("--aspect");
+      write($("view"), outline(view).trim());
+    }
+  }
+
+  #renderSeats() {
+    const { step, isAtEnd } = this.#playback;
+    const deadline = this.#isInThePresent ? this.#present.deadline : null;
+    const { notes } = this.replay;
+    showSeats(this.#match, { notes, step, isAtEnd, deadline, onTurn: this.#onTurn, mySeat: this.#mySeat });
+  }
+}
+
+/** A view as indented lines, which read more easily than JSON. */
+function outline(value, indent = "") {
+  const isPlain = (each) => each === null || typeof each !== "object";
+  if (isPlain(value)) return ` ${value ?? "none"}`;
+  const entries = Object.entries(value);
+  if (!entries.length) return " none";
+  if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
+  return entries.map(([key, each]) => `\n${indent}${key}:${outline(each, `${indent}  `)}`).join("");
+}

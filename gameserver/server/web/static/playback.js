@@ -1,0 +1,111 @@
+// Where in a match the viewer is, and the buttons, slider and keys that move through it.
+
+import { $, isTaken, write } from "./dom.js";
+import { clock } from "./words.js";
+
+const MOVE_MS = 700;
+const BEAT_MS = 30;
+
+export class Playback {
+  #replay = null;
+  #step = null; // null follows the end of the match, wherever that moves
+  #timer = null;
+  #playhead = 0;
+  #moved;
+
+  constructor(moved) {
+    this.#moved = moved;
+    const keys = {
+      Home: ($("first").onclick = () => this.seek(0)),
+      ArrowLeft: ($("back").onclick = () => this.seek(this.step - 1)),
+      " ": ($("play").onclick = () => this.#toggle()),
+      ArrowRight: ($("forward").onclick = () => this.seek(this.step + 1)),
+      End: ($("last").onclick = () => this.seek(Infinity)),
+    };
+    $("slider").oninput = ({ target }) => this.seek(target.valueAsNumber);
+    $("moves").onclick = $("chart").onclick = ({ target }) => {
+      const marked = target.closest("[data-step]");
+      if (marked) this.seek(Number(marked.dataset.step));
+    };
+    addEventListener("keydown", (event) => {
+      if (!this.#replay || !Object.hasOwn(keys, event.key) || isTaken(event)) return;
+      // A player who steers by arrows must not be thrown into the past between turns.
+      if (this.isPlayerSteering && this.isAtEnd && !event.target.closest("#playback, #moves")) return;
+      event.preventDefault();
+      keys[event.key]();
+    });
+  }
+
+  isPlayerSteering = false;
+
+  get step() {
+    return Math.min(this.#step ?? Infinity, this.#replay.last);
+  }
+
+  get isAtEnd() {
+    return this.#step === null;
+  }
+
+  get isPlaying() {
+    return this.#timer !== null;
+  }
+
+  load(replay) {
+    this.#pause();
+    this.#replay = replay;
+    this.#step = null;
+  }
+
+  seek(step) {
+    this.#pause();
+    this.#goTo(step);
+  }
+
+  render() {
+    const { steps, last, match } = this.#replay;
+    const place = match?.realtime ? [steps[this.step].at, steps[last].at].map(clock) : [this.step, last];
+    Object.assign($("slider"), { max: last, value: this.step });
+    write($("counter"), place.join(" / "));
+    $("play").ariaLabel = this.#isMoving() ? "Pause" : "Play";
+  }
+
+  #isMoving() {
+    return this.isPlaying || (this.isAtEnd && this.#replay.match?.live);
+  }
+
+  #goTo(step) {
+    this.#step = step >= this.#replay.last ? null : Math.max(0, step);
+    if (this.isAtEnd) this.#pause();
+    this.#moved();
+  }
+
+  #pause() {
+    clearInterval(this.#timer);
+    this.#timer = null;
+  }
+
+  #toggle() {
+    if (this.#isMoving()) {
+      this.#step = this.step;
+      this.#pause();
+    } else {
+      this.#step ??= 0;
+      this.#playhead = this.#timeOf(this.step);
+      this.#timer = setInterval(() => this.#beat(), BEAT_MS);
+    }
+    this.#moved();
+  }
+
+  /** A real-time match plays at its own pace, and any other at an even one. */
+  #timeOf(step) {
+    return this.#replay.match?.realtime ? this.#replay.steps[step].at : step * MOVE_MS;
+  }
+
+  #beat() {
+    if (!this.#replay.frame(this.step)) return; // wait for it, and do not run on blind
+    this.#playhead += BEAT_MS * Number($("speed").value);
+    let step = this.step;
+    while (step < this.#replay.last && this.#timeOf(step + 1) <= this.#playhead) step += 1;
+    if (step !== this.step || step === this.#replay.last) this.#goTo(step);
+  }
+}

@@ -1,0 +1,63 @@
+"""The viewer's pages, and what each is told of this daemon."""
+
+from functools import partial
+from urllib.parse import urlsplit
+
+from gameserver.codecs.native import serialize
+from gameserver.framework.storage import sql
+from gameserver.framework.wire.http import Request, Response
+from gameserver.framework.wire.listener import Listener
+from gameserver.server.replays import files
+from gameserver.server.replays.colours import seat_colours
+from gameserver.server.replays.service import FILE_PREFIX
+from gameserver.server.web import api, pages
+from gameserver.server.web.replay_process import ReplayProcess
+
+_HOW_TO_CONNECT = {
+    "web": "Open it in a browser. Programs send JSON over a WebSocket at /ws.",
+    "native": "Send JSON over a WebSocket at /ws, beginning with a hello.",
+    "xmlbot": 'Send XML messages over TCP, beginning with <message type="hello">.',
+    "superlab": "Give this host and port to a SuperLab client.",
+    "gomokujson": "Point a Gomoku JSON client's WebSocket here, and log in.",
+    "objectpackets": "Give this host and port to the Java platformer.",
+}
+
+
+async def match(listener: Listener, match: str) -> Response:
+    stored = await api.read(listener, partial(sql.find_match, match=match))
+    if stored or match.startswith(FILE_PREFIX):
+        return pages.page("match.html", match=match)
+    return pages.not_found("There is no such match.")
+
+
+def front(listener: Listener, request: Request) -> Response:
+    listeners = [
+        {
+            "protocol": each.plan.protocol.name,
+            "game": each.plan.game,
+            "url": _as_reached(each.url, request),
+            "how": _HOW_TO_CONNECT.get(each.plan.protocol.name, ""),
+        }
+        for each in listener.siblings
+    ]
+    piece = listener.core.limits.message_bytes
+    return pages.page("front.html", listeners=listeners, piece=piece, max_file=files.MAX_BYTES)
+
+
+def room(listener: Listener, number: int | None) -> Response:
+    listener.shared(ReplayProcess).warm_up()
+    offered = (listener.core.games[name] for name in listener.plan.options)
+    games = {
+        rules.name: {**serialize.game(rules).model_dump(), "colours": seat_colours(rules)}
+        for rules in offered
+    }
+    return pages.page("room.html", room=number, games=games)
+
+
+def _as_reached(url: str, request: Request) -> str:
+    """A wildcard address is no use to a visitor, so give the host that this one came by."""
+    parts, host = urlsplit(url), request.headers.get("host", "")
+    if parts.hostname not in ("0.0.0.0", "::") or not host:
+        return url
+    name, _, port = host.rpartition(":")
+    return f"{parts.scheme}://{name if port.isdecimal() else host}:{parts.port}"

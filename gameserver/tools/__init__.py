@@ -1,0 +1,1 @@
+"""What the `gameserver` command is made of."""

@@ -1,0 +1,79 @@
+"""Random play of any game. A step of it is one of the journal's entries."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from random import Random
+
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.entries import Acted, Entry, Ticked
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.values import Json
+from gameserver.tools.authoring.samples import sample, scalars
+
+GUESSES = 10_000
+_TRIES_PER_TICK = 10
+
+
+def take(referee: Referee, step: Entry) -> Entry:
+    """Carry out a step, and give it as the journal would hold it. Raises `IllegalMove`."""
+    if isinstance(step, Acted):
+        return referee.play(step.seat, step.actions)
+    referee.apply(step)
+    return step
+
+
+def advance(referee: Referee, random: Random, attempt: Callable[[Entry], object]) -> bool:
+    """Offer `attempt` random steps until it takes one without `IllegalMove`, and say if it did."""
+    for step in _steps(referee, random):
+        try:
+            attempt(step)
+        except IllegalMove:
+            continue
+        return True
+    return False
+
+
+def play_out(referee: Referee, random: Random, limit: int) -> bool:
+    """Take up to `limit` random steps, and say whether the match is then over."""
+    for _ in range(limit):
+        if referee.position.outcome or not advance(referee, random, partial(take, referee)):
+            break
+    return referee.position.outcome is not None
+
+
+def make_up(spec: ActionSpec, random: Random, seen: list[Json]) -> Action:
+    """A call that probably fits the signature, whatever the rules will say to it."""
+    if spec.candidates:
+        return random.choice(spec.candidates)
+    return Action(spec.name, sample(spec.schema, random, seen))
+
+
+def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
+    specs = [spec for spec in referee.rules.actions.values() if spec.is_for_play]
+    seen = list(dict.fromkeys(scalars(referee.view(seat))))
+    return (make_up(random.choice(specs), random, seen) for _ in range(GUESSES if specs else 0))
+
+
+def _steps(referee: Referee, random: Random) -> Iterator[Entry]:
+    if referee.game.tick_time is None:
+        yield from _moves(referee, random)
+    else:
+        yield from islice(_moves(referee, random), random.choice((0, _TRIES_PER_TICK)))
+        yield Ticked(0)
+
+
+def _moves(referee: Referee, random: Random) -> Iterator[Acted]:
+    on_turn = referee.position.on_turn
+    for seat in random.sample(on_turn, len(on_turn)):
+        listed = referee.candidates(seat)
+        actions = guesses(referee, seat, random) if listed is None else _shuffled(listed, random)
+        yield from (Acted(0, seat, (action,)) for action in actions)
+
+
+def _shuffled(actions: list[Action], random: Random) -> Iterator[Action]:
+    """Lazily, since the first is usually the only one needed."""
+    left = list(actions)
+    while left:
+        yield left.pop(random.randrange(len(left)))

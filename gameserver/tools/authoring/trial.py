@@ -1,0 +1,149 @@
+"""One match under inspection.
+
+Beside it runs a twin that is fed only what the journal would hold, as after a restart. Whatever
+makes the two differ is a fault, and the moment at which they part says which.
+"""
+
+import pickle
+import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from gameserver.framework.rules import guard
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry
+from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.guard import Overrun, RuleError
+from gameserver.framework.rules.referee import Referee
+from gameserver.tools.authoring import moves, purity
+from gameserver.tools.authoring.faults import Fault, Kind, Setup
+
+
+class Trial:
+    """Raises `IllegalMove` for what the rules refuse in good order, and `Fault` for all else."""
+
+    def __init__(self, setup: Setup, steps: list[Entry]) -> None:
+        """Adds to `steps` each one that is taken, and one that ends in a fault."""
+        rules = setup.rules
+        self.steps = steps
+        with blaming(Kind.EXCEPTION), purity.watching():
+            self.referee = Referee.start(
+                rules, setup.options, str(setup.seed), setup.players, setup.lasting
+            )
+        with blaming(Kind.UNSTORABLE):
+            stored = guard.run(OPENING.dump_json, self.referee.opening())
+            self._twin = Referee.replay(rules, OPENING.validate_json(stored))
+        self._compare(Kind.UNSTORABLE, "After setup {} is {}, but it comes back from JSON as {}.")
+        with blaming(Kind.EXCEPTION):
+            guard.run(self.referee.game.dimensions)
+            guard.run(self.referee.game.is_refereed)
+        self._inspect()
+
+    def take(self, step: Entry) -> None:
+        self.steps.append(step)
+        try:
+            with blaming(Kind.EXCEPTION):
+                entry = moves.take(self.referee, step)
+        except IllegalMove as refusal:
+            self._inspect_refusal(step, refusal)
+            self.steps.pop()
+            raise
+        try:
+            with blaming(Kind.UNREPEATABLE), purity.watching():
+                self._twin.apply(ENTRY.validate_json(ENTRY.dump_json(entry)))
+        except IllegalMove as refusal:
+            raise Fault(Kind.UNREPEATABLE, f"The replay refuses the step: {refusal}") from None
+        self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.")
+        self._inspect()
+
+    def _inspect_refusal(self, step: Entry, refusal: IllegalMove) -> None:
+        if isinstance(step, Acted):
+            action = step.actions[0]
+            if action in self._listed.get(step.seat, ()):
+                raise Fault(Kind.MISLISTED, f"legal_actions lists it, but: {refusal}")
+            spec = self.referee.rules.actions.get(action.name)
+            if spec is not None and spec.checks_first:
+                self._compare(Kind.HASTY, "The last step is refused, yet {} is {} and was {}.")
+        self._compare(Kind.UNREPEATABLE, "Rebuilt after a refusal, {} is {} instead of {}.")
+
+    def _inspect(self) -> None:
+        """Ask for all that the daemon may ask for."""
+        referee = self.referee
+        rules, position = referee.rules, referee.position
+        is_personal = rules.has_secrets or rules.game.drawing is not Game.drawing
+        for seat in (None, *range(position.seat_count if is_personal else 0)):
+            viewer = "match" if seat is None else f"match.seats[{seat}]"
+            if seat is None or rules.has_secrets:
+                with blaming(Kind.DISPLAY, f"{viewer}.view()"):
+                    referee.view(seat)
+            if is_personal:
+                with blaming(Kind.DISPLAY, f"{viewer}.drawing()"):
+                    referee.drawing(seat)
+        self._listed = {seat: self._list_actions(seat) for seat in position.on_turn}
+        self._compare(Kind.DISPLAY, "Looking must change nothing, yet {} is {} and was {}.")
+
+    def _list_actions(self, seat: int) -> list[Action]:
+        """Those that the game itself says are legal."""
+        probe = f"match.seats[{seat}].legal_actions()"
+        with blaming(Kind.DISPLAY, probe):
+            listed = self.referee.candidates(seat)
+        if listed is None or listed is self.referee.rules.candidates:
+            return []
+        for each in listed:
+            if not isinstance(each, Action) or not isinstance(each.args, dict):
+                detail = f"legal_actions gives {each!r}, where Action(name, {{...}}) is due."
+                raise Fault(Kind.DISPLAY, detail, probe)
+        try:
+            to_json([each.args for each in listed])
+        except PydanticSerializationError as error:
+            raise Fault(Kind.DISPLAY, f"legal_actions: {error}", probe) from None
+        return listed
+
+    def _compare(self, kind: Kind, wording: str) -> None:
+        ours, theirs = _facts(self.referee), _facts(self._twin)
+        for name in ours | theirs:
+            a, b = ours.get(name), theirs.get(name)
+            if not _is_same(a, b):
+                raise Fault(kind, wording.format(*_narrow(name, a, b)))
+
+
+@contextmanager
+def blaming(kind: Kind, probe: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except RuleError as error:
+        is_runaway = isinstance(error.__cause__, Overrun)
+        raise Fault(Kind.RUNAWAY if is_runaway else kind, str(error), probe) from error
+
+
+def _facts(referee: Referee) -> dict[str, Any]:
+    position, game = referee.position, referee.game
+    fields = vars(game) | (game.__pydantic_private__ or {})
+    return {f"self.{name}": value for name, value in fields.items() if name != "options"} | {
+        "the outcome": position.outcome,
+        "who is playing": position.playing,
+        "who is on turn": position.on_turn,
+    }
+
+
+def _is_same(a: object, b: object) -> bool:
+    """Neither test will do alone: equal sets can pickle differently, and NaN is not itself."""
+    with blaming(Kind.UNSTORABLE):
+        return guard.run(pickle.dumps, a) == guard.run(pickle.dumps, b) or (a == b) is True
+
+
+def _narrow(name: str, a: Any, b: Any) -> tuple[str, str, str]:
+    """Follow two unequal values down to the first part in which they differ."""
+    parts: list[tuple[str, Any, Any]] = []
+    if type(a) is type(b):
+        if isinstance(a, list) and len(a) == len(b):
+            parts = [(f"{name}[{i}]", a[i], b[i]) for i in range(len(a))]
+        elif isinstance(a, dict) and a.keys() == b.keys():
+            parts = [(f"{name}[{key!r}]", a[key], b[key]) for key in a]
+        elif hasattr(a, "__pydantic_fields__"):
+            parts = [(f"{name}.{key}", x, getattr(b, key, None)) for key, x in vars(a).items()]
+    unequal = next((part for part in parts if not _is_same(*part[1:])), None)
+    return _narrow(*unequal) if unequal else (name, reprlib.repr(a), reprlib.repr(b))

@@ -1,0 +1,67 @@
+"""`gameserver check`: looks for faults in a rule module."""
+
+from pathlib import Path
+
+import click
+from pydantic_core import from_json
+
+from gameserver.framework.config import validate
+from gameserver.framework.plugins import declare, games_in_file
+from gameserver.tools.authoring import check as checking
+
+
+def _option(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError("give KEY=VALUE, as in size=9")
+    try:
+        return key, from_json(value)
+    except ValueError:
+        return key, value
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("file", type=Path)
+@click.option(
+    "--matches",
+    type=click.IntRange(1),
+    default=checking.MATCHES,
+    help="How many to play. Every number of players gets at least one.",
+)
+@click.option(
+    "--steps",
+    type=click.IntRange(1),
+    default=checking.STEPS,
+    help="A position that this many random steps never finish counts as endless.",
+)
+@click.option("--allow-endless", is_flag=True, help="For a game that random play cannot finish.")
+@click.option("--seed", default=0, help="The first match's seed.")
+@click.option(
+    "--option",
+    "given",
+    type=_option,
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Set one of the game's options.",
+)
+def check(
+    file: Path,
+    matches: int,
+    steps: int,
+    allow_endless: bool,
+    seed: int,
+    given: tuple[tuple[str, object], ...],
+) -> None:
+    """Play random matches of the games in FILE, and show the shortest way to any fault."""
+    has_failed = False
+    for rules in map(declare, games_in_file(file)):
+        options = rules.default_options
+        if given:
+            options = validate(type(options), dict(given), Path.cwd(), f"{rules.name}: --option")
+        report = checking.check(
+            rules, options, matches=matches, steps=steps, seed=seed, allow_endless=allow_endless
+        )
+        click.echo(report)
+        has_failed |= report.finding is not None
+    if has_failed:
+        raise SystemExit(1)

@@ -1,0 +1,45 @@
+"""`gameserver delete`: removes a match or an account from the store."""
+
+from pathlib import Path
+
+import click
+
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import transaction
+from gameserver.framework.text import printable, storable
+from gameserver.tools.cli.store import open_store, store_options
+
+
+@click.group()
+def delete() -> None:
+    """Delete a match or an account for good, while the daemon runs or not."""
+
+
+@delete.command()
+@click.argument("match_id", metavar="ID")
+@store_options
+def match(match_id: str, config: Path | None, data: Path | None) -> None:
+    """Delete a match that is over, with its whole history."""
+    with open_store(config, data) as db:
+        found = sql.find_match(db, match_id)
+        if found is None:
+            raise click.ClickException(f"There is no match {printable(match_id)}.")
+        if found.outcome is None:
+            raise click.ClickException(
+                "That match is running. End it with `gameserver room close`."
+            )
+        transaction(db, sql.delete_matches, [found.id])
+    click.echo(f"Deleted match {found.id}.")
+
+
+@delete.command()
+@click.argument("name")
+@store_options
+def account(name: str, config: Path | None, data: Path | None) -> None:
+    """Delete an account and its tokens. Its matches stay, without its name."""
+    with open_store(config, data) as db:
+        found = sql.find_account(db, storable(name, 255))
+        if found is None:
+            raise click.ClickException(f"There is no account {printable(name)}.")
+        transaction(db, sql.delete_account, found[0].id)
+    click.echo(f"Deleted the account {printable(name)}.")

@@ -1,0 +1,1 @@
+"""Contests between programs: tournaments, and what their entrants build on."""

@@ -1,0 +1,107 @@
+"""The folder that a tournament's store, logs, replays and tables go to."""
+
+import csv
+import hashlib
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gameserver.framework.config import read_text
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.values import JsonObject
+from gameserver.server.replays import jsonl
+from gameserver.server.replays.record import Record
+from gameserver.tools.contests.schedule import Pairing
+
+_OURS = ("data", "games", "standings.csv", "crosstable.csv", "games.csv", "tournament.log")
+# What a spreadsheet would take for a formula, or for a number or a date.
+_NOT_TEXT = re.compile(r"\s*[=+\-@']|[\d\W]*(\de[\d\W]+)?$|(true|false)$", re.IGNORECASE)
+
+
+class ResultsFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.data = path.absolute() / "data"
+
+    def adopt(self, terms: JsonObject) -> None:
+        """Make the folder that of a tournament on these terms, unless it is another's."""
+        note = self.path / "terms.json"
+        if not note.exists():
+            if taken := next((name for name in _OURS if (self.path / name).exists()), None):
+                raise ConfigError(f"{self.path / taken} is in the way: choose another --out")
+        elif (self.path / "games").exists():
+            self._compare(note, terms)
+            return
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            _write(note, json.dumps(terms, indent=2).encode() + b"\n")
+        except OSError as error:
+            raise ConfigError(f"cannot use {self.path} as a folder: {error.strerror}") from None
+
+    def log(self, pairing: Pairing, seat: int) -> Path:
+        self.game(pairing).mkdir(parents=True, exist_ok=True)
+        return self.game(pairing) / _in_utf8(f"{_slug(pairing.bots[seat].name)}.log")
+
+    def game(self, pairing: Pairing) -> Path:
+        return self.path / _in_utf8(place_of(pairing))
+
+    def save_replay(self, db: Connection, pairing: Pairing, match: str) -> None:
+        path = self.game(pairing) / "replay.jsonl"
+        if not path.exists() and (stored := sql.load_match(db, match)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _write(path, jsonl.write(Record.stored(stored)))
+
+    def save_table(self, name: str, rows: Iterable[Sequence[object]]) -> None:
+        text = io.StringIO()
+        csv.writer(text).writerows([map(_cell, row) for row in rows])
+        # Without a byte-order mark, Excel garbles all but ASCII.
+        _write(self.path / name, text.getvalue().encode(_encoding(text.getvalue())))
+
+    def _compare(self, note: Path, terms: JsonObject) -> None:
+        try:
+            earlier = dict(json.loads(read_text(note)))
+        except (ValueError, TypeError):
+            raise ConfigError(f"{note} is damaged: choose another --out") from None
+        for key, value in terms.items():
+            if earlier.get(key) != value:
+                raise ConfigError(
+                    f"{self.path} has games played with {key} = {json.dumps(earlier.get(key))},"
+                    f" not {json.dumps(value)}: change it back, or choose another --out"
+                )
+
+
+def place_of(pairing: Pairing) -> str:
+    """Its folder, within the results."""
+    first, second = (_slug(bot.name) for bot in pairing.bots)
+    return f"games/{pairing.round:03}+{first}+{second}"
+
+
+def _in_utf8(name: str) -> str:
+    """So that a file has the same name whatever the locale of the run."""
+    return os.fsdecode(name.encode())
+
+
+def _encoding(text: str) -> str:
+    return "ascii" if text.isascii() else "utf-8-sig"
+
+
+def _cell(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value and _NOT_TEXT.match(value) else value
+
+
+def _slug(name: str) -> str:
+    """A short file name that no other name has."""
+    plain = re.sub(r"[^\w-]", "_", name)[:24]
+    return plain if plain == name else f"{plain}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Whole or not at all, whenever the process is killed."""
+    draft = path.with_name(f".{path.name}.new")
+    draft.write_bytes(content)
+    draft.replace(path)

@@ -1,0 +1,135 @@
+"""Runs a tournament on a daemon inside this process, whose journal is its only memory."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from twisted.internet.defer import Deferred, DeferredList
+from twisted.internet.endpoints import quoteStringArgument
+
+from gameserver.framework.config import ConfigFile, ListenTable, Plan, plan_listeners
+from gameserver.framework.keys import new_secret
+from gameserver.framework.limits import Limits
+from gameserver.framework.refusals import Refuse
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.accounts import HASHER
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.records import MatchSummary
+from gameserver.server.daemon.service import Daemon
+from gameserver.server.web.operating import operate
+from gameserver.tools.contests.bout import Arena, Corner, reserve
+from gameserver.tools.contests.folder import ResultsFolder
+from gameserver.tools.contests.schedule import Pairing
+from gameserver.tools.contests.terms import Terms
+
+Results = list[tuple[Pairing, MatchSummary]]
+Herald = Callable[[Pairing, Outcome | None, str], None]
+"""Hears of each match that ends, with a sentence on how its loser forfeited."""
+
+
+class Tournament:
+    """Making it claims the folder and the viewer's port, or raises `ConfigError`."""
+
+    def __init__(
+        self, reactor: Any, terms: Terms, folder: ResultsFolder, address: tuple[str, int]
+    ) -> None:
+        self.is_stopping = False
+        self._reactor, self._terms, self._folder = reactor, terms, folder
+        self._running: dict[int, Deferred[events.Ended | None]] = {}
+        self.daemon = Daemon(_plan(terms, folder, address))
+        self.daemon.prepare()
+        self.url = self.daemon.listeners[0].url
+
+    async def open(self) -> None:
+        """Once the daemon runs: abort what the last run left, and give each bot an account."""
+        core = self._core = self.daemon.core
+        core.bus.observe(self._heard)
+        for room in list(core.lobby.rooms):
+            await operate(core, commands.CloseRoom(room))
+        accounts = await core.database.write(_enrol, [bot.name for bot in self._terms.bots])
+        self._arena = Arena(self._reactor, self.daemon.listeners[0], self._terms, accounts)
+
+    def results(self, pairings: Sequence[Pairing]) -> Deferred[Results]:
+        """The pairings that have been played, in their own order, each with its one match."""
+        return self._core.database.read(_find_results, self._terms.rules.name, pairings)
+
+    async def play(self, pairings: Sequence[Pairing], herald: Herald) -> None:
+        queue = iter(pairings)
+        workers = [
+            Deferred.fromCoroutine(self._work(queue, herald))
+            for _ in range(self._terms.file.concurrency)
+        ]
+        for succeeded, failure in await DeferredList(workers, consumeErrors=True):
+            if not succeeded:
+                failure.raiseException()  # type: ignore[attr-defined]
+
+    def stop(self) -> None:
+        """Start no more matches, and abort those that run. The next run plays them again."""
+        self.is_stopping = True
+        for room in list(self._running):
+            self._core.router.submit(commands.OPERATOR, commands.CloseRoom(room), lambda _: None)
+
+    async def _work(self, queue: Iterator[Pairing], herald: Herald) -> None:
+        try:
+            while not self.is_stopping and (pairing := next(queue, None)):
+                await self._play_one(pairing, herald)
+        except BaseException:  # even the SystemExit that rich raises when the terminal has gone
+            self.stop()
+            raise
+
+    async def _play_one(self, pairing: Pairing, herald: Herald) -> None:
+        room = (await reserve(self._arena, pairing)).id
+        closed = self._running[room] = Deferred()
+        corners, ended = [], None
+        try:
+            for seat, bot in enumerate(pairing.bots):
+                log = self._folder.log(pairing, seat)
+                corners.append(Corner(self._arena, room, seat, bot, log))
+            ended = None if self.is_stopping else await closed
+        finally:
+            with suppress(Refuse):  # it is closed already, unless something went wrong here
+                await operate(self._core, commands.CloseRoom(room))
+            outcome = ended.outcome if ended else None
+            partings = [Deferred.fromCoroutine(each.leave(outcome)) for each in corners]
+            why = "".join([await each for each in partings])
+        if ended and ended.outcome.status == "finished":
+            await self._core.database.read(self._folder.save_replay, pairing, ended.match.id)
+        herald(pairing, outcome, why)
+
+    def _heard(self, envelope: events.Envelope) -> None:
+        event, room = envelope.event, envelope.room
+        if room and room.id in self._running and isinstance(event, events.Ended | events.Closed):
+            ended = event if isinstance(event, events.Ended) else None
+            self._reactor.callLater(0, self._running.pop(room.id).callback, ended)
+
+
+def _plan(terms: Terms, folder: ResultsFolder, address: tuple[str, int]) -> Plan:
+    host, port = address
+    endpoint = f"{'tcp6' if ':' in host else 'tcp'}:{port}:interface={quoteStringArgument(host)}"
+    web = {"endpoint": endpoint, "move_time": terms.file.move_time, "registration": "closed"}
+    file = ConfigFile(
+        options={terms.rules.name: terms.file.options},
+        # A late bot is timed out from its start. This must not get in ahead of that.
+        limits=Limits(greeting_time=min(terms.file.start_time + 10, 1e9)),
+        listen=[ListenTable.model_validate({"protocol": "web", **web})],
+    )
+    listeners = list(plan_listeners(file, terms.plugins, terms.folder, str(terms.source)))
+    return Plan(terms.folder, folder.data, terms.plugins, file, listeners)
+
+
+def _enrol(db: Connection, names: Sequence[str]) -> dict[str, int]:
+    password_of_nobody = HASHER.hash(new_secret())
+    for name in names:
+        sql.add_account(db, name, password_of_nobody, time.time())
+    return {account.name: account.id for account in sql.list_accounts(db)}
+
+
+def _find_results(db: Connection, game: str, pairings: Sequence[Pairing]) -> Results:
+    played: dict[tuple[str, ...], MatchSummary] = {}
+    for match in sql.rated_matches(db, game):
+        room = sql.room_terms(db, match.id)
+        played.setdefault((room.name, *(seat.name for seat in match.seats)), match)
+    return [(each, played[each.key]) for each in pairings if each.key in played]

@@ -1,1 +1,0 @@
-"""The web viewer: its pages, and the frames and statistics of a recorded match."""

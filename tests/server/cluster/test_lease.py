@@ -1,0 +1,69 @@
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.postgres import PostgresStore
+from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, RoomTerms
+from gameserver.framework.storage.sql import ownership
+from gameserver.server.cluster.lease import Lease
+from gameserver.server.cluster.peers import Peers
+
+ROOM = ROOM_TERMS.dump_json(RoomTerms(1, "", None, "", "")).decode()
+OPENED = MatchOpened("m", "game", 1, True, True, ROOM, "{}", 0)
+
+
+@pytest.fixture
+def db(postgres):
+    store = PostgresStore(postgres.new_database())
+    store.claim()
+    with closing(store.connect()) as db:
+        yield db
+
+
+def test_revoked_node_cannot_append_and_its_match_is_adopted_once(db):
+    old, new = Lease(db), Lease(db)
+    transaction(db, ownership.append, [OPENED], old.fence)
+    assert transaction(db, new.renew).adopted == []
+    ownership.resign(db, old.fence)
+    with pytest.raises(ownership.Fenced):
+        transaction(db, ownership.append, [MatchClosed("m", Outcome(Reason.DRAW), 0)], old.fence)
+    assert sql.running_matches(db) == ["m"]
+    transaction(db, new.renew)  # it commits, but the node never learns so
+    renewal = transaction(db, new.renew)
+    assert renewal.adopted == ["m"]
+    new.accept(renewal)
+    assert transaction(db, new.renew).adopted == []
+
+
+def test_node_does_not_adopt_its_own_match_after_an_outage(db):
+    lease = Lease(db)
+    transaction(db, ownership.append, [OPENED], lease.fence)
+    lease.fault = "the connection was lost"
+    assert transaction(db, lease.renew).adopted == []
+
+
+def test_a_deadline_holds_only_once_the_players_node_has_been_heard_since(monkeypatch):
+    peers, now = Peers(), [100.0]
+    monkeypatch.setattr(
+        "gameserver.server.cluster.peers.time", SimpleNamespace(monotonic=lambda: now[0])
+    )
+    peers.update(frozenset({2}))
+
+    def beat(times):
+        for _ in range(times):
+            now[0] += 0.2
+            peers.hear(2)
+
+    beat(10)
+    now[0] += 0.1
+    assert peers.were_cut_off([2], seconds=0.5, overdue=0) is None
+    beat(1)
+    assert peers.were_cut_off([2], seconds=0.7, overdue=0.2) is False
+    now[0] += 1
+    assert peers.were_cut_off([2], seconds=0.5, overdue=0) is True
+    beat(10)
+    assert [peers.were_cut_off([2], seconds, 0) for seconds in (1, 3)] == [False, True]

@@ -1,0 +1,181 @@
+"""The front page, the match page and replays, in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from gameserver.codecs.native.client import Refused
+from gameserver.games.gomoku import Gomoku
+from gameserver.server.replays import jsonl
+from tests.support.daemon import listen
+from tests.support.matches import (
+    FIVE_IN_A_ROW,
+    HOSTILE,
+    finished_gomoku,
+    place,
+    record_of,
+    start_match,
+    stones,
+)
+
+STONES = '#board circle[r="0.45"]'
+
+
+def expect_stones(page, points):
+    drawn = page.locator(STONES)
+    expect(drawn).to_have_count(len(points))
+    places = drawn.evaluate_all("all => all.map(s => [s.cx.baseVal.value, s.cy.baseVal.value])")
+    assert sorted(map(tuple, places)) == sorted(points)
+
+
+def expect_moves(page, texts):
+    expect(page.locator("#moves li > :nth-child(3)")).to_have_text(texts)
+
+
+def spelt(points):
+    return [f"place {x}, {y}" for x, y in points]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_joining_midway_shows_the_position_and_then_each_move_once(daemon, stack, visit, listed):
+    match, clients = start_match(stack, daemon, "gomoku", "Ada", "Bo", listed=listed)
+    place(clients, FIVE_IN_A_ROW[:3])
+    page = visit(f"{daemon.url}/matches/{match}")
+    place(clients, FIVE_IN_A_ROW[3:5], first=3)  # while the page is still connecting
+    expect_stones(page, FIVE_IN_A_ROW[:5])
+    expect(page.locator(".on-turn bdi")).to_have_text("Bo")
+    with pytest.raises(Refused):
+        clients[1].act("place", x=0, y=0)
+    place(clients, FIVE_IN_A_ROW[5:], first=5)
+    expect(page.locator("#verdict")).to_have_text("Ada won")
+    expect_stones(page, FIVE_IN_A_ROW)
+    refusal = "Refused: place 0, 0: There is a stone at (0, 0) already."
+    expect_moves(page, [*spelt(FIVE_IN_A_ROW[:5]), refusal, *spelt(FIVE_IN_A_ROW[5:])])
+    expect(page.locator("#chart rect")).to_have_count(9)
+    expect(page.locator("#statistics tbody td:first-of-type")).to_have_text(["5", "4"])
+
+
+def test_a_watcher_can_look_back_while_play_goes_on_and_sees_an_undo(daemon, stack, visit):
+    match, clients = start_match(stack, daemon, "gomoku", "Ada", "Bo")
+    place(clients, FIVE_IN_A_ROW[:2])
+    page = visit(f"{daemon.url}/matches/{match}")
+    expect(page.locator(".clock.running")).to_have_text(re.compile(r"[45]:\d\d"))
+    page.keyboard.press("ArrowLeft")
+    place(clients, FIVE_IN_A_ROW[2:4])
+    expect(page.locator("#counter")).to_have_text("1 / 4")
+    expect_stones(page, FIVE_IN_A_ROW[:1])
+    page.keyboard.press("End")
+    clients[1].do("undo")
+    clients[0].do("undo")
+    clients[1].act("place", x=9, y=9)
+    expect_moves(page, spelt([*FIVE_IN_A_ROW[:3], (9, 9)]))
+    expect(page.locator(f'{STONES}[cx="9"]')).to_be_visible()
+
+
+def test_a_replay_goes_by_slider_keys_buttons_and_play(daemon, stack, visit):
+    page = visit(f"{daemon.url}/matches/{finished_gomoku(stack, daemon, 'Ada', 'Bo')}")
+    expect_stones(page, FIVE_IN_A_ROW)
+    for go, step in [
+        (lambda: page.get_by_label("Position", exact=True).fill("4"), 4),
+        (lambda: page.keyboard.press("ArrowRight"), 5),
+        (lambda: page.get_by_label("Step back").click(), 4),
+        (lambda: page.locator("#moves").get_by_text("place 3, 0").click(), 7),
+        (lambda: page.keyboard.press("Home"), 0),
+    ]:
+        go()
+        expect(page.locator("#counter")).to_have_text(f"{step} / 9")
+        expect_stones(page, FIVE_IN_A_ROW[:step])
+    page.get_by_label("Speed").select_option("16")
+    page.get_by_label("Play", exact=True).click()
+    expect_stones(page, FIVE_IN_A_ROW)
+    expect(page.get_by_label("Play", exact=True)).to_be_visible()
+
+
+def test_a_real_time_match_is_shown_live_and_replayed(daemon, stack, visit):
+    match, (racer,) = start_match(stack, daemon, "coin_race", "Solo")
+    page = visit(f"{daemon.url}/matches/{match}")
+    for score in 1, 2:
+        racer.act("score", score=score)
+        expect(page.locator("#board text")).to_have_text(str(score))
+        page.wait_for_timeout(110)  # into the next step
+    racer.do("leave")
+    expect(page.locator("#verdict")).to_have_text("Solo won (on points)")
+    page.locator("#moves").get_by_text("score 1").click()
+    expect(page.locator("#board text")).to_have_text("1")
+    page.keyboard.press("Space")
+    expect(page.locator("#board text")).to_have_text("2")
+
+
+def test_after_the_end_a_secret_game_can_be_seen_as_each_seat(daemon, stack, visit):
+    match, clients = start_match(stack, daemon, "dice", "A", "B", "C")
+    mine = clients[2].look().view["mine"][0]
+    page = visit(f"{daemon.url}/matches/{match}")
+    expect(page.locator("#view")).to_have_text("mine: none")
+    expect(page.get_by_label("Whose view")).to_be_hidden()
+    for client in clients[:2]:
+        client.do("resign")
+    page.get_by_label("Whose view").select_option("As C")
+    expect(page.locator("#view")).to_have_text(f"mine: {mine}")
+
+
+def test_the_front_page_starts_empty_updates_itself_and_pages(start_daemon, stack, visit):
+    daemon = start_daemon(listen("web") + listen("xmlbot"))
+    page = visit(daemon.url)
+    expect(page.get_by_text("gameserver demo")).to_be_visible()
+    expect(page.get_by_text("tcp://{}:{}".format(*daemon["xmlbot"]))).to_be_visible()
+    for n in range(13):
+        finished_gomoku(stack, daemon, f"Winner {n}", "Loser")
+    start_match(stack, daemon, "paper_soccer", "Ada", "Bo")
+    expect(page.locator("#rooms li")).to_have_text(["Adanative", "Bonative"])
+    expect(page.get_by_text("Nothing is on")).to_be_hidden()
+    winners = page.locator("#matches .winner")
+    expect(winners).to_have_text([f"Winner {n}" for n in range(12, 0, -1)])
+    page.get_by_role("button", name="Older").click()
+    expect(winners).to_have_text(["Winner 0"])
+    page.get_by_label("Search by player").fill("ner 7")
+    expect(winners).to_have_text(["Winner 7"])
+    page.locator("#matches a").click()
+    expect(page.locator("#verdict")).to_have_text("Winner 7 won")
+
+
+@pytest.mark.parametrize("link", ["JSON Lines", "XML log"])
+def test_a_downloaded_file_opens_again_and_a_cut_one_says_where(daemon, stack, visit, link):
+    page = visit(f"{daemon.url}/matches/{finished_gomoku(stack, daemon, 'Ada', 'Bo')}")
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    saved = download.value.path().read_bytes()
+    page.goto(daemon.url)
+    open_file(page, saved[:-60])
+    expect(page.locator("#file-trouble")).to_have_text(re.compile(r"saved: Line \d+ is cut short"))
+    open_file(page, b"\n" * 300_000 + saved)  # more than fits in one request
+    expect(page.locator("#verdict")).to_have_text("Ada won")
+    expect_stones(page, FIVE_IN_A_ROW)
+
+
+def open_file(page, content):
+    page.locator("#file").set_input_files({"name": "saved", "mimeType": "", "buffer": content})
+
+
+def test_a_match_whose_rules_are_gone_shows_its_history_and_result(daemon, visit):
+    page = visit(daemon.url)
+    open_file(page, jsonl.write(record_of(Gomoku, stones(FIVE_IN_A_ROW))).replace(b"gomoku", b"go"))
+    expect(page.locator("#curtain")).to_have_text("The rules of go are not installed here.")
+    expect(page.locator("#verdict")).to_have_text("Ada won")
+    expect_moves(page, spelt(FIVE_IN_A_ROW))
+
+
+def test_a_hostile_name_is_text_everywhere_and_fits_a_phone(daemon, stack, visit):
+    match = finished_gomoku(stack, daemon, HOSTILE, "W" * 64)
+    start_match(stack, daemon, "gomoku", HOSTILE, "W" * 64)
+    page = visit(daemon.url, viewport={"width": 360, "height": 700})
+    for path, places in {
+        "/": ["#rooms", "#matches"],
+        f"/matches/{match}": ["#seats", "#verdict", "#statistics"],
+    }.items():
+        page.goto(daemon.url + path)
+        for where in places:
+            expect(page.locator(where)).to_contain_text(HOSTILE)
+        expect(page.locator("main img")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.title().startswith(HOSTILE)

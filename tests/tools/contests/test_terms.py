@@ -1,0 +1,89 @@
+from collections import Counter
+
+import pytest
+
+from gameserver.framework.settings import ConfigError
+from gameserver.tools.contests.folder import ResultsFolder
+from gameserver.tools.contests.schedule import schedule
+from gameserver.tools.contests.terms import read_terms
+from tests.support.contests import Contest
+
+ANY = "python3 bot.py {host} {port}"
+TWO = {"a": ANY, "b": ANY}
+
+
+def pairings(folder, bots, **keys):
+    return schedule(read_terms(Contest(folder, bots, **keys).file))
+
+
+@pytest.mark.parametrize(
+    ("bots", "keys", "complaint"),
+    [
+        ({"a": ANY}, {}, "at least two"),
+        (TWO, {"game": "chess"}, "unknown game 'chess'"),
+        (TWO, {"game": "maze"}, "xmlbot cannot carry maze"),
+        (TWO, {"movetime": 1}, "Did you mean 'move_time'"),
+        (TWO, {"concurrency": 0}, "concurrency"),
+        (TWO, {"gauntlet": "c"}, "unknown bot 'c'"),
+        (TWO, {"tail": "[options]\nwidth = 7"}, r"\[options\]: width"),
+        (TWO, {"tail": f'[[bot]]\nname = "a"\ncommand = "{ANY}"'}, "2 bots are called 'a'"),
+        (TWO, {"opening_turns": 500}, "the game is over by then"),
+        ({**TWO, "c": ANY}, {"games_per_pair": 50_000}, "150,000 games"),
+        ({**TWO, "c\n": ANY}, {}, "control characters"),
+        ({**TWO, "c": ""}, {}, r"\[\[bot\]\] 3: command"),
+        ({**TWO, "c": "'open {port}"}, {}, "No closing quotation"),
+        ({**TWO, "c": "python3 bot.py"}, {}, "needs the port"),
+        ({**TWO, "c": "./missing {port}"}, {}, "no program ./missing"),
+        ({**TWO, "c": "contest.toml {port}"}, {}, "write ./contest.toml"),
+        ({**TWO, "c": "./contest.toml {port}"}, {}, "not executable"),
+        ({**TWO, "c": {"command": "python3", "protocol": "pbrain"}}, {}, "only gomoku"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_cause(tmp_path, bots, keys, complaint):
+    with pytest.raises(ConfigError, match=complaint):
+        pairings(tmp_path, bots, **keys)
+
+
+def test_a_command_is_split_into_words_and_never_given_to_a_shell(tmp_path):
+    contest = Contest(tmp_path, {**TWO, "c": "python3 'my bot.py' $HOME {x} --to={host}:{port} ;"})
+    words = read_terms(contest.file).bots[2].words(99)
+    assert words == ["python3", "my bot.py", "$HOME", "{x}", "--to=127.0.0.1:99", ";"]
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    file = Contest(tmp_path, {"Tõnu": ANY, "b": ANY}).file
+    before = read_terms(file).bots
+    file.write_text(file.read_text("utf-8"), "utf-16", newline="\r\n")
+    assert read_terms(file).bots == before
+
+
+def test_every_pair_meets_equally_often_on_each_side(tmp_path):
+    games = pairings(tmp_path, dict.fromkeys("abcd", ANY), games_per_pair=4)
+    sides = Counter(game.key[1:] for game in games)
+    assert (len(sides), set(sides.values())) == (12, {2})
+
+
+def test_in_a_gauntlet_the_others_do_not_meet(tmp_path):
+    games = pairings(tmp_path, dict.fromkeys("abc", ANY), gauntlet="b")
+    assert sorted("".join(game.key[1:]) for game in games) == ["ab", "ba", "bc", "cb"]
+
+
+def test_openings_follow_the_seed(tmp_path):
+    def openings(seed):
+        games = pairings(tmp_path, TWO, games_per_pair=40, opening_turns=1, seed=seed)
+        return [str(game.opening) for game in games[::2]]
+
+    assert openings(1) == openings(1) != openings(2)
+    assert len(set(openings(1)[:8])) == 8  # all that there are, before any comes again
+
+
+def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):
+    (tmp_path / "standings.csv").write_text("mine")
+    with pytest.raises(ConfigError, match=r"standings\.csv is in the way"):
+        ResultsFolder(tmp_path).adopt({})
+
+
+@pytest.mark.parametrize("name", ["=A1", "+x", "-x", "@x", " =x", "007", "1e3", "3/4", "TRUE"])
+def test_a_name_stays_text_in_a_spreadsheet(tmp_path, name):
+    ResultsFolder(tmp_path).save_table("t.csv", [[name, "2048bot", -1.5, ""]])
+    assert (tmp_path / "t.csv").read_text() == f"'{name},2048bot,-1.5,\n"
