@@ -20,7 +20,7 @@ class TurnClock:
 
     def reset(self, used: float = 0) -> None:
         """Stop, for a new turn, of which `used` seconds are gone already."""
-        self._starts, self._used, self._put_off = None, used, 0
+        self._starts, self._used, self._put_off = None, used, 0.0
         self._alarm.suspend()
         self.turn += 1
 

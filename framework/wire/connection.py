@@ -50,6 +50,8 @@ class Connection(Scheduled):
         self.listener = listener
         self.host: str = getattr(address, "host", "")
         self.peer = f"{self.host}:{getattr(address, 'port', '')}" if self.host else "local"
+        self.source = self.host
+        """Whom its costs are charged to."""
         self.is_closing = False
         self.is_traced = listener.plan.trace
         self._scheduler = scheduler

@@ -80,7 +80,7 @@ def is_proof(result, has_fired):
 
 def prove(arena, ident):
     """A missing message costs a whole timeout, so it is shorter here."""
-    return run(arena, ident, PROOFS[ident], 8)
+    return run(arena, ident, PROOFS[ident], 4)
 
 
 @pytest.fixture(scope="module")

@@ -87,7 +87,7 @@ class ReplayService:
         if part in files.CONTENT_TYPES:
             saved = {
                 "Content-Disposition": f'attachment; filename="{match}.{part}"',
-                "Content-Security-Policy": "default-src 'none'",
+                "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
             }
             body = files.write(replay, part)
             return Response(200, body, files.CONTENT_TYPES[part], saved)

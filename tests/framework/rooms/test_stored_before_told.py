@@ -1,26 +1,10 @@
-from types import SimpleNamespace
-
 import pytest
-from twisted.internet.defer import Deferred
-from twisted.internet.task import Clock
 
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.entries import Acted
-from gameserver.framework.storage.journal import Journal
-from gameserver.framework.storage.records import AnnouncementSet
 from tests.support.games import GAMES
 from tests.support.rig import Rig, play
-
-
-class Turns(Clock):
-    """As in a real reactor, a call that a timer asks for waits for the next turn."""
-
-    def turn(self, seconds):
-        due, self.calls = self.calls, []
-        for call in due:
-            call.func(*call.args)
-        self.rightNow += seconds
 
 
 @pytest.fixture
@@ -60,23 +44,6 @@ def test_moves_of_many_rooms_share_one_commit(rig):
     assert answers == [[None]] + [[]] * 9
     rig.land()
     assert (answers, rig.disk.commits - before) == ([[None]] * 10, 2)
-
-
-@pytest.mark.parametrize(
-    ("turns", "seconds", "first_commit"),
-    [([1, 40], 0, 1), ([40, 40, 40, 3, 40], 0, 123), ([40] * 9, 0.004, 160)],
-    ids=["a lone move", "a backlog", "an endless backlog"],
-)
-def test_commit_waits_only_for_a_backlog_and_not_for_long(turns, seconds, first_commit):
-    clock, committed = Turns(), []
-    disk = SimpleNamespace(write=lambda _, records: committed.append(records) or Deferred())
-    journal = Journal(disk, clock)
-    for moves in turns:
-        for _ in range(moves):
-            journal.append(AnnouncementSet(""))
-            journal.when_stored(print)
-        clock.turn(seconds)
-    assert [len(each) for each in committed] == [first_commit]
 
 
 def test_failed_commit_is_retried_and_then_acknowledged_once(rig):

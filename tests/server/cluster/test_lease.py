@@ -10,7 +10,7 @@ from gameserver.framework.storage.postgres import PostgresStore
 from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, RoomTerms
 from gameserver.framework.storage.sql import ownership
 from gameserver.server.cluster.lease import Lease
-from gameserver.server.cluster.peers import Peers
+from gameserver.server.cluster.peers import RECHECK_TIME, Peers
 
 ROOM = ROOM_TERMS.dump_json(RoomTerms(1, "", None, "", "")).decode()
 OPENED = MatchOpened("m", "game", 1, True, True, ROOM, "{}", 0)
@@ -60,10 +60,10 @@ def test_a_deadline_holds_only_once_the_players_node_has_been_heard_since(monkey
 
     beat(10)
     now[0] += 0.1
-    assert peers.were_cut_off([2], seconds=0.5, overdue=0) is None
+    assert peers.extra_time([2], allowed=0.5, overdue=0) == RECHECK_TIME
     beat(1)
-    assert peers.were_cut_off([2], seconds=0.7, overdue=0.2) is False
+    assert peers.extra_time([2], allowed=0.7, overdue=0.2) == 0
     now[0] += 1
-    assert peers.were_cut_off([2], seconds=0.5, overdue=0) is True
-    beat(10)
-    assert [peers.were_cut_off([2], seconds, 0) for seconds in (1, 3)] == [False, True]
+    assert peers.extra_time([2], allowed=0.5, overdue=0) == RECHECK_TIME
+    beat(10)  # the first of these, 1.8 s ago, ended the trouble
+    assert [peers.extra_time([2], allowed, 0) for allowed in (1, 3)] == [0, pytest.approx(1.2)]

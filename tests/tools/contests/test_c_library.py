@@ -25,7 +25,7 @@ from gameserver.games.paper_soccer import PaperSoccer, Pitch
 from tests.support import needs
 from tests.support.contests import BOTS, SANITIZERS
 
-LIBRARY = needs.ROOT / "gameserver" / "contests" / "templates" / "library"
+LIBRARY = needs.ROOT / "gameserver" / "tools" / "contests" / "templates" / "library"
 MAP = {"width": 10, "height": 8, "goal": 2, "depth": 3}
 YES = Confirmation("1")
 SECOND = Params("1", MAP, 1, False, "s3cret")
