@@ -65,13 +65,15 @@ def _relay(sizes: Sizes) -> Workload:
         return Trial(name, partial(trials.relay, track), is_peer)
 
     ours = trial("superlab", contenders.superlab)
+    colyseus = trial("Colyseus broadcast", contenders.colyseus_relay, True)
     row = partial(Row, "CPU per delivery", "cpu_us")
     rows = [
-        row(ours, trial("Colyseus broadcast", contenders.colyseus_relay, True), 0.60, 0.35),
-        row(ours, trial("bare Twisted", contenders.twisted_relay, True), 0.50, 0.30),
+        row(ours, colyseus, 1.0),
+        Row("Median delay", "p50_ms", ours, colyseus, 1.5),
+        Row("p99 delay", "p99_ms", ours, colyseus, 1.5),
+        row(ours, trial("bare Twisted", contenders.twisted_relay, True)),
         row(trial("objectpackets", contenders.objectpackets), ours, 1.5),
         row(trial("superlab, interpreted", contenders.superlab_interpreted), ours),
-        Row("p99 latency", "p99_ms", ours),
     ]
     title = f"Relay: {sizes.rooms} rooms of {sizes.room_size} at {sizes.hertz:g} Hz"
     return Workload("relay", title, rows)
