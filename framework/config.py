@@ -184,9 +184,22 @@ def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str
     try:
         return model.model_validate(values, context={"folder": folder})
     except ValidationError as error:
-        problem = first_problem(error).replace("Extra inputs are not permitted", "unknown key")
+        problem = _wrong_brackets(error) or first_problem(error)
+        problem = problem.replace("Extra inputs are not permitted", "unknown key")
         problem = re.sub(r"^listen\.(\d+)\.", lambda at: f"[[listen]] {int(at[1]) + 1}: ", problem)
         raise ConfigError(f"{where}: {problem}") from None
+
+
+def _wrong_brackets(error: ValidationError) -> str | None:
+    """TOML writes one table as `[name]`, and each table of a list as `[[name]]`."""
+    problem = error.errors()[0]
+    key = ".".join(map(str, problem["loc"]))
+    match problem["type"], problem["input"]:
+        case "list_type", dict():
+            return f"write [[{key}]], with two pairs of brackets, in place of [{key}]"
+        case "dict_type" | "model_type", [dict(), *_]:
+            return f"write [{key}], with one pair of brackets, in place of [[{key}]]"
+    return None
 
 
 def pick(known: Mapping[str, T], name: str, kind: str, where: str) -> T:

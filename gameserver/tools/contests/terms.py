@@ -1,6 +1,7 @@
 """A tournament's file, read and checked."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -24,6 +25,10 @@ from gameserver.framework.wire.protocol import why_not_a_duel
 
 HOST = "127.0.0.1"
 
+_QUOTED_OR_ESCAPED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.DOTALL)
+_ESCAPED = re.compile(r"\\.", re.DOTALL)
+_UNKNOWN_TO_SHLEX = {"\\\n": "", "\\$": "$", "\\`": "`"}
+
 
 class Bot(Settings):
     name: str
@@ -42,7 +47,7 @@ class Bot(Settings):
     @field_validator("command", mode="before")
     @classmethod
     def _into_words(cls, command: object) -> object:
-        return shlex.split(command) if isinstance(command, str) else command
+        return _split(command) if isinstance(command, str) else command
 
     def words(self, port: int) -> list[str]:
         return [word.replace("{host}", HOST).replace("{port}", str(port)) for word in self.command]
@@ -115,6 +120,17 @@ def read_terms(path: Path) -> Terms:
     if file.gauntlet is not None:
         pick({bot.name: bot for bot in bots}, file.gauntlet, "bot", f"{source}: gauntlet")
     return Terms(path, file, bots, plugins, rules, options)
+
+
+def _split(command: str) -> list[str]:
+    """Split as a shell would. `shlex` lacks some escapes, among them the one that joins lines."""
+
+    def unescape(part: re.Match[str]) -> str:
+        if part[0].startswith("'"):
+            return part[0]
+        return _ESCAPED.sub(lambda pair: _UNKNOWN_TO_SHLEX.get(pair[0], pair[0]), part[0])
+
+    return shlex.split(_QUOTED_OR_ESCAPED.sub(unescape, command))
 
 
 def _why_unfit(bot: Bot, rules: Rules, folder: Path) -> str | None:

@@ -1,3 +1,4 @@
+import subprocess
 from collections import Counter
 
 import pytest
@@ -23,6 +24,8 @@ def pairings(folder, bots, **keys):
         (TWO, {"game": "chess"}, "unknown game 'chess'"),
         (TWO, {"game": "maze"}, "xmlbot cannot carry maze"),
         (TWO, {"movetime": 1}, "Did you mean 'move_time'"),
+        ({}, {"tail": '[bot]\nname = "a"'}, r"write \[\[bot\]\]"),
+        (TWO, {"tail": "[[options]]\nwidth = 8"}, r"write \[options\]"),
         (TWO, {"concurrency": 0}, "concurrency"),
         (TWO, {"gauntlet": "c"}, "unknown bot 'c'"),
         (TWO, {"tail": "[options]\nwidth = 7"}, r"\[options\]: width"),
@@ -48,6 +51,16 @@ def test_a_command_is_split_into_words_and_never_given_to_a_shell(tmp_path):
     contest = Contest(tmp_path, {**TWO, "c": "python3 'my bot.py' $HOME {x} --to={host}:{port} ;"})
     words = read_terms(contest.file).bots[2].words(99)
     assert words == ["python3", "my bot.py", "$HOME", "{x}", "--to=127.0.0.1:99", ";"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["a \\\n  b", "a\\\nb", "'a\\\nb'", '"a\\\nb"', "a\\\\ b", r""" "it's \$5" \` '\$' "\\" """],
+)
+def test_escapes_and_continued_lines_are_read_as_a_shell_reads_them(tmp_path, words):
+    contest = Contest(tmp_path, {**TWO, "c": f"python3 {{port}} {words}"})
+    printed = subprocess.check_output(["sh", "-c", f"printf '%s|' {words}"], text=True)
+    assert list(read_terms(contest.file).bots[2].command[2:]) == printed.split("|")[:-1]
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
