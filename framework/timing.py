@@ -17,9 +17,11 @@ class GameTime:
     `is_stalled` says that it cannot store, the horizon stays where it is, and so does time.
     """
 
-    def __init__(self, reactor: IReactorTime, source: Callable[[], float] | None = None) -> None:
+    def __init__(self, reactor: IReactorTime, wall: Callable[[], float] | None = None) -> None:
         self.reactor = reactor
-        self.source = source or reactor.seconds
+        self.source: Callable[[], float] = reactor.seconds
+        self.wall: Callable[[], float] = wall or reactor.seconds
+        """Seconds since 1970, for what is stored or shown. It may step, so no timer uses it."""
         self._horizon = math.inf
         self._lost = 0.0
         self._heartbeat: IDelayedCall | None = None

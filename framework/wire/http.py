@@ -4,13 +4,14 @@ This is `h11` rather than `twisted.web`, whose upgrade hook is private and bodie
 Here a request is a message like any other, under the same limits and deadlines.
 """
 
+import os
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import field
 from http import HTTPStatus
 from io import BytesIO
-from typing import Any, Self
+from typing import IO, Any, Self
 from urllib.parse import parse_qsl, unquote
 
 import h11
@@ -26,6 +27,7 @@ from gameserver.framework.wire.codec import ProtocolError
 from gameserver.framework.wire.websocket import WebSocketAdapter
 
 _MAX_HEAD = 16 * 1024
+_PIECE = 64 * 1024
 _OTHER_CHARSET = re.compile(rb'charset\s*=(?!\s*"?utf-8"?\s*(;|\r|$|--))', re.IGNORECASE)
 _URLENCODED = "application/x-www-form-urlencoded"
 
@@ -60,10 +62,27 @@ class Response:
     body: bytes = b""
     content_type: str = "text/plain; charset=utf-8"
     headers: Mapping[str, str] = field(default_factory=dict)
+    stream: Iterable[bytes] | None = None
+    """A long body, in place of `body`. Each piece is taken when the peer has read the last."""
 
     @classmethod
     def json(cls, value: object, status: int = 200, headers: Mapping[str, str] = {}) -> Self:
         return cls(status, to_json(value, inf_nan_mode="null"), "application/json", headers)
+
+
+class FileStream:
+    """A `Response.stream` from an open file, which any number of responses may share."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._size = os.fstat(file.fileno()).st_size
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[bytes]:
+        for offset in range(0, self._size, _PIECE):
+            yield os.pread(self._file.fileno(), min(_PIECE, self._size - offset), offset)
 
 
 class RequestDecoder:
@@ -129,16 +148,17 @@ class HttpAdapter(Adapter[Request, Response]):
 
     def encode(self, message: Response) -> bytes:
         http, head = self._requests.http, self._requests.head
+        body = message.body if message.stream is None else b"".join(iter(message.stream))
         headers = {
             "Content-Type": message.content_type,
-            "Content-Length": str(len(message.body)),
+            "Content-Length": str(len(body)),
             "X-Content-Type-Options": "nosniff",
             "Cache-Control": "no-store",
             **message.headers,
         }
         reason = HTTPStatus(message.status).phrase
         start = h11.Response(status_code=message.status, headers=[*headers.items()], reason=reason)
-        body = b"" if head and head.method == b"HEAD" else message.body
+        body = b"" if head and head.method == b"HEAD" else body
         return http.send(start) + http.send(h11.Data(body)) + http.send(h11.EndOfMessage())
 
     def received(self, message: Request) -> None:

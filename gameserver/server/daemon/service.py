@@ -68,7 +68,7 @@ class Daemon(Service):
         self._database = ThreadedDatabase(self._reactor, self.store)
         self._hashers = start_threads("hasher", HASHING_THREADS)
         in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
-        game_time = GameTime(self._reactor, time.monotonic)
+        game_time = GameTime(self._reactor, time.time)
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )

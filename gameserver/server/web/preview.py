@@ -51,6 +51,6 @@ def server(record: Record, find_rules: RuleBook, port: int) -> WSGIServer:
         response = routes.dispatch(handlers, Request("GET", environ["PATH_INFO"], query, {}, b""))
         headers = {"Content-Type": response.content_type, **response.headers}
         start(f"{response.status} {HTTPStatus(response.status).phrase}", [*headers.items()])
-        return [response.body]
+        return [response.body] if response.stream is None else iter(response.stream)
 
     return make_server("127.0.0.1", port, application, _Server, _Quiet)
