@@ -81,7 +81,7 @@ class Match:
         self._undo: UndoRequest | None = None
         self._match_time = match_time or rules.match_time
         self._ticker = self._alarm(self._tick) if rules.tick_time else None
-        self._limit = self._alarm(self._time_up) if self._match_time else None
+        self._limit = self._alarm(self.time_up) if self._match_time else None
         self._thinner: Alarm | None = None
 
     @property
@@ -283,7 +283,7 @@ class Match:
         if not self._host.extra_time(None, 0, math.inf):
             self._apply(Ticked(self._at()))
 
-    def _time_up(self) -> None:
+    def time_up(self) -> None:
         self._apply(TimeUp(self._at()))
 
     def _catch_up(self) -> None:

@@ -75,6 +75,7 @@ class Room:
         self._broadcaster = Broadcaster(venue.rules, self._roster, self._outbox)
         self._waiting = WaitingRoom(venue)
         self._match: Match | None = None
+        self._starter: Member | None = None
         self._questions: Questions | None = None
         self._reservation: Reservation | None = None
         self._countdown: Alarm | None = None
@@ -483,6 +484,9 @@ class Room:
     def _start_on_request(self, member: Member) -> None:
         if self._behaviour.starts != "by anyone":
             self._require_host(member, self._behaviour.starts == "by host")
+        elif self._match and self._starter and self._starter.player.id not in self._roster.by_id:
+            self._match.time_up()  # whoever started it has left, so it gives way to a new one
+            self._follow_match()
         if self._match is not None:
             raise Refuse(Code.CONFLICT, "A match is running already.")
         if len(self._roster.members) < (needed := self.venue.rules.players[0]):
@@ -527,7 +531,7 @@ class Room:
         ]
         players = [member.player for member in order]
         match = self._make_match(self._registry.new_match_id(), referee, players, opening.options)
-        self._match = match
+        self._match, self._starter = match, by
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self._registry.changed(self)

@@ -7,7 +7,14 @@ from gameserver.codecs.objectpackets.codec import (
     PacketDecoder,
     PacketWriter,
 )
-from gameserver.codecs.objectpackets.messages import Chat, ConnectPlayer, EntityPosition, GameStart
+from gameserver.codecs.objectpackets.messages import (
+    Chat,
+    ConnectPlayer,
+    EntityPosition,
+    GameStart,
+    Score,
+)
+from gameserver.framework.rooms.events import Ended
 from tests.support.rig import Rig
 
 
@@ -43,3 +50,19 @@ def test_name_that_utf8_cannot_hold_is_relayed_and_does_not_jam_the_journal():
     odd.send(GameStart())
     assert other.read()[0].name == "a\ud800\0"
     assert [seat.name for seat in rig.stored().summary.seats] == ["", "a\ufffd\ufffd"]
+
+
+def test_a_starter_who_comes_back_starts_a_new_match_and_the_old_one_is_scored():
+    rig = Rig()
+    starter, other = player(rig, "A"), player(rig, "B")
+    starter.send(GameStart())
+    other.send(Score(-1, 7))
+    starter.drop()
+    starter = player(rig, "A")
+    other.read()
+    starter.send(GameStart())
+    assert other.read() == starter.read()[-1:] == [GameStart()]
+    (ended,) = [it.event for it in rig.public if isinstance(it.event, Ended)]
+    assert ended.outcome.scores == (0, 7, 0)
+    other.send(GameStart())
+    assert other.read() == starter.read() == []
