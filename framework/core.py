@@ -43,8 +43,9 @@ class Core:
         self.node = node or Node()
         self.bus = Bus()
         self.journal = Journal(database, time.reactor, self.node.append)
-        self.accounts = Accounts(database, time.reactor, limits, in_thread)
-        self.lobby = Lobby(Services(self.bus, self.journal, time, limits, self.node))
+        self.accounts = Accounts(database, time, limits, in_thread)
+        services = Services(self.bus, self.journal, time, limits, self.node)
+        self.lobby = Lobby(services, self.accounts.index)
         self.directory = self.lobby.directory
         self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_journal]
         """Each gives a status and its cause, if the server is unwell."""

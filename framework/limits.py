@@ -25,3 +25,6 @@ class Limits(Settings):
 
     waiting_hashes: Count = 500
     wrong_passwords: Count = 10
+    new_accounts_per_address: Count = 1000
+    rooms_per_address: Count = 500
+    bots_per_address: Count = 4

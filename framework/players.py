@@ -52,6 +52,8 @@ class Player:
     """The digest of the secret that reclaims this player's seat."""
     extra: JsonObject
     """Whatever only its own protocol understands. The core passes it on, unread."""
+    generation: int | None = None
+    """That of its account when it logged in. The lobby takes None to mean now."""
 
     @classmethod
     def create(
@@ -63,12 +65,12 @@ class Player:
         account: int | None = None,
         secret: str | None = None,
         extra: JsonObject | None = None,
+        generation: int | None = None,
     ) -> Self:
         identity = f"guest-{secrets.token_hex(8)}" if account is None else account_player(account)
         key = digest(secret or new_secret())
-        return cls(
-            identity, storable(name, _MAX_LABEL), protocol, traits, account, key, extra or {}
-        )
+        label = storable(name, _MAX_LABEL)
+        return cls(identity, label, protocol, traits, account, key, extra or {}, generation)
 
 
 def account_player(account: int) -> str:

@@ -5,6 +5,7 @@ from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.lobby.presence import COUNTING_TIME
 from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.names import is_same_name
 from gameserver.framework.players import Player, Traits, account_player
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
@@ -106,6 +107,7 @@ __all__ = [
     "extending_ascii",
     "first_problem",
     "frozen",
+    "is_same_name",
     "netloc",
     "new_secret",
     "printable",

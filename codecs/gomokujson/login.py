@@ -49,7 +49,8 @@ class LoginPage(HttpAdapter):
         settings = self.listener.plan.settings
         assert isinstance(settings, GomokuJsonSettings)
         may_register = settings.registration == "open"
-        _, token = await self.core.accounts.log_in(form.get("user", ""), proof, may_register)
+        name, source = form.get("user", ""), self.connection.source
+        _, token = await self.core.accounts.log_in(name, proof, may_register, source)
         return token
 
 

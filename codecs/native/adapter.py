@@ -105,10 +105,12 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
             if hello.password is not None:
                 may_register = hello.create and self.is_registration_open()
                 account, token = await accounts.log_in(
-                    hello.name, proof_of(hello.password), may_register
+                    hello.name, proof_of(hello.password), may_register, self.connection.source
                 )
             elif token is not None and (account := await accounts.token_holder(token)) is None:
                 raise LoginError("That token is unknown, or has expired.")
+            elif hello.secret is not None:
+                await accounts.refresh()
         except LoginError as error:
             self.refuse(Code.FORBIDDEN, str(error))
         else:

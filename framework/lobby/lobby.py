@@ -3,32 +3,35 @@
 import secrets
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
+from gameserver.framework.counts import Counts
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.lobby.directory import Directory
 from gameserver.framework.lobby.pairing import Pairing
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.match.recorder import MatchIds
-from gameserver.framework.players import Player
+from gameserver.framework.players import Player, account_player
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Command, RoomCommand, Welcome
-from gameserver.framework.rooms.events import Invited
+from gameserver.framework.rooms.events import Invited, Superseded
 from gameserver.framework.rooms.info import RoomInfo, Scene
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage.account_index import AccountIndex
 from gameserver.framework.text import storable
+from gameserver.framework.values import replace
 
 
 class Lobby:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, accounts: AccountIndex) -> None:
         self.services = services
+        self.accounts = accounts
         self.venues: dict[str, Venue] = {}
         self.rooms: dict[int, Room] = {}
         self.pairing = Pairing()
@@ -37,7 +40,10 @@ class Lobby:
         self._whereabouts: dict[str, tuple[Player, Room]] = {}
         self._by_key: dict[str, Player] = {}
         self._room_counts: Counter[Venue] = Counter()
+        self._openers: dict[int, str] = {}
+        self._opened_by: Counts[str] = Counts()
         self._match_ids = MatchIds()
+        accounts.on_ended.append(lambda account: services.bus.run([(self._put_out, (account,))]))
         services.bus.observe(self.directory)
 
     def add_venue(self, venue: Venue) -> None:
@@ -76,8 +82,8 @@ class Lobby:
 
     # What rooms report
 
-    def new_match_id(self) -> str:
-        return self._match_ids.next(self.services.time.reactor.seconds())
+    def new_match_id(self, listed: bool) -> str:
+        return self._match_ids.next(self.services.time.wall(), listed)
 
     def entered(self, player: Player, room: Room) -> None:
         self._forget(player)
@@ -94,6 +100,8 @@ class Lobby:
         if room.is_closed and room.id in self.rooms:
             del self.rooms[room.id]
             self._room_counts[room.venue] -= 1
+            if room.id in self._openers:
+                self._opened_by.remove(self._openers.pop(room.id))
 
     def _forget(self, player: Player) -> None:
         if known := self._whereabouts.pop(player.id, None):
@@ -142,12 +150,7 @@ class Lobby:
     def _connect(
         self, connection: int, command: commands.Connect, earlier: Session | None, reply: Reply
     ) -> None:
-        player = command.player
-        if command.reclaim:
-            holder = self._by_key.get(player.key)
-            if holder is None:
-                raise Refuse(Code.NOT_FOUND, "No seat is being kept under that secret.")
-            player = replace(player, id=holder.id, name=holder.name, account=holder.account)
+        player = self._identify(command.player, command.reclaim)
         if earlier is not None and earlier.player.id != player.id:
             self._disconnect(earlier, Reason.LEFT, lambda _: None)
         room = self.room_of(player)
@@ -155,7 +158,7 @@ class Lobby:
             raise Refuse(
                 Code.CONFLICT, f"You are in a room of {game}, which cannot be played here."
             )
-        self.presence.add(Session(connection, player, command.games))
+        self.presence.add(Session(connection, player, command.games, command.source))
         online = self.presence.count
         if room is None:
             reply(Welcome(player, None, online))
@@ -163,6 +166,31 @@ class Lobby:
             room.transact(
                 lambda: Welcome(player, room.reconnect(player, connection), online), reply
             )
+
+    def _identify(self, player: Player, reclaim: bool) -> Player:
+        """Who a connection becomes. No session that was ended begins again."""
+        if reclaim:
+            holder = self._by_key.get(player.key)
+            if holder is None or self.accounts.has_ended(holder):
+                raise Refuse(Code.NOT_FOUND, "No seat is being kept under that secret.")
+            player = replace(
+                holder, protocol=player.protocol, traits=player.traits, extra=player.extra
+            )
+        if player.account is None:
+            return replace(player, name=self.accounts.guest_name(player.name))
+        if player.generation is None:
+            player = replace(player, generation=self.accounts.generation(player.account))
+        if self.accounts.has_ended(player):
+            raise Refuse(Code.FORBIDDEN, "This login has been ended. Log in again.")
+        return player
+
+    def _put_out(self, account: int) -> None:
+        """Close the account's connection. Its seat is kept for its owner, if it still has one."""
+        session = self.presence.by_player.get(account_player(account))
+        if session is not None and self.accounts.has_ended(session.player):
+            cause = Reason.LEFT if self.accounts.is_deleted(account) else Reason.DISCONNECTED
+            self.presence.tell(Superseded(), session)
+            self._disconnect(session, cause, lambda _: None)
 
     def _disconnect(self, session: Session, cause: Reason, reply: Reply) -> None:
         self.presence.remove(session)
@@ -183,11 +211,12 @@ class Lobby:
             case commands.OpenRoom(venue, name, listed):
                 if len(name) > MAX_NAME:
                     raise Refuse(Code.INVALID, f"A room's name has {MAX_NAME} characters at most.")
-                room = self._open(self._venue(session, venue), name, listed)
+                room = self._open(session, self._venue(session, venue), name, listed)
             case commands.QuickJoin(venue):
                 wanted = self._venue(session, venue)
-                found = self.pairing.choose(wanted, session.player, self._may_open(wanted))
-                room = found or self._open(wanted, "", listed=True)
+                may_open = self._why_no_room(session, wanted) is None
+                found = self.pairing.choose(wanted, session.player, may_open)
+                room = found or self._open(session, wanted, "", listed=True)
             case commands.Join(number, key):
                 room = self._unlock(session, number, key)
             case commands.Watch(number, key):
@@ -209,13 +238,20 @@ class Lobby:
             raise Refuse(Code.NOT_FOUND, f"That room plays {game}, which cannot be played here.")
         return room
 
-    def _may_open(self, venue: Venue) -> bool:
-        own_limit = venue.settings.rooms
-        return len(self.rooms) < self.services.limits.rooms and (
-            own_limit is None or self._room_counts[venue] < own_limit
-        )
+    def _why_no_room(self, session: Session, venue: Venue) -> str | None:
+        limits, source = self.services.limits, session.source
+        own_limit = venue.settings.rooms or limits.rooms
+        if len(self.rooms) >= limits.rooms or self._room_counts[venue] >= own_limit:
+            return "Every room is in use."
+        # Each player who is online may have one, so only rooms that were left behind add up.
+        if self._opened_by[source] >= self.presence.by_source[source] + limits.rooms_per_address:
+            return "Too many rooms that were opened from your address are still open."
+        return None
 
-    def _open(self, venue: Venue, name: str, listed: bool) -> Room:
-        if not self._may_open(venue):
-            raise Refuse(Code.CONFLICT, "Every room is in use.")
-        return self.open_room(venue, name, None if listed else new_secret())
+    def _open(self, session: Session, venue: Venue, name: str, listed: bool) -> Room:
+        if why := self._why_no_room(session, venue):
+            raise Refuse(Code.CONFLICT, why)
+        room = self.open_room(venue, name, None if listed else new_secret())
+        self._openers[room.id] = session.source
+        self._opened_by.add(session.source)
+        return room

@@ -1,5 +1,6 @@
 """Who is online, and on which connection."""
 
+from gameserver.framework.counts import Counts
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
 from gameserver.framework.rooms.services import Services
@@ -9,18 +10,20 @@ COUNTING_TIME = 5
 
 
 class Session:
-    __slots__ = ("connection", "games", "player")
+    __slots__ = ("connection", "games", "player", "source")
 
-    def __init__(self, connection: int, player: Player, games: frozenset[str]) -> None:
+    def __init__(self, connection: int, player: Player, games: frozenset[str], source: str) -> None:
         self.connection = connection
         self.player = player
         self.games = games
+        self.source = source
 
 
 class Presence:
     def __init__(self, services: Services) -> None:
         self.by_connection: dict[int, Session] = {}
         self.by_player: dict[str, Session] = {}
+        self.by_source: Counts[str] = Counts()
         self.announcement: str | None = None
         self._elsewhere = 0
         self._bus = services.bus
@@ -41,10 +44,12 @@ class Presence:
             if older.connection != session.connection:
                 self.tell(Superseded(), older)
         self.by_connection[session.connection] = self.by_player[session.player.id] = session
+        self.by_source.add(session.source)
         self._changed()
 
     def remove(self, session: Session) -> None:
         del self.by_connection[session.connection], self.by_player[session.player.id]
+        self.by_source.remove(session.source)
         self._changed()
 
     def tell(self, event: Event, *sessions: Session) -> None:

@@ -16,7 +16,7 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import MatchClosed, StoredMatch
+from gameserver.framework.storage.records import MatchClosed, SeatTaken, StoredMatch
 from gameserver.framework.text import printable
 
 log = Logger(namespace="gameserver")
@@ -32,6 +32,7 @@ def recover_all(
     lobby: Lobby, db: Connection, games: Mapping[str, Rules], traits: Mapping[str, Traits]
 ) -> None:
     lobby.presence.announcement = sql.announcement(db)
+    lobby.accounts.follow(sql.account_changes(db, 0))
     for stored in sql.load_running(db):
         recover(lobby, stored, games, traits)
     lobby.services.node.last_room = max(lobby.rooms, default=0)
@@ -45,18 +46,13 @@ def recover(
     match = stored.summary.id
     try:
         referee = _rebuild(stored, games)
-        players = [
-            Player(
-                s.player, s.name, s.protocol, traits.get(s.protocol, Traits()), s.account, s.key, {}
-            )
-            for s in stored.summary.seats
-        ]
+        players = [_player(s, traits.get(s.protocol, Traits())) for s in stored.summary.seats]
         for player in (players[seat] for seat in referee.position.playing):
             if not player.traits.resumes:
                 raise CannotResume(Reason.INTERRUPTED, f"{player.protocol} cannot resume a match")
     except CannotResume as error:
         log.info("Match {match} is aborted: {why}", match=match, why=printable(str(error)))
-        now = lobby.services.time.reactor.seconds()
+        now = lobby.services.time.wall()
         lobby.services.journal.append(MatchClosed(match, error.outcome, now))
         return
     terms = stored.room
@@ -66,6 +62,12 @@ def recover(
     room = lobby.open_room(venue, terms.name, terms.key, terms.id)
     room.transact(partial(room.restore, stored, players, referee))
     log.info("Match {match} waits for its players to come back", match=match)
+
+
+def _player(seat: SeatTaken, traits: Traits) -> Player:
+    return Player(
+        seat.player, seat.name, seat.protocol, traits, seat.account, seat.key, {}, seat.generation
+    )
 
 
 def _rebuild(stored: StoredMatch, games: Mapping[str, Rules]) -> Referee:

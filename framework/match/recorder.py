@@ -38,15 +38,20 @@ class Sink:
 
 
 class MatchIds:
-    """Ids that sort by age and need no counter in the store: the time, then 38 random bits."""
+    """Ids that sort by age and need no counter in the store: the time, then 38 random bits.
+
+    The next id can be guessed from the last. So an unlisted match, whose id is all that opens it,
+    gets 80 more random bits.
+    """
 
     def __init__(self) -> None:
         self._last = 0
 
-    def next(self, seconds: float) -> str:
+    def next(self, seconds: float, listed: bool = True) -> str:
         fresh = int(seconds * 1000) << 38 | secrets.randbits(38)
         self._last = max(fresh, self._last + 1 + secrets.randbits(16))
-        return base64.b32hexencode(self._last.to_bytes(10)).decode().lower()
+        secret = b"" if listed else secrets.token_bytes(10)
+        return base64.b32hexencode(self._last.to_bytes(10) + secret).decode().lower()
 
 
 class Recorder:
@@ -73,7 +78,7 @@ class Recorder:
 
     def seat(self, seat: int, player: Player) -> None:
         who = player.id, player.name, player.account, player.protocol, player.key
-        self._sink.record(SeatTaken(self.match, seat, *who))
+        self._sink.record(SeatTaken(self.match, seat, *who, player.generation or 0))
 
     def add(self, entry: Entry) -> int:
         """Gives the entry's number in the match."""

@@ -61,6 +61,8 @@ class Connect(Command[Welcome]):
     """The games that the connection can carry."""
     reclaim: bool = False
     """Become whoever holds the seat with this player's key."""
+    source: str = ""
+    """The address to which the rooms that it opens are charged."""
 
 
 @frozen

@@ -134,7 +134,7 @@ class Closed(Event):
 
 @frozen
 class Superseded(Event):
-    """Another connection has become this player."""
+    """Another connection has become this player, or its account's sessions were ended."""
 
 
 @frozen

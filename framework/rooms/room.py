@@ -44,7 +44,7 @@ log = Logger(namespace="gameserver")
 class Registry(Protocol):
     """The callbacks by which a room reaches the lobby."""
 
-    def new_match_id(self) -> str: ...
+    def new_match_id(self, listed: bool) -> str: ...
     def entered(self, player: Player, room: "Room") -> None: ...
     def exited(self, player: Player, room: "Room") -> None: ...
     def changed(self, room: "Room") -> None: ...
@@ -530,12 +530,14 @@ class Room:
             for action in (reservation.opening if reservation else ())
         ]
         players = [member.player for member in order]
-        match = self._make_match(self._registry.new_match_id(), referee, players, opening.options)
+        match_id = self._registry.new_match_id(self.key is None)
+        match = self._make_match(match_id, referee, players, opening.options)
         self._match, self._starter = match, by
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self._registry.changed(self)
-        terms = RoomTerms(self.id, self._info.name, self.key, venue.name, venue.policy.value)
+        name, is_reserved = self._info.name, reservation is not None
+        terms = RoomTerms(self.id, name, self.key, venue.name, venue.policy.value, is_reserved)
         match.begin(terms, opening, book)
         self._broadcaster.started(self.info, match, by)
 

@@ -2,23 +2,27 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
-from cachetools import TTLCache
-from twisted.internet.defer import Deferred, DeferredSemaphore
-from twisted.internet.interfaces import IReactorTime
+from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
+from gameserver.framework.names import DELETED, GUEST_MARK, name_key
 from gameserver.framework.storage import sql
+from gameserver.framework.storage.account_index import AccountIndex
 from gameserver.framework.storage.database import Database, StorageError
 from gameserver.framework.storage.records import Account, Tally
+from gameserver.framework.storage.throttle import GUESSING_TIME, Throttle
+from gameserver.framework.timing import GameTime
+from gameserver.framework.turns import Turns
 
 TOKEN_LIFETIME = 24 * 3600
-THROTTLE_TIME = 60
 HASHING_THREADS = 2
 
 # About 20 ms and 19 MiB a hash: slow to guess at, yet a whole class logs in within seconds.
@@ -54,36 +58,46 @@ def check_name(name: str) -> None:
         raise LoginError("A name must be sent in UTF-8.")
 
 
+def check_new_name(name: str) -> None:
+    if not (key := name_key(name)):
+        raise LoginError("A name needs a character that can be seen.")
+    if key.endswith(GUEST_MARK.strip()) or key == DELETED:
+        raise LoginError(f"An account's name cannot end in{GUEST_MARK}, or be {DELETED}.")
+
+
 class Accounts:
     def __init__(
         self,
         database: Database,
-        reactor: IReactorTime,
+        time: GameTime,
         limits: Limits,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
     ) -> None:
+        self.index = AccountIndex()
         self._database = database
-        self._now = reactor.seconds
+        self._now = time.wall
         self._limits = limits
         self._in_thread = in_thread
-        self._turnstile = DeferredSemaphore(HASHING_THREADS)
-        self._wrong = TTLCache[int, int](100_000, THROTTLE_TIME, timer=reactor.seconds)
+        self._hashers = Turns(HASHING_THREADS)
+        self._throttle = Throttle(limits, time.source)
+        database.every_poll(self.refresh)
 
-    async def log_in(self, name: str, proof: str, may_register: bool) -> tuple[Account, str]:
-        """Give the account and a new token for it, or raise `LoginError`."""
+    async def log_in(
+        self, name: str, proof: str, may_register: bool, source: str = ""
+    ) -> tuple[Account, str]:
+        """Give the account and a new token, or raise `LoginError`. `source` is who asks."""
         check_name(name)
-        if len(self._turnstile.waiting) >= self._limits.waiting_hashes:
-            raise Throttled("Too many logins are waiting. Try again in a moment.")
         try:
-            async with self._turnstile:
-                account = await self._authenticate(name, proof, may_register)
-            token, now = new_secret(), self._now()
-            expires = now + TOKEN_LIFETIME
-            await self._database.write(sql.add_token, digest(token), account.id, expires, now)
+            account = await self._authenticate(name, proof, may_register, source)
+            return account, await self.new_token(account, TOKEN_LIFETIME)
         except StorageError as error:
             log.error("A login cannot be stored: {error}", error=error)
             raise Throttled("The server cannot store logins just now. Try again later.") from None
-        return account, token
+
+    async def new_token(self, account: Account, lifetime: float | None) -> str:
+        token, expires = new_secret(), lifetime and self._now() + lifetime
+        await self._database.write(sql.add_token, digest(token), account, expires)
+        return token
 
     def token_holder(self, token: str) -> Deferred[Account | None]:
         return self._database.read(sql.token_holder, digest(token), self._now())
@@ -91,20 +105,56 @@ class Accounts:
     def tally(self, account: int, game: str) -> Deferred[Tally | None]:
         return self._database.read(sql.tally, account, game)
 
-    async def _authenticate(self, name: str, proof: str, may_register: bool) -> Account:
+    async def add(self, name: str, proof: str) -> Account | None:
+        """None if the name is taken."""
+        check_new_name(name)
+        hashed = await self._in_thread(lambda: HASHER.hash(proof))
+        account = await self._database.write(sql.register, name, hashed, self._now())
+        await self.refresh()
+        return account
+
+    async def reset(self, account: Account, proof: str) -> None:
+        hashed = await self._in_thread(lambda: HASHER.hash(proof))
+        await self._database.write(sql.set_password, account.id, hashed)
+        await self.refresh()
+
+    async def revoke(self, account: Account) -> None:
+        await self._database.write(sql.end_sessions, account.id)
+        await self.refresh()
+
+    async def refresh(self) -> None:
+        """Learn of every change so far, whichever process made it."""
+        with suppress(StorageError):  # the next poll tries again
+            self.index.follow(await self._database.read(sql.account_changes, self.index.position))
+
+    async def _authenticate(
+        self, name: str, proof: str, may_register: bool, source: str
+    ) -> Account:
         found = await self._database.read(sql.find_account, name)
-        if found is None:
-            if not may_register:
-                raise LoginError("There is no such account, and this login cannot create one.")
-            hashed = await self._in_thread(lambda: HASHER.hash(proof))
-            created = await self._database.write(sql.add_account, name, hashed, self._now())
-            return created or await self._authenticate(name, proof, may_register=False)
-        account, hashed = found
-        if self._wrong.get(account.id, 0) >= self._limits.wrong_passwords:
-            raise Throttled(f"Too many wrong passwords. Try again in {THROTTLE_TIME} seconds.")
+        if found is None and not may_register:
+            raise LoginError("There is no such account, and this login cannot create one.")
+        queue = source, found is None  # so a crowd that registers holds up no login beside it
+        if self._hashers.waiting(queue) >= self._limits.waiting_hashes:
+            raise Throttled("Too many logins are waiting. Try again in a moment.")
+        if found is not None:
+            await self._hashers.run(queue, partial(self._verify, *found, proof, source))
+            return found[0]
+        created: Account | None = await self._hashers.run(
+            queue, partial(self._register, name, proof, source)
+        )
+        return created or await self._authenticate(name, proof, False, source)
+
+    async def _verify(self, account: Account, hashed: str, proof: str, source: str) -> None:
+        if not self._throttle.may_guess(account.id, source):
+            raise Throttled(f"Too many wrong passwords. Try again in {GUESSING_TIME} seconds.")
         try:
             await self._in_thread(lambda: HASHER.verify(hashed, proof))
         except VerifyMismatchError:
-            self._wrong[account.id] = self._wrong.get(account.id, 0) + 1
+            self._throttle.guessed_wrong(account.id, source)
             raise LoginError("The password is wrong.") from None
-        return account
+
+    async def _register(self, name: str, proof: str, source: str) -> Account | None:
+        if not self._throttle.may_register(source):
+            raise Throttled("Too many accounts were made from your address. Try again in an hour.")
+        self._throttle.registered(source)
+        return await self.add(name, proof)

@@ -1,7 +1,7 @@
 """Runs the functions of `sql` off the reactor: writes one at a time, and reads beside them."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,17 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IReactorFromThreads
+from twisted.logger import Logger
 from twisted.python.failure import Failure
 from twisted.python.threadpool import ThreadPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Look = Callable[[], Coroutine[Deferred[Any], Any, object]]
+
+POLL_TIME = 0.1
+
+log = Logger(namespace="gameserver")
 
 
 class StorageError(Exception):
@@ -73,6 +79,9 @@ class Database(Protocol):
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Deferred[T]: ...
 
+    def every_poll(self, look: Look) -> None:
+        """Call it a few times a second, to find what other processes have stored."""
+
 
 def transaction(
     connection: Connection,
@@ -94,10 +103,19 @@ def transaction(
 class ThreadedDatabase:
     """It connects at once, so that running out of file descriptors later cannot stop it."""
 
-    def __init__(self, reactor: IReactorFromThreads, store: Store) -> None:
+    def __init__(self, reactor: Any, store: Store) -> None:
         self.store = store
+        self._reactor = reactor
         self.write = _Lane(reactor, store, "writer", 1)
         self.read = _Lane(reactor, store, "reader", 2)
+
+    def every_poll(self, look: Look) -> None:
+        def poll() -> None:
+            done = Deferred.fromCoroutine(look())
+            done.addErrback(lambda failure: log.failure("A poll of the store failed", failure))
+            done.addCallback(lambda _: self.every_poll(look))
+
+        self._reactor.callLater(POLL_TIME, poll)
 
     def close(self) -> None:
         """Wait for the work in hand, then close."""

@@ -16,6 +16,7 @@ class RoomTerms:
     key: str | None
     venue: str
     policy: str
+    reserved: bool = False
 
 
 ROOM_TERMS = TypeAdapter(RoomTerms)
@@ -45,6 +46,7 @@ class SeatTaken:
     account: int | None
     protocol: str
     key: str
+    generation: int = 0
 
 
 @frozen
@@ -97,6 +99,17 @@ class StoredMatch:
 class Account:
     id: int
     name: str
+    generation: int = 0
+    """How many times its sessions have been ended."""
+
+
+@frozen
+class AccountChange:
+    position: int
+    account: int
+    name_key: str | None
+    """None if the account has been deleted."""
+    generation: int
 
 
 @frozen

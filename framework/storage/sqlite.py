@@ -15,7 +15,7 @@ from gameserver.framework.storage.database import transaction
 DATABASE = "gameserver.db"
 LOCK = "daemon.lock"
 
-_DIALECT = sql.Dialect("INTEGER PRIMARY KEY AUTOINCREMENT", " WITHOUT ROWID")
+_DIALECT = sql.Dialect("INTEGER PRIMARY KEY AUTOINCREMENT", " WITHOUT ROWID", "")
 _CHECK_IN_FULL = 16 * 1024 * 1024
 
 

@@ -130,12 +130,11 @@ class Adapter(Handler[In], Generic[In, Out]):
             account=account.id if account else None,
             secret=secret,
             extra=extra,
+            generation=account.generation if account else None,
         )
-        self.submit(
-            Connect(player, frozenset(games) if games else self.listener.games, bool(reclaim)),
-            then,
-            otherwise,
-        )
+        carried = frozenset(games) if games else self.listener.games
+        connect = Connect(player, carried, bool(reclaim), self.connection.source)
+        self.submit(connect, then, otherwise)
 
     def submit(
         self,

@@ -42,6 +42,7 @@ class Disk:
         self.is_slow = self.is_full = False
         self.commits = 0
         self._held = []
+        self._looks = []
 
     def read(self, work, *args, **kwargs):
         return maybeDeferred(transaction, self.db, work, *args, **kwargs)
@@ -52,6 +53,13 @@ class Disk:
         if not self.is_slow:
             self.land()
         return gate
+
+    def every_poll(self, look):
+        self._looks.append(look)
+
+    def poll(self):
+        for look in self._looks:
+            Deferred.fromCoroutine(look())
 
     def land(self):
         held, self._held = self._held, []
@@ -138,12 +146,12 @@ class Rig:
 class Client:
     """A connection to the bus, with no adapter in between."""
 
-    def __init__(self, rig, name, traits, protocol, reclaim=False, **identity):
+    def __init__(self, rig, name, traits, protocol, reclaim=False, source="", **identity):
         self.rig = rig
         self.envelopes = []
         self.connection = rig.core.router.attach(self.envelopes.append)
         player = Player.create(name, protocol, traits or Traits(), **identity)
-        self.hello = self.send(commands.Connect(player, frozenset(rig.core.games), reclaim))
+        self.hello = self.send(commands.Connect(player, frozenset(rig.core.games), reclaim, source))
 
     @property
     def welcome(self):

@@ -2,11 +2,14 @@
 
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.sql.accounts import (
+    account_changes,
     add_account,
     add_token,
     delete_account,
+    end_sessions,
     find_account,
     list_accounts,
+    register,
     set_password,
     tally,
     token_holder,
@@ -36,6 +39,7 @@ __all__ = [
     "FORMAT",
     "Connection",
     "Dialect",
+    "account_changes",
     "add_account",
     "add_token",
     "announcement",
@@ -44,6 +48,7 @@ __all__ = [
     "delete_account",
     "delete_expired",
     "delete_matches",
+    "end_sessions",
     "find_account",
     "find_match",
     "list_accounts",
@@ -51,6 +56,7 @@ __all__ = [
     "load_match",
     "load_running",
     "rated_matches",
+    "register",
     "room_terms",
     "running_matches",
     "set_password",

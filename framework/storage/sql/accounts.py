@@ -1,48 +1,74 @@
 """Accounts and their tokens."""
 
+from collections.abc import Sequence
+
+from gameserver.framework.names import DELETED, name_key
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import (
-    Account,
-    Tally,
-)
+from gameserver.framework.storage.records import Account, AccountChange, Tally
+from gameserver.framework.storage.sql.rows import marks
+from gameserver.framework.storage.sql.search import forget_names
+
+TOKENS_KEPT = 100
+"""Of those that expire, for each account."""
 
 
 def find_account(db: Connection, name: str) -> tuple[Account, str] | None:
-    """The account and its password's hash."""
-    rows = db.execute("SELECT id, password FROM accounts WHERE name = ?", [name]).fetchall()
-    return next(((Account(account, name), password) for account, password in rows), None)
+    """The account and its password's hash. Among an old store's namesakes, spelling decides."""
+    rows = db.execute(
+        "SELECT id, name, generation, password FROM accounts WHERE name_key = ?"
+        " ORDER BY name = ? DESC, id LIMIT 1",
+        [name_key(name), name],
+    ).fetchall()
+    return next(((Account(*fields), password) for *fields, password in rows), None)
+
+
+def register(db: Connection, name: str, password: str, now: float) -> Account | None:
+    """None if the name is taken, in any spelling."""
+    _next_change(db)
+    return None if find_account(db, name) else add_account(db, name, password, now)
 
 
 def add_account(db: Connection, name: str, password: str, now: float) -> Account | None:
-    """None if the name is taken."""
-    rows = db.execute(
-        "INSERT INTO accounts (name, password, created_at) VALUES (?, ?, ?)"
-        " ON CONFLICT DO NOTHING RETURNING id",
-        [name, password, now],
+    """None if one is spelt just so already. A tournament's bots need differ by no more."""
+    position = _next_change(db)
+    if db.execute("SELECT 1 FROM accounts WHERE name = ?", [name]).fetchall():
+        return None
+    ((account,),) = db.execute(
+        "INSERT INTO accounts (name, name_key, password, created_at) VALUES (?, ?, ?, ?)"
+        " RETURNING id",
+        [name, name_key(name), password, now],
     ).fetchall()
-    return next((Account(account, name) for (account,) in rows), None)
+    _note_change(db, account, position)
+    return Account(account, name)
 
 
-def add_token(
-    db: Connection, digest: str, account: int, expires_at: float | None, now: float
-) -> None:
-    db.execute("DELETE FROM tokens WHERE account = ? AND expires_at < ?", [account, now])
-    db.execute("INSERT INTO tokens VALUES (?, ?, ?)", [digest, account, expires_at])
+def add_token(db: Connection, digest: str, account: Account, expires_at: float | None) -> None:
+    """The token is void from the start if the account has moved on to another generation."""
+    db.execute(
+        "INSERT INTO tokens (digest, account, generation, expires_at) VALUES (?, ?, ?, ?)",
+        [digest, account.id, account.generation, expires_at],
+    )
+    db.execute(
+        "DELETE FROM tokens WHERE digest IN (SELECT digest FROM tokens"
+        " WHERE account = ? AND expires_at IS NOT NULL ORDER BY expires_at DESC LIMIT ? OFFSET ?)",
+        [account.id, TOKENS_KEPT, TOKENS_KEPT],
+    )
 
 
 def token_holder(db: Connection, digest: str, now: float) -> Account | None:
     rows = db.execute(
-        "SELECT accounts.id, name FROM tokens JOIN accounts ON accounts.id = account"
-        " WHERE digest = ? AND (expires_at IS NULL OR expires_at > ?)",
+        "SELECT id, name, accounts.generation FROM tokens JOIN accounts ON id = account"
+        " WHERE digest = ? AND tokens.generation = accounts.generation"
+        " AND (expires_at IS NULL OR expires_at > ?)",
         [digest, now],
     ).fetchall()
     return next((Account(*row) for row in rows), None)
 
 
 def tally(db: Connection, account: int, game: str) -> Tally | None:
-    names = db.execute("SELECT name FROM accounts WHERE id = ?", [account]).fetchall()
-    if not names:
+    query = "SELECT id, name, generation FROM accounts WHERE id = ?"
+    if not (found := db.execute(query, [account]).fetchall()):
         return None
     (counts,) = db.execute(
         "SELECT count(*), count(*) FILTER (WHERE winner = seat),"
@@ -51,23 +77,85 @@ def tally(db: Connection, account: int, game: str) -> Tally | None:
         " WHERE account = ? AND game = ? AND status = 'finished'",
         [Reason.LEFT.value, Reason.DISCONNECTED.value, account, game],
     ).fetchall()
-    return Tally(Account(account, names[0][0]), *counts)
+    return Tally(Account(*found[0]), *counts)
 
 
 def list_accounts(db: Connection) -> list[Account]:
-    return [
-        Account(*row) for row in db.execute("SELECT id, name FROM accounts ORDER BY id").fetchall()
-    ]
+    rows = db.execute("SELECT id, name, generation FROM accounts ORDER BY id").fetchall()
+    return [Account(*row) for row in rows]
+
+
+def taken_names(db: Connection, keys: Sequence[str]) -> set[str]:
+    """Those of these name keys that accounts have."""
+    query = f"SELECT name_key FROM accounts WHERE name_key IN ({marks(keys)})"
+    return {key for (key,) in db.execute(query, keys).fetchall()}
+
+
+def end_sessions(db: Connection, account: int) -> None:
+    """Begin the account's next generation, which voids its tokens, seat secrets and sockets."""
+    _note_change(db, account, _next_change(db))
+    db.execute("UPDATE accounts SET generation = generation + 1 WHERE id = ?", [account])
+    db.execute("DELETE FROM tokens WHERE account = ?", [account])
 
 
 def set_password(db: Connection, account: int, password: str) -> None:
-    """Also revokes the account's tokens, which whoever knew the old password may hold."""
+    """Also ends its sessions, which whoever knew the old password may hold."""
+    end_sessions(db, account)
     db.execute("UPDATE accounts SET password = ? WHERE id = ?", [password, account])
-    db.execute("DELETE FROM tokens WHERE account = ?", [account])
 
 
 def delete_account(db: Connection, account: int) -> None:
     """Its matches are its opponents' too, so they stay, with its name taken off the seats."""
-    db.execute("DELETE FROM tokens WHERE account = ?", [account])
+    end_sessions(db, account)
     db.execute("DELETE FROM accounts WHERE id = ?", [account])
-    db.execute("UPDATE seats SET account = NULL, name = '(deleted)' WHERE account = ?", [account])
+    db.execute("DELETE FROM ratings WHERE account = ?", [account])
+    _erase_seats(db, account)
+
+
+def erase_deleted(db: Connection, accounts: Sequence[int]) -> None:
+    """Take these accounts off any seats that they got while they were being deleted."""
+    query = (
+        f"SELECT account FROM account_changes WHERE account IN ({marks(accounts)})"
+        " AND NOT EXISTS (SELECT 1 FROM accounts WHERE id = account)"
+    )
+    for (account,) in db.execute(query, accounts).fetchall():
+        _erase_seats(db, account)
+
+
+def _erase_seats(db: Connection, account: int) -> None:
+    query = "SELECT DISTINCT search_name FROM seats WHERE account = ?"
+    names = [name for (name,) in db.execute(query, [account]).fetchall()]
+    db.execute(
+        "UPDATE seats SET account = NULL, name = ?, search_name = '', key_digest = ''"
+        " WHERE account = ?",
+        [DELETED, account],
+    )
+    forget_names(db, names)
+
+
+def account_changes(db: Connection, after: int) -> list[AccountChange]:
+    """The last change to each account that has had one since, oldest first."""
+    rows = db.execute(
+        "SELECT position, account, name_key, coalesce(generation, 0)"
+        " FROM account_changes LEFT JOIN accounts ON id = account"
+        " WHERE position > ? ORDER BY position",
+        [after],
+    )
+    return [AccountChange(*row) for row in rows.fetchall()]
+
+
+def _next_change(db: Connection) -> int:
+    """This locks the counter, so changes to accounts commit one at a time and in order."""
+    ((position,),) = db.execute(
+        "INSERT INTO counters VALUES ('accounts', 1)"
+        " ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value"
+    ).fetchall()
+    return int(position)
+
+
+def _note_change(db: Connection, account: int, position: int) -> None:
+    db.execute(
+        "INSERT INTO account_changes VALUES (?, ?)"
+        " ON CONFLICT (account) DO UPDATE SET position = excluded.position",
+        [account, position],
+    )

@@ -1,5 +1,6 @@
 """Copies a single node's SQLite store into a cluster's PostgreSQL one."""
 
+import re
 from collections.abc import Callable
 
 from gameserver.framework.settings import ConfigError
@@ -7,8 +8,9 @@ from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import ROOM_TERMS
 from gameserver.framework.storage.sql import ownership
 from gameserver.framework.storage.sql.rows import insert
+from gameserver.framework.storage.sql.schema import SCHEMA
 
-TABLES = ("meta", "accounts", "tokens", "matches", "seats", "entries", "batches")
+TABLES = re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", SCHEMA)
 
 _NOBODY = 0  # a fencing number that no node has, so the first to start adopts what is running
 _FLAGS = ("refereed", "listed")
@@ -24,9 +26,9 @@ def copy_store(target: Connection, source: Connection, progress: Callable[[int],
     target.execute(f"LOCK TABLE nodes, {', '.join(TABLES)}")
     if ownership.is_any_node_running(target):
         raise ConfigError("a node is running on that database: stop it first")
-    if any(rows for table, rows in count_rows(target).items() if table != "meta"):
+    if (held := count_rows(target))["accounts"] or held["matches"]:
         raise ConfigError("that database holds accounts or matches already, and is left as it is")
-    target.execute("DELETE FROM meta")
+    target.execute(f"TRUNCATE {', '.join(TABLES)}")
     for table in TABLES:
         names = [row[1] for row in source.execute(f"PRAGMA table_info({table})").fetchall()]
         cursor = source.execute(f"SELECT * FROM {table}")
@@ -43,8 +45,10 @@ def copy_store(target: Connection, source: Connection, progress: Callable[[int],
 
 
 def _carry_numbering_over(target: Connection, source: Connection) -> None:
-    for (last,) in source.execute("SELECT seq FROM sqlite_sequence WHERE seq > 0").fetchall():
-        target.execute("SELECT setval(pg_get_serial_sequence('accounts', 'id'), ?)", [last])
+    numbered = source.execute("SELECT name, seq FROM sqlite_sequence WHERE seq > 0").fetchall()
+    for table, last in numbered:
+        key = source.execute(f"PRAGMA table_info({table})").fetchall()[0][1]
+        target.execute("SELECT setval(pg_get_serial_sequence(?, ?), ?)", [table, key, last])
     running = source.execute("SELECT id, room FROM matches WHERE status = 'running'").fetchall()
     for match, room in running:
         ownership.own(target, match, room, _NOBODY)

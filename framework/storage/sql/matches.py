@@ -1,11 +1,13 @@
 """Appending to the journal, and reading matches back."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
+from gameserver.framework.names import GUEST_MARK, name_key
 from gameserver.framework.rules.entries import ENTRY, OPENING
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.database import Connection
@@ -20,6 +22,7 @@ from gameserver.framework.storage.records import (
     SeatTaken,
     StoredMatch,
 )
+from gameserver.framework.storage.sql.accounts import erase_deleted, taken_names
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
     add_batch,
@@ -27,11 +30,15 @@ from gameserver.framework.storage.sql.entries import (
     read_batches,
     read_entries,
 )
-from gameserver.framework.storage.sql.rows import insert, marks
+from gameserver.framework.storage.sql.rows import chunks, insert, marks
 from gameserver.framework.storage.sql.schema import set_meta
+from gameserver.framework.storage.sql.search import add_names, forget_names, has_player, search_name
 from gameserver.framework.text import storable
+from gameserver.framework.values import replace
 
 _SUMMARY = "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note"
+_SEAT = "match_id, seat, player, name, account, protocol, key_digest, generation"
+_seat_fields = attrgetter(*(field.name for field in fields(SeatTaken)))
 
 
 def append(
@@ -45,7 +52,7 @@ def append(
         if isinstance(r, EntryAdded):
             entries.append(r)
         elif isinstance(r, SeatTaken):
-            seats.append((r.match, r.seat, r.player, r.name, r.account, r.protocol, r.key))
+            seats.append(r)
         elif isinstance(r, MatchOpened):
             head = r.match, r.game, r.rules_version, r.refereed, r.listed
             matches.append((*head, r.started_at, r.room, r.opening))
@@ -55,10 +62,19 @@ def append(
             set_meta(db, "announcement", r.text)
     columns = "id, game, rules_version, refereed, listed, started_at, room, opening"
     insert(db, f"matches ({columns})", matches)
-    insert(db, "seats", seats)
+    if seats:
+        _add_seats(db, seats)
     add_entries(db, entries)
     for record in closed:
         _close(db, record)
+
+
+def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
+    rows = [(*_seat_fields(seat), search_name(seat.name)) for seat in seats]
+    insert(db, f"seats ({_SEAT}, search_name)", rows)
+    add_names(db, [row[-1] for row in rows])
+    for accounts in chunks([seat.account for seat in seats if seat.account is not None]):
+        erase_deleted(db, accounts)
 
 
 def _close(db: Connection, record: MatchClosed) -> None:
@@ -82,17 +98,14 @@ def list_matches(
     over: bool = False,
     unlisted_too: bool = False,
 ) -> list[MatchSummary]:
-    """Newest first. `player` is any part of a name, in either case of ASCII letters."""
-    pattern = player and "%" + re.sub(r"[!%_]", r"!\g<0>", storable(player, 255)) + "%"
-    has_player = (
-        "EXISTS (SELECT 1 FROM seats"
-        " WHERE match_id = matches.id AND lower(name) LIKE lower(?) ESCAPE '!')"
-    )
-    filters = {"id < ?": before, "game = ?": game and storable(game, 255), has_player: pattern}
+    """Newest first. `player` is any part of a name, or a whole name in double quotes."""
+    filters = {"id < ?": before, "game = ?": game and storable(game, 255)}
     wanted = {condition: value for condition, value in filters.items() if value}
-    conditions = ["TRUE" if unlisted_too else "listed", *wanted, *["status <> 'running'"] * over]
+    by_player, names = has_player(db, player) if player else ("TRUE", [])
+    conditions = [*wanted, by_player, *["listed"] * (not unlisted_too)]
+    conditions += ["status <> 'running'"] * over
     query = f"{' AND '.join(conditions)} ORDER BY id DESC LIMIT ?"
-    return _summaries(db, query, [*wanted.values(), limit])
+    return _summaries(db, query, [*wanted.values(), *names, limit])
 
 
 def rated_matches(
@@ -112,8 +125,11 @@ def rated_matches(
 
 def delete_matches(db: Connection, matches: Sequence[str]) -> None:
     file_batches(db)
+    query = f"SELECT search_name FROM seats WHERE match_id IN ({marks(matches)})"
+    names = [name for (name,) in db.execute(query, matches).fetchall()]
     for table, column in ("entries", "match_id"), ("seats", "match_id"), ("matches", "id"):
         db.execute(f"DELETE FROM {table} WHERE {column} IN ({marks(matches)})", matches)
+    forget_names(db, names)
 
 
 def delete_expired(db: Connection, ended_before: float, limit: int) -> int:
@@ -166,9 +182,8 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
     rows = db.execute(f"SELECT {_SUMMARY} FROM matches WHERE {condition}", parameters).fetchall()
     seats = defaultdict(list)
     if ids := [row[0] for row in rows]:
-        query = f"SELECT * FROM seats WHERE match_id IN ({marks(ids)}) ORDER BY match_id, seat"
-        for seat in db.execute(query, ids).fetchall():
-            seats[seat[0]].append(SeatTaken(*seat))
+        for seat in _seats(db, ids):
+            seats[seat.match].append(seat)
     return [
         MatchSummary(
             match,
@@ -181,6 +196,20 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
             ended,
         )
         for match, game, version, refereed, began, ended, *result in rows
+    ]
+
+
+def _seats(db: Connection, matches: list[str]) -> list[SeatTaken]:
+    """A guest is marked even if the account of that name came after the match."""
+    query = f"SELECT {_SEAT} FROM seats WHERE match_id IN ({marks(matches)}) ORDER BY seat"
+    seats = [SeatTaken(*row) for row in db.execute(query, matches).fetchall()]
+    guests = [*{name_key(seat.name) for seat in seats if seat.account is None}]
+    taken = {key for keys in chunks(guests) for key in taken_names(db, keys)}
+    return [
+        replace(seat, name=seat.name + GUEST_MARK)
+        if seat.account is None and name_key(seat.name) in taken
+        else seat
+        for seat in seats
     ]
 
 

@@ -1,11 +1,51 @@
 """Brings a store of format 1 or 2 up to this release's. Run it as one transaction."""
 
+from collections.abc import Callable
+
+from gameserver.framework.names import name_key
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sql.schema import Dialect, create
+from gameserver.framework.storage.sql.search import add_names, search_name
+
+_CHANGES = """
+ALTER TABLE accounts ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
+ALTER TABLE accounts ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tokens ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE seats ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE seats ADD COLUMN search_name TEXT{by_bytes} NOT NULL DEFAULT '';
+DROP INDEX IF EXISTS tokens_by_account
+"""
+
+# Format 2 kept its batches among the entries, under an empty id. Format 1 had none.
+_CONTENTS = """
+INSERT INTO batches SELECT number, entry FROM entries WHERE match_id = '';
+DELETE FROM entries WHERE match_id = '';
+INSERT INTO account_changes SELECT id, id FROM accounts;
+INSERT INTO counters SELECT 'accounts', coalesce(max(id), 0) FROM accounts;
+INSERT INTO milestones (match_id, kind)
+    SELECT id, 'ended' FROM matches WHERE status <> 'running' ORDER BY id;
+UPDATE seats SET key_digest = '' WHERE account IS NULL AND player LIKE 'account-%'
+"""
 
 
 def upgrade(db: Connection, dialect: Dialect) -> None:
+    for statement in _CHANGES.format(**dialect._asdict()).split(";"):
+        db.execute(statement)
+    _derive(db, "accounts", "name_key", name_key)
+    names = _derive(db, "seats", "search_name", search_name)
     create(db, dialect)
-    # Format 2 kept its batches among the entries, under an empty id. Format 1 had none.
-    db.execute("INSERT INTO batches SELECT number, entry FROM entries WHERE match_id = ''")
-    db.execute("DELETE FROM entries WHERE match_id = ''")
+    add_names(db, names)
+    for statement in _CONTENTS.split(";"):
+        db.execute(statement)
+
+
+def _derive(db: Connection, table: str, column: str, derive: Callable[[str], str]) -> list[str]:
+    """Fill a column from each row's name, and give the values."""
+    names = db.execute(f"SELECT DISTINCT name FROM {table}").fetchall()
+    rows = [(name, derive(name)) for (name,) in names]
+    db.execute("CREATE TEMPORARY TABLE derived (source TEXT PRIMARY KEY, value TEXT)")
+    insert(db, "derived", rows)
+    db.execute(f"UPDATE {table} SET {column} = (SELECT value FROM derived WHERE source = name)")
+    db.execute("DROP TABLE derived")
+    return [value for _, value in rows]

@@ -12,20 +12,20 @@ from gameserver.framework.storage.sql import entries, matches
 ROOM_BLOCK = 1000
 
 _SCHEMA = f"""
-CREATE TABLE nodes (
+CREATE TABLE IF NOT EXISTS nodes (
     fence BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     expires_at TIMESTAMPTZ NOT NULL
 );
-CREATE TABLE owners (
+CREATE TABLE IF NOT EXISTS owners (
     room BIGINT PRIMARY KEY,
-    match_id TEXT NOT NULL UNIQUE,
+    match_id TEXT COLLATE "C" NOT NULL UNIQUE,
     fence BIGINT NOT NULL,
     ended_at TIMESTAMPTZ
 );
-CREATE INDEX owners_by_fence ON owners (fence) WHERE ended_at IS NULL;
-CREATE INDEX owners_by_end ON owners (ended_at);
-CREATE INDEX seats_by_key ON seats (key_digest);
-CREATE SEQUENCE room_numbers INCREMENT {ROOM_BLOCK}
+CREATE INDEX IF NOT EXISTS owners_by_fence ON owners (fence) WHERE ended_at IS NULL;
+CREATE INDEX IF NOT EXISTS owners_by_end ON owners (ended_at);
+CREATE INDEX IF NOT EXISTS seats_by_key ON seats (key_digest);
+CREATE SEQUENCE IF NOT EXISTS room_numbers INCREMENT {ROOM_BLOCK}
 """
 _SECONDS = "? * interval '1 second'"
 

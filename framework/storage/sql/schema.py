@@ -15,27 +15,38 @@ class Dialect(NamedTuple):
     """A key that is never reused."""
     clustered: str
     """A hint to store the rows in their key's order."""
+    by_bytes: str
+    """Has text sorted by its bytes, whatever the database's language."""
 
 
 # `entries` is not clustered: in order of arrival, the rows of one commit share their pages.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL);
 
 CREATE TABLE IF NOT EXISTS accounts (
     id {serial},
     name TEXT NOT NULL UNIQUE,
     password TEXT NOT NULL,
-    created_at DOUBLE PRECISION NOT NULL
+    created_at DOUBLE PRECISION NOT NULL,
+    name_key TEXT NOT NULL,
+    generation INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS accounts_by_name ON accounts (name_key);
+CREATE TABLE IF NOT EXISTS account_changes (
+    account BIGINT PRIMARY KEY,
+    position BIGINT NOT NULL UNIQUE
 );
 CREATE TABLE IF NOT EXISTS tokens (
     digest TEXT PRIMARY KEY,
     account BIGINT NOT NULL,
-    expires_at DOUBLE PRECISION
+    expires_at DOUBLE PRECISION,
+    generation INTEGER NOT NULL DEFAULT 0
 ){clustered};
-CREATE INDEX IF NOT EXISTS tokens_by_account ON tokens (account);
+CREATE INDEX IF NOT EXISTS tokens_by_age ON tokens (account, expires_at);
 
 CREATE TABLE IF NOT EXISTS matches (
-    id TEXT PRIMARY KEY,
+    id TEXT{by_bytes} PRIMARY KEY,
     game TEXT NOT NULL,
     rules_version INTEGER NOT NULL,
     refereed BOOLEAN NOT NULL,
@@ -52,19 +63,47 @@ CREATE TABLE IF NOT EXISTS matches (
 );
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
 CREATE INDEX IF NOT EXISTS matches_by_end ON matches (ended_at);
+CREATE INDEX IF NOT EXISTS matches_by_game ON matches (game, id);
 CREATE TABLE IF NOT EXISTS seats (
-    match_id TEXT NOT NULL,
+    match_id TEXT{by_bytes} NOT NULL,
     seat INTEGER NOT NULL,
     player TEXT NOT NULL,
     name TEXT NOT NULL,
     account BIGINT,
     protocol TEXT NOT NULL,
     key_digest TEXT NOT NULL,
+    generation INTEGER NOT NULL DEFAULT 0,
+    search_name TEXT{by_bytes} NOT NULL DEFAULT '',
     PRIMARY KEY (match_id, seat)
 ){clustered};
 CREATE INDEX IF NOT EXISTS seats_by_account ON seats (account) WHERE account IS NOT NULL;
+CREATE INDEX IF NOT EXISTS seats_by_name ON seats (search_name, match_id);
+CREATE TABLE IF NOT EXISTS name_parts (
+    part TEXT{by_bytes} NOT NULL,
+    name TEXT{by_bytes} NOT NULL,
+    PRIMARY KEY (part, name)
+){clustered};
+
+CREATE TABLE IF NOT EXISTS milestones (
+    position {serial},
+    match_id TEXT{by_bytes} NOT NULL,
+    kind TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS ratings (
+    account BIGINT NOT NULL,
+    game TEXT NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    rating DOUBLE PRECISION NOT NULL,
+    uncertainty DOUBLE PRECISION NOT NULL,
+    proven DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (account, game)
+){clustered};
+CREATE INDEX IF NOT EXISTS ratings_by_rank ON ratings (game, proven DESC, account);
+
 CREATE TABLE IF NOT EXISTS entries (
-    match_id TEXT NOT NULL,
+    match_id TEXT{by_bytes} NOT NULL,
     number INTEGER NOT NULL,
     entry TEXT NOT NULL,
     PRIMARY KEY (match_id, number)

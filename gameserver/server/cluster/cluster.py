@@ -50,6 +50,7 @@ class Cluster:
         core, self._network, self._traits = self.core, network, traits
         core.checks.append(self._node.fault)
         with closing(core.store.connect()) as db:
+            core.accounts.index.follow(transaction(db, sql.account_changes, 0))
             self._begin(transaction(db, Lease))
             self._accept(transaction(db, self._node.lease.renew))
         for loop, interval in zip(self._loops, (_BEAT_TIME, RENEWAL_TIME), strict=True):

@@ -94,7 +94,7 @@ class Daemon(Service):
                 recover_all(core.lobby, db, core.games, plugins.traits)
         _calm_the_collector()
         if keep := self.plan.file.keep_matches:
-            self._sweeper = start_sweeping(self._database, self._reactor, keep)
+            self._sweeper = start_sweeping(self._database, game_time, keep)
 
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]

@@ -2,13 +2,11 @@
 
 import os
 import secrets
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
-from twisted.internet.threads import deferToThread
 
 from gameserver.framework.core import Core
 from gameserver.framework.keys import digest, new_secret
@@ -20,7 +18,7 @@ from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.accounts import HASHER, LoginError, check_name, proof_of
+from gameserver.framework.storage.accounts import LoginError, check_name, proof_of
 from gameserver.framework.storage.records import Account
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
@@ -107,7 +105,7 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
     def body(model: type[M]) -> M:
         return model.model_validate_json(request.body)
 
-    core, write = site.core, site.core.database.write
+    core, accounts = site.core, site.core.accounts
     match request.method, *request.path.strip("/").split("/")[1:]:
         case "GET", "rooms":
             return {"rooms": [*map(_describe, core.directory.unlisted_too.values())]}
@@ -121,32 +119,24 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
             return {"accounts": [each.name for each in await core.database.read(sql.list_accounts)]}
         case "POST", "accounts":
             new = body(Credentials)
-            if not await write(sql.add_account, new.name, await _hash(new), time.time()):
+            if not await accounts.add(new.name, proof_of(new.password)):
                 raise Refuse(Code.CONFLICT, f"There is an account called {new.name} already.")
         case "PUT", "password":
             new = body(Credentials)
-            account, _ = await _find_account(core, new.name)
-            await write(sql.set_password, account.id, await _hash(new))
+            await accounts.reset(await _find_account(core, new.name), proof_of(new.password))
         case "POST", "tokens":
-            account, _ = await _find_account(core, body(Named).name)
-            await write(sql.add_token, digest(token := new_secret()), account.id, None, time.time())
-            return {"token": token}
+            account = await _find_account(core, body(Named).name)
+            return {"token": await accounts.new_token(account, lifetime=None)}
         case "DELETE", "tokens":
-            account, password = await _find_account(core, body(Named).name)
-            await write(sql.set_password, account.id, password)  # which revokes them
+            await accounts.revoke(await _find_account(core, body(Named).name))
         case _:
             raise Refuse(Code.NOT_FOUND, "There is no such page.")
     return {}
 
 
-async def _hash(credentials: Credentials) -> str:
-    hashed: str = await deferToThread(HASHER.hash, proof_of(credentials.password))
-    return hashed
-
-
-async def _find_account(core: Core, name: str) -> tuple[Account, str]:
+async def _find_account(core: Core, name: str) -> Account:
     if found := await core.database.read(sql.find_account, name):
-        return found
+        return found[0]
     raise Refuse(Code.NOT_FOUND, f"There is no account called {name}.")
 
 
@@ -156,7 +146,7 @@ async def _open_room(site: HttpAdapter, wanted: NewRoom) -> JsonObject:
     bookings = []
     for name in wanted.players:
         found = await site.core.database.read(sql.find_account, name)
-        bookings.append(Booking(name, found[0].id if found else None))
+        bookings.append(Booking(found[0].name, found[0].id) if found else Booking(name))
     venue = listener.venue(wanted.game, Policy.AUTOMATIC)
     room = await operate(
         site.core, commands.Reserve(venue, Reservation(tuple(bookings)), wanted.name)

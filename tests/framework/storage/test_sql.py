@@ -129,7 +129,7 @@ def test_lists_are_paged_searched_and_leave_out_the_unlisted(db):
 def test_accounts_tokens_and_tallies(db):
     ada, bo = (sql.add_account(db, name, "hash", 0) for name in ("Ada", "Bo"))
     assert sql.add_account(db, "Ada", "other", 0) is None
-    sql.add_token(db, "digest", ada.id, 10, 0)
+    sql.add_token(db, "digest", ada, 10)
     assert [sql.token_holder(db, "digest", now) for now in (9, 11)] == [ada, None]
     endings = [Reason.WIN, Reason.LEFT, Reason.RESIGNED, Reason.DISCONNECTED]
     for match, reason, winner in zip("abcd", endings, (0, 1, 1, 0), strict=True):

@@ -1,0 +1,66 @@
+"""What the reactor must know of the accounts without waiting for the store."""
+
+from collections.abc import Callable, Iterable
+
+from gameserver.framework.counts import Counts
+from gameserver.framework.names import GUEST_MARK, name_key
+from gameserver.framework.players import Player
+from gameserver.framework.storage.records import AccountChange
+
+
+class AccountIndex:
+    """Which names are taken, and which sessions have been ended. It follows the store's changes.
+
+    Every token, seat secret and socket of an account belongs to one of its generations. A reset
+    or a revoke begins the next, and nothing of an earlier one is honoured.
+    """
+
+    def __init__(self) -> None:
+        self.position = 0
+        """The last change that it has."""
+        self.on_ended: list[Callable[[int], None]] = []
+        """Each is given an account whose sessions have been ended."""
+        self._names: dict[int, str] = {}
+        self._taken: Counts[str] = Counts()  # an old store may have several of one name
+        self._generations: dict[int, int] = {}
+        self._deleted: set[int] = set()
+
+    def follow(self, changes: Iterable[AccountChange]) -> None:
+        for change in changes:
+            if change.position > self.position:
+                self.position = change.position
+                self._apply(change)
+
+    def generation(self, account: int) -> int:
+        return self._generations.get(account, 0)
+
+    def is_deleted(self, account: int) -> bool:
+        return account in self._deleted
+
+    def has_ended(self, player: Player) -> bool:
+        """Whether the session in which this player logged in has been ended."""
+        if player.account is None:
+            return False
+        is_old = (player.generation or 0) < self.generation(player.account)
+        return is_old or self.is_deleted(player.account)
+
+    def guest_name(self, name: str) -> str:
+        """The name, with a mark if it would pass for an account's."""
+        while self._taken and name_key(name) in self._taken:
+            name += GUEST_MARK
+        return name
+
+    def _apply(self, change: AccountChange) -> None:
+        account = change.account
+        if (earlier := self._names.pop(account, None)) is not None:
+            self._taken.remove(earlier)
+        if change.name_key is None:
+            self._deleted.add(account)
+        else:
+            self._names[account] = change.name_key
+            self._taken.add(change.name_key)
+        if change.generation:
+            self._generations[account] = change.generation
+        if change.generation or change.name_key is None:
+            for callback in self.on_ended:
+                callback(account)

@@ -1,0 +1,68 @@
+"""The index by which matches are found from a player's name, or from any part of it.
+
+Each seat has its name in folded form. For each such name, `name_parts` has a row for each place
+in it, with the few characters that begin there. So a new match costs rows only for a new name.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gameserver.framework.limits import MAX_NAME
+from gameserver.framework.names import GUEST_MARK, name_key
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql.rows import insert, marks
+from gameserver.framework.text import storable
+
+_PART = 8
+_FEW = 2000
+"""Matches. Where more are found, it is quicker to go through all, newest first, to fill a page."""
+
+_AFTER_ALL = chr(0x10FFFF)
+
+
+def search_name(name: str) -> str:
+    """A name as it is searched: the same in either case, in any script."""
+    return name_key(name).casefold()[: MAX_NAME + len(GUEST_MARK)]
+
+
+def add_names(db: Connection, names: Iterable[str]) -> None:
+    """Index those that are new. In order, so that two nodes cannot each wait for the other."""
+    is_known = "SELECT 1 FROM name_parts WHERE part = ? AND name = ?"
+    names = sorted({*names} - {""})
+    new = [name for name in names if not db.execute(is_known, [name[:_PART], name]).fetchall()]
+    insert(db, "name_parts", [(part, name) for name in new for part in _parts(name)])
+
+
+def forget_names(db: Connection, names: Iterable[str]) -> None:
+    """Take out of the index those that no seat has any more."""
+    is_used = "SELECT 1 FROM seats WHERE search_name = ? LIMIT 1"
+    for name in sorted({*names} - {""}):
+        if not db.execute(is_used, [name]).fetchall():
+            parts = _parts(name)
+            statement = f"DELETE FROM name_parts WHERE part IN ({marks(parts)}) AND name = ?"
+            db.execute(statement, [*parts, name])
+
+
+def has_player(db: Connection, text: str) -> tuple[str, list[Any]]:
+    """A condition on `matches`, and its values. Text in double quotes is a whole name."""
+    is_whole = len(text) > 2 and text[0] == text[-1] == '"'
+    wanted = search_name(storable(text[1:-1] if is_whole else text, 255))
+    if is_whole:
+        test = indexed = "search_name = ?"
+        values = indexed_values = [wanted]
+    else:
+        test, values = "replace(search_name, ?, '') <> search_name", [wanted]
+        names = "SELECT name FROM name_parts WHERE part >= ? AND part < ? LIMIT ?"
+        rows = db.execute(names, [wanted[:_PART], wanted[:_PART] + _AFTER_ALL, _FEW]).fetchall()
+        indexed_values = [*{name for (name,) in rows if wanted in name}] or [None]
+        indexed = f"search_name IN ({marks(indexed_values)})" if len(rows) < _FEW else ""
+    if indexed:
+        query = f"SELECT match_id FROM seats WHERE {indexed} LIMIT {_FEW}"
+        found = [match for (match,) in db.execute(query, indexed_values).fetchall()]
+        if len(found) < _FEW:
+            return (f"id IN ({marks(found)})", found) if found else ("FALSE", [])
+    return f"EXISTS (SELECT 1 FROM seats WHERE match_id = matches.id AND {test})", values
+
+
+def _parts(name: str) -> list[str]:
+    return sorted({name[start : start + _PART] for start in range(len(name))})

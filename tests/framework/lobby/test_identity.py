@@ -1,0 +1,194 @@
+"""Who a connection may become, and what it may open."""
+
+from itertools import pairwise
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from gameserver.framework.refusals import Code, Refusal
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.accounts import LoginError, proof_of
+from gameserver.framework.storage.database import transaction
+from tests.support.accounts import connect, log_in, quick_hashes, result  # noqa: F401
+from tests.support.rig import Rig
+
+pytestmark = pytest.mark.usefixtures("quick_hashes")
+
+
+def start_match(rig, client):
+    for each in client, rig.player("Bo"):
+        each.ok(commands.QuickJoin(rig.venue("gomoku")))
+        each.ok(commands.Ready())
+
+
+def names(rig):
+    return [seat.name for seat in rig.stored().summary.seats]
+
+
+@pytest.mark.parametrize("name", ["Ada", "aDA", "A\u200bda"])
+def test_a_guest_with_an_accounts_name_is_marked(name):
+    rig = Rig()
+    log_in(rig)
+    for server in rig, rig.restarted():
+        assert server.player(name).welcome.player.name == f"{name} (guest)"
+        assert server.player("Adam").welcome.player.name == "Adam"
+
+
+def test_a_guest_is_marked_in_matches_from_before_the_account():
+    rig = Rig()
+    start_match(rig, rig.player("Ada"))
+    assert names(rig) == ["Ada", "Bo"]
+    log_in(rig)
+    assert names(rig) == ["Ada (guest)", "Bo"]
+
+
+def test_a_reset_puts_the_thief_out_and_keeps_the_seat_for_the_owner():
+    rig = Rig()
+    account, _ = log_in(rig)
+    thief = connect(rig, account, "stolen")
+    start_match(rig, thief)
+
+    result(rig.core.accounts.reset(account, proof_of("new")))
+
+    assert thief.heard(events.Superseded)
+    assert thief.refused(commands.Resign()).code is Code.UNIDENTIFIED
+    for server in rig, rig.restarted():
+        assert server.player("x", secret="stolen", reclaim=True).welcome.code is Code.NOT_FOUND
+        owner = connect(server, log_in(server, password="new")[0])
+        assert owner.welcome.scene.room.match is not None
+
+
+def test_a_match_that_begins_as_its_player_is_deleted_stores_no_name():
+    rig = Rig()
+    account, _ = log_in(rig)
+    client = connect(rig, account)
+    transaction(rig.disk.db, sql.delete_account, account.id)
+    start_match(rig, client)
+    assert names(rig) == ["(deleted)", "Bo"]
+    assert "ada" not in "\n".join(rig.disk.db.iterdump()).lower().split("'")
+
+
+def test_unlisted_matches_have_ids_that_do_not_follow_from_listed_ones():
+    rig, ids = Rig(), {True: [], False: []}
+    for listed in [True, False] * 20:
+        player = rig.player("A")
+        player.ok(commands.OpenRoom(rig.venue("maze", Policy.OPEN), listed=listed))
+        player.ok(commands.Start())
+        ids[listed].append(player.room.match.id)
+    tails = sorted(int(each[16:], 32) for each in ids[False])
+    assert min(b - a for a, b in pairwise(tails)) > 2**50
+    assert sorted(ids[True] + ids[False])[::2] == ids[True]
+
+
+def test_rooms_left_behind_count_against_their_address_and_a_class_still_fits():
+    rig = Rig("[limits]\nrooms_per_address = 3")
+    open_room = commands.OpenRoom(rig.venue("maze", Policy.OPEN))
+    for _ in range(30):
+        rig.player("pupil", source="school").ok(open_room)
+    for _ in range(4):
+        visitor = rig.player("visitor", source="hostile")
+        for command in open_room, commands.Start(), commands.Disconnect():
+            visitor.ok(command)
+
+    visitor = rig.player("visitor", source="hostile")
+    assert "your address" in visitor.refused(open_room).reason
+    rig.player("honest", source="elsewhere").ok(open_room)
+    rig.wait(61)
+    visitor.ok(open_room)
+
+
+NAMES = st.sampled_from(["Ada", "Cy"])
+
+
+class Credentials(RuleBasedStateMachine):
+    """Every password, token, checked login, seat secret and socket is kept, and tried again."""
+
+    def __init__(self):
+        super().__init__()
+        self.rig = Rig("[limits]\nwrong_passwords = 100000")
+        self.passwords, self.live, self.ended = {}, {}, []
+        self.count = 0
+
+    def fresh(self):
+        self.count += 1
+        return f"secret {self.count}"
+
+    @rule(name=NAMES, sits=st.booleans(), is_stored=st.booleans())
+    def log_in_and_play(self, name, sits, is_stored):
+        rig, password = self.rig, self.passwords.setdefault(name, self.fresh())
+        account, token = log_in(rig, name, password)
+        client = connect(rig, account, secret := self.fresh())
+        held = {"password": password, "token": token, "login": account, "socket": client}
+        self.live.setdefault(name, []).extend([*held.items(), ("seat", secret)])
+        if sits and client.welcome.scene is None:
+            rig.disk.is_slow = not is_stored  # so that the seat is stored after what comes next
+            for each in client, rig.player("guest"):
+                each.send(commands.QuickJoin(rig.venue("gomoku")))
+                each.send(commands.Ready())
+            rig.disk.is_slow = False
+        if is_stored:
+            self.settle()
+
+    @rule(name=NAMES, how=st.sampled_from(["reset", "revoke", "delete"]), is_here=st.booleans())
+    def end(self, name, how, is_here):
+        """Here as `/admin` does it, or straight in the store as another node or the CLI does."""
+        rig, db = self.rig, self.rig.disk.db
+        if name not in self.passwords:
+            return
+        account, _ = sql.find_account(db, name)
+        if how == "delete":
+            transaction(db, sql.delete_account, account.id)
+            del self.passwords[name]
+        elif how == "reset":
+            self.passwords[name] = self.fresh()
+            result(rig.core.accounts.reset(account, proof_of(self.passwords[name])))
+        elif is_here:
+            result(rig.core.accounts.revoke(account))
+        else:
+            transaction(db, sql.end_sessions, account.id)
+        if how == "delete" or not is_here:
+            rig.disk.poll()
+        self.settle()
+        held = self.live.pop(name, [])
+        self.ended += [(name, *each) for each in held if (how, each[0]) != ("revoke", "password")]
+
+    @rule()
+    def settle(self):
+        self.rig.land()
+
+    @rule()
+    def restart(self):
+        self.rig = self.rig.restarted(downtime=1)
+
+    def works(self, name, kind, value):
+        rig = self.rig
+        if kind == "password":
+            try:
+                return bool(log_in(rig, name, value, may_register=False))
+            except LoginError:
+                return False
+        if kind == "token":
+            return result(rig.core.accounts.token_holder(value)) is not None
+        if kind == "socket":
+            return value.rig is rig and isinstance(value.send(commands.ListRooms())[0], tuple)
+        client = connect(rig, value) if kind == "login" else None
+        client = client or rig.player("x", secret=value, reclaim=True)
+        return not (client.hello and isinstance(client.welcome, Refusal))
+
+    @invariant()
+    def nothing_that_was_ended_works(self):
+        assert [each for each in self.ended if self.works(*each)] == []
+
+    @invariant()
+    def other_tokens_do(self):
+        for name, held in self.live.items():
+            assert all(self.works(name, kind, value) for kind, value in held if kind == "token")
+
+
+def test_no_credential_works_after_it_was_ended():
+    quick = settings(max_examples=40, stateful_step_count=12, deadline=None, derandomize=True)
+    run_state_machine_as_test(Credentials, settings=quick)
