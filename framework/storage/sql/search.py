@@ -54,7 +54,9 @@ def has_player(db: Connection, text: str) -> tuple[str, list[Any]]:
         test, values = "replace(search_name, ?, '') <> search_name", [wanted]
         names = "SELECT name FROM name_parts WHERE part >= ? AND part < ? LIMIT ?"
         rows = db.execute(names, [wanted[:_PART], wanted[:_PART] + _AFTER_ALL, _FEW]).fetchall()
-        indexed_values = [*{name for (name,) in rows if wanted in name}] or [None]
+        indexed_values = [*{name for (name,) in rows if wanted in name}]
+        if not wanted or not (indexed_values or len(rows) == _FEW):
+            return "FALSE", []
         indexed = f"search_name IN ({marks(indexed_values)})" if len(rows) < _FEW else ""
     if indexed:
         query = f"SELECT match_id FROM seats WHERE {indexed} LIMIT {_FEW}"
