@@ -14,6 +14,7 @@ import webencodings
 from pydantic import (
     BaseModel,
     ConfigDict,
+    IPvAnyNetwork,
     SecretStr,
     ValidationError,
     ValidationInfo,
@@ -28,7 +29,8 @@ from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Sett
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.text import first_problem
-from gameserver.framework.wire.listener import ListenerPlan
+from gameserver.framework.wire.addresses import THIS_MACHINE
+from gameserver.framework.wire.listener import PROXY_PREFIX, ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
 
 M = TypeVar("M", bound=BaseModel)
@@ -47,6 +49,7 @@ class ListenTable(Settings):
     endpoint: str | None = None
     game: str | None = None
     trace: bool = False
+    trusted_proxies: list[IPvAnyNetwork] = []
 
 
 class ClusterTable(Settings):
@@ -175,7 +178,10 @@ def plan_listeners(
         ):
             raise ConfigError(f"{where}: room_size: {game} needs {least} players")
         endpoint = table.endpoint or _default_endpoint(protocol, host, where)
-        yield ListenerPlan(name, protocol, endpoint, game, settings, carried, table.trace)
+        proxies = table.trusted_proxies or (
+            THIS_MACHINE if endpoint.startswith(PROXY_PREFIX) else ()
+        )
+        yield ListenerPlan(name, protocol, endpoint, game, settings, carried, table.trace, proxies)
 
 
 def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:

@@ -1,5 +1,7 @@
 """Every bound on what clients may ask of the daemon: the `[limits]` table."""
 
+from pydantic import Field
+
 from gameserver.framework.settings import Count, Seconds, Settings
 
 KIB = 1024
@@ -12,7 +14,10 @@ class Limits(Settings):
     chat_length: Count = 1000
     chat_bytes_per_second: Count = 64 * KIB
     messages_per_second: Count = 5000
+    cpu_per_address: float = Field(default=0.5, ge=0.01, le=1, strict=True)
     backlog_bytes: Count = 4096 * KIB
+    backlog_bytes_per_address: Count = 64 * 1024 * KIB
+    backlog_bytes_in_all: Count = 256 * 1024 * KIB
 
     greeting_time: Seconds = 10
     message_time: Seconds = 30

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from time import thread_time
 
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
@@ -24,13 +25,19 @@ class GameTime:
         """Seconds since 1970, for what is stored or shown. It may step, so no timer uses it."""
         self._horizon = math.inf
         self._lost = 0.0
+        self._cpu_at_beat = 0.0
         self._heartbeat: IDelayedCall | None = None
 
     def now(self) -> float:
         now = self.source()
         return (now if now < self._horizon else self._horizon) - self._lost
 
+    def worked(self, seconds: float) -> float:
+        """How much of the span that has just passed can have been work, and not a stall."""
+        return min(seconds, thread_time() - self._cpu_at_beat)
+
     def start(self, is_stalled: Callable[[], bool]) -> None:
+        self._cpu_at_beat = thread_time()
         if not is_stalled():
             now = self.source()
             self._lost += max(0.0, now - self._horizon)

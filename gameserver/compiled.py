@@ -26,7 +26,7 @@ _MODULES = {
     "framework/storage": "journal",
     "framework/storage/sql": "entries",
     "framework/wire": "adapter byte_queue connection handler intake output pacing scheduler"
-    " websocket",
+    " sources websocket",
     "codecs/gomokujson": "adapter board",
     "codecs/objectpackets": "actions adapter positions",
     "codecs/superlab": "adapter codec",

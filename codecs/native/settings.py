@@ -1,12 +1,38 @@
 """The listener's keys."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AnyUrl
 
 from gameserver.protocol import RoomSettings
+
+_ORIGIN = re.compile(r"[A-Za-z][\w+.-]*://[^\s/?#@*\\]+/?")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def origin_of(text: str) -> str:
+    """An origin as browsers write it. Raises `ValueError` if the text is none."""
+    if text in ("*", "null"):
+        return text
+    if not _ORIGIN.fullmatch(text):
+        raise ValueError(f'write {text[:80]!r} as a scheme and a host, as in "https://example.org"')
+    url = AnyUrl(text)
+    port = "" if url.port == _DEFAULT_PORTS.get(url.scheme) else f":{url.port}"
+    return f"{url.scheme}://{url.host}{port}"
+
+
+def name_of(host: str) -> str:
+    """The name in a `Host` header, as browsers write it. Raises `ValueError` if it has none."""
+    if not _ORIGIN.fullmatch(f"http://{host}"):
+        raise ValueError(f'write {host[:80]!r} as a name alone, as in "games.example.org"')
+    return (AnyUrl(f"http://{host}").host or "").removesuffix(".")
 
 
 class NativeSettings(RoomSettings):
     registration: Literal["open", "closed"] | None = None
     """Unset, it is closed if it is closed on any listener, since all share the accounts."""
-    origins: tuple[str, ...] = ()
+    origins: tuple[Annotated[str, AfterValidator(origin_of)], ...] = ()
     """Other sites whose pages may connect, such as "https://example.org", or "*" for any."""
+    hosts: tuple[Annotated[str, AfterValidator(name_of)], ...] = ()
+    """The listener's public names. Unset, only clients on other machines may use any."""

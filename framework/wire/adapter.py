@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Coroutine, Iterable
+from functools import partial
 from typing import Any, Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
-from twisted.internet.defer import Deferred, ensureDeferred
+from twisted.internet.defer import Deferred
 
 from gameserver.framework.players import Player
 from gameserver.framework.refusals import Refusal, Refuse
@@ -156,7 +157,9 @@ class Adapter(Handler[In], Generic[In, Out]):
                         (otherwise or self.refused)(answer)
                         return
                     self._follow(answer)
-                if then is not None:
+                if then is not None and isinstance(answer, (Scene, Welcome)):  # as long as a match
+                    connection.meter(partial(then, answer))
+                elif then is not None:
                     then(answer)
             except Exception:
                 connection.crashed()
@@ -177,10 +180,11 @@ class Adapter(Handler[In], Generic[In, Out]):
         self.core.router.submit(self._bus_id, command, answered)
 
     def wait(self, work: Coroutine[Deferred[Any], Any, None]) -> None:
-        """Take no further message until this has finished, such as a look-up in the store."""
-        self.connection.hold()
-        done = ensureDeferred(work).addErrback(self.connection.crashed)
-        done.addBoth(lambda _: self.connection.release())
+        """Take no further message until this has finished, such as a look-up in the store.
+
+        If the connection ends first, it gets `CancelledError` where it waits.
+        """
+        self.connection.wait(work)
 
     def close(self) -> None:
         """Say goodbye. The player leaves its room."""

@@ -1,9 +1,10 @@
 """The Twisted protocol that every adapter runs on: order, deadlines, back-pressure and closing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
+from twisted.internet.defer import CancelledError, Deferred, ensureDeferred
 from twisted.internet.interfaces import IAddress, IHalfCloseableProtocol, IProtocol, ISSLTransport
 from twisted.internet.protocol import connectionDone
 from twisted.logger import Logger
@@ -14,19 +15,28 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire import sockets
+from gameserver.framework.wire.addresses import THIS_MACHINE, is_among, source_of
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 from gameserver.framework.wire.handler import Handler
 from gameserver.framework.wire.intake import Input, Intake
-from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.listener import PROXY_PREFIX, Listener
+from gameserver.framework.wire.metering import metered
 from gameserver.framework.wire.output import open_output
-from gameserver.framework.wire.pacing import SLICE_MESSAGES, SLICE_SECONDS, Pacer
+from gameserver.framework.wire.pacing import SLICE_SECONDS, Pacer
+from gameserver.framework.wire.proxy_header import ProxyHeader
 from gameserver.framework.wire.scheduler import Scheduled, Scheduler
+from gameserver.framework.wire.sources import Source, Sources
 from gameserver.framework.wire.trace import redacted
 
 LINGER_TIME: Final = 2
 _RETRY_TIME: Final = 0.2
+_HANG_UP_TIME: Final = 1
+"""A peer that has ended its side may still be reading, so its work gets this long to finish."""
+_SHARE_OF_CPU: Final = 0.25
 _READ_AHEAD: Final = 16 * 1024
+_PORTION: Final = 4 * 1024
+"""A decoder gets no more at a time, so that input which is slow to decode is paced too."""
 
 log = Logger(namespace="gameserver")
 
@@ -44,30 +54,58 @@ class Connection(Scheduled):
         listener: Listener,
         address: IAddress | None,
         scheduler: Scheduler,
+        sources: Sources,
         intake: Intake | None,
         lost: Callable[["Connection"], None],
     ) -> None:
         self.listener = listener
         self.host: str = getattr(address, "host", "")
         self.peer = f"{self.host}:{getattr(address, 'port', '')}" if self.host else "local"
-        self.source = self.host
-        """Whom its costs are charged to."""
+        self.source = ""
+        """Whom its costs are charged to: the client's address, or with IPv6 its /64."""
+        self.is_local = False
+        """Whether the client is on this machine, and so spared the limits on an address."""
         self.is_closing = False
         self.is_traced = listener.plan.trace
         self._scheduler = scheduler
+        self._sources = sources
+        self._source: Source | None = None
         self._intake = intake
         self._lost = lost
         self._limits = listener.core.limits
         self._time = listener.core.time
-        self._pacer = Pacer(self._limits.messages_per_second, self._time.source())
+        self._pacer = Pacer(self._limits.messages_per_second, _SHARE_OF_CPU, self._time.source())
         self._deadline = Alarm(self._time, self._overdue)
         self._is_greeted = self._is_mid_message = False
         self._holds = 0
         self._is_pumping = self._is_paused = self._has_unread = False
-        self._has_input_ended = self._is_gone = False
+        self._has_input_ended = self._is_gone = self._has_written = False
         self._pending = ByteQueue()
+        self._unfed: ByteQueue | None = None
+        self._work: tuple[Deferred[None], ...] = ()
+        self._when_sent: Callable[[], None] | None = None
+        self._weight = self._kept = 0
 
     # For adapters
+
+    @property
+    def is_proxy(self) -> bool:
+        """Whether the peer is trusted to say who the client is."""
+        return is_among(self.host, self.listener.plan.trusted_proxies)
+
+    def charge_to(self, client: str) -> bool:
+        """Say who the client is. False if that address has its most connections already."""
+        name, is_local = source_of(client), is_among(client, THIS_MACHINE)
+        if name == self.source:
+            return True
+        is_spared = is_local or is_among(client, self.listener.plan.trusted_proxies)
+        if (source := self._sources.join(None if is_spared else name)) is None:
+            return False
+        if self.source:
+            self.peer = client
+        self._leave_source()
+        self._source, self.source, self.is_local = source, name, is_local
+        return True
 
     def speak(self, adapter: Handler[Any], unread: bytes = b"") -> None:
         """Put an adapter in charge, in place of any before it."""
@@ -101,6 +139,35 @@ class Connection(Scheduled):
         if (self._has_unread or self._has_input_ended) and not (self._holds or self._is_pumping):
             self._scheduler.pump_soon(self)
 
+    def wait(self, work: Coroutine[Deferred[Any], Any, None]) -> None:
+        """Hold until the work is done. If the connection ends first, the work is cancelled."""
+        self.hold()
+        done = ensureDeferred(metered(work, self.meter))
+        self._work = (*self._work, done)
+        done.addErrback(self._work_failed).addCallback(self._work_ended, done)
+        if self._has_input_ended or self.is_closing:
+            self._abandon_work()
+
+    def meter(self, call: Callable[[], Any]) -> Any:
+        """Make a call on this connection's behalf, and charge it the time."""
+        if self._is_pumping:
+            return call()
+        began = self._time.source()
+        try:
+            return call()
+        finally:
+            self._spend(began)
+
+    def when_sent(self, then: Callable[[], None], kept: int = 0) -> None:
+        """Hold until the peer has taken what was written. The caller keeps `kept` more bytes."""
+        if self._is_gone:
+            self.close(Reason.DISCONNECTED)
+        elif not self.is_closing:
+            self.hold()
+            self._when_sent, self._kept = then, kept
+            self._deadline.after(self._limits.message_time)
+            self._scheduler.flush_soon(self)
+
     def write(self, data: Bytes) -> None:
         if len(data) and not self.is_closing:
             if not self._pending.size:
@@ -117,18 +184,29 @@ class Connection(Scheduled):
             self._pending.take_all()
         self.write(self.adapter.farewell())
         self.is_closing = True
+        self._unfed = self._when_sent = None
         self.adapter.detach(cause)
+        self._abandon_work()
         if self._is_gone:
             self._deadline.cancel()
+            self._leave_source()
             return
         self._read_on()
         self._input.hand_back()
-        self._output.finish(self._pending.take_all())
+        self._kept = self._output.finish(self._pending.take_all())
         self._deadline.after(self._limits.message_time)
         if self._has_input_ended or ISSLTransport.providedBy(self.transport):
             self.transport.loseConnection()
         else:
             self.transport.loseWriteConnection()
+        self._weigh()
+
+    def cut_off(self, why: str) -> None:
+        self._output.clear()
+        self._pending.take_all()
+        self._leave_source()
+        self.close(Reason.DISCONNECTED, why)
+        self.transport.abortConnection()
 
     def note(self, text: str) -> None:
         """Log one line about this connection."""
@@ -148,6 +226,60 @@ class Connection(Scheduled):
         log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)
         self.close(Reason.DISCONNECTED)
 
+    # Costs
+
+    def _spend(self, began: float) -> float:
+        """Charge the time since `began`, and give the present."""
+        now = self._time.source()
+        seconds = now - began
+        if seconds > SLICE_SECONDS:  # a stall of the whole process can land in anyone's slice
+            seconds = self._time.worked(seconds)
+        self._pacer.seconds += seconds
+        if self._source is not None:
+            self._source.spend(seconds)
+        return now
+
+    def _must_rest(self) -> bool:
+        return self._pacer.is_spent() or (self._source is not None and self._source.is_spent)
+
+    def _rest(self, then: Callable[[], None]) -> None:
+        if self._source is not None and not self._pacer.is_spent():
+            self._source.rest(then)
+        else:
+            self._time.reactor.callLater(self._pacer.rest(self._time.source()), then)
+
+    def _weigh(self) -> None:
+        """Report the bytes that wait in either direction, unless they are few."""
+        size = self._unread() + self._output.size() + self._kept
+        size = size if size > _PORTION else 0
+        if (size or self._weight) and self._source is not None:
+            self._weight = size
+            self._sources.weigh(self._source, self, size)
+
+    def _leave_source(self) -> None:
+        if self._source is not None:
+            self._sources.leave(self._source, self)
+        self._source, self._weight = None, 0
+
+    def _work_failed(self, failure: Failure) -> None:
+        if not (self.is_closing and isinstance(failure.value, CancelledError)):
+            self.crashed(failure)
+
+    def _work_ended(self, _: object, done: Deferred[None]) -> None:
+        self._work = tuple(each for each in self._work if each is not done)
+        self.release()
+
+    def _abandon_work(self) -> None:
+        delay = 0 if self._is_gone or self.is_closing else _HANG_UP_TIME
+        for work in self._work:
+            self._time.reactor.callLater(delay, self._cancel, work)
+
+    def _cancel(self, work: Deferred[None]) -> None:
+        if work in self._work:
+            self._work = tuple(each for each in self._work if each is not work)
+            self.close(Reason.DISCONNECTED)
+            work.cancel()
+
     # Reading
 
     def makeConnection(self, transport: Any) -> None:
@@ -158,27 +290,25 @@ class Connection(Scheduled):
         transport, intake = self.transport, self._intake
         sockets.tune(transport, self._limits.keepalive)
         self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
-        self._output = open_output(transport)
-        self.speak(self.listener.plan.protocol.adapter(self))
+        self._output = open_output(transport, self)
+        plan = self.listener.plan
+        is_proxied = plan.endpoint.startswith(PROXY_PREFIX)
+        self.speak(ProxyHeader(self) if is_proxied else plan.protocol.adapter(self))
 
     def dataReceived(self, data: bytes) -> None:
         if self.is_closing:
             return
-        pacer, stopwatch = self._pacer, self._time.source
-        began = stopwatch()
+        pacer, began = self._pacer, self._time.source()
         self._is_pumping = True
         try:
             if data:
                 pacer.messages += len(data) >> 10
-                self._decoder.feed(data)
+                self._take(data)
             while not self._holds and not self.is_closing:
-                if pacer.messages >= SLICE_MESSAGES or pacer.seconds >= SLICE_SECONDS:
+                if self._must_rest():
                     self.hold()
-                    self._time.reactor.callLater(pacer.rest(began), self.release)
-                elif (message := self._decoder.next_message()) is None:
-                    self._await_input()
-                    break
-                else:
+                    self._rest(self._go_on)
+                elif (message := self._decoder.next_message()) is not None:
                     pacer.messages += 1
                     self.listener.messages += 1
                     if self._is_mid_message:
@@ -186,11 +316,20 @@ class Connection(Scheduled):
                     if self.is_traced:
                         self.trace("<", message)
                     self.adapter.received(message)
+                elif self._unfed is not None:
+                    self._feed(self._unfed)
+                else:
+                    unread = self._await_input()
+                    break
+                began = self._spend(began)
             else:
-                self._has_unread = bool(unread := self._decoder.buffered) or self._is_paused
+                unread = self._unread()
+                self._has_unread = unread > 0 or self._is_paused
                 if unread > _READ_AHEAD and not (self._is_paused or self.is_closing):
                     self._is_paused = True
                     self._input.pause()
+            if unread > _PORTION or self._weight:
+                self._weigh()
         except Goodbye:
             self.close(Reason.DISCONNECTED)
         except ProtocolError as error:
@@ -198,21 +337,46 @@ class Connection(Scheduled):
         except Exception:
             self.crashed()
         self._is_pumping = False
-        pacer.seconds += stopwatch() - began
+        self._spend(began)
 
     def pump(self) -> None:
         """Go on with what has been read already."""
         self.dataReceived(b"")
 
-    def _await_input(self) -> None:
+    def _go_on(self) -> None:
+        self._holds -= 1
+        self.pump()
+
+    def _take(self, data: bytes) -> None:
+        if self._unfed is None and len(data) <= _PORTION:
+            self._decoder.feed(data)
+            return
+        if self._unfed is None:
+            self._unfed = ByteQueue()
+        self._unfed.add(data)
+
+    def _feed(self, unfed: ByteQueue) -> None:
+        portion = unfed.peek(_PORTION)
+        unfed.drop(len(portion))
+        if not unfed.size:
+            self._unfed = None
+        self._decoder.feed(portion)
+
+    def _unread(self) -> int:
+        return self._decoder.buffered + (0 if self._unfed is None else self._unfed.size)
+
+    def _await_input(self) -> int:
+        """Give the size of the message that has begun."""
         if self._has_input_ended:
             self.close(Reason.DISCONNECTED)
-            return
+            return 0
         if self._is_paused:
             self._read_on()
         self._has_unread = False
-        if self._is_mid_message != (self._decoder.buffered > 0):
-            self._await_message(not self._is_mid_message)
+        begun = self._decoder.buffered
+        if self._is_mid_message != (begun > 0):
+            self._await_message(begun > 0)
+        return begun
 
     def _await_message(self, has_begun: bool) -> None:
         """Until the greeting is over, its deadline is the only one."""
@@ -230,6 +394,8 @@ class Connection(Scheduled):
     def _overdue(self) -> None:
         if self.is_closing:
             self.transport.abortConnection()
+        elif self._when_sent is not None:
+            self.cut_off(f"It read nothing for {self._limits.message_time:g} s.")
         elif not self._is_greeted:
             self.adapter.timed_out(f"No greeting came in {self._limits.greeting_time:g} s.")
         else:
@@ -241,14 +407,43 @@ class Connection(Scheduled):
 
     def flush(self) -> None:
         data = self._pending.take_all()
-        if self._is_gone or not data:
+        if self._is_gone or self.is_closing:
             return
-        output = self._output
-        output.send(data)
-        if output.is_blocked and len(output.backlog) > self._limits.backlog_bytes:
-            output.backlog.clear()
-            self.close(Reason.DISCONNECTED, "It has fallen too far behind in reading.")
-            self.transport.abortConnection()
+        if data:
+            self._has_written = True
+            self._output.send(data)
+        if self._output.is_blocked or self._weight or self._when_sent is not None:
+            self.wrote()
+
+    def wrote(self) -> None:
+        if len(self._output.backlog) > self._limits.backlog_bytes:
+            self.cut_off("It has fallen too far behind in reading.")
+        elif (then := self._when_sent) is None or self._output.is_blocked or self._pending.size:
+            self._weigh()
+        else:
+            self._when_sent = None
+            self._deadline.suspend()
+            self._go_on_writing(then)
+
+    def _go_on_writing(self, then: Callable[[], None]) -> None:
+        if self.is_closing:
+            return
+        if self._must_rest():
+            self._weigh()
+            self._rest(lambda: self._go_on_writing(then))
+            return
+        self._kept = 0
+        try:
+            self.meter(then)
+        except Exception:
+            self.crashed()
+        self._weigh()
+        self.release()
+
+    def ping_if_silent(self) -> None:
+        if not self._has_written:
+            self.write(self.adapter.ping())
+        self._has_written = False
 
     def postpone_flush(self) -> None:
         if self.adapter.player is None:
@@ -268,6 +463,7 @@ class Connection(Scheduled):
         if self.is_closing:
             self.transport.loseConnection()
         else:
+            self._abandon_work()
             self.pump()  # what the peer sent before it went still counts
 
     def writeConnectionLost(self) -> None:
@@ -279,8 +475,15 @@ class Connection(Scheduled):
         self._is_gone = self._has_input_ended = True
         self._deadline.cancel()
         self._input.hand_back()
+        self._output.clear()
         self._lost(self)
-        self._scheduler.pump_soon(self)
+        self._abandon_work()
+        if self.is_closing:
+            self._leave_source()
+        elif self._when_sent is not None:
+            self.close(Reason.DISCONNECTED)
+        else:
+            self._scheduler.pump_soon(self)
 
 
 classImplements(Connection, IProtocol, IHalfCloseableProtocol)

@@ -40,6 +40,10 @@ class Handler(ABC, Generic[In]):
     def timed_out(self, why: str) -> Ignored:
         """The greeting, or the rest of a message, is overdue. This must close the connection."""
 
+    def ping(self) -> Bytes:
+        """Bytes that mean nothing, sent after a long silence so that no proxy gives up."""
+        return b""
+
     def farewell(self) -> Bytes:
         """The last bytes, sent as the connection closes for whatever reason."""
         return b""

@@ -8,9 +8,13 @@ from gameserver.framework.core import Core
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings, Venue
 from gameserver.framework.rules.game import Options
+from gameserver.framework.wire.addresses import Networks
 from gameserver.framework.wire.protocol import WireProtocol
 
 T = TypeVar("T")
+
+PROXY_PREFIX = "haproxy:"
+"""An endpoint that begins so speaks the PROXY protocol."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class ListenerPlan:
     options: Mapping[str, Options]
     """For every game that the protocol can carry."""
     trace: bool = False
+    trusted_proxies: Networks = ()
 
 
 class Listener:

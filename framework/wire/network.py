@@ -2,8 +2,6 @@
 
 import math
 import sys
-from collections import Counter
-from ipaddress import ip_address
 
 from twisted.internet.interfaces import IAddress, IProtocolNegotiationFactory
 from twisted.internet.protocol import ServerFactory
@@ -16,8 +14,12 @@ from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.scheduler import Scheduler
+from gameserver.framework.wire.sources import Sources
 
 _QUIET_TIME = 10
+_PING_TIME = 20
+"""A ping follows one to two such spans of silence. Proxies commonly wait for 60 s."""
+_PING_BATCH = 100
 
 log = Logger(namespace="gameserver")
 
@@ -32,7 +34,8 @@ class Network:
         self.listeners: list[Listener] = []
         self.connections: set[Connection] = set()
         self._most = min(core.limits.connections, most_sockets)
-        self._by_address: Counter[str] = Counter()
+        self._sources = Sources(core.limits, core.time)
+        self._is_pinging = False
         self._quiet_until = -math.inf
 
     def add(self, factory: "Factory") -> None:
@@ -45,16 +48,18 @@ class Network:
         self, listener: Listener, address: IAddress | None, kind: type[Connection] = Connection
     ) -> Connection | None:
         """A new connection, or None if there is no room for it."""
-        connection = kind(listener, address, self.scheduler, self.intake, self._forget)
-        host, limit = connection.host, self.core.limits.connections_per_address
+        connection = kind(
+            listener, address, self.scheduler, self._sources, self.intake, self._forget
+        )
+        limit = self.core.limits.connections_per_address
         if len(self.connections) >= self._most:
             self._turn_away(connection, f"the server has {self._most} connections")
-        elif self._by_address[host] >= limit and not _is_local(host):
+        elif not connection.charge_to(connection.host):
             self._turn_away(connection, f"that address has {limit} connections")
         else:
             self.connections.add(connection)
-            self._by_address[host] += 1
             listener.connections += 1
+            self._ping_later()
             return connection
         return None
 
@@ -73,9 +78,21 @@ class Network:
     def _forget(self, connection: Connection) -> None:
         self.connections.remove(connection)
         connection.listener.connections -= 1
-        self._by_address[connection.host] -= 1
-        if not self._by_address[connection.host]:
-            del self._by_address[connection.host]
+
+    def _ping_later(self) -> None:
+        if self.connections and not self._is_pinging:
+            self._is_pinging = True
+            self.core.time.reactor.callLater(_PING_TIME, lambda: self._ping(list(self.connections)))
+
+    def _ping(self, remaining: list[Connection]) -> None:
+        """One timer serves all connections, and takes them in batches so that no move waits."""
+        for _ in range(min(_PING_BATCH, len(remaining))):
+            remaining.pop().ping_if_silent()
+        if remaining:
+            self.core.time.reactor.callLater(0, self._ping, remaining)
+        else:
+            self._is_pinging = False
+            self._ping_later()
 
     def _turn_away(self, connection: Connection, why: str) -> None:
         now = self.core.time.now()
@@ -104,10 +121,3 @@ class Factory(ServerFactory[Connection]):
 
     def logPrefix(self) -> str:
         return self.listener.plan.name
-
-
-def _is_local(host: str) -> bool:
-    if not host:  # a Unix socket
-        return True
-    address = ip_address(host)
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback

@@ -1,56 +1,91 @@
 """Gets a connection's bytes to its peer, and counts those that the peer is behind by."""
 
 import socket
-from typing import Any
+from typing import Any, Final
 
 from twisted.internet.interfaces import IPushProducer
 from zope.interface import classImplements
 
+from gameserver.framework.wire.scheduler import Scheduled
 from gameserver.framework.wire.sockets import plain_socket
 
-_PIECE = 128 * 1024
+PIECE: Final = 64 * 1024
 
 
-def open_output(transport: Any) -> "Output":
+def open_output(transport: Any, owner: Scheduled) -> "Output":
     sock = plain_socket(transport)
-    return Output(transport) if sock is None else DirectOutput(transport, sock)
+    return Output(transport, owner) if sock is None else DirectOutput(transport, owner, sock)
 
 
 class Output:
-    """Writes to any transport. While that is full, what follows waits in `backlog`."""
+    """Writes to any transport, a piece at a time. While that is full, what follows waits here.
 
-    __slots__ = ("_transport", "backlog", "is_blocked")
+    The write that filled it waits apart from the `backlog`, so that one long message, such as a
+    match's history, does not count as falling behind.
+    """
 
-    def __init__(self, transport: Any) -> None:
+    __slots__ = ("_at", "_long", "_owner", "_transport", "backlog", "is_blocked")
+
+    def __init__(self, transport: Any, owner: Scheduled) -> None:
         self.backlog = bytearray()
-        self._transport = transport
         self.is_blocked = False
+        self._long = b""
+        self._at = 0
+        self._transport = transport
+        self._owner = owner
         self._register()
+
+    def size(self) -> int:
+        """The bytes in memory, with the piece that a full transport holds."""
+        return len(self._long) + len(self.backlog) + (PIECE if self.is_blocked else 0)
 
     def send(self, data: bytes) -> None:
         if self.is_blocked:
             self.backlog += data
+        elif len(data) <= PIECE:
+            self._write(data)
         else:
-            self._transport.write(data)
+            self._long = data
+            self._drain()
 
-    def finish(self, data: bytes) -> None:
-        """Leave the transport with everything, to send before it closes."""
+    def finish(self, data: bytes) -> int:
+        """Leave the transport with everything, to send before it closes. Say how much that is."""
+        data = self._long[self._at :] + self.backlog + data
+        self.clear()
         self._transport.unregisterProducer()
-        self._transport.write(bytes(self.backlog) + data)
+        self._transport.write(data)
+        return len(data)
+
+    def clear(self) -> None:
+        self._long, self._at = b"", 0
         self.backlog.clear()
 
     def pauseProducing(self) -> None:
         self.is_blocked = True
 
     def resumeProducing(self) -> None:
-        self.is_blocked = False
-        while self.backlog and not self.is_blocked:
-            piece = bytes(self.backlog[:_PIECE])
-            del self.backlog[:_PIECE]
-            self.send(piece)
+        if self.is_blocked:
+            self.is_blocked = False
+            self._drain()
+            self._owner.wrote()
 
     def stopProducing(self) -> None:
         self.is_blocked = True
+
+    def _drain(self) -> None:
+        while (self._long or self.backlog) and not self.is_blocked:
+            if self._long:
+                piece = self._long[self._at : self._at + PIECE]
+                self._at += PIECE
+                if self._at >= len(self._long):
+                    self._long, self._at = b"", 0
+            else:
+                piece = bytes(self.backlog[:PIECE])
+                del self.backlog[:PIECE]
+            self._write(piece)
+
+    def _write(self, piece: bytes) -> None:
+        self._transport.write(piece)
 
     def _register(self) -> None:
         self._transport.registerProducer(self, True)
@@ -68,21 +103,18 @@ class DirectOutput(Output):
 
     __slots__ = ("_send",)
 
-    def __init__(self, transport: Any, sock: socket.socket) -> None:
+    def __init__(self, transport: Any, owner: Scheduled, sock: socket.socket) -> None:
         self._send = sock.send
-        super().__init__(transport)
+        super().__init__(transport, owner)
 
-    def send(self, data: bytes) -> None:
-        if self.is_blocked:
-            self.backlog += data
-            return
+    def _write(self, piece: bytes) -> None:
         try:
-            sent = self._send(data)
+            sent = self._send(piece)
         except OSError:  # it is full, or broken, which the transport will find and report
             sent = 0
-        if sent < len(data):
+        if sent < len(piece):
             self.is_blocked = True
-            self._transport.write(data[sent:])
+            self._transport.write(piece[sent:])
 
     def _register(self) -> None:
         self._transport.registerProducer(self, False)

@@ -1,28 +1,29 @@
-"""How long a connection must rest, so that a fast sender is slowed and starves no one."""
+"""How long a connection or an address must rest, so that it is slowed and starves no one."""
 
 from typing import Final
 
 SLICE_MESSAGES: Final = 200
 SLICE_SECONDS: Final = 0.01
-_SHARE_OF_CPU = 0.25
 
 
 class Pacer:
     """Work is taken in slices. After each, the sender rests until it is within its rate again."""
 
-    __slots__ = ("_began", "_rate", "messages", "seconds")
+    __slots__ = ("_began", "_rate", "_share", "messages", "seconds")
 
-    def __init__(self, messages_per_second: int, now: float) -> None:
+    def __init__(self, messages_per_second: int, share_of_cpu: float, now: float) -> None:
         self._rate = messages_per_second
+        self._share = share_of_cpu
         self._began = now
         self.messages = 0
         self.seconds = 0.0
 
+    def is_spent(self) -> bool:
+        return self.messages >= SLICE_MESSAGES or self.seconds >= SLICE_SECONDS
+
     def rest(self, now: float) -> float:
         """End the slice, and give the seconds until the next."""
-        # A stall of the whole process can land in anyone's slice, so only so much is charged.
-        seconds = min(self.seconds, 10 * SLICE_SECONDS)
-        due = self._began + max(self.messages / self._rate, seconds / _SHARE_OF_CPU)
+        due = self._began + max(self.messages / self._rate, self.seconds / self._share)
         self._began = max(due, now)
         self.messages, self.seconds = 0, 0.0
         return self._began - now

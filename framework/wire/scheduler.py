@@ -8,7 +8,7 @@ from gameserver.framework.timing import GameTime
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Scheduled:
-    """What the scheduler needs of a connection."""
+    """What the scheduler, and the other parts that a connection is built on, need of it."""
 
     def pump(self) -> None:
         raise NotImplementedError
@@ -18,6 +18,14 @@ class Scheduled:
 
     def postpone_flush(self) -> None:
         """Called in place of `flush` while this node may not tell its players anything."""
+        raise NotImplementedError
+
+    def wrote(self) -> None:
+        """Its output has taken bytes, or has passed some on."""
+        raise NotImplementedError
+
+    def cut_off(self, why: str) -> None:
+        """Close at once, and drop whatever waits."""
         raise NotImplementedError
 
 

@@ -6,6 +6,7 @@ import socket
 from twisted.internet.interfaces import ITransport
 
 _PROBES = 4
+_UNSENT = 128 * 1024  # or the kernel would hold megabytes for each peer that does not read
 
 
 def raise_file_limit() -> int:
@@ -30,6 +31,7 @@ def tune(transport: ITransport, keepalive: float) -> None:
     half = min(max(1, int(keepalive / 2)), 32767)
     options = {
         "TCP_NODELAY": 1,
+        "TCP_NOTSENT_LOWAT": _UNSENT,
         "TCP_KEEPIDLE": half,
         "TCP_KEEPINTVL": max(1, half // _PROBES),
         "TCP_KEEPCNT": _PROBES,

@@ -1,7 +1,7 @@
 """Adapters whose messages are WebSocket text frames.
 
-Nearly every message is one short text frame, which is read and written here. All other frames go
-through the sans-I/O protocol of `websockets`.
+Nearly every message is one short text frame, which is read and written here, as are our pings.
+All other frames go through the sans-I/O protocol of `websockets`.
 """
 
 from abc import abstractmethod
@@ -9,9 +9,8 @@ from collections.abc import Callable
 from typing import Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
-from websockets.frames import CloseCode, Frame, Opcode
+from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.protocol import OPEN, SERVER, Protocol
-from websockets.speedups import apply_mask
 
 from gameserver.framework.wire.adapter import Adapter, In, Out
 from gameserver.framework.wire.byte_queue import ByteQueue
@@ -20,6 +19,8 @@ from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 M = TypeVar("M")
 
 _WHOLE_TEXT: Final = 0x81
+_PING: Final = b"\x89\x00"
+_PONG: Final = b"\x8a\x80"  # the answer to that, before its mask
 _MASKED: Final = 0x80
 _SHORT: Final = 126  # lengths below this fit in a frame's second byte
 _MASKED_HEADER: Final = 6
@@ -62,9 +63,13 @@ class FrameDecoder(Generic[M]):
                 self._unread.drop(size)
                 data = apply_mask(head[_MASKED_HEADER:size], head[2:_MASKED_HEADER])
                 return self._parse(self._text(data))
-            if (frame := self._read_frame()) is None:
+            if head.startswith(_PONG):
+                if len(head) < _MASKED_HEADER:
+                    return None
+                self._unread.drop(_MASKED_HEADER)
+            elif (frame := self._read_frame()) is None:
                 return None
-            if (message := self._assemble(frame)) is not None:
+            elif (message := self._assemble(frame)) is not None:
                 return self._parse(message)
         return None
 
@@ -141,6 +146,9 @@ class WebSocketAdapter(Adapter[In, Out]):
 
     def encode(self, message: Out) -> bytes:
         return text_frame(self.render(message))
+
+    def ping(self) -> bytes:
+        return _PING
 
     def farewell(self) -> bytes:
         return self._frames.closing_frame()

@@ -26,7 +26,7 @@ class ServerFrames:
         if data.startswith(b"HTTP/1.1 101"):
             data = data.partition(b"\r\n\r\n")[2]
         self._protocol.receive_data(data)
-        self._frames += self._protocol.events_received()
+        self._frames += [f for f in self._protocol.events_received() if f.opcode is not Opcode.PING]
 
     def next_message(self):
         if not self._frames:

@@ -13,18 +13,23 @@ from twisted.internet.interfaces import IListeningPort
 from twisted.python.failure import Failure
 
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.wire.listener import PROXY_PREFIX
 from gameserver.framework.wire.network import Factory
 
+_TLS = ("ssl:", "tls:")
 _SECURE = {"tcp": "tls", "http": "https", "ws": "wss"}
 
 
 def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
     """Start listening, and note the listener's address on it."""
     plan = factory.listener.plan
+    inner = plan.endpoint.removeprefix(PROXY_PREFIX)
+    if inner != plan.endpoint and inner.startswith(_TLS):
+        raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: let the proxy do the TLS")
     results: list[IListeningPort | Failure] = []
     try:
         with contextlib.chdir(folder):  # for the files that an endpoint names
-            endpoint = serverFromString(reactor, _with_backlog(_anchored(plan.endpoint, folder)))
+            endpoint = serverFromString(reactor, _with_backlog(_anchored(inner, folder)))
             endpoint.listen(factory).addBoth(results.append)
     except Exception as error:
         results.append(Failure(error))
@@ -32,7 +37,7 @@ def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
         case [Failure(value=why)]:
             raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: {_cause(why)}")
         case [port] if not isinstance(port, Failure):
-            factory.listener.url = _url(port, plan.protocol.scheme, plan.endpoint)
+            factory.listener.url = _url(port, plan.protocol.scheme, inner)
             return port
     raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
 
@@ -45,7 +50,7 @@ def _anchored(endpoint: str, folder: Path) -> str:
 
 def _with_backlog(endpoint: str) -> str:
     """Twisted's default of 50 would drop connections when a whole class starts its bots."""
-    takes_backlog = endpoint.startswith(("tcp:", "tcp6:", "ssl:", "unix:"))
+    takes_backlog = endpoint.startswith(("tcp:", "tcp6:", "unix:", *_TLS))
     if takes_backlog and "backlog=" not in endpoint:
         return f"{endpoint}:backlog={socket.SOMAXCONN}"
     return endpoint
@@ -60,7 +65,7 @@ def _cause(error: BaseException | None) -> str:
 
 
 def _url(port: IListeningPort, scheme: str, endpoint: str) -> str:
-    if endpoint.startswith(("ssl:", "tls:")):
+    if endpoint.startswith(_TLS):
         scheme = _SECURE.get(scheme, scheme)
     match port.getHost():
         case IPv4Address() as address:

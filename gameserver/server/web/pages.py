@@ -1,5 +1,6 @@
 """HTML pages from `templates/`, and the files of `static/`, under one Content-Security-Policy."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from gameserver.framework.wire.http import Response
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
-    " base-uri 'none'; form-action 'self'; frame-ancestors 'none';"
+    " base-uri 'self'; form-action 'self'; frame-ancestors 'none';"
     " require-trusted-types-for 'script'"
 )
 HEADERS = {
@@ -18,6 +19,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 
+_HTML = "text/html; charset=utf-8"
+_BASE = b'<base href="./">'
 _HERE = Path(__file__).parent
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _TEMPLATES = Environment(
@@ -33,7 +36,16 @@ _TEMPLATES = Environment(
 def page(template: str, status: int = 200, /, **context: object) -> Response:
     """Render a template, which extends `shell.html`. Every value in it is escaped."""
     html = _TEMPLATES.get_template(template).render(context)
-    return Response(status, html.encode(), "text/html; charset=utf-8", HEADERS)
+    return Response(status, html.encode(), _HTML, HEADERS)
+
+
+def based(response: Response, path: str) -> Response:
+    """Point a page's links at the site's root, relatively, so that it works under any path."""
+    if response.content_type != _HTML or (depth := path.count("/") - 1) < 1:
+        return response
+    return replace(
+        response, body=response.body.replace(_BASE, _BASE.replace(b"./", b"../" * depth), 1)
+    )
 
 
 def not_found(message: str = "There is no such page.") -> Response:

@@ -1,8 +1,11 @@
 """The handlers of the `web` listener's routes."""
 
+from collections.abc import Coroutine
 from inspect import isawaitable
+from typing import Any
 
 from pydantic import ValidationError
+from twisted.internet.defer import Deferred
 
 from gameserver.codecs.native.http import NativeHttp
 from gameserver.framework.text import first_problem
@@ -14,18 +17,23 @@ from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replay_process import ReplayProcess
 
 
+def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
+    """What the operator has asked for is not left half done if the operator hangs up."""
+    result: Deferred[Response] = Deferred()
+    Deferred.fromCoroutine(work).chainDeferred(result)
+    return result
+
+
 class Site(NativeHttp):
-    async def respond(self, request: Request) -> Response:
+    async def serve(self, request: Request) -> Response:
         if request.path.startswith("/admin/"):
-            return await admin.respond(self, request)
-        if request.method == "POST" and not self.trusts_origin(request):
-            return problem(403, "That site is not among this listener's origins.")
+            return await _uncancelled(admin.respond(self, request))
         try:
             found = routes.dispatch(self, request)
             response: Response = await found if isawaitable(found) else found
         except ValidationError as error:  # of the request's query or body
             return problem(400, first_problem(error))
-        return response
+        return pages.based(response, request.path)
 
     def front_page(self, request: Request) -> Response:
         return views.front(self.listener, request)

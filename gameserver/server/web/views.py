@@ -35,7 +35,7 @@ def front(listener: Listener, request: Request) -> Response:
         {
             "protocol": each.plan.protocol.name,
             "game": each.plan.game,
-            "url": _as_reached(each.url, request),
+            "url": (each is listener and _public_url(request)) or _as_reached(each.url, request),
             "how": _HOW_TO_CONNECT.get(each.plan.protocol.name, ""),
         }
         for each in listener.siblings
@@ -52,6 +52,14 @@ def room(listener: Listener, number: int | None) -> Response:
         for rules in offered
     }
     return pages.page("room.html", room=number, games=games)
+
+
+def _public_url(request: Request) -> str | None:
+    """The site's address, if a proxy has told it."""
+    headers = request.headers
+    if scheme := headers.get("x-forwarded-proto"):
+        return f"{scheme}://{headers.get('host', '')}{headers.get('x-forwarded-prefix', '')}"
+    return None
 
 
 def _as_reached(url: str, request: Request) -> str:

@@ -13,6 +13,7 @@ from gameserver.framework.wire.codec import ProtocolError
 M = TypeVar("M")
 
 _WHOLE_TEXT = 0x81
+_PING = b"\x89\x00"  # which the server needs no answer to
 
 
 def handshake(address: tuple[str, int], path: str) -> bytes:
@@ -45,6 +46,8 @@ class TextFrames(Generic[M]):
             opened()
 
     def next_message(self) -> M | None:
+        while self._data.startswith(_PING):
+            self._data = self._data[len(_PING) :]
         data = self._data
         if len(data) < 2 or self._opened is not None:
             return None

@@ -2,6 +2,12 @@ import socket
 from contextlib import suppress
 
 from gameserver.framework.wire.output import open_output
+from gameserver.framework.wire.scheduler import Scheduled
+
+
+class Owner(Scheduled):
+    def wrote(self):
+        pass
 
 
 class Transport:
@@ -32,7 +38,7 @@ def test_bytes_keep_their_order_when_the_socket_fills_and_drains():
         near.setblocking(False)
         far.settimeout(10)
         transport = Transport(near)
-        output, sent, received, most_behind = open_output(transport), b"", b"", 0
+        output, sent, received, most_behind = open_output(transport, Owner()), b"", b"", 0
         for number in range(60):
             piece = bytes([number]) * 50_000
             output.send(piece)

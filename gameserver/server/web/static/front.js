@@ -22,7 +22,7 @@ function roomCard(room) {
   const isOpen = free > 0 && !room.match && !room.reserved_for.length;
   return html(
     "a",
-    { class: "card", href: `/rooms/${room.id}` },
+    { class: "card", href: `rooms/${room.id}` },
     html("div", { class: "bar" }, html("h2", {}, title(room.game)), state),
     html("ul", {}, people.slice(0, NAMES_SHOWN).map(line), more > 0 && html("li", {}, `and ${more} more`)),
     html("footer", {}, html("bdi", { class: "muted" }, room.name), html("strong", {}, isOpen ? "Join →" : "Watch →")),
@@ -41,7 +41,7 @@ function matchRow(match) {
   return html(
     "tr",
     {},
-    html("th", {}, html("a", { href: `/matches/${match.id}` }, title(match.game))),
+    html("th", {}, html("a", { href: `matches/${match.id}` }, title(match.game))),
     html("td", {}, players, more > 0 && ` and ${more} more`),
     html("td", { class: "muted wide-only" }, result),
     html("td", { class: "number muted wide-only" }, duration(length)),
@@ -96,7 +96,7 @@ async function openFile(file, piece, most) {
     const place = { upload: answer.upload, more: start + piece < file.size };
     answer = await api("files", place, file.slice(start, start + piece));
   }
-  location.assign(`/matches/${answer.id}`);
+  location.assign(`matches/${answer.id}`);
 }
 
 $("search").oninput = () => turnTo([]);

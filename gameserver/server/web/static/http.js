@@ -16,7 +16,7 @@ export class Failure extends Error {
 export async function api(path, parameters = {}, body = undefined) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
   const method = body === undefined ? "GET" : "POST";
-  const response = await fetch(`/api/${path}?${new URLSearchParams(given)}`, { method, body }).catch(
+  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { method, body }).catch(
     () => Promise.reject(new Failure("The server does not answer.")),
   );
   const value = await response.json().catch(() => null);

@@ -123,7 +123,8 @@ export function showKeypad(drawing, act) {
 
 export function showDownloads(id, kinds) {
   const link = (kind) =>
-    html("a", { href: `/api/matches/${id}/${kind}`, download: "", title: "Download" }, DOWNLOADS[kind]);
-  const lasting = html("a", { href: `/matches/${id}`, title: "This match's lasting address" }, "Link");
-  patch($("downloads"), [...kinds.map(link), ...(location.pathname.startsWith("/rooms/") ? [lasting] : [])]);
+    html("a", { href: `api/matches/${id}/${kind}`, download: "", title: "Download" }, DOWNLOADS[kind]);
+  const lasting = html("a", { href: `matches/${id}`, title: "This match's lasting address" }, "Link");
+  const isInRoom = location.href.startsWith(`${document.baseURI}rooms/`);
+  patch($("downloads"), [...kinds.map(link), ...(isInRoom ? [lasting] : [])]);
 }

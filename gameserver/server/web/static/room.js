@@ -67,7 +67,7 @@ function giveUp(failure) {
 
 function enter(scene) {
   address = { room: scene.room.id, key: scene.key };
-  history.replaceState(null, "", `/rooms/${address.room}${scene.key ? `#${scene.key}` : ""}`);
+  history.replaceState(null, "", `rooms/${address.room}${scene.key ? `#${scene.key}` : ""}`);
   write($("trouble"), "");
   show($("entrance"), false);
   if (setRoom(scene.room)) seats.keep(welcome);
@@ -113,7 +113,7 @@ function closeUp(words = "This room has closed") {
   seats.forget();
   setRoom({ ...room, name: words, members: [], capacity: 0, reserved_for: [], match: null });
   show($("invite"), false);
-  if (matchView.replay) history.replaceState(null, "", `/matches/${matchView.replay.id}`);
+  if (matchView.replay) history.replaceState(null, "", `matches/${matchView.replay.id}`);
   else matchView.wait(room.game, words);
 }
 
@@ -209,7 +209,7 @@ $("add-bot").onclick = () => addBot(room.id, address.key).catch(complain);
 $("leave").onclick = async () => {
   await ask("leave");
   seats.forget();
-  location.assign("/");
+  location.assign(document.baseURI);
 };
 // Browsers offer the clipboard only over HTTPS and on loopback.
 $("invite").onclick = () =>

@@ -32,7 +32,7 @@ export class Socket {
 
   #connect() {
     if (this.#isClosed) return;
-    const socket = (this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`));
+    const socket = (this.#socket = new WebSocket(`${document.baseURI.replace("http", "ws")}ws`));
     socket.onopen = () => this.#listener.opened();
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = () => {

@@ -1,0 +1,108 @@
+"""What each client address costs in connections, CPU and waiting bytes, and the bounds on that."""
+
+from collections.abc import Callable
+
+from gameserver.framework.limits import Limits
+from gameserver.framework.timing import GameTime
+from gameserver.framework.wire.pacing import Pacer
+from gameserver.framework.wire.scheduler import Scheduled
+
+
+class Source:
+    """The connections of one address. They share a part of the CPU, and take turns at it."""
+
+    def __init__(self, name: str | None, limits: Limits, time: GameTime) -> None:
+        self.name = name
+        """None for this machine and its proxies, to which the limits on an address do not apply."""
+        self.connections = 0
+        self.is_spent = False
+        self.weight = 0
+        self.weights: dict[Scheduled, int] = {}
+        """The bytes that wait for each connection. The first has been stuck for longest."""
+        self._time = time
+        self._pacer = Pacer(1, limits.cpu_per_address, time.source())
+        self._queue: list[Callable[[], None]] = []
+        self._is_resting = False
+
+    def spend(self, seconds: float) -> None:
+        if self.name is not None:
+            self._pacer.seconds += seconds
+            self.is_spent = self._is_resting or self._pacer.is_spent()
+
+    def rest(self, then: Callable[[], None]) -> None:
+        """Call `then` when the address is within its share again, after all who asked earlier."""
+        self._queue.append(then)
+        self._sleep()
+
+    def _sleep(self) -> None:
+        if not self._is_resting:
+            self._is_resting = self.is_spent = True
+            self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._wake)
+
+    def _wake(self) -> None:
+        self._is_resting, self.is_spent = False, self._pacer.is_spent()
+        while self._queue and not self.is_spent:
+            self._queue.pop(0)()
+        if self._queue:
+            self._sleep()
+
+
+class Sources:
+    def __init__(self, limits: Limits, time: GameTime) -> None:
+        self._limits = limits
+        self._time = time
+        self._spared = Source(None, limits, time)
+        self._by_name: dict[str, Source] = {}
+        self._heavy: set[Source] = set()
+        self._weight = 0
+
+    def join(self, name: str | None) -> Source | None:
+        """Count a connection of that address, unless it has its most already."""
+        if name is None:
+            return self._spared
+        if (source := self._by_name.get(name)) is None:
+            source = self._by_name[name] = Source(name, self._limits, self._time)
+        if source.connections >= self._limits.connections_per_address:
+            return None
+        source.connections += 1
+        return source
+
+    def leave(self, source: Source, connection: Scheduled) -> None:
+        self._record(source, connection, 0)
+        if (name := source.name) is None:
+            return
+        source.connections -= 1
+        if not source.connections:
+            source.rest(lambda: self._forget(name, source))  # so that reconnecting clears no debt
+
+    def weigh(self, source: Source, connection: Scheduled, size: int) -> None:
+        """Note the bytes that wait for a connection. Past a bound, cut off whoever is stuck."""
+        self._record(source, connection, size)
+        most = self._limits.backlog_bytes_per_address
+        while source.name is not None and source.weight > most and len(source.weights) > 1:
+            self._cut_off(source, f"Its address has over {most:,} bytes waiting.")
+        while self._weight > self._limits.backlog_bytes_in_all:
+            heaviest = max(self._heavy, key=lambda each: each.weight)
+            self._cut_off(heaviest, "Too many bytes are waiting, and its address has the most.")
+
+    def _record(self, source: Source, connection: Scheduled, size: int) -> None:
+        before = source.weights.get(connection, 0)
+        if size <= before:  # it has made progress, which puts it last
+            source.weights.pop(connection, 0)
+        if size:
+            source.weights[connection] = size
+        source.weight += size - before
+        self._weight += size - before
+        if source.weight:
+            self._heavy.add(source)
+        else:
+            self._heavy.discard(source)
+
+    def _cut_off(self, source: Source, why: str) -> None:
+        connection = next(iter(source.weights))
+        self._record(source, connection, 0)
+        connection.cut_off(why)
+
+    def _forget(self, name: str, source: Source) -> None:
+        if not source.connections and self._by_name.get(name) is source:
+            del self._by_name[name]
