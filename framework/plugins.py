@@ -57,6 +57,7 @@ def games_in_file(path: Path) -> list[type[Game]]:
     """Run a rule module, and give the games that it defines."""
     if not path.is_file():
         raise ConfigError(f"{path}: there is no such file")
+    source = _read_source(path)
     # A name of its own, so that a file called `random.py` displaces nothing.
     name = f"gameserver_rules_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
     loader = SourceFileLoader(name, str(path))
@@ -66,7 +67,7 @@ def games_in_file(path: Path) -> list[type[Game]]:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the modules beside it
     try:
-        exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
+        exec(loader.source_to_code(source, str(path)), vars(module))
     except (Exception, SystemExit) as error:
         raise ConfigError(_describe(error, str(path))) from None
     defined = [
@@ -78,6 +79,18 @@ def games_in_file(path: Path) -> list[type[Game]]:
         raise ConfigError(f"{path}: it defines no subclass of gameserver.Game")
     # Classes without a name are shared bases, unless there are no others.
     return [game for game in defined if hasattr(game, "name")] or defined
+
+
+def _read_source(path: Path) -> bytes:
+    try:
+        source = path.read_bytes()
+        if b"\0" not in importlib.util.decode_source(source).encode():
+            return source
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except (SyntaxError, UnicodeError):
+        pass
+    raise ConfigError(f"{path}: it is not UTF-8. Save the file as UTF-8")
 
 
 def declare(game: type[Game]) -> Rules:

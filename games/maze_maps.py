@@ -52,7 +52,7 @@ def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:
                 if number in maps:
                     raise ValueError(f"is a second file for map {number}")
                 with path.open("rb") as file:
-                    maps[number] = parse_map(file.read(MAX_SIDE**2 + 1), width)
+                    maps[number] = parse_map(file.read(MAX_SIDE**2 + 3), width)
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from None
     except ValueError as error:
@@ -63,6 +63,9 @@ def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:
 
 
 def parse_map(data: bytes, width: int | None) -> MazeMap:
+    for ending in b"\n", b"\r":  # which editors add, but which may also be the last walls
+        if not _is_whole(len(data), width):
+            data = data.removesuffix(ending)
     cells = data.translate(_SYMBOLS).decode()
     if START not in cells:
         raise ValueError("has no start: that is the byte 1, not the digit")
@@ -81,6 +84,10 @@ def parse_map(data: bytes, width: int | None) -> MazeMap:
     if not maze.has_way_through():
         raise ValueError("has no path from the start to a goal")
     return maze
+
+
+def _is_whole(size: int, width: int | None) -> bool:
+    return size % width == 0 if width else isqrt(size) ** 2 == size
 
 
 def _number(path: Path) -> int:

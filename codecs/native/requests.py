@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue
 
 from gameserver.protocol import MAX_NAME
 
-Id = int | Annotated[str, Field(max_length=64)] | None
+Id = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
 
 
 class Base(BaseModel):

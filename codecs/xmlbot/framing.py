@@ -24,9 +24,9 @@ _PADDING = re.compile(rb"[\s\0]*")
 _OPENING = re.compile(rb"<message[\s/>]|<!DOCTYPE|<!--|<\?|" + BOM_UTF8)
 _OPENERS = (b"<message ", b"<!DOCTYPE", b"<!--", b"<?", BOM_UTF8)
 _NEXT_MESSAGE = re.compile(rb"<message[\s/>]")
-_LANDMARK = re.compile(rb"</message[\s>]|<!--|<!\[CDATA\[")
-_FIRST_LANDMARK = re.compile(_LANDMARK.pattern + rb"|/>")
-_EMPTY_MESSAGE = re.compile(rb"""<message(?:[^<>"']|"[^<"]*+"|'[^<']*+')*+(?<=/)>""")
+_LANDMARK = re.compile(rb"</message[\s>]|<message[\s/>]|<!--|<!\[CDATA\[|<\?")
+_IN_TAG = re.compile(rb"""[<>"']""")
+_END_OF_VALUE = {b'"': re.compile(rb'[<"]'), b"'": re.compile(rb"[<']")}
 _ENDS = {
     opener: re.compile(re.escape(end))
     for opener, end in {b"<!--": b"-->", b"<![CDATA[": b"]]>", b"<?": b"?>", b"<": b">"}.items()
@@ -84,14 +84,33 @@ class Framer:
         self._take(found.start())
 
     def _find_end_of_message(self) -> Generator[None, None, int]:
-        found = yield from self._find(_FIRST_LANDMARK, 1)
-        if found[0] == b"/>" and _EMPTY_MESSAGE.fullmatch(self.buffer, 0, found.end()):
-            return found.end()
-        while not found[0].startswith(b"</"):
-            if end := _ENDS.get(bytes(found[0])):
+        depth = at = 0
+        while True:
+            found = yield from self._find(_LANDMARK, at)
+            mark = bytes(found[0])
+            if mark in _ENDS:
+                at = (yield from self._find(_ENDS[mark], found.end())).end()
+                continue
+            if mark.startswith(b"</"):
+                at = (yield from self._find(_ENDS[b"<"], found.start())).end()
+                depth -= 1
+            else:
+                at, is_empty = yield from self._find_end_of_tag(found.start() + 1)
+                depth += not is_empty
+            if depth <= 0:
+                return at
+
+    def _find_end_of_tag(self, at: int) -> Generator[None, None, tuple[int, bool]]:
+        """Also say whether its element is empty. A `<` ends a tag whose quotes do not match."""
+        while True:
+            found = yield from self._find(_IN_TAG, at)
+            if end := _END_OF_VALUE.get(bytes(found[0])):
                 found = yield from self._find(end, found.end())
-            found = yield from self._find(_LANDMARK, found.end())
-        return (yield from self._find(_ENDS[b"<"], found.start())).end()
+            if found[0] == b"<":
+                return found.start(), False
+            at = found.end()
+            if found[0] == b">":
+                return at, self.buffer.endswith(b"/>", 0, at)
 
     def _find(self, mark: re.Pattern[bytes], start: int) -> Generator[None, None, re.Match[bytes]]:
         while (found := mark.search(self.buffer, start, self._max_message)) is None:

@@ -76,3 +76,11 @@ def test_json_lines_are_read_as_an_editor_saves_them():
 
 def test_an_unknown_protocol_is_status_2():
     assert decode("morse", b"")[0] == 2
+
+
+@pytest.mark.parametrize("head", ["d4c3b2a102000400", "a1b23c4d0002", "0a0d0d0a1c0000004d3c2b1a"])
+def test_a_pcap_file_is_named_with_the_way_to_export_a_stream(head):
+    status, messages, error = decode("superlab", bytes.fromhex(head) + bytes(20))
+    assert (status, messages) == (1, {})
+    assert "pcap" in error
+    assert "Follow > TCP Stream" in error

@@ -9,7 +9,7 @@ from twisted.python import usage
 from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.text import printable
+from gameserver.framework.text import escape_what_stdout_lacks, printable
 from gameserver.server.daemon.service import Daemon
 
 
@@ -42,6 +42,7 @@ def makeService(options: Options) -> Daemon:
     _hand_data_to_user(plan.data, options.parent)
     if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
         print("gameserver: --host changes nothing, since every listener has an endpoint.")
+    escape_what_stdout_lacks()
     print(_banner(plan, daemon), flush=True)
     return daemon
 

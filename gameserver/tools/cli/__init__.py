@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from gameserver.framework.text import escape_what_stdout_lacks
 from gameserver.tools.cli import commands
 from gameserver.tools.cli.errors import one_line_errors
 
@@ -24,6 +25,7 @@ class Tools(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        escape_what_stdout_lacks()
         with one_line_errors():
             return super().invoke(ctx)
 

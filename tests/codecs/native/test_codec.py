@@ -50,6 +50,14 @@ def test_nesting_is_limited(depth, is_taken):
     assert isinstance(message, requests.Act) if is_taken else "nested" in message.reason
 
 
+@pytest.mark.parametrize(
+    ("text", "ident"), [("1.5", 1.5), ("2", 2), ("1e999", None), ("true", None)]
+)
+def test_an_id_may_be_any_number(text, ident):
+    message = decode_request(f'{{"type":"look","id":{text}}}')
+    assert (repr(message.id), isinstance(message, Malformed)) == (repr(ident), ident is None)
+
+
 def test_docs_name_every_message_of_the_schema():
     page = (ROOT / "docs/protocols/native.md").read_text()
     types = [name for side in schema().values() for name in side["discriminator"]["mapping"]]

@@ -85,6 +85,8 @@ def test_any_bytes_give_the_same_messages_or_error_under_any_split(data, at):
         (HELLO.format("\n  A<!-- </message> --> <br/>B\n").encode(), "A B"),
         (GOOD.replace(b"</message>", b"<messages></messages></message\n>"), "A"),
         (GOOD.replace(b"id=", b'xmlns="urn:x" extra="/>" id='), "A"),
+        (GOOD.replace(b"<name>", b"<?note <!-- </message> ?><name>"), "A"),
+        (GOOD.replace(b"<name>", b"<message>hi<message a='>'/></message><name>"), "A"),
     ],
 )
 def test_what_a_careful_client_might_send_is_read(data, name):
@@ -103,6 +105,8 @@ def test_what_a_careful_client_might_send_is_read(data, name):
         (b'<?xml version="1.0" encoding="UTF-16"?>', "0", "does not extend ASCII"),
         (b'<?xml version="1.0" encoding="hex"?>', "0", "not a known encoding"),
         (b'<message type="dance" id="3"/>', "3", "'dance' is unknown"),
+        (b'<message type="dance" id="a/>b"/>', "a/>b", "'dance' is unknown"),
+        (b'<message id="3" type="move><type>1</type></message>', "3", "not well-formed"),
         (b'<message type="move"><type>1_0</type></message>', "0", "whole number"),
     ],
 )

@@ -1,5 +1,6 @@
 """`gameserver decode`: a captured stream, as messages."""
 
+import re
 from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
@@ -14,6 +15,8 @@ from gameserver.tools.conformance.errors import wrong_calls
 from gameserver.tools.conformance.kits import load_kit
 
 _CHUNK = 64 * 1024
+_PCAP = tuple(map(bytes.fromhex, ("a1b2c3d4", "d4c3b2a1", "a1b23c4d", "4d3cb2a1")))
+_PCAPNG = re.compile(rb"\n\r\r\n.{4}(\x1a\x2b\x3c\x4d|\x4d\x3c\x2b\x1a)", re.DOTALL)
 
 
 @click.command()
@@ -34,6 +37,12 @@ def decode(protocol: str, file: BinaryIO, sender: str | None) -> None:
     kit = load_kit(protocol)
     decoder = kit.capture or kit.wire.decoder
     head = file.read(_CHUNK)
+    if head.startswith(_PCAP) or _PCAPNG.match(head):
+        raise click.ClickException(
+            "This is a pcap file, which holds packets. Export one side's stream from it: in"
+            " Wireshark, choose Analyze > Follow > TCP Stream, pick one direction, show it as Raw,"
+            " and save that."
+        )
     if sender is None:
         only_server = not _begins_well(decoder(False), head) and _begins_well(decoder(True), head)
         sender = "server" if only_server else "client"
