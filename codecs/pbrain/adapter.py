@@ -1,13 +1,14 @@
 """The manager's side of one engine's match."""
 
-from gameserver.codecs.pbrain import messages
-from gameserver.codecs.pbrain.codec import ReplyDecoder, encode
-from gameserver.codecs.pbrain.messages import Command, Info, Reply
+import re
+from codecs import getincrementaldecoder
+
 from gameserver.protocol import (
     Action,
     Adapter,
     Connection,
     Entry,
+    LineDecoder,
     Player,
     Refusal,
     commands,
@@ -19,9 +20,21 @@ GAME = "gomoku"
 
 # Only turns are timed. The protocol's 0 for "no limit" makes some engines move without thinking.
 _NO_LIMIT = 2**31 - 1
+_MOVE = re.compile(r"(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})")
 
 
-class PbrainAdapter(Adapter[Reply, Command]):
+class ReplyDecoder(LineDecoder):
+    """Engines may end a line with CR alone, and need not write their remarks in UTF-8."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit)
+        self._text = getincrementaldecoder("utf-8")("replace")
+
+    def feed(self, data: bytes) -> None:
+        super().feed(self._text.decode(data).replace("\r", "\n").encode())
+
+
+class PbrainAdapter(Adapter[str, str]):
     """An engine never says who it is or where it plays, so whoever started it must."""
 
     def __init__(self, connection: Connection, player: Player, room: int) -> None:
@@ -36,36 +49,36 @@ class PbrainAdapter(Adapter[Reply, Command]):
     def make_decoder(self) -> ReplyDecoder:
         return ReplyDecoder(self.core.limits.message_bytes)
 
-    def encode(self, message: Command) -> bytes:
-        return encode(message)
+    def encode(self, message: str) -> bytes:
+        return f"{message}\r\n".encode()
 
     def opened(self) -> None:
-        self.send(messages.Start(self._options["size"]))
+        self.send(f"START {self._options['size']}")
 
     def farewell(self) -> bytes:
-        return encode(messages.End())  # real engines spin when their input merely closes
+        return self.encode("END")  # real engines spin when their input merely closes
 
     # From the engine
 
-    def received(self, message: Reply) -> None:
-        match message:
-            case messages.Remark():
-                pass
-            case messages.Ok() if self.player is None:
+    def received(self, message: str) -> None:
+        """Any line that is not due is skipped, such as UNKNOWN in answer to an INFO."""
+        line = message.strip()
+        if not line or line.upper().startswith(("MESSAGE", "DEBUG")):
+            return
+        if line.upper() == "OK":
+            if self.player is None:
                 self.connection.greeted()
                 connect = commands.Connect(self._player, frozenset([GAME]))
                 self.submit(connect, lambda _: self.submit(commands.Join(self._room)))
-            case messages.Move(x, y) if self._is_asked:
-                self._is_asked = False
-                self.submit(commands.Play((Action("place", {"x": x, "y": y}),)))
-            case messages.Other(line) if self.player is None:
-                self.expel(f"It answered START with: {line[:200]}")
-            case messages.Other(line) if self._is_asked:
-                self._disqualify(f"It answered with no move: {line[:200]}")
-            case messages.Move():
-                self._disqualify("It moved without being asked.")
-            case _:
-                pass  # such as UNKNOWN for an INFO that it does not know
+        elif (move := _MOVE.fullmatch(line)) and self._is_asked:
+            self._is_asked = False
+            self.submit(commands.Play((Action("place", {"x": int(move[1]), "y": int(move[2])}),)))
+        elif move:
+            self._disqualify("It moved without being asked.")
+        elif self.player is None:
+            self.expel(f"It answered START with: {line[:200]}")
+        elif self._is_asked:
+            self._disqualify(f"It answered with no move: {line[:200]}")
 
     def refused(self, refusal: Refusal) -> None:
         self.expel(refusal.reason)  # the protocol has no way to ask again
@@ -82,9 +95,9 @@ class PbrainAdapter(Adapter[Reply, Command]):
                 assert self.room is not None
                 self._seat = self.me.seat
                 self.send(
-                    Info("timeout_turn", min(round(self.room.move_time * 1000), _NO_LIMIT)),
-                    Info("timeout_match", _NO_LIMIT),
-                    Info("rule", int(self._options["exactly_five"])),
+                    f"INFO timeout_turn {min(round(self.room.move_time * 1000), _NO_LIMIT)}",
+                    f"INFO timeout_match {_NO_LIMIT}",
+                    f"INFO rule {self._options['exactly_five']:d}",
                 )
                 self._follow_play(event.history, event.on_turn)
             case events.Recorded(entry=entries.Acted()):
@@ -100,12 +113,12 @@ class PbrainAdapter(Adapter[Reply, Command]):
             for action in entry.actions
         ]
         if self._seat in on_turn:
-            self.send(Info("time_left", _NO_LIMIT), self._question())
+            self.send(f"INFO time_left {_NO_LIMIT}", *self._question())
             self._has_position = self._is_asked = True
 
-    def _question(self) -> Command:
+    def _question(self) -> list[str]:
         if not self._stones:
-            return messages.Begin()
+            return ["BEGIN"]
         if self._has_position or len(self._stones) == 1:
-            return messages.Turn(*self._stones[-1][:2])
-        return messages.Board(tuple(self._stones))
+            return ["TURN {},{}".format(*self._stones[-1])]
+        return ["BOARD", *(f"{x},{y},{1 if own else 2}" for x, y, own in self._stones), "DONE"]
