@@ -222,13 +222,12 @@ static status converse(player *self)
     if (link_open(link, self->options->host, self->options->port))
         say_hello(self);
     else
-        state = end_with(self, LOST, link->fault);
+        state = end_with(self, link->is_lost ? LOST : FAILED, link->fault);
     while (state == GOING) {
         if (is_on_turn(self))
             make_move(self);
-        const char *text = link_receive(link);
-        if (text)
-            state = on_message(self, text);
+        if (link_receive(link))
+            state = on_message(self, link->message);
         else
             state = end_with(self, link->is_lost ? LOST : FAILED, link->fault);
     }

@@ -40,63 +40,39 @@ bool link_open(xml_link *link, const char *host, const char *port)
     if (link->socket < 0)
         return fail(link, strerror(error), true);
     setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    return true;
+    link->input = fdopen(link->socket, "r");
+    link->message = malloc(LINK_MAX_MESSAGE + 1);
+    return (link->input && link->message) || fail(link, "Out of memory.", false);
 }
 
 void link_close(xml_link *link)
 {
-    if (link->socket >= 0)
+    if (link->input)
+        fclose(link->input);
+    else if (link->socket >= 0)
         close(link->socket);
-    free(link->input);
-    link->socket = -1;
-    link->input = NULL;
+    free(link->message);
+    *link = (xml_link){.socket = -1};
 }
 
-static bool read_more(xml_link *link)
+bool link_receive(xml_link *link)
 {
-    if (link->held == link->capacity) {
-        if (link->capacity >= LINK_MAX_MESSAGE)
+    size_t length = 0;
+    while (length < END_LENGTH || memcmp(link->message + length - END_LENGTH, END, END_LENGTH)) {
+        if (length == LINK_MAX_MESSAGE)
             return fail(link, "The server sent a message that is too large.", false);
-        size_t capacity = link->capacity ? 2 * link->capacity : 4096;
-        char *input = realloc(link->input, capacity + 1);
-        if (!input)
-            return fail(link, "Out of memory.", false);
-        link->input = input;
-        link->capacity = capacity;
+        int byte = getc(link->input);
+        if (byte > 0)
+            link->message[length++] = (char)byte;
+        else if (byte == 0)
+            return fail(link, "The server sent something that is not XML.", false);
+        else if (feof(link->input))
+            return fail(link, "The server closed the connection.", true);
+        else if (errno != EINTR)
+            return fail(link, strerror(errno), true);
     }
-    char *space = link->input + link->held;
-    ssize_t count;
-    do
-        count = recv(link->socket, space, link->capacity - link->held, 0);
-    while (count < 0 && errno == EINTR);
-    if (count <= 0)
-        return fail(link, count ? strerror(errno) : "The server closed the connection.", true);
-    if (memchr(space, '\0', (size_t)count))
-        return fail(link, "The server sent something that is not XML.", false);
-    link->held += (size_t)count;
-    link->input[link->held] = '\0';
+    link->message[length] = '\0';
     return true;
-}
-
-const char *link_receive(xml_link *link)
-{
-    if (link->taken) {
-        link->input[link->taken] = link->displaced;
-        link->held -= link->taken;
-        memmove(link->input, link->input + link->taken, link->held + 1);
-        link->taken = 0;
-    }
-    const char *end;
-    size_t searched = 0;
-    while (!link->held || !(end = strstr(link->input + searched, END))) {
-        searched = link->held < END_LENGTH ? 0 : link->held - END_LENGTH;
-        if (!read_more(link))
-            return NULL;
-    }
-    link->taken = (size_t)(end - link->input) + END_LENGTH;
-    link->displaced = link->input[link->taken];
-    link->input[link->taken] = '\0';
-    return link->input;
 }
 
 static void flush(xml_link *link)

@@ -3,15 +3,14 @@
 #define XMLLINK_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 #define LINK_MAX_MESSAGE (8 * 1024 * 1024) /* a log holds a whole match */
 
 typedef struct {
     int socket;
-    char *input;
-    size_t held, capacity, taken;
-    char displaced; /* the byte at input[taken], where the last message's NUL stands */
+    FILE *input;   /* the same socket, for reading */
+    char *message; /* the last one received */
     char output[4096];
     size_t pending;
     const char *fault; /* why the last call failed */
@@ -22,8 +21,8 @@ typedef struct {
 bool link_open(xml_link *link, const char *host, const char *port);
 void link_close(xml_link *link);
 
-/* Waits for a message, which is good until the next call. Returns NULL on a fault. */
-const char *link_receive(xml_link *link);
+/* Waits for the next message, and puts it in link->message. Returns false on a fault. */
+bool link_receive(xml_link *link);
 
 /* Writing cannot fail: a server that has closed may have said why, so reading tells. */
 void link_write(xml_link *link, const char *markup);
