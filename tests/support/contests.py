@@ -91,7 +91,7 @@ class Contest:
         return [path.read_text() for path in sorted(self.out.glob(f"games/*/{name}.log"))]
 
     def processes(self):
-        """Whatever runs in this contest's folder: its bots, their keepers and their children."""
+        """Whatever runs in this contest's folder: its bots, their supervisors and children."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):

@@ -57,10 +57,11 @@ class ResultsFolder:
             _write(path, jsonl.write(Record.stored(stored)))
 
     def save_table(self, name: str, rows: Iterable[Sequence[object]]) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows([map(_cell, row) for row in rows])
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows([map(_cell, row) for row in rows])
+        text = buffer.getvalue()
         # Without a byte-order mark, Excel garbles all but ASCII.
-        _write(self.path / name, text.getvalue().encode(_encoding(text.getvalue())))
+        _write(self.path / name, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
     def _compare(self, note: Path, terms: JsonObject) -> None:
         try:
@@ -84,10 +85,6 @@ def place_of(pairing: Pairing) -> str:
 def _in_utf8(name: str) -> str:
     """So that a file has the same name whatever the locale of the run."""
     return os.fsdecode(name.encode())
-
-
-def _encoding(text: str) -> str:
-    return "ascii" if text.isascii() else "utf-8-sig"
 
 
 def _cell(value: object) -> object:

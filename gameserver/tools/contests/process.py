@@ -1,4 +1,4 @@
-"""A bot's process for one match, under its keeper, and the file that holds its output."""
+"""A bot's process for one match, under its supervisor, and the file that holds its output."""
 
 import sys
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from twisted.python.failure import Failure
 
 from gameserver.framework.text import printable
 from gameserver.framework.wire.connection import Connection
-from gameserver.tools.contests import keeper
+from gameserver.tools.contests import supervisor
 from gameserver.tools.contests.terms import Terms
 
 _STDIN, _STDOUT = 0, 1
-_PIPES = {_STDIN: "w", _STDOUT: "r", 2: "r", keeper.LIFELINE: "w", keeper.REPORT: "r"}
+_PIPES = {_STDIN: "w", _STDOUT: "r", 2: "r", supervisor.STOP: "w", supervisor.REPORT: "r"}
 
 
 class BotProcess(ProcessProtocol):
@@ -23,33 +23,33 @@ class BotProcess(ProcessProtocol):
     connection: Connection | None = None
     """Set for a bot that plays on its standard input and output."""
 
-    def __init__(self, terms: Terms, log: Path, flooded: Callable[[str], None]) -> None:
+    def __init__(self, terms: Terms, log: Path, on_overflow: Callable[[str], None]) -> None:
         self.ended: Deferred[None] = Deferred()
         """Fires once the bot and all that it started are gone."""
         self.report = ""
         """How it ended, if it did so by itself."""
         self._terms = terms
         self._log = log.open("wb", buffering=0)
-        self._room_left = terms.file.output_bytes
-        self._flooded = flooded
+        self._bytes_left = terms.file.output_bytes
+        self._on_overflow = on_overflow
 
     def start(self, reactor: Any, words: list[str]) -> None:
-        command = [sys.executable, "-P", keeper.__file__, *words]
+        command = [sys.executable, "-P", supervisor.__file__, *words]
         terms = self._terms
         reactor.spawnProcess(
             self, command[0], command, terms.environment(), terms.folder, childFDs=_PIPES
         )
 
     def kill(self) -> None:
-        self.transport.closeChildFD(keeper.LIFELINE)
+        self.transport.closeChildFD(supervisor.STOP)
 
     def note(self, text: str) -> None:
         """Add a line of the tournament's own to the bot's output."""
         self._keep(f"[tournament] {printable(text)}\n".encode())
 
-    def close_log(self, last_words: str) -> None:
+    def close_log(self, text: str) -> None:
         with self._log:
-            self._log.write(f"[tournament] {printable(last_words)}\n".encode())
+            self._log.write(f"[tournament] {printable(text)}\n".encode())
 
     def connectionMade(self) -> None:
         if self.connection is None:
@@ -58,14 +58,14 @@ class BotProcess(ProcessProtocol):
             self.connection.makeConnection(_Pipes(self))
 
     def childDataReceived(self, childFD: int, data: bytes) -> None:
-        if childFD == keeper.REPORT:
+        if childFD == supervisor.REPORT:
             self.report += data.decode(errors="replace")
         elif self._keep(data) and childFD == _STDOUT and self.connection is not None:
             self.connection.dataReceived(data)
 
     def processExited(self, reason: Failure) -> None:
         if reason.value.signal:  # type: ignore[union-attr]
-            self.transport.loseConnection()  # with the keeper killed, the pipes might never close
+            self.transport.loseConnection()  # with no supervisor, the pipes might never close
 
     def processEnded(self, reason: Failure) -> None:
         if self.connection is not None:
@@ -74,13 +74,15 @@ class BotProcess(ProcessProtocol):
 
     def _keep(self, data: bytes) -> bool:
         """Write to the file, and say whether the bot is still within its limit."""
-        if self._room_left >= 0 and not self._log.closed:
-            self._log.write(data[: self._room_left])
-            self._room_left -= len(data)
-            if self._room_left < 0:
+        if self._bytes_left >= 0 and not self._log.closed:
+            self._log.write(data[: self._bytes_left])
+            self._bytes_left -= len(data)
+            if self._bytes_left < 0:
                 self._log.write(b"\n")
-                self._flooded(f"It wrote over {self._terms.file.output_bytes:,} bytes of output.")
-        return self._room_left >= 0
+                self._on_overflow(
+                    f"It wrote over {self._terms.file.output_bytes:,} bytes of output."
+                )
+        return self._bytes_left >= 0
 
 
 class _Pipes:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gameserver.tools.contests.director import Director
+from gameserver.tools.contests.console import TournamentConsole
 from gameserver.tools.contests.terms import HOST, read_terms
 
 
@@ -35,7 +35,7 @@ def tournament(file: Path, out: Path, host: str, port: int, serve: bool) -> None
         name = "searcher"
         command = "gameserver searcher {host} {port}"
     """
-    if missing := Director(read_terms(file), out, (host, port)).run(serve):
+    if missing := TournamentConsole(read_terms(file), out, (host, port)).run(serve):
         raise click.ClickException(
             f"The standings lack {missing} of the games. Run this again to play them."
         )

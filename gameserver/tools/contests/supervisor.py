@@ -1,4 +1,4 @@
-"""Runs one bot, and ends it and all that it started once it exits or the tournament lets go.
+"""Runs one bot, and ends it and all that it started once it exits or the tournament says so.
 
 This is a script, which imports nothing of ours so as to start quickly. Its arguments are the bot's
 command. Being a process of its own, it still does its job after the tournament has been killed.
@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import psutil
 
-LIFELINE = 3
+STOP = 3
 """A pipe from the tournament, on which nothing ever comes but its end."""
 REPORT = 4
 """A pipe to the tournament, for a sentence on how the bot ended by itself."""
@@ -22,7 +22,7 @@ REPORT = 4
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def keep(command: list[str]) -> None:
+def supervise(command: list[str]) -> None:
     os.setsid()  # what the terminal or a supervisor sends to the tournament's group must miss us
     if sys.platform == "linux":  # orphans become ours, so none gets away by forking twice
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -38,8 +38,8 @@ def keep(command: list[str]) -> None:
         return
     try:
         while bot.poll() is None:
-            readable, _, _ = select.select([LIFELINE, signals], [], [])
-            if LIFELINE in readable or set(os.read(signals, 512)) != {signal.SIGCHLD}:
+            readable, _, _ = select.select([STOP, signals], [], [])
+            if STOP in readable or set(os.read(signals, 512)) != {signal.SIGCHLD}:
                 return
         _report(_describe(bot.returncode))
     finally:
@@ -71,4 +71,4 @@ def _end_all(group: int) -> None:
 
 
 if __name__ == "__main__":
-    keep(sys.argv[1:])
+    supervise(sys.argv[1:])

@@ -25,46 +25,40 @@ from gameserver.tools.contests.tournament import Results, Tournament
 _WIDEST_CROSSTABLE = 12
 
 
-class Director:
+class TournamentConsole:
     def __init__(self, terms: Terms, out: Path, address: tuple[str, int]) -> None:
-        from twisted.internet import reactor  # importing it installs it
-
-        self._reactor: Any = reactor
         self._terms = terms
         self._pairings = schedule(terms)
         self._folder = ResultsFolder(out)
         self._folder.adopt(terms.fixed())
-        self._tournament = Tournament(reactor, terms, self._folder, address)
+        self._tournament = Tournament(terms, self._folder, address)
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         self._console = Console(markup=False, highlight=False, emoji=False)
-        self._interrupted: Deferred[None] = Deferred()
 
     def run(self, keep_serving: bool) -> int:
         """Play what is missing, and give the number of games that still are."""
+        from twisted.internet import reactor as installed  # importing it installs it
+
+        reactor: Any = installed
         ending: list[Any] = []
 
         def begin() -> None:
             for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: self._reactor.callFromThread(self._interrupt))
-            work = Deferred.fromCoroutine(self._direct(keep_serving))
-            work.addBoth(ending.append).addBoth(lambda _: self._reactor.stop())
+                signal.signal(number, lambda *_: reactor.callFromThread(self._tournament.stop))
+            work = Deferred.fromCoroutine(self._complete(keep_serving))
+            work.addBoth(ending.append).addBoth(lambda _: reactor.stop())
 
         with (self._folder.path / "tournament.log").open("a", encoding="utf-8") as log:
             globalLogBeginner.beginLoggingTo([textFileLogObserver(log)], redirectStandardIO=False)
             self._tournament.daemon.startService()
-            self._reactor.callWhenRunning(begin)
-            self._reactor.run()
+            reactor.callWhenRunning(begin)
+            reactor.run()
         (missing,) = ending
         if not isinstance(missing, int):
             missing.raiseException()
         return int(missing)
 
-    def _interrupt(self) -> None:
-        self._tournament.stop()
-        if not self._interrupted.called:
-            self._interrupted.callback(None)
-
-    async def _direct(self, keep_serving: bool) -> int:
+    async def _complete(self, keep_serving: bool) -> int:
         tournament = self._tournament
         try:
             await tournament.open()
@@ -77,9 +71,9 @@ class Director:
                     self._folder.save_replay, pairing, match.id
                 )
             self._publish(results)
-            if keep_serving and not tournament.is_stopping:
+            if keep_serving and not tournament.stopped.called:
                 self._say(f"The replays are at {tournament.url} until you press Ctrl-C.")
-                await self._interrupted
+                await tournament.stopped
             return len(self._pairings) - len(results)
         finally:
             await tournament.daemon.stopService()
@@ -92,11 +86,11 @@ class Director:
         with Progress(*columns, console=self._console, transient=True, disable=not is_shown) as bar:
             task = bar.add_task("Games", total=total, completed=total - len(due))
 
-            def herald(pairing: Pairing, outcome: Outcome | None, why: str) -> None:
+            def on_result(pairing: Pairing, outcome: Outcome | None, why: str) -> None:
                 self._say(f"{pairing}: {_verdict(pairing, outcome, why)}")
                 bar.advance(task)
 
-            await self._tournament.play(due, herald)
+            await self._tournament.play(due, on_result)
 
     def _publish(self, results: Results) -> None:
         ranking = standings.rank(self._terms.bots, results)

@@ -1,4 +1,4 @@
-"""A bot's way into its match: a listener for one connection, which is how the bot is known."""
+"""A listener for one bot in one match. It takes one connection, which is how the bot is known."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,8 +23,8 @@ from gameserver.framework.wire.network import Factory, Network
 from gameserver.tools.contests.terms import HOST, Bot, Terms
 
 
-class Entrance(Listener):
-    """It tells `noted` of the connection's faults, and `closed` of its end."""
+class BotListener(Listener):
+    """It tells `on_fault` of the connection's faults, and `on_close` of its end."""
 
     connection: Connection | None = None
     _port: IListeningPort | None = None
@@ -36,8 +36,8 @@ class Entrance(Listener):
         bot: Bot,
         account: int,
         room: int,
-        noted: Callable[[str], None],
-        closed: Callable[[Reason, str | None], None],
+        on_fault: Callable[[str], None],
+        on_close: Callable[[Reason, str | None], None],
     ) -> None:
         is_engine = bot.protocol == "pbrain"
         traits = Traits() if is_engine else XMLBOT.traits
@@ -52,9 +52,10 @@ class Entrance(Listener):
             ListenerPlan(bot.name, protocol, "", game, XmlBotSettings(), {game: terms.options})
         )
         self.core, self._network = network.core, network
-        self.noted, self.closed = noted, closed
+        self.on_fault, self.on_close = on_fault, on_close
 
-    def listen(self, reactor: Any) -> int:
+    def listen(self) -> int:
+        reactor: Any = self.core.time.reactor
         self._port = port = reactor.listenTCP(0, _Factory(self), interface=HOST)
         return int(port.getHost().port)
 
@@ -73,21 +74,21 @@ class Entrance(Listener):
 
 
 class _Factory(Factory):
-    listener: Entrance
+    listener: BotListener
 
     def buildProtocol(self, addr: IAddress | None) -> Connection | None:
         return self.listener.connect(addr)
 
 
 class _WatchedConnection(Connection):
-    listener: Entrance
+    listener: BotListener
 
     def note(self, text: str) -> None:
-        self.listener.noted(text[:1000])
+        self.listener.on_fault(text[:1000])
 
     def close(self, cause: Reason, fault: str | None = None) -> None:
         if not self.is_closing:
-            self.listener.closed(cause, fault)  # first, so that the fault goes on the record
+            self.listener.on_close(cause, fault)  # first, so that the fault goes on the record
             super().close(cause, fault)
 
 
