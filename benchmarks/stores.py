@@ -19,7 +19,7 @@ from gameserver.framework.rules.entries import ENTRY, OPENING
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.sqlite import DataFolder
-from gameserver.tools.load.engine import PATIENCE, running_engine
+from gameserver.tools.load.engine import TIMEOUT, running_engine
 from gameserver.tools.load.turns import SHORTEST_GAME, seat_players
 
 _MATCHES_PER_COMMIT = 5000
@@ -67,7 +67,7 @@ def _play_one_match(folder: Path) -> None:
     with daemon(folder, config) as server, running_engine() as engine:
         script = seat_players(engine, "xmlbot", server.addresses["xmlbot"], 1, SHORTEST_GAME, None)
         engine.start()
-        engine.measure(PATIENCE, SHORTEST_GAME + 1)
+        engine.measure(TIMEOUT, SHORTEST_GAME + 1)
         if engine.finish() or not script.finished:
             raise BenchmarkError(f"the archive's match was not played: {dict(engine.errors)}")
 

@@ -25,7 +25,7 @@ class BoardgamePlayer(Player[bytes]):
         self._match = ""
 
     def enter(self) -> None:
-        self.dial(self.script.address, Payloads(self.write))
+        self.connect(self.script.address, Payloads(self.write))
         self.write(handshake(self.script.address, "/socket.io/?EIO=4&transport=websocket"))
 
     def send_move(self, x: int, y: int) -> None:

@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 
 from benchmarks.clients.frames import Payloads, binary
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.tools.load.engine import PATIENCE, Address, Engine, Line
+from gameserver.tools.load.engine import TIMEOUT, Address, Client, Engine
 from gameserver.tools.load.relay import Racer, Room
 from gameserver.tools.load.turns import Player, Script
 from gameserver.tools.load.websocket import handshake
@@ -20,7 +20,7 @@ _SWITCH_OBJECT, _ROOT = 0xFF, 0  # schema patches
 _SIZE = 15
 
 
-class Guest(Line[bytes]):
+class Guest(Client[bytes]):
     @abstractmethod
     def told(self, kind: bytes, values: list[int]) -> None: ...
 
@@ -29,12 +29,12 @@ class Guest(Line[bytes]):
 
     def join(self, address: Address, how: str) -> str:
         """Reserve a seat by "create/KIND" or "joinById/ROOM", take it, and give the room's id."""
-        with closing(HTTPConnection(*address, timeout=PATIENCE)) as http:
+        with closing(HTTPConnection(*address, timeout=TIMEOUT)) as http:
             http.request("POST", f"/matchmake/{how}", b"{}", {"Content-Type": "application/json"})
             seat = json.load(http.getresponse())
         if "sessionId" not in seat:
             raise UnexpectedMessage(f"no seat was reserved: {seat}")
-        self.dial(address, Payloads(self.write))
+        self.connect(address, Payloads(self.write))
         self.write(handshake(address, "/{processId}/{roomId}?sessionId={sessionId}".format(**seat)))
         return str(seat["roomId"])
 

@@ -20,7 +20,7 @@ from gameserver.framework.wire.codec import Decoder, ProtocolError
 M = TypeVar("M")
 Address = tuple[str, int]
 
-PATIENCE = 30.0
+TIMEOUT = 30.0
 
 now = time.perf_counter
 
@@ -64,7 +64,7 @@ class Engine:
 
     def wait_until(self, condition: Callable[[], object], what: str) -> None:
         """For setting up. Raises `UnexpectedMessage` if that fails."""
-        self._spin(now() + PATIENCE, lambda: condition() or self.errors)
+        self._spin(now() + TIMEOUT, lambda: condition() or self.errors)
         if self.errors or not condition():
             raise UnexpectedMessage(f"{what} failed: {next(iter(self.errors), 'no answer came')}")
 
@@ -85,7 +85,7 @@ class Engine:
     def finish(self) -> dict[str, int]:
         """Wait for what is owed, so that a server cannot look fast by dropping it."""
         self.is_running = False
-        self._spin(now() + PATIENCE / 3, lambda: not self.awaited or self.errors)
+        self._spin(now() + TIMEOUT / 3, lambda: not self.awaited or self.errors)
         if self.awaited and not self.errors:
             self.errors["a message never came"] += self.awaited
         return dict(self.errors)
@@ -111,7 +111,7 @@ def running_engine() -> Iterator[Engine]:
         engine.selector.close()
 
 
-class Line(ABC, Generic[M]):
+class Client(ABC, Generic[M]):
     """One client. Whatever it raises as `UnexpectedMessage` is counted, and ends it."""
 
     def __init__(self, engine: Engine) -> None:
@@ -121,9 +121,9 @@ class Line(ABC, Generic[M]):
     @abstractmethod
     def received(self, message: M) -> None: ...
 
-    def dial(self, address: Address, decoder: Decoder[M]) -> None:
+    def connect(self, address: Address, decoder: Decoder[M]) -> None:
         self._decoder = decoder
-        self._socket = sock = socket.create_connection(address, PATIENCE)
+        self._socket = sock = socket.create_connection(address, TIMEOUT)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         sock.setblocking(False)
         self.engine.selector.register(sock, selectors.EVENT_READ, self._read)
@@ -135,7 +135,7 @@ class Line(ABC, Generic[M]):
         except OSError as error:
             self._fail(error)
 
-    def hang_up(self) -> None:
+    def close(self) -> None:
         if self._socket is not None:
             self.engine.selector.unregister(self._socket)
             self._socket.close()
@@ -157,4 +157,4 @@ class Line(ABC, Generic[M]):
 
     def _fail(self, error: Exception) -> None:
         self.engine.errors[printable(str(error))[:200]] += 1
-        self.hang_up()
+        self.close()

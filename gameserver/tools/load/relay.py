@@ -12,7 +12,7 @@ from gameserver.codecs.objectpackets.codec import STREAM_HEADER, PacketDecoder, 
 from gameserver.codecs.superlab import messages as frames
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.tools.load.engine import Address, Engine, Line, now
+from gameserver.tools.load.engine import Address, Client, Engine, now
 
 M = TypeVar("M")
 
@@ -31,7 +31,7 @@ class Room:
         return racer in self.racers.values()
 
 
-class Racer(Line[M]):
+class Racer(Client[M]):
     """Numbers its positions, and checks that everyone's reach it, each once and in order."""
 
     hears_itself: bool
@@ -80,7 +80,7 @@ class SuperLabRacer(Racer[frames.Frame]):
     hears_itself = True
 
     def enter(self, address: Address) -> None:
-        self.dial(address, FrameDecoder(from_server=True))
+        self.connect(address, FrameDecoder(from_server=True))
         self.write(encode(frames.Join(b"load")))
 
     def start_race(self) -> None:
@@ -110,7 +110,7 @@ class ObjectPacketsRacer(Racer[packets.Packet]):
     def enter(self, address: Address) -> None:
         self._encode = PacketWriter().encode
         self._others: set[int] = set()
-        self.dial(address, PacketDecoder(from_server=True))
+        self.connect(address, PacketDecoder(from_server=True))
         self.write(STREAM_HEADER + self._encode(packets.ConnectPlayer("load")))
         self.write(self._encode(packets.EntityColor(-1, 1, 1, 1, 1)))  # its echo tells us our id
 

@@ -8,7 +8,7 @@ from functools import cache
 from random import random
 from typing import TypeVar
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from gameserver.codecs.gomokujson.client import fetch_uuid
 from gameserver.codecs.native.http import PATH
@@ -16,8 +16,8 @@ from gameserver.codecs.xmlbot import messages as xml
 from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.tools.load.engine import Address, Engine, Line, now
-from gameserver.tools.load.websocket import TextFrames, frame, handshake
+from gameserver.tools.load.engine import Address, Client, Engine, now
+from gameserver.tools.load.websocket import JsonFrames, frame, handshake
 
 M = TypeVar("M")
 Point = tuple[int, int]
@@ -45,7 +45,7 @@ class Script:
     finished: int = 0
 
 
-class Player(Line[M]):
+class Player(Client[M]):
     """Times each move until it is acknowledged, and checks each that it hears of."""
 
     def __init__(self, script: Script, name: str) -> None:
@@ -102,7 +102,7 @@ class Player(Line[M]):
 
 class XmlPlayer(Player[xml.Message | xml.Bad]):
     def enter(self) -> None:
-        self.dial(self.address, MessageDecoder())
+        self.connect(self.address, MessageDecoder())
         self.write(encode(xml.Hello("1", "player", self.name, game="gomoku")))
 
     def send_move(self, x: int, y: int) -> None:
@@ -123,7 +123,7 @@ class XmlPlayer(Player[xml.Message | xml.Bad]):
                 if self.seat == 1 and self.step == len(self.script.moves) - 1:
                     self.played(self.script.moves[-1])  # XB-9
                 self.ended(message.winner == self.name)
-                self.hang_up()
+                self.close()
                 self.enter()
             case _:
                 raise UnexpectedMessage(f"the server sent {message}")
@@ -135,7 +135,7 @@ _XML_RECEIPT = encode(xml.Confirmation("1"))
 
 class JsonPlayer(Player[Json]):
     def open(self, path: str, greeting: Json) -> None:
-        self.dial(self.address, TextFrames(from_json, lambda: self.say(greeting)))
+        self.connect(self.address, JsonFrames(lambda: self.say(greeting)))
         self.write(handshake(self.address, path))
 
     def say(self, message: Json) -> None:

@@ -3,14 +3,13 @@
 import base64
 import os
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
+from pydantic_core import from_json
 from websockets.frames import Frame, Opcode
 
+from gameserver.framework.values import Json
 from gameserver.framework.wire.client import netloc
 from gameserver.framework.wire.codec import ProtocolError
-
-M = TypeVar("M")
 
 _WHOLE_TEXT = 0x81
 _PING = b"\x89\x00"  # which the server needs no answer to
@@ -28,11 +27,10 @@ def frame(payload: bytes) -> bytes:
     return Frame(Opcode.TEXT, payload).serialize(mask=True)
 
 
-class TextFrames(Generic[M]):
+class JsonFrames:
     """Reads the handshake's reply, calls `opened`, and then reads unfragmented text frames."""
 
-    def __init__(self, parse: Callable[[bytes], M], opened: Callable[[], None]) -> None:
-        self._parse = parse
+    def __init__(self, opened: Callable[[], None]) -> None:
         self._opened: Callable[[], None] | None = opened
         self._data = b""
 
@@ -45,7 +43,7 @@ class TextFrames(Generic[M]):
             opened, self._opened = self._opened, None
             opened()
 
-    def next_message(self) -> M | None:
+    def next_message(self) -> Json:
         while self._data.startswith(_PING):
             self._data = self._data[len(_PING) :]
         data = self._data
@@ -60,7 +58,7 @@ class TextFrames(Generic[M]):
         if len(data) < start + length:
             return None
         self._data = data[start + length :]
-        return self._parse(data[start : start + length])
+        return from_json(data[start : start + length])
 
     @property
     def buffered(self) -> int:
