@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable
+from itertools import cycle
 from random import Random
 
 from gameserver.codecs.gomokujson import notices, requests
@@ -13,6 +14,7 @@ from gameserver.codecs.superlab import messages as frames
 from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver
+from gameserver.contests.board import Board
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.wire.client import UnexpectedMessage
@@ -24,7 +26,7 @@ Point = tuple[int, int]
 
 _BUSY = "Someone else is using the room, and the demo will not play against them."
 _TRUSTED_WALK = 12
-_STRIDE = 0.15  # seconds, so that the real-time matches are worth replaying
+_PAUSE = 0.15  # seconds, so that the real-time matches are worth replaying
 
 
 def race_maze(address: Address, names: Names, random: Random) -> None:
@@ -48,7 +50,7 @@ def _explore(racer: SuperLabClient, random: Random) -> None:
     if (start := go((255, 255))) == (255, 255):  # there is no referee
         for step in range(_TRUSTED_WALK):
             go((step // 2, (step + 1) // 2))
-            time.sleep(_STRIDE)
+            time.sleep(_PAUSE)
         racer.send(frames.Win())
         racer.wait_for(frames.Win)
         return
@@ -78,22 +80,13 @@ def play_paper_soccer(address: Address, names: Names, random: Random) -> None:
             raise UnexpectedMessage(_BUSY)
         second.params()
         referee = Referee.start(Rules(PaperSoccer), Pitch(**params.map), "", 2)
-        mover, waiter = first, second
-        while True:
-            mover.move(_random_turn(referee, random))
+        for seat, mover, waiter in cycle([(0, first, second), (1, second, first)]):
+            board = Board(referee, seat)
+            while board.is_my_turn:
+                board.take(random.choice(board.legal_steps()))
+            mover.move(board.taken)
             if isinstance(waiter.opponent(), GameOver):
                 return
-            mover, waiter = waiter, mover
-
-
-def _random_turn(referee: Referee, random: Random) -> list[int]:
-    (seat,) = referee.position.on_turn
-    directions = []
-    while True:
-        step = random.choice(referee.legal_actions(seat) or [])
-        directions.append(step.args["direction"])
-        if referee.play(seat, [step]).ends_turn:
-            return directions
 
 
 def play_gomoku(address: Address, names: Names, random: Random) -> None:
@@ -140,7 +133,7 @@ def race_for_coins(address: Address, names: Names, random: Random) -> None:
             taker, other = random.sample([first, second], 2)
             other.send(packets.EntityPosition(-1, x - 2, y / 2, 0, 0))
             taker.send(packets.EntityPosition(-1, x, y, 0, 0))
-            time.sleep(_STRIDE)
+            time.sleep(_PAUSE)
             scores[taker] += 1
             taker.send(packets.RemoveEntity(coin), packets.Score(-1, scores[taker]))
             other.wait_for(packets.Score)

@@ -1,6 +1,7 @@
 """A bot as an ordinary `native` client, which knows only what its own seat is shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 
@@ -15,20 +16,12 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.bots.search import search
 
-Strategy = Callable[[NativeClient, notices.Scene], Action]
+Strategy = Callable[[NativeClient, notices.Scene], Action | None]
+"""Gives None if the turn has gone by, or the game offers the seat nothing."""
 
 
 def at_random(random: Random) -> Strategy:
-    def choose(client: NativeClient, scene: notices.Scene) -> Action:
-        if actions := client.legal_actions():
-            return random.choice(actions)
-        raise NoMove
-
-    return choose
-
-
-class NoMove(Exception):
-    """The turn has gone by, or the game offers the seat nothing."""
+    return lambda client, _: random.choice(legal) if (legal := client.legal_actions()) else None
 
 
 @dataclass(frozen=True)
@@ -38,7 +31,7 @@ class TreeSearch:
     playouts: int
     seconds: float
 
-    def __call__(self, client: NativeClient, scene: notices.Scene) -> Action:
+    def __call__(self, client: NativeClient, scene: notices.Scene) -> Action | None:
         match = scene.room.match
         assert match is not None
         assert scene.seat is not None
@@ -66,7 +59,8 @@ def play_match(client: NativeClient, strategy: Strategy) -> notices.Ended | None
             case notices.Started() | notices.Recorded():
                 _move_if_due(client, strategy)
             case notices.Undo(type="undo_asked", player=asker) if asker.id != me:
-                _unless_too_late(lambda: client.ask(requests.AnswerUndo(agree=True), notices.Ok))
+                with _unless_too_late():
+                    client.ask(requests.AnswerUndo(agree=True), notices.Ok)
             case notices.RoomChanged(change="left" | "lost" | "kicked", player=gone, room=room):
                 if gone.id == me or (len(room.members) == 1 and room.match is None):
                     return None
@@ -75,21 +69,17 @@ def play_match(client: NativeClient, strategy: Strategy) -> notices.Ended | None
 
 
 def _move_if_due(client: NativeClient, strategy: Strategy) -> None:
-    def move() -> None:
+    with _unless_too_late():
         scene = client.look()
-        if scene.seat in scene.on_turn:
-            action = strategy(client, scene)
+        if scene.seat in scene.on_turn and (action := strategy(client, scene)):
             client.act(action.name, **action.args)
 
-    _unless_too_late(move)
 
-
-def _unless_too_late(request: Callable[[], object]) -> None:
+@contextmanager
+def _unless_too_late() -> Iterator[None]:
     """The match may have moved on while the bot thought. The news of that is waiting."""
     try:
-        request()
-    except NoMove:
-        pass
+        yield
     except Refused as refusal:
         if refusal.code not in (Code.OUT_OF_TURN, Code.CONFLICT):
             raise UnexpectedMessage(f"The bot cannot play this game: {refusal}") from None
