@@ -139,7 +139,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
 
     def welcome(self, welcome: Welcome) -> None:  # GJ-6
         self.connection.greeted()
-        now = str(int(self.core.time.reactor.seconds()))
+        now = str(int(self.core.time.wall()))
         user = people.user_id(welcome.player)
         self.send(notices.Login(isLogin=True, msg="You are logged in.", time=now, userId=user))
         self.announce()

@@ -92,7 +92,7 @@ class Match:
 
     def begin(self, room: RoomTerms, opening: Opening, book: Sequence[Acted]) -> None:
         """`book` is an opening that the referee has played already."""
-        self._recorder.open(room, opening, self.info.refereed, self._time.reactor.seconds())
+        self._recorder.open(room, opening, self.info.refereed, self._time.wall())
         for seat, player in enumerate(self.info.players):
             self._recorder.seat(seat, player)
         for entry in book:
@@ -126,7 +126,7 @@ class Match:
             alarm.discard()
         if self._undo is not None:
             self._undo.close()
-        self._recorder.close(outcome, self._time.reactor.seconds())
+        self._recorder.close(outcome, self._time.wall())
 
     def flush(self) -> None:
         self._recorder.flush()
