@@ -30,8 +30,9 @@ from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.addresses import THIS_MACHINE
-from gameserver.framework.wire.listener import PROXY_PREFIX, ListenerPlan
+from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
+from gameserver.framework.wire.proxy_header import PROXY_PREFIX
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")

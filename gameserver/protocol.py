@@ -39,7 +39,7 @@ from gameserver.framework.wire.client import (
 )
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.http import HttpAdapter, Request, Response
+from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel, why_not_these
@@ -63,6 +63,7 @@ __all__ = [
     "Encoding",
     "Entry",
     "Envelope",
+    "FileStream",
     "Goodbye",
     "HttpAdapter",
     "Json",

@@ -20,7 +20,7 @@ from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 from gameserver.framework.wire.handler import Handler
 from gameserver.framework.wire.intake import Input, Intake
-from gameserver.framework.wire.listener import PROXY_PREFIX, Listener
+from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.metering import metered
 from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_SECONDS, Pacer
@@ -65,7 +65,7 @@ class Connection(Scheduled):
         """Whom its costs are charged to: the client's address, or with IPv6 its /64."""
         self.is_local = False
         """Whether the client is on this machine, and so spared the limits on an address."""
-        self.is_closing = False
+        self.is_closing = self.has_proxy_header = False
         self.is_traced = listener.plan.trace
         self._scheduler = scheduler
         self._sources = sources
@@ -165,7 +165,6 @@ class Connection(Scheduled):
         elif not self.is_closing:
             self.hold()
             self._when_sent, self._kept = then, kept
-            self._deadline.after(self._limits.message_time)
             self._scheduler.flush_soon(self)
 
     def write(self, data: Bytes) -> None:
@@ -291,9 +290,8 @@ class Connection(Scheduled):
         sockets.tune(transport, self._limits.keepalive)
         self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
         self._output = open_output(transport, self)
-        plan = self.listener.plan
-        is_proxied = plan.endpoint.startswith(PROXY_PREFIX)
-        self.speak(ProxyHeader(self) if is_proxied else plan.protocol.adapter(self))
+        first = ProxyHeader if self.has_proxy_header else self.listener.plan.protocol.adapter
+        self.speak(first(self))
 
     def dataReceived(self, data: bytes) -> None:
         if self.is_closing:
@@ -418,7 +416,10 @@ class Connection(Scheduled):
     def wrote(self) -> None:
         if len(self._output.backlog) > self._limits.backlog_bytes:
             self.cut_off("It has fallen too far behind in reading.")
-        elif (then := self._when_sent) is None or self._output.is_blocked or self._pending.size:
+        elif (then := self._when_sent) is None:
+            self._weigh()
+        elif self._output.is_blocked or self._pending.size:
+            self._deadline.after(self._limits.message_time)
             self._weigh()
         else:
             self._when_sent = None
@@ -442,7 +443,7 @@ class Connection(Scheduled):
 
     def ping_if_silent(self) -> None:
         if not self._has_written:
-            self.write(self.adapter.ping())
+            self.write(self.adapter.keepalive_bytes())
         self._has_written = False
 
     def postpone_flush(self) -> None:

@@ -40,7 +40,7 @@ class Handler(ABC, Generic[In]):
     def timed_out(self, why: str) -> Ignored:
         """The greeting, or the rest of a message, is overdue. This must close the connection."""
 
-    def ping(self) -> Bytes:
+    def keepalive_bytes(self) -> Bytes:
         """Bytes that mean nothing, sent after a long silence so that no proxy gives up."""
         return b""
 

@@ -13,9 +13,6 @@ from gameserver.framework.wire.protocol import WireProtocol
 
 T = TypeVar("T")
 
-PROXY_PREFIX = "haproxy:"
-"""An endpoint that begins so speaks the PROXY protocol."""
-
 
 @dataclass(frozen=True)
 class ListenerPlan:

@@ -121,3 +121,20 @@ class Factory(ServerFactory[Connection]):
 
     def logPrefix(self) -> str:
         return self.listener.plan.name
+
+
+class ProxiedFactory(ServerFactory[Connection]):
+    """The same listener, on a port where each connection begins with a PROXY header."""
+
+    noisy = False
+
+    def __init__(self, plain: Factory) -> None:
+        self._plain = plain
+
+    def buildProtocol(self, addr: IAddress | None) -> Connection | None:
+        if (connection := self._plain.buildProtocol(addr)) is not None:
+            connection.has_proxy_header = True
+        return connection
+
+    def logPrefix(self) -> str:
+        return self._plain.logPrefix()

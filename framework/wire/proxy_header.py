@@ -14,6 +14,9 @@ from gameserver.framework.wire.handler import Handler
 if TYPE_CHECKING:
     from gameserver.framework.wire.connection import Connection
 
+PROXY_PREFIX = "haproxy:"
+"""An endpoint that begins so speaks this protocol."""
+
 _TEXT = b"PROXY "
 _LINE = re.compile(rb"PROXY (?:UNKNOWN.*|TCP[46] (\S+) \S+ \d{1,5} \d{1,5})")
 _MAX_LINE = 107

@@ -147,7 +147,7 @@ class WebSocketAdapter(Adapter[In, Out]):
     def encode(self, message: Out) -> bytes:
         return text_frame(self.render(message))
 
-    def ping(self) -> bytes:
+    def keepalive_bytes(self) -> bytes:
         return _PING
 
     def farewell(self) -> bytes:

@@ -52,6 +52,28 @@ def test_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     assert plan(tmp_path, 'data = "mängud"\n', encoding, newline).data.name == "mängud"
 
 
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (listen("web", origins=["example.org"]), "as a scheme and a host"),
+        (listen("web", origins=["https://example.org/game"]), "as a scheme and a host"),
+        (listen("web", origins=["https://*.example.org"]), "as a scheme and a host"),
+        (listen("web", hosts=["https://example.org"]), "as a name alone"),
+        (listen("web", trusted_proxies=["nginx"]), r"\[\[listen\]\] 1: trusted_proxies"),
+    ],
+)
+def test_a_setting_that_could_never_work_is_refused_with_the_cure(tmp_path, text, complaint):
+    with pytest.raises(ConfigError, match=complaint):
+        plan(tmp_path, text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_rule_module_in_another_encoding_is_told_to_be_utf8(tmp_path, encoding):
+    (tmp_path / "rules.py").write_text('\n\nname = "mäng"\n', encoding)
+    with pytest.raises(ConfigError, match="Save the file as UTF-8"):
+        make_plan(games=[tmp_path / "rules.py"])
+
+
 def test_legacy_encoding_is_named_rather_than_guessed(tmp_path):
     with pytest.raises(ConfigError, match="line 2 is not UTF-8"):
         plan(tmp_path, '\ndata = "mängud"\n', "cp1252")
@@ -62,7 +84,7 @@ def test_legacy_encoding_is_named_rather_than_guessed(tmp_path):
     [
         ("data = ", "Invalid value"),
         ("dat = 'x'", "unknown key 'dat'. Did you mean 'data'?"),
-        ("[listen]\nprotocol = 'web'", "listen: Input should be a valid list"),
+        ("[listen]\nprotocol = 'web'", "write [[listen]]"),
         ("[limits]\nroom = 1", "limits.room: unknown key"),
         ("[limits]\nrooms = 0", "limits.rooms: Input should be greater than or equal to 1"),
         ("[options.chess]", "unknown game 'chess'"),

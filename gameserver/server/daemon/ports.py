@@ -13,8 +13,8 @@ from twisted.internet.interfaces import IListeningPort
 from twisted.python.failure import Failure
 
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.wire.listener import PROXY_PREFIX
-from gameserver.framework.wire.network import Factory
+from gameserver.framework.wire.network import Factory, ProxiedFactory
+from gameserver.framework.wire.proxy_header import PROXY_PREFIX
 
 _TLS = ("ssl:", "tls:")
 _SECURE = {"tcp": "tls", "http": "https", "ws": "wss"}
@@ -24,20 +24,24 @@ def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
     """Start listening, and note the listener's address on it."""
     plan = factory.listener.plan
     inner = plan.endpoint.removeprefix(PROXY_PREFIX)
-    if inner != plan.endpoint and inner.startswith(_TLS):
+    is_proxied = inner != plan.endpoint
+    if is_proxied and inner.startswith(_TLS):
         raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: let the proxy do the TLS")
     results: list[IListeningPort | Failure] = []
     try:
         with contextlib.chdir(folder):  # for the files that an endpoint names
             endpoint = serverFromString(reactor, _with_backlog(_anchored(inner, folder)))
-            endpoint.listen(factory).addBoth(results.append)
+            endpoint.listen(ProxiedFactory(factory) if is_proxied else factory).addBoth(
+                results.append
+            )
     except Exception as error:
         results.append(Failure(error))
     match results:
         case [Failure(value=why)]:
             raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: {_cause(why)}")
         case [port] if not isinstance(port, Failure):
-            factory.listener.url = _url(port, plan.protocol.scheme, inner)
+            scheme = "haproxy" if is_proxied else plan.protocol.scheme
+            factory.listener.url = _url(port, scheme, inner)
             return port
     raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
 

@@ -84,3 +84,39 @@ def test_names_of_encodings_that_clients_make_up_are_not_remembered():
     assert exchange("gomokujson", LOGIN + head + body)[0] == [200]
     assert b"not a known" in exchange("xmlbot", b'<?xml encoding="madeup2"?>')[1].transport.value()
     assert [name for name in encodings._cache if "madeup" in name] == []
+
+
+def test_a_target_may_be_a_whole_url():
+    assert exchange("web", GET.replace(b"/healthz", b"HTTP://x:80/healthz?a=/b"))[0] == [200]
+
+
+def test_a_body_with_two_lengths_is_refused_and_nothing_after_it_is_read():
+    head = b"Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n"
+    statuses, peer = exchange("gomokujson", LOGIN + head + b"0\r\n\r\n" + GET)
+    assert (statuses, peer.is_closed) == ([400], True)
+
+
+def test_a_response_is_dated():
+    assert (
+        b"\r\nDate: Thu, 01 Jan 1970 00:00:00 GMT\r\n" in exchange("web", GET)[1].transport.value()
+    )
+
+
+def test_a_repeated_header_is_one_list():
+    request = handshake("/ws").replace(b"Sec-", b"Connection: keep-alive\r\nSec-", 1)
+    assert exchange("web", request)[0] == [101]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "status", "header"),
+    [
+        (b"Connection: Upgrade", b"Connection: keep-alive", 426, b"Upgrade: websocket"),
+        (b"Upgrade: websocket", b"Accept: */*", 426, b"Upgrade: websocket"),
+        (b"GET", b"PUT", 405, b"Allow: GET"),
+        (b"Version: 13", b"Version: 8", 400, b"Sec-WebSocket-Version: 13"),
+    ],
+)
+def test_a_refused_handshake_says_what_would_be_taken(right, wrong, status, header):
+    statuses, peer = exchange("web", handshake("/ws").replace(right, wrong))
+    assert statuses == [status]
+    assert b"\r\n%s\r\n" % header in peer.transport.value()

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,3 +86,19 @@ def test_chat_is_slowed_to_what_a_slow_link_can_carry(peer):
     assert 100 < len(heard) <= 2 * 64
     peer.rig.wait(10)
     assert len(heard) + sum(isinstance(each, notices.Chat) for each in peer.read()) == 600
+
+
+def test_a_silent_socket_is_pinged_before_a_proxy_would_give_up(peer):
+    peer.send(requests.Hello())
+    for _ in range(5):
+        peer.transport.clear()
+        peer.rig.wait(41)
+        assert peer.transport.value().startswith(b"\x89\x00")
+        peer.write(frame(b"", Opcode.PONG))
+    peer.send(requests.ListGames())
+    assert isinstance(peer.read()[-1], notices.Games)
+
+
+def test_it_works_without_the_librarys_optional_c_module():
+    code = "import sys; sys.modules['websockets.speedups'] = None; import gameserver.protocol"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

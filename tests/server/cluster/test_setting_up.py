@@ -91,7 +91,7 @@ os._exit(0)
 def test_the_examples_balancer_points_at_the_examples_nodes():
     folder = ROOT / "examples/cluster"
     plans = [make_plan(folder / f"node{n}.toml") for n in (1, 2)]
-    ports = {each.endpoint.split(":")[1] for plan in plans for each in plan.listeners}
+    ports = {each.endpoint.split(":")[-2] for plan in plans for each in plan.listeners}
     assert (
         set(re.findall(r"server \w+ [\d.]+:(\d+)", (folder / "haproxy.cfg").read_text())) == ports
     )

@@ -1,5 +1,6 @@
 """`gameserver matches`, `replay` and `watch`."""
 
+import os
 import re
 import signal
 import subprocess
@@ -129,3 +130,14 @@ def test_watch_lists_follows_and_saves(daemon, demos, stack, tmp_path, is_interr
     watcher.wait(60)
     verdict = "Unfinished" if is_interrupted else f"West {tag} won (own goal)"
     assert f"Result: {verdict}\n" in run("replay", file)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "shown"), [("utf-8", "玩家👩\u200d💻"), ("latin-1", r"\u73a9\u5bb6\U0001f469")]
+)
+def test_a_name_is_printed_as_well_as_the_terminal_allows(daemon, demos, tmp_path, encoding, shown):
+    text = daemon.fetch(f"/api/matches/{demos['gomoku']['id']}/jsonl")[1].decode()
+    (file := tmp_path / "match.jsonl").write_text(text.replace("Ada-", "玩家👩\u200d💻"), "utf-8")
+    result = run_cli("replay", file, env=os.environ | {"PYTHONIOENCODING": encoding})
+    assert (result.returncode, result.stderr) == (0, "")
+    assert shown in result.stdout
