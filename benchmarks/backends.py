@@ -39,8 +39,9 @@ class Backend(ABC):
     @abstractmethod
     def command(self) -> list[str]: ...
 
-    @abstractmethod
-    def is_ready(self) -> bool: ...
+    def is_ready(self) -> bool:
+        with socket.socket() as sock:
+            return sock.connect_ex(("127.0.0.1", self.port)) == 0
 
     def start(self) -> None:
         log, deadline = self.folder / "log", time.monotonic() + _START_TIME
@@ -78,10 +79,6 @@ class Redis(Backend):
         options = f"--port {self.port} --bind 127.0.0.1 --requirepass {PASSWORD} --save"
         return ["redis-server", *options.split(), ""]
 
-    def is_ready(self) -> bool:
-        with socket.socket() as sock:
-            return sock.connect_ex(("127.0.0.1", self.port)) == 0
-
     def tell(self, *command: str) -> None:
         cli = ["redis-cli", "-p", str(self.port), "--no-auth-warning", "-a", PASSWORD, *command]
         subprocess.run(cli, capture_output=True, check=True)
@@ -107,13 +104,34 @@ class Postgres(Backend):
     def is_ready(self) -> bool:
         return not subprocess.run(_call("pg_isready", f"-q -h 127.0.0.1 -p {self.port}")).returncode
 
-    def new_database(self) -> str:
-        """Gives its URL."""
+    def new_database(self, options: str = "") -> str:
+        """Gives its URL. The options are those of `createdb`."""
         server = f"postgresql://gameserver:{PASSWORD}@127.0.0.1:{self.port}"
         name = f"games{next(self._names)}"
-        create = _call("createdb", f"--maintenance-db={server}/postgres {name}")
+        create = _call("createdb", f"--maintenance-db={server}/postgres {options} {name}")
         subprocess.run(create, check=True, capture_output=True)
         return f"{server}/{name}"
+
+
+class PgBouncer(Backend):
+    """In transaction mode, with fewer sessions than it has clients."""
+
+    user = Postgres.user
+
+    def __init__(self, server: Postgres) -> None:
+        super().__init__()
+        (self.folder / "users").write_text(f'"gameserver" "{PASSWORD}"')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def command(self) -> list[str]:
+        return ["pgbouncer", "pgbouncer.ini"]
 
 
 def cluster_table(redis: Redis, database: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,10 +15,12 @@ from gameserver.framework.node import Node
 from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.accounts import Accounts
 from gameserver.framework.storage.database import Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.timing import GameTime
+from gameserver.framework.turns import Turns
 
 S = TypeVar("S", bound=Subscriber)
 
@@ -42,12 +45,15 @@ class Core:
         self.store = database.store
         self.node = node or Node()
         self.bus = Bus()
-        self.journal = Journal(database, time.reactor, self.node.append)
-        self.accounts = Accounts(database, time, limits, in_thread)
+        self.journal = Journal(database, time, self.node.append)
+        self.queries = Turns(1)
+        """For reads that a visitor can make long. Sources take turns at one reader."""
+        self.accounts = Accounts(database, time, limits, in_thread, self.queries)
         services = Services(self.bus, self.journal, time, limits, self.node)
         self.lobby = Lobby(services, self.accounts.index)
+        self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))
         self.directory = self.lobby.directory
-        self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_journal]
+        self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_store]
         """Each gives a status and its cause, if the server is unwell."""
         self._observers: dict[Callable[..., Any], Any] = {}
         self.router = make_router(self) if make_router else Router(self.bus, self.lobby)
@@ -68,5 +74,12 @@ class Core:
         observer: S = self._observers[make]
         return observer
 
-    def _check_journal(self) -> tuple[str, str] | None:
+    def _abort(self, match: str) -> None:
+        for room in list(self.lobby.rooms.values()):
+            if (running := room.info.match) is not None and running.id == match:
+                room.transact(partial(room.close, Reason.INTERRUPTED))
+
+    def _check_store(self) -> tuple[str, str] | None:
+        if self.database.damage:
+            return "damaged", self.database.damage
         return ("cannot store", self.journal.fault) if self.journal.fault else None

@@ -26,6 +26,10 @@ class Node:
         """Whether this node still owns its rooms. Nothing is sent to players while it does not."""
         return True
 
+    def is_leader(self) -> bool:
+        """Whether this node does the work that only one should do."""
+        return True
+
     def extra_time(
         self, connections: Iterable[int | None], allowed: float, overdue: float
     ) -> float:

@@ -1,6 +1,7 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
+from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.lobby.presence import COUNTING_TIME
@@ -25,7 +26,7 @@ from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
-from gameserver.framework.storage.records import Account, MatchSummary, Tally
+from gameserver.framework.storage.records import Account, MatchSummary, Milestone, Tally
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import Json, JsonObject, frozen
@@ -66,6 +67,7 @@ __all__ = [
     "FileStream",
     "Goodbye",
     "HttpAdapter",
+    "JournalObserver",
     "Json",
     "JsonObject",
     "Limits",
@@ -76,6 +78,7 @@ __all__ = [
     "MatchInfo",
     "MatchSummary",
     "Member",
+    "Milestone",
     "Outcome",
     "Pace",
     "Player",

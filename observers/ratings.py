@@ -1,11 +1,13 @@
 """Ratings with their uncertainty (Weng and Lin's, from `openskill`), derived from the journal."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import partial
 
 from openskill.models import PlackettLuce
 
-from gameserver.protocol import MatchSummary, sql
+from gameserver.protocol import JournalObserver, MatchSummary, Milestone, sql
 
 _MODEL = PlackettLuce()
 
@@ -70,31 +72,47 @@ def _merits(match: MatchSummary) -> Mapping[str, float]:
     }
 
 
-@dataclass
-class Ledger:
-    """One game's ratings. Matches count in the order that they began, however they end up stored.
+class Ratings(JournalObserver):
+    """Rates each match once, in the order in which they end, and stores the standings."""
 
-    So only those before the oldest running match are settled. Later ones are counted afresh at
-    each reading, which keeps the result the same as that of a new ledger.
-    """
+    name = "ratings"
+    batch = 100
+    rest = 1
+    reads_history = True
 
-    game: str
-    _settled: Table = field(default_factory=dict)
-    _last: str = ""
-    _accounts: frozenset[int] = frozenset()
+    async def handle(self, milestones: Sequence[Milestone]) -> Callable[[sql.Connection], None]:
+        ended = [each.match for each in milestones if each.kind == "ended"]
+        matches = [match for match in ended if _is_between_accounts(match)]
+        rows = await self.core.database.read(_new_standings, matches) if matches else []
+        return partial(sql.store_standings, rows=rows)
 
-    def read(self, db: sql.Connection) -> list[Standing]:
-        """Catch up with the journal, and give the standings, best first."""
-        accounts = frozenset(each.id for each in sql.list_accounts(db))
-        if not self._accounts <= accounts:  # a deleted account takes its matches with it
-            self._settled, self._last = {}, ""
-        self._accounts = accounts
-        unsettled = min(sql.running_matches(db), default=None)
-        table = self._settled
-        for match in sql.rated_matches(db, self.game, after=self._last):
-            if unsettled is None or match.id < unsettled:
-                self._last = match.id
-            elif table is self._settled:
-                table = dict(table)
+
+def leaders(db: sql.Connection, game: str, limit: int, offset: int) -> tuple[list[Standing], int]:
+    """A page of the standings, best first, and how many there are."""
+    rows, total = sql.best_standings(db, game, limit, offset)
+    return [Standing(*row) for row in rows], total
+
+
+def start_over(db: sql.Connection) -> None:
+    sql.forget_place(db, Ratings.name)
+    sql.delete_standings(db)
+
+
+def _is_between_accounts(match: MatchSummary) -> bool:
+    accounts = {seat.account for seat in match.seats}
+    is_decided = match.status == "finished" and match.refereed
+    return is_decided and len(accounts) > 1 and None not in accounts
+
+
+def _new_standings(db: sql.Connection, matches: Sequence[MatchSummary]) -> list[tuple[object, ...]]:
+    by_game = defaultdict(list)
+    for match in sql.contested(db, matches):
+        by_game[match.game].append(match)
+    rows: list[tuple[object, ...]] = []
+    for game, played in by_game.items():
+        accounts = {seat.name: seat.account or 0 for match in played for seat in match.seats}
+        table = {row[0]: Standing(*row) for row in sql.standings_of(db, game, [*accounts.values()])}
+        for match in played:
             rate(table, match)
-        return sorted(table.values(), key=lambda each: (-each.proven, each.name))
+        rows += [(accounts[name], game, *astuple(it)[1:], it.proven) for name, it in table.items()]
+    return rows

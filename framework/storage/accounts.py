@@ -72,12 +72,14 @@ class Accounts:
         time: GameTime,
         limits: Limits,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
+        queries: Turns,
     ) -> None:
         self.index = AccountIndex()
         self._database = database
         self._now = time.wall
         self._limits = limits
         self._in_thread = in_thread
+        self._queries = queries
         self._hashers = Turns(HASHING_THREADS)
         self._throttle = Throttle(limits, time.source)
         database.every_poll(self.refresh)
@@ -102,8 +104,8 @@ class Accounts:
     def token_holder(self, token: str) -> Deferred[Account | None]:
         return self._database.read(sql.token_holder, digest(token), self._now())
 
-    def tally(self, account: int, game: str) -> Deferred[Tally | None]:
-        return self._database.read(sql.tally, account, game)
+    def tally(self, account: int, game: str, source: str = "") -> Deferred[Tally | None]:
+        return self._queries.run(source, partial(self._database.read, sql.tally, account, game))
 
     async def add(self, name: str, proof: str) -> Account | None:
         """None if the name is taken."""

@@ -3,14 +3,18 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 from twisted.internet.defer import Deferred, succeed
-from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from twisted.internet.interfaces import IDelayedCall
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.records import Record
+from gameserver.framework.storage.unstorable import is_lasting, match_of, store_apart
+from gameserver.framework.text import printable
+from gameserver.framework.timing import GameTime
 
 LEISURE_TIME = 1.0
 RETRY_TIME = 0.5
@@ -25,16 +29,20 @@ class Journal:
     def __init__(
         self,
         database: Database,
-        reactor: IReactorTime,
+        game_time: GameTime,
         append: Callable[[Connection, list[Record]], None],
     ) -> None:
         self.fault: str | None = None
         """Why the last commit failed, until one succeeds."""
         self.timings: list[Callable[[float], None]] = []
         """Each is told how many seconds every commit took."""
+        self.on_unstorable: list[Callable[[str], None]] = []
+        """Each is given a match that has been stored as aborted, and of which no more is kept."""
+        self._unstorable: set[str] = set()
         self._append = append
         self._database = database
-        self._reactor = reactor
+        self._reactor = game_time.reactor
+        self._wall = game_time.wall
         self._records: list[Record] = []
         self._waiting: list[Callable[[], None]] = []
         self._timer: IDelayedCall | None = None
@@ -99,10 +107,29 @@ class Journal:
         records, self._records = self._records, []
         waiting, self._waiting = self._waiting, []
         self._timer, self._is_timer_urgent = None, False
+        if self._unstorable:
+            records = [each for each in records if match_of(each) not in self._unstorable]
         self._in_flight_since, self._in_flight = time.monotonic(), (records, waiting)
-        self._database.write(self._append, records[:]).addCallbacks(
+        self._write(records[:]).addErrback(self._salvage, records).addCallbacks(
             self._stored, self._failed, callbackArgs=(waiting,), errbackArgs=(records, waiting)
         )
+
+    def _write(self, records: list[Record]) -> Deferred[None]:
+        return self._database.write(self._append, records)
+
+    def _salvage(self, failure: Failure, records: list[Record]) -> Any:
+        """A record that can never be stored costs its own match, and no other."""
+        if not is_lasting(failure.value):
+            return failure
+        return store_apart(self._write, records, self._wall()).addCallback(self._give_up)
+
+    def _give_up(self, errors: dict[str, str]) -> None:
+        for match, error in errors.items():
+            log.error("Match {match} cannot be stored: {why}", match=match, why=printable(error))
+            if match:
+                self._unstorable.add(match)
+                for callback in self.on_unstorable:
+                    callback(match)
 
     def _stored(self, _: None, waiting: list[Callable[[], None]]) -> None:
         if self.fault is not None:

@@ -88,6 +88,18 @@ class MatchSummary:
 
 
 @frozen
+class Milestone:
+    """A point in the journal that observers may act on."""
+
+    position: int
+    """It grows from each to the next, and is never used again."""
+    kind: str
+    """So far only "ended"."""
+    match: MatchSummary
+    """As it is now."""
+
+
+@frozen
 class StoredMatch:
     summary: MatchSummary
     room: RoomTerms

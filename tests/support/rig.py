@@ -33,7 +33,7 @@ NATIVE = INSTALLED.protocols["native"].traits
 class Disk:
     """A real SQLite database, whose writes can be held up or made to fail."""
 
-    store = None
+    store = damage = None
 
     def __init__(self, db=None):
         self.db = db or sqlite3.connect(":memory:", isolation_level=None)

@@ -45,6 +45,7 @@ def append(
     db: Connection,
     records: Sequence[Record],
     add_entries: Callable[[Connection, list[EntryAdded]], None] = add_batch,
+    milestones: str = "milestones",
 ) -> None:
     """Safe to repeat, since a commit that reports failure may yet have reached the disk."""
     matches, seats, entries, closed = [], [], [], []
@@ -65,8 +66,8 @@ def append(
     if seats:
         _add_seats(db, seats)
     add_entries(db, entries)
-    for record in closed:
-        _close(db, record)
+    ended = [(record.match, "ended") for record in closed if _close(db, record)]
+    insert(db, f"{milestones} (match_id, kind)", ended)
 
 
 def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
@@ -77,15 +78,17 @@ def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
         erase_deleted(db, accounts)
 
 
-def _close(db: Connection, record: MatchClosed) -> None:
+def _close(db: Connection, record: MatchClosed) -> bool:
+    """False if it was closed already."""
     outcome = record.outcome
     scores = None if outcome.scores is None else json.dumps(outcome.scores, default=float)
     result = outcome.status, outcome.reason.value, outcome.winner, scores, outcome.note
-    db.execute(
+    closed = db.execute(
         "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?"
-        " WHERE id = ? AND status = 'running'",
+        " WHERE id = ? AND status = 'running' RETURNING 1",
         [record.ended_at, *result, record.match],
     )
+    return bool(closed.fetchall())
 
 
 def list_matches(
@@ -130,6 +133,12 @@ def delete_matches(db: Connection, matches: Sequence[str]) -> None:
     for table, column in ("entries", "match_id"), ("seats", "match_id"), ("matches", "id"):
         db.execute(f"DELETE FROM {table} WHERE {column} IN ({marks(matches)})", matches)
     forget_names(db, names)
+    db.execute(
+        "DELETE FROM milestones"
+        " WHERE position IN (SELECT position FROM milestones ORDER BY position LIMIT ?)"
+        " AND NOT EXISTS (SELECT 1 FROM matches WHERE id = match_id)",
+        [10 * len(matches)],
+    )
 
 
 def delete_expired(db: Connection, ended_before: float, limit: int) -> int:
@@ -147,6 +156,21 @@ def running_matches(db: Connection) -> list[str]:
 
 def find_match(db: Connection, match: str) -> MatchSummary | None:
     return next(iter(_summaries(db, "id = ?", [storable(match, 64)])), None)
+
+
+def find_matches(db: Connection, matches: Sequence[str]) -> list[MatchSummary]:
+    return _summaries(db, f"id IN ({marks(matches)})", matches) if matches else []
+
+
+def stored_size(db: Connection, match: str, most: int) -> int:
+    """About how many characters its opening and entries take, counting no further than `most`."""
+    rows = "SELECT entry FROM entries WHERE match_id = ? LIMIT ?"
+    ((size,),) = db.execute(
+        f"SELECT (SELECT coalesce(sum(length(entry)), 0) FROM ({rows}) AS some_rows)"
+        " + coalesce((SELECT length(opening) FROM matches WHERE id = ?), 0)",
+        [match, most // 50, match],
+    ).fetchall()
+    return int(size)
 
 
 def room_terms(db: Connection, match: str) -> RoomTerms:

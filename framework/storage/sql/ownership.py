@@ -11,6 +11,8 @@ from gameserver.framework.storage.sql import entries, matches
 
 ROOM_BLOCK = 1000
 
+_NUMBERING_LOCK = 0x6D696C65
+
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS nodes (
     fence BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -25,6 +27,11 @@ CREATE TABLE IF NOT EXISTS owners (
 CREATE INDEX IF NOT EXISTS owners_by_fence ON owners (fence) WHERE ended_at IS NULL;
 CREATE INDEX IF NOT EXISTS owners_by_end ON owners (ended_at);
 CREATE INDEX IF NOT EXISTS seats_by_key ON seats (key_digest);
+CREATE TABLE IF NOT EXISTS new_milestones (
+    number BIGINT GENERATED ALWAYS AS IDENTITY,
+    match_id TEXT NOT NULL,
+    kind TEXT NOT NULL
+);
 CREATE SEQUENCE IF NOT EXISTS room_numbers INCREMENT {ROOM_BLOCK}
 """
 _SECONDS = "? * interval '1 second'"
@@ -54,11 +61,15 @@ def resign(db: Connection, fence: int) -> None:
     db.execute("DELETE FROM nodes WHERE fence = ?", [fence])
 
 
-def revoke_expired(db: Connection) -> None:
-    """A node in the middle of an append holds its row, and is left for the next time."""
-    expired = "SELECT fence FROM nodes WHERE expires_at < now() FOR UPDATE SKIP LOCKED"
-    db.execute(f"DELETE FROM nodes WHERE fence IN ({expired})")
-    # An ended match stays listed for a while, for players who have yet to hear of its end.
+def revoke(db: Connection, fence: int, stamp: str) -> bool:
+    """Unless it has renewed since. One in the middle of an append is left for the next time."""
+    idle = "SELECT fence FROM nodes WHERE fence = ? AND expires_at::text = ? FOR UPDATE SKIP LOCKED"
+    delete = f"DELETE FROM nodes WHERE fence IN ({idle}) RETURNING 1"
+    return bool(db.execute(delete, [fence, stamp]).fetchall())
+
+
+def forget_ended(db: Connection) -> None:
+    """An ended match stays listed for a while, for players who have yet to hear of its end."""
     old = "SELECT room FROM owners WHERE ended_at < now() - interval '10 minutes'"
     db.execute(f"DELETE FROM owners WHERE room IN ({old} FOR UPDATE SKIP LOCKED)")
 
@@ -67,8 +78,9 @@ def is_any_node_running(db: Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM nodes WHERE expires_at > now()").fetchall())
 
 
-def live_nodes(db: Connection) -> frozenset[int]:
-    return frozenset(fence for (fence,) in db.execute("SELECT fence FROM nodes").fetchall())
+def lease_stamps(db: Connection) -> dict[int, str]:
+    """For each node, a value that changes whenever it renews."""
+    return dict(db.execute("SELECT fence, expires_at::text FROM nodes").fetchall())
 
 
 def adopt(db: Connection, fence: int, limit: int) -> list[str]:
@@ -96,12 +108,22 @@ def append(db: Connection, records: Sequence[Record], fence: int) -> None:
     """The lock keeps the lease from being revoked until this has committed."""
     if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
         raise Fenced("this node's lease was revoked")
-    matches.append(db, records, entries.add_rows)
+    matches.append(db, records, entries.add_rows, "new_milestones")
     for record in records:
         if isinstance(record, MatchOpened):
             own(db, record.match, record.room, fence)
         elif isinstance(record, MatchClosed):
             db.execute("UPDATE owners SET ended_at = now() WHERE match_id = ?", [record.match])
+
+
+def number_milestones(db: Connection) -> None:
+    """Nodes commit in any order. Here one at a time numbers what they have committed."""
+    db.execute(
+        "WITH moved AS (DELETE FROM new_milestones WHERE (SELECT pg_try_advisory_xact_lock(?))"
+        " RETURNING *) INSERT INTO milestones (match_id, kind)"
+        " SELECT match_id, kind FROM moved ORDER BY number",
+        [_NUMBERING_LOCK],
+    )
 
 
 def own(db: Connection, match: str, room_terms: str, fence: int) -> None:

@@ -1,7 +1,8 @@
 """Messages between two nodes, in order and once each, over Redis's publish and subscribe.
 
 Redis may lose what is in flight, or everything. So messages go in numbered batches, and the sender
-keeps each until the receiver's heartbeat has acknowledged it.
+keeps each until the receiver's heartbeat has acknowledged it. A long message spans many batches,
+since Redis drops a subscriber that is sent too much at once.
 """
 
 from collections import defaultdict
@@ -27,8 +28,7 @@ log = Logger(namespace="gameserver")
 
 @dataclass
 class _Route:
-    messages: list[str] = field(default_factory=list)  # those of the batch being packed
-    packed: int = 0
+    messages: list[str] = field(default_factory=list)  # those not yet in a batch
     batches: list[str] = field(default_factory=list)  # those not yet acknowledged
     kept: int = 0
     first: int = 0  # the number of batches[0]
@@ -37,12 +37,15 @@ class _Route:
     in_flight: int = 0
     window: int = _MOST_WINDOW
     received: int = 0
+    begun: list[str] = field(default_factory=list)  # the pieces so far of a message that comes
 
     def seal(self) -> None:
         if self.messages:
-            self.batches.append("\n".join(self.messages))
-            self.kept += len(self.batches[-1])
-            self.messages, self.packed = [], 0
+            text, self.messages = "".join(self.messages), []
+            self.batches += (
+                text[at : at + _BATCH_BYTES] for at in range(0, len(text), _BATCH_BYTES)
+            )
+            self.kept += len(text)
 
 
 class Channel:
@@ -63,11 +66,7 @@ class Channel:
         self._is_due = False
 
     def send(self, node: int, *fields: object) -> None:
-        route = self._routes[node]
-        if route.packed >= _BATCH_BYTES:
-            route.seal()
-        route.messages.append("\t".join(map(str, fields)))
-        route.packed += len(route.messages[-1])
+        self._routes[node].messages.append("\t".join(map(str, fields)) + "\n")
         if not self._is_due:
             self._is_due = True
             self._reactor.callLater(0, self.flush)
@@ -88,10 +87,13 @@ class Channel:
                 route.in_flight += len(batch)
 
     def unpack(self, node: int, text: str, read: Callable[[int, list[str]], None]) -> None:
-        number, *messages = text.split("\n")
+        number, *messages, rest = text.split("\n")
         route = self._routes[node]
         if int(number) == route.received:
             route.received += 1
+            if messages:
+                messages[0], route.begun = "".join(route.begun) + messages[0], []
+            route.begun.append(rest)
             for message in messages:
                 with log.failuresHandled("A message from node {node} could not be read", node=node):
                     read(node, message.split("\t"))

@@ -127,6 +127,7 @@ class Cluster:
     def _renew_soon(self) -> None:
         if not self._is_renewing and not self._is_stopping:
             self._is_renewing = True
+            self._redis.probe()
             Deferred.fromCoroutine(self._renew()).addErrback(
                 lambda failure: log.failure("The lease could not be renewed", failure)
             )

@@ -20,6 +20,9 @@ from gameserver.server.cluster.remote_directory import RemoteDirectory
 from gameserver.server.cluster.requests import Requests
 
 ASK_ELSEWHERE = Refusal(Code.CONFLICT, "Another node collects this game's players now.")
+LARGEST_ANSWER = 8 * 1024 * 1024
+
+_TOO_LARGE = Refusal(Code.FAILED, "The answer is too large to pass between the server's nodes.")
 
 
 @dataclass
@@ -69,9 +72,12 @@ class Hosting:
         command = messages.load(text)
 
         def reply(answer: object) -> None:
-            self._node.channel.send(
-                node, messages.ANSWER, request, messages.dump_answer(command, answer)
-            )
+            text = messages.dump_answer(command, answer)
+            if is_too_large := len(text) > LARGEST_ANSWER:
+                text = messages.dump_answer(command, _TOO_LARGE)
+            self._node.channel.send(node, messages.ANSWER, request, text)
+            if is_too_large:  # the command has taken effect, and its sender cannot follow
+                self._put_out(connection)
 
         connection = int(session_id) and self._visitor(node, int(session_id)).connection
         if isinstance(command, commands.QuickJoin) and not self._may_seat(command):
@@ -98,9 +104,12 @@ class Hosting:
     def evict(self, node: int) -> None:
         """Too much waits to be sent to the node. Its players must connect again, once they can."""
         for visitor in self.visitors.get(node, {}).values():
-            if session := self._lobby.presence.by_connection.get(visitor.connection):
-                self._lobby.presence.tell(Superseded(), session)
-                self.disconnect(visitor.connection)
+            self._put_out(visitor.connection)
+
+    def _put_out(self, connection: int) -> None:
+        if session := self._lobby.presence.by_connection.get(connection):
+            self._lobby.presence.tell(Superseded(), session)
+            self.disconnect(connection)
 
     def _is_outdated(self, player: str, stamp: float) -> bool:
         """A connection that follows its room to a new owner may have been replaced meanwhile."""

@@ -35,7 +35,8 @@ class Lease:
         self.fence = ownership.enlist(db, LEASE_TIME)
         self.fault: str | None = None
         self._valid_until = 0.0
-        self._steady_since = time.monotonic()
+        self._seen: dict[tuple[int, str], float] = {}
+        """When this node first saw each node's stamp."""
         self._adopting: set[str] = set()
         self._numbers: deque[int] = deque()
 
@@ -46,22 +47,31 @@ class Lease:
     def renew(self, db: Connection) -> Renewal:
         began = time.monotonic()
         ownership.renew(db, self.fence, LEASE_TIME)
-        if not self.is_valid():
-            self._steady_since = began
-        # When the database comes back, every lease has run out. All get the time to renew theirs.
-        if began - self._steady_since > LEASE_TIME:
-            ownership.revoke_expired(db)
+        live = self._revoke_idle(db)
+        ownership.forget_ended(db)
+        ownership.number_milestones(db)
         # What an earlier renewal adopted is ours if that committed, though it seemed to fail.
         earlier = self._adopting and self._adopting & set(ownership.owned(db, self.fence))
         self._adopting = earlier | set(ownership.adopt(db, self.fence, _ADOPTIONS))
         is_low = len(self._numbers) < ownership.ROOM_BLOCK // 2
         return Renewal(
-            ownership.live_nodes(db),
+            live,
             sorted(self._adopting),
             sql.announcement(db),
             ownership.take_room_numbers(db) if is_low else range(0),
             began + LEASE_TIME - _MARGIN,
         )
+
+    def _revoke_idle(self, db: Connection) -> frozenset[int]:
+        """Give the nodes that are left. Only this node's monotonic clock says who is overdue."""
+        if not self.is_valid():  # after the database was away, all get the time to renew
+            self._seen.clear()
+        stamps, now = ownership.lease_stamps(db), time.monotonic()
+        self._seen = {each: self._seen.get(each, now) for each in stamps.items()}
+        for (fence, stamp), since in self._seen.items():
+            if now - since > LEASE_TIME - _MARGIN / 2 and ownership.revoke(db, fence, stamp):
+                del stamps[fence]
+        return frozenset(stamps)
 
     def accept(self, renewal: Renewal) -> None:
         self.fault = None

@@ -44,6 +44,9 @@ class ClusterNode(Node):
     def may_tell(self) -> bool:
         return self.lease.is_valid()
 
+    def is_leader(self) -> bool:
+        return self.fence == min(self.peers.live, default=None) and self.lease.is_valid()
+
     def extra_time(
         self, connections: Iterable[int | None], allowed: float, overdue: float
     ) -> float:

@@ -28,6 +28,7 @@ from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
+from gameserver.observers.ratings import Ratings
 from gameserver.server.daemon.ports import listen
 from gameserver.server.web.admin import create_secret
 
@@ -59,6 +60,10 @@ class Daemon(Service):
     def prepare(self) -> None:
         """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
         self.store.claim()
+        if table := self.plan.file.cluster:
+            from gameserver.server.cluster import redis
+
+            redis.check(table.redis.get_secret_value())
         make_private_folder(self.plan.data)
         create_secret(self.plan.data)
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self._factories]
@@ -85,6 +90,7 @@ class Daemon(Service):
         for name, make_observer in plugins.observers.items():
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
+        core.observer(Ratings)
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:

@@ -7,7 +7,6 @@ from heapq import nlargest
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
-from twisted.internet.defer import DeferredLock
 
 from gameserver.codecs.native import serialize
 from gameserver.framework.core import Core
@@ -34,14 +33,11 @@ class Page(BaseModel):
     over: bool = False
 
 
-async def read(listener: Listener, query: Callable[[Connection], T]) -> T:
-    """A listener's pages take turns at one reader, which leaves the other for logins."""
-    async with listener.shared(_reader_lock):
-        return await listener.core.database.read(query)
-
-
-def _reader_lock(_: Listener) -> DeferredLock:
-    return DeferredLock()
+async def read(listener: Listener, request: Request, query: Callable[[Connection], T]) -> T:
+    """Visitors take turns at one reader, which leaves the others for logins and observers."""
+    core = listener.core
+    found: T = await core.queries.run(request.source, partial(core.database.read, query))
+    return found
 
 
 def list_rooms(core: Core) -> Response:
@@ -53,12 +49,12 @@ def list_rooms(core: Core) -> Response:
 
 async def list_matches(listener: Listener, request: Request) -> Response:
     page = Page.model_validate(request.query)
-    matches = await read(listener, partial(sql.list_matches, **page.model_dump()))
+    matches = await read(listener, request, partial(sql.list_matches, **page.model_dump()))
     return Response.json({"matches": [describe(each) for each in matches]})
 
 
-async def show_match(listener: Listener, match: str) -> Response:
-    return await read(listener, partial(_match_response, match=match))
+async def show_match(listener: Listener, request: Request, match: str) -> Response:
+    return await read(listener, request, partial(_match_response, match=match))
 
 
 def _match_response(db: Connection, match: str) -> Response:

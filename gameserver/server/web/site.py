@@ -45,8 +45,8 @@ class Site(NativeHttp):
         is_number = number.isascii() and number.isdecimal() and len(number) < 16
         return views.room(self.listener, int(number)) if is_number else pages.not_found()
 
-    async def match_page(self, _: Request, match: str) -> Response:
-        return await views.match(self.listener, match)
+    async def match_page(self, request: Request, match: str) -> Response:
+        return await views.match(self.listener, request, match)
 
     async def leaderboard_page(self, request: Request, game: str | None = None) -> Response:
         return await leaderboard.as_page(self.listener, request, game)
@@ -77,8 +77,8 @@ class Site(NativeHttp):
     async def matches(self, request: Request) -> Response:
         return await api.list_matches(self.listener, request)
 
-    async def match(self, _: Request, match: str) -> Response:
-        return await api.show_match(self.listener, match)
+    async def match(self, request: Request, match: str) -> Response:
+        return await api.show_match(self.listener, request, match)
 
     async def replay(self, request: Request, match: str, part: str) -> Response:
         return await self.listener.shared(ReplayProcess).ask("show", match, part, request.query)

@@ -23,8 +23,8 @@ _HOW_TO_CONNECT = {
 }
 
 
-async def match(listener: Listener, match: str) -> Response:
-    stored = await api.read(listener, partial(sql.find_match, match=match))
+async def match(listener: Listener, request: Request, match: str) -> Response:
+    stored = await api.read(listener, request, partial(sql.find_match, match=match))
     if stored or match.startswith(FILE_PREFIX):
         return pages.page("match.html", match=match)
     return pages.not_found("There is no such match.")

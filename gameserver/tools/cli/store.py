@@ -29,11 +29,13 @@ def find_store(config: Path | None, data: Path | None) -> Store:
 
 
 @contextmanager
-def open_store(config: Path | None, data: Path | None) -> Iterator[Connection]:
+def open_store(
+    config: Path | None, data: Path | None, read_only: bool = False
+) -> Iterator[Connection]:
     store = find_store(config, data)
     store.upgrade()
     try:
-        with closing(store.connect()) as db:
+        with closing(store.connect(read_only)) as db:
             yield db
     except store.error as error:
         raise ConfigError(f"the store failed: {error}") from None

@@ -24,6 +24,7 @@ from gameserver.framework.storage.records import (
     SeatTaken,
     Tally,
 )
+from gameserver.framework.storage.sql import search
 from gameserver.framework.storage.sql.entries import UNFILED_SIZE, file_batches
 from gameserver.framework.storage.sqlite import DataFolder
 from tests.support.streams import NAMES
@@ -170,3 +171,56 @@ def test_commits_are_synced(db):
         assert db.execute("PRAGMA synchronous").fetchall() == [(2,)]  # FULL
     else:
         assert db.execute("SHOW synchronous_commit").fetchall() == [("on",)]
+
+
+def test_search_folds_any_script_and_finds_whole_names(db):
+    store_match(db, "a", ["ΟΔΥΣΣΕΥΣ", "Straße"])
+    store_match(db, "b", ["Łukasz the Long-Named", "Ada"])
+    store_match(db, "c", ["Adam", "玩家1"])
+    for text, found in {
+        "σσευσ": "a",
+        "STRASSE": "a",
+        "łUK": "b",
+        "z the long-n": "b",
+        "z the long-x": "",
+        "家": "c",
+        "ada": "cb",
+        '"ada"': "b",
+        '"ad"': "",
+        "\u200b": "",
+        "\0": "",
+    }.items():
+        assert ids(sql.list_matches(db, 9, player=text)) == found, text
+
+
+def test_search_is_the_same_for_common_names(db, monkeypatch):
+    monkeypatch.setattr(search, "_FEW", 3)
+    for match in "abcdef":
+        store_match(db, match, ["Ada" if match != "e" else "Bo", f"player {match}"])
+    for text in "ad", '"ada"':
+        assert ids(sql.list_matches(db, 3, "f", player=text)) == "dcb"
+    assert ids(sql.list_matches(db, 9, player="PLAYER")) == "fedcba"
+
+
+def test_search_does_not_go_through_the_matches(tmp_path):
+    DataFolder(tmp_path).claim()
+    with closing(DataFolder(tmp_path).connect()) as db:
+        db.execute("PRAGMA synchronous = OFF")
+        for number in range(500):
+            store_match(db, f"{number:03}", [f"name {number}", "Bo"])
+        steps = []
+        db.set_progress_handler(lambda: steps.append(1), 1)
+        assert ids(sql.list_matches(db, 9, player="me 7", game="game")).endswith("072071")
+        assert sql.list_matches(db, 9, player="nobody") == sql.list_matches(db, 9, game="no") == []
+        assert len(steps) < 2000
+
+
+def test_a_deleted_match_takes_its_names_and_milestones_along(db):
+    store_match(db, "a", ["Ada", "Bo"], Outcome(Reason.DRAW))
+    store_match(db, "b", ["Cy", "Bo"], Outcome(Reason.DRAW))
+    transaction(db, sql.delete_matches, ["a"])
+    assert sorted(db.execute("SELECT DISTINCT name FROM name_parts").fetchall()) == [
+        ("bo",),
+        ("cy",),
+    ]
+    assert db.execute("SELECT match_id FROM milestones").fetchall() == [("b",)]

@@ -27,6 +27,20 @@ def test_after_a_loss_a_backlog_goes_in_small_steps():
     assert 0 < sum(map(len, redis.in_flight)) < 100_000
 
 
+def test_a_long_message_goes_in_small_batches_and_arrives_whole():
+    redis, read = LossyRedis(), []
+    sender = Channel(1, redis, Clock(), lambda: True)
+    receiver = Channel(2, None, Clock(), lambda: True)
+    sent = [["first"], ["é" * 200_000, "x"], ["last"]]
+    for fields in sent:
+        sender.send(2, *fields)
+    sender.flush()
+    for batch in redis.in_flight:
+        assert len(batch) < 40_000
+        receiver.unpack(1, batch, lambda node, fields: read.append(fields))
+    assert read == sent
+
+
 @given(st.lists(st.sampled_from(["send", "flush", "deliver", "lose", "beat"]), max_size=60))
 def test_messages_arrive_in_order_and_once_each_whatever_is_lost(steps):
     redis, read, sent = LossyRedis(), [], []

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -44,6 +45,49 @@ def test_node_does_not_adopt_its_own_match_after_an_outage(db):
     transaction(db, ownership.append, [OPENED], lease.fence)
     lease.fault = "the connection was lost"
     assert transaction(db, lease.renew).adopted == []
+
+
+@pytest.mark.parametrize("step", ["1 hour", "-1 hour"])
+def test_leases_run_out_by_monotonic_time_whatever_the_databases_clock_does(db, monkeypatch, step):
+    now = [100.0]
+    clock = SimpleNamespace(monotonic=lambda: now[0])
+    monkeypatch.setattr("gameserver.server.cluster.lease.time", clock)
+    watcher, alive, dead = Lease(db), Lease(db), Lease(db)
+    shift = "UPDATE nodes SET expires_at = expires_at + ?::interval WHERE fence = ?"
+    db.execute(shift, [step, dead.fence])
+    counts = []
+    for _ in range(7):
+        transaction(db, ownership.renew, alive.fence, 5)
+        db.execute(shift, [step, alive.fence])
+        watcher.accept(renewal := transaction(db, watcher.renew))
+        counts.append(len(renewal.live))
+        now[0] += 1
+    assert counts == [3] * 5 + [2] * 2
+    assert renewal.live == {watcher.fence, alive.fence}
+
+
+def test_an_end_that_commits_late_is_numbered_after_those_already_read(postgres):
+    store = PostgresStore(postgres.new_database())
+    store.claim()
+    with closing(store.connect()) as db, closing(store.connect()) as slow:
+        lease, read = Lease(db), []
+        sql.open_place(db, "test", at_start=True)
+
+        def play(db, match, room):
+            opened = replace(OPENED, match=match, room=ROOM.replace("1", room))
+            closed = MatchClosed(match, Outcome(Reason.STOPPED), 0)
+            ownership.append(db, [opened, closed], lease.fence)
+
+        slow.execute("BEGIN")
+        play(slow, "late", "1")
+        play(db, "early", "2")
+        for _ in range(2):
+            transaction(db, ownership.number_milestones)
+            page = sql.unread_milestones(db, "test", 10)
+            assert sql.move_place(db, "test", page.start, page.end)
+            read += [each.match.id for each in page.milestones]
+            slow.execute("COMMIT")
+        assert read == ["early", "late"]
 
 
 def test_a_deadline_holds_only_once_the_players_node_has_been_heard_since(monkeypatch):

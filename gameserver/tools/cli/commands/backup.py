@@ -11,7 +11,7 @@ from gameserver.tools.cli.store import find_store, store_options
 @click.argument("file", type=Path)
 @store_options
 def backup(file: Path, config: Path | None, data: Path | None) -> None:
-    """Copy the store to FILE, while the daemon runs or not.
+    """Copy the store to FILE, while the daemon runs or not, and check the copy.
 
     To restore it, put it in an empty data folder under the name gameserver.db.
     """

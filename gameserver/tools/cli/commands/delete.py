@@ -1,4 +1,4 @@
-"""`gameserver delete`: removes a match or an account from the store."""
+"""`gameserver delete`: removes a match, an account or the ratings from the store."""
 
 from pathlib import Path
 
@@ -7,12 +7,13 @@ import click
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.text import printable, storable
-from gameserver.tools.cli.store import open_store, store_options
+from gameserver.observers.ratings import start_over
+from gameserver.tools.cli.store import find_store, open_store, store_options
 
 
 @click.group()
 def delete() -> None:
-    """Delete a match or an account for good, while the daemon runs or not."""
+    """Delete a match, an account or the ratings for good, while the daemon runs or not."""
 
 
 @delete.command()
@@ -36,10 +37,20 @@ def match(match_id: str, config: Path | None, data: Path | None) -> None:
 @click.argument("name")
 @store_options
 def account(name: str, config: Path | None, data: Path | None) -> None:
-    """Delete an account and its tokens. Its matches stay, without its name."""
+    """Delete an account, and end its sessions. Its matches stay, without its name."""
     with open_store(config, data) as db:
         found = sql.find_account(db, storable(name, 255))
         if found is None:
             raise click.ClickException(f"There is no account {printable(name)}.")
         transaction(db, sql.delete_account, found[0].id)
-    click.echo(f"Deleted the account {printable(name)}.")
+    click.echo(f"Deleted the account {printable(found[0].name)}.")
+    find_store(config, data).scrub()
+
+
+@delete.command()
+@store_options
+def ratings(config: Path | None, data: Path | None) -> None:
+    """Delete the ratings. The daemon works them out again from the matches that are stored."""
+    with open_store(config, data) as db:
+        transaction(db, start_over)
+    click.echo("Deleted the ratings.")

@@ -22,7 +22,9 @@ from gameserver.tools.cli.tables import print_table
 @click.command()
 @click.argument("match", required=False, metavar="[ID]")
 @store_options
-@click.option("--player", help="List those with this in a player's name.")
+@click.option(
+    "--player", help="List those with this in a name. In double quotes, it is the whole name."
+)
 @click.option("--game", help="List those of this game.")
 @click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True)
 @click.option("--before", metavar="ID", help="List those older than this one.")
@@ -51,7 +53,7 @@ def matches(
     """List the stored matches, newest first. Given an ID, export that match."""
     if match is None and (output or kind):
         raise click.UsageError("Give the ID of the match to export.")
-    with open_store(config, data) as db:
+    with open_store(config, data, read_only=True) as db:
         if match is None:
             older = before and storable(before, 64)
             _list(sql.list_matches(db, limit, older, player=player, game=game, unlisted_too=True))

@@ -1,0 +1,190 @@
+"""What is asked of SQLite and PostgreSQL, and what happens when they cannot give it."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from benchmarks.backends import PgBouncer
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.storage import sql, sqlite
+from gameserver.framework.storage.database import (
+    StorageError,
+    Unstorable,
+    transaction,
+    translating_errors,
+)
+from gameserver.framework.storage.postgres import PostgresStore
+from gameserver.framework.storage.sqlite import DataFolder
+from tests.framework.storage.test_sql import ids, store_match
+from tests.server.daemon.test_keeping_data import FORMATS
+from tests.support.daemon import eventually, listen, run_cli
+from tests.support.needs import program
+from tests.support.rig import Disk, Rig, play
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = DataFolder(tmp_path / "gameserver-data")
+    folder.claim()
+    return folder
+
+
+def test_an_old_sqlite_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(ConfigError, match=r"3\.35 or later is needed"):
+        DataFolder(tmp_path).claim()
+
+
+def test_a_restored_backup_runs_with_a_log_that_reaches_the_disk(folder, tmp_path):
+    folder.back_up(tmp_path / sqlite.DATABASE)
+    DataFolder(tmp_path).claim()
+    with closing(DataFolder(tmp_path).connect()) as db:
+        settings = [db.execute(f"PRAGMA {it}").fetchone() for it in ("journal_mode", "fullfsync")]
+    assert settings == [("wal",), (1,)]
+
+
+def test_a_log_that_readers_kept_from_starting_over_is_emptied(folder):
+    log = folder.path / f"{sqlite.DATABASE}-wal"
+    with closing(folder.connect()) as db, closing(folder.connect(read_only=True)) as reader:
+        reader.execute("BEGIN")
+        sql.running_matches(reader)
+        db.execute("INSERT INTO meta VALUES ('padding', zeroblob(9000000))")
+        folder.tidy(db)
+        assert log.stat().st_size > 9_000_000
+        reader.execute("COMMIT")
+        folder.tidy(db)
+        assert log.stat().st_size == 0
+
+
+def test_a_deleted_account_is_in_no_file_even_if_sqlite_left_copies(folder, tmp_path):
+    with closing(folder.connect()) as db:
+        db.execute("PRAGMA secure_delete = OFF")
+        db.execute("PRAGMA synchronous = OFF")
+        account = sql.add_account(db, "Wilhelmina", "her-hash", 0)
+        for number in range(200):
+            sql.add_account(db, f"user {number}", "hash" * 20, 0)
+            store_match(db, str(number), ["Wilhelmina", "Bo"], accounts=(account.id, None))
+        deleted = run_cli("delete", "account", "wilhelmina", "--data", folder.path)
+        assert deleted.returncode == 0, deleted.stderr
+        folder.back_up(folder.path / "backup")
+        for path in folder.path.iterdir():
+            content = path.read_bytes().lower()
+            assert b"helmina" not in content
+            assert b"her-hash" not in content
+
+
+def test_damage_fails_a_backup_and_shows_in_the_health_and_the_log(tmp_path, start_daemon):
+    folder = DataFolder(tmp_path / "data")
+    daemon = start_daemon(listen("web"), args=["--data", folder.path])
+    daemon.stop()
+    with closing(folder.connect()) as db:
+        store_match(db, "a")
+        db.execute("UPDATE matches SET status = 'aborted'")
+        db.execute("INSERT INTO meta VALUES ('too large to check at start', zeroblob(17000000))")
+        ((page,),) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'name_parts'")
+    with folder.database.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+
+    with pytest.raises(ConfigError, match="is damaged, so no copy was made"):
+        folder.back_up(tmp_path / "copy")
+    assert not list(tmp_path.glob("copy*"))
+    assert daemon.start().fetch("/healthz")[0] == 200
+    assert daemon.fetch("/api/matches?player=a")[0] >= 500
+    status, body = daemon.fetch("/healthz")
+    assert (status, b"damaged" in body) == (503, True)
+    eventually(lambda: "The store is damaged" in daemon.log)
+
+
+def test_namesakes_of_an_old_store_keep_their_accounts(tmp_path):
+    with closing(sqlite3.connect(tmp_path / sqlite.DATABASE)) as db:
+        db.executescript(FORMATS[-1].read_text())
+        db.execute("INSERT INTO accounts VALUES (7, 'Ada', 'one', 0), (8, 'ada', 'two', 0)")
+        db.commit()
+    DataFolder(tmp_path).claim()
+    with closing(DataFolder(tmp_path).connect()) as db:
+        assert [sql.find_account(db, name)[0].id for name in ("Ada", "ada", "ADA")] == [7, 8, 7]
+        assert sql.register(db, "aDa", "", 0) is None
+        assert sql.list_matches(db, 9, player="TÕN")
+
+
+class ChoosyDisk(Disk):
+    """It takes no move at x = 13."""
+
+    def _commit(self, work, args):
+        if '"x":13' in str(args):
+            raise Unstorable("no thirteen")
+        return super()._commit(work, args)
+
+
+def test_a_record_that_can_never_be_stored_costs_its_own_match_only():
+    rig = Rig(disk=ChoosyDisk())
+    tables = [rig.seated("gomoku") for _ in range(5)]
+    matches = [black.room.match.id for black, _ in tables]
+    for (black, _), x in zip(tables, [1, 2, 13, 4, 5], strict=True):
+        rig.core.router.submit(black.connection, play("place", x=x, y=0), lambda _: None)
+    rig.settle()
+
+    assert rig.core.journal.fault is None
+    assert tables.pop(2)[1].heard(events.Ended)[0].outcome.reason is Reason.INTERRUPTED
+    assert sql.find_match(rig.disk.db, matches.pop(2)).outcome.note == "it could not be stored"
+    for (_, white), match in zip(tables, matches, strict=True):
+        white.play("place", x=7, y=7)
+        assert len(sql.load_match(rig.disk.db, match).entries) == 2
+        white.ok(commands.Resign())
+
+
+def test_postgres_tells_a_bad_value_from_a_bad_day(postgres):
+    store = PostgresStore(postgres.new_database())
+    store.claim()
+    with closing(store.connect()) as db:
+        for statement, values, kind in (
+            ("INSERT INTO meta VALUES ('a', ?)", ["\0"], Unstorable),
+            ("INSERT INTO counters VALUES ('a', ?)", [2**70], Unstorable),
+            ("INSERT INTO meta VALUES ('format', '')", [], Unstorable),
+            ("SELECT pg_terminate_backend(pg_backend_pid())", [], StorageError),
+        ):
+            with pytest.raises(StorageError) as caught, translating_errors(store):
+                db.execute(statement, values)
+            assert caught.type is kind
+
+
+def test_postgres_in_another_encoding_is_refused(postgres):
+    with pytest.raises(ConfigError, match="its encoding is LATIN1"):
+        PostgresStore(postgres.new_database("-T template0 -E LATIN1")).claim()
+
+
+def test_match_ids_sort_by_bytes_in_a_danish_database(postgres):
+    store = PostgresStore(
+        postgres.new_database("-T template0 --locale-provider=icu --icu-locale=da")
+    )
+    store.claim()
+    with closing(store.connect()) as db:
+        assert db.execute("SELECT 'aa' > 'b'").fetchall() == [(True,)]
+        for match in "aa", "b":
+            store_match(db, match)
+        assert ids(sql.list_matches(db, 9)) == "baa"
+
+
+def test_a_reader_may_take_its_time_and_a_writer_may_not(postgres):
+    store = PostgresStore(postgres.new_database())
+    show = "SHOW idle_in_transaction_session_timeout"
+    for read_only, patience in (True, "0"), (False, "3s"):
+        with closing(store.connect(read_only)) as db:
+            assert transaction(db, lambda db: db.execute(show).fetchall()) == [(patience,)]
+
+
+def test_pgbouncer_may_give_each_transaction_another_session(postgres, stack):
+    program("pgbouncer")
+    pooler = stack.enter_context(PgBouncer(postgres))
+    store = PostgresStore(postgres.new_database().replace(str(postgres.port), str(pooler.port)))
+    store.claim()
+    db, other = (stack.enter_context(closing(store.connect())) for _ in range(2))
+    store_match(db, "a", moves=3)
+    for number in range(30):
+        if number > 10:
+            other.execute("BEGIN" if number % 2 else "COMMIT")
+        assert len(transaction(db, sql.load_match, "a").entries) == 3

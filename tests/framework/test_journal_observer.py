@@ -1,0 +1,77 @@
+from gameserver.framework.rooms import commands
+from gameserver.framework.storage.sql.schema import set_meta
+from gameserver.protocol import JournalObserver, sql
+from tests.support.rig import Rig
+
+
+class Notes(JournalObserver):
+    name = "notes"
+    is_failing = False
+
+    def __init__(self, core):
+        super().__init__(core)
+        self.given = []
+
+    async def handle(self, milestones):
+        self.given += [each.match.id for each in milestones]
+        if self.is_failing:
+            raise ConnectionError
+        return lambda db: set_meta(db, "announcement", (sql.announcement(db) or "") + "x")
+
+
+def play(rig):
+    rig.seated("gomoku")[0].ok(commands.Resign())
+    return rig.stored().summary.id
+
+
+def observe(rig, kind=Notes):
+    observer = rig.core.observer(kind)
+    rig.disk.poll()
+    return observer
+
+
+def test_it_begins_with_the_next_match_and_misses_none_across_a_restart():
+    rig = Rig()
+    play(rig)
+    notes = observe(rig)
+    seen = play(rig)
+    rig.disk.poll()
+    unseen = [play(rig), play(rig)]
+    assert notes.given == [seen]
+    assert observe(rig.restarted()).given == unseen
+
+
+def test_it_may_read_the_history():
+    class Historian(Notes):
+        reads_history = True
+
+    rig = Rig()
+    earlier = play(rig)
+    assert observe(rig, Historian).given == [earlier]
+
+
+def test_a_failure_is_tried_again_after_growing_pauses():
+    rig = Rig()
+    notes = observe(rig)
+    notes.is_failing = True
+    first, second = play(rig), play(rig)
+    for _ in range(8):  # it tries at 0, 1, 3 and 7 s
+        rig.disk.poll()
+        rig.wait(1)
+    notes.is_failing = False
+    rig.wait(8)
+    rig.disk.poll()
+    assert notes.given == [first] * 5 + [second]
+
+
+def test_its_writes_happen_once_even_if_two_nodes_handle_a_milestone():
+    rig = Rig()
+    other = rig.restarted()
+    both = observe(rig), observe(other)
+    match = play(rig)
+    for node in rig, other:
+        node.disk.is_slow = True
+        node.disk.poll()
+    rig.land(), other.land()
+    assert [each.given for each in both] == [[match], [match]]
+    assert sql.announcement(rig.disk.db) == "x"

@@ -1,0 +1,97 @@
+"""A Redis that refuses, and accounts and ratings across nodes."""
+
+import json
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from benchmarks.backends import PASSWORD, Redis
+from gameserver.codecs.native import notices
+from gameserver.codecs.native.client import NativeClient
+from gameserver.framework.settings import ConfigError
+from gameserver.server.cluster import redis
+from tests.server.cluster.test_failures import play, split_pair, status
+from tests.server.cluster.test_two_nodes import listed
+from tests.support.daemon import eventually, run_cli
+from tests.support.matches import FIVE_IN_A_ROW, place
+from tests.support.needs import program
+
+REFUSALS = [
+    ("CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0", "OOM"),
+    ("ACL SETUSER default -@scripting", "ACL SETUSER default +@all", "permission"),
+    ("REPLICAOF 127.0.0.1 {port}", "REPLICAOF NO ONE", "read only"),
+]
+
+
+def test_a_redis_that_refuses_is_refused_at_the_start(stack):
+    program("redis-server")
+    server, master = stack.enter_context(Redis()), stack.enter_context(Redis())
+    redis.check(server.url)
+    with pytest.raises(ConfigError, match="refuses the login"):
+        redis.check(server.url.replace(PASSWORD, "wrong"))
+    for harm, cure, cause in REFUSALS:
+        server.tell(*harm.format(port=master.port).split())
+        with pytest.raises(ConfigError, match=cause):
+            redis.check(server.url)
+        server.tell(*cure.split())
+
+
+def test_a_redis_that_begins_to_refuse_shows_and_play_goes_on_after(cluster, stack):
+    nodes, master = cluster.pair(), stack.enter_context(Redis())
+    bots = split_pair(stack, *nodes)
+    for step, (harm, cure, cause) in enumerate(REFUSALS):
+        cluster.redis.tell(*harm.format(port=master.port).split())
+        for node in nodes:
+            eventually(
+                lambda n=node, c=cause: c in json.loads(n.fetch("/healthz")[1]).get("cause", "")
+            )
+            assert cause in node.log
+        cluster.redis.tell(*cure.split())
+        eventually(lambda: {*map(status, nodes)} == {"ok"})
+        play(bots, [2 * step, 2 * step + 1])
+
+
+def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
+    first, second = cluster.pair()
+
+    def hello(node, name="x", **credentials):
+        client = stack.enter_context(NativeClient(node.url, timeout=60))
+        client.hello(name, **credentials)
+        return client
+
+    def is_put_out(client):
+        assert client.wait_for(notices.Farewell).type == "superseded"
+        with pytest.raises((EOFError, ConnectionClosed)):
+            client.wait_for(notices.Started)
+        return True
+
+    ada, bo = (
+        hello(n, name, password="p", create=True) for n, name in ((second, "Ada"), (first, "Bo"))
+    )
+    ada.create_room("gomoku")
+    bo.join(listed(first, "Ada"))
+    for moves in FIVE_IN_A_ROW, []:
+        for client in ada, bo:
+            client.do("ready")
+        place([ada, bo], moves)
+    for node in first, second:
+        eventually(lambda node=node: node.get("/api/leaderboard/gomoku")["total"] == 2)
+        assert [it["played"] for it in node.get("/api/leaderboard/gomoku")["players"]] == [1, 1]
+    assert hello(first, "ADA").welcome.player.name == "ADA (guest)"
+
+    run_cli(
+        "account",
+        "revoke",
+        "Ada",
+        "--server",
+        first.url,
+        "--config",
+        first.config,
+        cwd=first.folder,
+    )
+    assert hello(first, secret=ada.welcome.secret).welcome.player.guest
+    assert is_put_out(ada)
+    assert hello(first, "Ada", password="p").welcome.scene.room.match
+    run_cli("delete", "account", "Bo", "--config", second.config)
+    assert is_put_out(bo)
+    assert "Bo" not in first.fetch("/api/matches")[1].decode()
