@@ -32,4 +32,4 @@ class Limits(Settings):
     wrong_passwords: Count = 10
     new_accounts_per_address: Count = 1000
     rooms_per_address: Count = 500
-    bots_per_address: Count = 4
+    new_bots_per_address: Count = 20

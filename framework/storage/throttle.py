@@ -1,37 +1,21 @@
 """How often one may guess a password, and register."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
-from cachetools import TTLCache
-
+from gameserver.framework.counts import THIS_MACHINE, Tallies
 from gameserver.framework.limits import Limits
 
 GUESSING_TIME = 60
 
 _REGISTERING_TIME = 3600
 _CROWD = 10  # times `wrong_passwords`
-_REMEMBERED = 100_000
-_THIS_MACHINE = ("", "127.0.0.1", "::1")
-
-
-class _Tallies:
-    """Each count is forgotten a fixed time after it began."""
-
-    def __init__(self, seconds: float, clock: Callable[[], float]) -> None:
-        self._counts = TTLCache[Hashable, list[int]](_REMEMBERED, seconds, clock)
-
-    def __getitem__(self, key: Hashable) -> int:
-        return self._counts.get(key, [0])[0]
-
-    def add(self, key: Hashable) -> None:
-        self._counts.setdefault(key, [0])[0] += 1
 
 
 class Throttle:
     def __init__(self, limits: Limits, clock: Callable[[], float]) -> None:
         self._limits = limits
-        self._wrong = _Tallies(GUESSING_TIME, clock)
-        self._registered = _Tallies(_REGISTERING_TIME, clock)
+        self._wrong = Tallies(GUESSING_TIME, clock)
+        self._registered = Tallies(_REGISTERING_TIME, clock)
 
     def may_guess(self, account: int, source: str) -> bool:
         """A source that has made no mistake always may, so nobody can lock the owner out."""
@@ -45,7 +29,7 @@ class Throttle:
 
     def may_register(self, source: str) -> bool:
         limit = self._limits.new_accounts_per_address
-        return source in _THIS_MACHINE or self._registered[source] < limit
+        return source in THIS_MACHINE or self._registered[source] < limit
 
     def registered(self, source: str) -> None:
         self._registered.add(source)

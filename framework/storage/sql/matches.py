@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from gameserver.framework.names import GUEST_MARK, name_key
-from gameserver.framework.rules.entries import ENTRY, OPENING
+from gameserver.framework.rules.entries import ENTRY, OPENING, Entry
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import (
@@ -184,6 +184,14 @@ def load_match(db: Connection, match: str, skip: int = 0) -> StoredMatch | None:
     return _load(db, summary, skip, read_batches(db, match)) if summary else None
 
 
+def load_unparsed(db: Connection, match: str, skip: int) -> tuple[StoredMatch, list[str]] | None:
+    """A match without entries, and the JSON of all but the first `skip` of them."""
+    if (summary := find_match(db, match)) is None:
+        return None
+    lines = read_entries(db, summary.id, skip, read_batches(db, summary.id))
+    return _stored(db, summary, ()), lines
+
+
 def load_running(db: Connection) -> Iterator[StoredMatch]:
     """Oldest first."""
     unfiled = read_batches(db)
@@ -193,10 +201,14 @@ def load_running(db: Connection) -> Iterator[StoredMatch]:
 
 
 def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:
+    entries = tuple(map(ENTRY.validate_json, read_entries(db, summary.id, skip, unfiled)))
+    return _stored(db, summary, entries)
+
+
+def _stored(db: Connection, summary: MatchSummary, entries: tuple[Entry, ...]) -> StoredMatch:
     ((room, opening),) = db.execute(
         "SELECT room, opening FROM matches WHERE id = ?", [summary.id]
     ).fetchall()
-    entries = tuple(map(ENTRY.validate_json, read_entries(db, summary.id, skip, unfiled)))
     return StoredMatch(
         summary, ROOM_TERMS.validate_json(room), OPENING.validate_json(opening), entries
     )

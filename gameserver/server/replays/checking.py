@@ -1,34 +1,32 @@
 """Plays a file's moves by the rules, to see that they are legal and give the stated result."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Faulted, Opening
+from gameserver.framework.rules.entries import Acted, Entry, Faulted, Opening
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.rules.referee import Referee
+from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.replay import why_no_positions
 from gameserver.server.replays.timeline import spell
 
 RuleBook = Callable[[str], Rules | None]
-Numbered = Sequence[tuple[int, Entry]]
-"""Entries, each with its line in the file."""
 
 
 class BadFile(Exception):
     """The message is one line, and names the line or the move."""
 
 
-def check(record: Record, numbered: Numbered, rules: Rules | None) -> Record:
-    """Give the record these entries, as the rules judge them. Without rules, they pass unjudged."""
-    record = replace(record, entries=tuple(entry for _, entry in numbered))
-    _check_seats(record, numbered)
+def check(record: Record, lines: Sequence[int], rules: Rules | None) -> Record:
+    """The record as the rules judge it, if there are any. `lines` has each entry's in the file."""
+    _check_seats(record)
     if rules is not None and record.opening is None and record.outcome is None:
         record = replace(record, opening=_knowable_opening(record, rules))
     if why_no_positions(record, rules):
@@ -37,12 +35,13 @@ def check(record: Record, numbered: Numbered, rules: Rules | None) -> Record:
     assert record.opening is not None
     with blaming("The opening position"):
         referee = Referee.replay(rules, record.opening)
-    record = replace(record, entries=tuple(play_through(referee, numbered)))
+    numbered = zip(lines, record.entries, strict=True)
+    record = replace(record, entries=Packed.of(play_through(referee, numbered)))
     check_result(record, referee.position.outcome)
     return record
 
 
-def play_through(referee: Referee, numbered: Numbered) -> Iterator[Entry]:
+def play_through(referee: Referee, numbered: Iterable[tuple[int, Entry]]) -> Iterator[Entry]:
     move = 1
     for line, entry in numbered:
         with blaming(f"Line {line}, move {move}", entry):
@@ -87,11 +86,8 @@ def _result(record: Record) -> str:
     return f'"{record.verdict}"' + (f" [{facts}]" if facts else "")
 
 
-def _check_seats(record: Record, numbered: Numbered) -> None:
+def _check_seats(record: Record) -> None:
     everyone = range(len(record.players))
-    for line, entry in numbered:
-        if isinstance(entry, Acted | Faulted | Arrived | Departed) and entry.seat not in everyone:
-            raise BadFile(f"Line {line}: no player has seat {entry.seat}.")
     if record.outcome and record.outcome.winner not in (None, *everyone):
         raise BadFile(f"The result: no player has seat {record.outcome.winner}.")
     if (opening := record.opening) and not (
@@ -103,7 +99,7 @@ def _check_seats(record: Record, numbered: Numbered) -> None:
 
 
 def _seats_at_start(record: Record) -> int:
-    return len(record.players) - sum(isinstance(entry, Arrived) for entry in record.entries)
+    return len(record.players) - Packed.of(record.entries).count_kind("arrived")
 
 
 def _knowable_opening(record: Record, rules: Rules) -> Opening | None:

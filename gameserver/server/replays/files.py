@@ -1,5 +1,9 @@
 """The kinds of file that a match can be saved as, and reading either of two back."""
 
+import io
+from functools import partial
+from typing import BinaryIO
+
 import webencodings
 
 from gameserver.server.replays import jsonl, svg, xml_log
@@ -7,6 +11,7 @@ from gameserver.server.replays.checking import BadFile, RuleBook
 from gameserver.server.replays.colours import seat_colours
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.visitors import LONGEST_PARSE
 
 MAX_BYTES = 64 * 1024 * 1024
 TOO_LARGE = f"A match's file has {MAX_BYTES // 2**20} MiB at most."
@@ -15,20 +20,37 @@ CONTENT_TYPES = {"jsonl": "application/jsonl", "xml": "application/xml", "svg": 
 
 def read(data: bytes, find_rules: RuleBook, game: str | None = None) -> Record:
     """Read and check a match. `game` is for an XML log that does not name its own."""
-    if len(data) > MAX_BYTES:
+    return read_file(io.BytesIO(data), find_rules, game)
+
+
+def read_file(
+    file: BinaryIO, find_rules: RuleBook, game: str | None = None, is_visitors: bool = False
+) -> Record:
+    if (size := file.seek(0, io.SEEK_END)) > MAX_BYTES:
         raise BadFile(TOO_LARGE)
-    opener = webencodings.decode(data, "utf-8")[0].lstrip()[:1]
+    file.seek(0)
+    pieces, encoding = webencodings.iter_decode(iter(partial(file.read, 65536), b""), "utf-8")
+    opener = next(filter(None, map(str.lstrip, pieces)), "")[:1]
+    file.seek(0)
     if not opener:
         raise BadFile("The file is empty.")
+    if opener == "<" and is_visitors and size > LONGEST_PARSE:
+        raise BadFile(f"An XML log that is opened here has {LONGEST_PARSE // 2**20} MiB at most.")
     if opener == "<":
-        return xml_log.read(data, find_rules, game)
+        return xml_log.read(file.read(), find_rules, game, is_visitors)
     if opener != "{":
         raise BadFile("Line 1 begins neither a match in JSON Lines nor an XML log.")
+    text = io.TextIOWrapper(file, "utf-8-sig" if encoding.name == "utf-8" else "utf-16")
     try:
-        return jsonl.read(webencodings.decode(data, "utf-8", "strict")[0], find_rules)
+        return jsonl.read(text, find_rules, is_visitors)
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        unread = len(error.object) - error.start
+        before = file.tell() - unread
+        file.seek(0)
+        line = file.read(before).count(b"\n") + 1
         raise BadFile(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None
+    finally:
+        text.detach()
 
 
 def write(replay: Replay, kind: str) -> bytes:
@@ -42,7 +64,5 @@ def write(replay: Replay, kind: str) -> bytes:
         assert rules is not None
         return xml_log.write(record, rules)
     if (drawing := replay.last_drawing()) is None:
-        raise BadFile(
-            replay.problem(len(replay.timeline.steps)) or f"{record.game} has no drawing."
-        )
+        raise BadFile(replay.problem(len(replay.timeline)) or f"{record.game} has no drawing.")
     return svg.render(drawing, record, seat_colours(rules))

@@ -1,23 +1,30 @@
 """Our own format, for any game: a header line, a line for each entry, and an end line."""
 
-import io
+import sys
+from array import array
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeVar
+from dataclasses import replace
+from functools import partial
+from typing import Literal, TextIO, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
-from gameserver.framework.rules.entries import ENTRY, Opening, Undone
+from gameserver.framework.rules.entries import ENTRY, Entry, Opening, Undone
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import Json, JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, check
+from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
+from gameserver.server.replays.visitors import LONGEST_PARSE, without_paths
 
 T = TypeVar("T")
 
 FORMAT = "gameserver-match"
 VERSION = 1
+
+_PIECE = 64 * 1024
 
 
 class Header(BaseModel):
@@ -44,18 +51,20 @@ _SHARED = [name for name in Header.model_fields if name not in ("format", "versi
 
 
 def write(record: Record) -> bytes:
+    return b"".join(pieces(record))
+
+
+def pieces(record: Record) -> Iterator[bytes]:
     record = record.public()
     header = Header(**{name: getattr(record, name) for name in _SHARED})
-    lines = [
-        header.model_dump_json().encode(),
-        *map(ENTRY.dump_json, record.entries),
-        End(outcome=record.outcome).model_dump_json().encode(),
-    ]
-    return b"\n".join(lines) + b"\n"
+    yield header.model_dump_json().encode() + b"\n"
+    text = Packed.of(record.entries).text
+    yield from (bytes(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    yield End(outcome=record.outcome).model_dump_json().encode() + b"\n"
 
 
-def read(text: str, find_rules: RuleBook) -> Record:
-    objects = _objects(text)
+def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
+    objects = _objects(text, LONGEST_PARSE if is_visitors else sys.maxsize - 1)
     line, first = next(objects)
     if first.get("format") != FORMAT:
         raise BadFile(f'Line {line} is no match\'s header: it lacks "format": "{FORMAT}".')
@@ -64,26 +73,49 @@ def read(text: str, find_rules: RuleBook) -> Record:
             f"Line {line}: the format is version {version!r:.20}, and this reads only {VERSION}."
         )
     header = _parse(line, Header.model_validate, first)
-    numbered = []
-    for line, value in objects:
-        if value.get("kind") == "end":
-            end = _parse(line, End.model_validate, value)
-            break
-        if isinstance(entry := _parse(line, ENTRY.validate_python, value), Undone):
-            raise BadFile(f"Line {line}: a file has no undos. Delete the moves instead.")
-        numbered.append((line, entry))
-    else:
-        raise BadFile(f'The file is cut short after line {line}: it has no "end" line.')
-    for line, _ in objects:
-        raise BadFile(f'Line {line} follows the "end" line. A file holds one match.')
+    lines, ends = array("Q"), list[End]()
+
+    def entries() -> Iterator[Entry]:
+        for line, value in objects:
+            if ends:
+                raise BadFile(f'Line {line} follows the "end" line. A file holds one match.')
+            if value.get("kind") == "end":
+                ends.append(_parse(line, End.model_validate, value))
+            else:
+                lines.append(line)
+                yield _entry(line, value, len(header.players))
+
+    packed = Packed.of(entries())
+    if not ends:
+        last = lines[-1] if lines else line
+        raise BadFile(f'The file is cut short after line {last}: it has no "end" line.')
     shared = {name: getattr(header, name) for name in _SHARED}
-    record = Record(**shared, entries=(), outcome=end.outcome)
-    return check(record, numbered, find_rules(header.game))
+    record, rules = (
+        Record(**shared, entries=packed, outcome=ends[0].outcome),
+        find_rules(header.game),
+    )
+    if is_visitors and rules is not None:
+        opening = record.opening
+        opening = opening and replace(opening, options=without_paths(rules, opening.options))
+        record = replace(record, options=without_paths(rules, record.options), opening=opening)
+    return check(record, lines, rules)
 
 
-def _objects(text: str) -> Iterator[tuple[int, JsonObject]]:
-    # Not `splitlines`, which also splits at characters that a JSON string may hold.
-    for line, source in enumerate(io.StringIO(text, newline=None), 1):
+def _entry(line: int, value: JsonObject, seats: int) -> Entry:
+    entry = _parse(line, ENTRY.validate_python, value)
+    if isinstance(entry, Undone):
+        raise BadFile(f"Line {line}: a file has no undos. Delete the moves instead.")
+    if (seat := getattr(entry, "seat", None)) is not None and seat not in range(seats):
+        raise BadFile(f"Line {line}: no player has seat {seat}.")
+    return entry
+
+
+def _objects(text: TextIO, longest: int) -> Iterator[tuple[int, JsonObject]]:
+    for line, source in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
+        if len(source) > longest:
+            raise BadFile(
+                f"Line {line} is longer than the {longest // 2**20} MiB that are taken here."
+            )
         if source.strip():
             try:
                 value = from_json(source.strip(), allow_inf_nan=False)

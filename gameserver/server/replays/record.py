@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules.entries import Entry, Opening, standing, visible_line
+from gameserver.framework.rules.entries import Entry, Opening, visible
 from gameserver.framework.rules.outcome import Outcome, Reason, Status
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import JsonObject, frozen
+from gameserver.server.replays.packed import Packed
 
 _ENDINGS = {
     Reason.SCORE: "on points",
@@ -43,7 +45,7 @@ class Record:
     started_at: float | None
     options: JsonObject
     opening: Opening | None
-    entries: tuple[Entry, ...]
+    entries: Sequence[Entry]
     outcome: Outcome | None
 
     @classmethod
@@ -76,9 +78,22 @@ class Record:
 
     def public(self) -> Self:
         """The line of play that stands. Until the end, it has no opening, seed or secret."""
+        line = Packed.of(self.entries).standing()
         if self.outcome is None:
-            return replace(self, opening=None, entries=visible_line(self.entries, None))
-        return replace(self, entries=tuple(standing(self.entries)))
+            shown = Packed.of(filter(None, (visible(entry, None) for entry in line)))
+            return replace(self, opening=None, entries=shown)
+        return replace(self, entries=line)
+
+
+def load_record(
+    db: sql.Connection, match: str, known: Packed | None = None
+) -> tuple[StoredMatch, Record] | None:
+    """Only the record has the entries. Those that are `known` are not read again."""
+    known = known or Packed()
+    if (found := sql.load_unparsed(db, match, len(known))) is None:
+        return None
+    stored, lines = found
+    return stored, replace(Record.stored(stored), entries=known + Packed(lines))
 
 
 def verdict(outcome: Outcome | None, names: Sequence[str]) -> str:

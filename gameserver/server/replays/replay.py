@@ -1,19 +1,22 @@
 """A record made ready to watch: its timeline, and the position at any step of it."""
 
 import time
+from bisect import bisect_right
 from collections.abc import Iterator
 from math import inf
+from operator import itemgetter
 
 from pydantic_core import to_json
 
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import DRAWING, Drawing
-from gameserver.framework.rules.entries import Acted, Ticked, Undone, standing
+from gameserver.framework.rules.entries import Acted, Ticked
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
+from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.timeline import Timeline
 
@@ -44,13 +47,12 @@ class Replay:
 
     def follow(self, record: Record) -> None:
         """Take up a later record of the same match."""
-        fresh = record.entries[len(self.record.entries) :]
-        if record.outcome != self.record.outcome or any(type(e) is Undone for e in fresh):
+        fresh = Packed.of(record.entries[len(self.record.entries) :])
+        if record.outcome != self.record.outcome or fresh.count_kind("undone"):
             self._load(record)
         else:
             self.record = record
-            for entry in fresh:
-                self.timeline.add(entry)
+            self.timeline.extend(fresh)
 
     def describe(self, since: int) -> JsonObject:
         """The match, and a page of its steps. Steps of another `revision` are void."""
@@ -77,14 +79,14 @@ class Replay:
             "players": players,
             "colours": seat_colours(self.rules),
             "revision": self._revision,
-            "step_count": len(timeline.steps),
+            "step_count": len(timeline),
             "steps": [{"at": step.at, "notes": step.notes} for step in timeline.page(since)],
         }
 
     def frames(self, start: int, count: int, seat: int | None, seconds: float) -> Iterator[bytes]:
         """As JSON. They stop short, even at none, when time or space runs out or at a `problem`."""
         deadline, size = time.monotonic() + seconds, 0
-        for step in range(start, min(start + count, len(self.timeline.steps))):
+        for step in range(start, min(start + count, len(self.timeline))):
             try:
                 if size > _BYTES_PER_PAGE or (referee := self._seek(step, deadline)) is None:
                     return
@@ -98,7 +100,7 @@ class Replay:
                 return
 
     def last_drawing(self) -> Drawing | None:
-        last = len(self.timeline.steps) - 1
+        last = len(self.timeline) - 1
         try:
             referee = self._seek(last, inf)
             return referee.drawing(None) if referee else None
@@ -112,15 +114,15 @@ class Replay:
 
     def _load(self, record: Record) -> None:
         self.record = record
-        is_over = record.outcome is not None
-        self._revision = sum(type(entry) is Undone for entry in record.entries) + is_over
+        entries, is_over = Packed.of(record.entries), record.outcome is not None
+        self._revision = entries.count_kind("undone") + is_over
         self._is_realtime = self.rules.is_realtime if self.rules else _looks_realtime(record)
         self.timeline = Timeline(is_realtime=self._is_realtime, is_over=is_over)
-        for entry in standing(record.entries):
-            self.timeline.add(entry)
+        self.timeline.extend(entries.standing())
         self._problem = why_no_positions(record, self.rules)
         self._first_lost = 0 if self._problem else inf
-        self._bookmarks: list[Referee] = []
+        self._bookmarks: list[tuple[int, Referee]] = []
+        self._next_bookmark = 0
         self._referee: Referee | None = None
         self._played = 0
 
@@ -136,20 +138,27 @@ class Replay:
         if not self._bookmarks:
             assert self.rules is not None
             assert self.record.opening is not None
-            self._bookmarks.append(Referee.replay(self.rules, self.record.opening))
-        target = self.timeline.steps[step].end
-        nearest = min(target // _ENTRIES_PER_BOOKMARK, len(self._bookmarks) - 1)
-        if self._referee is None or not nearest * _ENTRIES_PER_BOOKMARK <= self._played <= target:
-            self._referee = self._bookmarks[nearest].copy()
-            self._played = nearest * _ENTRIES_PER_BOOKMARK
+            self._bookmark(0, Referee.replay(self.rules, self.record.opening))
+        target = self.timeline.ends[step]
+        played, nearest = self._bookmarks[
+            bisect_right(self._bookmarks, target, key=itemgetter(0)) - 1
+        ]
+        if self._referee is None or not played <= self._played <= target:
+            self._played, self._referee = played, nearest.copy()
         while self._played < target:
             self._referee.apply(self.timeline.entries[self._played])
             self._played += 1
-            if self._played == len(self._bookmarks) * _ENTRIES_PER_BOOKMARK:
-                self._bookmarks.append(self._referee.copy())
+            if self._played == self._next_bookmark:
+                self._bookmark(self._played, self._referee.copy())
             if self._played < target and time.monotonic() > deadline:
                 return None
         return self._referee
+
+    def _bookmark(self, played: int, referee: Referee) -> None:
+        """The larger the state, the further apart, so they take no more memory than the entries."""
+        self._bookmarks.append((played, referee))
+        size = len(to_json(referee.state()))
+        self._next_bookmark = played + max(_ENTRIES_PER_BOOKMARK, size // 2)
 
 
 def _frame(referee: Referee, seat: int | None) -> bytes:

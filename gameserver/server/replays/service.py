@@ -3,31 +3,31 @@
 It blocks, so the daemon runs it in a process of its own, and `gameserver replay --serve` in place.
 """
 
-import secrets
-from collections.abc import Mapping
-from dataclasses import replace
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
 
-from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, transaction
-from gameserver.framework.storage.records import RoomTerms
+from gameserver.framework.storage.records import RoomTerms, StoredMatch
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Response
-from gameserver.server.replays import files, xml_log
+from gameserver.server.replays import files, jsonl, summary, xml_log
 from gameserver.server.replays.checking import BadFile, RuleBook
-from gameserver.server.replays.record import Record
+from gameserver.server.replays.packed import Packed
+from gameserver.server.replays.record import Record, load_record
 from gameserver.server.replays.replay import Replay
 
 FILE_PREFIX = "file-"
 
-_ENTRIES_KEPT = 600_000
-_LEAST_WEIGHT = 3000
-_FILE_BYTES_KEPT, _FILES_KEPT = 2 * files.MAX_BYTES, 200
-_UPLOADS, _UPLOAD_TIME = 4, 300
+_BYTES_KEPT = 96 * 1024 * 1024
+_LEAST_WEIGHT = 256 * 1024
 _FRAME_TIME = 0.25
 
 
@@ -41,9 +41,15 @@ class Frames(BaseModel):
     seat: int | None = Field(default=None, ge=0)
 
 
-class Piece(BaseModel):
-    upload: str | None = None
-    more: bool = False
+@dataclass(frozen=True)
+class Pieces(Iterable[bytes]):
+    """A long body, which need not be made if one of the same `key` is at hand."""
+
+    key: str
+    pieces: Iterator[bytes]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self.pieces
 
 
 def problem(status: int, message: str) -> Response:
@@ -51,86 +57,95 @@ def problem(status: int, message: str) -> Response:
 
 
 class ReplayService:
-    def __init__(self, find_rules: RuleBook, db: Connection | None = None) -> None:
+    """It keeps the replays that were used last. Any other is read again from where it lies."""
+
+    def __init__(
+        self, find_rules: RuleBook, db: Connection | None = None, folder: Path | None = None
+    ) -> None:
         self._find_rules = find_rules
         self._db = db
-        self._stored: LRUCache[str, Replay] = LRUCache(_ENTRIES_KEPT, _weight)
-        self._opened: LRUCache[str, tuple[Replay, int]] = LRUCache(_FILE_BYTES_KEPT, itemgetter(1))
-        self._uploads: TTLCache[str, bytearray] = TTLCache(_UPLOADS, _UPLOAD_TIME)
+        self._folder = folder
+        self._kept: LRUCache[str, tuple[Replay, int]] = LRUCache(_BYTES_KEPT, itemgetter(1))
 
-    def open(self, record: Record, size: int = 0) -> str:
-        """Keep a match from a file of this size, and give the id that it goes by."""
-        match = FILE_PREFIX + secrets.token_hex(8)
-        replay = Replay(record, self._find_rules(record.game))
-        self._opened[match] = replay, max(size, _FILE_BYTES_KEPT // _FILES_KEPT)
+    def open(self, record: Record, match: str = FILE_PREFIX) -> str:
+        """Keep a match that is not in the store, and give the id that it goes by."""
+        self._keep(match, Replay(record, self._find_rules(record.game)))
         return match
 
     def answer(self, question: str, *args: Any) -> Response:
-        """Call `show` or `receive`, and turn bad input into its refusal."""
+        """Call `show` or `check`, and turn bad input into its refusal."""
         try:
             response: Response = getattr(self, question)(*args)
         except ValidationError as error:
             return problem(400, first_problem(error))
         except BadFile as error:
             return problem(422, str(error))
+        except FileNotFoundError:
+            return problem(404, "Open the file again.")
         return response
 
+    def check(self, match: str) -> Response:
+        """Read a visitor's file, which lies in the folder under that id."""
+        self._find(match)
+        return Response.json({"id": match}, 201)
+
     def show(self, match: str, part: str, query: Mapping[str, str]) -> Response:
-        replay, room = self._find(match)
+        replay, stored = self._find(match)
         if replay is None:
-            is_file = match.startswith(FILE_PREFIX)
-            return problem(404, "Open the file again." if is_file else "There is no such match.")
+            return problem(404, "There is no such match.")
+        record = replay.record
+        state = match, part, len(record.entries), record.outcome, record.players
+        key = hashlib.sha256(repr(state).encode()).hexdigest()
+        if part == "" and stored is not None:
+            pieces = Pieces(key, summary.with_actions(stored.summary, record))
+            return Response(200, content_type="application/json", stream=pieces)
         if part == "replay":
-            return _replay(replay, room, Steps.model_validate(query).since)
+            return _replay(
+                replay, stored.room if stored else None, Steps.model_validate(query).since
+            )
         if part == "frames":
             return _frames(replay, Frames.model_validate(query))
-        if part in files.CONTENT_TYPES:
-            saved = {
-                "Content-Disposition": f'attachment; filename="{match}.{part}"',
-                "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
-            }
-            body = files.write(replay, part)
-            return Response(200, body, files.CONTENT_TYPES[part], saved)
-        return problem(404, "There is no such page.")
+        if part not in files.CONTENT_TYPES:
+            return problem(404, "There is no such page.")
+        saved = {
+            "Content-Disposition": f'attachment; filename="{match}.{part}"',
+            "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+        }
+        made = jsonl.pieces(record) if part == "jsonl" else iter([files.write(replay, part)])
+        return Response(200, b"", files.CONTENT_TYPES[part], saved, Pieces(key, made))
 
-    def _find(self, match: str) -> tuple[Replay | None, RoomTerms | None]:
-        """The match as it now stands, and its room unless it is a file's."""
-        if match in self._opened:
-            return self._opened[match][0], None
-        if self._db is None:
+    def _find(self, match: str) -> tuple[Replay | None, StoredMatch | None]:
+        """The match as it now stands, and what the store has on it unless it is a file's."""
+        replay, _ = self._kept.get(match, (None, 0))
+        if match.startswith(FILE_PREFIX):
+            return replay or self._read_file(match), None
+        known = Packed.of(replay.record.entries) if replay else None
+        found = self._db and transaction(self._db, load_record, match, known)
+        if not found:
             return None, None
-        replay = self._stored.get(match)
-        known = replay.record.entries if replay else ()
-        stored = transaction(self._db, sql.load_match, match, len(known))
-        if stored is None:
-            return None, None
-        record = replace(Record.stored(stored), entries=known + stored.entries)
+        stored, record = found
         if replay is None:
             replay = Replay(record, self._find_rules(record.game))
         else:
             replay.follow(record)
-        self._stored[match] = replay
-        return replay, stored.room
+        return self._keep(match, replay), stored
 
-    def receive(self, query: Mapping[str, str], body: bytes) -> Response:
-        """A file may come in pieces, since a request's body is small."""
-        piece = Piece.model_validate(query)
-        upload = piece.upload or secrets.token_hex(8)
-        data = self._uploads.pop(upload, None) if piece.upload else bytearray()
-        if data is None:
-            return problem(404, "The upload was dropped. Open the file again.")
-        data += body
-        if len(data) > files.MAX_BYTES:
-            return problem(413, files.TOO_LARGE)
-        if piece.more:
-            self._uploads[upload] = data
-            return Response.json({"upload": upload}, 202)
-        record = files.read(bytes(data), self._find_rules)
-        return Response.json({"id": self.open(record, len(data))}, 201)
+    def _read_file(self, match: str) -> Replay | None:
+        if self._folder is None:
+            return None
+        path = self._folder / match
+        while self._kept and self._kept.currsize + 2 * path.stat().st_size > _BYTES_KEPT:
+            self._kept.popitem()
+        with path.open("rb") as file:
+            record = files.read_file(file, self._find_rules, is_visitors=True)
+        return self._keep(match, Replay(record, self._find_rules(record.game)))
 
-
-def _weight(replay: Replay) -> int:
-    return min(_LEAST_WEIGHT + len(replay.record.entries), _ENTRIES_KEPT)
+    def _keep(self, match: str, replay: Replay) -> Replay:
+        record = replay.record
+        parsed = len(to_json([record.opening, record.options, record.players, record.outcome]))
+        weight = _LEAST_WEIGHT + 2 * len(replay.timeline.entries.text) + 100 * parsed
+        self._kept[match] = replay, min(weight, _BYTES_KEPT)
+        return replay
 
 
 def _replay(replay: Replay, room: RoomTerms | None, since: int) -> Response:
@@ -149,7 +164,7 @@ def _frames(replay: Replay, wanted: Frames) -> Response:
         return problem(403, "A seat's own view is secret until the match ends.")
     if wanted.seat is not None and wanted.seat >= len(replay.record.players):
         return problem(404, "There is no such seat.")
-    if wanted.start >= len(replay.timeline.steps):
+    if wanted.start >= len(replay.timeline):
         return problem(404, "There is no such step.")
     frames = list(replay.frames(wanted.start, wanted.count, wanted.seat, _FRAME_TIME))
     if not frames and (why := replay.problem(wanted.start)):

@@ -1,8 +1,9 @@
 """A match cut into the steps that a replay moves by, each with the words that describe it."""
 
+from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
 
 from pydantic_core import to_json
@@ -20,11 +21,13 @@ from gameserver.framework.rules.entries import (
     visible,
 )
 from gameserver.framework.values import frozen
+from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.statistics import Statistics
 
 REALTIME_STEP_MS = 100
 PAGE = 4000
 _NOTE_LENGTH = 400
+_LATEST = 2**53
 
 
 @frozen
@@ -36,52 +39,64 @@ class Note:
     """The thinking time, if this ends a move."""
 
 
-@dataclass(slots=True)
+@frozen
 class Step:
     at: int
-    end: int
-    """How many of the timeline's entries have been played after it."""
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Note]
 
 
 class Timeline:
     """A step is one entry, or in real time a tenth of a second. Only the last step ever changes."""
 
     def __init__(self, *, is_realtime: bool, is_over: bool) -> None:
-        self.entries: list[Entry] = []
+        self.entries = Packed()
         """Secrets included, for the rules. The steps and statistics hold only what may be shown."""
-        self.steps = [Step(0, 0)]
+        self.ends = array("Q", [0])
+        """For each step, how many of the entries have been played after it."""
         self.statistics: defaultdict[int, Statistics] = defaultdict(Statistics)
+        self._times = array("d", [0])
+        self._noted = array("Q")
+        """The entries that have a note."""
         self._is_realtime = is_realtime
         self._is_over = is_over
 
-    def add(self, entry: Entry) -> None:
-        shown = entry if self._is_over else visible(entry, None)
-        if shown is None:
-            return
-        self.entries.append(entry)
-        step = self._step_for(max(entry.at, self.steps[-1].at))
-        step.end = len(self.entries)
-        if isinstance(shown, Acted | Faulted):
-            self.statistics[shown.seat].count(shown)
-        if note := self._note(shown):
-            step.notes.append(note)
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def extend(self, entries: Packed) -> None:
+        for number, entry in enumerate(entries, len(self.entries)):
+            if (shown := self._shown(entry)) is None:
+                continue
+            self._reach(max(min(entry.at, _LATEST), self._times[-1]), number + 1)
+            if isinstance(shown, Acted | Faulted):
+                self.statistics[shown.seat].count(shown)
+            if self._note(shown):
+                self._noted.append(number)
+        self.entries += entries
 
     def page(self, since: int) -> Iterator[Step]:
         """The steps from this one on, until they and their notes fill a page."""
         size = 0
-        for step in self.steps[since : since + PAGE]:
-            yield step
-            size += 1 + len(step.notes)
+        for step in range(since, len(self)):
+            first = bisect_left(self._noted, self.ends[step - 1]) if step else 0
+            last = min(bisect_left(self._noted, self.ends[step]), first + PAGE)
+            shown = (self._shown(self.entries[number]) for number in self._noted[first:last])
+            notes = [note for entry in shown if entry and (note := self._note(entry))]
+            yield Step(int(self._times[step]), notes)
+            size += 1 + len(notes)
             if size >= PAGE:
                 return
 
-    def _step_for(self, at: int) -> Step:
-        last = self.steps[-1]
-        is_same_moment = at // REALTIME_STEP_MS == last.at // REALTIME_STEP_MS
-        if not (self._is_realtime and is_same_moment and last.end):
-            self.steps.append(Step(at, last.end))
-        return self.steps[-1]
+    def _shown(self, entry: Entry) -> Entry | None:
+        return entry if self._is_over else visible(entry, None)
+
+    def _reach(self, at: float, end: int) -> None:
+        is_same_moment = at // REALTIME_STEP_MS == self._times[-1] // REALTIME_STEP_MS
+        if self._is_realtime and is_same_moment and self.ends[-1]:
+            self.ends[-1] = end
+        else:
+            self._times.append(at)
+            self.ends.append(end)
 
     def _note(self, entry: Entry) -> Note | None:
         match entry:

@@ -4,6 +4,7 @@ Responses leave on a descriptor of their own, which a rule's `print` cannot spoi
 pickles, since both ends are ours.
 """
 
+import hashlib
 import os
 import pickle
 import signal
@@ -19,22 +20,34 @@ from gameserver.framework.plugins import Plugins, declare, games_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.storage.database import Store
-from gameserver.framework.values import frozen
+from gameserver.framework.storage.database import Damaged, Store, translating_errors
+from gameserver.framework.values import frozen, replace
 from gameserver.framework.wire.http import Response
 from gameserver.server.replays.checking import RuleBook
-from gameserver.server.replays.service import ReplayService, problem
+from gameserver.server.replays.service import Pieces, ReplayService, problem
 
 RESPONSES = 3
 LENGTH = struct.Struct("!Q")
+
+_LONGEST_BODY = 128 * 1024
 
 
 @frozen
 class WorkerSettings:
     store: Store
+    spool: Path
+    """Where visitors' files lie, and long replies go."""
     rule_time: float
     files: dict[str, str]
     """The rule module of each game that is not installed."""
+
+
+@frozen
+class Answer:
+    response: Response
+    file: str | None = None
+    """The name of the body in the spool, if it is too long for the response."""
+    damage: str | None = None
 
 
 def rule_book(files: dict[str, str]) -> RuleBook:
@@ -56,20 +69,51 @@ def rule_book(files: dict[str, str]) -> RuleBook:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon
     settings: WorkerSettings = pickle.load(sys.stdin.buffer)
-    service = ReplayService(rule_book(settings.files), settings.store.connect())
+    db = settings.store.connect(read_only=True)
+    service = ReplayService(rule_book(settings.files), db, settings.spool)
     watchdog = Watchdog(settings.rule_time)
     watchdog.start()
     with suppress(EOFError, BrokenPipeError), os.fdopen(RESPONSES, "wb") as responses:
         while True:
-            answer = pickle.dumps(_answer(service, pickle.load(sys.stdin.buffer)))
+            answer = pickle.dumps(_answer(service, settings, pickle.load(sys.stdin.buffer)))
             responses.write(LENGTH.pack(len(answer)) + answer)
             responses.flush()
     watchdog.stop()
 
 
-def _answer(service: ReplayService, question: tuple[Any, ...]) -> Response:
+def _answer(service: ReplayService, settings: WorkerSettings, question: tuple[Any, ...]) -> Answer:
+    failed = problem(500, "The replay failed. The server's log has the cause.")
     try:
-        return service.answer(*question)
+        with translating_errors(settings.store):
+            return _packed(service.answer(*question), settings.spool)
+    except Damaged as error:
+        return Answer(failed, damage=str(error))
     except Exception:
         traceback.print_exc()
-        return problem(500, "The replay failed. The server's log has the cause.")
+        return Answer(failed)
+
+
+def _packed(response: Response, spool: Path) -> Answer:
+    """A long body goes into a file, which all who ask for the same then share."""
+    body, stream = response.body, response.stream
+    if not isinstance(stream, Pieces):
+        stream = Pieces(hashlib.sha256(body).hexdigest(), iter([body]))
+    path, head = spool / f"reply-{stream.key}", replace(response, body=b"", stream=None)
+    if path.exists():
+        return Answer(head, path.name)
+    start = bytearray()
+    for piece in stream:
+        start += piece
+        if len(start) > _LONGEST_BODY:
+            break
+    else:
+        return Answer(replace(head, body=bytes(start)))
+    draft = spool / f"draft-{os.getpid()}"
+    try:
+        with draft.open("wb") as file:
+            file.write(start)
+            file.writelines(stream)
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return Answer(head, path.name)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from lxml import etree
+from pydantic import TypeAdapter, ValidationError
 
 from gameserver.codecs.xmlbot import reading, writing
 from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Log, LoggedError, Move
@@ -24,10 +25,13 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, blaming
+from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
 from gameserver.server.replays.replay import why_no_positions
+from gameserver.server.replays.visitors import without_paths
 
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+_OPTIONS: TypeAdapter[JsonObject] = TypeAdapter(JsonObject)
 _TIME = re.compile(r"\s*(\d{1,6}):(\d{1,2}(?:\.\d{1,6})?)\s*")
 _DROPOUTS = Reason.RESIGNED, Reason.TIMEOUT, Reason.LEFT, Reason.DISCONNECTED, Reason.EXPELLED
 
@@ -62,21 +66,23 @@ def document(log: Log, game: str | None, reason: str | None, options: JsonObject
     return etree.tostring(root, encoding="utf-8") + b"\n"
 
 
-def read(data: bytes, find_rules: RuleBook, game: str | None = None) -> Record:
+def read(data: bytes, find_rules: RuleBook, game: str | None, is_visitors: bool) -> Record:
     root, log = _parse(data)
     game = game or root.get("game") or PROTOCOL.game or ""
     if (rules := find_rules(game)) is None:
         raise BadFile(f"A log needs its game's rules, and those of {game[:64]} are not installed.")
     if why := PROTOCOL.why_not(rules):
         raise BadFile(f"The XML log cannot hold {game}: {why}.")
-    referee = _set_up(rules, root.get("options"), log.map)
+    referee = _set_up(rules, root.get("options"), log.map, is_visitors)
     opening = referee.opening()
     names = _seating(log, min(opening.on_turn))
     entries = list(_entries(root, log, names, referee))
     outcome = _outcome(root, log, names, referee, entries)
     players = tuple(Contestant(name) for name in names)
     version, options = rules.game.version, opening.options
-    return Record("", game, version, True, players, None, options, opening, (*entries,), outcome)
+    return Record(
+        "", game, version, True, players, None, options, opening, Packed.of(entries), outcome
+    )
 
 
 def _parse(data: bytes) -> tuple[etree._Element, Log]:
@@ -104,7 +110,9 @@ def _message(element: etree._Element) -> object:
     return reading.read(text, Limits().nesting)
 
 
-def _set_up(rules: Rules, stated: str | None, measures: Mapping[str, int] | None) -> Referee:
+def _set_up(
+    rules: Rules, stated: str | None, measures: Mapping[str, int] | None, is_visitors: bool
+) -> Referee:
     """Start the game with the stated options, or with whichever give a board of these measures."""
     model, given = type(rules.default_options), measures or {}
     guesses = [
@@ -113,10 +121,12 @@ def _set_up(rules: Rules, stated: str | None, measures: Mapping[str, int] | None
     ]
     for options in [stated] if stated else guesses:
         try:
+            if is_visitors:
+                options = json.dumps(without_paths(rules, _OPTIONS.validate_json(options)))
             referee = Referee.start(rules, guard.run(model.model_validate_json, options), "", 2)
             if given.items() <= guard.run(referee.game.dimensions).items():
                 return referee
-        except (IllegalMove, RuleError):
+        except (IllegalMove, RuleError, ValidationError):
             continue
     size = " ".join(f'{name}="{value}"' for name, value in given.items())[:100]
     raise BadFile(f'<map {size}> does not fit {rules.name}. For another game, add game="NAME".')

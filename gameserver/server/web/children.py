@@ -16,6 +16,8 @@ from gameserver.framework.core import Core
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
 
+_NICENESS = 5
+
 log = Logger(namespace="gameserver")
 
 
@@ -34,6 +36,8 @@ class Child(ProcessProtocol):
         self._reactor.spawnProcess(
             self, sys.executable, command, inherited | environment, childFDs=self.PIPES
         )
+        with suppress(OSError):  # so that it gives way to the reactor. It may have ended already
+            os.setpriority(os.PRIO_PROCESS, self.transport.pid, _NICENESS)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)
 
     def kill(self) -> None:

@@ -1,19 +1,17 @@
-"""Passes requests to the replay service's process: started on demand, and replaced if stuck."""
+"""A process that runs the replay service: started on demand, and replaced if it is stuck."""
 
 import pickle
+from pathlib import Path
 from typing import Any
 
 from twisted.internet import defer
-from twisted.internet.defer import Deferred, DeferredLock
+from twisted.internet.defer import Deferred
 
 from gameserver.framework.core import Core
-from gameserver.framework.wire.http import Response
-from gameserver.framework.wire.listener import Listener
 from gameserver.server.replays.service import problem
-from gameserver.server.replays.worker import LENGTH, RESPONSES, WorkerSettings
+from gameserver.server.replays.worker import LENGTH, RESPONSES, Answer, WorkerSettings
 from gameserver.server.web.children import Child, rule_file
 
-MAX_WAITING = 500
 _PATIENCE = 30  # times `rule_time`
 _LEAST_PATIENCE = 10  # seconds, since the process may have to start first
 
@@ -21,17 +19,19 @@ _LEAST_PATIENCE = 10  # seconds, since the process may have to start first
 class _Worker(Child):
     PIPES = Child.PIPES | {RESPONSES: "r"}
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, spool: Path) -> None:
         super().__init__(
             core, "replays", ["-c", f"from {WorkerSettings.__module__} import main; main()"]
         )
         self._received = bytearray()
-        self._answer: Deferred[Response] | None = None
-        self.ended.addCallback(lambda _: self._settle(problem(503, "The replay broke off.")))
+        self._answer: Deferred[Answer] | None = None
+        broken = Answer(problem(503, "The replay broke off."))
+        self.ended.addCallback(lambda _: self._settle(broken))
         files = {name: file for name, rules in core.games.items() if (file := rule_file(rules))}
-        self.transport.write(pickle.dumps(WorkerSettings(core.store, core.limits.rule_time, files)))
+        settings = WorkerSettings(core.store, spool, core.limits.rule_time, files)
+        self.transport.write(pickle.dumps(settings))
 
-    def ask(self, question: tuple[Any, ...]) -> Deferred[Response]:
+    def ask(self, question: tuple[Any, ...]) -> Deferred[Answer]:
         self._answer = Deferred()
         self.transport.write(pickle.dumps(question))
         return self._answer
@@ -46,34 +46,30 @@ class _Worker(Child):
             answer, self._received = self._received[LENGTH.size :], bytearray()
             self._settle(pickle.loads(answer))
 
-    def _settle(self, response: Response) -> None:
-        answer, self._answer = self._answer, None
-        if answer is not None and not answer.called:
-            answer.callback(response)
+    def _settle(self, answer: Answer) -> None:
+        waiting, self._answer = self._answer, None
+        if waiting is not None and not waiting.called:
+            waiting.callback(answer)
 
 
 class ReplayProcess:
-    def __init__(self, listener: Listener) -> None:
-        self._core = listener.core
-        self._reactor: Any = listener.core.time.reactor
-        self._turn = DeferredLock()
+    def __init__(self, core: Core, spool: Path) -> None:
+        self._core = core
+        self._spool = spool
         self._worker: _Worker | None = None
 
     def warm_up(self) -> _Worker:
         if self._worker is None or self._worker.ended.called:
-            self._worker = _Worker(self._core)
+            self._worker = _Worker(self._core, self._spool)
         return self._worker
 
-    async def ask(self, *question: Any) -> Response:
-        """The arguments are those of `ReplayService.answer`."""
-        if len(self._turn.waiting) >= MAX_WAITING:
-            return problem(503, "Too many replays are waiting. Try again shortly.")
+    async def ask(self, *question: Any) -> Answer:
+        """One at a time. The arguments are those of `ReplayService.answer`."""
         seconds = max(_LEAST_PATIENCE, _PATIENCE * self._core.limits.rule_time)
-        async with self._turn:
-            worker = self.warm_up()
-            try:
-                return await worker.ask(question).addTimeout(seconds, self._reactor)
-            except defer.TimeoutError:
-                worker.kill()
-                self._worker = None
-                return problem(503, f"The replay took over {seconds:g} s, and was stopped.")
+        worker = self.warm_up()
+        try:
+            return await worker.ask(question).addTimeout(seconds, self._core.time.reactor)
+        except defer.TimeoutError:
+            worker.kill()
+            self._worker = None
+            return Answer(problem(503, f"The replay took over {seconds:g} s, and was stopped."))

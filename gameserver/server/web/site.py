@@ -14,7 +14,7 @@ from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
 from gameserver.server.web import admin, api, leaderboard, pages, routes, views
 from gameserver.server.web.opponents import Opponents
-from gameserver.server.web.replay_process import ReplayProcess
+from gameserver.server.web.replays import Replays
 
 
 def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
@@ -81,13 +81,13 @@ class Site(NativeHttp):
         return await api.show_match(self.listener, request, match)
 
     async def replay(self, request: Request, match: str, part: str) -> Response:
-        return await self.listener.shared(ReplayProcess).ask("show", match, part, request.query)
+        return await self.listener.shared(Replays).show(request, match, part)
 
     async def leaderboard(self, request: Request, game: str | None = None) -> Response:
         return await leaderboard.as_json(self.listener, request, game)
 
     async def upload(self, request: Request) -> Response:
-        return await self.listener.shared(ReplayProcess).ask("receive", request.query, request.body)
+        return await self.listener.shared(Replays).receive(request)
 
     def add_bot(self, request: Request) -> Response:
         return self.listener.shared(Opponents).respond(request)

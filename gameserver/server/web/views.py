@@ -11,7 +11,7 @@ from gameserver.server.replays import files
 from gameserver.server.replays.colours import seat_colours
 from gameserver.server.replays.service import FILE_PREFIX
 from gameserver.server.web import api, pages
-from gameserver.server.web.replay_process import ReplayProcess
+from gameserver.server.web.replays import Replays
 
 _HOW_TO_CONNECT = {
     "web": "Open it in a browser. Programs send JSON over a WebSocket at /ws.",
@@ -45,7 +45,7 @@ def front(listener: Listener, request: Request) -> Response:
 
 
 def room(listener: Listener, number: int | None) -> Response:
-    listener.shared(ReplayProcess).warm_up()
+    listener.shared(Replays).warm_up()
     offered = (listener.core.games[name] for name in listener.plan.options)
     games = {
         rules.name: {**serialize.game(rules).model_dump(), "colours": seat_colours(rules)}

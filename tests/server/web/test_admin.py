@@ -146,7 +146,11 @@ def test_the_leaderboard_rates_accounts_and_is_the_same_after_a_restart(daemon, 
     assert b"Nobody is rated" in daemon.fetch("/leaderboard/gomoku")[1]
     names = "<i>stays</i>", "leaves"
     bots = [seated(stack, daemon, "x", game="gomoku", token=enrol(daemon, n)) for n in names]
-    bots[1].params()
+    for step, bot in enumerate(bots):
+        bot.params()
+        if step:
+            bot.opponent()
+        bot.move([step, 0])
     bots[1].close()
     daemon.match_of("leaves")
 

@@ -5,17 +5,22 @@ import signal
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 import psutil
 import pytest
+from twisted.internet.defer import Deferred
 from websockets.sync.client import connect
 
 from gameserver.codecs.native import notices
+from gameserver.protocol import Request, commands, new_secret
+from gameserver.server.web import opponents
 from gameserver.server.web.opponents import MAX_BOTS
 from tests.support import needs
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.matches import finished_gomoku, greeted, request, start_match
+from tests.support.rig import Rig
 
 MOODY = """
 import os, time
@@ -123,6 +128,32 @@ def test_a_bot_joins_an_unlisted_room_of_a_game_from_a_file_and_goes_when_left(d
     assert [host.wait_for(notices.Recorded).entry.seat for _ in range(2)] == [0, 1]
     host.do("leave")
     eventually(lambda: not bots(daemon))
+
+
+def test_an_address_with_every_bot_gives_way_and_so_does_an_idle_bot(monkeypatch):
+    killed = []
+
+    def child(_core, name, *_, **__):
+        return SimpleNamespace(ended=Deferred(), kill=lambda: killed.append(name))
+
+    monkeypatch.setattr(opponents, "Child", child)
+    rig = Rig("[limits]\nnew_bots_per_address = 9")
+    rig.listeners["web"].url = "http://127.0.0.1:1"
+    bots = opponents.Opponents(rig.listeners["web"])
+
+    def call(source):
+        host = rig.player("Host", secret=(secret := new_secret()))
+        room = host.ok(commands.OpenRoom(rig.venue("gomoku"))).room.id
+        order = json.dumps({"room": room, "secret": secret}).encode()
+        return bots.respond(Request("POST", "/api/bots", {}, {}, order, source=source)).status
+
+    assert [call("a") for _ in range(9)] == [202] * 8 + [503]
+    assert [call("b") for _ in range(5)] == [202] * 4 + [503]
+    assert killed == ["Bot 1", "Bot 2", "Bot 3", "Bot 4"]
+    rig.wait(opponents.IDLE_TIME + 1)
+    assert [call("b") for _ in range(8)] == [202] * 8
+    monkeypatch.setattr(opponents, "MAX_BOTS", 100)
+    assert [call("b") for _ in range(2)] == [202, 429]
 
 
 def test_bots_are_bounded_and_take_only_turns(daemon, stack):

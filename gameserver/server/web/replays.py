@@ -1,0 +1,115 @@
+"""`/api/files` and the routes below `/api/matches/ID`, which child processes work out."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from twisted.internet.threads import deferToThread
+from twisted.logger import Logger
+
+from gameserver.framework.keys import new_secret
+from gameserver.framework.turns import Turns
+from gameserver.framework.values import replace
+from gameserver.framework.wire.http import Request, Response
+from gameserver.framework.wire.listener import Listener
+from gameserver.server.replays import files
+from gameserver.server.replays.service import FILE_PREFIX, problem
+from gameserver.server.web.replay_process import ReplayProcess
+from gameserver.server.web.spool import Spool, SpoolFull
+
+_UPLOAD_PREFIX = "upload-"
+_UPLOAD_TIME, _FILE_TIME, _REPLY_TIME = 300, 24 * 3600, 60
+
+log = Logger(namespace="gameserver")
+
+
+class Piece(BaseModel):
+    upload: str | None = None
+    more: bool = False
+
+
+class Replays:
+    """Visitors' files have a process of their own, so that none delays a stored match's replay."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._core = core = listener.core
+        self._spool = Spool(core.data / "spool" / listener.plan.name, core.time.reactor)
+        self._for_stored = ReplayProcess(core, self._spool.folder), Turns(1)
+        self._for_files = ReplayProcess(core, self._spool.folder), Turns(1)
+        self._writing = Turns(1)
+
+    def warm_up(self) -> None:
+        self._for_stored[0].warm_up()
+
+    async def show(self, request: Request, match: str, part: str) -> Response:
+        is_file = match.startswith(FILE_PREFIX)
+        if is_file and not self._spool.touch(match):
+            return problem(404, "Open the file again.")
+        process, turns = self._for_files if is_file else self._for_stored
+        ask = partial(self._ask, process, request.source, "show", match, part, request.query)
+        return await _in_turn(turns, request, ask)
+
+    async def receive(self, request: Request) -> Response:
+        """A file may come in pieces, since a request's body is small."""
+        piece = Piece.model_validate(request.query)
+        upload = piece.upload or new_secret()
+        added = await _in_turn(self._writing, request, partial(self._add, request, piece, upload))
+        if piece.more or added.status != 202:
+            return added
+        return await _in_turn(self._for_files[1], request, partial(self._open, request, upload))
+
+    async def _add(self, request: Request, piece: Piece, upload: str) -> Response:
+        name = _UPLOAD_PREFIX + upload
+        if piece.upload and not self._spool.touch(name):
+            return _DROPPED
+        size = await deferToThread(_append, self._spool.folder / name, request.body)
+        if size > files.MAX_BYTES:
+            self._spool.drop(name)
+            return problem(413, files.TOO_LARGE)
+        self._spool.keep(name, request.source, _UPLOAD_TIME)
+        return Response.json({"upload": upload}, 202)
+
+    async def _open(self, request: Request, upload: str) -> Response:
+        spool, name, match = self._spool, _UPLOAD_PREFIX + upload, FILE_PREFIX + new_secret()
+        if not spool.touch(name):
+            return _DROPPED
+        (spool.folder / name).rename(spool.folder / match)
+        spool.drop(name)
+        spool.keep(match, request.source, _FILE_TIME)
+        response = await self._ask(self._for_files[0], request.source, "check", match)
+        if response.status != 201:
+            spool.drop(match)
+        return response
+
+    async def _ask(self, process: ReplayProcess, source: str, *question: Any) -> Response:
+        answer = await process.ask(*question)
+        if answer.damage is not None:
+            self._core.database.note_damage(answer.damage)
+        if answer.file is None:
+            return answer.response
+        self._spool.keep(answer.file, source, _REPLY_TIME)
+        return replace(answer.response, stream=self._spool.stream(answer.file))
+
+
+_DROPPED = problem(404, "The upload was dropped. Open the file again.")
+
+
+async def _in_turn(
+    turns: Turns, request: Request, work: Callable[[], Awaitable[Response]]
+) -> Response:
+    try:
+        response: Response = await turns.run(request.source, work)
+    except SpoolFull:
+        return problem(503, "Too many large files are being sent. Try again shortly.")
+    except OSError as error:
+        log.warn("A file could not be kept in the data folder: {why}", why=error.strerror)
+        return problem(503, "The server cannot keep a file just now.")
+    return response
+
+
+def _append(path: Path, data: bytes) -> int:
+    with path.open("ab") as file:
+        file.write(data)
+        return file.tell()

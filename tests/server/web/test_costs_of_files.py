@@ -1,0 +1,67 @@
+"""Uploads, long replies and queries, on a real daemon."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+from http.client import HTTPConnection
+
+import pytest
+
+from gameserver.framework.rules.entries import Faulted
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.games.gomoku import Gomoku
+from gameserver.server.replays import jsonl
+from tests.framework.storage.test_sql import store_match
+from tests.support.daemon import Daemon, listen
+from tests.support.hostile_store import upload
+from tests.support.matches import FIVE_IN_A_ROW, record_of, stones
+
+RECORD = record_of(Gomoku, stones(FIVE_IN_A_ROW))
+SMALL = jsonl.write(RECORD)
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("files"), listen("web")) as daemon:
+        yield daemon
+
+
+def post(link, query, body):
+    link.request("POST", f"/api/files?{query}", body)
+    return json.load(link.getresponse())
+
+
+def test_many_uploads_and_files_push_out_nobody_elses(daemon):
+    with closing(HTTPConnection(*daemon["web"])) as link:
+        opened = post(link, "", SMALL)["id"]
+        begun = post(link, "more=true", SMALL[:100])["upload"]
+        for _ in range(210):
+            post(link, "more=true", b"{")
+            post(link, "", SMALL)
+        assert "id" in post(link, f"upload={begun}", SMALL[100:])
+    assert daemon.fetch(f"/api/matches/{opened}/jsonl") == (200, SMALL)
+
+
+def test_a_long_download_is_one_file_for_all_who_ask(daemon):
+    faults = [Faulted(9000, 0, "No. " * 100)] * 1000
+    data = jsonl.write(replace(RECORD, entries=(*RECORD.entries, *faults)))
+    match = upload(daemon["web"], data, "127.0.0.1")["id"]
+    before = set(daemon.data.glob("spool/*/reply-*"))
+    for _ in range(3):
+        assert daemon.fetch(f"/api/matches/{match}/jsonl") == (200, data)
+    (reply,) = set(daemon.data.glob("spool/*/reply-*")) - before
+    assert reply.read_bytes() == data
+
+
+def test_pieces_that_add_up_to_too_much_are_refused(daemon):
+    assert "64 MiB at most" in upload(daemon["web"], bytes(2**26 + 1), "127.0.0.1")["error"]
+
+
+def test_a_long_match_reads_like_a_short_one(daemon):
+    with closing(DataFolder(daemon.data).connect()) as db:
+        for match, moves in ("short", 3), ("long", 5000):
+            store_match(db, match, outcome=Outcome(Reason.DRAW), moves=moves)
+    short, long = daemon.get("/api/matches/short"), daemon.get("/api/matches/long")
+    assert len(long["actions"]) == 5000
+    assert {**long, "id": "short", "actions": long["actions"][:3]} == short
