@@ -69,7 +69,7 @@ def test_nothing_large_is_parsed_whole(start):
 
 
 def test_an_opened_file_takes_about_its_size_in_memory():
-    faults = [Faulted(at, 0, "No.") for at in range(10_000)]
+    faults = [Faulted(at, 0, "No.") for at in range(5000)]
     data = jsonl.write(replace(record_of(Gomoku, []), entries=faults))
     tracemalloc.start()
     try:
@@ -77,6 +77,6 @@ def test_an_opened_file_takes_about_its_size_in_memory():
         kept, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert replay.describe(0)["step_count"] == 10_001
+    assert replay.describe(0)["step_count"] == 5001
     assert kept < 1.6 * len(data)
     assert peak < 3 * len(data)

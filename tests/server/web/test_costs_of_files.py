@@ -1,6 +1,7 @@
 """Uploads, long replies and queries, on a real daemon."""
 
 import json
+import os
 from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
@@ -11,7 +12,7 @@ from gameserver.framework.rules.entries import Faulted
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.games.gomoku import Gomoku
-from gameserver.server.replays import jsonl
+from gameserver.server.replays import files, jsonl
 from tests.framework.storage.test_sql import store_match
 from tests.support.daemon import Daemon, listen
 from tests.support.hostile_store import upload
@@ -55,7 +56,12 @@ def test_a_long_download_is_one_file_for_all_who_ask(daemon):
 
 
 def test_pieces_that_add_up_to_too_much_are_refused(daemon):
-    assert "64 MiB at most" in upload(daemon["web"], bytes(2**26 + 1), "127.0.0.1")["error"]
+    with closing(HTTPConnection(*daemon["web"])) as link:
+        begun = post(link, "more=true", b"{")["upload"]
+        (path,) = daemon.data.glob(f"spool/*/upload-{begun}")
+        os.truncate(path, files.MAX_BYTES)  # in place of 511 more pieces
+        assert "64 MiB at most" in post(link, f"more=true&upload={begun}", b"}")["error"]
+    assert not path.exists()
 
 
 def test_a_long_match_reads_like_a_short_one(daemon):
