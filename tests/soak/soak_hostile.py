@@ -16,7 +16,7 @@ from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.rules.entries import OPENING, Faulted, dump_entry
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
-from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.framework.storage.sqlite import DataFolder, create_schema
 from gameserver.games.gomoku import Gomoku
 from gameserver.server.replays import jsonl
 from gameserver.server.replays.packed import Packed
@@ -36,11 +36,12 @@ pytestmark = pytest.mark.timeout(600)
 
 def fill(folder):
     """Guests' matches, under 20,000 names. Gives the last one's id."""
-    folder.claim()
+    folder.path.mkdir()
     room = records.ROOM_TERMS.dump_json(records.RoomTerms(1, "", None, "", "automatic")).decode()
     opening, lines = OPENING.dump_json(GAME.opening).decode(), [*map(dump_entry, GAME.entries)]
     ids, batch = MatchIds(), []
     with closing(folder.connect()) as db:
+        create_schema(db)
         for number in range(MATCHES):
             match = ids.next(at := time.time() - MATCHES + number)
             batch.append(records.MatchOpened(match, "gomoku", 1, True, True, room, opening, at))
@@ -139,7 +140,7 @@ def sample(requests, pause, end):
 
 
 def hold_to_cap(daemon, stop):
-    """Gives the peak of the daemon and its children, and kills it at the cap as a container would."""
+    """Gives the peak of the daemon and its children, and kills it if they pass the cap."""
     parent, peak = psutil.Process(daemon.process.pid), 0
     while not stop.wait(0.1) and peak <= CAP:
         with suppress(psutil.Error):

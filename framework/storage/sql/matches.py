@@ -66,8 +66,14 @@ def append(
     if seats:
         _add_seats(db, seats)
     add_entries(db, entries)
-    ended = [(record.match, "ended") for record in closed if _close(db, record)]
-    insert(db, f"{milestones} (match_id, kind)", ended)
+    for ending in chunks([record.match for record in closed]):
+        db.execute(
+            f"INSERT INTO {milestones} (match_id, kind) SELECT id, 'ended' FROM matches"
+            f" WHERE id IN ({marks(ending)}) AND reason IS NULL ORDER BY id",
+            ending,
+        )
+    for record in closed:
+        _close(db, record)
 
 
 def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
@@ -78,17 +84,15 @@ def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
         erase_deleted(db, accounts)
 
 
-def _close(db: Connection, record: MatchClosed) -> bool:
-    """False if it was closed already."""
+def _close(db: Connection, record: MatchClosed) -> None:
     outcome = record.outcome
     scores = None if outcome.scores is None else json.dumps(outcome.scores, default=float)
     result = outcome.status, outcome.reason.value, outcome.winner, scores, outcome.note
-    closed = db.execute(
+    db.execute(
         "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?"
-        " WHERE id = ? AND status = 'running' RETURNING 1",
+        " WHERE id = ? AND status = 'running'",
         [record.ended_at, *result, record.match],
     )
-    return bool(closed.fetchall())
 
 
 def list_matches(

@@ -10,7 +10,7 @@ from typing import Any
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.names import GUEST_MARK, name_key
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.sql.rows import insert, marks
+from gameserver.framework.storage.sql.rows import chunks, insert, marks
 from gameserver.framework.text import storable
 
 _PART = 8
@@ -27,10 +27,14 @@ def search_name(name: str) -> str:
 
 def add_names(db: Connection, names: Iterable[str]) -> None:
     """Index those that are new. In order, so that two nodes cannot each wait for the other."""
-    is_known = "SELECT 1 FROM name_parts WHERE part = ? AND name = ?"
-    names = sorted({*names} - {""})
-    new = [name for name in names if not db.execute(is_known, [name[:_PART], name]).fetchall()]
-    insert(db, "name_parts", [(part, name) for name in new for part in _parts(name)])
+    for some in chunks(sorted({*names} - {""})):
+        new = db.execute(
+            f"SELECT column1 FROM (VALUES {', '.join(['(?)'] * len(some))}) AS given"
+            " WHERE NOT EXISTS (SELECT 1 FROM name_parts"
+            f" WHERE part = substr(column1, 1, {_PART}) AND name = column1)",
+            some,
+        ).fetchall()
+        insert(db, "name_parts", [(part, name) for (name,) in sorted(new) for part in _parts(name)])
 
 
 def forget_names(db: Connection, names: Iterable[str]) -> None:

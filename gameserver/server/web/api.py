@@ -51,7 +51,11 @@ def list_rooms(core: Core) -> Response:
 
 async def list_matches(listener: Listener, request: Request) -> Response:
     page = Page.model_validate(request.query)
-    matches = await read(listener, request, partial(sql.list_matches, **page.model_dump()))
+    return await read(listener, request, partial(_list_matches, page=page))
+
+
+def _list_matches(db: Connection, page: Page) -> Response:
+    matches = sql.list_matches(db, **page.model_dump())
     return Response.json({"matches": [describe(each) for each in matches]})
 
 
