@@ -178,6 +178,8 @@ def test_an_honest_player_is_served_among_all_hostile_clients(start_daemon, stac
         print(f"{attack.__name__}: {done.exception() or done.result()!r}")
     stop.set()
     print(f"peak memory: {memory.result() / MIB:.0f} MiB")
+    log = tmp_path / "data/gameserver.db-wal"
+    print(f"SQLite's log at the end: {log.stat().st_size / MIB:.0f} MiB")
     p99 = {}
     for kind, done in honest.items():
         times = done.result()

@@ -74,7 +74,7 @@ def leaves_mazes(address, seconds, source="127.0.0.10"):
         with player(address, source) as request:
             request("hello")
             request("create_room", game="maze")
-            return request("start")["type"] == "ok"
+            return request("ready")["type"] == "ok"
 
     return _repeat(seconds, 25, one)
 

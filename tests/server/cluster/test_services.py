@@ -13,7 +13,8 @@ from gameserver.server.cluster import redis
 from tests.server.cluster.test_failures import play, split_pair, status
 from tests.server.cluster.test_two_nodes import listed
 from tests.support.daemon import eventually, run_cli
-from tests.support.matches import FIVE_IN_A_ROW, place
+from tests.support.hostile_store import player
+from tests.support.matches import FIVE_IN_A_ROW, place, start_match
 from tests.support.needs import program
 
 REFUSALS = [
@@ -49,6 +50,35 @@ def test_a_redis_that_begins_to_refuse_shows_and_play_goes_on_after(cluster, sta
         cluster.redis.tell(*cure.split())
         eventually(lambda: {*map(status, nodes)} == {"ok"})
         play(bots, [2 * step, 2 * step + 1])
+
+
+BULKY = """
+from gameserver import Game, action
+
+class Bulky(Game):
+    name = "bulky"
+    seats = ("a", "b")
+
+    def view(self, seat):
+        return "x" * 36_000_000 if seat is None else ""
+
+    @action
+    def wait(self, turn):
+        pass
+"""
+
+
+def test_an_answer_too_large_for_redis_costs_only_whoever_asked(cluster, stack, tmp_path):
+    (tmp_path / "bulky.py").write_text(BULKY)
+    cluster.config = f'games = ["{tmp_path}/bulky.py"]\n{cluster.config}'
+    owner, other = cluster.pair()
+    bots = split_pair(stack, owner, other)
+    start_match(stack, owner, "bulky", "padder", "too")
+    with player(other["web"], "127.0.0.1") as request:
+        request("hello")
+        assert "too large" in request("watch", room=listed(other, "padder"))["reason"]
+    play(bots, range(6))
+    assert "Redis is away" not in other.log
 
 
 def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
