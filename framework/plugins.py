@@ -84,7 +84,8 @@ def games_in_file(path: Path) -> list[type[Game]]:
 def _read_source(path: Path) -> bytes:
     try:
         source = path.read_bytes()
-        if b"\0" not in importlib.util.decode_source(source).encode():
+        if b"\0" not in source[:2]:  # as in UTF-16 without a byte-order mark
+            importlib.util.decode_source(source)
             return source
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None

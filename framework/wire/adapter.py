@@ -26,6 +26,7 @@ Out = TypeVar("Out")
 T = TypeVar("T")
 
 _ENDINGS: Final = {Left, Closed, Superseded}
+_LONG_ANSWERS: Final = {Scene, Welcome}
 
 
 class _LastRelayed:
@@ -157,7 +158,7 @@ class Adapter(Handler[In], Generic[In, Out]):
                         (otherwise or self.refused)(answer)
                         return
                     self._follow(answer)
-                if then is not None and isinstance(answer, (Scene, Welcome)):  # as long as a match
+                if then is not None and type(answer) in _LONG_ANSWERS:
                     connection.meter(partial(then, answer))
                 elif then is not None:
                     then(answer)

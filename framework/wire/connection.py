@@ -24,7 +24,6 @@ from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.metering import metered
 from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_SECONDS, Pacer
-from gameserver.framework.wire.proxy_header import ProxyHeader
 from gameserver.framework.wire.scheduler import Scheduled, Scheduler
 from gameserver.framework.wire.sources import Source, Sources
 from gameserver.framework.wire.trace import redacted
@@ -65,7 +64,8 @@ class Connection(Scheduled):
         """Whom its costs are charged to: the client's address, or with IPv6 its /64."""
         self.is_local = False
         """Whether the client is on this machine, and so spared the limits on an address."""
-        self.is_closing = self.has_proxy_header = False
+        self.first_adapter: Callable[[Connection], Handler[Any]] = listener.plan.protocol.adapter
+        self.is_closing = False
         self.is_traced = listener.plan.trace
         self._scheduler = scheduler
         self._sources = sources
@@ -290,8 +290,7 @@ class Connection(Scheduled):
         sockets.tune(transport, self._limits.keepalive)
         self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
         self._output = open_output(transport, self)
-        first = ProxyHeader if self.has_proxy_header else self.listener.plan.protocol.adapter
-        self.speak(first(self))
+        self.speak(self.first_adapter(self))
 
     def dataReceived(self, data: bytes) -> None:
         if self.is_closing:

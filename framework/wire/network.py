@@ -13,6 +13,7 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.proxy_header import ProxyHeader
 from gameserver.framework.wire.scheduler import Scheduler
 from gameserver.framework.wire.sources import Sources
 
@@ -133,7 +134,7 @@ class ProxiedFactory(ServerFactory[Connection]):
 
     def buildProtocol(self, addr: IAddress | None) -> Connection | None:
         if (connection := self._plain.buildProtocol(addr)) is not None:
-            connection.has_proxy_header = True
+            connection.first_adapter = ProxyHeader
         return connection
 
     def logPrefix(self) -> str:

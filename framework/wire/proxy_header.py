@@ -5,14 +5,11 @@ Twisted's own wrapper is not used, since it needs the header in one piece and ca
 
 import re
 from ipaddress import ip_address
-from typing import TYPE_CHECKING
 
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.wire.codec import ProtocolError
+from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.handler import Handler
-
-if TYPE_CHECKING:
-    from gameserver.framework.wire.connection import Connection
 
 PROXY_PREFIX = "haproxy:"
 """An endpoint that begins so speaks this protocol."""
@@ -78,7 +75,7 @@ class HeaderDecoder:
 class ProxyHeader(Handler[str]):
     """The first adapter of a connection to a `haproxy:` endpoint."""
 
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._header = HeaderDecoder()
 

@@ -50,7 +50,8 @@ class Daemon(Service):
         self.listeners = [Listener(each) for each in plan.listeners]
         self._factories = [Factory(each) for each in self.listeners]
         self._reactor: Any = reactor
-        self._reactor.seconds = time.monotonic  # or a step of the wall clock would move every timer
+        # Otherwise a step of the wall clock would move every timer.
+        self._reactor.seconds = time.monotonic  # type: ignore[method-assign]
         self.store = choose_store(plan.file, plan.data)
         self._cluster: Cluster | None = None
         self._ports: list[IListeningPort] = []
