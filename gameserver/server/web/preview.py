@@ -14,6 +14,8 @@ from gameserver.server.replays.record import Record
 from gameserver.server.replays.service import ReplayService
 from gameserver.server.web import pages, routes
 
+_OWN_NAMES = ("127.0.0.1", "localhost")  # any site could point another name here
+
 
 class _Server(ThreadingMixIn, WSGIServer):
     """With threads, since browsers open connections that they leave idle."""
@@ -48,7 +50,12 @@ def server(record: Record, find_rules: RuleBook, port: int) -> WSGIServer:
 
     def application(environ: dict[str, Any], start: Callable[..., object]) -> Iterable[bytes]:
         query = dict(parse_qsl(environ["QUERY_STRING"]))
-        response = routes.dispatch(handlers, Request("GET", environ["PATH_INFO"], query, {}, b""))
+        if environ.get("HTTP_HOST", "localhost").partition(":")[0] in _OWN_NAMES:
+            response = routes.dispatch(
+                handlers, Request("GET", environ["PATH_INFO"], query, {}, b"")
+            )
+        else:
+            response = Response(403, b"Open this page as 127.0.0.1 or localhost.")
         headers = {"Content-Type": response.content_type, **response.headers}
         start(f"{response.status} {HTTPStatus(response.status).phrase}", [*headers.items()])
         return [response.body] if response.stream is None else iter(response.stream)

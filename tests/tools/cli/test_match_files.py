@@ -14,7 +14,7 @@ from gameserver.codecs.xmlbot.client import Refused, XmlBotClient
 from gameserver.tools.cli import main
 from tests.support.browser import browser, visit  # noqa: F401
 from tests.support.daemon import BIN, Daemon, run_cli
-from tests.support.matches import config_with, finished_gomoku, start_match
+from tests.support.matches import config_with, finished_gomoku, request, start_match
 from tests.support.plugins import EXAMPLES
 
 
@@ -100,6 +100,7 @@ def test_serve_shows_the_replay_page_without_a_daemon(daemon, demos, stack, tmp_
     expect(page.locator("#verdict")).to_contain_text(f"{match['winner']} won")
     page.keyboard.press("Home")
     expect(page.locator('#board circle[r="0.2"][cx="0"][cy="0"]')).to_be_visible()
+    assert request(page.url, Host="evil.example")[0] == 403
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
