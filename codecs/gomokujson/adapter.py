@@ -107,7 +107,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
             case requests.Kick():
                 self.submit(commands.Kick(self.player_id(request.userId)))
             case requests.GetRoomSons():
-                self.submit(commands.FindRoom(request.roomId), self.count_heads)
+                self.submit(commands.FindRoom(request.roomId), self.count_players)
             case requests.GetRoomName():
                 self.submit(
                     commands.FindRoom(request.roomId), lambda r: self.send(people.room_name(r))
@@ -198,7 +198,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         text = self.settings.announcement if text is None else text
         self.send(notices.Announcement(msg=text, text=text))
 
-    def count_heads(self, room: RoomInfo) -> None:
+    def count_players(self, room: RoomInfo) -> None:
         self.send(notices.RoomSons(nums=len(room.members)))
 
     def tell_online(self) -> None:
@@ -265,6 +265,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                     self.send(notices.ChessEnd(isWin=False, isDraw=True))
                 else:
                     self.send(notices.ChessEnd(isWin=match.players[outcome.winner].id == me.id))
+                self.send(people.refresh(room))
 
     def follow(self, board: Board, event: events.Recorded) -> None:
         match event.entry:
