@@ -14,11 +14,12 @@ from gameserver.framework.conformance.patterns import (
     show,
 )
 from gameserver.framework.conformance.peer import Peer, Wire
-from gameserver.framework.conformance.trial import Options, Skip, Trial
+from gameserver.framework.conformance.trial import Blocked, Options, Skip, Trial
 
 __all__ = [
     "ANYTHING",
     "TEXT",
+    "Blocked",
     "Cases",
     "Kit",
     "Mismatch",

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from gameserver.framework.conformance.peer import Wire
-from gameserver.framework.conformance.trial import Options, Trial
+from gameserver.framework.conformance.trial import Bench, Mark, Options, Trial
 from gameserver.framework.values import frozen
 from gameserver.framework.wire.codec import Decoder
 
-Mark = Literal["O", "D", "X"]
 Script = Callable[[Trial[Any]], None]
 Template = Callable[..., None]
 
@@ -24,6 +23,8 @@ class Rule:
     summary: str
     unobservable: str | None = None
     """What no client can see of the rule, and why."""
+    needs: str | None = None
+    """An option about an operator's set-up, without which no client can see any of the rule."""
 
 
 @frozen
@@ -34,6 +35,7 @@ class Case:
     title: str
     script: Script
     is_vital: bool = False
+    is_disruptive: bool = False
 
     @property
     def tests_client(self) -> bool:
@@ -48,27 +50,42 @@ class Cases:
         self._cases: list[Case] = []
 
     def __call__(
-        self, ident: str, title: str, mark: Mark | None = None, *, vital: bool = False
+        self,
+        ident: str,
+        title: str,
+        mark: Mark | None = None,
+        *,
+        vital: bool = False,
+        disruptive: bool = False,
     ) -> Callable[[Script], Script]:
-        """`mark` is for a clause marked unlike its rule. If a vital case fails, no other runs."""
+        """`mark` is for a clause marked unlike its rule.
+
+        If a vital case fails, no other runs. A disruptive case may leave a server unable to go on.
+        """
         parts = _CASE_ID.fullmatch(ident)
         if parts is None or (rule := self._rules.get(parts["rule"])) is None:
             raise ValueError(f"{ident} is not a rule's id, a dot and a number")
 
         def collect(script: Script) -> Script:
-            self._cases.append(Case(ident, rule, mark or rule.mark, title, script, vital))
+            self._cases.append(
+                Case(ident, rule, mark or rule.mark, title, script, vital, disruptive)
+            )
             return script
 
         return collect
 
     def each(
-        self, rows: Mapping[str, tuple[Any, ...]], mark: Mark | None = None
+        self,
+        rows: Mapping[str, tuple[Any, ...]],
+        mark: Mark | None = None,
+        *,
+        disruptive: bool = False,
     ) -> Callable[[Template], Template]:
         """A case for each row, which holds a title and then the script's further arguments."""
 
         def collect(script: Template) -> Template:
             for ident, (title, *arguments) in rows.items():
-                self(ident, title, mark)(_bind(script, arguments))
+                self(ident, title, mark, disruptive=disruptive)(_bind(script, arguments))
             return script
 
         return collect
@@ -85,6 +102,8 @@ class Kit:
     options: type[Options] = Options
     capture: Callable[[bool], Decoder[Any]] | None = None
     """For `gameserver decode`, if the wire's decoder lets faults through for cases to judge."""
+    advise: Callable[[Bench, set[str]], str | None] | None = None
+    """Is given the ids of the client's cases that went wrong, and may find a setting that helps."""
 
     def __post_init__(self) -> None:
         if len({case.id for case in self.cases}) < len(self.cases):

@@ -1,4 +1,4 @@
-"""What a case expects of a message, and how a disappointment is put into words.
+"""What a case expects of a message, and how a mismatch is put into words.
 
 A pattern is a value to be equalled, or `like(...)`, or a `Such`. A dict matches any dict that has
 at least its keys, and a list matches item by item.
@@ -22,6 +22,10 @@ class Mismatch(Exception):
         super().__init__(f"expected {expected}, got {actual}")
         self.expected = expected
         self.actual = actual
+
+
+class Unreadable(Mismatch):
+    """It sent bytes that are no message of the protocol."""
 
 
 @dataclass(frozen=True)

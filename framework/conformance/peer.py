@@ -5,16 +5,18 @@ babble can hold a case up.
 """
 
 import socket
+import ssl
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar, overload
 
-from gameserver.framework.conformance.patterns import Like, Mismatch, matches, show
+from gameserver.framework.conformance.patterns import Like, Mismatch, Unreadable, matches, show
 from gameserver.framework.conformance.transcript import RECEIVED, REMARK, SENT
-from gameserver.framework.conformance.trial import Skip, Trial
+from gameserver.framework.conformance.trial import Countdown, Skip, Trial
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 
 M = TypeVar("M")
@@ -27,6 +29,7 @@ CLOSED = "the connection was closed"
 _EARLINESS = 0.1  # how far two clocks may disagree about a deadline
 _POLL = 0.5
 _DRIPS = 200
+_UNREADABLE = "bytes that cannot be read"
 
 
 @dataclass(frozen=True)
@@ -88,12 +91,12 @@ class Peer(Generic[M]):
         """Close as a server does, but go on reading."""
         self._log(REMARK, "closes its side")
         with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_WR)
+            self._shut_down()
 
     def leave(self) -> None:
         """Say goodbye, close, and wait for the server to have noticed."""
         self._log(REMARK, "leaves")
-        self._part(self._deadline(None))
+        self._part(self._wait())
 
     def goodbye(self) -> None:
         """Override this to send what leaves the server tidy when the case is over."""
@@ -106,13 +109,13 @@ class Peer(Generic[M]):
     def expect(self, pattern: object, due: float | None = None) -> M: ...
     def expect(self, pattern: object, due: float | None = None) -> object:
         """The next message must match. With `due`, it must not come before that monotonic time."""
-        wanted = f"{self.label} gets {show(pattern)}"
-        message = self._take(self._is_news, self._deadline(due))
+        message = self._take(self._is_news, self._wait(due))
         if message is None:
-            raise Mismatch(wanted, self._why_none())
+            raise self._missing(self._gets(pattern), self._why_none())
         if not matches(pattern, message):
-            raise Mismatch(wanted, show(message))
-        self._check_not_early(wanted, due)
+            raise Mismatch(self._gets(pattern), show(message))
+        if due is not None:
+            _check_not_early(self._gets(pattern), due)
         return message
 
     @overload
@@ -121,26 +124,28 @@ class Peer(Generic[M]):
     def find(self, pattern: object, due: float | None = None, *, extra: float = 0) -> M: ...
     def find(self, pattern: object, due: float | None = None, *, extra: float = 0) -> object:
         """Some message must match, within the timeout and `extra` seconds. Others are kept."""
-        wanted = f"{self.label} gets {show(pattern)}"
-        message = self._take(lambda each: matches(pattern, each), self._deadline(due) + extra)
+        left = self._wait(max(time.monotonic(), due or 0) + extra)
+        message = self._take(lambda each: matches(pattern, each), left)
         if message is None:
             others = [show(each) for each in self._inbox if self._is_news(each)][-3:]
             last = f"; the last to come: {', '.join(others)}" if others else ""
-            raise Mismatch(wanted, self._why_none() + last)
-        self._check_not_early(wanted, due)
+            raise self._missing(self._gets(pattern), self._why_none() + last)
+        if due is not None:
+            _check_not_early(self._gets(pattern), due)
         return message
 
     def expect_close(self, due: float | None = None, *, allowing: object = None) -> None:
         """The connection must close, after no message but those that match `allowing`."""
         wanted = f"{self.label}'s connection is closed"
         message = self._take(
-            lambda each: self._is_news(each) and not matches(allowing, each), self._deadline(due)
+            lambda each: self._is_news(each) and not matches(allowing, each), self._wait(due)
         )
         if message is not None:
             raise Mismatch(wanted, show(message))
         if self.ending != CLOSED:
-            raise Mismatch(wanted, self.ending or "it stayed open")
-        self._check_not_early(wanted, due)
+            raise self._missing(wanted, self.ending or "it stayed open")
+        if due is not None:
+            _check_not_early(wanted, due)
 
     def expect_silence(
         self, seconds: float = 0.3, *, allowing: object = None, may_close: bool = False
@@ -149,23 +154,24 @@ class Peer(Generic[M]):
         wanted = f"{self.label} gets nothing for {seconds:g} s"
         message = self._take(
             lambda each: self._is_news(each) and not matches(allowing, each),
-            time.monotonic() + seconds,
+            self.trial.countdown(seconds),
         )
         if message is not None:
             raise Mismatch(wanted, show(message))
         if self.ending and not (may_close and self.ending == CLOSED):
-            raise Mismatch(wanted, self.ending)
+            raise self._missing(wanted, self.ending)
 
-    def poll(self, seconds: float) -> M | None:
-        """The next message, if one comes in time."""
-        return self._take(self._is_news, time.monotonic() + seconds)
+    def poll(self, seconds: float | None = None, pattern: object = None) -> M | None:
+        """The next message, or the first that matches, if it comes within that or the timeout."""
+        is_wanted = self._is_news if pattern is None else partial(matches, pattern)
+        return self._take(is_wanted, self.trial.countdown(seconds))
 
     def expect_bytes(self, count: int) -> bytes:
         """The stream's first bytes, which need not be a message."""
-        deadline = self._deadline(None)
+        left = self._wait()
         while len(self.raw) < count:
-            if not self._read(deadline):
-                raise Mismatch(f"{self.label} gets {count} bytes", self._why_none())
+            if not self._read(left):
+                raise self._missing(f"{self.label} gets {count} bytes", self._why_none())
         return bytes(self.raw[:count])
 
     def forget(self) -> list[M]:
@@ -183,10 +189,10 @@ class Peer(Generic[M]):
     def _is_news(self, message: M) -> bool:
         return not matches(self.ignored, message)
 
-    def _take(self, is_wanted: Callable[[M], bool], deadline: float) -> M | None:
+    def _take(self, is_wanted: Callable[[M], bool], left: Countdown) -> M | None:
         passed: list[M] = []
         try:
-            while self._inbox or self._read(deadline):
+            while self._inbox or self._read(left):
                 if self._inbox:
                     if is_wanted(message := self._inbox.popleft()):
                         return message
@@ -195,29 +201,32 @@ class Peer(Generic[M]):
         finally:
             self._inbox.extendleft(reversed(passed))
 
-    def _read(self, deadline: float) -> bool:
-        """Wait for bytes, and say whether there is any point in going on."""
-        if self.ending or (left := deadline - time.monotonic()) <= 0:
+    def _read(self, left: Countdown) -> bool:
+        """Wait for bytes, and say whether there is any point in going on.
+
+        What is waiting when the time is up is still read, so that a slow kit fails nobody.
+        """
+        if self.ending:
             return False
         self.trial.sleep(0)
-        self._socket.settimeout(min(left, _POLL))
+        self._socket.settimeout(seconds := max(0, min(left(), _POLL)))
         try:
             data = self._socket.recv(65536)
-        except TimeoutError:
-            return True
+        except (TimeoutError, BlockingIOError, ssl.SSLWantReadError):
+            return seconds > 0
         except OSError:
             data = b""
         self.raw += data
         try:
             self._decoder.feed(data)
             for message in drain(self._decoder):
-                self._log(RECEIVED, show(message))
+                self._log(RECEIVED, message)
                 self.arrived(message)
         except Goodbye:
             self._end(CLOSED)
         except ProtocolError as error:
-            self._log(RECEIVED, repr(bytes(self.raw[-max(len(data), 60) :][:200])))
-            self._end(f"bytes that cannot be read: {error}")
+            self._log(RECEIVED, bytes(self.raw[-max(len(data), 60) :][:200]))
+            self._end(f"{_UNREADABLE}: {error}")
         else:
             if not data:
                 self._end(CLOSED)
@@ -235,16 +244,18 @@ class Peer(Generic[M]):
             return self.ending or "nothing in time"
         return f"{self.ending or 'nothing in time'}, after the unfinished {unread!r}"
 
-    def _deadline(self, due: float | None) -> float:
-        return max(time.monotonic(), due or 0) + self.trial.timeout
+    def _gets(self, pattern: object) -> str:
+        return f"{self.label} gets {show(pattern)}"
 
-    def _check_not_early(self, wanted: str, due: float | None) -> None:
-        if due is not None and (early := due - time.monotonic()) > _EARLINESS:
-            raise Mismatch(f"{wanted}, and not before it is due", f"that, {early:.1f} s early")
+    def _missing(self, wanted: str, why: str) -> Mismatch:
+        return (Unreadable if why.startswith(_UNREADABLE) else Mismatch)(wanted, why)
+
+    def _wait(self, due: float | None = None) -> Countdown:
+        return self.trial.countdown(since=due or 0)
 
     def _render(self, messages: tuple[M | bytes, ...]) -> bytes:
         for message in messages:
-            self._log(SENT, show(message))
+            self._log(SENT, message)
         return b"".join([m if isinstance(m, bytes) else self._encode(m) for m in messages])
 
     def _write(self, data: bytes) -> None:
@@ -252,14 +263,30 @@ class Peer(Generic[M]):
             self._socket.settimeout(self.trial.timeout)
             self._socket.sendall(data)
 
-    def _log(self, direction: str, text: str) -> None:
-        self.trial.transcript.add(self.label, direction, text)
+    def _log(self, direction: str, what: object) -> None:
+        self.trial.transcript.add(self.label, direction, what)
 
-    def _part(self, deadline: float) -> None:
+    def _part(self, left: Countdown) -> None:
         """Once the server has closed its side too, it has let go of this player."""
+        if self.trial.tests_client:
+            return
         with suppress(OSError, Skip):
-            if self.ending is None and not self.trial.tests_client:
+            if self.ending is None:
                 self.goodbye()
-                self._socket.shutdown(socket.SHUT_WR)
-                while self._read(deadline):
-                    pass
+            self._shut_down()
+            while self._read(left):
+                pass
+            while self.ending != CLOSED and len(self.raw) < MAX_BYTES and (seconds := left()) > 0:
+                self._socket.settimeout(seconds)  # the rest cannot be decoded, only waited out
+                if not (data := self._socket.recv(65536)):
+                    break
+                self.raw += data
+
+    def _shut_down(self) -> None:
+        """A TLS socket's own method would stop decrypting what is still to be read."""
+        socket.socket.shutdown(self._socket, socket.SHUT_WR)
+
+
+def _check_not_early(wanted: str, due: float) -> None:
+    if (early := due - time.monotonic()) > _EARLINESS:
+        raise Mismatch(f"{wanted}, and not before it is due", f"that, {early:.1f} s early")

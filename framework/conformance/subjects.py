@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -38,6 +39,8 @@ class Gone(Mismatch):
 @dataclass(frozen=True)
 class Server:
     address: Address
+    tls: ssl.SSLContext | None = None
+    websocket_path: str | None = None
     _reached: threading.Event = field(default_factory=threading.Event)
 
     def meet(self, timeout: float, transcript: Transcript) -> AbstractContextManager[Dial]:
@@ -47,11 +50,19 @@ class Server:
         address = self.address[0], port or self.address[1]
         try:
             sock = socket.create_connection(address, timeout)
+            if self.tls:
+                sock = self.tls.wrap_socket(sock, server_hostname=address[0])
+        except ssl.SSLCertVerificationError as error:
+            raise Unreachable(
+                f"The certificate of {netloc(address)} is not trusted: "
+                f"{error.verify_message.rstrip('.')}. Name one to trust with --certificate."
+            ) from None
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             if self._reached.is_set():
                 raise Gone("the server still takes connections", cause) from None
-            raise Unreachable(f"No server answers at {netloc(address)}: {cause}.") from None
+            kind = "TLS server" if self.tls else "server"
+            raise Unreachable(f"No {kind} answers at {netloc(address)}: {cause}.") from None
         self._reached.set()
         return sock
 
@@ -61,26 +72,38 @@ class Client:
     launch: Launcher
     address: Address = ("127.0.0.1", 0)
     starting_time: float = STARTING_TIME
+    tls: ssl.SSLContext | None = None
 
     @contextmanager
     def meet(self, timeout: float, transcript: Transcript) -> Iterator[Dial]:
         family = socket.AF_INET6 if ":" in self.address[0] else socket.AF_INET
         try:
-            door = socket.create_server(self.address, family=family)
+            listener = socket.create_server(self.address, family=family)
         except (OSError, TypeError) as error:
             raise Unreachable(f"Cannot listen on {netloc(self.address)}: {error}.") from None
-        with door, self.launch(door.getsockname()[:2], transcript) as ending:
-            door.settimeout(_POLL)
-            patience = chain([self.starting_time + timeout], repeat(timeout))
-            yield lambda _: _accept(door, ending, next(patience))
+        with listener, self.launch(listener.getsockname()[:2], transcript) as ending:
+            listener.settimeout(_POLL)
+            timeouts = chain([self.starting_time + timeout], repeat(timeout))
+            yield lambda _: self._secure(_accept(listener, ending, next(timeouts)), timeout)
+
+    def _secure(self, sock: socket.socket, timeout: float) -> socket.socket:
+        if self.tls is None:
+            return sock
+        sock.settimeout(timeout)
+        try:
+            return self.tls.wrap_socket(sock, server_side=True)
+        except OSError as error:
+            raise Mismatch("the client completes a TLS handshake", str(error)) from None
 
 
-def _accept(door: socket.socket, ending: Callable[[], str | None], seconds: float) -> socket.socket:
+def _accept(
+    listener: socket.socket, ending: Callable[[], str | None], seconds: float
+) -> socket.socket:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         how = ending()  # asked first, since a client may connect and end in the same breath
         with suppress(TimeoutError):
-            return door.accept()[0]
+            return listener.accept()[0]
         if how:
             raise Mismatch("the client connects", how)
     raise Mismatch("the client connects", f"no connection in {seconds:g} s")

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable
 
+from gameserver.framework.conformance.patterns import show
 from gameserver.framework.text import printable
 from gameserver.framework.values import frozen
 
@@ -22,16 +23,19 @@ class Line:
 
 
 class Transcript:
+    """A message is put into words only at the end, since most lines of a long case are dropped."""
+
     def __init__(self, secrets: Iterable[str]) -> None:
         self.secrets = set(secrets)
-        self._lines: deque[Line] = deque(maxlen=_MAX_LINES)
+        self._entries: deque[tuple[float, str, str, object]] = deque(maxlen=_MAX_LINES)
         self._count = 0
         self._began = 0.0
 
-    def add(self, peer: str, direction: str, text: str) -> None:
+    def add(self, peer: str, direction: str, what: object) -> None:
+        """`what` is the text of a remark, or else a message."""
         self._began = self._began or time.monotonic()
         self._count += 1
-        self._lines.append(Line(time.monotonic() - self._began, peer, direction, self.clean(text)))
+        self._entries.append((time.monotonic() - self._began, peer, direction, what))
 
     def clean(self, text: str) -> str:
         for secret in filter(None, self.secrets):
@@ -40,6 +44,10 @@ class Transcript:
         return printable(text[:_MAX_TEXT]) + (f"… and {rest:,} more characters" if rest > 0 else "")
 
     def lines(self) -> tuple[Line, ...]:
-        if lost := self._count - len(self._lines):
-            return Line(0, "", REMARK, f"{lost:,} earlier lines are left out"), *self._lines
-        return tuple(self._lines)
+        lines = [
+            Line(at, peer, direction, self.clean(str(what) if direction == REMARK else show(what)))
+            for at, peer, direction, what in self._entries
+        ]
+        if lost := self._count - len(lines):
+            lines.insert(0, Line(0, "", REMARK, f"{lost:,} earlier lines are left out"))
+        return tuple(lines)

@@ -2,40 +2,60 @@
 
 import secrets
 import socket
+import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import SecretStr
 
-from gameserver.framework.conformance.patterns import Mismatch
+from gameserver.framework.conformance.patterns import Mismatch, Unreadable
 from gameserver.framework.conformance.subjects import Client, Dial, Server
 from gameserver.framework.conformance.transcript import Transcript
 from gameserver.framework.settings import Settings
 
+Mark = Literal["O", "D", "X"]
+Countdown = Callable[[], float]
+"""Gives the seconds that are left of a wait."""
+_Step = tuple[str, int, Mark]
+"""A step of a set-up, by its file, its line and its mark."""
+
 LONG_WAIT = 6
-_PARTING_TIME = 2
+_MAX_STALLS = 2
 
 
 class Options(Settings):
     """What the user can say about the implementation, with `-o`. Describe each field."""
+
+    def asking_for(self, option: str) -> str:
+        return f"It needs -o {option}=…: {type(self).model_fields[option].description}"
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 class Skip(Exception):
-    """The case cannot be set up. The message says why, and what would help."""
+    """The case is for another configuration. The message says which, and what would help.
+
+    Its rule is judged by the rule's other cases.
+    """
 
 
-class Blocked(Exception):
+class Blocked(Skip):
+    """The case applies, but cannot run. Its rule counts as untested."""
+
+
+class SetUpFailed(Exception):
     """The implementation went wrong before the case reached the step that it is about."""
 
-    def __init__(self, mismatch: Mismatch) -> None:
+    def __init__(self, mismatch: Mismatch, is_fault: bool) -> None:
         self.mismatch = mismatch
+        self.is_fault = is_fault
+        """Whether the original forbids what it did."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +68,17 @@ class Bench:
     slow: bool = False
     lobby: threading.Lock = field(default_factory=threading.Lock)
     stopping: threading.Event = field(default_factory=threading.Event)
+    stalls: Counter[_Step] = field(default_factory=Counter)
+    """How often each step of a set-up has waited in vain."""
 
 
 class Trial(Generic[OptionsT]):
     options: OptionsT
+    mark: Mark = "O"
+    """That of its case."""
 
     def __init__(self, bench: Bench) -> None:
         self.options = bench.options  # type: ignore[assignment]  # the kit's own model made them
-        self.timeout = bench.timeout
         self.tests_client = isinstance(bench.subject, Client)
         self.transcript = Transcript(
             value.get_secret_value() for _, value in bench.options if isinstance(value, SecretStr)
@@ -65,10 +88,16 @@ class Trial(Generic[OptionsT]):
         self._began = time.monotonic()
         self._has_lobby = False
         self._resources = ExitStack()
-        self._partings: list[Callable[[float], None]] = []
+        self._partings: list[Callable[[Countdown], None]] = []
         self._dial: Dial | None = None
+        self._steps: list[_Step] = []
 
     # For cases
+
+    @property
+    def timeout(self) -> float:
+        """The wait for each message."""
+        return self._bench.timeout
 
     def unique(self, name: str) -> str:
         """A name that no other case, and no earlier run, has used."""
@@ -77,8 +106,7 @@ class Trial(Generic[OptionsT]):
     def need(self, option: str) -> Any:
         """The value of an option that the case cannot do without."""
         if (value := getattr(self.options, option)) is None:
-            description = type(self.options).model_fields[option].description
-            raise Skip(f"It needs -o {option}=…: {description}")
+            raise Skip(self.options.asking_for(option))
         return value.get_secret_value() if isinstance(value, SecretStr) else value
 
     def takes(self, seconds: float) -> None:
@@ -90,13 +118,13 @@ class Trial(Generic[OptionsT]):
         if self._bench.stopping.wait(seconds):
             raise Skip("The run was stopped.")
 
-    @contextmanager
-    def setting_up(self) -> Iterator[None]:
-        """Steps that other cases judge. If one goes wrong, this case is skipped."""
-        try:
-            yield
-        except Mismatch as mismatch:
-            raise Blocked(mismatch) from None
+    def setting_up(self, mark: Mark | None = None) -> AbstractContextManager[None]:
+        """Steps that other cases are about. They have this case's mark, unless one is given.
+
+        If an O step goes wrong, the case fails. If a D or X step does, it is skipped.
+        """
+        caller = sys._getframe(1)
+        return self._taking((caller.f_code.co_filename, caller.f_lineno, mark or self.mark))
 
     def claim_lobby(self) -> None:
         """Cases run side by side. Wait until no other is seating players, and keep them out."""
@@ -104,6 +132,7 @@ class Trial(Generic[OptionsT]):
             asked = time.monotonic()
             self._has_lobby = self._bench.lobby.acquire()
             self._began += time.monotonic() - asked
+            self._skip_if_stalled()
 
     def release_lobby(self) -> None:
         if self._has_lobby:
@@ -121,7 +150,22 @@ class Trial(Generic[OptionsT]):
     def address(self) -> tuple[str, int]:
         return self._bench.subject.address
 
-    def open(self, part: Callable[[float], None], port: int | None) -> socket.socket:
+    @property
+    def is_secure(self) -> bool:
+        return self._bench.subject.tls is not None
+
+    @property
+    def websocket_path(self) -> str | None:
+        """The one that the user gave in the server's address."""
+        subject = self._bench.subject
+        return subject.websocket_path if isinstance(subject, Server) else None
+
+    def countdown(self, seconds: float | None = None, since: float = 0) -> Countdown:
+        """A wait of so many seconds or of the timeout, from now or from a later monotonic time."""
+        end = max(time.monotonic(), since) + (self.timeout if seconds is None else seconds)
+        return lambda: end - time.monotonic()
+
+    def open(self, part: Callable[[Countdown], None], port: int | None) -> socket.socket:
         """Connect to the server, or accept the client. `part` is called as the case ends."""
         self.sleep(0)
         if self._dial is None:
@@ -137,8 +181,27 @@ class Trial(Generic[OptionsT]):
         """Leave the server as it was found, before the next case has the lobby."""
         try:
             with self._resources:
-                deadline = time.monotonic() + _PARTING_TIME
+                left = self.countdown(self._bench.timeout / 2)
                 for part in reversed(self._partings):
-                    part(deadline)
+                    part(left)
         finally:
             self.release_lobby()
+
+    @contextmanager
+    def _taking(self, step: _Step) -> Iterator[None]:
+        began = self.seconds
+        self._steps.append(step)
+        try:
+            self._skip_if_stalled()
+            yield
+        except Mismatch as mismatch:
+            self._bench.stalls[step] += self.seconds - began >= self.timeout
+            is_fault = step[-1] == "O" or isinstance(mismatch, Unreadable)
+            raise SetUpFailed(mismatch, is_fault) from None
+        finally:
+            self._steps.pop()
+
+    def _skip_if_stalled(self) -> None:
+        """Or a fault in a set-up that many cases share would cost each of them a timeout."""
+        if any(self._bench.stalls[step] >= _MAX_STALLS for step in self._steps):
+            raise Blocked("Its set-up has gone wrong in other cases.")

@@ -212,7 +212,9 @@ class WebPeer(Peer[Json]):
         return response
 
     def upgrade(self, path: str) -> None:
-        response = self.handshake(path)
+        self.check_upgrade(self.handshake(path))
+
+    def check_upgrade(self, response: Response) -> None:
         accepted = Such("the key's digest", lambda _: self.is_upgraded)
         check(
             f"the answer to {self.label}'s handshake",

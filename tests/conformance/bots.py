@@ -65,7 +65,7 @@ def gomokujson(address):
 
 def objectpackets(address):
     with ObjectPacketsClient(address, timeout=None) as client:
-        client.join("Bot")
+        client.send(packets.ConnectPlayer("Bot"), packets.EntityColor(-1, 1, 0.5, 0.25, 1))
         while True:
             client.wait_for(packets.GameStart)
             client.send(packets.EntityPosition(-1, 1, 2, 0, 0))

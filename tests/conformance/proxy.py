@@ -7,6 +7,7 @@ from 0, and `nth` counts matching messages from 1. Everything else passes byte f
 import selectors
 import socket
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -121,12 +122,13 @@ class Proxy:
         self._tests_server = tests_server
         self._seen = 0
         self._outputs = []
-        self._door = socket.create_server(("127.0.0.1", 0))
-        self.address = self._door.getsockname()
+        self._ends = Counter()
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = self._listener.getsockname()
         self._selector = selectors.DefaultSelector()
-        self._selector.register(self._door, selectors.EVENT_READ)
-        self._stop, self._stopped = socket.socketpair()
-        self._selector.register(self._stopped, selectors.EVENT_READ)
+        self._selector.register(self._listener, selectors.EVENT_READ)
+        self._control, self._requests = socket.socketpair()
+        self._selector.register(self._requests, selectors.EVENT_READ)
         self._pool = ThreadPoolExecutor(1)
 
     def __enter__(self):
@@ -134,25 +136,35 @@ class Proxy:
         return self
 
     def __exit__(self, *exception):
-        self._stop.close()
+        self._control.close()
         self._pool.shutdown()
         for flow in self._outputs:
             flow.source.close()
             flow.sink.close()
-        for each in (self._door, self._stopped, self._selector):
+        for each in (self._listener, self._selector):
             each.close()
         self._running.result()  # a crash of the proxy proves nothing
 
+    def settle(self):
+        """Wait until all that has reached the proxy has been dealt with."""
+        self._control.sendall(b"?")
+        self._control.recv(1)
+
     def _run(self):
-        while True:
-            for key, _ in self._selector.select():
-                if key.fileobj is self._stopped:
+        with self._requests:
+            while True:
+                ready = [key for key, _ in self._selector.select()]
+                if work := [key for key in ready if key.fileobj is not self._requests]:
+                    for key in work:
+                        with suppress(OSError):
+                            self._pump(key.data) if key.data else self._accept()
+                elif self._requests.recv(1):
+                    self._requests.sendall(b"!")
+                else:
                     return
-                with suppress(OSError):
-                    self._pump(key.data) if key.data else self._accept()
 
     def _accept(self):
-        client = self._door.accept()[0]
+        client = self._listener.accept()[0]
         server = socket.create_connection(self._upstream)
         number = len(self._outputs)
         for source, sink in (client, server), (server, client):
@@ -171,8 +183,7 @@ class Proxy:
             data = flow.source.recv(65536)
         if not data:
             self._selector.unregister(flow.source)
-            if not self._keeps_open(flow):
-                flow.sink.shutdown(socket.SHUT_WR)
+            self._end(flow)
             return
         flow.held += data
         is_watched = flow.is_tested == (self._fault.trigger in ("says", "closes"))
@@ -188,6 +199,16 @@ class Proxy:
             except ProtocolError:
                 flow.decoder = None
         self._forward(flow, keep=0)
+
+    def _end(self, flow):
+        """A server that is kept open closes at last when the kit does, or each case would wait."""
+        self._ends[flow.number] += 1
+        if self._tests_server and self._ends[flow.number] == 2:
+            with suppress(OSError):
+                flow.source.shutdown(socket.SHUT_WR)
+            flow.sink.shutdown(socket.SHUT_WR)
+        elif not self._keeps_open(flow):
+            flow.sink.shutdown(socket.SHUT_WR)
 
     def _inspect(self, flow):
         trigger = self._fault.trigger
@@ -228,12 +249,20 @@ class Proxy:
         output = self._outputs[flow.number if self._fault.to is None else self._fault.to]
         for message in self._fault.effect(seen):
             if message is CLOSE:
-                output.sink.shutdown(socket.SHUT_RDWR)
-                output.source.shutdown(socket.SHUT_RDWR)
+                self._cut(output)
             elif isinstance(message, float):
                 time.sleep(message)
             else:
                 output.sink.sendall(self._encode(message))
+
+    def _cut(self, output):
+        """The server lets go of the player first, or the next case might still meet it."""
+        with suppress(OSError):
+            output.source.shutdown(socket.SHUT_WR)
+            while self._tests_server and output.source.recv(65536):
+                pass
+        output.sink.shutdown(socket.SHUT_RDWR)
+        output.source.shutdown(socket.SHUT_RDWR)
 
     def _encode(self, message):
         if isinstance(message, bytes):

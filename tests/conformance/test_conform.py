@@ -3,6 +3,7 @@
 import shlex
 import socket
 import socketserver
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
@@ -14,14 +15,16 @@ from click.testing import CliRunner
 from lxml import etree, html
 
 from gameserver.codecs.objectpackets import codec as java
-from gameserver.codecs.superlab.messages import JoinReply, Win
+from gameserver.codecs.superlab.client import SuperLabClient
+from gameserver.codecs.superlab.messages import Join, JoinReply, Start, Win
 from gameserver.codecs.xmlbot.codec import encode
 from gameserver.codecs.xmlbot.messages import Confirmation
-from gameserver.framework.conformance import ANYTHING, like
+from gameserver.framework.conformance import ANYTHING, Such, like
 from gameserver.tools.cli import main
 from gameserver.tools.conformance.kits import load_kit
-from tests.conformance.proxy import Proxy, always, change, swap
+from tests.conformance.proxy import ABSENT, CLOSE, Proxy, always, change, dies_of, drop, swap
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
+from tests.support.needs import program
 from tests.support.plugins import lines_env  # noqa: F401
 
 PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
@@ -32,12 +35,13 @@ FIRST_ID = 1_000_000_000
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     config = all_listeners(gomokujson={"countdown": 0}) + listen("xmlbot", directions=DIRECTIONS)
+    config += listen("superlab") + listen("gomokujson", registration="closed")
     with Daemon(tmp_path_factory.mktemp("conform"), config) as daemon:
         yield daemon
 
 
-def conform(protocol, address, *args):
-    where = ["{}:{}".format(*address)] if address else []
+def conform(protocol, address, *args, scheme=""):
+    where = [scheme + "{}:{}".format(*address)] if address else []
     patience = [] if "--timeout" in args else ["--timeout", "30"]
     words = ["conform", protocol, *where, *patience, *map(str, args)]
     return CliRunner().invoke(main, words, catch_exceptions=False)
@@ -175,10 +179,10 @@ def test_an_endless_stream_of_sound_messages_is_cut_short():
     assert len(run.output) < 10_000
 
 
-def test_a_case_whose_set_up_goes_wrong_is_skipped_and_is_no_pass():
+def test_a_set_up_that_breaks_an_o_rule_fails():
     with server_that(silent) as address:
         run = conform("superlab", address, "--timeout", 0.2, "--only", "SL-7.1")
-    assert (run.exit_code, verdicts(run)) == (1, {"SL-7.1": "skipped"})
+    assert (run.exit_code, verdicts(run)) == (1, {"SL-7.1": "failed"})
     assert "Ada gets JoinReply(accepted=true, …)" in run.output
 
 
@@ -196,6 +200,11 @@ def test_a_case_whose_set_up_goes_wrong_is_skipped_and_is_no_pass():
         ("superlab {closed} -o rooms=many", "rooms: Input should be a valid integer"),
         ("superlab {closed} --known-failures absent.txt", "No such file"),
         ("superlab {closed} --timeout nan", "give more than 0 seconds"),
+        ("superlab ftp://{closed}", "the scheme must be one of"),
+        ("superlab tls://{closed}", "No TLS server answers at 127.0.0.1:"),
+        ("superlab {closed} --certificate {file}", "--certificate needs an address that starts"),
+        ("superlab tls://{closed} --certificate {file}", "must hold a certificate, in PEM"),
+        ("superlab tls://{closed} --client", "the kit needs --certificate"),
         ("superlab --client", "Give --run"),
         ("superlab --run bot", "needs a command with {port}"),
         ("superlab --run './no-such-bot {{port}}'", "Cannot run ./no-such-bot"),
@@ -204,17 +213,176 @@ def test_a_case_whose_set_up_goes_wrong_is_skipped_and_is_no_pass():
 def test_a_wrong_call_or_an_absent_server_is_status_2(args, complaint):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        protocol, *rest = shlex.split(args.format(closed="{}:{}".format(*closed.getsockname())))
+        where = "{}:{}".format(*closed.getsockname())
+        protocol, *rest = shlex.split(args.format(closed=where, file=__file__))
         run = conform(protocol, None, *rest)
     assert run.exit_code == 2
     assert complaint in run.stderr.splitlines()[-1]
 
 
-def test_a_set_up_that_goes_wrong_unexplained_fails_a_strict_run(wrong_winner):
-    ids = only("SL-1.1", "SL-8.2")
-    assert conform("superlab", wrong_winner, *ids).exit_code == 0
-    strict = conform("superlab", wrong_winner, *ids, "--strict")
-    assert (strict.exit_code, verdicts(strict)) == (1, {"SL-1.1": "passed", "SL-8.2": "skipped"})
+# Verdicts
+
+
+def test_a_java_header_and_nothing_more_fails_at_once():
+    def greets(sock):
+        sock.sendall(java.STREAM_HEADER)
+        silent(sock)
+
+    with server_that(greets) as address:
+        run = conform("objectpackets", address, "--timeout", 1)
+    assert run.exit_code == 1
+    assert {it for it, verdict in verdicts(run).items() if verdict != "skipped"} <= {
+        "OP-1.1",
+        "OP-4.12",
+    }
+
+
+@pytest.mark.parametrize("chosen", [[], only("OP-10.1")])
+def test_a_stream_that_no_jvm_can_read_fails(chosen):
+    def misspells(sock):
+        sock.sendall(java.STREAM_HEADER + java.PREAMBLE.replace(b"ACTSCORE", b"ACTSCORF"))
+        silent(sock)
+
+    with server_that(misspells) as address:
+        run = conform("objectpackets", address, *chosen)
+    assert run.exit_code == 1
+    assert "has no constant 'ACTSCORF'" in run.output
+
+
+def test_a_renamed_field_of_the_original_fails(daemon):
+    fault = always(change({"action": "userInfo"}, winningRat=ABSENT, winningRate="0"))
+    with proxy(daemon, "gomokujson", fault) as it:
+        run = conform("gomokujson", it.address, "--only", "GJ-11.1")
+    assert (run.exit_code, verdicts(run)) == (1, {"GJ-11.1": "failed"})
+
+
+def test_a_set_up_that_keeps_timing_out_is_not_waited_for_again(daemon):
+    with proxy(daemon, "superlab", always(drop(Start()))) as it:
+        run = conform("superlab", it.address, *only("SL-8", "SL-9"), "--timeout", 1)
+    assert run.exit_code == 1
+    assert "Its set-up has gone wrong in other cases." in run.output
+
+
+def test_untested_rules_are_inconclusive_in_every_report(daemon, tmp_path):
+    junit, page = tmp_path / "junit.xml", tmp_path / "report.html"
+    files = "--junit", junit, "--html", page
+    run = conform("superlab", daemon["superlab"], *only("SL-1", "SL-2"), "-o", "rooms=2", *files)
+    assert run.exit_code == 3
+    for text in run.output, junit.read_text(), html.parse(page).xpath("string()"):
+        assert "Untested: SL-2. It needs a server with one room." in text
+        assert "INCONCLUSIVE: 5 passed, 1 skipped" in text
+        assert "O rules: 1 held, 1 untested." in text
+    suite = etree.parse(junit).find("testsuite")
+    assert (suite.get("errors"), suite.xpath("testcase[error]/@classname")) == ("1", ["SL-2"])
+
+
+def test_a_stranger_in_the_room_is_inconclusive(daemon):
+    with SuperLabClient(daemon["superlab-2"]) as stranger:
+        stranger.join("Stranger")
+        run = conform("superlab", daemon["superlab-2"])
+    assert run.exit_code == 3
+    assert "SL-10, SL-11. Someone else is in the server's room." in run.output
+
+
+def test_closed_registration_is_inconclusive_and_names_the_option(daemon):
+    run = conform("gomokujson", daemon["gomokujson-2"])
+    assert run.exit_code == 3
+    assert "GJ-29. The server made no account for a new name. Give it some with -o" in run.output
+
+
+def test_a_set_up_that_relies_on_our_choice_is_inconclusive_or_fails_when_strict(daemon):
+    def only_the_name(info):
+        return {"action": "userInfo", "userName": info["userName"]}
+
+    ids = only("GJ-9.1", "GJ-11.1")
+    with proxy(
+        daemon, "gomokujson", always(swap({"action": "userInfo"}, only_the_name, CLOSE))
+    ) as it:
+        lenient, strict = (conform("gomokujson", it.address, *ids, *s) for s in ([], ["--strict"]))
+    assert (lenient.exit_code, verdicts(lenient)) == (3, {"GJ-9.1": "skipped", "GJ-11.1": "passed"})
+    assert (strict.exit_code, verdicts(strict)["GJ-9.1"]) == (1, "failed")
+
+
+def test_a_rule_that_needs_an_operator_counts_once_its_option_is_given(daemon):
+    ids = only("XB-1.1", "XB-8.1")
+    without = conform("xmlbot", daemon["xmlbot"], *ids)
+    assert without.exit_code == 0
+    assert "Not observable: XB-8. It needs -o move_time=" in without.output
+    given = conform("xmlbot", daemon["xmlbot"], *ids, "-o", "move_time=30")
+    assert given.exit_code == 3
+    assert "Untested: XB-8. It waits 30 s, and so needs --slow." in given.output
+
+
+def test_a_server_that_bad_input_wedges_is_named_and_keeps_its_o_verdicts(daemon):
+    is_wedged = threading.Event()
+
+    def wedges(frame):
+        if frame == Join(b"Again"):
+            is_wedged.set()
+        return is_wedged.is_set()
+
+    with proxy(daemon, "superlab", always(dies_of(Such("wedged", wedges)))) as it:
+        run = conform("superlab", it.address)
+    assert run.exit_code == 0, run.output
+    assert (verdicts(run)["SL-17.3"], verdicts(run)["SL-17.4"]) == ("differs", "skipped")
+    assert "The server did not recover from SL-17.3. Restart it before the next run." in run.output
+    assert "O rules: 11 held." in run.output
+
+
+# TLS
+
+
+@pytest.fixture(scope="module")
+def secure(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test"
+    files = "-addext subjectAltName=IP:127.0.0.1 -keyout both.pem -out both.pem"
+    openssl = [program("openssl"), *request.split(), *files.split()]
+    subprocess.run(openssl, cwd=folder, check=True, capture_output=True)
+    endpoint = "ssl:0:interface=127.0.0.1:privateKey=both.pem"
+    config = "".join(listen(each, endpoint) for each in ("web", "superlab", "gomokujson"))
+    with Daemon(folder, config) as daemon:
+        yield daemon
+
+
+@pytest.mark.parametrize(
+    ("protocol", "scheme", "ids"),
+    [
+        ("superlab", "tls://", ["SL-1", "SL-7", "SL-17"]),
+        ("gomokujson", "https://", ["GJ-1", "GJ-2.1"]),
+        ("native", "wss://", ["NP-1", "NP-17"]),
+    ],
+)
+def test_a_server_is_tested_through_tls(secure, protocol, scheme, ids):
+    address, trust = secure[protocol.replace("native", "web")], secure.folder / "both.pem"
+    run = conform(protocol, address, *only(*ids), "--strict", "--certificate", trust, scheme=scheme)
+    assert run.exit_code == 0, run.output
+
+
+def test_an_unknown_certificate_is_refused(secure):
+    run = conform("native", secure["web"], scheme="wss://")
+    assert run.exit_code == 2
+    assert "is not trusted" in run.stderr
+
+
+def test_a_websocket_address_may_give_the_path(daemon):
+    address = "ws://{}:{}".format(*daemon["web"])
+    runs = [conform("native", None, address + path, *only("NP-1.1")) for path in ("/ws", "/other")]
+    assert [run.exit_code for run in runs] == [0, 1]
+
+
+def test_a_client_is_tested_through_tls(secure):
+    code = f"""
+import socket, ssl, sys
+context = ssl.create_default_context(cafile={str(secure.folder / "both.pem")!r})
+plain = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+with context.wrap_socket(plain, server_hostname="127.0.0.1") as connection:
+    connection.sendall(bytes([4, 0, 0, 0]))
+    connection.recv(1)
+"""
+    options = "--run", python(code), "--certificate", secure.folder / "both.pem"
+    run = conform("superlab", None, *options, *only("SL-1"))
+    assert run.exit_code == 0, run.output
 
 
 # Reports
@@ -229,16 +397,18 @@ def wrong_winner(daemon):
 def test_a_failure_shows_its_rule_the_difference_the_transcript_and_how_to_repeat(wrong_winner):
     run = conform("superlab", wrong_winner, "--only", "sl-8")
     assert run.exit_code == 1
-    assert verdicts(run) == {"SL-8.1": "failed", "SL-8.2": "skipped", "SL-8.3": "skipped"}
+    assert verdicts(run) == {"SL-8.1": "failed", "SL-8.2": "failed", "SL-8.3": "failed"}
     for part in (
         "SL-8 (O) The first win goes to every player",
         "expected Ada gets Win(id=2)",
         "got      Win(id=9)",
         "Bo  → Win(id=0)",
-        "FAIL: 1 failed, 2 skipped",
+        "Broken: SL-8.",
+        "FAIL: 3 failed",
+        "O rules: 1 broken.",
     ):
         assert part in run.output
-    (repeat,) = (line for line in run.output.splitlines() if line.startswith("  repeat"))
+    repeat = next(line for line in run.output.splitlines() if line.startswith("  repeat"))
     again = CliRunner().invoke(main, shlex.split(repeat)[2:])
     assert (again.exit_code, verdicts(again)) == (1, {"SL-8.1": "failed"})
 

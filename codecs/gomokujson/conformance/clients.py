@@ -19,6 +19,7 @@ UUID = "4f6c0a52-conformance"
 ROOM = {"roomId": "7", "roomName": "Practice"}
 RIVAL = {"user": "Rival", "userId": "2"}
 NO_DROP = Such("anything but a drop", lambda message: message["action"] != "drop")
+NUMBER = Such("a number", lambda value: str(value).isdecimal())
 MAX_REQUESTS = 50
 
 
@@ -54,11 +55,14 @@ class Host(WebPeer):
             case "getAnnouncement":
                 return [notice("announcement", msg="Welcome.")]
             case "getRoomList":
+                check("getRoomList", request, {"page": NUMBER})
                 return [notice("roomList", list=[[rival | ROOM]], page="1", pages="1")]
             case "userInfo":
                 record = dict.fromkeys(["lv", "winningRat", "escapeRate", "warRecord"], "1")
                 return [notice("userInfo", **self.me, userName=self.name, icon="", **record)]
             case "createRoom" | "joinRoom":
+                if request["action"] == "joinRoom":
+                    check("joinRoom", request, {"roomId": NUMBER})
                 return [
                     notice("joinRoom", **self.me, **ROOM),
                     notice("roomInfo", userList=[RIVAL, self.me]),
@@ -74,7 +78,7 @@ class Host(WebPeer):
                 return [notice("chessboard", info=stones(self.trial, **self.stones))]
             case "sendMsg":
                 return [notice("msg", **self.me, msg=request.get("msg"))]
-        raise Mismatch("a request that is in season", show(request))
+        raise Mismatch("a request that can be met now", show(request))
 
     def opening(self, colour: str) -> list[Json]:
         self.colour = colour

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gameserver.codecs.gomokujson.conformance.rules import RULES
 from gameserver.codecs.gomokujson.conformance.users import (
+    STRING,
     Run,
     User,
     game,
@@ -13,7 +14,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     stones,
     user,
 )
-from gameserver.framework.conformance import TEXT, Cases, Mismatch, check, show
+from gameserver.framework.conformance import ANYTHING, TEXT, Cases, Mismatch, Skip, check, show
 from gameserver.framework.conformance.web import RawFrame, WebDecoder
 from gameserver.protocol import Json, drain
 
@@ -79,6 +80,47 @@ def _(t: Run) -> None:
     ada.find(INFO)
 
 
+def if_it_comes(it: User, action: str, *keys: str) -> None:
+    """The original gives this message's fields, but does not say when it is sent."""
+    if (message := it.poll(pattern={"action": action})) is None:
+        it.expect_silence(0, allowing=ANYTHING, may_close=True)
+        raise Skip(f"The server sent no {action}, which the original allows.")
+    check(action, message, dict.fromkeys(keys, STRING))
+
+
+@case("GJ-3.5", "A dialog has id, msg, ok and cancel")
+def _(t: Run) -> None:
+    black, white = game(t, (7, 7))
+    black.do("regretChess")
+    if_it_comes(white, "dialog", "id", "msg", "ok", "cancel")
+
+
+@case("GJ-3.6", "An error has id and msg", disruptive=True)
+def _(t: Run) -> None:
+    ada = user(t)
+    ada.do("joinRoom", roomId=NOBODY, roomName="Nowhere")
+    if_it_comes(ada, "error", "id", "msg")
+
+
+@case.each(
+    {
+        "GJ-3.7": ("A toast has id and msg", 0, "toast", "id", "msg"),
+        "GJ-3.8": (
+            "An Invitation names a user",
+            1,
+            "Invitation",
+            "invitationuser",
+            "invitationUserId",
+        ),
+    },
+    disruptive=True,
+)
+def _(t: Run, receiver: int, action: str, *keys: str) -> None:
+    ada, bo = users = owner(t), user(t, "Bo")
+    ada.do("invite", userId=bo.id)
+    if_it_comes(users[receiver], action, *keys)
+
+
 @case("GJ-4.3", "The server writes strict JSON")
 def _(t: Run) -> None:
     def strictly(text: str) -> str:
@@ -109,7 +151,11 @@ def _(t: Run, template: str) -> None:
     ada.next_is("roomSons", nums=1)
 
 
-@case("GJ-4.7", "A message of 100 KiB is read, and one over 128 KiB closes the connection")
+@case(
+    "GJ-4.7",
+    "A message of 100 KiB is read, and one over 128 KiB closes the connection",
+    disruptive=True,
+)
 def _(t: Run) -> None:
     ada = user(t)
     ada.send({**INFO, "pad": "x" * 100 * 1024})
@@ -118,7 +164,7 @@ def _(t: Run) -> None:
     ada.expect_close(allowing={"action": "error"})
 
 
-@case("GJ-7.1", "What is malformed or unknown gets 400, and the socket stays open")
+@case("GJ-7.1", "What is malformed or unknown gets 400, and the socket stays open", disruptive=True)
 def _(t: Run) -> None:
     ada = user(t)
     for bad in (

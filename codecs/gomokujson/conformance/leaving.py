@@ -44,7 +44,7 @@ def is_taken_back(t: Run, black: User, white: User, standing: int) -> None:
 def _(t: Run) -> None:
     black, white = game(t, *MOVES)
     black.do("regretChess")
-    answer = white.poll(t.timeout) or black.poll(0.1)
+    answer = white.poll() or black.poll(0.1)
     check("the answer, to either player", answer, {"action": other_than("error")})
 
 

@@ -6,6 +6,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     STRING,
     Run,
     User,
+    logged_in,
     next_game,
     owner,
     room,
@@ -15,49 +16,28 @@ from gameserver.codecs.gomokujson.conformance.users import (
 from gameserver.framework.conformance import (
     TEXT,
     Cases,
-    Mismatch,
     Such,
     check,
     in_any_order,
     matches,
     other_than,
 )
-from gameserver.protocol import Json
 
 case = Cases(RULES)
 
 COUNTING_TIME = 5
+RECORD = ("icon", "userId", "lv", "winningRat", "escapeRate", "warRecord")
 ONLINE = {"action": "onlineInfo"}
 
 
-def sitter(it: User, ready: bool = False) -> dict[str, str]:
+def entry(it: User, ready: bool = False) -> dict[str, str]:
     return {**it.who, "isPrepare": str(ready).lower()}
-
-
-def page(it: User, number: int) -> Json:
-    it.do("getRoomList", page=str(number))
-    return it.gets("roomList", list=Such("an array", lambda rooms: isinstance(rooms, list)))
-
-
-def listed_room(it: User) -> Json:
-    """Other cases' rooms come and go, and can move this one to a page that has been read."""
-    for _ in range(5):
-        for number in range(100):
-            rooms = page(it, number)["list"]
-            check(
-                "the rooms", rooms, [Such("an array", lambda r: isinstance(r, list))] * len(rooms)
-            )
-            if mine := [r for r in rooms if any(matches({"userId": it.id}, each) for each in r)]:
-                return mine[0]
-            if number and not rooms:
-                break
-    raise Mismatch(f"a room with {it.label} in the list", "none")
 
 
 def is_told_of_entry(it: User, newcomer: User, members: list[User]) -> None:
     it.next_is("joinRoom", **newcomer.who, roomId=members[0].room, roomName=members[0].name)
     it.next_is("roomInfo", userList=[each.who for each in members])
-    it.next_is("refreshRoom", users=[sitter(each) for each in members])
+    it.next_is("refreshRoom", users=[entry(each) for each in members])
 
 
 @case("GJ-9.1", "getAnnouncement is answered by announcement")
@@ -81,13 +61,13 @@ def _(t: Run) -> None:
     with t.setting_up():
         bo.do("prepare")
         bo.gets("prepare")
-    check("the room", listed_room(ada), in_any_order(sitter(ada), sitter(bo, ready=True)))
+    check("the room", ada.listed_room(), in_any_order(entry(ada), entry(bo, ready=True)))
 
 
 @case("GJ-10.2", "Each entry adds roomId and roomName", "D")
 def _(t: Run) -> None:
     ada = owner(t)
-    check("the room", listed_room(ada), [{"roomId": ada.room, "roomName": ada.name}])
+    check("the room", ada.listed_room(), [{"roomId": ada.room, "roomName": ada.name}])
 
 
 @case("GJ-10.3", "A page has 10 rooms, 0 means 1, and past the end it is empty", "D")
@@ -96,23 +76,24 @@ def _(t: Run) -> None:
     ada, *_others = (owner(t, f"P{number}") for number in range(11))
     several = Such("2 or more", lambda pages: DIGITS.test(pages) and int(pages) >= 2)
     for number in (0, 1):
-        first = page(ada, number)
+        first = ada.page(number)
         check(f"page {number}", first, {"page": "1", "pages": several})
         check(f"the number of rooms on page {number}", len(first["list"]), 10)
-    check("page 2", page(ada, 2), {"page": "2", "list": Such("some rooms", len)})
-    check("page 99999", page(ada, 99999), {"list": []})
+    check("page 2", ada.page(2), {"page": "2", "list": Such("some rooms", len)})
+    check("page 99999", ada.page(99999), {"list": []})
 
 
-@case("GJ-11.1", "userInfo has the user's name, id and record")
+@case("GJ-11.1", "userInfo has the user's name, or the whole record")
 def _(t: Run) -> None:
-    ada = user(t)
-    info = ada.catch_up()
-    check("userInfo", info, {"userId": STRING})
-    # The original has two shapes, and does not say which comes when.
-    shapes = {"userName": ada.name, "icon": STRING}, {"user": ada.name, "warRecord": STRING}
-    check(
-        "userInfo", info, Such("one with the name", lambda _: any(matches(s, info) for s in shapes))
-    )
+    """The original has these two shapes, and does not say which comes when."""
+    ada = logged_in(t)
+    ada.do("userInfo")
+    info = ada.gets("userInfo")
+    whole = dict.fromkeys(RECORD, STRING) | {"user": ada.name}
+    if info.keys() & whole:
+        check("userInfo", info, whole)
+    if "userName" in info or not info.keys() & whole:
+        check("userInfo", info, {"userName": ada.name})
 
 
 def record(played: int, won: int, escaped: int = 0, level: int = 1) -> dict[str, str]:
@@ -160,7 +141,7 @@ def _(t: Run) -> None:
     ada.do("createRoom", name="Żółw <&>")
     ada.next_is("joinRoom", **ada.who, roomId=DIGITS, roomName="Żółw <&>")
     ada.next_is("roomInfo", userList=[ada.who])
-    ada.next_is("refreshRoom", users=[sitter(ada)])
+    ada.next_is("refreshRoom", users=[entry(ada)])
 
 
 @case("GJ-13.1", "joinRoom is answered by joinRoom, roomInfo and refreshRoom")
@@ -169,7 +150,7 @@ def _(t: Run) -> None:
     bo.joins(ada)
     bo.gets("joinRoom", **bo.who, roomId=ada.room, roomName=ada.name)
     bo.gets("roomInfo", userList=in_any_order(ada.who, bo.who))
-    bo.gets("refreshRoom", users=in_any_order(sitter(ada), sitter(bo)))
+    bo.gets("refreshRoom", users=in_any_order(entry(ada), entry(bo)))
 
 
 @case("GJ-13.2", "The whole room gets all three in that order, and roomId decides", "D")
@@ -200,7 +181,7 @@ def _(t: Run) -> None:
     ada.do("exitRoom")
     ada.next_is("exitRoom")
     bo.next_is("exitRoom", **ada.who)
-    bo.next_is("refreshRoom", users=[sitter(bo)])
+    bo.next_is("refreshRoom", users=[entry(bo)])
     ada.hears_nothing()
     ada.joins(ada)
     bo.gets("joinRoom")
@@ -230,7 +211,7 @@ def _(t: Run) -> None:
     ada.do("kick", userId=bo.id)
     for each in (ada, bo):
         each.next_is("moveOut", OutUserId=bo.id)
-    ada.next_is("refreshRoom", users=[sitter(ada)])
+    ada.next_is("refreshRoom", users=[entry(ada)])
     bo.is_refused(409, "prepare")
 
 
@@ -266,7 +247,7 @@ def _(t: Run) -> None:
 @case("GJ-18.1", "onlineInfo has nums")
 def _(t: Run) -> None:
     ada = user(t)
-    with t.setting_up():  # the original does not say when one comes
+    with t.setting_up("D"):  # the original does not say when one comes
         info = next((each for each in ada.heard if matches(ONLINE, each)), None) or ada.find(ONLINE)
     check("onlineInfo", info, {"nums": DIGITS})
 

@@ -68,7 +68,7 @@ def _(t: Run) -> None:
     http.expect(like(Response, body=Such("one with a uuid", lambda body: b"uuid" in body)))
 
 
-@case("GJ-2.1", "login2 with the uuid logs in")
+@case("GJ-2.1", "login2 with the uuid logs in", vital=True)
 def _(t: Run) -> None:
     name, _proof, uuid = account(t)
     check("login", User(t, "Ada").log_in(name, uuid), {"time": STRING, "msg": STRING})
@@ -141,7 +141,7 @@ def _(t: Run) -> None:
     check("the reply", post(t, form(t.unique("Ada"), WRONG, "register"))[1], ERROR)
 
 
-@case("GJ-5.5", "A name has 1 to 64 characters, and no control character")
+@case("GJ-5.5", "A name has 1 to 64 characters, and no control character", disruptive=True)
 def _(t: Run) -> None:
     with_new_accounts(t)
     longest = t.unique("").rjust(64, "ż")
@@ -161,7 +161,7 @@ def _(t: Run) -> None:
     check("the reply", post(t, body, "multipart/form-data; boundary=cut")[1], OK)
 
 
-@case("GJ-5.7", "Repeated wrong passwords get status 429, with the same error")
+@case("GJ-5.7", "Repeated wrong passwords get status 429, with the same error", disruptive=True)
 def _(t: Run) -> None:
     with_new_accounts(t)
     name = account(t)[0]

@@ -37,7 +37,6 @@ def completing(line: list[Point]) -> list[Point]:
 def needs_countdown(t: Run) -> None:
     if not t.options.countdown:
         raise Skip("It needs a server that counts down.")
-    t.takes(t.options.countdown)
 
 
 def colours(t: Run, players: tuple[User, User]) -> list[str]:
@@ -59,8 +58,9 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     needs_countdown(t)
     ada, bo = room(t)
-    start(t, ada, bo)
-    bo.gets("countdown", roomId=ada.room, second=DIGITS)
+    start(ada, bo)
+    counts = [each for each in bo.heard[1:] if each["action"] == "countdown"]
+    check("the first countdown", counts[:1], [{"roomId": ada.room, "second": DIGITS}])
 
 
 @case("GJ-21.3", "The room hears each prepare, and one countdown a second", "D")
@@ -79,7 +79,7 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     ada, bo = room(t)
     with t.setting_up():
-        start(t, ada, bo)
+        start(ada, bo)
     for each, colour in (ada, "0"), (bo, "1"):
         each.ignored = Such("news from before", lambda it: it["action"] in BEFORE_THE_START)
         each.next_is("chessType", type=colour)
@@ -194,6 +194,17 @@ def _(t: Run) -> None:
         play([black], [(7, 7)])
     black.find({"action": "chessEnd", "isWin": "true"}, sent + t.options.move_time)
     white.gets("chessEnd", isWin="false")
+
+
+@case("GJ-23.9", "refreshRoom follows chessEnd, and shows that nobody is ready", "D")
+def _(t: Run) -> None:
+    black, white = game(t)
+    black.do("concedeDefeat")
+    waiting = in_any_order(*({**each.who, "isPrepare": "false"} for each in (black, white)))
+    for each in (black, white):
+        each.next_is("userEnd")
+        each.next_is("chessEnd")
+        each.next_is("refreshRoom", users=waiting)
 
 
 @case("GJ-24.1", "chessboard has 0 for empty, 1 for white and 2 for black")

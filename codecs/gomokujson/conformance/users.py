@@ -11,7 +11,17 @@ import pyjson5
 from pydantic import Field, SecretStr, field_validator
 
 from gameserver.codecs.gomokujson.codec import Malformed, decode_notice, decode_request
-from gameserver.framework.conformance import TEXT, Mismatch, Options, Skip, Such, Trial, check
+from gameserver.framework.conformance import (
+    TEXT,
+    Blocked,
+    Mismatch,
+    Options,
+    Skip,
+    Such,
+    Trial,
+    check,
+    matches,
+)
 from gameserver.framework.conformance.web import Response, WebDecoder, WebPeer, web_wire
 from gameserver.protocol import Json, ProtocolError, proof_of
 
@@ -21,6 +31,9 @@ LABELS = ("Ada", "Bo", "Cy")
 
 DIGITS = Such("digits in a string", lambda value: isinstance(value, str) and value.isdecimal())
 STRING = Such("a string", lambda value: isinstance(value, str))
+ARRAY = Such("an array", lambda value: isinstance(value, list))
+
+MAX_COUNTDOWN = 60
 
 Point = tuple[int, int]
 
@@ -35,7 +48,9 @@ class GomokuJsonOptions(Options):
     websocket_port: int | None = Field(
         default=None, ge=1, le=65535, description="The WebSocket's port, if not the login's."
     )
-    websocket_path: str = Field(default="/", pattern="^/", description="The WebSocket's path.")
+    websocket_path: str | None = Field(
+        default=None, pattern="^/", description="The WebSocket's path, if not /."
+    )
     countdown: int = Field(default=3, ge=0, description="Seconds from both ready to the start.")
     size: int = Field(default=15, ge=9, description="The board's side.")
     reconnect_grace: float = Field(default=60, gt=0, description="Seconds that a seat is kept.")
@@ -111,7 +126,7 @@ def credentials(t: Run, label: str) -> tuple[str, str]:
 def fetch_uuid(t: Run, name: str, proof: str) -> str:
     _, reply = post(t, form(name, proof))
     if reply.get("type") == "error" and not t.options.accounts:
-        raise Skip("The server made no account for a new name. Give it some with -o accounts=…")
+        raise Blocked("The server made no account for a new name. Give it some with -o accounts=…")
     check("the login reply", reply, {"action": "login", "type": "ok", "uuid": TEXT})
     return str(reply["uuid"])
 
@@ -128,7 +143,14 @@ class User(WebPeer):
 
     def __init__(self, t: Run, label: str) -> None:
         super().__init__(t, label, WIRE, t.options.websocket_port)
-        self.upgrade(t.options.websocket_path)
+        path = t.options.websocket_path or t.websocket_path
+        response = self.handshake(path or "/")
+        if response.status != 101 and not (path or t.options.websocket_port):
+            raise Blocked(
+                f"A request for a WebSocket at / got status {response.status}. "
+                "Say where it is with -o websocket_port=… or -o websocket_path=…"
+            )
+        self.check_upgrade(response)
 
     @property
     def who(self) -> dict[str, str]:
@@ -155,18 +177,53 @@ class User(WebPeer):
 
     def catch_up(self) -> Json:
         """Drop all that was sent so far. Gives the user's record."""
-        self.do("userInfo")
-        info = self.gets("userInfo", userId=STRING)
+        info = self.record()
         self.forget()
         return info
+
+    def record(self) -> Json:
+        """All that was sent before it has then been read."""
+        self.do("userInfo")
+        return self.gets("userInfo", userId=STRING)
 
     def hears_nothing(self) -> None:
         self.do("getAnnouncement")
         self.next_is("announcement")
 
     def creates_room(self) -> None:
+        """The original does not say how the creator learns the room's id, so any way will do."""
         self.do("createRoom", name=self.name)
-        self.room = self.find({"roomId": STRING})["roomId"]
+        self.record()
+        with_id = {"roomId": STRING}
+        found = self.poll(0, with_id) or self.listed_room()[0]
+        self.room = (found if matches(with_id, found) else self.find(with_id))["roomId"]
+
+    def page(self, number: int) -> Json:
+        self.do("getRoomList", page=str(number))
+        return self.gets("roomList", list=ARRAY)
+
+    def listed_room(self) -> Json:
+        """Other cases' rooms come and go, and can move this one to a page that has been read."""
+        for _ in range(5):
+            for number in range(100):
+                rooms = self.page(number)["list"]
+                check("the rooms", rooms, [ARRAY] * len(rooms))
+                for room in rooms:
+                    if any(matches({"userId": self.id}, each) for each in room):
+                        return room
+                if number and not rooms:
+                    break
+        raise Mismatch(f"a room with {self.label} in the list", "none")
+
+    def awaits_start(self) -> None:
+        """For as long as the options say, or as the server's countdown does."""
+        seconds = self.trial.options.countdown
+        either = Such("countdown or startGame", lambda it: it in ("countdown", "startGame"))
+        first = self.find({"action": either}, extra=seconds)
+        if first["action"] == "countdown":
+            if matches({"second": DIGITS}, first):
+                seconds = max(seconds, min(int(first["second"][:9]), MAX_COUNTDOWN))
+            self.find({"action": "startGame"}, extra=seconds)
 
     def joins(self, owner: "User") -> None:
         self.room = owner.room
@@ -185,12 +242,19 @@ class User(WebPeer):
         super().goodbye()
 
 
-def user(t: Run, label: str = "Ada") -> User:
-    with t.setting_up():
+def logged_in(t: Run, label: str = "Ada") -> User:
+    with t.setting_up("O"):
         name, proof = credentials(t, label)
         uuid = fetch_uuid(t, name, proof)
         it = User(t, label)
         it.log_in(name, uuid)
+    return it
+
+
+def user(t: Run, label: str = "Ada") -> User:
+    """One who knows its id."""
+    it = logged_in(t, label)
+    with t.setting_up("D"):
         if t.options.accounts:  # an earlier case may have left a seat kept
             it.do("exitRoom")
         it.id = it.catch_up()["userId"]
@@ -207,7 +271,7 @@ def again(t: Run, earlier: User) -> User:
 
 def owner(t: Run, label: str = "Ada") -> User:
     it = user(t, label)
-    with t.setting_up():
+    with t.setting_up("D"):
         it.creates_room()
         it.catch_up()
     return it
@@ -216,7 +280,7 @@ def owner(t: Run, label: str = "Ada") -> User:
 def room(t: Run) -> tuple[User, User]:
     """Its owner, and a guest."""
     ada, bo = owner(t), user(t, "Bo")
-    with t.setting_up():
+    with t.setting_up("O"):
         bo.joins(ada)
         bo.gets("joinRoom")
         catch_up(ada, bo)
@@ -228,20 +292,26 @@ def catch_up(*users: User) -> None:
         each.catch_up()
 
 
-def start(t: Run, *users: User) -> None:
+def start(*users: User) -> None:
     for each in users:
         each.do("prepare")
     for each in users:
-        each.find({"action": "startGame"}, extra=t.options.countdown)
+        each.awaits_start()
 
 
 def next_game(t: Run, ada: User, bo: User) -> tuple[User, User]:
     """Who begins, and the other."""
     with t.setting_up():
-        start(t, ada, bo)
-        first = ada.gets("playUser", userId=STRING)["userId"]
+        start(ada, bo)
+    with t.setting_up("D"):
+        ada.record()
+        if turn := ada.poll(0, {"action": "playUser", "userId": STRING}):
+            begins = turn["userId"] == ada.id
+        else:
+            ada.do("getChessType")
+            begins = ada.gets("chessType", type=STRING)["type"] == "0"
         catch_up(ada, bo)
-    return (ada, bo) if first == ada.id else (bo, ada)
+    return (ada, bo) if begins else (bo, ada)
 
 
 def game(t: Run, *moves: Point) -> tuple[User, User]:

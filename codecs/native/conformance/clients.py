@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from math import dist
 
+from gameserver.codecs.native.conformance.fake_room import GAME, FakeRoom
 from gameserver.codecs.native.conformance.guests import DUEL, PATH, WIRE, Point, Run
 from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.codecs.native.conformance.stage import GAME, Stage
 from gameserver.framework.conformance import ANYTHING, Cases, Mismatch, Such, check, like, show
 from gameserver.framework.conformance.web import Request, Response, WebPeer
 from gameserver.protocol import Json
@@ -21,10 +21,10 @@ ENTRANCES = ("quick_match", "create_room", "join")
 class Host(WebPeer):
     """A server with one room, in which a rival waits."""
 
-    stage: Stage
+    room: FakeRoom
 
     def answer(self, request: Json) -> Json:
-        return {**self.stage.answer(request), "id": request.get("id")}
+        return {**self.room.answer(request), "id": request.get("id")}
 
     def serve_until(self, *kinds: str) -> Json:
         """Answer whatever a client may ask on its way to such a request."""
@@ -46,7 +46,7 @@ class Host(WebPeer):
 
     def gets_legal_act(self) -> tuple[Json, Point]:
         act = self.serve_until("act")
-        for x, y in self.stage.free():
+        for x, y in self.room.free():
             if (act["action"], act.get("args")) == ("place", {"x": x, "y": y}):
                 return act, (x, y)
         raise Mismatch("place, on a free cell", show(act))
@@ -68,21 +68,21 @@ def connected(t: Run) -> Host:
         host.stop_sending()
     check("the WebSocket's path", request.path, PATH)
     host.grant(request)
-    host.stage = Stage()
+    host.room = FakeRoom()
     return host
 
 
 def seated(t: Run, seat: int) -> Host:
     with t.setting_up():
         host = connected(t)
-        host.stage.seat = seat
+        host.room.seat = seat
         host.send(host.answer(host.serve_until(*ENTRANCES)))
     return host
 
 
 def started(t: Run, seat: int) -> Host:
     host = seated(t, seat)
-    host.send(host.stage.start())
+    host.send(host.room.start())
     return host
 
 
@@ -128,9 +128,9 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     host, last = started(t, seat=1), (7, 7)
     for _ in range(4):  # too few for either to win
-        host.send(host.stage.place(min(host.stage.free(), key=partial(dist, last))))
+        host.send(host.room.place(min(host.room.free(), key=partial(dist, last))))
         act, last = host.gets_legal_act()
-        host.send(host.answer(act), host.stage.place(last))
+        host.send(host.answer(act), host.room.place(last))
 
 
 @case("NP-2.C1", "After an illegal move it makes another or leaves, and does not wait")
@@ -153,7 +153,7 @@ def _(t: Run) -> None:
 )
 def _(t: Run, write: Callable[..., None]) -> None:
     host = seated(t, seat=1)
-    write(host, host.stage.start(), host.stage.chat("Powodzenia, żółwiu"), host.stage.place((7, 7)))
+    write(host, host.room.start(), host.room.chat("Powodzenia, żółwiu"), host.room.place((7, 7)))
     host.gets_legal_act()
 
 
@@ -162,13 +162,13 @@ def _(t: Run) -> None:
     host = started(t, seat=0)
     with t.setting_up():
         act, point = host.gets_legal_act()
-    host.send(host.stage.chat("Hm."), host.answer(act), host.stage.place(point))
-    host.send(host.stage.place(host.stage.free()[0]))
+    host.send(host.room.chat("Hm."), host.answer(act), host.room.place(point))
+    host.send(host.room.place(host.room.free()[0]))
     host.gets_legal_act()
 
 
 @case("NP-12.C1", "After ended it acts no more")
 def _(t: Run) -> None:
     host = started(t, seat=1)
-    host.send(*host.stage.end())
+    host.send(*host.room.end())
     host.serve_without("act", 1)

@@ -85,7 +85,12 @@ def _(t: Run) -> None:
     bo.hears("invited", player=ada.who, room={"id": ada.room}, key=ada.key)
 
 
-@case("NP-1.9", "A message of 100 KiB is read, and one over 128 KiB closes the connection", "D")
+@case(
+    "NP-1.9",
+    "A message of 100 KiB is read, and one over 128 KiB closes the connection",
+    "D",
+    disruptive=True,
+)
 def _(t: Run) -> None:
     ada = guest(t)
     ada.send('{"type": "list_rooms"%s}' % (" " * 100 * 1024))
@@ -114,7 +119,8 @@ def nested(depth: int) -> object:
             {"type": "act", "action": "place", "args": {"x": nested(31)}},
         ),
         "NP-2.6": ("A binary frame is invalid", RawFrame("BINARY", b'{"type": "list_rooms"}')),
-    }
+    },
+    disruptive=True,
 )
 def _(t: Run, *messages: object) -> None:
     ada = guest(t)
@@ -182,7 +188,7 @@ def account(t: Run) -> tuple[Guest, dict[str, str]]:
     return ada, login
 
 
-@case("NP-4.1", "A hello with only a name makes a guest, who is nobody else")
+@case("NP-4.1", "A hello with only a name makes a guest, who is nobody else", vital=True)
 def _(t: Run) -> None:
     name = t.unique("Żółw")
     first = Guest(t, "Ada").hello(name=name)
@@ -222,20 +228,24 @@ def _(t: Run) -> None:
     ada.is_refused("forbidden", "hello", name=ada.name, password="new", create=True)
 
 
+def own_origin(t: Run) -> str:
+    return f"{'https' if t.is_secure else 'http'}://{netloc(t.address)}"
+
+
 def handshake_from(t: Run, origin: str, status: int) -> None:
-    response = WebPeer(t, "Browser", WIRE).handshake(PATH, origin=origin)
+    response = WebPeer(t, "Browser", WIRE).handshake(t.websocket_path or PATH, origin=origin)
     check(f"the answer to {origin}", response, like(Response, status=status))
 
 
 @case("NP-17.1", "A handshake from a foreign origin gets 403")
 def _(t: Run) -> None:
-    for origin in ("https://elsewhere.example", "null", f"http://{netloc(t.address)}.example"):
+    for origin in ("https://elsewhere.example", "null", f"{own_origin(t)}.example"):
         handshake_from(t, origin, 403)
 
 
 @case("NP-17.2", "A handshake from the listener's own origin is taken")
 def _(t: Run) -> None:
-    handshake_from(t, f"http://{netloc(t.address)}", 101)
+    handshake_from(t, own_origin(t), 101)
 
 
 @case("NP-17.3", "A handshake from one of the listener's origins is taken")

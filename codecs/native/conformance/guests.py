@@ -69,7 +69,7 @@ class Guest(WebPeer):
         super().__init__(t, label, WIRE)
         self.name = t.unique(label)
         self._ids = count(1)
-        self.upgrade(PATH)
+        self.upgrade(t.websocket_path or PATH)
 
     @property
     def who(self) -> dict[str, str]:

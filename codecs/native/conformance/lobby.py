@@ -15,8 +15,8 @@ from gameserver.codecs.native.conformance.guests import (
 from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.framework.conformance import (
     TEXT,
+    Blocked,
     Cases,
-    Skip,
     Such,
     check,
     in_any_order,
@@ -94,7 +94,7 @@ def quick(t: Run, label: str, game: str = DUEL) -> tuple[Guest, Json]:
     it = guest(t, label)
     scene = it.enters("quick_match", game=game)
     if label == "Ada" and len(scene["room"]["members"]) > 1:
-        raise Skip("Someone else was waiting for a quick match.")
+        raise Blocked("Someone else was waiting for a quick match.")
     return it, scene
 
 

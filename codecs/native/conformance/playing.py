@@ -13,7 +13,7 @@ from gameserver.codecs.native.conformance.guests import (
     watcher,
 )
 from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import Cases, Skip, Such, check
+from gameserver.framework.conformance import Blocked, Cases, Such, check
 from gameserver.protocol import Json
 
 case = Cases(RULES)
@@ -119,7 +119,7 @@ def _(t: Run) -> None:
         eye.catch_up()
         last = act_somehow(t, players[scenes[0]["seat"] not in scenes[0]["on_turn"]], number)
     else:
-        raise Skip(f"The game was not over in {MAX_ACTIONS} actions.")
+        raise Blocked(f"The game was not over in {MAX_ACTIONS} actions.")
     eye.hears("entry", entry={"actions": [last]})
 
 

@@ -29,7 +29,12 @@ RULES = (
         "An accepted act goes to everyone as an entry. Others are out_of_turn or illegal.",
         unobservable="That an entry is stored before it is sent.",
     ),
-    Rule("NP-10", "O", "Each client gets only its own view, and no other seat's secrets."),
+    Rule(
+        "NP-10",
+        "O",
+        "Each client gets only its own view, and no other seat's secrets.",
+        needs="secret_game",
+    ),
     Rule("NP-11", "O", "A watcher gets the history, then the news. It cannot act or chat."),
     Rule("NP-12", "O", "resign, or leave in a match, drops out of it."),
     Rule("NP-13", "O", "undo takes back one's last turn, if all the others agree."),

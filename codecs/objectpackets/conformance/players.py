@@ -1,7 +1,9 @@
 """The players that cases are written with, and how they come to be in a room or a match."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
+from random import randrange
 
 from pydantic import Field
 
@@ -14,11 +16,29 @@ from gameserver.codecs.objectpackets.messages import (
     NewPlayer,
     Packet,
 )
-from gameserver.framework.conformance import Options, Peer, Skip, Trial, Wire, like
+from gameserver.framework.conformance import (
+    Blocked,
+    Options,
+    Peer,
+    Such,
+    Trial,
+    Wire,
+    check,
+    like,
+    matches,
+    other_than,
+)
 
 SELF = -1
 ENTITY = 5000  # far from any server's player ids
 COLOUR = EntityColor(SELF, 0.25, 0.5, 0.75, 1.0)
+LABELS = ("Ada", "Bo", "Cy")
+
+_TIME_TO_ECHO = 0.5
+_REMINDER = 0.0625
+_DISRUPTERS = ("Jo", None)
+_LEFTOVER = like(NewPlayer, name=Such("a disrupter's", lambda name: name in _DISRUPTERS))
+_STRANGER = like(NewPlayer, name=other_than(*LABELS, *_DISRUPTERS))
 
 WIRE: Wire[Packet] = Wire(
     lambda from_server: PacketDecoder(from_server=from_server), lambda _: PacketWriter().encode
@@ -44,6 +64,9 @@ def recorded(name: str) -> bytes:
 
 class Player(Peer[Packet]):
     id: int
+    ignored: object = like(EntityColor, r=_REMINDER)
+    leftovers: Sequence[Packet] = ()
+    """The NEWPLAYER for each connection that a disruptive case has left behind on the server."""
 
     def __init__(self, trial: Run, label: str) -> None:
         trial.claim_lobby()
@@ -53,11 +76,29 @@ class Player(Peer[Packet]):
         self.send(STREAM_HEADER, ConnectPlayer(self.label))
 
     def join(self) -> list[Packet]:
-        """Learn one's id as the game does, from one's own colour. Gives what came before that."""
+        """Learn one's id as the game does, from one's own colour. Gives what came before that.
+
+        The original server can read a colour before it has listed the sender, who then gets no
+        echo. So the kit asks a second time, in a colour that other players ignore.
+        """
         self.connect()
         self.send(COLOUR)
-        self.id = self.find(like(EntityColor, r=COLOUR.r)).id
-        return self.forget()
+        own = like(EntityColor, r=COLOUR.r)
+        if (echo := self.poll(_TIME_TO_ECHO, own)) is None:
+            reminder = EntityColor(SELF, _REMINDER, randrange(2**20) / 2**20, 0, 1)
+            self.send(reminder)
+            again = like(EntityColor, r=reminder.r, g=reminder.g)
+            echo = self.find(Such("its own colour", lambda p: matches(own, p) or matches(again, p)))
+        assert isinstance(echo, EntityColor)
+        self.id = echo.id
+        return [packet for packet in self.forget() if not matches(self.ignored, packet)]
+
+    def opens_room(self) -> None:
+        self.leftovers = self.join()
+        if any(matches(_STRANGER, packet) for packet in self.leftovers):
+            raise Blocked("Someone else is in the server's room.")
+        others = [packet for packet in self.leftovers if not matches(_LEFTOVER, packet)]
+        check(f"what {self.label} got in an empty room", others, [])
 
     def paints(self, audience: list["Player"]) -> None:
         """This reaches everyone, and so shows that nothing else was on its way."""
@@ -73,16 +114,18 @@ def all_get(players: list[Player], *packets: object) -> None:
 
 def arrive(t: Run, label: str, others: list[Player]) -> Player:
     player = Player(t, label)
-    with t.setting_up():
-        if player.join() and not others:
-            raise Skip("Someone else is in the server's room.")
+    with t.setting_up("O"):
+        if others:
+            player.join()
+        else:
+            player.opens_room()
         all_get(others, like(NewPlayer, id=player.id), like(EntityColor, id=player.id))
     return player
 
 
 def room(t: Run, count: int) -> list[Player]:
     players: list[Player] = []
-    for label in ("Ada", "Bo", "Cy")[:count]:
+    for label in LABELS[:count]:
         players.append(arrive(t, label, players))
     return players
 
@@ -102,6 +145,6 @@ def begin(players: list[Player]) -> None:
 
 def match(t: Run, count: int) -> list[Player]:
     players = room(t, count)
-    with t.setting_up():
+    with t.setting_up("O"):
         begin(players)
     return players

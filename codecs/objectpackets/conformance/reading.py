@@ -10,6 +10,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
     Player,
     Run,
     all_get,
+    arrive,
     recorded,
     room,
 )
@@ -54,7 +55,9 @@ OLD = (REMOVAL, *(EntityPosition(ENTITY, x, 0, 0, 0) for x in range(500)), Chat(
 
 @case("OP-1.1", "The server writes its stream header as soon as it accepts", vital=True)
 def _(t: Run) -> None:
-    check("the header", Player(t, "Ada").expect_bytes(4), b"\xac\xed\x00\x05")
+    ada = Player(t, "Ada")
+    check("the header", ada.expect_bytes(4), b"\xac\xed\x00\x05")
+    ada.send(STREAM_HEADER)  # without one, the original server never lets go of a connection
 
 
 @case.each(
@@ -131,7 +134,8 @@ def with_unknown_constant() -> bytes:
             ("OP-7.7", "A field of the wrong type", "wrong_field"),
         )
     }
-    | {"OP-7.8": ("An unknown constant closes the connection", partial(with_unknown_constant))}
+    | {"OP-7.8": ("An unknown constant closes the connection", partial(with_unknown_constant))},
+    disruptive=True,
 )
 def _(t: Run, stream: Callable[[], bytes]) -> None:
     players, jo = room(t, 1), Player(t, "Jo")
@@ -155,7 +159,8 @@ def _(t: Run, stream: Callable[[], bytes]) -> None:
             STREAM_HEADER,
             ConnectPlayer("x" * 129 * 1024),
         ),
-    }
+    },
+    disruptive=True,
 )
 def _(t: Run, *stream: Packet | bytes) -> None:
     jo = Player(t, "Jo")
@@ -171,7 +176,9 @@ def _(t: Run) -> None:
     mute.expect_close(mute.opened_at + t.options.greeting_time)
 
 
-@case("OP-11.1", "A reference to a packet from long ago is read rightly, or closes")
+@case(
+    "OP-11.1", "A reference to a packet from long ago is read rightly, or closes", disruptive=True
+)
 def _(t: Run) -> None:
     (ada,) = room(t, 1)
     Player(t, "Jo").send(recorded("old_references"))
@@ -184,8 +191,10 @@ def _(t: Run) -> None:
     ada.expect(is_sound)
 
 
-@case("OP-11.2", "A reference to a handle that was never given closes the connection")
+@case(
+    "OP-11.2", "A reference to a handle that was never given closes the connection", disruptive=True
+)
 def _(t: Run) -> None:
-    (ada,) = room(t, 1)
-    ada.send(b"\x71\x00\x7f\xff\xff")
-    ada.expect_close()
+    jo = arrive(t, "Jo", [])
+    jo.send(b"\x71\x00\x7f\xff\xff")
+    jo.expect_close()

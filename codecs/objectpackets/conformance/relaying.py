@@ -103,14 +103,17 @@ def _(t: Run, *packets: Any) -> None:
     before_and_in_a_match(t, step)
 
 
-@case("OP-4.12", "A colour with id -1 goes to all, the sender included, with the sender's id")
+@case(
+    "OP-4.12",
+    "A colour with id -1 goes to all, the sender included, with the sender's id",
+    vital=True,
+)
 def _(t: Run) -> None:
-    ada, bo = Player(t, "Ada"), Player(t, "Bo")
-    with t.setting_up():
-        ada.connect()
-        bo.connect()
-        bo.id = ada.expect(like(NewPlayer)).id
-        bo.expect(like(NewPlayer))
+    ada = Player(t, "Ada")
+    ada.opens_room()
+    bo = Player(t, "Bo")
+    bo.join()
+    all_get([ada], like(NewPlayer, id=bo.id), replace(COLOUR, id=bo.id))
     bo.paints([ada, bo])
 
 
@@ -174,7 +177,7 @@ def _(t: Run) -> None:
     goes_to_the_others(players, replace(POSE, id=ada.id), replace(POSE, id=bo.id))
 
 
-@case("OP-8.6", "A packet with a float that is not finite is dropped")
+@case("OP-8.6", "A packet with a float that is not finite is dropped", disruptive=True)
 def _(t: Run) -> None:
     _ada, bo = players = room(t, 2)
     for bad in (nan, inf, -inf):
@@ -190,7 +193,7 @@ def _(t: Run) -> None:
     ada.expect(longest)
 
 
-@case("OP-8.8", "An entity past 10,000 live ones is dropped, until one is removed")
+@case("OP-8.8", "An entity past 10,000 live ones is dropped, until one is removed", disruptive=True)
 def _(t: Run) -> None:
     ada, bo = match(t, 2)
     for first in range(0, MAX_ENTITIES, 500):
@@ -231,7 +234,7 @@ def _(t: Run) -> None:
     ada, bo = players = room(t, 2)
     with t.setting_up():
         start(players)
-        bo.hang_up()
+        bo.leave()
         ada.expect(DisconnectPlayer(bo.id))
     ada.paints([ada])
     ada.send(replace(POSITION, id=SELF))

@@ -24,6 +24,7 @@ from gameserver.codecs.objectpackets.messages import (
 from gameserver.framework.conformance import (
     Cases,
     Mismatch,
+    Such,
     check,
     in_any_order,
     like,
@@ -37,7 +38,9 @@ FIRST_ID = 1_000_000_000
 
 
 def roster(*players: Player) -> object:
-    return in_any_order(*(NewPlayer(each.id, each.label) for each in players))
+    listed = in_any_order(*(NewPlayer(each.id, each.label) for each in players))
+    leftovers = players[0].leftovers
+    return Such(listed.description, lambda got: listed.test([p for p in got if p not in leftovers]))
 
 
 @case("OP-3.1", "The others get NEWPLAYER for the newcomer, with an id of its own")
@@ -57,7 +60,7 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     ada, bo = room(t, 2)
     with t.setting_up():
-        bo.hang_up()
+        bo.leave()
         ada.expect(like(DisconnectPlayer))
     check("what Cy got", Player(t, "Cy").join(), roster(ada))
 
@@ -70,7 +73,7 @@ def _(t: Run) -> None:
 )
 def _(t: Run, gather: Callable[[Run, int], list[Player]]) -> None:
     ada, *others = gather(t, 3)
-    ada.hang_up()
+    ada.leave()
     all_get(others, DisconnectPlayer(ada.id), Chat("Servidor", "Ada se ha desconectado"))
     others[0].paints(others)
 
@@ -91,13 +94,13 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     ada, bo = room(t, 2)
     with t.setting_up():
-        bo.hang_up()
+        bo.leave()
         all_get([ada], like(DisconnectPlayer), like(Chat))
     ids = [each.id for each in (ada, bo, arrive(t, "Cy", [ada]))]
     check("the ids", ids, [FIRST_ID, FIRST_ID + 1, FIRST_ID + 2])
 
 
-@case("OP-8.2", "A room holds room_size players, and closes the next")
+@case("OP-8.2", "A room holds room_size players, and closes the next", disruptive=True)
 def _(t: Run) -> None:
     need_one_room(t.options.rooms)
     room(t, 1)
@@ -113,7 +116,7 @@ def _(t: Run) -> None:
     start(room(t, 2)[::-1])
 
 
-@case("OP-9.2", "A second GAMESTART in a match is dropped")
+@case("OP-9.2", "A second GAMESTART is dropped while the starter is there")
 def _(t: Run) -> None:
     players = match(t, 2)
     for player in players:
@@ -141,6 +144,25 @@ def _(t: Run) -> None:
     check("the answer to GAMESTART", packet, GameStart())
     if (early := due - monotonic()) > 0.1:
         raise Mismatch("no new match before match_time", f"one {early:.1f} s early")
+
+
+@case("OP-9.5", "A starter who has left and come back starts a new match")
+def _(t: Run) -> None:
+    need_one_room(t.options.rooms)
+    ada, bo = match(t, 2)
+    with t.setting_up():
+        ada.leave()
+        all_get([bo], like(DisconnectPlayer), like(Chat))
+    start([arrive(t, "Ada", [bo]), bo])
+
+
+@case("OP-9.6", "A latecomer's GAMESTART is dropped while the starter is there")
+def _(t: Run) -> None:
+    need_one_room(t.options.rooms)
+    players = match(t, 2)
+    cy = arrive(t, "Cy", players)
+    cy.send(GameStart())
+    cy.paints([*players, cy])
 
 
 @case("OP-12.1", "A joiner opens a room while the others play, and the next joiner comes to it")

@@ -21,7 +21,7 @@ RULES = (
     Rule(
         "OP-9",
         "D",
-        "Any player starts the match, once. It ends after match_time, or when the room empties.",
+        "Any player starts a match, and only once its starter has left can another replace it.",
         unobservable="Who has won, and what the record says: no packet tells.",
     ),
     Rule("OP-10", "D", "After GAMESTART, a MESSAGE is held until the player's position, or 5 s."),

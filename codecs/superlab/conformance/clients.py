@@ -1,7 +1,5 @@
 """Cases for a client. It is never made admin, and is expected to move once a race starts."""
 
-from time import monotonic
-
 from gameserver.codecs.superlab.conformance.racers import WIRE, Run
 from gameserver.codecs.superlab.conformance.rules import RULES
 from gameserver.codecs.superlab.messages import (
@@ -51,10 +49,10 @@ def moves(server: Peer[Frame]) -> None:
 
 def stops_racing(server: Peer[Frame]) -> None:
     """What it sent before it heard is no fault."""
-    deadline = monotonic() + server.trial.timeout
+    left = server.trial.countdown()
     while (frame := server.poll(1)) is not None:
         check("what it sends", frame, PLAY)
-        if monotonic() > deadline:
+        if left() < 0:
             raise Mismatch("it stops", f"{show(frame)}, {server.trial.timeout:g} s after the end")
     server.expect_silence(0, may_close=True)
 

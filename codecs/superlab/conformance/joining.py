@@ -44,9 +44,9 @@ def _(t: Run) -> None:
     ada.id = ada.expect(like(JoinReply)).id
 
 
-@case("SL-1.2", "The first joiner is accepted, as admin")
+@case("SL-1.2", "The first joiner is accepted, as admin", vital=True)
 def _(t: Run) -> None:
-    Racer(t, "Ada").join(admin=True)
+    Racer(t, "Ada").opens_room()
 
 
 @case("SL-1.3", "Later joiners are accepted, not as admin, each with an id of its own")
@@ -135,7 +135,7 @@ def _(t: Run) -> None:
     Racer(t, "Di").join(id=bo.id)
 
 
-@case("SL-13.3", "A room takes room_size players, and refuses the next")
+@case("SL-13.3", "A room takes room_size players, and refuses the next", disruptive=True)
 def _(t: Run) -> None:
     need_one_room(t.options.rooms)
     room(t, 1)
@@ -218,7 +218,8 @@ def _(t: Run, name: bytes) -> None:
         "SL-17.1": ("A frame of type 7 closes its sender's connection", b"\x07\x00\x01\x01"),
         "SL-17.2": ("A frame of type 255 closes its sender's connection", b"\xff\x00\x00\x00"),
         "SL-17.3": ("A second join closes its sender's connection", Join(b"Again")),
-    }
+    },
+    disruptive=True,
 )
 def _(t: Run, frame: Frame | bytes) -> None:
     ada, bo = room(t, 2)
@@ -227,7 +228,7 @@ def _(t: Run, frame: Frame | bytes) -> None:
     ada.expect(Leave(bo.id))
 
 
-@case("SL-17.4", "Any frame before the join closes the connection")
+@case("SL-17.4", "Any frame before the join closes the connection", disruptive=True)
 def _(t: Run) -> None:
     for frame in (Move(1, 1), Win(), Start(), Stop(), Leave(), Map(1)):
         stranger = Racer(t, type(frame).__name__)

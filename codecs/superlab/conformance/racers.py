@@ -6,7 +6,17 @@ from pydantic import DirectoryPath, Field
 
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.codecs.superlab.messages import Frame, Join, JoinReply, Leave, Map, Move, Start
-from gameserver.framework.conformance import Options, Peer, Skip, Trial, Wire, like
+from gameserver.framework.conformance import (
+    Blocked,
+    Options,
+    Peer,
+    Skip,
+    Trial,
+    Wire,
+    check,
+    like,
+    other_than,
+)
 
 WIRE: Wire[Frame] = Wire(
     lambda from_server: FrameDecoder(from_server=from_server), lambda _: encode
@@ -36,6 +46,13 @@ class Racer(Peer[Frame]):
     def join(self, name: bytes | None = None, picture: int = 0, **expected: Any) -> JoinReply:
         self.send(Join(self.label.encode() if name is None else name, picture))
         return self.is_accepted(**expected)
+
+    def opens_room(self) -> None:
+        """An Ada who is there already is the kit's own, and the server has not let her go."""
+        reply = self.join()
+        if not reply.admin and self.poll(pattern=like(Join, name=other_than(b"Ada"))):
+            raise Blocked("Someone else is in the server's room.")
+        check("the first joiner's reply", reply, like(JoinReply, admin=True))
 
     def is_accepted(self, **expected: Any) -> JoinReply:
         reply = self.expect(like(JoinReply, accepted=True, **expected))
@@ -77,9 +94,8 @@ def all_get(racers: list[Racer], *frames: Frame) -> None:
 def room(t: Run, count: int) -> list[Racer]:
     """A waiting room, with the admin first."""
     racers = [Racer(t, "Ada")]
-    with t.setting_up():
-        if not racers[0].join().admin:
-            raise Skip("Someone else is in the server's room.")
+    with t.setting_up("O"):
+        racers[0].opens_room()
         for label in ("Bo", "Cy")[: count - 1]:
             racer = Racer(t, label)
             racer.enter(racers)
@@ -96,7 +112,7 @@ def race(t: Run, count: int) -> list[Racer]:
     """A running race, in which any move will do."""
     on_trust(t)
     racers = room(t, count)
-    with t.setting_up():
+    with t.setting_up("O"):
         start(racers)
     return racers
 

@@ -23,7 +23,9 @@ RULES = (
         "A name is passed on byte for byte, and may be empty or equal to another.",
         unobservable="How observers see a name, since the protocol has none.",
     ),
-    Rule("SL-16", "D", "Frames that come out of season, or from the wrong player, are ignored."),
+    Rule(
+        "SL-16", "D", "Frames that come at the wrong time, or from the wrong player, are ignored."
+    ),
     Rule("SL-17", "D", "The server closes on an unknown type, and on no join or a second one."),
     Rule("SL-18", "X", "With several rooms, a joiner gets the oldest that waits, or a new one."),
     Rule(

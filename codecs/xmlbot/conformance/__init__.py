@@ -3,7 +3,8 @@
 from gameserver.codecs.xmlbot.conformance import (
     clients,
     clocks,
-    etiquette,
+    confirmations,
+    numbering,
     observing,
     playing,
     seating,
@@ -13,11 +14,12 @@ from gameserver.codecs.xmlbot.conformance.bots import WIRE, XmlBotOptions
 from gameserver.codecs.xmlbot.conformance.rules import RULES
 from gameserver.framework.conformance import Kit
 
-_PARTS = etiquette, syntax, seating, playing, clocks, observing, clients
+_PARTS = confirmations, syntax, seating, playing, clocks, observing, clients
 
 KIT = Kit(
     rules=RULES,
     cases=[case for part in _PARTS for case in part.case],
     wire=WIRE,
     options=XmlBotOptions,
+    advise=numbering.advise,
 )

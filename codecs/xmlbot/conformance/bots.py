@@ -43,8 +43,12 @@ class XmlBotOptions(Options):
     )
     greeting_time: float = Field(default=10, gt=0, description="Seconds allowed for the hello.")
     encoding: Encoding = Field(default="utf-8", description="That of an undeclared message.")
-    reserved: _Names = Field(default=None, description="A,B: guests whom a reserved game awaits.")
-    opening: _Names = Field(default=None, description="A,B: guests of a game with a set opening.")
+    reserved: _Names = Field(
+        default=None, description="Two names, as A,B, for which a game is reserved."
+    )
+    opening: _Names = Field(
+        default=None, description="Two names, as A,B, whose game has a set opening."
+    )
     room: int | None = Field(default=None, description="A room in which a ready opponent waits.")
     account: str | None = Field(default=None, description="The name of the token's account.")
     token: SecretStr | None = Field(default=None, description="A token of an account.")
@@ -148,10 +152,27 @@ def opponent_for(t: Run, ada: Bot, confirm: bool = True, **extras: Any) -> tuple
 
 def game(t: Run, confirm: bool = True, **extras: Any) -> tuple[Bot, Bot]:
     """The starter and the follower of a new game."""
-    with t.setting_up():
+    with t.setting_up("X" if extras else "O"):
         ada = player(t)
         ada.sit(**extras)
         return opponent_for(t, ada, confirm, **extras)
+
+
+def another_game(t: Run) -> tuple[Bot, Bot]:
+    """Of two other players, since a server need not take one name twice."""
+    t.claim_lobby()
+    cy, di = Bot(t, "Cy"), Bot(t, "Di")
+    cy.sit()
+    di.sit()
+    return meet(t, cy, di)
+
+
+def rematch(t: Run) -> tuple[Bot, Bot]:
+    """Another game, of players with the same names."""
+    with t.setting_up("D"):
+        ada = player(t)
+        ada.sit()
+        return opponent_for(t, ada)
 
 
 def player(t: Run, name: str | None = None) -> Bot:
@@ -177,7 +198,7 @@ def play(mover: Bot, waiter: Bot, turns: Sequence[Sequence[int]]) -> tuple[Bot, 
 
 def score(t: Run, starter: Bot, follower: Bot) -> Move:
     """End the game by way of a post, since rule books differ about the mouth of the goal."""
-    with t.setting_up():
+    with t.setting_up("D"):
         measures = starter.params.map
         along = [[EAST]] * (measures.get("width", 10) // 2 - 1)
         across = [[NORTH]] * (measures.get("goal", 2) // 2 - 1)

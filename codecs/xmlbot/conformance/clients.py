@@ -74,7 +74,7 @@ def _(t: Run) -> None:
     with t.setting_up():
         move = host.expect(like(Move))
     host.send(Confirmation(move.id, "Step 1 is not to the referee's taste."))
-    if host.poll(t.timeout) is None:
+    if host.poll() is None:
         host.expect_close()
     else:
         check("its next message", host.heard[-1], like(Move))

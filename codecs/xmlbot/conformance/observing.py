@@ -6,10 +6,12 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Bot,
     Run,
     after_one_move,
+    another_game,
     game,
     observer,
     opponent_for,
     player,
+    rematch,
     score,
 )
 from gameserver.codecs.xmlbot.conformance.rules import RULES
@@ -97,8 +99,9 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     mover, waiter, _illegal = after_one_move(t)
     eye = observer(t, mover, waiter)
-    after_one_move(t)
     with t.setting_up():
+        third, fourth = another_game(t)
+        third.plays(fourth, EAST)
         mover.plays(waiter, NORTH)
     news = eye.expect(news_of(move := like(Move, values=mover.turn(NORTH).values)))
     check("the news", news.entries if isinstance(news, Log) else [news], [move])
@@ -142,7 +145,7 @@ def _(t: Run) -> None:
     eye = observer(t, starter, follower)
     eye.forget()
     eye.ignored = None
-    game(t)
+    rematch(t)
     with t.setting_up():
         starter.plays(follower, EAST)
     eye.expect(like(Move))

@@ -6,13 +6,13 @@ from random import Random
 Point = tuple[int, int]
 
 MEASURES = {"width": 10, "height": 8, "goal": 2}
-_STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 
 
 class Pitch:
     def __init__(self, directions: Sequence[int]) -> None:
         self.ball = (0, 0)
-        self._steps = dict(zip(directions, _STEPS, strict=True))
+        self._steps = dict(zip(directions, STEPS, strict=True))
         self._visited = {self.ball}
         self._edges: set[frozenset[Point]] = set()
 

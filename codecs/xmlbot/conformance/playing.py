@@ -19,6 +19,7 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     opponent_for,
     play,
     player,
+    rematch,
     score,
 )
 from gameserver.codecs.xmlbot.conformance.rules import RULES
@@ -155,8 +156,8 @@ def _(t: Run) -> None:
 
 @case("XB-15.1", "A player who disconnects loses, on turn or not")
 def _(t: Run) -> None:
-    for leaver in (0, 1):
-        players = game(t)
+    for leaver, gather in enumerate((game, rematch)):
+        players = gather(t)
         players[leaver].hang_up()
         players[1 - leaver].hears_winner(players[1 - leaver])
         players[1 - leaver].expect_close()
@@ -181,7 +182,7 @@ def _(t: Run) -> None:
     starter, follower = game(t)
     score(t, starter, follower)
     goal = starter.expect(like(GameOver, reason=TEXT))
-    starter, follower = game(t)
+    starter, follower = rematch(t)
     follower.hang_up()
     starter.expect(like(GameOver, reason=other_than(None, goal.reason)))
 

@@ -6,10 +6,12 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     REFUSED,
     Bot,
     Run,
+    another_game,
     game,
     meet,
     opponent_for,
     player,
+    rematch,
 )
 from gameserver.codecs.xmlbot.conformance.rules import RULES
 from gameserver.codecs.xmlbot.messages import Games, Hello, Log, Params
@@ -40,11 +42,7 @@ def _(t: Run) -> None:
 @case("XB-4.2", "A third and a fourth player get a game of their own")
 def _(t: Run) -> None:
     starter, follower = game(t)
-    t.claim_lobby()
-    cy, di = Bot(t, "Cy"), Bot(t, "Di")
-    cy.sit()
-    di.sit()
-    third, fourth = meet(t, cy, di)
+    third, fourth = another_game(t)
     third.plays(fourth, NORTH)
     starter.plays(follower, EAST)
 
@@ -127,8 +125,8 @@ def _(t: Run) -> None:
 @case("XB-18.4", "Equal titles get (2) and (3)")
 def _(t: Run) -> None:
     starter, follower = game(t)
-    game(t)
-    game(t)
+    rematch(t)
+    rematch(t)
     title = f"{starter.name} vs. {follower.name}"
     eye = Bot(t, "Eye")
     with t.setting_up():

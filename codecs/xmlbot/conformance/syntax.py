@@ -98,7 +98,11 @@ def _(t: Run) -> None:
     check("the number of lines", len(lines), len(starter.heard))
 
 
-@case("XB-11.11", "A message of 100 KiB is read, and one over 128 KiB closes the connection")
+@case(
+    "XB-11.11",
+    "A message of 100 KiB is read, and one over 128 KiB closes the connection",
+    disruptive=True,
+)
 def _(t: Run) -> None:
     def padded(kib: int) -> bytes:
         return hello().replace(b"<name>", b"<pad>%s</pad><name>" % (b"x" * 1024 * kib))
@@ -126,7 +130,8 @@ def _(t: Run) -> None:
         "XB-13.7": ("A missing field is refused", hello().replace(b"<name>Eye</name>", b"")),
         "XB-13.8": ("A wrong field is refused", hello(role=b"referee")),
         "XB-13.9": ("A message with no type is refused", b'<message id="5"/>'),
-    }
+    },
+    disruptive=True,
 )
 def _(t: Run, bad: bytes) -> None:
     eye = Bot(t, "Eye")

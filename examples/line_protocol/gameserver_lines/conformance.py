@@ -102,7 +102,8 @@ def _(t: Trial) -> None:
         "LP-7.1": ("A line over 128 KiB gets error and the close", b"x" * 129 * 1024, 0),
         "LP-7.2": ("A line that is not UTF-8 gets error and the close", b"\xff\n", 0),
         "LP-7.3": ("No seat in 10 s gets error and the close", b"", 10),
-    }
+    },
+    disruptive=True,
 )
 def _(t: Trial, data: bytes, seconds: float) -> None:
     t.takes(seconds)

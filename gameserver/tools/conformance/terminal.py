@@ -8,7 +8,7 @@ from rich.text import Text
 
 from gameserver.framework.conformance.kit import Case, Kit
 from gameserver.framework.conformance.runner import Result, Verdict
-from gameserver.tools.conformance.report import Report, format_transcript
+from gameserver.tools.conformance.report import Conclusion, Report, format_transcript
 
 _STYLES = {
     Verdict.PASSED: "green",
@@ -17,6 +17,7 @@ _STYLES = {
     Verdict.SKIPPED: "dim",
     Verdict.KNOWN: "magenta",
 }
+_COLOURS = {Conclusion.PASS: "green", Conclusion.FAIL: "red", Conclusion.INCONCLUSIVE: "yellow"}
 _LAST_LINES = 25
 
 
@@ -35,18 +36,13 @@ def follow(console: Console, results: Iterable[Result], total: int) -> None:
 
 
 def conclude(console: Console, report: Report, verbose: bool) -> None:
-    unexplained = report.unexplained
     for result in report.results:
-        if verbose or result in unexplained or result.verdict in (Verdict.FAILED, Verdict.DIFFERS):
+        if verbose or (result.expected and result.verdict is not Verdict.KNOWN):
             _explain(console, report, result, verbose)
     console.print()
-    if report.mended:
-        console.print(f"These known failures now pass: {', '.join(report.mended)}")
-    if report.objection:
-        console.print(report.objection)
-    console.print(
-        f"{report.title}: {report.summary}", style="green" if report.has_passed else "red"
-    )
+    for note in report.notes:
+        console.print(note)
+    console.print(f"{report.title}: {report.summary}", style=_COLOURS[report.conclusion])
 
 
 def list_cases(console: Console, kit: Kit, cases: Sequence[Case], with_all_rules: bool) -> None:
@@ -56,6 +52,8 @@ def list_cases(console: Console, kit: Kit, cases: Sequence[Case], with_all_rules
             console.print(f"{rule.id} ({rule.mark}) {rule.summary}", style="bold")
             for case in own:
                 console.print(f"  {case.id:<9} {case.mark}  {case.title}")
+            if rule.needs and with_all_rules:
+                console.print(f"  Observable only with -o {rule.needs}", style="dim")
             if rule.unobservable and with_all_rules:
                 console.print(f"  Not observable: {rule.unobservable}", style="dim")
     if kit.options.model_fields:

@@ -1,6 +1,6 @@
 """For each `native` case, a fault that it must notice."""
 
-from gameserver.codecs.native.conformance.stage import Stage
+from gameserver.codecs.native.conformance.fake_room import FakeRoom
 from gameserver.framework.conformance import like
 from gameserver.framework.conformance.web import RawFrame, Response
 from tests.conformance.proxy import (
@@ -46,7 +46,7 @@ def lists(edit):
 
 
 def reveals_the_next_room(request):
-    room = Stage().answer(request)["rooms"][0] | {"id": request["after"] + 1}
+    room = FakeRoom().answer(request)["rooms"][0] | {"id": request["after"] + 1}
     return a("rooms", id=request["id"], rooms=[room], more=False)
 
 

@@ -91,6 +91,8 @@ PROOFS = {
     "OP-9.2": upon(GameStart(), same, nth=2),
     "OP-9.3": drop(GameStart(), on=CY),
     "OP-9.4": after(GameStart(), GameStart()),
+    "OP-9.5": drop(GameStart(), on=CY),
+    "OP-9.6": upon(GameStart(), same, on=CY),
     "OP-10.1": upon(CHAT, same, to=ADA),
     "OP-10.2": upon(CHAT, same, to=ADA),
     "OP-10.3": after(GONE, Chat("Servidor", "Bo se ha desconectado")),

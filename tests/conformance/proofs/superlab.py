@@ -19,7 +19,7 @@ from tests.conformance.proxy import (
 ADA, BO, CY, DI, ED = range(5)
 JOIN, REPLY, LEAVE, MAP, MOVE, WIN = map(like, (Join, JoinReply, Leave, Map, Move, Win))
 REFUSAL = like(JoinReply, accepted=False)
-KEEPS_MOVING = [Move(1, 2), 0.1] * 60
+KEEPS_MOVING = [Move(1, 2), 0.1] * 20
 
 
 def relayed(move):

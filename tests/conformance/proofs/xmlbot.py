@@ -63,6 +63,7 @@ PROOFS = {
     "XB-1.3": upon(like(Confirmation), Confirmation("1"), on=BO, nth=2),
     "XB-1.4": dies_of_split_writes(),
     "XB-1.5": dies_of_merged_writes(like(Confirmation), on=BO),
+    "XB-1.6": written(OVER, lambda raw: raw.replace(b' id="1"', b""), on=3),
     "XB-2.1": stays_open(on=BO),
     "XB-2.2": after(REFUSED, CLOSE, nth=3),
     "XB-3.1": stays_open(on=BO),

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 from pydantic import SecretStr
@@ -23,21 +22,15 @@ from gameserver.framework.conformance.trial import Bench, Options
 from gameserver.framework.text import printable
 from gameserver.framework.wire.client import netloc
 from gameserver.tools.conformance import files, terminal
+from gameserver.tools.conformance.addresses import Url, client_context, parse_url, server_context
 from gameserver.tools.conformance.errors import CannotRun, wrong_calls
 from gameserver.tools.conformance.kits import load_kit, read_known_failures, select
-from gameserver.tools.conformance.report import Report
+from gameserver.tools.conformance.report import Conclusion, Report
 
 _TIME_TO_START_BY_HAND = 120
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-
-
-def host_and_port(text: str) -> Address:
-    url = urlsplit(text if "://" in text else f"//{text}")
-    if url.scheme in ("https", "wss"):
-        raise ValueError("the kit does not speak TLS")
-    if not url.hostname or not url.port:
-        raise ValueError("give a host and a port, such as 127.0.0.1:8402")
-    return url.hostname, url.port
+_INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+_STATUS = {Conclusion.PASS: 0, Conclusion.FAIL: 1, Conclusion.INCONCLUSIVE: 3}
 
 
 def seconds(text: str) -> float:
@@ -48,7 +41,7 @@ def seconds(text: str) -> float:
 
 @click.command()
 @click.argument("protocol")
-@click.argument("address", metavar="[HOST:PORT]", type=host_and_port, required=False)
+@click.argument("url", metavar="[ADDRESS]", type=parse_url, required=False)
 @click.option("--client", is_flag=True, help="Play the server's part, and test a client.")
 @click.option("--run", metavar="COMMAND", help="Launches the client, given {host} and {port}.")
 @click.option("-o", "--option", "pairs", metavar="NAME=VALUE", multiple=True, help="See --list.")
@@ -57,6 +50,11 @@ def seconds(text: str) -> float:
 @click.option("--strict", is_flag=True, help="Fail on D and X rules too.")
 @click.option("--slow", is_flag=True, help="Run the cases that wait out long deadlines too.")
 @click.option("--known-failures", type=Path, metavar="FILE", help="Cases that may fail.")
+@click.option(
+    "--certificate",
+    type=_INPUT,
+    help="For TLS, in PEM: the certificate to trust, or with --client the kit's own, with its key.",
+)
 @click.option("--junit", type=_OUTPUT, help="Write the results as JUnit XML.")
 @click.option("--html", type=_OUTPUT, help="Write the results as one page.")
 @click.option(
@@ -72,7 +70,7 @@ def seconds(text: str) -> float:
 @wrong_calls()
 def conform(
     protocol: str,
-    address: Address | None,
+    url: Url | None,
     client: bool,
     run: str | None,
     pairs: tuple[str, ...],
@@ -81,16 +79,20 @@ def conform(
     strict: bool,
     slow: bool,
     known_failures: Path | None,
+    certificate: Path | None,
     junit: Path | None,
     html: Path | None,
     timeout: float,
     jobs: int | None,
     verbose: bool,
 ) -> None:
-    """Test the server at HOST:PORT against PROTOCOL's rules, or with --client, test a client.
+    """Test the server at ADDRESS against PROTOCOL's rules, or with --client, test a client.
 
-    The cases play real matches and may make accounts, so use a server that nobody else is on. The
-    status is 0 for a pass, 1 for a failure, and 2 if the test could not be run.
+    ADDRESS is HOST:PORT, or for TLS an address that starts with tls://, wss:// or https://. The
+    cases play real matches and may make accounts, so use a server that nobody else is on.
+
+    The status is 0 for a pass, 1 for a failure, 2 if the test could not be run, and 3 if it left
+    rules untested.
     """
     kit, console = load_kit(protocol), terminal.make_console()
     client = client or run is not None
@@ -102,55 +104,73 @@ def conform(
     values = dict(pair.partition("=")[::2] for pair in pairs)
     options = validate(kit.options, values, Path.cwd(), "-o")
     known = read_known_failures(known_failures, kit) if known_failures else frozenset()
-    subject = _client(address, run, console.print) if client else _server(address)
+    subject = _client(url, run, certificate, console.print) if client else _server(url, certificate)
     for path in filter(None, (junit, html)):
         path.parent.mkdir(parents=True, exist_ok=True)
 
-    where = [netloc(address)] if address else []
+    where = [str(url)] if url else []
     command = ["gameserver", "conform", protocol, *where, *_option_words(values, options)]
     command += ["--client"] * client + (["--run", run] if run else [])
     command += ["--strict"] * strict + ["--slow"] * slow
+    command += ["--certificate", str(certificate)] if certificate else []
     command += ["--timeout", f"{timeout:g}"] * (timeout != Bench.timeout)
     title = f"{protocol} client" if client else printable(f"{protocol} server at {where[0]}")
-    report = Report(title, command, cases, strict, known)
+    rules = [case.rule for case in cases if case.mark == "O"]
+    rules += [] if only or client else [rule for rule in kit.rules if rule.mark == "O"]
+    report = Report(
+        title, command, sorted(set(rules), key=kit.rules.index), cases, options, strict, known
+    )
 
     began = time.monotonic()
-    jobs = 1 if client and address else jobs or (2 if client else 16)
-    with closing(run_cases(cases, Bench(subject, options, timeout, slow), jobs)) as results:
+    jobs = 1 if client and url else jobs or (2 if client else 16)
+    bench = Bench(subject, options, timeout, slow)
+    with closing(run_cases(cases, bench, jobs)) as results:
         terminal.follow(console, map(report.add, results), len(cases))
+    if run and kit.advise:
+        report.advice = kit.advise(bench, {it.case.id for it in report.results if it.expected})
     report.seconds = time.monotonic() - began
     terminal.conclude(console, report, verbose)
     if junit:
         junit.write_bytes(files.junit(report))
     if html:
         html.write_bytes(files.html(report))
-    if not report.has_passed:
-        raise click.exceptions.Exit(1)
+    raise click.exceptions.Exit(_STATUS[report.conclusion])
 
 
-def _server(address: Address | None) -> Server:
-    if address is None:
+def _server(url: Url | None, certificate: Path | None) -> Server:
+    if url is None:
         raise CannotRun("Give the server's HOST:PORT, or --client to test a client.")
-    return Server(address)
+    if certificate and not url.is_secure:
+        raise CannotRun(
+            "--certificate needs an address that starts with tls://, wss:// or https://."
+        )
+    tls = client_context(certificate) if url.is_secure else None
+    return Server(url.address, tls, url.websocket_path)
 
 
-def _client(address: Address | None, run: str | None, say: Callable[[str], None]) -> Client:
+def _client(
+    url: Url | None, run: str | None, certificate: Path | None, say: Callable[[str], None]
+) -> Client:
     @contextmanager
     def by_hand(address: Address, _: object) -> Iterator[Callable[[], None]]:
         say(f"Connect the client to {netloc(address)} now.")
         yield lambda: None
 
+    if url and url.is_secure and not certificate:
+        raise CannotRun("To serve TLS, the kit needs --certificate with a certificate and its key.")
+    address = url.address if url else None
+    tls = server_context(certificate) if certificate else None
     if run is None:
         if address is None:
             raise CannotRun("Give --run to launch the client, or a HOST:PORT to wait for it on.")
-        return Client(by_hand, address, _TIME_TO_START_BY_HAND)
+        return Client(by_hand, address, _TIME_TO_START_BY_HAND, tls)
     try:
         words = shlex.split(run)
     except ValueError as error:
         raise CannotRun(f"--run: {error}.") from None
     if not words or (address is None and "{port}" not in run):
         raise CannotRun("--run needs a command with {port} in it, or a HOST:PORT to listen on.")
-    return Client(partial(run_command, words), address or Client.address)
+    return Client(partial(run_command, words), address or Client.address, tls=tls)
 
 
 def _option_words(values: dict[str, str], options: Options) -> Iterator[str]:

@@ -60,7 +60,9 @@ def opener(core):
 """
 
 
-class Arena:
+class Testbed:
+    __test__ = False
+
     def __init__(self, folder):
         plugin = folder / "plugin"
         (info := plugin / "opener-1.dist-info").mkdir(parents=True)

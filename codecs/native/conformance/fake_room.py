@@ -26,7 +26,7 @@ GAME = {
 }
 
 
-class Stage:
+class FakeRoom:
     def __init__(self) -> None:
         self.seat = 0
         """The client's."""

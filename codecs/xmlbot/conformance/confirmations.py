@@ -1,5 +1,6 @@
 """Cases about confirmations, ids, strikes and unexpected messages."""
 
+import re
 from collections.abc import Callable
 
 from gameserver.codecs.xmlbot.conformance.bots import (
@@ -11,10 +12,12 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Bot,
     Run,
     after_one_move,
+    another_game,
     game,
     observer,
     opponent_for,
     player,
+    score,
 )
 from gameserver.codecs.xmlbot.conformance.rules import RULES
 from gameserver.codecs.xmlbot.messages import (
@@ -32,7 +35,11 @@ from gameserver.framework.conformance import Cases, Such, check, like
 
 case = Cases(RULES)
 
-FAREWELL = Such("a refusal or game-over", lambda each: isinstance(each, Confirmation | GameOver))
+OPENING_TAG = re.compile(rb"""<message\b(?:[^>"']|"[^"]*"|'[^']*')*>""")
+WITH_ID = Such("one with an id", re.compile(r"\sid\s*=").search)
+BEFORE_CLOSING = Such(
+    "a refusal or game-over", lambda each: isinstance(each, Confirmation | GameOver)
+)
 
 
 @case("XB-1.1", "A hello is answered by a confirmation", vital=True)
@@ -75,14 +82,29 @@ def _(t: Run) -> None:
     starter.expect(like(Move, values=reply.values))
 
 
-@case("XB-2.1", "The third bad message in a row closes the connection")
+@case("XB-1.6", "Every message of the server has an id")
+def _(t: Run) -> None:
+    mover, waiter, illegal = after_one_move(t)
+    eye = observer(t, mover, waiter)
+    with t.setting_up():
+        mover.is_refused(illegal)
+        mover.plays(waiter, NORTH)
+    score(t, *(players := another_game(t)))
+    with t.setting_up():
+        players[0].find(like(GameOver))
+    for bot in (mover, waiter, eye, *players):
+        for tag in OPENING_TAG.findall(bot.raw):
+            check(f"a message to {bot.label}", tag.decode(errors="replace"), WITH_ID)
+
+
+@case("XB-2.1", "The third bad message in a row closes the connection", disruptive=True)
 def _(t: Run) -> None:
     mover, _waiter, illegal = after_one_move(t)
     with t.setting_up():
         mover.is_refused(illegal)
         mover.is_refused(illegal)
     mover.send(illegal)
-    mover.expect_close(allowing=FAREWELL)
+    mover.expect_close(allowing=BEFORE_CLOSING)
 
 
 @case("XB-2.2", "Two bad messages do not, and an accepted one sets the count back to 0")
@@ -130,19 +152,20 @@ def pick_by_player(t: Run) -> tuple[Bot, Message]:
     return starter, Pick("1", f"{starter.name} vs. {follower.name}")
 
 
-Blunder = Callable[[Run], tuple[Bot, Message]]
+Mistake = Callable[[Run], tuple[Bot, Message]]
 
 
 @case.each(
     {
         "XB-3.1": ("A move out of turn closes the connection", out_of_turn),
         "XB-3.2": ("A move before the hello closes the connection", move_before_hello),
-    }
+    },
+    disruptive=True,
 )
-def _(t: Run, blunder: Blunder) -> None:
-    bot, message = blunder(t)
+def _(t: Run, mistake: Mistake) -> None:
+    bot, message = mistake(t)
     bot.send(message)
-    bot.expect_close(allowing=FAREWELL)
+    bot.expect_close(allowing=BEFORE_CLOSING)
 
 
 @case.each(
@@ -154,15 +177,16 @@ def _(t: Run, blunder: Blunder) -> None:
         "XB-14.5": ("A move before params is refused, then closed on", move_before_params),
         "XB-14.6": ("An observer's move is refused, then closed on", move_by_observer),
         "XB-14.7": ("A player's game is refused, then closed on", pick_by_player),
-    }
+    },
+    disruptive=True,
 )
-def _(t: Run, blunder: Blunder) -> None:
-    bot, message = blunder(t)
+def _(t: Run, mistake: Mistake) -> None:
+    bot, message = mistake(t)
     bot.is_refused(message)
     bot.expect_close()
 
 
-@case("XB-14.8", "Each type that only servers send is refused, then closed on")
+@case("XB-14.8", "Each type that only servers send is refused, then closed on", disruptive=True)
 def _(t: Run) -> None:
     params = Params("1", {"width": 10}, side=1, begin=True)
     for message in (params, GameOver("1", "Me"), Games("1", ()), Log("1", ())):
@@ -195,7 +219,7 @@ def _(t: Run) -> None:
     check("the id", Bot(t, "Eye").is_accepted(hello).id, "0")
 
 
-@case("XB-12.3", "An unreadable id is answered with 0")
+@case("XB-12.3", "An unreadable id is answered with 0", disruptive=True)
 def _(t: Run) -> None:
     check("the id", Bot(t, "Ada").is_refused(b'<message type="hello" id=<7></message>').id, "0")
 
@@ -225,7 +249,11 @@ def _(t: Run) -> None:
     check("the ids", {m.id for m in eye.heard if not isinstance(m, Confirmation)}, {"first"})
 
 
-@case("XB-13.1", "The third bad message is refused before the close, and gets no game-over")
+@case(
+    "XB-13.1",
+    "The third bad message is refused before the close, and gets no game-over",
+    disruptive=True,
+)
 def _(t: Run) -> None:
     mover, _waiter, illegal = after_one_move(t)
     mover.send(illegal, b"<message type='dance'/>", b"<message><a></message>")
