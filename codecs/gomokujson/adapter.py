@@ -28,6 +28,7 @@ from gameserver.protocol import (
     commands,
     entries,
     events,
+    is_same_name,
 )
 
 _STATUS = {Code.INVALID: 400, Code.UNIDENTIFIED: 401, Code.FORBIDDEN: 403, Code.NOT_FOUND: 404}
@@ -122,7 +123,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
 
     async def log_in(self, login: requests.Login2) -> None:
         account = await self.core.accounts.token_holder(login.uuid)
-        if account is None or account.name != login.userName:
+        if account is None or not is_same_name(account.name, login.userName):
             self.send(
                 notices.Login(isLogin=False, msg="That uuid is not this user's, or has expired.")
             )
@@ -154,7 +155,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     async def show_user(self, user: int | None) -> None:
         assert self.player is not None
         user = people.user_id(self.player) if user is None else user
-        tally = await self.core.accounts.tally(user, self.rules.name)
+        tally = await self.core.accounts.tally(user, self.rules.name, self.connection.source)
         if tally is None and (guest := self.roommate(user)):
             tally = Tally(Account(user, guest.name), 0, 0, 0)
         if tally is None:

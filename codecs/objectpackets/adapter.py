@@ -155,7 +155,8 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
     def name_of(self, member: Member) -> str | None:
         player = member.player
         same_protocol = player.protocol == self.listener.plan.protocol.name
-        return _kept(player.extra)[0] if same_protocol else player.name
+        is_marked = player.name.endswith(" (guest)")  # it has taken an account's name
+        return _kept(player.extra)[0] if same_protocol and not is_marked else player.name
 
     def closed(self) -> None:
         self.loading.cancel()

@@ -30,7 +30,7 @@ class Capturing(Game):
 
 def user(rig, name):
     account = sql.add_account(rig.disk.db, name, "", 0)
-    sql.add_token(rig.disk.db, digest(name), account.id, None, 0)
+    sql.add_token(rig.disk.db, digest(name), account, None)
     peer = open_websocket(rig, "gomokujson", decode_notice, encode)
     peer.send(requests.Login2(userName=name, uuid=name))
     return peer

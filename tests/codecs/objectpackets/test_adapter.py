@@ -15,6 +15,7 @@ from gameserver.codecs.objectpackets.messages import (
     Score,
 )
 from gameserver.framework.rooms.events import Ended
+from gameserver.framework.storage import sql
 from tests.support.rig import Rig
 
 
@@ -66,3 +67,11 @@ def test_a_starter_who_comes_back_starts_a_new_match_and_the_old_one_is_scored()
     assert ended.outcome.scores == (0, 7, 0)
     other.send(GameStart())
     assert other.read() == starter.read() == []
+
+
+def test_a_guest_with_an_accounts_name_is_shown_as_a_guest():
+    rig = Rig()
+    sql.add_account(rig.disk.db, "Ada", "", 0)
+    rig = rig.restarted()
+    other, _namesake = player(rig, "B"), player(rig, "Ada")
+    assert other.read()[0].name == "Ada (guest)"
