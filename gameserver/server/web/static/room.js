@@ -153,7 +153,7 @@ function heard(news) {
       closeUp();
       break;
     case "superseded":
-      closeUp("You are playing in another tab");
+      closeUp("You are playing in another tab, or were logged out");
   }
 }
 
