@@ -24,6 +24,8 @@ FACE_DOWN = "?"
 
 
 class WhistOptions(Options):
+    open_to_players = ("cards",)
+
     cards: int = Field(default=7, ge=1, le=8)
 
 
@@ -70,7 +72,7 @@ class Whist(Game):
         self.tricks_won[taker] += 1
         self.last_trick, self.trick = self.trick, []
         if self.hands[taker]:
-            table.pass_to(taker)
+            table.pass_to(taker, public=True)
         else:
             table.finish(self.tricks_won)
 

@@ -164,6 +164,9 @@ def plan_listeners(
             g: options[g] for g, rules in plugins.games.items() if not protocol.why_not(rules)
         }
 
+        if game and not protocol.needs_game:  # its clients may name any game that it offers
+            carried = {game: carried[game]}
+
         keys = dict(table.model_extra or {})
         option_names = type(options[game]).model_fields if game else {}
         _check_keys(

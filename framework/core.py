@@ -19,6 +19,7 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.accounts import Accounts
 from gameserver.framework.storage.database import Database
 from gameserver.framework.storage.journal import Journal
+from gameserver.framework.storage.records import TimeMarked
 from gameserver.framework.timing import GameTime
 from gameserver.framework.turns import Turns
 
@@ -65,6 +66,12 @@ class Core:
     def count_rooms(self) -> Counter[str]:
         """This node's open rooms, by game."""
         return Counter(room.info.game for room in self.lobby.rooms.values())
+
+    def mark_time(self) -> None:
+        """Store the game time, so that after a crash every clock goes on from about here."""
+        if self.lobby.rooms and not self.journal.is_stalled():
+            self.journal.append(TimeMarked(self.time.now()))
+            self.journal.flush()
 
     def observer(self, make: Callable[["Core"], S]) -> S:
         """The one observer of this kind, which is made and subscribed on first use."""

@@ -28,11 +28,8 @@ class Traits:
     """It can come back to its seat after the server restarts."""
     sees_state: bool = False
     """It needs the game's view with each change, and not only the actions."""
-    sees_grid: bool = False
-    """It needs the view's `Grid`, unless a move has only put its seat on each action's (x, y).
-
-    It carries no game that has secrets.
-    """
+    takes_choices: bool = False
+    """It can play by options that the room's opener chose, in place of its listener's."""
     hears_lobby: bool = False
     """It is told of invitations, announcements and how many are online."""
     needs_distinct_names: bool = False

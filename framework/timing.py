@@ -32,6 +32,10 @@ class GameTime:
         now = self.source()
         return (now if now < self._horizon else self._horizon) - self._lost
 
+    def continue_from(self, time: float) -> None:
+        """Go on from where an earlier run of the server stood. Call it before any alarm is set."""
+        self._lost += self.now() - time
+
     def worked(self, seconds: float) -> float:
         """How much of the span that has just passed can have been work, and not a stall."""
         return min(seconds, thread_time() - self._cpu_at_beat)

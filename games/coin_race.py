@@ -46,7 +46,9 @@ class CoinRace(Game):
             self.on_time_up(turn)
 
     def on_time_up(self, table: Table) -> None:
-        table.finish([self.scores.get(seat, 0) for seat in range(table.seat_count)])
+        table.finish(
+            [self.scores.get(seat, 0) for seat in range(table.seat_count)], count_leavers=True
+        )
 
     def drawing(self, seat: int | None) -> Drawing:
         return draw_level(self.positions, self.entities.values(), self.scores)

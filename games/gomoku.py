@@ -9,6 +9,8 @@ from gameserver.games.drawings.gomoku import draw_board
 
 
 class GomokuOptions(Options):
+    open_to_players = ("size", "exactly_five")
+
     size: int = Field(default=15, ge=5, le=100)
     exactly_five: bool = False
 

@@ -2,14 +2,17 @@
 
 from gameserver import compiled as compiled  # first, since it decides how the rest is imported
 from gameserver.framework.rules.actions import Action, IllegalMove, action
+from gameserver.framework.rules.as_json import AsJson
 from gameserver.framework.rules.drawing import Circle, Drawing, Line, Rect, Text
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import config_path
 
 __all__ = [
     "Action",
+    "AsJson",
     "Circle",
     "Drawing",
     "Game",
@@ -20,6 +23,7 @@ __all__ = [
     "Rect",
     "Table",
     "Text",
+    "TimeControl",
     "Turn",
     "action",
     "config_path",

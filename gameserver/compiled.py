@@ -18,16 +18,17 @@ SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 SWITCH = "GAMESERVER_INTERPRETED"
 
 _MODULES = {
-    "framework": "core timing",
+    "framework": "core patches timing",
     "framework/lobby": "lobby pairing presence router",
-    "framework/match": "clock match recorder undo",
-    "framework/rooms": "broadcaster bus grid_watch outbox room roster validation waiting_room",
-    "framework/rules": "cells checkpoint position referee specs",
+    "framework/match": "clock history match recorder undo",
+    "framework/rooms": "broadcaster bus outbox room roster validation waiting_room",
+    "framework/rules": "cells checkpoint position referee specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "entries",
     "framework/wire": "adapter byte_queue connection handler intake output pacing scheduler"
     " sources websocket",
     "codecs/gomokujson": "adapter board",
+    "codecs/native": "adapter updates",
     "codecs/objectpackets": "actions adapter positions",
     "codecs/superlab": "adapter codec",
     "codecs/xmlbot": "adapter codec notation plain writing",

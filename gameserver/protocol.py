@@ -7,12 +7,13 @@ from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.lobby.presence import COUNTING_TIME
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.names import is_same_name
+from gameserver.framework.patches import UNCHANGED, apply_patch, diff
 from gameserver.framework.players import Player, Traits, account_player
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.info import Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
@@ -23,6 +24,7 @@ from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.game import Pace
 from gameserver.framework.rules.outcome import Outcome, Reason, Status
 from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
@@ -44,17 +46,19 @@ from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Res
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel, why_not_these
-from gameserver.framework.wire.websocket import WebSocketAdapter
+from gameserver.framework.wire.websocket import WebSocketAdapter, binary_frame, text_frame
 
 __all__ = [
     "COUNTING_TIME",
     "MAX_NAME",
+    "UNCHANGED",
     "Account",
     "Action",
     "ActionSpec",
     "Adapter",
     "Alarm",
     "ByteQueue",
+    "Clocks",
     "Code",
     "Connection",
     "Core",
@@ -97,6 +101,7 @@ __all__ = [
     "StreamClient",
     "Tally",
     "Throttled",
+    "TimeControl",
     "Traits",
     "UnexpectedMessage",
     "WebSocketAdapter",
@@ -104,7 +109,10 @@ __all__ = [
     "Welcome",
     "WireProtocol",
     "account_player",
+    "apply_patch",
+    "binary_frame",
     "commands",
+    "diff",
     "drain",
     "entries",
     "events",
@@ -117,6 +125,7 @@ __all__ = [
     "printable",
     "proof_of",
     "sql",
+    "text_frame",
     "why_not_a_duel",
     "why_not_these",
 ]

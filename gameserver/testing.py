@@ -7,14 +7,17 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
-from gameserver.framework.rules.entries import Arrived, Departed, Ticked, TimeUp
+from gameserver.framework.rules.entries import Acted, Arrived, Departed, Ticked, TimeUp
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import Json
 from gameserver.tools.authoring import check as checking
 from gameserver.tools.authoring import moves
@@ -46,6 +49,19 @@ class Seat(int):
     def legal_actions(self) -> list[Action] | None:
         return self._match._referee().legal_actions(int(self))
 
+    def time_left(self) -> float:
+        """The seconds that it has for its present turn, or else for its next."""
+        position = self._match._last.position
+        used = position.now - position.turn_began if self in position.on_turn else 0
+        return position.allowance(int(self)) - used / 1000
+
+    def hearers(self) -> tuple["Seat", ...]:
+        """The seats that would hear its chat now."""
+        match = self._match
+        if not match._rules.steers_chat:
+            return match.seats
+        return match._seats(sorted(guard.run(queries.hearers, match.game, int(self))))
+
     def __getattr__(self, name: str) -> Callable[..., None]:
         actions = self._match._rules.actions
         if name not in actions:
@@ -68,6 +84,7 @@ class Match(Generic[G]):
         seed: int | str = 0,
         options: GivenOptions = None,
         lasting: Iterable[tuple[int, Action]] = (),
+        time_control: TimeControl | None = None,
     ) -> None:
         self._rules = rules = _declared(game)
         players = rules.players[0] if players is None else players
@@ -75,7 +92,9 @@ class Match(Generic[G]):
             counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
             raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
         self._random = Random(seed)
-        self._last = Referee.start(rules, _options(rules, options), str(seed), players, lasting)
+        self._last = Referee.start(
+            rules, _options(rules, options), str(seed), players, lasting, time_control
+        )
 
     @property
     def game(self) -> G:
@@ -103,6 +122,16 @@ class Match(Generic[G]):
         winner = self.outcome.winner if self.outcome else None
         return None if winner is None else Seat(winner, self)
 
+    @property
+    def now(self) -> float:
+        return self._last.position.now / 1000
+
+    @property
+    def timers(self) -> dict[str, float]:
+        """The seconds until each fires."""
+        position = self._last.position
+        return {each.name: (each.due - position.now) / 1000 for each in position.timers}
+
     def view(self) -> Json:
         """What a watcher sees."""
         return self._referee().view(None)
@@ -119,11 +148,15 @@ class Match(Generic[G]):
             if len(by_position) < len(values) or by_position.keys() & named:
                 raise TypeError(f"Too many arguments for {action}({', '.join(spec.parameters)}).")
             named |= by_position
-        self._referee().play(int(seat), [Action(action, from_json(to_json(named)))])
+        moves.take(
+            self._referee(), Acted(0, int(seat), (Action(action, from_json(to_json(named))),))
+        )
 
     def play(self, action: str | Action, /, *values: object, **named: object) -> None:
         """Act as the seat that is on turn, or as the lowest of several."""
-        self.act(self._running().position.on_turn[0], action, *values, **named)
+        if not (on_turn := self._running().position.on_turn):
+            raise IllegalMove("Nobody is on turn.")
+        self.act(on_turn[0], action, *values, **named)
 
     def play_out(self, steps: int = checking.STEPS) -> Outcome:
         """Play at random to the end. A game with a `match_time` runs out of it after `steps`."""
@@ -138,9 +171,22 @@ class Match(Generic[G]):
         if self.game.tick_time is None:
             raise TypeError(f"{self._rules.name} has no tick_time.")
         referee = self._running()
-        for _ in range(times):
-            if self.outcome is None:
-                referee.apply(Ticked(0))
+        while times and self.outcome is None:
+            entry = next_deadline(self._rules, referee.position, limits=False)
+            assert entry is not None
+            referee.apply(entry)
+            times -= isinstance(entry, Ticked)
+
+    def wait(self, seconds: float) -> None:
+        """Let timers, clocks and ticks run for so long, or until the match ends."""
+        referee = self._running()
+        end = referee.position.now + round(seconds * 1000)
+        while self.outcome is None:
+            entry = next_deadline(self._rules, referee.position)
+            if entry is None or entry.at > end:
+                referee.position.now = end
+                return
+            referee.apply(entry)
 
     def time_up(self) -> None:
         self._running().apply(TimeUp(0))

@@ -17,7 +17,7 @@ class MatchLog:
         event = envelope.event
         if isinstance(event, events.Ended) and envelope.room is not None:
             outcome, players = event.outcome, event.match.players
-            winner = "nobody" if outcome.winner is None else f'"{players[outcome.winner].name}"'
+            winner = ", ".join(f'"{players[seat].name}"' for seat in outcome.winners) or "nobody"
             log.info(
                 "Match {match} of {game} is over ({reason}): {winner} won",
                 match=event.match.id,

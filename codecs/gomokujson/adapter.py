@@ -262,10 +262,9 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                 self.toast("Your opponent did not agree to take the move back.")
             case events.Ended(match, outcome):  # GJ-23
                 self.board = None
-                if outcome.winner is None:
-                    self.send(notices.ChessEnd(isWin=False, isDraw=True))
-                else:
-                    self.send(notices.ChessEnd(isWin=match.players[outcome.winner].id == me.id))
+                seat = [player.id for player in match.players].index(me.id)
+                result = outcome.results[seat] if outcome.results else "draw"
+                self.send(notices.ChessEnd(isWin=result == "win", isDraw=result == "draw" or None))
                 self.send(people.refresh(room))
 
     def follow(self, board: Board, event: events.Recorded) -> None:

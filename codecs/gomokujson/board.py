@@ -7,39 +7,37 @@ from gameserver.codecs.gomokujson import notices
 from gameserver.codecs.gomokujson.codec import drop_template, encode, turn_notice
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import user_id
-from gameserver.protocol import Entry, Json, MatchInfo, Rules, entries, events
+from gameserver.protocol import Entry, Json, MatchInfo, Rules, diff, entries, events
 
 _START: Final = encode(notices.StartGame())
 _TYPES: Final = [encode(notices.ChessType(type=seat)) for seat in range(2)]
 
 
 class Board:
-    """Its cells are asked for seldom, so it places the stones of plain moves only then."""
-
     def __init__(
         self, rules: Rules, match: MatchInfo, seat: int, view: Json, history: Sequence[Entry] = ()
     ) -> None:
         self.match = match
         self.seat = seat
         self._field = rules.grid
-        self._line = [entry for entry in history if isinstance(entry, entries.Acted)]
-        self._step = _steps(self._line)
-        self._is_plain = True  # whether the last move did no more than place its stones
-        self._adopt(view)
+        self._moves = [len(each.actions) for each in history if isinstance(each, entries.Acted)]
+        self._step = sum(self._moves)
+        self._grid: Json = view[self._field]
+        self._earlier: Json = None
         self._drops = [drop_template(each.name, user_id(each)) for each in match.players]
         self._turns = [turn_notice(each.name, user_id(each)) for each in match.players]
 
     def advance(self, entry: entries.Acted, view: Json) -> None:
-        self._line.append(entry)
+        self._moves.append(len(entry.actions))
         self._step += len(entry.actions)
-        self._is_plain = view is None or view[self._field]["cells"] == self._cells()
+        self._earlier = self._grid
         if view is not None:
-            self._adopt(view)
+            self._grid = view[self._field]
 
-    def go_back(self, entries: int, view: Json) -> None:
-        del self._line[-entries:]
-        self._step = _steps(self._line)
-        self._adopt(view)
+    def go_back(self, moves: int, view: Json) -> None:
+        self._step -= sum(self._moves[-moves:])
+        del self._moves[-moves:]
+        self._grid = view[self._field]
 
     def opening(self, on_turn: tuple[int, ...]) -> list[Notice | bytes]:  # GJ-21
         return [
@@ -54,10 +52,12 @@ class Board:
         assert isinstance(entry, entries.Acted)
         told: list[Notice | bytes] = []
         step = self._step - len(entry.actions)
+        placed: dict[str, int] = {}
         for action in entry.actions:
             step, args = step + 1, action.args
             told.append(self._drops[entry.seat] % (step, args["x"], args["y"]))
-        if not self._is_plain:
+            placed[str(self._index(args["x"], args["y"]))] = entry.seat
+        if diff(self._earlier, self._grid) != {"cells": placed}:  # it did more than place stones
             told.append(self.chessboard())
         return told + self.whose_turn(event.on_turn)
 
@@ -68,35 +68,16 @@ class Board:
         return _TYPES[self.seat]  # GJ-26
 
     def chessboard(self) -> notices.Chessboard:
-        return notices.Chessboard(info="".join([_digit(c) for c in self._cells()]))
+        return notices.Chessboard(info="".join([_digit(c) for c in self._grid["cells"]]))
 
     def lattice(self, x: int, y: int) -> notices.RefreshLattice | None:
         if (index := self._index(x, y)) is None:
             return None
-        return notices.RefreshLattice(x=x, y=y, type=int(_digit(self._cells()[index])))
+        return notices.RefreshLattice(x=x, y=y, type=int(_digit(self._grid["cells"][index])))
 
     def _index(self, x: int, y: int) -> int | None:
-        return y * self._width + x if 0 <= x < self._width and 0 <= y < self._height else None
-
-    def _adopt(self, view: Json) -> None:
-        grid = view[self._field]
-        self._width: int = grid["width"]
-        self._height: int = grid["height"]
-        self._shown: list[Json] = grid["cells"]
-        self._shown_after = len(self._line)
-
-    def _cells(self) -> list[Json]:
-        cells = self._shown.copy()
-        for entry in self._line[self._shown_after :]:
-            for action in entry.actions:
-                if (index := self._index(action.args["x"], action.args["y"])) is not None:
-                    cells[index] = entry.seat
-        self._shown, self._shown_after = cells, len(self._line)
-        return cells
-
-
-def _steps(line: list[entries.Acted]) -> int:
-    return sum(len(entry.actions) for entry in line)
+        width: int = self._grid["width"]
+        return y * width + x if 0 <= x < width and 0 <= y < self._grid["height"] else None
 
 
 def _digit(cell: object) -> str:

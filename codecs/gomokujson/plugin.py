@@ -24,7 +24,7 @@ PROTOCOL = WireProtocol(
         undoes=True,
         reconnects=True,
         resumes=True,
-        sees_grid=True,
+        sees_state=True,
         hears_lobby=True,
     ),
     settings=GomokuJsonSettings,

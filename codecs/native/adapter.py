@@ -1,22 +1,30 @@
 """One client's WebSocket."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from mypy_extensions import mypyc_attr
+
 from gameserver.codecs.native import notices, requests, serialize
-from gameserver.codecs.native.codec import Malformed, decode_request, encode
+from gameserver.codecs.native.codec import Malformed, Move, decode_move, encode, ok
+from gameserver.codecs.native.drawings import Drawings
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Id, Request
+from gameserver.codecs.native.updates import Updates
 from gameserver.protocol import (
     Account,
     Action,
     Code,
+    Connection,
+    Json,
     LoginError,
     Member,
     Policy,
     Refusal,
     RoomInfo,
     Scene,
+    TimeControl,
     WebSocketAdapter,
     Welcome,
     commands,
@@ -26,6 +34,7 @@ from gameserver.protocol import (
 )
 
 ROOMS_PER_PAGE = 100
+MAX_INPUTS = 32
 
 _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
     "leave": commands.Leave,
@@ -37,22 +46,60 @@ _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
 }
 
 
-class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
-    answering: Id = None
+@mypyc_attr(allow_interpreted_subclasses=True)
+class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self.answering: Id = None
+        self.updates = Updates(connection, False, False)
+        self.drawings: Drawings | None = None
+        self.inputs = 0  # those that wait for their tick
+        self.put_off: Move | Request | Malformed | None = None
 
-    def parse(self, text: str | bytes) -> Request | Malformed:
-        return decode_request(text, self.core.limits.nesting)
+    def parse(self, text: str | bytes) -> Move | Request | Malformed:
+        return decode_move(text, self.core.limits.nesting)
 
-    def render(self, message: Notice) -> bytes:
-        return encode(message)
+    def render(self, message: Notice | bytes) -> bytes:
+        return message if isinstance(message, bytes) else encode(message)
+
+    def closed(self) -> None:
+        if self.drawings is not None:
+            self.drawings.stop()
 
     # From the client
 
-    def received(self, message: Request | Malformed) -> None:
-        self.answering = ident = message.id
+    def received(self, message: Move | Request | Malformed) -> None:
+        if self.inputs and (self.inputs >= MAX_INPUTS or not isinstance(message, Move)):
+            self.put_off = message  # so that answers keep their order (NP-1)
+            self.connection.hold()
+            return
+        self.answering = message.id
+        if not isinstance(message, Move):
+            self.serve(message)
+            return
+        play = commands.Play((Action(message.action, message.args),))
+        if self.updates.is_world:  # its answer waits for the tick, and further inputs need not
+            self.inputs += 1
+            answered = partial(self.input_answered, message.id)
+            self.submit(play, answered, answered, waits=False)
+        else:
+            self.submit(play, self.ok)
+
+    def input_answered(self, ident: Id, refusal: Refusal | None) -> None:
+        self.answering = ident
+        if refusal is None:
+            self.ok(None)
+        else:
+            self.refused(refusal)
+        self.inputs -= 1
+        if not self.inputs and (message := self.put_off) is not None:
+            self.put_off = None
+            self.received(message)
+            self.connection.release()
+
+    def serve(self, message: Request | Malformed) -> None:
+        ident = message.id
         match message:
-            case requests.Act():
-                self.submit(commands.Play((Action(message.action, message.args),)), self.ok)
             case Malformed(reason):
                 self.refuse(Code.INVALID, reason)
             case requests.Hello() if self.player is not None:
@@ -60,15 +107,18 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
             case requests.Hello():
                 self.wait(self.greet(message))
             case requests.ListGames():
-                games = (serialize.game(self.core.games[g]) for g in self.listener.plan.options)
-                self.send(notices.Games(id=ident, games=tuple(games)))
+                self.send(notices.Games(id=ident, games=self.listener.shared(serialize.games)))
             case requests.ListRooms():
                 self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, message))
             case requests.CreateRoom():
-                venue = self.venue(message.game, quick=False)
-                self.submit(commands.OpenRoom(venue, message.name, message.listed), self.show)
+                venue, name = self.venue(message.game, quick=False), message.name
+                terms = message.listed, message.options, _time_control(message)
+                self.submit(commands.OpenRoom(venue, name, *terms), self.show)
             case requests.QuickMatch():
-                self.submit(commands.QuickJoin(self.venue(message.game, quick=True)), self.show)
+                venue, times = self.venue(message.game, quick=True), _time_control(message)
+                self.submit(commands.QuickJoin(venue, message.options, times, True), self.show)
+            case requests.ReadHistory():
+                self.submit(commands.Look(), partial(self.show_history, message.skip))
             case requests.Join():
                 self.submit(commands.Join(message.room, message.key), self.show)
             case requests.Watch():
@@ -114,6 +164,8 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         except LoginError as error:
             self.refuse(Code.FORBIDDEN, str(error))
         else:
+            self.updates = Updates(self.connection, hello.patches, hello.msgpack)
+            self.drawings = Drawings(self, self.updates) if hello.drawings else None
             self.enter(hello.name, account, token, None if account else hello.secret)
 
     def enter(
@@ -123,6 +175,8 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
 
         def welcome(answer: Welcome) -> None:
             self.connection.greeted()
+            if answer.scene is not None:
+                self.begin(answer.scene.view, answer.scene.on_turn)
             self.send(
                 notices.Welcome(
                     id=self.answering,
@@ -161,11 +215,27 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
     # Answers
 
     def ok(self, _: object) -> None:
-        self.send(notices.Ok(id=self.answering))
+        is_traced = self.connection.is_traced
+        self.send(notices.Ok(id=self.answering) if is_traced else ok(self.answering))
 
     def show(self, scene: Scene) -> None:
         assert self.player is not None
+        self.begin(scene.view, scene.on_turn)
         self.send(notices.SceneShown(id=self.answering, scene=serialize.scene(scene, self.player)))
+
+    def begin(self, view: Json, on_turn: tuple[int, ...]) -> None:
+        """The client is being sent the whole view."""
+        assert self.room is not None
+        self.updates.begin(view, on_turn, self.core.games[self.room.game].is_world)
+        if self.drawings is not None:
+            self.drawings.begin()
+
+    def show_history(self, skip: int, scene: Scene) -> None:
+        end = max(0, len(scene.history) - skip)
+        start = max(0, end - serialize.HISTORY_PAGE)
+        self.send(
+            notices.History(id=self.answering, history=scene.history[start:end], earlier=start)
+        )
 
     def list_rooms(self, rooms: tuple[RoomInfo, ...], request: requests.ListRooms) -> None:
         wanted = [r for r in rooms if r.id > request.after and request.game in (None, r.game)]
@@ -183,7 +253,16 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
     # From the room and the lobby
 
     def happened(self, event: events.Event) -> None:
-        if isinstance(event, events.Started) and self.room is not None:
+        if isinstance(event, events.Recorded):
+            self.updates.recorded(event)
+            if self.drawings is not None and event.view is not None:
+                self.drawings.refresh()
+        elif isinstance(event, events.Shown):
+            self.updates.shown(event)
+            if self.drawings is not None:
+                self.drawings.refresh()
+        elif isinstance(event, events.Started) and self.room is not None:
+            self.begin(event.view, event.on_turn)
             self.send(
                 notices.Started(
                     room=serialize.room(self.room),
@@ -191,6 +270,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
                     view=event.view,
                     on_turn=event.on_turn,
                     history=event.history,
+                    clocks=event.clocks,
                 )
             )
         else:
@@ -198,11 +278,6 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
 
     def news(self, event: events.Event) -> list[Notice]:
         match event:
-            case events.Recorded(entry, member, on_turn, view=view):
-                player = member.player.id if member else None
-                return [notices.Recorded(entry=entry, player=player, on_turn=on_turn, view=view)]
-            case events.Shown(view):
-                return [notices.View(view=view)]
             case events.Joined(member):
                 return [self.change("joined", member)]
             case events.Left(member, how):
@@ -242,3 +317,7 @@ class NativeAdapter(WebSocketAdapter[Request | Malformed, Notice]):
         assert self.room is not None
         player, room = serialize.player(member.player), serialize.room(self.room)
         return notices.RoomChanged(change=change, player=player, room=room)
+
+
+def _time_control(request: requests.Choosing) -> TimeControl | None:
+    return TimeControl(**dict(request.time_control)) if request.time_control else None

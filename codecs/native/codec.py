@@ -1,13 +1,14 @@
 """One message's text to a request or a notice, and back. It is strict JSON both ways."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
+import msgspec
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from gameserver.codecs.native.notices import Notice
-from gameserver.codecs.native.requests import Id, Request
+from gameserver.codecs.native.requests import Act, Id, Request
 from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem, frozen
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
@@ -19,6 +20,41 @@ _ID: TypeAdapter[Id] = TypeAdapter(Id)
 class Malformed:
     reason: str
     id: Id = None
+
+
+class Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """An `act` request. Nearly every message is one, so it is read without pydantic."""
+
+    type: Literal["act"]
+    action: str
+    args: dict[str, Any] = {}
+    id: Any = None
+
+
+_MOVE = msgspec.json.Decoder(Move).decode
+_JSON = msgspec.json.Encoder().encode
+
+
+def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
+    """As `decode_request`, but that an `act` comes as a `Move`."""
+    if isinstance(text, str) and '"act"' in text and text.count("{") + text.count("[") <= nesting:
+        try:
+            move: Move = _MOVE(text)
+        except ValueError:  # the model says what is wrong with it
+            pass
+        else:
+            if move.id is None or type(move.id) is int:
+                return move
+    request = decode_request(text, nesting)
+    return (
+        Move("act", request.action, request.args, request.id)
+        if isinstance(request, Act)
+        else request
+    )
+
+
+def ok(ident: Id) -> bytes:
+    return b'{"id":' + _JSON(ident) + b',"type":"ok"}'
 
 
 def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
@@ -45,9 +81,13 @@ def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
 
 def decode_notice(text: str | bytes) -> Notice:
     try:
+        if isinstance(text, bytes) and not text.startswith(b"{"):
+            text = _JSON(msgspec.msgpack.decode(text))
         return _NOTICE.validate_json(text)
     except ValidationError as error:
         raise ProtocolError(f"The server sent a bad notice: {first_problem(error)}.") from None
+    except msgspec.DecodeError as error:
+        raise ProtocolError(f"The server sent bad MessagePack: {error}.") from None
 
 
 def encode(message: Request | Notice) -> bytes:

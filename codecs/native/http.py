@@ -63,8 +63,7 @@ class NativeHttp(HttpAdapter):
         return _schema()
 
     def games(self, _: Request) -> Response:
-        games = [serialize.game(self.core.games[name]) for name in self.listener.plan.options]
-        return Response.json({"games": games})
+        return Response.json({"games": self.listener.shared(serialize.games)})
 
     @property
     def _settings(self) -> NativeSettings:

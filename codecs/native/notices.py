@@ -5,7 +5,18 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gameserver.codecs.native.requests import Id
-from gameserver.protocol import Action, Code, Drawing, Entry, Outcome, Pace, Policy, Status
+from gameserver.protocol import (
+    Action,
+    Clocks,
+    Code,
+    Drawing,
+    Entry,
+    Outcome,
+    Pace,
+    Policy,
+    Status,
+    TimeControl,
+)
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
 
@@ -42,6 +53,8 @@ class Room(Base):
     listed: bool
     capacity: int
     move_time: float
+    time_control: TimeControl
+    options: dict[str, Any] = Field(description="Those that its opener chose.")
     reserved_for: tuple[str, ...]
     members: tuple[Member, ...] = Field(description="In order of arrival. The first is the host.")
     match: Match | None
@@ -58,6 +71,9 @@ class Game(Base):
     version: int
     actions: dict[str, dict[str, Any]] = Field(description="The JSON Schema of their arguments.")
     waiting_actions: tuple[str, ...] = Field(description="Those that a waiting room takes.")
+    off_turn_actions: tuple[str, ...] = Field(description="Those that need no turn.")
+    options: dict[str, Any] = Field(description="The JSON Schema of what players may choose.")
+    time_control: TimeControl | None = Field(description="Unless a room has its own.")
 
 
 class Scene(Base):
@@ -70,6 +86,8 @@ class Scene(Base):
     lasting: tuple[Action, ...]
     time_left: float | None
     key: str | None
+    clocks: Clocks | None
+    earlier: int = Field(description="How many more entries a `history` request can give.")
 
 
 class Answer(Base):
@@ -112,6 +130,12 @@ class SceneShown(Answer):
     scene: Scene
 
 
+class History(Answer):
+    type: Literal["history"] = "history"
+    history: tuple[AnyEntry, ...]
+    earlier: int
+
+
 class Drawn(Answer):
     type: Literal["drawing"] = "drawing"
     drawing: Drawing | None
@@ -141,19 +165,37 @@ class Started(Base):
     view: Any
     on_turn: tuple[int, ...]
     history: tuple[AnyEntry, ...]
+    clocks: Clocks | None
 
 
-class Recorded(Base):
+class Changed(Base):
+    """`updates.py` writes these without the model, since every move has one."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+    view: Any = Field(default=None, description="Null if unchanged, or if news of it will follow.")
+    patch: Any = Field(default=None, description="In place of `view`. Absent if that is unchanged.")
+    clocks: Clocks | None = Field(default=None, description="Null or absent if they run on.")
+
+
+class Recorded(Changed):
     type: Literal["entry"] = "entry"
     entry: AnyEntry
     player: str | None
     on_turn: tuple[int, ...]
-    view: Any = Field(description="Null if unchanged, or if a `view` notice will follow.")
 
 
-class View(Base):
+class View(Changed):
     type: Literal["view"] = "view"
-    view: Any
+    on_turn: tuple[int, ...] | None = Field(default=None, description="Absent if unchanged.")
+    at: int | None = Field(default=None, description="For a tick, its time in the match, in ms.")
+
+
+class Redrawn(Base):
+    model_config = Changed.model_config
+
+    type: Literal["redrawn"] = "redrawn"
+    patch: Any = Field(description="Against the last drawing, which at a scene or start is null.")
 
 
 class Undo(Base):
@@ -200,7 +242,9 @@ Notice = (
     | Games
     | Rooms
     | SceneShown
+    | History
     | Drawn
+    | Redrawn
     | Legal
     | RoomChanged
     | Countdown

@@ -16,6 +16,7 @@ PROTOCOL = WireProtocol(
         keeps_place=True,
         resumes=True,
         sees_state=True,
+        takes_choices=True,
         hears_lobby=True,
     ),
     settings=NativeSettings,

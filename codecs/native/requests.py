@@ -1,10 +1,12 @@
 """What a client sends. Each request gets exactly one answer, which repeats its `id`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
-from gameserver.protocol import MAX_NAME
+from gameserver.protocol import MAX_NAME, TimeControl
+
+MAX_CHOSEN_TIME = 30 * 24 * 3600
 
 Id = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
 
@@ -24,6 +26,9 @@ class Hello(Base):
     create: bool = Field(default=False, description="Create the account if there is none.")
     token: str | None = None
     secret: str | None = None
+    patches: bool = Field(default=False, description="Get each view as a patch (NP-18).")
+    msgpack: bool = Field(default=False, description="Get a match's news as MessagePack (NP-19).")
+    drawings: bool = Field(default=False, description="Get the drawing with each change (NP-21).")
 
 
 class ListGames(Base):
@@ -36,16 +41,35 @@ class ListRooms(Base):
     after: int = Field(default=0, description="The last room of the page before.")
 
 
-class CreateRoom(Base):
-    type: Literal["create_room"] = "create_room"
+class Times(BaseModel):
+    """In seconds."""
+
+    model_config = Base.model_config
+
+    bank: float | None = Field(default=None, ge=1, le=MAX_CHOSEN_TIME)
+    increment: float = Field(default=0, ge=0, le=MAX_CHOSEN_TIME)
+    per_move: float | None = Field(default=None, ge=1, le=MAX_CHOSEN_TIME)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        TimeControl(**dict(self))
+        return self
+
+
+class Choosing(Base):
     game: str
+    options: dict[str, JsonValue] = Field(default={}, description="Of those that the game opens.")
+    time_control: Times | None = None
+
+
+class CreateRoom(Choosing):
+    type: Literal["create_room"] = "create_room"
     name: str = ""
     listed: bool = True
 
 
-class QuickMatch(Base):
+class QuickMatch(Choosing):
     type: Literal["quick_match"] = "quick_match"
-    game: str
 
 
 class Join(Base):
@@ -64,6 +88,11 @@ class Plain(Base):
     """The requests that need no arguments."""
 
     type: Literal["leave", "ready", "start", "stop", "resign", "undo", "look", "draw", "legal"]
+
+
+class ReadHistory(Base):
+    type: Literal["history"] = "history"
+    skip: int = Field(ge=0, description="How many of the newest entries to leave out.")
 
 
 class Act(Base):
@@ -101,6 +130,7 @@ Request = (
     | Join
     | Watch
     | Plain
+    | ReadHistory
     | Act
     | AnswerUndo
     | Chat

@@ -1,9 +1,23 @@
 """The core's snapshots as clients see them: without keys, and without any `extra`."""
 
 import inspect
+from typing import Annotated, Any
 
+from pydantic import BaseModel, create_model
+
+from gameserver import Options
 from gameserver.codecs.native import notices
-from gameserver.protocol import MatchInfo, Member, Player, RoomInfo, Rules, Scene
+from gameserver.protocol import (
+    Listener,
+    MatchInfo,
+    Member,
+    Player,
+    RoomInfo,
+    Scene,
+    TimeControl,
+)
+
+HISTORY_PAGE = 1000
 
 
 def player(it: Player) -> notices.Player:
@@ -29,6 +43,8 @@ def room(it: RoomInfo) -> notices.Room:
         listed=it.listed,
         capacity=it.capacity,
         move_time=it.move_time,
+        time_control=it.time_control,
+        options=dict(it.choices),
         reserved_for=it.reserved_for,
         members=tuple(member(each, it.match is not None) for each in it.members),
         match=match(it.match) if it.match else None,
@@ -43,15 +59,24 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         view=it.view,
         playing=it.playing,
         on_turn=it.on_turn,
-        history=it.history,
+        history=it.history[-HISTORY_PAGE:],
+        earlier=max(0, len(it.history) - HISTORY_PAGE),
+        clocks=it.clocks,
         lasting=it.lasting,
         time_left=it.time_left,
         key=it.key,
     )
 
 
-def game(rules: Rules) -> notices.Game:
+def games(listener: Listener) -> tuple[notices.Game, ...]:
+    """Ask through `listener.shared`, since it takes a while."""
+    return tuple(_game(listener, name) for name in listener.plan.options)
+
+
+def _game(listener: Listener, name: str) -> notices.Game:
+    rules, options = listener.core.games[name], listener.plan.options[name]
     declared, actions = rules.game, rules.actions
+    usual = TimeControl(per_move=listener.plan.settings.move_time)
     return notices.Game(
         name=rules.name,
         description=inspect.cleandoc(declared.__doc__ or ""),
@@ -63,4 +88,18 @@ def game(rules: Rules) -> notices.Game:
         version=declared.version,
         actions={name: spec.schema for name, spec in actions.items()},
         waiting_actions=tuple(n for n, spec in actions.items() if spec.is_for_waiting),
+        off_turn_actions=tuple(sorted(rules.off_turn_actions)),
+        options=_choices(options),
+        time_control=None if rules.is_realtime else declared.time_control or usual,
     )
+
+
+def _choices(options: Options) -> dict[str, Any]:
+    """Each has the listener's value as its default."""
+    declared = type(options).model_fields
+    fields: dict[str, Any] = {
+        name: (Annotated[declared[name].annotation, declared[name]], getattr(options, name))
+        for name in options.open_to_players
+    }
+    model: type[BaseModel] = create_model("options", **fields)
+    return model.model_json_schema()

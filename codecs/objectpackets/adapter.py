@@ -74,7 +74,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
                 self.release_chat()
             self.submit(commands.Play((action,)))
         elif isinstance(message, GameStart):
-            self.submit(commands.Start())
+            self.submit(commands.Start(replaces=True))
         elif isinstance(message, Chat):
             if len(message.name or "") <= self.core.limits.chat_length:
                 extra = _keep(message.name, message.text)

@@ -131,7 +131,10 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
     def end_race(self, ended: events.Ended) -> None:
         assert self.room is not None
-        reason, seat = ended.outcome.reason, ended.outcome.winner
+        reason, seat = (
+            ended.outcome.reason,
+            ended.outcome.winner_for(self.me.seat if self.me else None),
+        )
         winner = None if seat is None else self.room.member(ended.match.players[seat].id)
         if winner is not None:
             self.send(Win(_wire_id(winner)))  # SL-8

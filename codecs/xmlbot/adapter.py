@@ -262,7 +262,8 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             case events.Started():
                 self.begin(event.match, event, with_log=bool(event.history))
             case events.Ended(match=match, outcome=outcome):
-                winner = None if outcome.winner is None else match.players[outcome.winner].name
+                seat = outcome.winner_for(self.seat)
+                winner = None if seat is None else match.players[seat].name
                 self.send(GameOver(self.id, winner, outcome.reason))
                 self.close()  # XB-9
             case events.Left(member=member) if self.is_me(member):

@@ -39,7 +39,7 @@ class Lobby:
         self.presence = Presence(services)
         self._whereabouts: dict[str, tuple[Player, Room]] = {}
         self._by_key: dict[str, Player] = {}
-        self._room_counts: Counter[Venue] = Counter()
+        self._room_counts: Counter[str] = Counter()
         self._openers: dict[int, str] = {}
         self._opened_by: Counts[str] = Counts()
         self._match_ids = MatchIds()
@@ -49,13 +49,18 @@ class Lobby:
     def add_venue(self, venue: Venue) -> None:
         self.venues[venue.name] = venue
 
+    def venue_for(self, command: commands.OpenRoom | commands.QuickJoin) -> Venue | None:
+        """Raises `Refuse` if the player's own choices are not allowed."""
+        venue = self.venues.get(command.venue)
+        return venue and venue.choosing(command.options, command.time_control)
+
     def open_room(self, venue: Venue, name: str, key: str | None, number: int = 0) -> Room:
         number = number or self.services.node.new_room_number() or 0
         if not number:
             raise Refuse(Code.CONFLICT, "No room can be opened just now. Try again.")
         name = storable(name, MAX_NAME) or f"Room {number}"
         room = self.rooms[number] = Room(self.services, self, venue, number, name, key)
-        self._room_counts[venue] += 1
+        self._room_counts[venue.name] += 1
         return room
 
     def abandon_rooms(self) -> None:
@@ -73,7 +78,7 @@ class Lobby:
         session, room = self.presence.by_player.get(invitation.player), invitation.room
         if session is None:
             raise Refuse(Code.NOT_FOUND, "That player is not online.")
-        if not session.player.traits.hears_lobby or room.game not in session.games:
+        if not session.player.traits.hears_lobby or not session.can_play(room):
             raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
         if room.member(invitation.player) or len(room.members) >= room.capacity:
             raise Refuse(Code.CONFLICT, "There is no free seat here for that player.")
@@ -99,7 +104,7 @@ class Lobby:
         self.pairing.update(room)
         if room.is_closed and room.id in self.rooms:
             del self.rooms[room.id]
-            self._room_counts[room.venue] -= 1
+            self._room_counts[room.venue.name] -= 1
             if room.id in self._openers:
                 self._opened_by.remove(self._openers.pop(room.id))
 
@@ -135,7 +140,7 @@ class Lobby:
                 self._disconnect(session, cause, reply)
             case commands.ListRooms():
                 listed = self.directory.rooms.values()
-                reply(tuple(each for each in listed if each.game in session.games))
+                reply(tuple(each for each in listed if session.can_play(each)))
             case commands.FindRoom(number):
                 reply(self._find(session, number))
             case commands.Invite(guest) if room is not None:
@@ -201,21 +206,23 @@ class Lobby:
 
     def _find(self, session: Session, number: int) -> RoomInfo:
         room = self.directory.rooms.get(number)
-        if room is None or room.game not in session.games:
+        if room is None or not session.can_play(room):
             raise Refuse(Code.NOT_FOUND, "There is no such room.")
         return room
 
     def _enter(self, session: Session, command: commands.Entrance, reply: Reply) -> None:
         admit: Callable[[Room, Player, int], Scene] = Room.admit
         match command:
-            case commands.OpenRoom(venue, name, listed):
+            case commands.OpenRoom(name=name, listed=listed):
                 if len(name) > MAX_NAME:
                     raise Refuse(Code.INVALID, f"A room's name has {MAX_NAME} characters at most.")
-                room = self._open(session, self._venue(session, venue), name, listed)
-            case commands.QuickJoin(venue):
-                wanted = self._venue(session, venue)
+                room = self._open(session, self._venue(session, command), name, listed)
+            case commands.QuickJoin():
+                wanted = self._venue(session, command)
                 may_open = self._why_no_room(session, wanted) is None
-                found = self.pairing.choose(wanted, session.player, may_open)
+                found = self.pairing.choose(
+                    wanted, session.player, may_open, command.prefers_running
+                )
                 room = found or self._open(session, wanted, "", listed=True)
             case commands.Join(number, key):
                 room = self._unlock(session, number, key)
@@ -223,8 +230,8 @@ class Lobby:
                 room, admit = self._unlock(session, number, key), Room.admit_watcher
         room.transact(lambda: admit(room, session.player, session.connection), reply)
 
-    def _venue(self, session: Session, name: str) -> Venue:
-        venue = self.venues.get(name)
+    def _venue(self, session: Session, command: commands.OpenRoom | commands.QuickJoin) -> Venue:
+        venue = self.venue_for(command)
         if venue is None or venue.rules.name not in session.games:
             raise Refuse(Code.NOT_FOUND, "That game cannot be played here.")
         return venue
@@ -241,7 +248,7 @@ class Lobby:
     def _why_no_room(self, session: Session, venue: Venue) -> str | None:
         limits, source = self.services.limits, session.source
         own_limit = venue.settings.rooms or limits.rooms
-        if len(self.rooms) >= limits.rooms or self._room_counts[venue] >= own_limit:
+        if len(self.rooms) >= limits.rooms or self._room_counts[venue.name] >= own_limit:
             return "Every room is in use."
         # Each player who is online may have one, so only rooms that were left behind add up.
         if self._opened_by[source] >= self.presence.by_source[source] + limits.rooms_per_address:

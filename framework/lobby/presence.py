@@ -3,6 +3,7 @@
 from gameserver.framework.counts import Counts
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
+from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.timing import Alarm
 
@@ -17,6 +18,9 @@ class Session:
         self.player = player
         self.games = games
         self.source = source
+
+    def can_play(self, room: RoomInfo) -> bool:
+        return room.game in self.games and (not room.choices or self.player.traits.takes_choices)
 
 
 class Presence:

@@ -1,19 +1,19 @@
 """Takes up the matches that were running when the last daemon stopped."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from twisted.logger import Logger
 
 from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings, Venue
-from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
-from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import MatchClosed, SeatTaken, StoredMatch
@@ -31,6 +31,7 @@ class CannotResume(Exception):
 def recover_all(
     lobby: Lobby, db: Connection, games: Mapping[str, Rules], traits: Mapping[str, Traits]
 ) -> None:
+    lobby.services.time.continue_from(sql.game_time(db))
     lobby.presence.announcement = sql.announcement(db)
     lobby.accounts.follow(sql.account_changes(db, 0))
     for stored in sql.load_running(db):
@@ -45,7 +46,8 @@ def recover(
     """Open the match's room again for its players to come back to, or record it as aborted."""
     match = stored.summary.id
     try:
-        referee = _rebuild(stored, games)
+        rebuilt = _rebuild(stored, games)
+        referee = rebuilt.referee
         players = [_player(s, traits.get(s.protocol, Traits())) for s in stored.summary.seats]
         for player in (players[seat] for seat in referee.position.playing):
             if not player.traits.resumes:
@@ -59,8 +61,14 @@ def recover(
     venue = lobby.venues.get(terms.venue) or Venue(
         terms.venue, referee.rules, referee.game.options, Policy(terms.policy), RoomSettings()
     )
+    if terms.choices or terms.time_control:
+        chosen = {name: getattr(referee.game.options, name) for name in terms.choices}
+        options = venue.options.model_copy(update=chosen)
+        venue = replace(
+            venue, options=options, choices=terms.choices, chosen_time=terms.time_control
+        )
     room = lobby.open_room(venue, terms.name, terms.key, terms.id)
-    room.transact(partial(room.restore, stored, players, referee))
+    room.transact(partial(room.restore, stored, players, rebuilt))
     log.info("Match {match} waits for its players to come back", match=match)
 
 
@@ -70,21 +78,14 @@ def _player(seat: SeatTaken, traits: Traits) -> Player:
     )
 
 
-def _rebuild(stored: StoredMatch, games: Mapping[str, Rules]) -> Referee:
-    summary = stored.summary
-    rules = games.get(summary.game)
-    if rules is None:
-        raise CannotResume(Reason.RULES_CHANGED, f"the game {summary.game} is no longer installed")
-    if rules.game.version != summary.rules_version:
-        versions = f"from version {summary.rules_version} to {rules.game.version}"
-        raise CannotResume(Reason.RULES_CHANGED, f"the rules went {versions}")
+def _rebuild(stored: StoredMatch, games: Mapping[str, Rules]) -> Rebuilt:
+    if (rules := games.get(stored.summary.game)) is None:
+        why = f"the game {stored.summary.game} is no longer installed"
+        raise CannotResume(Reason.RULES_CHANGED, why)
     try:
-        referee = Referee.replay(rules, stored.opening, stored.entries)
-    except IllegalMove as refusal:
-        raise CannotResume(Reason.RULES_CHANGED, f"a stored move is refused: {refusal}") from None
+        return rebuild(rules, stored)
+    except RulesChanged as change:
+        raise CannotResume(Reason.RULES_CHANGED, str(change)) from None
     except RuleError as error:
         log.error("Replaying failed at {cause}", cause=printable(str(error)))
         raise CannotResume(Reason.RULES_CHANGED, "the rules fail on the stored moves") from None
-    if referee.position.outcome is not None:
-        raise CannotResume(Reason.RULES_CHANGED, "the stored moves now end the match")
-    return referee

@@ -6,13 +6,10 @@ from gameserver.framework.values import frozen
 
 @frozen
 class Step:
-    """An entry, and how play stood just after it."""
-
     entry: Entry
-    number: int | None
+    number: int | None = None
     """Its place in the journal. A transient entry has none yet."""
-    on_turn: tuple[int, ...]
-    is_last: bool
+    is_last: bool = False
 
 
 @frozen

@@ -13,9 +13,12 @@ from gameserver.framework.storage.records import (
     EntryAdded,
     MatchClosed,
     MatchOpened,
+    Progress,
     Record,
     RoomTerms,
     SeatTaken,
+    SeatVacated,
+    Snapshot,
 )
 
 THINNING_TIME: Final = 0.1
@@ -80,6 +83,10 @@ class Recorder:
         who = player.id, player.name, player.account, player.protocol, player.key
         self._sink.record(SeatTaken(self.match, seat, *who, player.generation or 0))
 
+    def vacate(self, seat: int) -> None:
+        self.flush()
+        self._sink.record(SeatVacated(self.match, seat, self.entries))
+
     def add(self, entry: Entry) -> int:
         """Gives the entry's number in the match."""
         if self._transient:
@@ -99,6 +106,15 @@ class Recorder:
         waiting, self._transient = self._transient, {}
         for entry in waiting.values():
             self._sink.record_at_leisure(self._numbered(entry))
+
+    def progress(self, began: float | None, at: int, digest: str | None, is_urgent: bool) -> None:
+        """The match's time is `at` ms. It runs on from there if it `began` at some game time."""
+        checked = None if digest is None else self.entries
+        record = Progress(self.match, began, at, self._rules.fingerprint, checked, digest)
+        (self._sink.record if is_urgent else self._sink.record_at_leisure)(record)
+
+    def snapshot(self, entries: int, position: str) -> None:
+        self._sink.record_at_leisure(Snapshot(self.match, entries, position))
 
     def close(self, outcome: Outcome, now: float) -> None:
         self.flush()

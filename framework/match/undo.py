@@ -3,28 +3,33 @@
 from collections.abc import Sequence
 
 from gameserver.framework.refusals import Code, Refuse
-from gameserver.framework.rules.entries import Acted, Entry, standing
+from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.timing import Alarm
 
 ANSWER_TIME = 30
 
 
-def entries_to_undo(referee: Referee, history: Sequence[Entry], seat: int) -> int:
+def entries_to_undo(referee: Referee, line: Sequence[Entry], seat: int) -> int:
     """How many `Acted` entries lie between now and the start of the seat's last turn."""
-    if referee.game.pace != "turns" or referee.rules.tick_time:
+    if referee.game.pace != "turns":
         raise Refuse(Code.CONFLICT, "There is no undo in a game that is not played turn by turn.")
     if referee.rules.has_secrets or referee.position.used_chance:
         raise Refuse(Code.CONFLICT, "There is no undo in a game with secrets or chance.")
     if len(referee.position.playing) < referee.position.seat_count:
         raise Refuse(Code.CONFLICT, "There is no undo once a player is out.")
-    acted = [entry for entry in standing(history) if isinstance(entry, Acted)]
-    start = max((i for i, entry in enumerate(acted) if entry.seat == seat), default=None)
-    if start is None:
+    count = found = 0
+    for entry in reversed(line):
+        if isinstance(entry, Acted) and not entry.transient:
+            count += 1
+            is_turn = entry.actions[0].name not in referee.rules.off_turn_actions
+            if found and is_turn and (entry.seat != seat or entry.ends_turn):
+                break
+            if is_turn and entry.seat == seat:
+                found = count
+    if not found:
         raise Refuse(Code.CONFLICT, "You have no move to take back.")
-    while start and acted[start - 1].seat == seat and not acted[start - 1].ends_turn:
-        start -= 1
-    return len(acted) - start
+    return found
 
 
 class UndoRequest:

@@ -1,20 +1,25 @@
-"""Turns each change in a room into the events that each audience may have."""
+"""Turns each change in a room into the events that each audience may have.
 
-from collections.abc import Iterator, Sequence
+Live play, a player who comes back and a node that catches up all get what they see from here.
+"""
 
-from gameserver.framework.match.match import Match, step_of
+from collections.abc import Collection, Iterator
+
+from gameserver.framework.match.history import History
+from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step, UndoNews
+from gameserver.framework.patches import UNCHANGED, diff
 from gameserver.framework.players import Player
 from gameserver.framework.rooms import events
-from gameserver.framework.rooms.events import Envelope, Event, Recorded
-from gameserver.framework.rooms.grid_watch import GridWatch
-from gameserver.framework.rooms.info import Member, RoomInfo, Scene
+from gameserver.framework.rooms.events import Envelope, Event, Recorded, Shown
+from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, Faulted, Undone, visible, visible_line
+from gameserver.framework.rules.entries import Acted, Entry, Faulted, visible, visible_line
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.views import Views
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import Json
 
@@ -22,37 +27,110 @@ Audience = tuple[int | None, tuple[int, ...]]
 """A seat, or None for the public, and the connections that share its view."""
 
 
+class Moment:
+    """A match at one time, from which each seat's part is taken."""
+
+    def __init__(self, referee: Referee, at: int, used: float, views: Views | None) -> None:
+        """Without `views`, nobody needs to see the state."""
+        self.referee = referee
+        self._at = at
+        self._used = used
+        self._views = views
+
+    def view(self, seat: int | None) -> Json:
+        return None if self._views is None else self.referee.view(seat, self._views)
+
+    def on_turn(self, seat: int | None) -> tuple[int, ...]:
+        return self.referee.position.on_turn_for(seat)
+
+    def clocks(self, seat: int | None) -> Clocks | None:
+        position, timers = self.referee.position, self._public_timers()
+        timers = {name: _seconds((due - self._at) / 1000) for name, due in timers.items()}
+        if self.referee.rules.is_realtime:
+            return Clocks((), (), timers) if timers else None
+        running = self.on_turn(seat)
+        left: list[float] = []
+        banks: list[float] = []
+        for each in range(position.seat_count):
+            used = self._used if each in running else 0.0
+            left.append(_seconds(position.allowance(each) - used))
+            if position.banks:
+                banks.append(_seconds(position.banks[each] / 1000 - used))
+        return Clocks(tuple(left), tuple(banks), timers)
+
+    def signature(self, seat: int | None) -> object:
+        """It changes when the turn or a clock does, as far as this seat may know."""
+        on_turn = self.on_turn(seat)
+        return on_turn, on_turn and self.referee.position.turns, self._public_timers()
+
+    def recorded(self, room: RoomInfo, step: Step, seat: int | None, view: Json) -> Recorded | None:
+        entry, has_secrets = step.entry, self.referee.rules.has_secrets
+        seen = visible(entry, seat) if has_secrets and not step.is_last else entry
+        if seen is None:
+            return None
+        member, number = _member_at(room, _seat_in(entry)), None if has_secrets else step.number
+        clocks = self.clocks(seat) if room.match and self._views else None
+        return Recorded(seen, member, self.on_turn(seat), step.is_last, view, number, clocks)
+
+    def _public_timers(self) -> dict[str, float]:
+        timers: dict[str, float] = {}
+        for timer in self.referee.position.timers:
+            if timer.is_public or not self.referee.rules.has_secrets:
+                timers[timer.name] = timer.due
+        return timers
+
+
 class Broadcaster:
     def __init__(self, rules: Rules, roster: Roster, outbox: Outbox) -> None:
-        self._rules = rules
+        self._has_secrets = rules.has_secrets
+        self._is_world = rules.is_world
         self._roster = roster
         self._outbox = outbox
-        self._sequence = 0
-        self._grid = GridWatch(rules.grid or "")
+        self._sequence = self._entries = 0
+        self._views: Views | None = None
+        self._told: dict[int | None, tuple[Json, object]] = {}
+        """In a game with secrets, the view and the signature that each audience had last."""
 
     def tell(self, room: RoomInfo, event: Event) -> None:
         self._post(room, event, self._roster.everyone, True)
 
-    def tell_players(self, room: RoomInfo, event: Event) -> None:
-        self._post(room, event, self._roster.players_audience, False)
+    def tell_players(
+        self, room: RoomInfo, event: Event, seats: Collection[int | None] | None = None
+    ) -> None:
+        audience = self._roster.players_audience if seats is None else self._roster.reaching(seats)
+        self._post(room, event, audience, False)
 
     def started(self, room: RoomInfo, match: Match, by: Member | None) -> None:
-        on_turn = match.referee.position.on_turn
+        moment = self._moment(match)
         for seat, audience in self._audiences(room):
-            view, history = self._view(match.referee, seat), visible_line(match.history, seat)
-            event = events.Started(match.info, by, on_turn, view, history)
+            view, history = moment.view(seat), visible_line(match.history.line, seat)
+            on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
+            self._note(moment, seat, view)
+            event = events.Started(match.info, by, on_turn, view, history, clocks)
             self._post(room, event, audience, seat is None)
 
-    def report(self, room: RoomInfo, referee: Referee, news: News) -> None:
-        if isinstance(news, Step):
-            self._report_step(room, referee, news)
-        elif isinstance(news, UndoNews):
+    def resumed(self, room: RoomInfo, match: Match) -> None:
+        """Note what each audience will have, once it has come back to a match that was rebuilt."""
+        if self._has_secrets:
+            moment = self._moment(match)
+            for seat, _ in self._audiences(room):
+                self._note(moment, seat, moment.view(seat))
+
+    def waiting_action(self, room: RoomInfo, referee: Referee, entry: Acted) -> None:
+        self._report_without_views(room, Moment(referee, 0, 0.0, None), Step(entry))
+
+    def report(self, room: RoomInfo, match: Match, news: News) -> None:
+        if isinstance(news, UndoNews):
             if asker := _member_at(room, news.asker):
                 kind = events.UndoDeclined if news.is_declined else events.UndoAsked
                 self.tell_players(room, kind(asker))
-        elif self._roster.sees_state:
-            for seat, audience in self._audiences(room):
-                self._post(room, events.Shown(self._view(referee, seat)), audience, seat is None)
+            return
+        step = news if isinstance(news, Step) else None
+        if step is not None and not self._shows_view(step):
+            self._entries = match.entries
+            self._report_without_views(room, Moment(match.referee, 0, 0.0, None), step)
+        elif step is not None or (self._roster.sees_state and not self._is_world):
+            self._report_with_views(room, self._moment(match), step)
 
     def scene(
         self,
@@ -66,48 +144,85 @@ class Broadcaster:
             return Scene(room, None, (), (), (), 0, lasting, None, key)
         member, referee = room.member(player.id), match.referee
         seat = member.seat if member else None
+        views = Views() if player.traits.sees_state else None
+        moment = Moment(referee, match.at(), match.used(), views)
+        on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
+        running = [seat] if seat is not None and seat in on_turn else on_turn
         return Scene(
             room,
-            referee.view(seat) if player.traits.sees_state or player.traits.sees_grid else None,
+            moment.view(seat),
             referee.position.playing,
-            referee.position.on_turn,
-            visible_line(match.history, seat),
+            on_turn,
+            visible_line(match.history.line, seat),
             match.entries,
             lasting,
-            None if referee.rules.is_realtime else match.clock.time_left(),
+            min([clocks.left[each] for each in running])
+            if clocks and clocks.left and on_turn
+            else None,
             key,
+            clocks,
         )
 
-    def _report_step(self, room: RoomInfo, referee: Referee, news: Step) -> None:
-        entry = news.entry
-        is_slight = entry.transient if isinstance(entry, Acted) else isinstance(entry, Faulted)
-        has_view = room.match is not None and not is_slight
+    def _shows_view(self, step: Step) -> bool:
+        entry = step.entry
+        if isinstance(entry, Acted):
+            return step.is_last or not (entry.transient or self._is_world)
+        return not isinstance(entry, Faulted)
+
+    def _report_with_views(self, room: RoomInfo, moment: Moment, step: Step | None) -> None:
         for seat, audience in self._audiences(room):
-            if (seen := _seen(news, seat)) is not None:
-                view = self._view(referee, seat, entry) if has_view else None
-                self._post(room, _recorded(room, news, seen, view), audience, seat is None)
+            view = moment.view(seat)
+            event: Event | None = moment.recorded(room, step, seat, view) if step else None
+            if event is None and self._is_news(moment, seat, view):
+                event = Shown(view, moment.on_turn(seat), moment.clocks(seat))
+            if event is not None:
+                self._note(moment, seat, view)
+                self._post(room, event, audience, seat is None)
+
+    def _report_without_views(self, room: RoomInfo, moment: Moment, step: Step) -> None:
+        """Everyone but the entry's own seat then gets the same."""
+        audience, own = self._roster.everyone, _member_at(room, _seat_in(step.entry))
+        if self._has_secrets and own and own.player.id in self._roster.connections:
+            connection = self._roster.connections[own.player.id]
+            audience = tuple([each for each in audience if each != connection])
+            if event := moment.recorded(room, step, _seat_of(room, own), None):
+                self._post(room, event, (connection,), False)
+        if event := moment.recorded(room, step, None, None):
+            self._post(room, event, audience, True)
+
+    def _moment(self, match: Match) -> Moment:
+        views = Views(self._views) if self._roster.sees_state or self._has_secrets else None
+        self._views = views if self._is_world else None
+        self._entries = match.entries
+        return Moment(match.referee, match.at(), match.used(), views)
+
+    def _is_news(self, moment: Moment, seat: int | None, view: Json) -> bool:
+        if (told := self._told.get(seat)) is None:
+            return True
+        return told[1] != moment.signature(seat) or diff(told[0], view) is not UNCHANGED
+
+    def _note(self, moment: Moment, seat: int | None, view: Json) -> None:
+        if self._has_secrets:
+            self._told[seat] = view, moment.signature(seat)
 
     def _audiences(self, room: RoomInfo) -> list[Audience]:
         """The public comes last."""
         roster = self._roster
-        if not self._rules.has_secrets:
+        if not self._has_secrets:
             return [(None, roster.everyone)]
-        seated: list[Audience] = [
-            (_seat_of(room, member), (roster.connections[member.player.id],))
-            for member in room.members
-            if member.player.id in roster.connections
-        ]
-        return [*seated, (None, roster.watchers_audience)]
-
-    def _view(self, referee: Referee, seat: int | None, after: Entry | None = None) -> Json:
-        if self._roster.sees_grid and not self._roster.sees_state:
-            return self._grid.view(referee.game, after)
-        self._grid.forget()
-        return referee.view(seat) if self._roster.sees_state else None
+        audiences: list[Audience] = []
+        for member in room.members:
+            connection = roster.connections.get(member.player.id)
+            audiences.append((member.seat, () if connection is None else (connection,)))
+        return [*audiences, (None, roster.watchers_audience)]
 
     def _post(self, room: RoomInfo, event: Event, audience: tuple[int, ...], public: bool) -> None:
-        self._sequence += 1
-        self._outbox.batch.append(Envelope(event, room, self._sequence, audience, public))
+        batch = self._outbox.batch
+        self._sequence += int(public)
+        if public and self._has_secrets:  # the count of entries would give the hidden ones away
+            batch.append(Envelope(event, room, self._sequence, (), True, 0))
+            public = False
+        batch.append(Envelope(event, room, self._sequence, audience, public, self._entries))
 
 
 def missed_events(
@@ -117,27 +232,35 @@ def missed_events(
 
     With None, it has not heard that the match began.
     """
-    entries: Sequence[Entry] = stored.entries
-    referee = Referee.replay(rules, stored.opening, entries[: heard or 0])
+    referee = Referee.replay(rules, stored.opening, (), stored.snapshot)
+    history = History(referee)
     if heard is None and room.match is not None:
-        yield events.Started(room.match, None, referee.position.on_turn, referee.view(seat), ())
-    for number in range(heard or 0, end):
-        if isinstance(entry := entries[number], Undone):
-            referee = Referee.replay(rules, stored.opening, entries[: number + 1])
-        else:
-            referee.apply(entry)
-        news = step_of(entry, number, referee.position)
-        if (seen := _seen(news, seat)) and not (isinstance(entry, Acted) and entry.transient):
-            yield _recorded(room, news, seen, referee.view(seat))
+        now = _moment_of(referee)
+        yield events.Started(
+            room.match, None, now.on_turn(seat), now.view(seat), (), now.clocks(seat)
+        )
+    for number, entry in enumerate(stored.entries[: end - stored.first], stored.first):
+        referee = history.redo(referee, entry)
+        if number >= (heard or 0) and not (isinstance(entry, Acted) and entry.transient):
+            now, step = _moment_of(referee), Step(entry, number, bool(referee.position.outcome))
+            if event := now.recorded(room, step, seat, now.view(seat)):
+                yield event
+    if rules.has_secrets and referee.position.outcome is None:  # whether or not any was hidden
+        now = _moment_of(referee)
+        yield Shown(now.view(seat), now.on_turn(seat), now.clocks(seat))
 
 
-def _seen(news: Step, seat: int | None) -> Entry | None:
-    return news.entry if news.is_last else visible(news.entry, seat)
+def _moment_of(referee: Referee) -> Moment:
+    position = referee.position
+    return Moment(referee, position.now, (position.now - position.turn_began) / 1000, Views())
 
 
-def _recorded(room: RoomInfo, news: Step, seen: Entry, view: Json) -> Recorded:
-    member = _member_at(room, getattr(seen, "seat", -1))
-    return Recorded(seen, member, news.on_turn, news.is_last, view, news.number)
+def _seconds(seconds: float) -> float:
+    return int(max(0.0, seconds) * 1000 + 0.5) / 1000
+
+
+def _seat_in(entry: Entry) -> int:
+    return getattr(entry, "seat", -1)
 
 
 def _seat_of(room: RoomInfo, member: Member) -> int | None:

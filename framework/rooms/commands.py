@@ -12,6 +12,7 @@ from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import JsonObject, frozen
 
 T = TypeVar("T")
@@ -85,6 +86,8 @@ class OpenRoom(Entrance):
     venue: str
     name: str = ""
     listed: bool = True
+    options: JsonObject = field(default_factory=dict)
+    time_control: TimeControl | None = None
 
 
 @frozen
@@ -92,6 +95,10 @@ class QuickJoin(Entrance):
     """Take one's reserved seat, or one in the oldest room that waits, or else open a room."""
 
     venue: str
+    options: JsonObject = field(default_factory=dict)
+    time_control: TimeControl | None = None
+    prefers_running: bool = False
+    """Whether a running match that takes latecomers comes before a room that waits."""
 
 
 @frozen
@@ -130,7 +137,8 @@ class Ready(RoomCommand[None]):
 
 @frozen
 class Start(RoomCommand[None]):
-    pass
+    replaces: bool = False
+    """Whether it ends a running match whose starter has left, where anyone may start."""
 
 
 @frozen

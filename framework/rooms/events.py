@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.info import Member, RoomInfo
+from gameserver.framework.rooms.info import Clocks, Member, RoomInfo
 from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.values import Json, JsonObject, frozen
@@ -20,11 +20,13 @@ class Envelope(NamedTuple):
     room: RoomInfo | None
     """The room just after the event, or None for an event of the lobby."""
     sequence: int
-    """Counts up within the room."""
+    """Counts the room's public events."""
     audience: tuple[int, ...]
     """Connections."""
     public: bool
     """Whether observers get it too."""
+    entries: int = 0
+    """How many entries the recipient has now caught up with, if it is a connection."""
 
 
 class Exit(StrEnum):
@@ -86,14 +88,16 @@ class Started(Event):
     view: Json
     history: tuple[Entry, ...]
     """Any opening that was played for the players."""
+    clocks: Clocks | None = None
 
 
 @frozen
 class Recorded(Event):
     """The match's history grew, or a waiting room took an action.
 
-    `view` is the recipient's own. It is None between matches, if no one in the room needs it by
-    `sees_state` or `sees_grid`, and after a transient action, for which a `Shown` follows.
+    `view` is the recipient's own. It is None between matches, after a refusal, and if no one in the
+    room needs it by `sees_state`. It is None too after a transient action, for which a `Shown`
+    follows, and after an input that waits for the next tick.
     """
 
     entry: Entry
@@ -102,12 +106,17 @@ class Recorded(Event):
     is_last: bool
     view: Json
     number: int | None
-    """Its place in the journal. A transient entry has none yet."""
+    """Its place in the journal. It is None for a transient entry, and in a game with secrets."""
+    clocks: Clocks | None = None
 
 
 @frozen
 class Shown(Event):
+    """The match has changed, by transient actions or by an entry that is hidden."""
+
     view: Json
+    on_turn: tuple[int, ...] = ()
+    clocks: Clocks | None = None
 
 
 @frozen

@@ -1,11 +1,14 @@
 """Immutable descriptions of a room: all that anything outside it knows of it."""
 
+from dataclasses import field
+
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import Entry
-from gameserver.framework.values import Json, frozen
+from gameserver.framework.rules.time_control import DEFAULT_TIME_CONTROL, TimeControl
+from gameserver.framework.values import Json, JsonObject, frozen
 
 
 @frozen
@@ -36,12 +39,27 @@ class RoomInfo:
     """In order of arrival. The first is the host."""
     match: MatchInfo | None
     reserved_for: tuple[str, ...] = ()
+    time_control: TimeControl = DEFAULT_TIME_CONTROL
+    choices: JsonObject = field(default_factory=dict)
+    """The options that its opener chose."""
 
     def member(self, player: str) -> Member | None:
         for member in self.members:
             if member.player.id == player:
                 return member
         return None
+
+
+@frozen
+class Clocks:
+    """In seconds. They run for the seats that are on turn."""
+
+    left: tuple[float, ...]
+    """For each seat's present turn, or else for its next. It is empty in a real-time game."""
+    banks: tuple[float, ...]
+    """For all of each seat's turns. It is empty if the match has no banks."""
+    timers: dict[str, float]
+    """Those that are public."""
 
 
 @frozen
@@ -53,7 +71,7 @@ class Scene:
     playing: tuple[int, ...]
     on_turn: tuple[int, ...]
     history: tuple[Entry, ...]
-    """The line of play so far. Real-time games leave it to the journal."""
+    """The line of play, or its recent part in a very long match. A real-time game has none."""
     entries: int
     """How many the running match has in the journal."""
     lasting: tuple[Action, ...]
@@ -61,3 +79,4 @@ class Scene:
     time_left: float | None
     key: str | None
     """What opens an unlisted room."""
+    clocks: Clocks | None = None

@@ -17,6 +17,7 @@ class Outbox(Sink):
         self._journal = journal
         self.batch: list[Job] = []
         self._must_wait = self._is_muted = False
+        self._put_off = 0
         self._held: list[list[Job]] = []
 
     def mute(self) -> None:
@@ -38,11 +39,17 @@ class Outbox(Sink):
     def post(self, job: Callable[..., None], *args: Any) -> None:
         self.batch.append((job, args))
 
-    def send(self, first: Job | None = None) -> None:
-        """End the batch. A command's answer goes `first`, ahead of the events that it caused."""
-        batch, self.batch = self.batch, []
+    def send(self, first: Job | None = None, with_next: bool = False) -> None:
+        """End a piece of work. A command's answer goes `first`, ahead of the events that it caused.
+
+        `with_next` leaves it in the batch, to share the commit of whatever the room does next.
+        """
         if first is not None:
-            batch.insert(0, first)
+            self.batch.insert(self._put_off, first)
+        if with_next:
+            self._put_off = len(self.batch)
+            return
+        batch, self.batch, self._put_off = self.batch, [], 0
         if self._must_wait:
             self._must_wait = False
             self._held.append(batch)

@@ -13,12 +13,13 @@ class Policy(StrEnum):
     READY_UP = "ready-up"
     """A match starts when all are ready. When the host leaves, the next in line is host."""
     OPEN = "open"
-    """Anyone starts a match, and players may join while it runs."""
+    """Anyone starts a match, or it starts when all are ready. Players may join while it runs."""
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    starts: Literal["by host", "by anyone", "when full", "when ready"]
+    starts_when: Literal["full", "ready"] | None = None
+    started_by: Literal["host", "anyone"] | None = None
     host_may_stop: bool = False
     host_may_kick: bool = False
     closes_with_host: bool = False
@@ -32,9 +33,9 @@ class Behaviour:
 
 BEHAVIOURS = {
     Policy.HOSTED: Behaviour(
-        "by host", host_may_stop=True, host_may_kick=True, closes_with_host=True
+        started_by="host", host_may_stop=True, host_may_kick=True, closes_with_host=True
     ),
-    Policy.AUTOMATIC: Behaviour("when full", closes_after_match=True, pairs_players=True),
-    Policy.READY_UP: Behaviour("when ready", host_may_kick=True, keeps_waiting_seats=True),
-    Policy.OPEN: Behaviour("by anyone", takes_latecomers=True),
+    Policy.AUTOMATIC: Behaviour(starts_when="full", closes_after_match=True, pairs_players=True),
+    Policy.READY_UP: Behaviour(starts_when="ready", host_may_kick=True, keeps_waiting_seats=True),
+    Policy.OPEN: Behaviour(starts_when="ready", started_by="anyone", takes_latecomers=True),
 }

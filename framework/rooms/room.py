@@ -7,8 +7,10 @@ from typing import Any, Protocol
 
 from twisted.logger import Logger
 
-from gameserver.framework.match.match import Match, step_of
+from gameserver.framework.match.history import History
+from gameserver.framework.match.match import Match
 from gameserver.framework.match.recorder import Recorder
+from gameserver.framework.match.resuming import Rebuilt
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import RULES_FAILED, Code, Refusal, Refuse
 from gameserver.framework.rooms import commands, events
@@ -24,19 +26,17 @@ from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rooms.waiting_room import WaitingRoom
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
-from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
-from gameserver.framework.rules.referee import OutOfTurn, Referee
+from gameserver.framework.rules.referee import OutOfTurn
 from gameserver.framework.storage.records import RoomTerms, StoredMatch
 from gameserver.framework.text import storable
 from gameserver.framework.timing import Alarm
-from gameserver.framework.values import JsonObject, replace
+from gameserver.framework.values import replace
 
 WAITING_GRACE = 10
-MAX_TURNOVER = 10
-"""A seat is never reused in a match, so it has at most this many for each place in its room."""
 
 log = Logger(namespace="gameserver")
 
@@ -79,6 +79,7 @@ class Room:
         self._questions: Questions | None = None
         self._reservation: Reservation | None = None
         self._countdown: Alarm | None = None
+        self._awaits_tick = False
         self._graces: dict[str, Alarm] = {}
         self._info = RoomInfo(
             number,
@@ -87,9 +88,11 @@ class Room:
             venue.policy,
             listed=key is None,
             capacity=venue.capacity,
-            move_time=venue.settings.move_time,
+            move_time=venue.time_control.first_turn or 0.0,
             members=(),
             match=None,
+            time_control=venue.time_control,
+            choices=venue.choices,
         )
 
     @property
@@ -118,7 +121,8 @@ class Room:
         while self._match is not None and (self._match.news or self._match.outcome):
             self._attempt(self._follow_match)
         self._start_clock()
-        self._outbox.send(None if reply is None else (reply, (answer,)))
+        awaits_tick, self._awaits_tick = self._awaits_tick and self._match is not None, False
+        self._outbox.send(None if reply is None else (reply, (answer,)), awaits_tick)
 
     def _attempt(self, work: Callable[[], object]) -> object:
         """Do the work. If it fails, give the refusal that says so."""
@@ -145,7 +149,7 @@ class Room:
             return
         news, match.news, self._questions = match.news, [], None
         for each in news:
-            self._broadcaster.report(self.info, match.referee, each)
+            self._broadcaster.report(self.info, match, each)
         if match.outcome is not None:
             self._conclude(match, match.outcome)
 
@@ -189,8 +193,8 @@ class Room:
                 self._say(member, command)
             case commands.Ready():
                 self._ready(member)
-            case commands.Start():
-                self._start_on_request(member)
+            case commands.Start(replaces):
+                self._start_on_request(member, replaces)
             case commands.Stop():
                 self._require_host(member, self._behaviour.host_may_stop)
                 self._running().end(Outcome(Reason.STOPPED))
@@ -208,10 +212,11 @@ class Room:
             self._require_host(member)
         if self._match is not None:
             entry = self._match.play(_seat(member), command.actions, command.whole_turn)
+            self._awaits_tick = rules.is_world and not (entry.transient or self._match.is_paused)
         else:
             referee = self._waiting.referee(self._roster.by_id)
             entry = referee.play(member.slot, command.actions)
-            self._broadcaster.report(self.info, referee, step_of(entry, None, referee.position))
+            self._broadcaster.waiting_action(self.info, referee, entry)
         self._waiting.remember(member.player.id, entry.actions)
 
     def _ask_undo(self, member: Member) -> None:
@@ -225,7 +230,12 @@ class Room:
         if len(command.text) > limit:
             raise Refuse(Code.INVALID, f"A chat message has {limit:,} characters at most.")
         said = events.Said(member, storable(command.text, limit), command.extra)
-        self.tell_players(said)
+        if self._match is None or not self.venue.rules.steers_chat:
+            self.tell_players(said)
+        elif hearers := guard.run(queries.hearers, self._match.referee.game, _seat(member)):
+            self._broadcaster.tell_players(self.info, said, {member.seat, *hearers})
+        else:
+            raise Refuse(Code.FORBIDDEN, "Nobody can hear you now.")
 
     def tell_players(self, event: Event) -> None:
         self._broadcaster.tell_players(self.info, event)
@@ -279,7 +289,11 @@ class Room:
 
     def admit(self, player: Player, connection: int) -> Scene:
         self._check_admission(player)
-        seat = self._match.admit(player) if self._match else None
+        seat = (
+            self._match.admit(player, [m.seat for m in self._roster.members])
+            if self._match
+            else None
+        )
         member = self._roster.add(player, connection, ready=self._starts_ready(player), seat=seat)
         self._registry.entered(player, self)
         self._tell(events.Joined(member))
@@ -320,8 +334,9 @@ class Room:
         is_waiting = self._match is None and self._behaviour.keeps_waiting_seats
         match = self._match if self._match and self._match.is_playing(member.seat) else None
         if match and is_our_fault and player.traits.resumes:
-            match.pause()
             self._keep_seat(member, grace)
+            if self._must_wait():
+                match.pause()
         elif match and is_our_fault:
             match.end(Outcome(Reason.INTERRUPTED))
             self._remove(member, Exit.LOST, cause)
@@ -358,7 +373,7 @@ class Room:
     def flush(self) -> None:
         """The server is stopping, so store what has been put off."""
         if self._match is not None:
-            self._match.flush()
+            self._match.save()
 
     def is_deserted(self) -> bool:
         return not any(member.present for member in self._roster.members)
@@ -379,8 +394,8 @@ class Room:
     def _check_admission(self, player: Player) -> None:
         if self._match is not None and not self._takes_latecomers:
             raise Refuse(Code.CONFLICT, "A match is running in that room.")
-        if self._match and len(self._match.info.players) >= MAX_TURNOVER * self.venue.capacity:
-            raise Refuse(Code.CONFLICT, "Too many have come and gone in that match.")
+        if self._info.choices and not player.traits.takes_choices:
+            raise Refuse(Code.CONFLICT, "That room has options that your client cannot be told.")
         if not self.is_joinable:
             raise Refuse(Code.CONFLICT, "That room is full.")
         if self._reservation is not None and not self.awaits(player):
@@ -464,29 +479,45 @@ class Room:
 
     # Starting and ending matches
 
-    def restore(self, stored: StoredMatch, players: Sequence[Player], referee: Referee) -> None:
+    def restore(self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt) -> None:
         """Take up a match from the journal. Its clocks stand still until its players are back."""
-        options = stored.opening.options
-        self._match = self._make_match(stored.summary.id, referee, players, options, stored.entries)
+        referee, entries = rebuilt.referee, stored.first + len(stored.entries)
+        recorder = Recorder(self._outbox, referee.rules, stored.summary.id, entries)
+        self._match = match = Match(
+            self,
+            self._services.time,
+            recorder,
+            referee,
+            rebuilt.history,
+            players,
+            stored.opening.options,
+            self.venue.settings.match_time,
+            rebuilt.at,
+        )
+        match.save()
         for seat in referee.position.playing:
             member = self._roster.add(players[seat], None, ready=False, seat=seat)
             self._registry.entered(member.player, self)
             self._keep_seat(member, self.venue.settings.reconnect_grace)
+        self._broadcaster.resumed(self.info, match)
 
     def _starts_ready(self, player: Player) -> bool:
-        return player.traits.always_ready or self._behaviour.starts != "when ready"
+        return player.traits.always_ready or self._behaviour.starts_when != "ready"
 
     def _ready(self, member: Member) -> None:
         if not member.ready and self._match is None:
             self._tell(events.Readied(self._roster.update(member, ready=True)))
             self._consider_starting()
 
-    def _start_on_request(self, member: Member) -> None:
-        if self._behaviour.starts != "by anyone":
-            self._require_host(member, self._behaviour.starts == "by host")
-        elif self._match and self._starter and self._starter.player.id not in self._roster.by_id:
-            self._match.time_up()  # whoever started it has left, so it gives way to a new one
+    def _start_on_request(self, member: Member, replaces: bool) -> None:
+        starter = self._starter
+        if self._behaviour.started_by != "anyone":
+            self._require_host(member, self._behaviour.started_by == "host")
+        elif replaces and self._match and starter and starter.player.id not in self._roster.by_id:
+            self._match.time_up()
             self._follow_match()
+        elif self._match and starter is None:
+            return  # it started by itself, when all were ready
         if self._match is not None:
             raise Refuse(Code.CONFLICT, "A match is running already.")
         if len(self._roster.members) < (needed := self.venue.rules.players[0]):
@@ -496,10 +527,12 @@ class Room:
     def _consider_starting(self) -> None:
         """The members have changed: count down afresh, if the policy starts a match now."""
         self._cancel_countdown()
-        members, starts = self._roster.members, self._behaviour.starts
-        is_due = (starts == "when full" and len(members) == self._info.capacity) or (
-            starts == "when ready" and len(members) in self.venue.rules.players
+        members, when = self._roster.members, self._behaviour.starts_when
+        is_due = (when == "full" and len(members) == self._info.capacity) or (
+            when == "ready" and len(members) in self.venue.rules.players
         )
+        if self._behaviour.started_by and all(each.player.traits.always_ready for each in members):
+            return  # none of them can say that it is ready, so one of them must ask
         if is_due and self._match is None and all(each.ready for each in members):
             self._count_down(self.venue.settings.countdown)
 
@@ -524,39 +557,43 @@ class Room:
         if reservation is not None:
             order.sort(key=lambda member: reservation.seat_of(member.player) or 0)
         referee = self._waiting.set_up_match(order)
-        opening = referee.opening()
+        opening, history = referee.opening(), History(referee)
         book = [
             referee.play(min(referee.position.on_turn, default=0), [action])
             for action in (reservation.opening if reservation else ())
         ]
-        players = [member.player for member in order]
-        match_id = self._registry.new_match_id(self.key is None)
-        match = self._make_match(match_id, referee, players, opening.options)
-        self._match, self._starter = match, by
+        self._match = match = Match(
+            self,
+            self._services.time,
+            Recorder(self._outbox, venue.rules, self._registry.new_match_id(self.key is None)),
+            referee,
+            history,
+            [member.player for member in order],
+            opening.options,
+            venue.settings.match_time,
+        )
+        self._starter = by
+        self._cancel_countdown()
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self._registry.changed(self)
-        name, is_reserved = self._info.name, reservation is not None
-        terms = RoomTerms(self.id, name, self.key, venue.name, venue.policy.value, is_reserved)
-        match.begin(terms, opening, book)
+        match.begin(self._terms(), opening, book)
         self._broadcaster.started(self.info, match, by)
 
-    def _make_match(
-        self,
-        match: str,
-        referee: Referee,
-        players: Sequence[Player],
-        options: JsonObject,
-        past: Sequence[Entry] = (),
-    ) -> Match:
-        recorder = Recorder(self._outbox, referee.rules, match, len(past))
-        settings = self.venue.settings
-        limits = settings.move_time, settings.match_time
-        return Match(self, self._services.time, recorder, referee, players, options, *limits, past)
+    def _terms(self) -> RoomTerms:
+        venue = self.venue
+        own = self.id, self._info.name, self.key, venue.name, venue.policy.value
+        return RoomTerms(*own, self._reservation is not None, venue.choices, venue.chosen_time)
 
     def _consider_resuming(self) -> None:
-        if self._match and self._match.is_paused and all(m.present for m in self._roster.members):
+        if self._match and self._match.is_paused and not self._must_wait():
             self._match.resume()
+
+    def _must_wait(self) -> bool:
+        """For players whom the server cut off. Where players come and go, the rest play on."""
+        if self._takes_latecomers:
+            return self.is_deserted()
+        return not all(member.present for member in self._roster.members)
 
     def _conclude(self, match: Match, outcome: Outcome) -> None:
         self._match = None

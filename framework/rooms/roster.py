@@ -1,5 +1,6 @@
 """Who is in a room, and on which connections they can be reached."""
 
+from collections.abc import Collection
 from itertools import count
 from typing import Any
 
@@ -19,7 +20,7 @@ class Roster:
         self.players_audience: tuple[int, ...] = ()
         self.watchers_audience: tuple[int, ...] = ()
         self.everyone: tuple[int, ...] = ()
-        self.sees_state = self.sees_grid = self._has_confirmers = False
+        self.sees_state = self._has_confirmers = False
         self._arrivals = count()
 
     @property
@@ -70,8 +71,11 @@ class Roster:
         self.everyone = tuple(reached.values())
         people = (*(member.player for member in self.members), *self.watchers.values())
         self.sees_state = any(each.traits.sees_state for each in people)
-        self.sees_grid = any(each.traits.sees_grid for each in people)
         self._has_confirmers = any(each.traits.confirms for each in people)
+
+    def reaching(self, seats: Collection[int | None]) -> tuple[int, ...]:
+        players = [member.player.id for member in self.members if member.seat in seats]
+        return tuple(self.connections[each] for each in players if each in self.connections)
 
     def confirming(self, seats: tuple[int, ...]) -> list[int]:
         """Those of these seats whose protocols acknowledge what they get."""

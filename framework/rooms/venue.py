@@ -1,13 +1,18 @@
 """The terms on which a listener opens rooms: a game, its options, a policy and time limits."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field, replace
 
-from pydantic import Field
+from pydantic import Field, ValidationError
+from pydantic_core import to_json
 
+from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.policies import BEHAVIOURS, Behaviour, Policy
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Seconds, SecondsOrZero, Settings
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import JsonObject
 
 
 class RoomSettings(Settings):
@@ -33,6 +38,40 @@ class Venue:
     options: Options
     policy: Policy
     settings: RoomSettings
+    choices: JsonObject = field(default_factory=dict)
+    """Those of its options that a player chose, where they differ from the listener's."""
+    chosen_time: TimeControl | None = None
+
+    @property
+    def time_control(self) -> TimeControl:
+        own = TimeControl(per_move=self.settings.move_time)
+        return (self.chosen_time or self.rules.game.time_control or own).or_else(own)
+
+    @property
+    def variant(self) -> str:
+        """Equal for venues whose players chose the same."""
+        if not self.choices and self.chosen_time is None:
+            return ""
+        times = [float(each or 0) for each in astuple(self.chosen_time)] if self.chosen_time else []
+        return to_json([sorted(self.choices.items()), times]).decode()
+
+    def choosing(self, choices: JsonObject, time_control: TimeControl | None) -> "Venue":
+        """With a player's own choices. Raises `Refuse` if they are not allowed."""
+        if time_control is not None and self.rules.is_realtime:
+            raise Refuse(Code.INVALID, "A real-time game has no clocks to set.")
+        options = _with_choices(self.options, choices) if choices else self.options
+        differing = {
+            name for name in choices if getattr(options, name) != getattr(self.options, name)
+        }
+        is_usual = (
+            time_control is None or time_control.or_else(self.time_control) == self.time_control
+        )
+        if not differing and is_usual:
+            return self
+        chosen = options.model_dump(mode="json", include=differing)
+        return replace(
+            self, options=options, choices=chosen, chosen_time=None if is_usual else time_control
+        )
 
     @property
     def behaviour(self) -> Behaviour:
@@ -45,7 +84,9 @@ class Venue:
 
     def pools_with(self, other: "Venue") -> bool:
         """Whether a player who asks for any room here may be given one of `other`'s."""
-        if self is other:
+        if self.variant != other.variant:
+            return False
+        if self.name == other.name:
             return True
         # Pairing spans listeners, so that players of different protocols meet.
         return (
@@ -54,3 +95,19 @@ class Venue:
             and self.rules is other.rules
             and self.options == other.options
         )
+
+
+def _with_choices(options: Options, choices: JsonObject) -> Options:
+    if closed := choices.keys() - set(options.open_to_players):
+        open_ones = ", ".join(options.open_to_players) or "none"
+        raise Refuse(
+            Code.INVALID, f"{min(closed)[:40]!r} is not yours to choose. These are: {open_ones}."
+        )
+    # One field at a time, since the operator's own, such as a folder of maps, cannot be read again.
+    chosen = options.model_copy()
+    try:
+        for name, value in choices.items():
+            chosen.__pydantic_validator__.validate_assignment(chosen, name, value)
+    except ValidationError as error:
+        raise Refuse(Code.INVALID, f"{first_problem(error)}.") from None
+    return chosen

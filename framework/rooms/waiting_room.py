@@ -50,6 +50,8 @@ class WaitingRoom:
         seats = {member.player.id: seat for seat, member in enumerate(order)}
         lasting = [(seats[player], action) for (player, _), action in self._lasting.items()]
         venue = self._venue
-        referee = Referee.start(venue.rules, venue.options, new_secret(), len(order), lasting)
+        referee = Referee.start(
+            venue.rules, venue.options, new_secret(), len(order), lasting, venue.time_control
+        )
         self._referee = None
         return referee

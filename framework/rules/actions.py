@@ -41,6 +41,7 @@ class ActionFlags:
     transient: bool | Callable[[Any], object] = False
     thin_by: tuple[str, ...] | None = None
     checks_first: bool = False
+    off_turn: bool = False
 
 
 @overload
@@ -55,6 +56,7 @@ def action(
     transient: bool | Callable[[Any], object] = ...,
     thin_by: tuple[str, ...] | None = ...,
     checks_first: bool = ...,
+    off_turn: bool = ...,
 ) -> Callable[[Rule], Rule]: ...
 def action(method: Any = None, /, **flags: Any) -> Any:
     """Mark a method `(self, turn, ...)` as something that a player may do."""

@@ -20,8 +20,6 @@ class Checkpoint:
         """Entries until the next. A large state has more, so that the cost per entry is flat."""
 
     def restore(self) -> Position:
-        fields, private = pickle.loads(self._state)
         game = copy.copy(self._marks.game)
-        game.__dict__.update(fields)
-        game.__pydantic_private__ = private
+        queries.fill(game, *pickle.loads(self._state))
         return self._marks.with_game(game)

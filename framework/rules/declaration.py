@@ -1,14 +1,20 @@
 """What a game class declares, read once and checked: all that the core and codecs know of it."""
 
+import hashlib
 import inspect
+import math
 import re
+import sys
 from functools import cached_property
+from pathlib import Path
 
 from gameserver.framework.rules.actions import Action, ActionFlags
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.rules.time_control import TimeControl
 
+WORLD_TICK_TIME = 0.25
 GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 
 
@@ -21,16 +27,23 @@ class Rules:
         self.players = _players(game)
         self.actions = _actions(game)
         self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
+        self.fingerprint = _fingerprint(game)
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
         self.takes_latecomers = game.on_join is not Game.on_join
+        self.handles_timeouts = game.on_timeout is not Game.on_timeout
+        self.has_timers = game.on_timer is not Game.on_timer
+        self.steers_chat = game.who_hears is not Game.who_hears
+        self.off_turn_actions = {name for name, spec in self.actions.items() if spec.is_off_turn}
         self.grid = next(
             (name for name, field in game.model_fields.items() if field.annotation is Grid), None
         )
         _check_the_rest(game)
         self.tick_time = float(game.tick_time or 0) or None
         self.match_time = float(game.match_time or 0) or None
+        self.is_world = self.is_realtime and (self.tick_time or math.inf) <= WORLD_TICK_TIME
+        """Whether its ticks come so often that inputs and views can wait for them."""
 
     def __deepcopy__(self, _memo: object) -> "Rules":
         return self  # it never changes
@@ -77,10 +90,24 @@ def _default_options(game: type[Game]) -> Options:
     options = game.model_fields["options"].default
     if not isinstance(options, Options):
         raise TypeError("its options need a default, as in options: MyOptions = MyOptions()")
+    if unknown := set(options.open_to_players) - type(options).model_fields.keys():
+        raise TypeError(f"open_to_players names {min(unknown)!r}, which is not an option")
     return options
 
 
+def _fingerprint(game: type[Game]) -> str:
+    """It changes with the rule's files, and with Python's version."""
+    modules = (
+        sys.modules.get(base.__module__) for base in game.__mro__[: game.__mro__.index(Game)]
+    )
+    files = [Path(getattr(module, "__file__", None) or "") for module in modules]
+    source = b"".join(file.read_bytes() for file in files if file.is_file())
+    return hashlib.sha256(repr(sys.version_info[:2]).encode() + source).hexdigest()[:16]
+
+
 def _check_the_rest(game: type[Game]) -> None:
+    if not isinstance(game.time_control, TimeControl | None):
+        raise TypeError("its time_control must be one, as in TimeControl(bank=300, increment=3)")
     if game.pace not in ("turns", "together", "realtime"):
         raise TypeError('its pace must be "turns", "together" or "realtime"')
     if type(game.version) is not int or not 0 <= game.version < 2**31:

@@ -1,7 +1,6 @@
 """A match's history: an opening, then entries. These shapes are the journal's format."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -9,7 +8,22 @@ from pydantic import Field, TypeAdapter
 
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.outcome import Reason
-from gameserver.framework.values import JsonObject, frozen
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.values import JsonObject, frozen, replace
+
+EDITION = 2
+"""Of the referee's own rules. A stored match is replayed by the edition that it was played by.
+
+In edition 1, sets kept Python's order, waiting and transient actions shared their chance with
+other steps, and a player who had dropped out could still win on points.
+"""
+
+
+@frozen
+class Timer:
+    name: str
+    due: int
+    is_public: bool
 
 
 @frozen
@@ -25,14 +39,20 @@ class Opening:
     used_chance: bool
     lasting: tuple[tuple[int, Action], ...] | None = None
     """Set if JSON cannot bring `state` back exactly. Then `setup` is run again, after these."""
+    edition: int = 1
+    time_control: TimeControl | None = None
+    timers: tuple[Timer, ...] = ()
+    is_turn_secret: bool = False
 
 
 # In every entry, `at` is milliseconds since the match began, less any that the server lost.
+# An undo takes that time back too. `ms` is how long the clock has run in the turn.
+# A `hidden` entry is one of which only its own seat may know, until the match is over.
 
 
 @frozen
 class Acted:
-    """A seat's actions, taken together. `ms` is how long its clock has run in this turn."""
+    """A seat's actions, taken together. If they are `secret`, others get the entry without them."""
 
     at: int
     seat: int
@@ -42,6 +62,7 @@ class Acted:
     transient: bool = False
     secret: bool = False
     kind: Literal["acted"] = "acted"
+    hidden: bool = False
 
 
 @frozen
@@ -85,6 +106,26 @@ class TimeUp:
 
 
 @frozen
+class TimedOut:
+    """A seat's clock ran out, in a game with `on_timeout`."""
+
+    at: int
+    seat: int
+    ms: int = 0
+    hidden: bool = False
+    kind: Literal["timed_out"] = "timed_out"
+
+
+@frozen
+class TimerFired:
+    at: int
+    name: str
+    ms: int = 0
+    hidden: bool = False
+    kind: Literal["timer"] = "timer"
+
+
+@frozen
 class Undone:
     """The last `count` actions that stood, transient ones aside, were taken back for `seat`."""
 
@@ -94,7 +135,7 @@ class Undone:
     kind: Literal["undone"] = "undone"
 
 
-Entry = Acted | Faulted | Arrived | Departed | Ticked | TimeUp | Undone
+Entry = Acted | Faulted | Arrived | Departed | Ticked | TimeUp | TimedOut | TimerFired | Undone
 
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 OPENING = TypeAdapter(Opening)
@@ -109,26 +150,37 @@ def dump_entry(entry: Entry) -> str:
 
 def standing(entries: Iterable[Entry]) -> list[Entry]:
     """The line of play that stands, once every undo has been carried out."""
-    line: dict[int, Entry] = {}
-    acted: list[int] = []
-    for number, entry in enumerate(entries):
+    line: list[Entry] = []
+    for entry in entries:
         if isinstance(entry, Undone):
-            count = entry.count
-            while count and acted:
-                count -= not getattr(line.pop(acted.pop()), "transient", False)
+            take_back(line, entry.count)
         else:
-            line[number] = entry
-            if isinstance(entry, Acted):
-                acted.append(number)
-    return list(line.values())
+            line.append(entry)
+    return line
+
+
+def take_back(line: list[Entry], count: int) -> int:
+    """Remove the last actions, and what time did since. Gives how many entries were before them."""
+    kept: list[Entry] = []
+    while count and line:
+        entry = line.pop()
+        if isinstance(entry, Acted):
+            count -= not entry.transient
+        elif isinstance(entry, Faulted | Arrived | Departed):
+            kept.append(entry)
+    untouched = len(line)
+    line += reversed(kept)
+    return untouched
 
 
 def visible(entry: Entry, seat: int | None) -> Entry | None:
     """What a seat, or with None the public, may know of an entry while the match runs."""
     match entry:
         case Acted(secret=True) if entry.seat != seat:
-            return replace(entry, actions=tuple(Action(each.name, {}) for each in entry.actions))
-        case Faulted(secret=True) if entry.seat != seat:
+            return None if entry.hidden else replace(entry, actions=())
+        case Faulted(secret=True) | TimedOut(hidden=True) if entry.seat != seat:
+            return None
+        case TimerFired(hidden=True):
             return None
     return entry
 

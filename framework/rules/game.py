@@ -1,13 +1,22 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
-from collections.abc import Iterable, Sequence
-from typing import ClassVar, Literal
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    PydanticSchemaGenerationError,
+)
+from pydantic_core import CoreSchema
 
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import Settings
 
@@ -16,6 +25,9 @@ Pace = Literal["turns", "together", "realtime"]
 
 class Options(Settings):
     """What an operator may set about a game. Give every field a default."""
+
+    open_to_players: ClassVar[Sequence[str]] = ()
+    """The fields that whoever opens a room may choose."""
 
 
 class Game(BaseModel):
@@ -32,10 +44,20 @@ class Game(BaseModel):
     """Seconds from one `on_tick` to the next."""
     match_time: ClassVar[float | None] = None
     """Seconds until `on_time_up`, unless the listener sets another limit."""
+    time_control: ClassVar[TimeControl | None] = None
+    """Unless the room has its own. With neither, each turn has the listener's `move_time`."""
     version: ClassVar[int] = 1
     """Stored with each match. Raise it when the same actions would play out differently."""
 
     options: Options = Field(default=Options(), exclude=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        try:
+            return handler(source)
+        except PydanticSchemaGenerationError as error:  # its own advice would not be storable
+            kind = str(error).partition(" for ")[2].partition(". Set")[0]
+            raise TypeError(f"the state cannot hold {kind}. {HINT}") from None
 
     def setup(self, table: Table) -> None:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""
@@ -52,12 +74,27 @@ class Game(BaseModel):
     def on_time_up(self, table: Table) -> None:
         """The match's time is over. Unless this ends it otherwise, it is a draw."""
 
+    def on_timeout(self, turn: Turn) -> None:
+        """A seat's clock has run out. It drops out, unless this plays for it instead."""
+        turn.is_dropping_out = True
+
+    def on_timer(self, table: Table, name: str) -> None:
+        """A timer from `table.set_timer` has run out."""
+
+    def team_of(self, seat: int) -> Hashable:
+        """Any value that the seats of one team share, or None for a seat that plays alone."""
+        return None
+
+    def who_hears(self, speaker: int) -> Iterable[int] | None:
+        """The seats that hear this seat's chat now. Without this hook, all do."""
+        return None
+
     def view(self, seat: int | None) -> object:
         """What a seat, or with None the public, may see. Defining it declares secrets."""
         return self
 
     def legal_actions(self, seat: int) -> Iterable[Action] | None:
-        """What this seat, which is on turn, may do. None has it derived from the signatures."""
+        """What this seat may do now. None has it derived from the signatures."""
         return None
 
     def drawing(self, seat: int | None) -> Drawing | None:

@@ -1,86 +1,155 @@
-"""A game's state together with the order of play, and how one call of a rule moves both on."""
+"""A game's state with its order of play and its clocks, and how one rule moves them all on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from gameserver.framework.rules import guard
-from gameserver.framework.rules.entries import Opening
+from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.rules.entries import EDITION, Opening, Timer
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.ranking import Ending, decide
+from gameserver.framework.rules.sets import fields_with_sets, sort_sets
+from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
+
+_BANK_AFTER_TIMEOUT: Final = 1000
+"""Milliseconds, so that seats which play on with empty banks do not time out in a tight loop."""
 
 
 @dataclass(slots=True)
 class Position:
-    """Everything but `game` is replaced and never changed in place, so copies may share it."""
+    """Everything but `game` is replaced and never changed in place, so copies may share it.
+
+    Times are in milliseconds of the match.
+    """
 
     game: Game
     seed: str
     seat_count: int
+    time_control: TimeControl
+    edition: int = EDITION
+    holds_sets: bool = False
     has_begun: bool = True
     playing: tuple[int, ...] = ()
+    dropped: tuple[int, ...] = ()  # those who left, resigned or ran out of time, in that order
     on_turn: tuple[int, ...] = ()
+    is_turn_secret: bool = False
     used_chance: bool = False
     outcome: Outcome | None = None
     step: int = 0  # rules run so far, transient actions aside
+    transient_draws: int = 0
     turns: int = 0  # times that the turn has passed
+    now: int = 0
+    turn_began: int = 0
+    last_tick: int = 0
+    banks: tuple[int, ...] = ()
+    timers: tuple[Timer, ...] = ()  # the soonest first
 
     @classmethod
-    def opened(cls, game: Game, opening: Opening) -> Self:
-        return cls(
-            game,
-            opening.seed,
-            opening.seat_count,
-            playing=opening.playing,
-            on_turn=opening.on_turn,
-            used_chance=opening.used_chance,
-        )
+    def new(
+        cls, game: Game, seed: str, seat_count: int, time_control: TimeControl, edition: int
+    ) -> Self:
+        kind = type(game)
+        holds_sets = edition > 1 and bool(fields_with_sets(kind) or kind.__private_attributes__)
+        position = cls(game, seed, seat_count, time_control, edition, holds_sets, False)
+        position._sort_sets()
+        return position
 
     def with_game(self, game: Game) -> "Position":
         return Position(
             game,
             self.seed,
             self.seat_count,
+            self.time_control,
+            self.edition,
+            self.holds_sets,
             self.has_begun,
             self.playing,
+            self.dropped,
             self.on_turn,
+            self.is_turn_secret,
             self.used_chance,
             self.outcome,
             self.step,
+            self.transient_draws,
             self.turns,
+            self.now,
+            self.turn_began,
+            self.last_tick,
+            self.banks,
+            self.timers,
         )
 
+    # What can be read
+
+    def on_turn_for(self, seat: int | None) -> tuple[int, ...]:
+        """Who is on turn, as far as this seat, or with None the public, may know."""
+        if not self.is_turn_secret:
+            return self.on_turn
+        return (seat,) if seat is not None and seat in self.on_turn else ()
+
+    def allowance(self, seat: int) -> float:
+        """The seconds that this seat has for its present turn, or else for its next."""
+        per_move = self.time_control.per_move
+        if not self.banks:
+            return float(per_move or 0)
+        bank = self.banks[seat] / 1000
+        return bank if per_move is None else min(bank, float(per_move))
+
+    def chance(self, is_transient: bool) -> str:
+        """The seed for the rule that is running."""
+        if self.edition > 1 and not self.has_begun:
+            return f"{self.seed}/waiting/{self.step}"
+        if self.edition > 1 and is_transient:
+            return f"{self.seed}/{self.step}/{self.transient_draws}"
+        return f"{self.seed}/{self.step}"
+
+    # The rules that can be run
+
+    def open(self, opening: Opening) -> None:
+        """Stand as after `setup`, without running it."""
+        self._seat_everyone()
+        self.playing, self.on_turn, self.timers = opening.playing, opening.on_turn, opening.timers
+        self.used_chance, self.is_turn_secret = opening.used_chance, opening.is_turn_secret
+
     def begin(self) -> None:
-        self.has_begun = True
-        self.playing = tuple(range(self.seat_count))
+        self._seat_everyone()
         self.on_turn = (0,) if self.game.pace == "turns" else self.playing
-        table = Table(self.seat_count, self.playing, self.seed, -1)
+        self.step = -1
+        table = Table(self)
         guard.run_refusable(self.game.setup, (table,))
         self._settle(table)
-        self.step = self.turns = 0
+        self.turns = 0
         if self.outcome is not None:
             raise RuleError("setup ended the match before it began")
 
     def act(
-        self, seat: int, rule: Callable[..., None], arguments: dict[str, Any], transient: bool
+        self, seat: int, spec: ActionSpec, arguments: dict[str, Any], transient: bool, ms: int
     ) -> bool:
         """Run an action, and say whether it ended the seat's turn."""
         turn = self._turn(seat)
-        guard.run_refusable(rule, (self.game, turn), arguments)
         if transient or not self.has_begun:
-            if turn.outcome or turn.next_seats or turn.is_kept or turn.playing != self.playing:
-                raise RuleError(f"{rule.__name__} is transient or early, so it cannot steer play")
+            self._act_aside(turn, spec, arguments)
             return True
+        guard.run_refusable(spec.rule, (self.game, turn), arguments)
         is_kept = turn.is_kept and turn.next_seats is None and seat in turn.playing
-        self._settle(turn, done=None if is_kept else seat)
-        return not is_kept or self.outcome is not None
+        is_done = not is_kept and not spec.is_off_turn
+        self._settle(turn, ms, seat if is_done else None, is_shown=spec.is_public)
+        return is_done or self.outcome is not None
 
-    def arrive(self) -> None:
-        seat = self.seat_count
-        self.seat_count += 1
-        self.playing = (*self.playing, seat)
+    def arrive(self, seat: int) -> None:
+        """A new seat, or one that an earlier player has left."""
+        if seat > self.seat_count or seat in self.playing:
+            raise IllegalMove(f"Seat {seat} is not free.")
+        self.seat_count = max(self.seat_count, seat + 1)
+        self.playing = tuple(sorted((*self.playing, seat)))
+        self.dropped = tuple(each for each in self.dropped if each != seat)
+        if self.banks:
+            self.banks = (*self.banks[:seat], self._full_bank(), *self.banks[seat + 1 :])
         turn = self._turn(seat)
         guard.run_refusable(self.game.on_join, (turn,))
         self._settle(turn)
@@ -88,58 +157,168 @@ class Position:
     def depart(self, seat: int, cause: Reason) -> None:
         turn = self._turn(seat)
         turn.eliminate(seat)
+        self.dropped = (*self.dropped, seat)
         guard.run(self.game.on_leave, turn)
         self._settle(turn, cause=cause)
 
-    def run_hook(self, hook: Callable[[Table], None], otherwise: Outcome | None = None) -> None:
-        table = Table(self.seat_count, self.playing, self.seed, self.step)
-        guard.run(hook, table)
-        table.outcome = table.outcome or otherwise
+    def time_out(self, seat: int, ms: int) -> None:
+        if seat not in self.on_turn:
+            raise IllegalMove("That seat's clock is not running.")
+        turn = self._turn(seat)
+        guard.run(self.game.on_timeout, turn)
+        if turn.is_dropping_out:
+            self.depart(seat, Reason.TIMEOUT)
+            return
+        self._settle(turn, ms, seat)
+        if self.banks and self.banks[seat] < _BANK_AFTER_TIMEOUT:
+            self.banks = (*self.banks[:seat], _BANK_AFTER_TIMEOUT, *self.banks[seat + 1 :])
+
+    def fire(self, name: str, ms: int) -> None:
+        others = tuple(each for each in self.timers if each.name != name)
+        if len(others) == len(self.timers):
+            raise IllegalMove("No such timer is set.")
+        self.timers = others
+        table = Table(self)
+        guard.run(self.game.on_timer, table, name)
+        self._settle(table, ms)
+
+    def tick(self) -> None:
+        self.last_tick = self.now
+        self._settle(self._run_hook(self.game.on_tick))
+
+    def time_up(self) -> None:
+        table = self._run_hook(self.game.on_time_up)
+        table.ending = table.ending or Ending(Reason.TIME_UP, "draw", table.playing)
         self._settle(table)
 
+    def _run_hook(self, hook: Callable[[Table], None]) -> Table:
+        table = Table(self)
+        guard.run(hook, table)
+        return table
+
+    def _act_aside(self, turn: Turn, spec: ActionSpec, arguments: dict[str, Any]) -> None:
+        """A transient action, or one before the match."""
+        turn.is_transient = True
+        guard.run_refusable(spec.rule, (self.game, turn), arguments)
+        steers = turn.ending or turn.is_kept or turn.playing != self.playing
+        if steers or turn.next_seats is not None or turn.timers is not None:
+            raise RuleError(f"{spec.name} is transient or early, so it cannot steer play")
+        if self.has_begun:
+            self.transient_draws += int(turn.used_chance)
+        elif self.edition > 1:
+            self.step += 1
+        self._sort_sets()
+
     def _turn(self, seat: int) -> Turn:
-        turn = Turn(self.seat_count, self.playing, self.seed, self.step)
+        turn = Turn(self)
         turn.seat = seat
         return turn
 
-    def _settle(self, table: Table, done: int | None = None, cause: Reason | None = None) -> None:
+    def _seat_everyone(self) -> None:
+        self.has_begun = True
+        self.playing = tuple(range(self.seat_count))
+        if self.time_control.bank and self.game.pace != "realtime":
+            self.banks = (self._full_bank(),) * self.seat_count
+
+    def _full_bank(self) -> int:
+        return round((self.time_control.bank or 0) * 1000)
+
+    def _sort_sets(self) -> None:
+        if self.holds_sets:
+            guard.run(sort_sets, self.game, {})
+
+    # What follows from a rule
+
+    def _settle(
+        self,
+        table: Table,
+        ms: int = 0,
+        done: int | None = None,
+        cause: Reason | None = None,
+        is_shown: bool = False,
+    ) -> None:
         """Carry out what a rule asked of the table. `done` is the seat whose turn it ended."""
         self.step += 1
+        self._sort_sets()
         self.used_chance = self.used_chance or table.used_chance
+        if (timers := table.timers) is not None:
+            self.timers = timers
         before, self.playing = self.playing, table.playing
-        someone_is_out = len(self.playing) < len(before)
-        self.outcome = table.outcome or (self._last_standing(cause) if someone_is_out else None)
-        if self.outcome is not None:
-            self.on_turn = ()
+        ending = table.ending
+        if ending is None and len(self.playing) < len(before):
+            ending = self._last_standing(cause)
+        if ending is not None:
+            self._end(ending)
         elif (pace := self.game.pace) == "realtime":
             self.on_turn = self.playing
         else:
-            self._pass_turn(pace, table.next_seats, done)
+            were_on_turn, was_secret, turns = self.on_turn, self.is_turn_secret, self.turns
+            self._pass_turn(pace, table, done)
+            # Others would see a bank shrink, so a turn that they know nothing of is free.
+            if self.banks and (not was_secret or is_shown):
+                is_over = self.turns != turns and not was_secret
+                self._charge([s for s in were_on_turn if s == done or is_over], ms, done)
 
-    def _last_standing(self, cause: Reason | None) -> Outcome | None:
+    def _charge(self, seats: list[int], ms: int, done: int | None) -> None:
+        banks = list(self.banks)
+        for seat in seats:
+            increment = round(self.time_control.increment * 1000) if seat == done else 0
+            banks[seat] = max(0, banks[seat] - ms) + increment
+        self.banks = tuple(banks)
+
+    def _teams(self) -> list[Hashable]:
+        """A seat that has no team is one by itself."""
+        teams = [guard.run(_team, self.game, seat) for seat in range(self.seat_count)]
+        return [(True, seat) if team is None else (False, team) for seat, team in enumerate(teams)]
+
+    def _last_standing(self, cause: Reason | None) -> Ending | None:
         if not self.playing:
-            return Outcome(Reason.ABANDONED if cause else Reason.LOSS)
-        seats = self.game.seats
-        goes_on_alone = cause and isinstance(seats, range) and 1 in seats
-        if len(self.playing) == 1 and not goes_on_alone:
-            return Outcome(cause or Reason.WIN, self.playing[0])
+            return Ending(Reason.ABANDONED if cause else Reason.LOSS, "loss")
+        seats, teams = self.game.seats, self._teams()
+        if cause and isinstance(seats, range) and 1 in seats:  # the game can be played alone
+            return None
+        if len(set(teams)) == 1:  # they all play together, and have nobody to outlast
+            return Ending(cause, "loss") if cause and len(self.playing) == 1 else None
+        if len({teams[seat] for seat in self.playing}) == 1:
+            return Ending(cause or Reason.WIN, "win", self.playing)
         return None
 
-    def _pass_turn(self, pace: str, chosen: tuple[int, ...] | None, done: int | None) -> None:
-        playing = self.playing
+    def _end(self, ending: Ending) -> None:
+        self.on_turn, self.timers, self.is_turn_secret = (), (), False
+        if ending.reason is Reason.ABANDONED:
+            self.outcome = Outcome(ending.reason)
+            return
+        counts_all = self.edition == 1 and ending.scores is not None
+        self.outcome = decide(ending, self._teams(), () if counts_all else self.dropped)
+
+    def _pass_turn(self, pace: str, table: Table, done: int | None) -> None:
+        playing, chosen = self.playing, table.next_seats
         if chosen is None:
             due = [seat for seat in self.on_turn if seat != done and seat in playing]
-            if due:
+            if due or not self.on_turn:  # some have yet to move, or the game waits for nobody
                 self.on_turn = tuple(due)
                 return
             last = self.on_turn[-1] if done is None else done
         else:
             due = [seat for seat in chosen if seat in playing]
-            last = chosen[-1]
+            last = chosen[-1] if chosen else -1
         self.turns += 1
-        if due:
+        self.turn_began = self.now
+        self.is_turn_secret = False
+        if chosen is not None and (due or not chosen):
             self.on_turn = tuple(due)
+            self.is_turn_secret = not table.is_passed_openly and _has_secrets(self.game)
         elif pace == "together":
             self.on_turn = playing
         else:
             self.on_turn = (next((seat for seat in playing if seat > last), playing[0]),)
+
+
+def _team(game: Game, seat: int) -> Hashable:
+    team = game.team_of(seat)
+    hash(team)  # so that a list is the game's fault
+    return team
+
+
+def _has_secrets(game: Game) -> bool:
+    return type(game).view is not Game.view

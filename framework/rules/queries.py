@@ -3,25 +3,47 @@
 Compiled code holds a value to its annotation, so whatever an author returns passes through here.
 """
 
+import json
+from copy import deepcopy
 from typing import Any
 
-from pydantic_core import from_json, to_json, to_jsonable_python
+from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
-from gameserver.framework.rules import guard
+from gameserver.framework.rules import exact, guard
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import DRAWING, Drawing, draw_grid
-from gameserver.framework.rules.entries import (
-    Opening,
-)
+from gameserver.framework.rules.entries import Opening
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.values import Json
 
 
+def new_game(rules: Rules, options: Options) -> Game:
+    """It shares nothing with other matches, which a rule could otherwise change."""
+    game = rules.game(options=options.model_copy(deep=True))
+    for name, field in rules.game.model_fields.items():
+        if vars(game)[name] is field.default:  # pydantic takes whatever has a hash for immutable
+            vars(game)[name] = deepcopy(field.default)
+    return game
+
+
 def dump(game: Game) -> Json:
-    return game.model_dump(mode="json", exclude={"options"})
+    try:
+        return game.model_dump(mode="json", exclude={"options"}, polymorphic_serialization=True)
+    except PydanticSerializationError as error:
+        names = [name for name in type(game).model_fields if not _can_dump(game, name)]
+        raise TypeError(f"{', '.join(names)} cannot be stored: {error}. {HINT}") from error
+
+
+def _can_dump(game: Game, field: str) -> bool:
+    try:
+        game.model_dump(mode="json", include={field}, warnings=False)
+    except PydanticSerializationError:
+        return False
+    return True
 
 
 def load(rules: Rules, state: Json, options: Options) -> Game:
@@ -30,11 +52,15 @@ def load(rules: Rules, state: Json, options: Options) -> Game:
 
 
 def restores(rules: Rules, opening: Opening, game: Game) -> bool:
+    """Whether the state comes back from the opening's JSON, or else `setup` must be run again."""
     try:
-        twin = guard.run(
-            load, rules, from_json(to_json(opening.state, inf_nan_mode="null")), game.options
-        )
-        return guard.run(lambda: contents(twin) == contents(game))
+        state = from_json(to_json(opening.state, inf_nan_mode="null"))
+        twin = guard.run(load, rules, state, game.options)
+        if (written := exact_state(game)) and json.dumps(written) == json.dumps(exact_state(twin)):
+            return True
+        # Without all of its options, `setup` would do something else.
+        can_set_up = not any(each.exclude for each in type(game.options).model_fields.values())
+        return not can_set_up and guard.run(lambda: contents(twin) == contents(game))
     except RuleError:
         return False
 
@@ -43,13 +69,37 @@ def contents(game: Game) -> tuple[dict[str, Any], dict[str, Any] | None]:
     return {k: v for k, v in vars(game).items() if k != "options"}, game.__pydantic_private__
 
 
-def view(game: Game, seat: int | None) -> Json:
+def fill(game: Game, fields: dict[str, Any], private: dict[str, Any] | None) -> None:
+    """The reverse of `contents`."""
+    game.__dict__.update(fields)
+    game.__pydantic_private__ = private
+
+
+def exact_state(game: Game) -> Json:
+    """None if the state cannot be written exactly."""
+    try:
+        return exact.Writer(exact.classes_of(type(game))).write(contents(game))
+    except (exact.Inexact, RecursionError):
+        return None
+
+
+def check_view(game: Game, seat: int | None) -> None:
+    """Have pydantic dump it, which warns of a value that does not fit its field's type."""
     seen = game.view(seat)
-    return dump(seen) if isinstance(seen, Game) else to_jsonable_python(seen)
+    dump(seen) if isinstance(seen, Game) else to_jsonable_python(seen)
+
+
+def hearers(game: Game, speaker: int) -> set[int]:
+    return {int(seat) for seat in game.who_hears(speaker) or ()}
 
 
 def drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
     seen: Any = game.view(seat)
+    if not hasattr(seen, "drawing") and rules.game.drawing is not Game.drawing:
+        raise TypeError(
+            f"view gives a {type(seen).__name__}, which has no drawing method."
+            " Have it give self.model_copy(update={...})"
+        )
     drawn = seen.drawing(seat) if hasattr(seen, "drawing") else None
     if drawn is None and isinstance(grid := getattr(seen, rules.grid or "", None), Grid):
         return draw_grid(grid, list(rules.actions.values()))

@@ -9,26 +9,33 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules import guard, queries
+from pydantic_core import from_json, to_json
+
+from gameserver.framework.rules import guard, queries, snapshots
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import (
+    EDITION,
     Acted,
     Arrived,
     Departed,
     Entry,
+    Faulted,
     Opening,
     Ticked,
+    TimedOut,
+    TimerFired,
     TimeUp,
     standing,
 )
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.guard import RuleError
-from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.rules.time_control import DEFAULT_TIME_CONTROL, TimeControl
+from gameserver.framework.rules.views import Views
 from gameserver.framework.values import Json
 
 Lasting = tuple[tuple[int, Action], ...]
@@ -46,20 +53,19 @@ class Referee:
         rules: Rules,
         position: Position,
         lasting: Lasting = (),
-        origin: Checkpoint | None = None,
+        checkpoint: Checkpoint | None = None,
     ) -> None:
+        """A `checkpoint` is of this very position."""
         self.rules = rules
-        self._lasting = lasting
         self.position = position
-        self._origin = self._checkpoint = origin or Checkpoint(position)
+        self._lasting = lasting
+        self._checkpoint = checkpoint or Checkpoint(position)
         self._since: list[Entry] = []
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
         """For a room that waits: only actions marked for that time are taken."""
-        # A copy, since a rule that deals from a list in its options must not reach other rooms.
-        game = guard.run(lambda: rules.game(options=options.model_copy(deep=True)))
-        return cls(rules, Position(game, seed, rules.players[-1], has_begun=False))
+        return cls(rules, _new_position(rules, options, seed, rules.players[-1], None, EDITION))
 
     @classmethod
     def start(
@@ -69,22 +75,44 @@ class Referee:
         seed: str,
         seat_count: int,
         lasting: Iterable[tuple[int, Action]] = (),
+        time_control: TimeControl | None = None,
+        edition: int = EDITION,
     ) -> Self:
         """Set up a match, after the lasting actions that its players took while they waited."""
-        referee = cls.waiting(rules, options, seed)
-        referee.position.seat_count = seat_count
-        referee.take_lasting(lasting := tuple(lasting))
-        referee.position.begin()
-        return cls(rules, referee.position, lasting)
+        position = _new_position(rules, options, seed, seat_count, time_control, edition)
+        if taken := tuple(lasting):
+            referee = cls(rules, position)
+            referee.take_lasting(taken)
+            position = referee.position
+        position.begin()
+        return cls(rules, position, taken)
 
     @classmethod
-    def replay(cls, rules: Rules, opening: Opening, entries: Iterable[Entry] = ()) -> Self:
+    def replay(
+        cls,
+        rules: Rules,
+        opening: Opening,
+        entries: Iterable[Entry] = (),
+        snapshot: str | None = None,
+    ) -> Self:
+        """With a snapshot, the entries are those that came after it."""
         options = guard.run(type(rules.default_options).model_validate, opening.options)
+        terms = opening.seed, opening.seat_count
+        time_control = opening.time_control or DEFAULT_TIME_CONTROL
         if opening.lasting is None:
             game = guard.run(queries.load, rules, opening.state, options)
-            referee = cls(rules, Position.opened(game, opening))
+            position = Position.new(game, *terms, time_control, opening.edition)
+            position.open(opening)
         else:
-            referee = cls.start(rules, options, opening.seed, opening.seat_count, opening.lasting)
+            again = cls.start(
+                rules, options, *terms, opening.lasting, time_control, opening.edition
+            )
+            if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
+                raise RuleError("setup no longer gives the position that the match began with")
+            position = again.position
+        if snapshot is not None:
+            snapshots.load(snapshot, position)
+        referee = cls(rules, position)
         for entry in standing(entries):
             referee.apply(entry)
         return referee
@@ -104,6 +132,11 @@ class Referee:
             position.playing,
             position.on_turn,
             position.used_chance,
+            None,
+            position.edition,
+            position.time_control,
+            position.timers,
+            position.is_turn_secret,
         )
         return (
             opening
@@ -120,9 +153,9 @@ class Referee:
         """All of the state, secrets included."""
         return guard.run(queries.dump, self.game)
 
-    def view(self, seat: int | None) -> Json:
+    def view(self, seat: int | None, views: Views | None = None) -> Json:
         """The one filter: what this seat, or with None the public, may see of the state."""
-        return guard.run(queries.view, self.game, seat)
+        return guard.run((views or Views()).of, self.game, seat)
 
     def drawing(self, seat: int | None) -> Drawing | None:
         return guard.run(queries.drawing, self.rules, self.game, seat)
@@ -140,6 +173,11 @@ class Referee:
         if not actions:
             self._check_turn(seat)
             raise IllegalMove("A move needs at least one step.")
+        position = self.position
+        before, is_open = position.now, seat in position.on_turn_for(None)
+        if position.is_turn_secret and seat not in position.on_turn:
+            ms = 0  # it would tell when the secret turn began
+        position.now = max(before, at)
         taken: list[Action] = []
         touched = secret = ends_turn = False
         transient = True
@@ -152,21 +190,22 @@ class Referee:
                 transient = transient and self._is_transient(spec)
                 secret = secret or (not spec.is_public and self.rules.has_secrets)
                 touched = touched or not spec.checks_first
-                ends_turn = self.position.act(seat, spec.rule, arguments, transient)
+                ends_turn = position.act(seat, spec, arguments, transient, ms)
                 taken.append(checked)
                 touched = True
             if whole_turn and not ends_turn:
                 taken.pop()
                 raise IllegalMove("The turn is not over: another step must follow it.")
         except IllegalMove as refusal:
-            refusal.step = len(taken)
+            refusal.step, position.now = len(taken), before
             if touched:
                 self._rebuild()
             raise
         except RuleError:
             self._rebuild()
             raise
-        entry = Acted(at, seat, tuple(taken), ms, ends_turn, transient, secret)
+        hidden = secret and not is_open
+        entry = Acted(at, seat, tuple(taken), ms, ends_turn, transient, secret, "acted", hidden)
         self._remember(entry)
         return entry
 
@@ -181,30 +220,49 @@ class Referee:
 
     def legal_actions(self, seat: int) -> list[Action] | None:
         """What the seat may do now, or None if the game cannot say."""
-        candidates = self.candidates(seat)
-        if candidates is not self.rules.candidates or candidates is None:
+        if (listed := self.listed_actions(seat)) is not None:
+            return listed
+        if not (candidates := self.candidates(seat)):
             return candidates
         self._take_checkpoint()
         return [action for action in candidates if self._allows(seat, action)]
 
+    def listed_actions(self, seat: int) -> list[Action] | None:
+        """What the game's own `legal_actions` says."""
+        if not self._may_act(seat):
+            return []
+        return self._timely(seat, guard.run(queries.listed_actions, self.game, seat))
+
     def candidates(self, seat: int) -> list[Action] | None:
         """The legal actions if the game lists them, or else all that its signatures allow."""
-        if seat not in self.position.on_turn:
-            return []
-        listed = guard.run(queries.listed_actions, self.game, seat)
-        return self.rules.candidates if listed is None else listed
+        listed = self.listed_actions(seat)
+        return self._timely(seat, self.rules.candidates) if listed is None else listed
 
-    def rewound(self, history: Iterable[Entry]) -> "Referee":
-        """The match as its whole history leaves it, once every undo in that is carried out."""
-        twin = self._twin(self._origin)
-        for entry in standing(history):
+    def _may_act(self, seat: int) -> bool:
+        position = self.position
+        is_open = bool(self.rules.off_turn_actions) and position.outcome is None
+        return seat in (position.playing if is_open else position.on_turn)
+
+    def _timely(self, seat: int, actions: list[Action] | None) -> list[Action] | None:
+        if actions is None or seat in self.position.on_turn:
+            return actions
+        off_turn = self.rules.off_turn_actions
+        return [each for each in actions if getattr(each, "name", None) in off_turn]
+
+    def checkpoint(self) -> Checkpoint:
+        """Of the position as it stands."""
+        if self._since:
+            self._take_checkpoint()
+        return self._checkpoint
+
+    def from_checkpoint(self, checkpoint: Checkpoint, line: Iterable[Entry] = ()) -> "Referee":
+        twin = Referee(self.rules, checkpoint.restore(), self._lasting, checkpoint)
+        for entry in line:
             twin.apply(entry)
         return twin
 
     def copy(self) -> "Referee":
-        if self._since:
-            self._take_checkpoint()
-        return self._twin(self._checkpoint)
+        return self.from_checkpoint(self.checkpoint())
 
     def __deepcopy__(self, _memo: object) -> "Referee":
         return self.copy()
@@ -212,7 +270,7 @@ class Referee:
     def _allows(self, seat: int, action: Action) -> bool:
         spec = self.rules.actions[action.name]
         try:
-            self._checkpoint.restore().act(seat, spec.rule, spec.bind(action.args)[0], False)
+            self._checkpoint.restore().act(seat, spec, spec.bind(action.args)[0], False, 0)
         except IllegalMove:
             return False
         return True
@@ -224,15 +282,15 @@ class Referee:
         if self.position.has_begun:
             if not spec.is_for_play:
                 raise OutOfTurn("That is only possible between matches.")
-            self._check_turn(seat)
+            self._check_turn(seat, spec.is_off_turn)
         elif not spec.is_for_waiting:
             raise OutOfTurn("No match is running.")
         return spec
 
-    def _check_turn(self, seat: int) -> None:
+    def _check_turn(self, seat: int, is_off_turn: bool = False) -> None:
         if self.position.outcome is not None:
             raise OutOfTurn("The match is over.")
-        if seat not in self.position.on_turn:
+        if seat not in (self.position.playing if is_off_turn else self.position.on_turn):
             raise OutOfTurn("It is not your turn.")
 
     def _is_transient(self, spec: ActionSpec) -> bool:
@@ -241,24 +299,30 @@ class Referee:
 
     def _redo(self, entry: Entry) -> None:
         position = self.position
+        if entry.at > position.now and not isinstance(entry, Faulted):
+            position.now = entry.at
         match entry:
             case Acted():
                 self._redo_actions(entry)
             case Arrived():
-                position.arrive()
+                position.arrive(entry.seat)
             case Departed():
                 position.depart(entry.seat, entry.cause)
             case Ticked():
-                position.run_hook(position.game.on_tick)
+                position.tick()
             case TimeUp():
-                position.run_hook(position.game.on_time_up, Outcome(Reason.TIME_UP))
+                position.time_up()
+            case TimedOut():
+                position.time_out(entry.seat, entry.ms)
+            case TimerFired():
+                position.fire(entry.name, entry.ms)
 
     def _redo_actions(self, entry: Acted) -> None:
         ends_turn = entry.ends_turn
         for action in entry.actions:
             spec = self._admit(entry.seat, action.name)
             arguments, _ = spec.bind(action.args)
-            ends_turn = self.position.act(entry.seat, spec.rule, arguments, entry.transient)
+            ends_turn = self.position.act(entry.seat, spec, arguments, entry.transient, entry.ms)
         if ends_turn != entry.ends_turn:
             raise IllegalMove(
                 "The turn ends there." if ends_turn else "The turn does not end there."
@@ -272,11 +336,6 @@ class Referee:
     def _take_checkpoint(self) -> None:
         self._checkpoint, self._since = Checkpoint(self.position), []
 
-    def _twin(self, checkpoint: Checkpoint) -> "Referee":
-        twin = Referee(self.rules, checkpoint.restore(), self._lasting, checkpoint)
-        twin._origin = self._origin
-        return twin
-
     def _rebuild(self) -> None:
         self.position = self._checkpoint.restore()
         if self._since:
@@ -286,3 +345,22 @@ class Referee:
             except IllegalMove as refusal:
                 raise RuleError(f"a move that was legal no longer is: {refusal}") from refusal
             self._take_checkpoint()
+
+
+def _new_position(
+    rules: Rules,
+    options: Options,
+    seed: str,
+    seat_count: int,
+    time_control: TimeControl | None,
+    edition: int,
+) -> Position:
+    game = guard.run(queries.new_game, rules, options)
+    control = time_control or rules.game.time_control or DEFAULT_TIME_CONTROL
+    return Position.new(game, seed, seat_count, control.or_else(DEFAULT_TIME_CONTROL), edition)
+
+
+def _is_same_json(a: Json, b: Json) -> bool:
+    return bool(
+        from_json(to_json(a, inf_nan_mode="null")) == from_json(to_json(b, inf_nan_mode="null"))
+    )

@@ -33,6 +33,7 @@ class ActionSpec:
         self.is_lasting = flags.lasting
         self.is_public = flags.public
         self.checks_first = flags.checks_first
+        self.is_off_turn = flags.off_turn
         self.thin_by = flags.thin_by
         self.is_transient = flags.transient is True
         self.transient_if = flags.transient if callable(flags.transient) else None
@@ -64,12 +65,14 @@ class ActionSpec:
                 # They are stored as they came, since a validator must not run on its own result.
                 text = to_json(args)
                 values = vars(self._check(text, strict=True))
-                given = from_json(text)
+                given = from_json(text, allow_inf_nan=False)
                 stored = {name: given[name] for name in self.parameters if name in given}
         except ValidationError as error:
             raise IllegalMove(f"{first_problem(error)}.") from None
         except PydanticSerializationError:
             raise IllegalMove("The arguments cannot be written as JSON in UTF-8.") from None
+        except ValueError:  # infinity, inside a model that allows it, would be stored as null
+            raise IllegalMove("A number in the arguments is too large.") from None
         return values, Action(self.name, stored)
 
     @property

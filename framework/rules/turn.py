@@ -1,24 +1,50 @@
-"""A rule's handle on its match: who plays, chance, who moves next, and the result."""
+"""A rule's handle on its match: who plays, chance, time, who moves next, and the result."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from random import Random
+from typing import Protocol
 
-from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.entries import Timer
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.rules.ranking import Ending
+from gameserver.framework.rules.time_control import MAX_SECONDS
+
+MAX_TIMER_NAME = 64
+
+
+class _Position(Protocol):
+    seat_count: int
+    playing: tuple[int, ...]
+    timers: tuple[Timer, ...]
+    now: int
+
+    def chance(self, is_transient: bool) -> str: ...
 
 
 class Table:
     """What every rule is given. It is good for one call, and takes effect if that call returns."""
 
-    outcome: Outcome | None = None
+    # What the rule has asked for, which the position reads afterwards.
+    ending: Ending | None = None
     next_seats: tuple[int, ...] | None = None
+    is_passed_openly = False
+    timers: tuple[Timer, ...] | None = None
     used_chance = False
+    is_transient = False
 
-    def __init__(self, seat_count: int, playing: tuple[int, ...], seed: str, step: int) -> None:
-        self.seat_count = seat_count
-        self.playing = playing
-        self._seed = seed
-        self._step = step
+    def __init__(self, position: _Position) -> None:
+        self.playing = position.playing
+        self._position = position
+
+    @property
+    def seat_count(self) -> int:
+        return self._position.seat_count
+
+    @property
+    def now(self) -> float:
+        """Seconds since the match began, as the journal has them."""
+        return self._position.now / 1000
 
     @property
     def random(self) -> Random:
@@ -26,56 +52,76 @@ class Table:
         if not self.used_chance:
             self.used_chance = True
             # A generator for each step leaves no state to snapshot, and none to infer.
-            self._random = Random(f"{self._seed}/{self._step}")
+            self._random = Random(self._position.chance(self.is_transient))
         return self._random
 
-    def pass_to(self, seat: int, *others: int) -> None:
+    def pass_to(self, *seats: int, public: bool = False) -> None:
         """Say who moves next. Several seats move at the same time, once each."""
-        self.next_seats = tuple(sorted({self._checked(each) for each in (seat, *others)}))
+        self.next_seats = self._checked(seats)
+        self.is_passed_openly = bool(public)
+
+    def set_timer(self, name: str, seconds: float, *, public: bool = False) -> None:
+        """Have `on_timer` called after so long. Setting a name again moves it."""
+        if not isinstance(name, str) or len(name) > MAX_TIMER_NAME:
+            raise ValueError(f"a timer's name is text of {MAX_TIMER_NAME} characters at most")
+        if not 0 <= seconds <= MAX_SECONDS:
+            raise ValueError(f"a timer cannot be set to {seconds!r} seconds")
+        timer = Timer(str(name), self._position.now + round(seconds * 1000), bool(public))
+        self.timers = tuple(sorted((*self._other_timers(name), timer), key=lambda each: each.due))
+
+    def cancel_timer(self, name: str) -> None:
+        self.timers = self._other_timers(name)
 
     def eliminate(self, seat: int) -> None:
-        """Take a seat out of play. The last one left wins."""
-        self._checked(seat)
+        """Take a seat out of play. The last seat or team that is left wins."""
+        self._checked([seat])
         self.playing = tuple(other for other in self.playing if other != seat)
 
-    def award(self, seat: int, note: str = "") -> None:
-        """End the match with this seat as the winner."""
-        self._end(Reason.WIN, self._checked(seat), note)
+    def award(self, seat: int | Iterable[int], note: str = "") -> None:
+        """End the match with this seat, or these seats, as the winners. With none, all lose."""
+        winners = self._checked(seat if isinstance(seat, Iterable) else [seat])
+        reason = Reason.WIN if winners else Reason.LOSS
+        self.ending = Ending(reason, "win", winners, with_teams=False, note=note)
 
     def draw(self, note: str = "") -> None:
-        self._end(Reason.DRAW, None, note)
+        """A draw between those who were playing when this rule was called."""
+        self.ending = Ending(Reason.DRAW, "draw", self._position.playing, note=note)
 
-    def finish(self, scores: Sequence[float], note: str = "") -> None:
+    def finish(
+        self, scores: Sequence[float], note: str = "", *, count_leavers: bool = False
+    ) -> None:
         """End the match with a score for each seat. The highest wins, and a tie is a draw."""
         if len(scores) != self.seat_count or not all(map(math.isfinite, scores)):
             raise ValueError(f"finish() needs {self.seat_count} finite scores, not {scores!r}")
-        best = max(scores)
-        winner = scores.index(best) if scores.count(best) == 1 else None
-        self._end(Reason.SCORE, winner, note, tuple(scores))
+        self.ending = Ending(Reason.SCORE, "win", (), True, tuple(scores), count_leavers, note)
 
-    def _end(
-        self, reason: Reason, winner: int | None, note: str, scores: tuple[float, ...] | None = None
-    ) -> None:
-        self.outcome = Outcome(reason, winner, scores).noting(note)
+    def _other_timers(self, name: str) -> tuple[Timer, ...]:
+        timers = self._position.timers if self.timers is None else self.timers
+        return tuple(each for each in timers if each.name != name)
 
-    def _checked(self, seat: int) -> int:
-        if not isinstance(seat, int) or not 0 <= seat < self.seat_count:
-            raise ValueError(f"{seat!r} is not a seat: they are 0 to {self.seat_count - 1}")
-        return int(seat)
+    def _checked(self, seats: Iterable[Hashable]) -> tuple[int, ...]:
+        checked = set()
+        for seat in seats:
+            if not isinstance(seat, int) or not 0 <= seat < self.seat_count:
+                raise ValueError(f"{seat!r} is not a seat: they are 0 to {self.seat_count - 1}")
+            checked.add(int(seat))
+        return tuple(sorted(checked))
 
 
 class Turn(Table):
-    """The table as one seat has it: the one that acts, joins or leaves."""
+    """The table as one seat has it: the one that acts, joins, leaves or has run out of time."""
 
     seat: int
     is_kept = False
+    is_dropping_out = False
 
     def keep(self) -> None:
         """The same seat acts again, as part of the same turn."""
         self.is_kept = True
 
     def win(self, note: str = "") -> None:
-        self.award(self.seat, note)
+        """This seat wins, and its team with it."""
+        self.ending = Ending(Reason.WIN, "win", (self.seat,), note=note)
 
     def lose(self) -> None:
         self.eliminate(self.seat)

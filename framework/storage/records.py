@@ -1,10 +1,13 @@
 """What goes into the journal, and what comes back out of the store."""
 
+from dataclasses import field
+
 from pydantic import TypeAdapter
 
 from gameserver.framework.rules.entries import Entry, Opening
 from gameserver.framework.rules.outcome import Outcome, Status
-from gameserver.framework.values import frozen
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.values import JsonObject, frozen
 
 
 @frozen
@@ -17,6 +20,9 @@ class RoomTerms:
     venue: str
     policy: str
     reserved: bool = False
+    choices: JsonObject = field(default_factory=dict)
+    """The options that its players chose."""
+    time_control: TimeControl | None = None
 
 
 ROOM_TERMS = TypeAdapter(RoomTerms)
@@ -50,6 +56,44 @@ class SeatTaken:
 
 
 @frozen
+class SeatVacated:
+    """A latecomer is about to get this seat, by the entry of this number."""
+
+    match: str
+    seat: int
+    number: int
+
+
+@frozen
+class Progress:
+    """What a restart needs of a running match, beside its entries."""
+
+    match: str
+    began: float | None
+    """The game time at which its own time was 0. None while it is paused."""
+    at: int
+    """Its own time, in milliseconds. When it is read back, it is the last that is known."""
+    fingerprint: str
+    checked: int | None
+    """How many entries it had when `digest` was taken. With None, the stored digest stays."""
+    digest: str | None
+
+
+@frozen
+class Snapshot:
+    match: str
+    entries: int
+    position: str
+
+
+@frozen
+class TimeMarked:
+    """The server's game time has come this far."""
+
+    time: float
+
+
+@frozen
 class EntryAdded:
     match: str
     number: int
@@ -68,7 +112,17 @@ class AnnouncementSet:
     text: str
 
 
-Record = MatchOpened | SeatTaken | EntryAdded | MatchClosed | AnnouncementSet
+Record = (
+    SeatVacated
+    | Progress
+    | Snapshot
+    | TimeMarked
+    | MatchOpened
+    | SeatTaken
+    | EntryAdded
+    | MatchClosed
+    | AnnouncementSet
+)
 
 
 @frozen
@@ -105,6 +159,11 @@ class StoredMatch:
     room: RoomTerms
     opening: Opening
     entries: tuple[Entry, ...]
+    first: int = 0
+    """The number of the first of those entries."""
+    snapshot: str | None = None
+    """The position before it, if the match was loaded to be resumed."""
+    progress: Progress | None = None
 
 
 @frozen

@@ -143,8 +143,12 @@ class Adapter(Handler[In], Generic[In, Out]):
         command: Command[T],
         then: Callable[[T], object] | None = None,
         otherwise: Callable[[Refusal], object] | None = None,
+        waits: bool = True,
     ) -> None:
-        """Ask the core. The answer comes before any event that the command causes."""
+        """Ask the core. The answer comes before any event that the command causes.
+
+        Unless it `waits`, the next message is received without waiting for that answer.
+        """
         connection = self.connection
         if connection.is_closing:
             return
@@ -165,19 +169,20 @@ class Adapter(Handler[In], Generic[In, Out]):
             except Exception:
                 connection.crashed()
             finally:
-                connection.release()
+                if waits:
+                    connection.release()
 
+        if waits:
+            connection.hold()
         try:
             command = validated(command)
         except Refuse as refuse:
-            connection.hold()
             self.core.bus.run([(answered, (refuse.refusal,))])
             return
         if self._bus_id is None:
             self._bus_id = self.core.router.attach(self._deliver)
         if noise := command.noise:
             connection.charge(noise)
-        connection.hold()
         self.core.router.submit(self._bus_id, command, answered)
 
     def wait(self, work: Coroutine[Deferred[Any], Any, None]) -> None:

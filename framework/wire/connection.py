@@ -131,6 +131,11 @@ class Connection(Scheduled):
         limits = self._limits
         self._pacer.messages += noise * limits.messages_per_second // limits.chat_bytes_per_second
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether the peer has yet to take what was sent, so that more would only wait."""
+        return self._output.is_blocked
+
     def hold(self) -> None:
         self._holds += 1
 

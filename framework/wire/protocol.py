@@ -54,6 +54,8 @@ def why_not_a_duel(rules: Rules) -> str | None:
         return "the protocol seats exactly two players"
     if rules.game.pace != "turns" or rules.game.tick_time:
         return "the protocol carries only games that are played turn by turn"
+    if rules.has_timers or rules.handles_timeouts or rules.off_turn_actions:
+        return "the protocol cannot tell of timers, timeouts or actions out of turn"
     if rules.has_secrets:
         return "the protocol cannot keep secrets"
     if rules.only_action is None or not rules.only_action.takes_integers:

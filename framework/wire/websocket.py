@@ -19,6 +19,7 @@ from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 M = TypeVar("M")
 
 _WHOLE_TEXT: Final = 0x81
+_WHOLE_BINARY: Final = 0x82
 _PING: Final = b"\x89\x00"
 _PONG: Final = b"\x8a\x80"  # the answer to that, before its mask
 _MASKED: Final = 0x80
@@ -30,7 +31,20 @@ _HEADERS: Final = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
 def text_frame(payload: Bytes) -> bytes:
     if len(payload) < _SHORT:
         return _HEADERS[len(payload)] + (payload if isinstance(payload, bytes) else bytes(payload))
-    return Frame(Opcode.TEXT, payload).serialize(mask=False)
+    return _frame(_WHOLE_TEXT, bytes(payload))
+
+
+def binary_frame(payload: bytes) -> bytes:
+    return _frame(_WHOLE_BINARY, payload)
+
+
+def _frame(first: int, payload: bytes) -> bytes:
+    size = len(payload)
+    if size < _SHORT:
+        return bytes((first, size)) + payload
+    if size < 2**16:
+        return bytes((first, _SHORT, size >> 8, size & 0xFF)) + payload
+    return bytes((first, _SHORT + 1)) + size.to_bytes(8, "big") + payload
 
 
 class FrameDecoder(Generic[M]):

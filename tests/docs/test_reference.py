@@ -15,7 +15,11 @@ from tests.support.needs import ROOT
 TEXT = (ROOT / "docs" / "reference.md").read_text()
 INTERNAL = {
     "model_config",
-    "outcome",
+    "ending",
+    "timers",
+    "is_passed_openly",
+    "is_transient",
+    "is_dropping_out",
     "next_seats",
     "is_kept",
     "used_chance",

@@ -27,7 +27,7 @@ def test_highest_last_score_wins_a_leavers_included(last, winner):
     referee.apply(Departed(0, 0, Reason.LEFT))
     assert referee.position.outcome is None
     referee.apply(Departed(0, 1, Reason.LEFT))
-    assert referee.position.outcome == Outcome(Reason.SCORE, winner, (5, last))
+    assert referee.position.outcome == Outcome(Reason.SCORE, winner, (5, last)).for_seats(2)
 
 
 def test_live_entities_are_limited():

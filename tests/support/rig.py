@@ -94,6 +94,9 @@ class Rig:
 
     def restarted(self, games=None, downtime=1000):
         """Another server on what this one had stored, as after a crash."""
+        self.core.mark_time()  # as the daemon does twice a second
+        if not (self.disk.is_slow or self.disk.is_full):
+            self.settle()
         clock = Clock()
         clock.advance(self.clock.seconds() + downtime)
         return Rig(self._config, self._games if games is None else games, Disk(self.disk.db), clock)

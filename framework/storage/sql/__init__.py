@@ -21,6 +21,7 @@ from gameserver.framework.storage.sql.matches import (
     find_match,
     list_matches,
     load_match,
+    load_recent,
     load_running,
     load_unparsed,
     rated_matches,
@@ -42,6 +43,7 @@ from gameserver.framework.storage.sql.ratings import (
     standings_of,
     store_standings,
 )
+from gameserver.framework.storage.sql.running import game_time
 from gameserver.framework.storage.sql.schema import (
     FORMAT,
     Dialect,
@@ -70,9 +72,11 @@ __all__ = [
     "find_account",
     "find_match",
     "forget_place",
+    "game_time",
     "list_accounts",
     "list_matches",
     "load_match",
+    "load_recent",
     "load_running",
     "load_unparsed",
     "move_place",

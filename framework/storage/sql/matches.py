@@ -13,6 +13,7 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import (
     ROOM_TERMS,
+    AnnouncementSet,
     EntryAdded,
     MatchClosed,
     MatchOpened,
@@ -20,8 +21,10 @@ from gameserver.framework.storage.records import (
     Record,
     RoomTerms,
     SeatTaken,
+    SeatVacated,
     StoredMatch,
 )
+from gameserver.framework.storage.sql import running
 from gameserver.framework.storage.sql.accounts import erase_deleted, taken_names
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
@@ -36,7 +39,9 @@ from gameserver.framework.storage.sql.search import add_names, forget_names, has
 from gameserver.framework.text import storable
 from gameserver.framework.values import replace
 
-_SUMMARY = "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note"
+_SUMMARY = (
+    "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note, results"
+)
 _SEAT = "match_id, seat, player, name, account, protocol, key_digest, generation"
 _seat_fields = attrgetter(*(field.name for field in fields(SeatTaken)))
 
@@ -46,9 +51,10 @@ def append(
     records: Sequence[Record],
     add_entries: Callable[[Connection, list[EntryAdded]], None] = add_batch,
     milestones: str = "milestones",
+    node: int = 0,
 ) -> None:
     """Safe to repeat, since a commit that reports failure may yet have reached the disk."""
-    matches, seats, entries, closed = [], [], [], []
+    matches, seats, entries, closed, updates = [], [], [], [], []
     for r in records:
         if isinstance(r, EntryAdded):
             entries.append(r)
@@ -59,8 +65,14 @@ def append(
             matches.append((*head, r.started_at, r.room, r.opening))
         elif isinstance(r, MatchClosed):
             closed.append(r)
-        else:
+        elif isinstance(r, SeatVacated):
+            _add_seats(db, seats)  # the one who leaves may be among them
+            seats = []
+            _vacate(db, r)
+        elif isinstance(r, AnnouncementSet):
             set_meta(db, "announcement", r.text)
+        else:
+            updates.append(r)
     columns = "id, game, rules_version, refereed, listed, started_at, room, opening"
     insert(db, f"matches ({columns})", matches)
     if seats:
@@ -72,6 +84,7 @@ def append(
             f" WHERE id IN ({marks(ending)}) AND reason IS NULL ORDER BY id",
             ending,
         )
+    running.update(db, updates, node)
     for record in closed:
         _close(db, record)
 
@@ -84,15 +97,26 @@ def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
         erase_deleted(db, accounts)
 
 
+def _vacate(db: Connection, record: SeatVacated) -> None:
+    """The earlier player stays on record, with minus the entry's number as its seat."""
+    db.execute(
+        "UPDATE seats SET seat = ? WHERE match_id = ? AND seat = ?"
+        " AND NOT EXISTS (SELECT 1 FROM seats WHERE match_id = ? AND seat = ?)",
+        [-record.number, record.match, record.seat, record.match, -record.number],
+    )
+
+
 def _close(db: Connection, record: MatchClosed) -> None:
     outcome = record.outcome
     scores = None if outcome.scores is None else json.dumps(outcome.scores, default=float)
     result = outcome.status, outcome.reason.value, outcome.winner, scores, outcome.note
+    results = json.dumps([outcome.results, outcome.ranks])
     db.execute(
-        "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?"
-        " WHERE id = ? AND status = 'running'",
-        [record.ended_at, *result, record.match],
+        "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?,"
+        " results = ? WHERE id = ? AND status = 'running'",
+        [record.ended_at, *result, results, record.match],
     )
+    db.execute("DELETE FROM progress WHERE match_id = ?", [record.match])
 
 
 def list_matches(
@@ -134,7 +158,8 @@ def delete_matches(db: Connection, matches: Sequence[str]) -> None:
     file_batches(db)
     query = f"SELECT search_name FROM seats WHERE match_id IN ({marks(matches)})"
     names = [name for (name,) in db.execute(query, matches).fetchall()]
-    for table, column in ("entries", "match_id"), ("seats", "match_id"), ("matches", "id"):
+    for table in "entries", "seats", "snapshots", "matches":
+        column = "id" if table == "matches" else "match_id"
         db.execute(f"DELETE FROM {table} WHERE {column} IN ({marks(matches)})", matches)
     forget_names(db, names)
     db.execute(
@@ -196,17 +221,30 @@ def load_unparsed(db: Connection, match: str, skip: int) -> tuple[StoredMatch, l
     return _stored(db, summary, ()), lines
 
 
+def load_recent(db: Connection, match: str) -> StoredMatch | None:
+    """A match from its snapshot on, with its progress: all that it takes to resume it."""
+    summary = find_match(db, match)
+    return _load_recent(db, summary, read_batches(db, match)) if summary else None
+
+
+def _load_recent(db: Connection, summary: MatchSummary, unfiled: Unfiled) -> StoredMatch:
+    snapshot = running.snapshot(db, summary.id)
+    stored = _load(db, summary, snapshot.entries if snapshot else 0, unfiled)
+    position = snapshot.position if snapshot else None
+    return replace(stored, snapshot=position, progress=running.progress(db, summary.id))
+
+
 def load_running(db: Connection) -> Iterator[StoredMatch]:
     """Oldest first."""
     unfiled = read_batches(db)
     for match in running_matches(db):
         if summary := find_match(db, match):
-            yield _load(db, summary, 0, unfiled)
+            yield _load_recent(db, summary, unfiled)
 
 
 def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:
     entries = tuple(map(ENTRY.validate_json, read_entries(db, summary.id, skip, unfiled)))
-    return _stored(db, summary, entries)
+    return replace(_stored(db, summary, entries), first=skip)
 
 
 def _stored(db: Connection, summary: MatchSummary, entries: tuple[Entry, ...]) -> StoredMatch:
@@ -231,7 +269,7 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
             version,
             bool(refereed),
             tuple(seats[match]),
-            _outcome(*result),
+            _outcome(len(seats[match]), *result),
             began,
             ended,
         )
@@ -241,7 +279,8 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
 
 def _seats(db: Connection, matches: list[str]) -> list[SeatTaken]:
     """A guest is marked even if the account of that name came after the match."""
-    query = f"SELECT {_SEAT} FROM seats WHERE match_id IN ({marks(matches)}) ORDER BY seat"
+    wanted = f"match_id IN ({marks(matches)}) AND seat >= 0"
+    query = f"SELECT {_SEAT} FROM seats WHERE {wanted} ORDER BY seat"
     seats = [SeatTaken(*row) for row in db.execute(query, matches).fetchall()]
     guests = [*{name_key(seat.name) for seat in seats if seat.account is None}]
     taken = {key for keys in chunks(guests) for key in taken_names(db, keys)}
@@ -254,8 +293,15 @@ def _seats(db: Connection, matches: list[str]) -> list[SeatTaken]:
 
 
 def _outcome(
-    reason: str | None, winner: int | None, scores: str | None, note: str
+    seats: int,
+    reason: str | None,
+    winner: int | None,
+    scores: str | None,
+    note: str,
+    stored: str | None,
 ) -> Outcome | None:
     if reason is None:
         return None
-    return Outcome(Reason(reason), winner, tuple(json.loads(scores)) if scores else None, note)
+    results, ranks = map(tuple, json.loads(stored or "[[], []]"))
+    points = tuple(json.loads(scores)) if scores else None
+    return Outcome(Reason(reason), winner, points, note, results, ranks).for_seats(seats)

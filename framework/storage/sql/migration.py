@@ -11,6 +11,7 @@ from gameserver.framework.storage.sql.search import add_names, search_name
 _CHANGES = """
 ALTER TABLE accounts ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
 ALTER TABLE accounts ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE matches ADD COLUMN results TEXT;
 ALTER TABLE tokens ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN search_name TEXT{by_bytes} NOT NULL DEFAULT '';

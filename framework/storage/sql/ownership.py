@@ -65,6 +65,8 @@ def revoke(db: Connection, fence: int, stamp: str) -> bool:
     """Unless it has renewed since. One in the middle of an append is left for the next time."""
     idle = "SELECT fence FROM nodes WHERE fence = ? AND expires_at::text = ? FOR UPDATE SKIP LOCKED"
     delete = f"DELETE FROM nodes WHERE fence IN ({idle}) RETURNING 1"
+    in_use = "SELECT node FROM progress UNION SELECT fence FROM nodes"
+    db.execute(f"DELETE FROM times WHERE node <> 0 AND node NOT IN ({in_use})")
     return bool(db.execute(delete, [fence, stamp]).fetchall())
 
 
@@ -108,7 +110,7 @@ def append(db: Connection, records: Sequence[Record], fence: int) -> None:
     """The lock keeps the lease from being revoked until this has committed."""
     if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
         raise Fenced("this node's lease was revoked")
-    matches.append(db, records, entries.add_rows, "new_milestones")
+    matches.append(db, records, entries.add_rows, "new_milestones", fence)
     for record in records:
         if isinstance(record, MatchOpened):
             own(db, record.match, record.room, fence)

@@ -59,7 +59,8 @@ CREATE TABLE IF NOT EXISTS matches (
     scores TEXT,
     note TEXT,
     room TEXT NOT NULL,
-    opening TEXT NOT NULL
+    opening TEXT NOT NULL,
+    results TEXT
 );
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
 CREATE INDEX IF NOT EXISTS matches_by_end ON matches (ended_at);
@@ -108,6 +109,21 @@ CREATE TABLE IF NOT EXISTS entries (
     entry TEXT NOT NULL,
     PRIMARY KEY (match_id, number)
 );
+CREATE TABLE IF NOT EXISTS snapshots (
+    match_id TEXT{by_bytes} PRIMARY KEY,
+    entries INTEGER NOT NULL,
+    position TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS progress (
+    match_id TEXT{by_bytes} PRIMARY KEY,
+    node BIGINT NOT NULL,
+    began DOUBLE PRECISION,
+    at BIGINT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    checked INTEGER,
+    digest TEXT
+){clustered};
+CREATE TABLE IF NOT EXISTS times (node BIGINT PRIMARY KEY, time DOUBLE PRECISION NOT NULL);
 CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL)
 """
 

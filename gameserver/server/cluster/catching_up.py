@@ -25,12 +25,13 @@ class Gap:
     heard: int
     scene: Scene | None
 
-    def holds_effect_of(self, command: Command[Any]) -> bool:
-        """Whether the player's unanswered command was stored. It sends one at a time."""
-        untold = self.stored.entries[self._first : self._end]
+    def stored_commands(self, unanswered: list[Command[Any]]) -> int:
+        """How many of these were stored. Only moves are sent several at a time."""
+        first = self.stored.first
+        untold = self.stored.entries[max(0, self._first - first) : self.end - first]
         own = [entry for entry in untold if getattr(entry, "seat", -1) == self._seat]
-        if isinstance(command, commands.Play):
-            return any(isinstance(entry, Acted) and not entry.transient for entry in own)
+        if not unanswered or isinstance(command := unanswered[0], commands.Play):
+            return sum(isinstance(entry, Acted) and not entry.transient for entry in own)
         if isinstance(command, commands.Resign | commands.Leave):
             return any(isinstance(entry, Departed) for entry in own)
         is_consent = isinstance(command, commands.AskUndo | commands.AnswerUndo)
@@ -43,7 +44,7 @@ class Gap:
             return
         heard = self.heard if self.room.match else None
         known = replace(room, members=(*room.members, *self.room.members))
-        for event in missed_events(self.rules, stored, known, seat, heard, self._end):
+        for event in missed_events(self.rules, stored, known, seat, heard, self.end):
             yield event, room
         if not self._is_live and stored.summary.outcome is not None:
             yield Ended(room.match, stored.summary.outcome), replace(room, match=None)
@@ -57,8 +58,9 @@ class Gap:
         return self.heard if self.room.match else 0
 
     @property
-    def _end(self) -> int:
-        return self.scene.entries if self.scene and self._is_live else len(self.stored.entries)
+    def end(self) -> int:
+        stored = self.stored.first + len(self.stored.entries)
+        return self.scene.entries if self.scene and self._is_live else stored
 
     @property
     def _seat(self) -> int | None:

@@ -167,7 +167,7 @@ class Cluster:
         core = self.core
         for match in matches:
             try:
-                stored = await self._router.finder.read(sql.load_match, match)
+                stored = await self._router.finder.read(sql.load_recent, match)
             except ValueError as error:
                 log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
                 continue

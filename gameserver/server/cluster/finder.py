@@ -82,6 +82,7 @@ class Finder:
         may_roam = player.traits.resumes and not pairing.rooms_with_space(venue)
         for node, info in list(self._directory.waiting.values()):
             is_alike = info.policy is venue.policy and not venue.behaviour.pairs_players
+            is_alike &= (info.choices, info.time_control) == (venue.choices, venue.time_control)
             is_open = (
                 may_roam and is_alike and (info.match is None or venue.behaviour.takes_latecomers)
             )

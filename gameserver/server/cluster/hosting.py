@@ -15,7 +15,7 @@ from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rules.outcome import Reason
 from gameserver.server.cluster import messages
 from gameserver.server.cluster.node import ClusterNode
-from gameserver.server.cluster.pairing import Pairing
+from gameserver.server.cluster.pairing import Pairing, venue_of
 from gameserver.server.cluster.remote_directory import RemoteDirectory
 from gameserver.server.cluster.requests import Requests
 
@@ -139,11 +139,11 @@ class Hosting:
         if envelope.room is not None and envelope.room is not visitor.last_room:
             visitor.last_room, room = envelope.room, messages.dump_room(envelope.room)
         self._node.channel.send(
-            node, messages.EVENT, session_id, envelope.sequence, room, self._last_event[1]
+            node, messages.EVENT, session_id, envelope.entries, room, self._last_event[1]
         )
 
     def _may_seat(self, command: commands.QuickJoin) -> bool:
-        venue = self._lobby.venues.get(command.venue)
+        venue = venue_of(self._lobby, command)
         return (
             venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue)
         )

@@ -7,11 +7,13 @@ players. Since the key goes to whoever asks next, rooms spread over the nodes as
 import hashlib
 from collections import defaultdict
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
 from twisted.internet.defer import Deferred, succeed
 
 from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.refusals import Refuse
+from gameserver.framework.rooms.commands import QuickJoin
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.outcome import Reason
@@ -29,9 +31,17 @@ return ARGV[1]
 _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
-@cache
+def venue_of(lobby: Lobby, command: QuickJoin) -> Venue | None:
+    """None if the lobby is going to refuse the command."""
+    with suppress(Refuse):
+        return lobby.venue_for(command)
+    return None
+
+
 def _pool(venue: Venue) -> str:
-    options = hashlib.sha256(venue.options.model_dump_json().encode()).hexdigest()[:16]
+    options = hashlib.sha256(
+        (venue.options.model_dump_json() + venue.variant).encode()
+    ).hexdigest()[:16]
     return f"{venue.rules.name}:{options}"
 
 

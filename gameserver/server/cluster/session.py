@@ -27,6 +27,7 @@ from gameserver.server.cluster.hosting import ASK_ELSEWHERE
 from gameserver.server.cluster.links import Link, Links
 from gameserver.server.cluster.messages import Regrouped
 from gameserver.server.cluster.node import HOME
+from gameserver.server.cluster.pairing import venue_of
 from gameserver.server.cluster.remote_directory import RemoteDirectory
 
 log = Logger(namespace="gameserver")
@@ -119,11 +120,10 @@ class RemoteSession:
             return
         event = envelope.event
         self._room = envelope.room or self._room
+        self._heard = envelope.entries or self._heard
         match event:
-            case events.Recorded(number=int(number)):
-                self._heard = number + 1
             case events.Started():
-                self._heard, self._last_match = len(event.history), event.match.id
+                self._heard, self._last_match = envelope.entries, event.match.id
                 self._entrance = None
             case events.Left(member) if self._hello and member.player.id == self._hello.player.id:
                 self._room = None
@@ -142,12 +142,12 @@ class RemoteSession:
         if isinstance(answer, Refusal):
             self._subscriber(closed)
 
-    def read(self, sequence: str, room: str, event: str) -> None:
+    def read(self, entries: str, room: str, event: str) -> None:
         if room not in ("", "="):
             self._last_room = messages.load_room(room)
         place = self._last_room if room else None
         self.deliver(
-            Envelope(messages.load(event), place, int(sequence), (self.connection,), False)
+            Envelope(messages.load(event), place, 0, (self.connection,), False, int(entries))
         )
 
     def _follow(self, command: Command[Any], answer: Any) -> None:
@@ -207,7 +207,7 @@ class RemoteSession:
         match command:
             case commands.Join(room) | commands.Watch(room):
                 return await self._ask_at(await self._finder.find_room(room), command)
-            case commands.QuickJoin(name) if venue := self._core.lobby.venues.get(name):
+            case commands.QuickJoin() if venue := venue_of(self._core.lobby, command):
                 assert self._hello is not None
                 for host, room in self._finder.likely_rooms(venue, self._hello.player):
                     if isinstance(scene := await self._ask_at(host, commands.Join(room)), Scene):
@@ -272,8 +272,9 @@ class RemoteSession:
         is_current = (
             room and room.match and scene and scene.room.match and scene.entries == self._heard
         )
+        is_current = is_current and room and not self._core.games[room.game].has_secrets
         stored = (
-            await self._finder.read(sql.load_match, match) if match and not is_current else None
+            await self._finder.read(sql.load_recent, match) if match and not is_current else None
         )
         held, self._held = self._held, None
         if room and stored:
@@ -288,12 +289,13 @@ class RemoteSession:
             self.deliver(envelope)
 
     def _bridge(self, gap: Gap) -> None:
-        for command, reply in list(self._unanswered):
-            if gap.holds_effect_of(command):
-                self._unanswered.remove((command, reply))
-                reply(None)
+        stored = gap.stored_commands([command for command, _ in self._unanswered])
+        answered, self._unanswered = self._unanswered[:stored], self._unanswered[stored:]
+        for _, reply in answered:
+            reply(None)
         for event, room in gap.events():
             self._tell(event, room)
+        self._heard = gap.end
 
     def _tell(self, event: Event, room: RoomInfo) -> None:
         self.deliver(Envelope(event, room, 0, (self.connection,), False))

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _SPARE_FILES = 64
 _COMMIT_TIME = 3
 _FLUSH_TIME = 1
+_MARKING_TIME = 0.5
 
 log = Logger(namespace="gameserver")
 
@@ -56,6 +57,7 @@ class Daemon(Service):
         self._cluster: Cluster | None = None
         self._ports: list[IListeningPort] = []
         self._sweeper: LoopingCall | None = None
+        self._time_marker = LoopingCall(lambda: self.core.mark_time())
         self._watchdog = Watchdog(plan.file.limits.rule_time)
 
     def prepare(self) -> None:
@@ -100,6 +102,7 @@ class Daemon(Service):
             game_time.start(core.journal.is_stalled)
             with closing(self.store.connect()) as db:
                 recover_all(core.lobby, db, core.games, plugins.traits)
+        self._time_marker.start(_MARKING_TIME)
         _calm_the_collector()
         if keep := self.plan.file.keep_matches:
             self._sweeper = start_sweeping(self._database, game_time, keep)
@@ -117,6 +120,8 @@ class Daemon(Service):
             self._sweeper.stop()
         self._network.stop_reading()
         core.router.stop()
+        self._time_marker.stop()
+        core.mark_time()
         try:
             await Deferred.fromCoroutine(self._store_all()).addTimeout(_COMMIT_TIME, self._reactor)
         except defer.TimeoutError:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, Faulted, Opening
+from gameserver.framework.rules.entries import Acted, Arrived, Entry, Faulted, Opening
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.rules.referee import Referee
@@ -37,7 +37,9 @@ def check(record: Record, lines: Sequence[int], rules: Rules | None) -> Record:
         referee = Referee.replay(rules, record.opening)
     numbered = zip(lines, record.entries, strict=True)
     record = replace(record, entries=Packed.of(play_through(referee, numbered)))
-    check_result(record, referee.position.outcome)
+    check_result(record, ruled := referee.position.outcome)
+    if ruled and record.outcome and record.status == "finished":
+        return replace(record, outcome=replace(ruled, note=record.outcome.note))
     return record
 
 
@@ -62,9 +64,14 @@ def check_result(record: Record, ruled: Outcome | None) -> None:
         return
     if ruled is None:
         raise BadFile(f"The moves stop short of the stated result: {record.verdict}.")
-    if stated is None or replace(stated, note=ruled.note) != ruled:
+    if stated is None or _result_of(stated, stated) != _result_of(ruled, stated):
         found = replace(record, outcome=ruled)
         raise BadFile(f"The file says {_result(record)}, but its moves give {_result(found)}.")
+
+
+def _result_of(outcome: Outcome, stated: Outcome) -> object:
+    """A file need not state each seat's result."""
+    return outcome.reason, outcome.winner, outcome.scores, stated.results and outcome.results
 
 
 @contextmanager
@@ -90,16 +97,19 @@ def _check_seats(record: Record) -> None:
     everyone = range(len(record.players))
     if record.outcome and record.outcome.winner not in (None, *everyone):
         raise BadFile(f"The result: no player has seat {record.outcome.winner}.")
+    for each in (record.outcome.results, record.outcome.scores) if record.outcome else ():
+        if each and len(each) != len(everyone):
+            raise BadFile(f"The result is for {len(each)} seats, and there are {len(everyone)}.")
     if (opening := record.opening) and not (
         opening.seat_count == _seats_at_start(record)
-        and opening.on_turn
         and {*opening.on_turn} <= {*opening.playing} <= {*everyone[: opening.seat_count]}
     ):
         raise BadFile("The opening position's seats do not fit the list of players.")
 
 
 def _seats_at_start(record: Record) -> int:
-    return len(record.players) - Packed.of(record.entries).count_kind("arrived")
+    first = next(Packed.of(record.entries).of_kind("arrived"), None)
+    return first.seat if isinstance(first, Arrived) else len(record.players)
 
 
 def _knowable_opening(record: Record, rules: Rules) -> Opening | None:

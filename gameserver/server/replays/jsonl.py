@@ -22,7 +22,8 @@ from gameserver.server.replays.visitors import LONGEST_PARSE, without_paths
 T = TypeVar("T")
 
 FORMAT = "gameserver-match"
-VERSION = 1
+VERSION = 2
+"""Version 1 is read as it stands: what it lacks has a default."""
 
 _PIECE = 64 * 1024
 
@@ -68,9 +69,9 @@ def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
     line, first = next(objects)
     if first.get("format") != FORMAT:
         raise BadFile(f'Line {line} is no match\'s header: it lacks "format": "{FORMAT}".')
-    if (version := first.get("version")) != VERSION:
+    if (version := first.get("version")) not in (1, VERSION):
         raise BadFile(
-            f"Line {line}: the format is version {version!r:.20}, and this reads only {VERSION}."
+            f"Line {line}: the format is version {version!r:.20}, and this reads up to {VERSION}."
         )
     header = _parse(line, Header.model_validate, first)
     lines, ends = array("Q"), list[End]()

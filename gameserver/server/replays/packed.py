@@ -55,13 +55,16 @@ class Packed(Sequence[Entry]):
         return len(self)
 
     def count_kind(self, kind: str) -> int:
+        return sum(1 for _ in self.of_kind(kind))
+
+    def of_kind(self, kind: str) -> Iterator[Entry]:
         """It parses only those whose text has the word."""
-        count, word, at = 0, f'"{kind}"'.encode(), 0
+        word, at = f'"{kind}"'.encode(), 0
         while (at := self.text.find(word, at)) >= 0:
             number = bisect_right(self._starts, at) - 1
-            count += self[number].kind == kind
+            if (entry := self[number]).kind == kind:
+                yield entry
             at = self._starts[number + 1]
-        return count
 
     def standing(self) -> "Packed":
         """The line of play that stands."""

@@ -100,11 +100,13 @@ def verdict(outcome: Outcome | None, names: Sequence[str]) -> str:
     """The result in words, such as "Ada won (own goal)"."""
     if outcome is None:
         return "Unfinished"
-    if outcome.winner is not None:
-        words = f"{names[outcome.winner]} won"
+    outcome = outcome.for_seats(len(names))
+    if outcome.winners:
+        *others, last = (names[seat] for seat in outcome.winners)
+        words = f"{', '.join(others)} and {last} won" if others else f"{last} won"
     elif outcome.status == "aborted":
         words = "Aborted"
     else:
-        words = "Nobody won" if outcome.reason is Reason.LOSS else "Draw"
+        words = "Draw" if "draw" in outcome.results else "Nobody won"
     detail = outcome.note or _ENDINGS.get(outcome.reason)
     return f"{words} ({detail})" if detail else words

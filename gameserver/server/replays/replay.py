@@ -90,7 +90,7 @@ class Replay:
             try:
                 if size > _BYTES_PER_PAGE or (referee := self._seek(step, deadline)) is None:
                     return
-                frame = _frame(referee, seat)
+                frame = _frame(referee, seat, self.record.outcome is not None)
             except (IllegalMove, RuleError):
                 self._give_up(step)
                 return
@@ -161,12 +161,12 @@ class Replay:
         self._next_bookmark = played + max(_ENTRIES_PER_BOOKMARK, size // 2)
 
 
-def _frame(referee: Referee, seat: int | None) -> bytes:
+def _frame(referee: Referee, seat: int | None, is_over: bool) -> bytes:
     drawing = referee.drawing(seat)
     frame = {
         "drawing": drawing and DRAWING.dump_python(drawing, mode="json", exclude_none=True),
         "view": None if drawing else referee.view(seat),
-        "on_turn": referee.position.on_turn,
+        "on_turn": referee.position.on_turn if is_over else referee.position.on_turn_for(seat),
     }
     return to_json(frame, inf_nan_mode="null")
 

@@ -37,6 +37,7 @@ def describe(match: MatchSummary) -> JsonObject:
         "status": match.status,
         "winner": None if winner is None else match.seats[winner].name,
         "winner_seat": winner,
+        "results": outcome.results if outcome else (),
         "scores": outcome and outcome.scores,
         "refereed": match.refereed,
         "reason": outcome and outcome.reason,

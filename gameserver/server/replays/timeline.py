@@ -16,6 +16,8 @@ from gameserver.framework.rules.entries import (
     Entry,
     Faulted,
     Ticked,
+    TimedOut,
+    TimerFired,
     TimeUp,
     Undone,
     visible,
@@ -104,7 +106,7 @@ class Timeline:
                 return None
             case Acted():
                 ms = entry.ms if entry.ends_turn and not self._is_realtime else None
-                return Note(entry.kind, entry.seat, spell(*entry.actions), ms)
+                return Note(entry.kind, entry.seat, spell(*entry.actions) or "moved", ms)
             case Faulted():
                 tried = f"{spell(entry.action)}: " if entry.action else ""
                 return Note(entry.kind, entry.seat, tried + entry.reason[:_NOTE_LENGTH])
@@ -112,6 +114,10 @@ class Timeline:
                 return Note(entry.kind, entry.seat, "joined")
             case Departed():
                 return Note(entry.kind, entry.seat, f"out: {entry.cause}")
+            case TimedOut():
+                return Note(entry.kind, entry.seat, "ran out of time")
+            case TimerFired():
+                return Note(entry.kind, None, f"Time is up: {entry.name}")
             case TimeUp():
                 return Note(entry.kind, None, "The time is up")
 

@@ -46,10 +46,9 @@ def front(listener: Listener, request: Request) -> Response:
 
 def room(listener: Listener, number: int | None) -> Response:
     listener.shared(Replays).warm_up()
-    offered = (listener.core.games[name] for name in listener.plan.options)
     games = {
-        rules.name: {**serialize.game(rules).model_dump(), "colours": seat_colours(rules)}
-        for rules in offered
+        game.name: {**game.model_dump(), "colours": seat_colours(listener.core.games[game.name])}
+        for game in listener.shared(serialize.games)
     }
     return pages.page("room.html", room=number, games=games)
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,6 +10,7 @@ from random import Random
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked, TimeUp
 from gameserver.framework.rules.game import Game, Options
@@ -67,12 +68,16 @@ def check(
     steps: int = STEPS,
     seed: int = 0,
     allow_endless: bool = False,
+    progress: Callable[[], object] = lambda: None,
 ) -> Report:
-    """Stops at the first fault. Every number of players gets a match, even past `matches`."""
-    report, counts = Report(rules), rules.players
+    """Stops at the first fault. `progress` is called before each match."""
+    # The fewest and the most players come first, in case there are not matches enough for all.
+    report, players = Report(rules), rules.players
+    counts = list(dict.fromkeys([players[0], players[-1], *players]))
     refusals: list[Finding] = []
     with _strictly():
-        for number in range(max(matches, len(counts))):
+        for number in range(matches):
+            progress()
             setup = Setup(rules, options, counts[number % len(counts)], seed + number)
             try:
                 finding = _explore(_with_lasting(setup), steps, allow_endless, report)
@@ -166,7 +171,11 @@ def _surprise(referee: Referee, random: Random, mishap_rate: float) -> Entry | N
         if rules.game.on_time_up is not Game.on_time_up:
             mishaps.append(TimeUp(0))
         return random.choice(mishaps)
-    if rules.game.legal_actions is not Game.legal_actions and random.random() < _STRAY_RATE:
+    if (
+        rules.game.legal_actions is not Game.legal_actions
+        and position.on_turn
+        and random.random() < _STRAY_RATE
+    ):
         seat = random.choice(position.on_turn)
         with blaming(Kind.DISPLAY):
             return next((Acted(0, seat, (a,)) for a in moves.guesses(referee, seat, random)), None)
@@ -178,6 +187,8 @@ def _advance(trial: Trial, random: Random) -> None:
     with blaming(Kind.DISPLAY):
         if moves.advance(referee, random, trial.take):
             return
+        if not referee.position.on_turn:
+            raise Fault(Kind.STUCK, "Nobody is on turn, no timer is set, and nobody can act.")
         seat = referee.position.on_turn[0]
         listed = referee.candidates(seat)
     if referee.rules.is_realtime and referee.game.match_time:
@@ -215,7 +226,18 @@ def _retry(finding: Finding, limit: int, plan: Steps) -> Finding | None:
 def _refitted(step: Entry, referee: Referee) -> Entry:
     """With earlier steps cut out, it may be another seat's turn, or the seat may be gone."""
     position = referee.position
-    if isinstance(step, Acted) and step.seat not in position.on_turn:
+    if step.at:  # time passed, and brings whatever is due now
+        limits = referee.rules.tick_time is None
+        if (due := next_deadline(referee.rules, position, limits=limits)) is None:
+            raise IllegalMove("Nothing is due.")
+        return due
+    is_off_turn = isinstance(step, Acted) and step.actions[0].name in referee.rules.off_turn_actions
+    if (
+        isinstance(step, Acted)
+        and position.on_turn
+        and not is_off_turn
+        and step.seat not in position.on_turn
+    ):
         return replace(step, seat=position.on_turn[0])
     if isinstance(step, Departed) and step.seat not in position.playing:
         return replace(step, seat=position.playing[0])

@@ -1,11 +1,21 @@
 """What `check` can find, and how it is shown: as code that leads there."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked
+from gameserver.framework.rules.entries import (
+    Acted,
+    Arrived,
+    Departed,
+    Entry,
+    Ticked,
+    TimedOut,
+    TimerFired,
+)
 from gameserver.framework.rules.game import Options
+from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.values import frozen
 
 
@@ -55,8 +65,19 @@ class Finding:
             given.append(f"options={options}")
         if setup.lasting:
             given.append(f"lasting={list(setup.lasting)}")
-        lines = [f"match = Match({', '.join(given)})", *map(_call, self.steps)]
+        lines = [f"match = Match({', '.join(given)})", *_calls(self.steps)]
         return [*lines, self.fault.probe] if self.fault.probe else lines
+
+
+def _calls(steps: tuple[Entry, ...]) -> Iterator[str]:
+    now = 0
+    for step in steps:
+        is_timeout = isinstance(step, Departed) and step.cause is Reason.TIMEOUT
+        if not (is_timeout or isinstance(step, TimerFired | TimedOut)):
+            yield _call(step)
+        elif step.at > now or not isinstance(step, TimedOut):
+            yield f"match.wait({(step.at - now) / 1000:g})"
+        now = max(now, step.at)
 
 
 def _call(step: Entry) -> str:

@@ -6,7 +6,8 @@ from itertools import islice
 from random import Random
 
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.entries import Acted, Entry, Ticked
+from gameserver.framework.rules.deadlines import next_deadline
+from gameserver.framework.rules.entries import Acted, Departed, Entry, TimedOut, TimerFired, TimeUp
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.values import Json
@@ -14,12 +15,15 @@ from gameserver.tools.authoring.samples import sample, scalars
 
 GUESSES = 10_000
 _TRIES_PER_TICK = 10
+_WAITING_RATE = 0.1
+_INTERRUPTING_RATE = 0.2
 
 
 def take(referee: Referee, step: Entry) -> Entry:
     """Carry out a step, and give it as the journal would hold it. Raises `IllegalMove`."""
     if isinstance(step, Acted):
-        return referee.play(step.seat, step.actions)
+        now = referee.position.now
+        return referee.play(step.seat, step.actions, at=now, ms=now - referee.position.turn_began)
     referee.apply(step)
     return step
 
@@ -52,21 +56,31 @@ def make_up(spec: ActionSpec, random: Random, seen: list[Json]) -> Action:
 
 def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
     specs = [spec for spec in referee.rules.actions.values() if spec.is_for_play]
+    specs = [spec for spec in specs if spec.is_off_turn or seat in referee.position.on_turn]
     seen = list(dict.fromkeys(scalars(referee.view(seat))))
     return (make_up(random.choice(specs), random, seen) for _ in range(GUESSES if specs else 0))
 
 
 def _steps(referee: Referee, random: Random) -> Iterator[Entry]:
-    if referee.game.tick_time is None:
-        yield from _moves(referee, random)
-    else:
+    rules, position = referee.rules, referee.position
+    deadline = next_deadline(rules, position, limits=rules.tick_time is None)
+    if rules.tick_time is not None:
         yield from islice(_moves(referee, random), random.choice((0, _TRIES_PER_TICK)))
-        yield Ticked(0)
+    elif not isinstance(deadline, TimerFired | TimedOut) or random.random() > _WAITING_RATE:
+        yield from _moves(referee, random)
+    # Time passes when nobody can move, but a seat that is on turn must have a move.
+    if deadline is not None and (position.timers or not isinstance(deadline, Departed | TimeUp)):
+        yield deadline
 
 
 def _moves(referee: Referee, random: Random) -> Iterator[Acted]:
-    on_turn = referee.position.on_turn
-    for seat in random.sample(on_turn, len(on_turn)):
+    position = referee.position
+    seats = random.sample(position.on_turn, len(position.on_turn))
+    if referee.rules.off_turn_actions:
+        others = [seat for seat in position.playing if seat not in seats]
+        random.shuffle(others)
+        seats = others + seats if random.random() < _INTERRUPTING_RATE else seats + others
+    for seat in seats:
         listed = referee.candidates(seat)
         actions = guesses(referee, seat, random) if listed is None else _shuffled(listed, random)
         yield from (Acted(0, seat, (action,)) for action in actions)

@@ -17,7 +17,7 @@ from typing import Any
 
 from gameserver.tools.authoring.faults import Fault, Kind
 
-_CLOCK = "reads the clock, which a replay finds at another time. Use on_tick or match_time."
+_CLOCK = "reads the clock, which a replay finds at another time. Use table.now or a timer."
 _CHANCE = "uses chance that the match's seed does not fix. Use turn.random or table.random."
 
 _SOURCES: dict[object, str] = {

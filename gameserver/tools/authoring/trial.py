@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from gameserver.framework.rules import guard
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry
 from gameserver.framework.rules.game import Game
@@ -78,19 +78,23 @@ class Trial:
             viewer = "match" if seat is None else f"match.seats[{seat}]"
             if seat is None or rules.has_secrets:
                 with blaming(Kind.DISPLAY, f"{viewer}.view()"):
-                    referee.view(seat)
+                    guard.run(queries.check_view, referee.game, seat)
             if is_personal:
                 with blaming(Kind.DISPLAY, f"{viewer}.drawing()"):
                     referee.drawing(seat)
-        self._listed = {seat: self._list_actions(seat) for seat in position.on_turn}
+        if rules.steers_chat:
+            for seat in range(position.seat_count):
+                with blaming(Kind.EXCEPTION, f"match.seats[{seat}].hearers()"):
+                    guard.run(queries.hearers, referee.game, seat)
+        self._listed = {seat: self._list_actions(seat) for seat in position.playing}
         self._compare(Kind.DISPLAY, "Looking must change nothing, yet {} is {} and was {}.")
 
     def _list_actions(self, seat: int) -> list[Action]:
         """Those that the game itself says are legal."""
         probe = f"match.seats[{seat}].legal_actions()"
         with blaming(Kind.DISPLAY, probe):
-            listed = self.referee.candidates(seat)
-        if listed is None or listed is self.referee.rules.candidates:
+            listed = self.referee.listed_actions(seat)
+        if listed is None:
             return []
         for each in listed:
             if not isinstance(each, Action) or not isinstance(each.args, dict):
@@ -126,6 +130,7 @@ def _facts(referee: Referee) -> dict[str, Any]:
         "the outcome": position.outcome,
         "who is playing": position.playing,
         "who is on turn": position.on_turn,
+        "the timers": position.timers,
     }
 
 

@@ -8,7 +8,6 @@ from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.codec import decode_notice, encode
 from gameserver.framework.keys import digest
 from gameserver.framework.rooms import commands
-from gameserver.framework.rules.entries import standing
 from gameserver.framework.storage import sql
 from tests.support.daemon import listen
 from tests.support.rig import Rig
@@ -63,7 +62,7 @@ def test_board_is_right_through_captures_undos_and_a_watcher_that_comes_and_goes
         (seat,), chance = match.referee.position.on_turn, random.random()
         if chance < 0.1:
             watcher.send(random.choice([commands.Watch(1), commands.Leave()]))
-        elif chance < 0.2 and any(entry.seat != seat for entry in standing(match.history)):
+        elif chance < 0.2 and any(entry.seat != seat for entry in match.history.line):
             for each in players[1 - seat], players[seat]:
                 each.send(requests.RegretChess())
         else:

@@ -58,7 +58,7 @@ def test_player_who_returns_beats_one_who_does_not(crashed):
     rig = crashed.restarted()
     come_back(rig, "B")
     rig.wait(61)
-    assert rig.stored().summary.outcome == Outcome(Reason.DISCONNECTED, 1)
+    assert rig.stored().summary.outcome == Outcome(Reason.DISCONNECTED, 1).for_seats(2)
 
 
 def test_secrets_and_chance_carry_over():

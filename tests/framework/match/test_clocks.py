@@ -35,7 +35,7 @@ def test_clock_runs_on_through_refusals_and_kept_turns(rig):
     rig.wait(1.9)
     assert outcome(rig) is None
     rig.wait(0.2)
-    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1)
+    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1).for_seats(2)
 
 
 def test_each_turn_has_the_whole_move_time(rig):
@@ -68,7 +68,7 @@ def test_holding_back_a_confirmation_buys_only_the_grace(rig):
     rig.wait(5.9)
     assert outcome(rig) is None
     rig.wait(0.2)
-    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1)
+    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1).for_seats(2)
 
 
 def test_stalled_server_charges_nobody(rig):
@@ -94,7 +94,7 @@ def test_in_a_simultaneous_round_only_the_late_lose(rig):
     _, b = rig.seated("bidding")
     b.play("bid", amount=1)
     rig.wait(10.1)
-    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1)
+    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1).for_seats(2)
     rig.seated("bidding")
     rig.wait(10.1)
     assert outcome(rig) == Outcome(Reason.ABANDONED)
@@ -109,11 +109,11 @@ def test_ticks_keep_time(rig):
 
 def test_match_time_ends_a_real_time_match_by_its_rules():
     rig = Rig()
-    a, b = rig.seated("coin_race", policy=Policy.OPEN)
+    a, b = rig.seated("coin_race", policy=Policy.OPEN, traits=Traits())
     a.play("score", score=99)  # before the start, so it counts for nothing
     a.ok(commands.Start())
     b.play("score", score=3)
     rig.wait(484)
     assert outcome(rig) is None
     rig.wait(2)
-    assert outcome(rig) == Outcome(Reason.SCORE, 1, (0, 3))
+    assert outcome(rig) == Outcome(Reason.SCORE, 1, (0, 3)).for_seats(2)

@@ -74,7 +74,7 @@ def test_latecomer_gets_a_new_seat_if_the_rules_agree(rig):
     rig.wait(3.2)
     assert rig.player("D").refused(commands.Join(a.room.id)).reason == "It is too late to join."
     rig.wait(2)
-    assert outcome(rig) == Outcome(Reason.SCORE, 1, (0, 1, 0))
+    assert (outcome(rig).scores, outcome(rig).results) == ((0, 1, 0), ("draw", "loss", "draw"))
     assert [each.name for each in rig.stored().summary.seats] == ["A", "B", "C"]
 
 
@@ -103,7 +103,7 @@ def test_seat_is_kept_for_the_grace_time_and_no_longer(rig):
     rig.wait(59)
     assert outcome(rig) is None
     rig.wait(2)
-    assert outcome(rig) == Outcome(Reason.DISCONNECTED, 1)
+    assert outcome(rig) == Outcome(Reason.DISCONNECTED, 1).for_seats(2)
     assert rig.player("?", secret="A", reclaim=True).welcome.code is Code.NOT_FOUND
 
 
@@ -247,7 +247,7 @@ def test_player_who_never_comes_can_be_made_to_lose(rig):
     room = rig.operator(commands.Reserve(rig.venue("adding"), reservation))
     rig.player("Bo").ok(commands.Join(room.id))
     rig.operator(commands.Forfeit(room.id, 0, Reason.TIMEOUT, "It never came."))
-    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1, note="It never came.")
+    assert outcome(rig) == Outcome(Reason.TIMEOUT, 1, note="It never came.").for_seats(2)
 
 
 @pytest.mark.parametrize(
@@ -302,12 +302,3 @@ def test_undo_cannot_bring_back_a_player_who_is_out():
     b.play("quit")
     b.ok(commands.Leave())
     assert a.refused(commands.AskUndo()).reason == "There is no undo once a player is out."
-
-
-def test_coming_and_going_cannot_grow_a_match_without_end(rig):
-    (a,), b = rig.seated("ticking", 1, Policy.OPEN), rig.player("B")
-    a.ok(commands.Start())
-    for _ in range(29):
-        b.ok(commands.Join(a.room.id))
-        b.ok(commands.Leave())
-    assert "Too many" in b.refused(commands.Join(a.room.id)).reason

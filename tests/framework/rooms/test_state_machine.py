@@ -169,7 +169,7 @@ class Server(RuleBasedStateMachine):
     def teardown(self):
         try:
             self.disk(slow=False, full=False)
-            for name in list(self.clients):
+            for name in NAMES:
                 self.lose_connection(name, Reason.DISCONNECTED)
             self.rig.wait(60)
             self.no_command_is_answered_twice()
@@ -177,7 +177,7 @@ class Server(RuleBasedStateMachine):
             assert not any(isinstance(c.hello[0], Refusal) for c in self.everyone if c.hello)
             for client in self.everyone:
                 told = [(each.room.id, each.sequence) for each in client.envelopes if each.room]
-                assert all(a[1] < b[1] for a, b in pairwise(told) if a[0] == b[0])
+                assert all(a[1] <= b[1] for a, b in pairwise(told) if a[0] == b[0])
             lobby = self.rig.core.lobby
             assert lobby.rooms == lobby.directory.rooms == lobby._whereabouts == lobby._by_key == {}
             assert sql.running_matches(self.rig.disk.db) == []

@@ -102,7 +102,7 @@ def test_simultaneous_rounds_wait_for_everyone():
     assert referee.position.on_turn == (0, 1)
     referee.play(0, [Action("bid", {"amount": 3})])
     referee.play(1, [Action("bid", {"amount": 1})])
-    assert referee.position.outcome == Outcome(Reason.SCORE, None, (4, 4))
+    assert referee.position.outcome == Outcome(Reason.SCORE, None, (4, 4)).for_seats(2)
 
 
 def test_seats_that_are_out_are_skipped_and_the_last_one_wins():
@@ -111,7 +111,10 @@ def test_seats_that_are_out_are_skipped_and_the_last_one_wins():
     referee.play(0, [Action("fold", {"loudly": True})])
     assert referee.position.on_turn == (2,)
     referee.apply(Departed(0, 2, Reason.TIMEOUT))
-    assert referee.position.outcome == Outcome(Reason.TIMEOUT, 3)
+    assert (referee.position.outcome.reason, referee.position.outcome.winners) == (
+        Reason.TIMEOUT,
+        (3,),
+    )
 
 
 def test_chance_follows_the_seed_through_refusals_and_replay():
@@ -127,12 +130,12 @@ def test_chance_follows_the_seed_through_refusals_and_replay():
     assert start(Dice, 3).state() == opening.state != start(Dice, 3, "other").state()
 
 
-def test_arguments_are_secret_unless_the_action_is_public():
+def test_an_action_is_secret_unless_it_is_public():
     referee = start(Dice, 3)
     roll = referee.play(0, [Action("roll", {"wish": 1})])
     fold = referee.play(1, [Action("fold", {"loudly": True})])
     assert visible(roll, 0) == roll
-    assert visible(roll, 1) == visible(roll, None) == replace(roll, actions=(Action("roll", {}),))
+    assert visible(roll, 1) == visible(roll, None) == replace(roll, actions=())
     assert visible(fold, None) == fold
 
 
@@ -242,7 +245,7 @@ def test_arguments_are_converted_once_however_often_they_are_replayed():
 
 class Awkward(Adding):
     loose: dict = {}
-    best: float = 0
+    best: float = 0.0
     hidden: int = Field(default=0, exclude=True)
     _deck: list[int] = []
 

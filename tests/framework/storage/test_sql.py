@@ -61,7 +61,7 @@ def ids(matches):
 
 
 def test_match_reads_back_whole_even_if_its_commit_is_repeated(db):
-    outcome = Outcome(Reason.SCORE, 1, (1.5, 2), "close")
+    outcome = Outcome(Reason.SCORE, 1, (1.5, 2), "close", ("loss", "win"), (1, 0))
     for _ in range(2):
         store_match(db, "a", NAMES[2:], outcome, moves=250)
     stored = sql.load_match(db, "a")

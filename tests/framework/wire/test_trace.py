@@ -4,7 +4,9 @@ from gameserver.framework.wire.trace import redacted
 
 def test_credentials_are_never_shown():
     hello = requests.Hello(name="Ada", password="hunter2")
-    assert redacted(hello, False) == "Hello(type='hello', name='Ada', password=…, create=False)"
+    assert redacted(hello, False).startswith(
+        "Hello(type='hello', name='Ada', password=…, create=False"
+    )
 
 
 def test_a_game_with_secrets_shows_only_structure():

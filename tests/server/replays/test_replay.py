@@ -67,7 +67,7 @@ def test_secrets_show_only_once_the_match_is_over():
     fault = Faulted(2000, 1, "No, though you rolled 123.", secret=True)
     record = replace(record, entries=(*record.entries, fault))
     replay = Replay(record, Rules(Dice))
-    assert texts(replay) == ["roll"]
+    assert texts(replay) == ["moved"]
     assert replay.describe(0)["players"][1]["statistics"]["refused"] == 0
     assert [frame["view"] for frame in frames(replay, 0, 9)] == [{"mine": None}] * 2
     replay.follow(replace(record, outcome=Outcome(Reason.STOPPED)))

@@ -90,7 +90,7 @@ class SmallMaze(Maze):
 def test_sound_games_raise_no_alarm(game):
     report = report_on(game, matches=12)
     assert report.finding is None, report
-    assert report.endings.total() >= max(12, len(report.rules.players))
+    assert report.endings.total() == 12
 
 
 def test_an_exception_deep_in_a_match_is_cut_down_to_the_moves_that_matter():
@@ -114,8 +114,8 @@ def test_a_fault_at_only_one_number_of_players_is_found():
         def setup(self, table):
             self.notes = 1 / (table.seat_count - 8)
 
-    finding = found(Crowded, Kind.EXCEPTION, matches=1)
-    assert finding.script() == ["match = Match(Crowded, players=8, seed=6)"]
+    finding = found(Crowded, Kind.EXCEPTION, matches=8)
+    assert finding.script() == ["match = Match(Crowded, players=8, seed=7)"]
 
 
 def test_arguments_that_cannot_be_listed_are_made_up():

@@ -1,5 +1,7 @@
 """`gameserver check`: looks for faults in a rule module."""
 
+import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -58,9 +60,18 @@ def check(
         options = rules.default_options
         if given:
             options = validate(type(options), dict(given), Path.cwd(), f"{rules.name}: --option")
-        report = checking.check(
-            rules, options, matches=matches, steps=steps, seed=seed, allow_endless=allow_endless
-        )
+        with click.progressbar(
+            length=matches, file=sys.stderr, hidden=not sys.stderr.isatty()
+        ) as bar:
+            report = checking.check(
+                rules,
+                options,
+                matches=matches,
+                steps=steps,
+                seed=seed,
+                allow_endless=allow_endless,
+                progress=partial(bar.update, 1),
+            )
         click.echo(report)
         has_failed |= report.finding is not None
     if has_failed:

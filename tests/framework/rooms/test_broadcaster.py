@@ -1,0 +1,103 @@
+"""What each audience of a game with secrets gets, and what it does not."""
+
+from dataclasses import replace
+
+import pytest
+
+from gameserver import Game, TimeControl, action
+from gameserver.framework.refusals import Code
+from gameserver.framework.rooms import commands, events
+from tests.support.rig import Rig
+
+
+class Spy(Game):
+    """One seat acts in secret, as often as it likes, until the timer ends the night."""
+
+    name = "spy"
+    seats = range(3, 4)
+    time_control = TimeControl(bank=60)
+
+    spy: int = 1
+    lamp: bool = False
+
+    def setup(self, table):
+        table.pass_to(self.spy)
+        table.set_timer("dawn", 10, public=True)
+
+    def view(self, seat):
+        return {"lamp": self.lamp, "is_spy": seat == self.spy}
+
+    def who_hears(self, speaker):
+        return [0] if speaker == self.spy else []
+
+    def on_timer(self, table, name):
+        if name == "dawn":
+            table.pass_to(0, public=True)
+
+    @action
+    def sneak(self, turn, lamp: bool = False):
+        self.lamp = lamp
+        turn.set_timer("footsteps", 1)
+        turn.pass_to(self.spy)
+
+
+class OtherSpy(Spy):
+    spy: int = 2
+
+
+def night(game, sneaks):
+    """All that seat 0, a watcher and the observers get, but for the players' ids."""
+    rig = Rig(games=[game])
+    players, watcher = rig.seated("spy", 3), rig.player("W")
+    watcher.ok(commands.Watch(1))
+    for _ in range(sneaks):
+        rig.wait(2)
+        players[game().spy].play("sneak")
+    rig.wait(9 - 2 * sneaks)
+    scenes = [
+        replace(each.ok(commands.Look()), room=None, entries=0) for each in (players[0], watcher)
+    ]
+    rig.wait(2)
+    heard = [
+        [
+            (
+                e.sequence,
+                e.event if isinstance(e.event, events.Recorded | events.Shown) else type(e.event),
+            )
+            for e in envelopes
+        ]
+        for envelopes in (players[0].envelopes, watcher.envelopes, rig.public)
+    ]
+    return scenes, heard, [each.entries for each in rig.public]
+
+
+def test_others_get_the_same_whoever_is_secretly_on_turn_and_whatever_it_does():
+    scenes, heard, _ = quiet = night(Spy, 0)
+    assert quiet == night(Spy, 3) == night(OtherSpy, 1)
+    assert (scenes[0].on_turn, scenes[0].time_left, scenes[0].clocks.timers) == (
+        (),
+        None,
+        {"dawn": 1},
+    )
+    assert (heard[0][-1][1].on_turn, heard[0][-1][1].clocks.banks) == ((0,), (60, 60, 60))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_hidden_action_shows_only_by_what_it_changes_in_a_view(restarts):
+    rig = Rig(games=[Spy])
+    other, spy, _ = rig.seated("spy", 3)
+    if restarts:
+        rig = rig.restarted()
+        other, spy, _ = (rig.player(name, secret=name, reclaim=True) for name in "ABC")
+    spy.play("sneak")
+    spy.play("sneak", lamp=True)
+    assert [each.view["lamp"] for each in other.heard(events.Shown)] == [True]
+    assert other.heard(events.Recorded) == []
+    assert [each.on_turn for each in spy.heard(events.Recorded)] == [(1,), (1,)]
+
+
+def test_the_rules_decide_who_hears_chat():
+    players = Rig(games=[Spy]).seated("spy", 3)
+    players[1].ok(commands.Say("psst"))
+    assert players[2].refused(commands.Say("what?")).code is Code.FORBIDDEN
+    assert [len(each.heard(events.Said)) for each in players] == [1, 1, 0]

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gameserver.protocol import UNCHANGED, apply_patch, diff
+
+SCALARS = st.sampled_from([None, True, False, 0, 1, 1.0, "", "a"])
+KEYS = st.sampled_from(["a", "b", "0", "splice"])
+VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+
+
+def exactly(value):
+    return json.dumps(value, sort_keys=True)
+
+
+@given(VALUES, VALUES, st.lists(SCALARS), st.lists(SCALARS))
+def test_a_patch_rebuilds_the_value_exactly_and_leaves_the_old_one_alone(old, new, head, tail):
+    for before, after in (old, new), ([*head, old, *tail], [*head, new, old, *tail]):
+        for a, b in (before, after), (after, before):
+            was, patch = exactly(a), diff(a, b)
+            rebuilt = a if patch is UNCHANGED else apply_patch(a, json.loads(json.dumps(patch)))
+            assert (exactly(rebuilt), exactly(a)) == (exactly(b), was)
+            assert (patch is UNCHANGED) == (was == exactly(b))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "patch"),
+    [
+        ({"a": {"x": 1, "y": 2}, "b": 1}, {"a": {"x": 1, "y": None}}, {"a": {"y": None}, "b": []}),
+        ([0, 0, 0], [0, 1, 0], {"1": 1}),
+        ([1, 2, 3, 4], [1, 3, 4], {"splice": [1, 1]}),
+        ([1, 2], [1, 2, 3], {"splice": [2, 0, 3]}),
+        ([1, 2], [3, 4], [[3, 4]]),
+        ({"a": float("nan")}, {"a": float("nan")}, UNCHANGED),
+    ],
+)
+def test_a_patch_holds_only_what_changed(old, new, patch):
+    assert diff(old, new) == patch
