@@ -7,7 +7,7 @@ from gameserver.codecs.gomokujson import notices
 from gameserver.codecs.gomokujson.codec import drop_template, encode, turn_notice
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import user_id
-from gameserver.protocol import Entry, Json, MatchInfo, Rules, diff, entries, events
+from gameserver.protocol import UNCHANGED, Entry, Json, MatchInfo, Rules, diff, entries, events
 
 _START: Final = encode(notices.StartGame())
 _TYPES: Final = [encode(notices.ChessType(type=seat)) for seat in range(2)]
@@ -56,8 +56,11 @@ class Board:
         for action in entry.actions:
             step, args = step + 1, action.args
             told.append(self._drops[entry.seat] % (step, args["x"], args["y"]))
-            placed[str(self._index(args["x"], args["y"]))] = entry.seat
-        if diff(self._earlier, self._grid) != {"cells": placed}:  # it did more than place stones
+            index = self._index(args["x"], args["y"])
+            if index is not None and self._earlier["cells"][index] != entry.seat:
+                placed[str(index)] = entry.seat
+        only_placed = {"cells": placed} if placed else UNCHANGED
+        if diff(self._earlier, self._grid) != only_placed:
             told.append(self.chessboard())
         return told + self.whose_turn(event.on_turn)
 
