@@ -1,6 +1,7 @@
 """Accounts, their passwords and their tokens."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -23,7 +24,7 @@ from gameserver.framework.timing import GameTime
 from gameserver.framework.turns import Turns
 
 TOKEN_LIFETIME = 24 * 3600
-HASHING_THREADS = 2
+HASHING_THREADS = 2 if (os.cpu_count() or 1) > 2 else 1  # which leaves the reactor a core
 
 # About 20 ms and 19 MiB a hash: slow to guess at, yet a whole class logs in within seconds.
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
