@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from itertools import chain
 
 from openskill.models import PlackettLuce
 
@@ -42,34 +43,37 @@ Table = dict[str, Standing]
 
 def rate(table: Table, match: MatchSummary) -> None:
     """Count a finished match. One that a player had alone says nothing, and is left out."""
-    merits = _merits(match)
-    if len(merits) < 2:
+    assert match.outcome is not None
+    outcome = match.outcome.for_seats(len(match.seats))
+    seats = {each.name: each.seat for each in match.seats}  # who rejoined counts by its last
+    if len(seats) < 2:
         return
-    before = [table.get(name) or Standing(name) for name in merits]
-    teams = [[_MODEL.rating(each.rating, each.uncertainty)] for each in before]
-    order = sorted(merits.values(), reverse=True)
-    ranks = [order.index(merit) for merit in merits.values()]
-    is_draw = ranks.count(0) > 1
-    rated = _MODEL.rate(teams, ranks=[float(rank) for rank in ranks])
-    for old, rank, (new,) in zip(before, ranks, rated, strict=True):
+    places = {name: outcome.ranks[seat] for name, seat in seats.items()}
+    sides = _sides(places, len(outcome.winners))
+    before = [[table.get(name) or Standing(name) for name in side] for side in sides]
+    rated = _MODEL.rate(
+        [[_MODEL.rating(each.rating, each.uncertainty) for each in side] for side in before],
+        ranks=[float(places[side[0]]) for side in sides],
+    )
+    for old, new in zip(chain(*before), chain(*rated), strict=True):
+        result = outcome.results[seats[old.name]]
         table[old.name] = replace(
             old,
-            wins=old.wins + (rank == 0 and not is_draw),
-            draws=old.draws + (rank == 0 and is_draw),
-            losses=old.losses + (rank > 0),
+            wins=old.wins + (result == "win"),
+            draws=old.draws + (result == "draw"),
+            losses=old.losses + (result == "loss"),
             rating=new.mu,
             uncertainty=new.sigma,
         )
 
 
-def _merits(match: MatchSummary) -> Mapping[str, float]:
-    """Higher is better. A player who rejoined, and so had several seats, counts by its last."""
-    outcome = match.outcome
-    assert outcome is not None
-    return {
-        each.name: outcome.scores[each.seat] if outcome.scores else each.seat == outcome.winner
-        for each in match.seats
-    }
+def _sides(places: Mapping[str, int], winners: int) -> list[list[str]]:
+    """They were teams if several won, and every place is shared by that many."""
+    sharing = defaultdict(list)
+    for name, place in places.items():
+        sharing[place].append(name)
+    are_teams = len(sharing) > 1 and all(len(names) == winners for names in sharing.values())
+    return [*sharing.values()] if are_teams else [[name] for name in places]
 
 
 class Ratings(JournalObserver):

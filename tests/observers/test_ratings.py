@@ -24,7 +24,7 @@ class Journal:
     def __init__(self):
         self.rig = Rig()
         self.db = db = self.rig.disk.db
-        self.accounts = {name: sql.add_account(db, name, "", 0).id for name in "abc"}
+        self.accounts = {name: sql.add_account(db, name, "", 0).id for name in "abcd"}
         self._ids = (f"{number:016}" for number in count())
 
     def play(self, names, outcome=FIRST_WINS, game="g", refereed=True, moves=9, reserved=False):
@@ -77,6 +77,26 @@ def test_scores_rank_more_than_two_players(journal):
         ("a", 0),
         ("c", 0),
     ]
+
+
+def test_a_team_wins_together_and_gains_less_when_it_was_the_stronger(journal):
+    teams = Outcome(Reason.WIN, results=("win", "loss") * 2, ranks=(0, 1) * 2)
+    for _ in range(5):
+        journal.play("ab")
+    before = {each.name: each.rating for each in journal.standings()}
+    journal.play("abcd", teams)
+    after = {each.name: each for each in journal.standings()}
+    assert [(after[name].wins, after[name].losses) for name in "cd"] == [(1, 0), (0, 1)]
+    assert after["a"].rating > before["a"]
+
+    equals = Journal()
+    equals.play("abcd", teams)
+    assert 25 < after["c"].rating < equals.standings()[0].rating
+
+
+def test_when_everybody_loses_nobody_has_drawn(journal):
+    journal.play("ab", Outcome(Reason.LOSS))
+    assert [(each.draws, each.losses) for each in journal.standings()] == [(0, 1)] * 2
 
 
 def test_only_finished_refereed_matches_between_accounts_count(journal):

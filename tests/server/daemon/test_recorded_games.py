@@ -108,20 +108,12 @@ def test_names_survive_every_protocol_and_the_journal(daemon, name):
         match = daemon.match_of(name)
         return (match["players"], match["protocols"]) == (names, [protocol] * 2)
 
-    names = ["other", name]
+    names = [f"other {NAMES.index(name)}", name]
     with ExitStack() as stack:
         other, named = xml_pair(stack, daemon, names)
         other.close()
         assert named.opponent().winner == name
     assert recorded("xmlbot")
-
-    with ExitStack() as stack:
-        other, named = gomoku_pair(stack, daemon, names)
-        named.send(requests.ConcedeDefeat())
-        assert other.wait_for(notices.UserEnd).user == name
-        for each in other, named:
-            each.ask(requests.ExitRoom(), notices.ExitedRoom)
-    assert recorded("gomokujson")
 
     with ExitStack() as stack:
         other, _ = racers(stack, daemon, names)
@@ -132,9 +124,18 @@ def test_names_survive_every_protocol_and_the_journal(daemon, name):
         other, named = (
             stack.enter_context(ObjectPacketsClient(daemon["objectpackets"])) for _ in names
         )
-        other.join("other")
+        other.join(names[0])
         named.join(name)
         assert other.wait_for(packets.NewPlayer).name == name
         named.send(packets.GameStart())
         other.wait_for(packets.GameStart)
     assert recorded("objectpackets")
+
+    # Last, since it makes accounts, and guests of those names are marked from then on.
+    with ExitStack() as stack:
+        other, named = gomoku_pair(stack, daemon, names)
+        named.send(requests.ConcedeDefeat())
+        assert other.wait_for(notices.UserEnd).user == name
+        for each in other, named:
+            each.ask(requests.ExitRoom(), notices.ExitedRoom)
+    assert recorded("gomokujson")
