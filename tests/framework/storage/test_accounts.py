@@ -47,11 +47,12 @@ def test_two_first_logins_at_once_make_one_account():
     rig.disk.is_slow = True
     for password in "one", "two":
         login = rig.core.accounts.log_in("Ada", proof_of(password), True)
-        Deferred.fromCoroutine(login).addBoth(results.append)
+        results.append(Deferred.fromCoroutine(login))
     rig.disk.is_slow = False
     rig.land()
-    assert results[0][0].name == "Ada"
-    assert results[1].check(LoginError)
+    assert result(results[0])[0].name == "Ada"
+    with pytest.raises(LoginError, match="password is wrong"):
+        result(results[1])
 
 
 def test_waiting_logins_are_limited_for_each_address():
