@@ -3,7 +3,16 @@
 from gameserver import compiled as compiled  # first, since it decides how the rest is imported
 from gameserver.framework.rules.actions import Action, IllegalMove, action
 from gameserver.framework.rules.as_json import AsJson
-from gameserver.framework.rules.drawing import Circle, Drawing, Line, Rect, Text
+from gameserver.framework.rules.drawing import (
+    Ask,
+    Circle,
+    Drawing,
+    Image,
+    Line,
+    Rect,
+    Text,
+    player_name,
+)
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.time_control import TimeControl
@@ -13,11 +22,13 @@ from gameserver.framework.settings import config_path
 __all__ = [
     "Action",
     "AsJson",
+    "Ask",
     "Circle",
     "Drawing",
     "Game",
     "Grid",
     "IllegalMove",
+    "Image",
     "Line",
     "Options",
     "Rect",
@@ -27,4 +38,5 @@ __all__ = [
     "Turn",
     "action",
     "config_path",
+    "player_name",
 ]

@@ -63,6 +63,8 @@ class Room(Base):
 class Game(Base):
     name: str
     description: str
+    how_to_play: str = Field(description="Its rules and keys in a few lines, or nothing.")
+    needs_own_client: bool = Field(description="If so, a generic client should only watch it.")
     seats: tuple[str, ...] = Field(description="Their names, if they have any.")
     min_players: int
     max_players: int

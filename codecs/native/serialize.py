@@ -80,6 +80,8 @@ def _game(listener: Listener, name: str) -> notices.Game:
     return notices.Game(
         name=rules.name,
         description=inspect.cleandoc(declared.__doc__ or ""),
+        how_to_play=inspect.cleandoc(declared.how_to_play),
+        needs_own_client=declared.needs_own_client,
         seats=() if isinstance(declared.seats, range) else tuple(declared.seats),
         min_players=rules.players[0],
         max_players=rules.players[-1],

@@ -11,6 +11,7 @@ from pathlib import Path
 from gameserver.framework.rules.actions import Action, ActionFlags
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.images import Images
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.rules.time_control import TimeControl
 
@@ -28,6 +29,7 @@ class Rules:
         self.actions = _actions(game)
         self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
         self.fingerprint = _fingerprint(game)
+        self.images = Images(file.parent / "images" for file in _files(game))
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
@@ -35,6 +37,7 @@ class Rules:
         self.handles_timeouts = game.on_timeout is not Game.on_timeout
         self.has_timers = game.on_timer is not Game.on_timer
         self.steers_chat = game.who_hears is not Game.who_hears
+        self.words_moves = game.move_text is not Game.move_text
         self.off_turn_actions = {name for name, spec in self.actions.items() if spec.is_off_turn}
         self.grid = next(
             (name for name, field in game.model_fields.items() if field.annotation is Grid), None
@@ -95,13 +98,18 @@ def _default_options(game: type[Game]) -> Options:
     return options
 
 
-def _fingerprint(game: type[Game]) -> str:
-    """It changes with the rule's files, and with Python's version."""
+def _files(game: type[Game]) -> list[Path]:
+    """Those that define it, and then the games that it is derived from."""
     modules = (
         sys.modules.get(base.__module__) for base in game.__mro__[: game.__mro__.index(Game)]
     )
     files = [Path(getattr(module, "__file__", None) or "") for module in modules]
-    source = b"".join(file.read_bytes() for file in files if file.is_file())
+    return [file for file in files if file.is_file()]
+
+
+def _fingerprint(game: type[Game]) -> str:
+    """It changes with the rule's files, and with Python's version."""
+    source = b"".join(file.read_bytes() for file in _files(game))
     return hashlib.sha256(repr(sys.version_info[:2]).encode() + source).hexdigest()[:16]
 
 
@@ -112,6 +120,8 @@ def _check_the_rest(game: type[Game]) -> None:
         raise TypeError('its pace must be "turns", "together" or "realtime"')
     if type(game.version) is not int or not 0 <= game.version < 2**31:
         raise TypeError("its version must be a whole number, as in version = 2")
+    if not isinstance(game.how_to_play, str) or not isinstance(game.needs_own_client, bool):
+        raise TypeError("its how_to_play must be text, and its needs_own_client True or False")
     if (game.tick_time is None) != (game.on_tick is Game.on_tick):
         raise TypeError("tick_time and on_tick go together")
     for seconds in (game.tick_time, game.match_time):

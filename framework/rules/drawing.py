@@ -1,6 +1,7 @@
 """How a game draws itself: plain shapes, so that a viewer needs no code for any one game."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
@@ -9,9 +10,35 @@ from pydantic import TypeAdapter
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.values import Json
 
 Colour = int | str | None
 """A seat; "ink", "paper", "board", "muted" or "accent", which follow the theme; or "#rrggbb"."""
+
+_PLAYER = re.compile(r"\{player ([0-9]{1,6})\}")
+
+
+def player_name(seat: int) -> str:
+    """A placeholder for the name of this seat's player, which the rules themselves never learn."""
+    return f"{{player {seat:d}}}"
+
+
+def with_names(text: str, names: Sequence[str]) -> str:
+    """Fill in each `player_name`."""
+    return _PLAYER.sub(lambda it: names[int(it[1])] if int(it[1]) < len(names) else it[0], text)
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """An argument that the player enters: one of `choices`, a number within bounds, or text."""
+
+    argument: str
+    label: str
+    _: KW_ONLY
+    choices: Sequence[Json] | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +51,12 @@ class Shape:
     """What a click on it does."""
     label: str | None = None
     """Its tooltip, and its name for a screen reader."""
+    ask: Sequence[Ask] | None = None
+    """The arguments that `action` still lacks."""
+    then: "Sequence[AnyShape] | None" = None
+    """In place of an action: shapes that appear once this one is chosen, or while it is dragged."""
+    id: str | int | None = None
+    """Shapes with the same id in one drawing and the next are one thing, which moves smoothly."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +90,24 @@ class Text(Shape):
     y: float
     text: str
     size: float = 0.5
+    max_width: float | None = None
+    """Text that would be wider is made smaller."""
     kind: Literal["text"] = "text"
 
 
-AnyShape = Rect | Circle | Line | Text
+@dataclass(frozen=True, slots=True)
+class Image(Shape):
+    """A file from the `images` folder beside the rule module, fitted into a rectangle."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    file: str
+    kind: Literal["image"] = "image"
+
+
+AnyShape = Rect | Circle | Line | Text | Image
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +124,14 @@ class Drawing:
 
 
 DRAWING = TypeAdapter(Drawing)
+
+
+def every_shape(shapes: Sequence[AnyShape]) -> Iterator[AnyShape]:
+    """Those that appear only after a choice too."""
+    for shape in shapes:
+        yield shape
+        if shape.then:
+            yield from every_shape(shape.then)
 
 
 def draw_grid(grid: Grid, actions: Sequence[ActionSpec]) -> Drawing:

@@ -48,6 +48,10 @@ class Game(BaseModel):
     """Unless the room has its own. With neither, each turn has the listener's `move_time`."""
     version: ClassVar[int] = 1
     """Stored with each match. Raise it when the same actions would play out differently."""
+    how_to_play: ClassVar[str] = ""
+    """Its rules and keys in a few lines, which the pages show."""
+    needs_own_client: ClassVar[bool] = False
+    """Whether it cannot be played on the pages, which then offer it for watching only."""
 
     options: Options = Field(default=Options(), exclude=True)
 
@@ -99,6 +103,10 @@ class Game(BaseModel):
 
     def drawing(self, seat: int | None) -> Drawing | None:
         """A picture for this seat. It is asked of what `view` gives, so it cannot show a secret."""
+        return None
+
+    def move_text(self, seat: int, action: Action) -> str | None:
+        """Words for the move list. It is asked of a watcher's `view` just after the move."""
         return None
 
     def dimensions(self) -> dict[str, int]:

@@ -4,6 +4,7 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 """
 
 import json
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -13,7 +14,7 @@ from gameserver.framework.rules import exact, guard
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.drawing import DRAWING, Drawing, draw_grid
+from gameserver.framework.rules.drawing import DRAWING, Drawing, Image, draw_grid, every_shape
 from gameserver.framework.rules.entries import Opening
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
@@ -94,18 +95,40 @@ def hearers(game: Game, speaker: int) -> set[int]:
 
 
 def drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
-    seen: Any = game.view(seat)
-    if not hasattr(seen, "drawing") and rules.game.drawing is not Game.drawing:
-        raise TypeError(
-            f"view gives a {type(seen).__name__}, which has no drawing method."
-            " Have it give self.model_copy(update={...})"
-        )
+    seen = _view_with("drawing", game, seat)
     drawn = seen.drawing(seat) if hasattr(seen, "drawing") else None
     if drawn is None and isinstance(grid := getattr(seen, rules.grid or "", None), Grid):
         return draw_grid(grid, list(rules.actions.values()))
     if drawn is not None:
         DRAWING.dump_json(drawn, warnings="error")  # so that a wrong value is the game's fault
+        for shape in every_shape(drawn.shapes):
+            if shape.action and shape.then:
+                raise TypeError("a shape has either an action or `then`, not both")
+            if shape.ask and not shape.action:
+                raise TypeError("a shape with `ask` needs an action")
+            if isinstance(shape, Image) and shape.file not in rules.images:
+                raise TypeError(f"the images folder beside the rules has no image {shape.file!r}")
     return drawn
+
+
+def move_text(game: Game, seat: int, actions: Sequence[Action]) -> list[str | None]:
+    """For each action of the move that has just been made."""
+    seen = _view_with("move_text", game, None)
+    texts = [seen.move_text(seat, deepcopy(action)) for action in actions]
+    if not all(isinstance(text, str | None) for text in texts):
+        raise TypeError("move_text must give text or None")
+    return texts
+
+
+def _view_with(hook: str, game: Game, seat: int | None) -> Any:
+    """A hook that is asked of the view cannot give a secret away."""
+    seen = game.view(seat)
+    if not hasattr(seen, hook) and getattr(type(game), hook) is not getattr(Game, hook):
+        raise TypeError(
+            f"view gives a {type(seen).__name__}, which has no {hook} method."
+            " Have it give self.model_copy(update={...})"
+        )
+    return seen
 
 
 def listed_actions(game: Game, seat: int) -> list[Action] | None:

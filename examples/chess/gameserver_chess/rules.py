@@ -1,0 +1,97 @@
+"""The rules: another library's object in the state, a clock with an increment, and draw offers."""
+
+from typing import Annotated
+
+import chess
+from pydantic import Field
+
+from gameserver import Action, AsJson, Drawing, Game, IllegalMove, TimeControl, Turn, action
+from gameserver_chess.drawing import draw
+
+
+class Chess(Game):
+    """Checkmate the other king. Each side has five minutes, plus three seconds a move."""
+
+    name = "chess"
+    seats = ("white", "black")
+    time_control = TimeControl(bank=300, increment=3)
+    how_to_play = """
+        Choose a piece and then a square, or drag the piece there. To castle, move the king
+        two squares. A threefold repetition, or fifty moves each with no capture and no pawn move,
+        is a draw at once.
+    """
+
+    board: Annotated[chess.Board, AsJson(chess.Board.fen, chess.Board)] = chess.Board()
+    moves: list[str] = []
+    last_move: str = ""
+    draw_offer: int | None = None
+    may_offer: list[bool] = [True, True]
+
+    @action(checks_first=True)
+    def move(self, turn: Turn, uci: Annotated[str, Field(max_length=5)]) -> None:
+        """Move a piece, as in e2e4. A promotion names the new piece, as in e7e8q."""
+        move = next((each for each in self.board.legal_moves if each.uci() == uci), None)
+        if move is None:
+            raise IllegalMove("That is not a legal move. Write it as in e2e4 or e7e8q.")
+        self.last_move = self.board.san_and_push(move)
+        self.moves.append(uci)
+        self.may_offer[turn.seat] = True
+        if self.draw_offer != turn.seat:
+            self.draw_offer = None
+        if self.board.is_checkmate():
+            turn.win("Checkmate.")
+        elif self.board.is_stalemate():
+            turn.draw("Stalemate.")
+        elif self.board.is_insufficient_material():
+            turn.draw("Neither side can mate.")
+        elif self.board.is_repetition():
+            turn.draw("Threefold repetition.")
+        elif self.board.is_fifty_moves():
+            turn.draw("The fifty-move rule.")
+
+    @action(off_turn=True)
+    def offer_draw(self, turn: Turn) -> None:
+        """The offer stands until the other side answers it or moves."""
+        if self.draw_offer is not None:
+            raise IllegalMove("A draw is on offer already.")
+        if not self.may_offer[turn.seat]:
+            raise IllegalMove("Make a move before you offer a draw again.")
+        self.draw_offer = turn.seat
+        self.may_offer[turn.seat] = False
+
+    @action(off_turn=True)
+    def accept_draw(self, turn: Turn) -> None:
+        self.close_offer(turn.seat)
+        turn.draw("By agreement.")
+
+    @action(off_turn=True)
+    def decline_draw(self, turn: Turn) -> None:
+        self.close_offer(turn.seat)
+
+    def close_offer(self, seat: int) -> None:
+        if self.draw_offer != 1 - seat:
+            raise IllegalMove("The other side has not offered a draw.")
+        self.draw_offer = None
+
+    def on_timeout(self, turn: Turn) -> None:
+        if self.board.has_insufficient_material(not self.board.turn):
+            turn.draw("Time ran out, but the other side cannot mate.")
+        else:
+            super().on_timeout(turn)
+
+    def legal_actions(self, seat: int) -> list[Action]:
+        moves = [Action("move", {"uci": move.uci()}) for move in self.board.legal_moves]
+        return moves + [Action(name, {}) for name in self.draw_actions(seat)]
+
+    def draw_actions(self, seat: int) -> list[str]:
+        if self.draw_offer == 1 - seat:
+            return ["accept_draw", "decline_draw"]
+        return ["offer_draw"] if self.draw_offer is None and self.may_offer[seat] else []
+
+    def move_text(self, seat: int, action: Action) -> str:
+        if action.name == "move":
+            return self.last_move
+        return f"{action.name.removesuffix('_draw')}s a draw"
+
+    def drawing(self, seat: int | None) -> Drawing:
+        return draw(self.board, seat, [] if seat is None else self.draw_actions(seat))
