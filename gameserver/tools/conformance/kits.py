@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from gameserver.framework.config import pick, read_text
-from gameserver.framework.conformance.kit import Case, Kit
+from gameserver.framework.conformance.kit import Case, Kit, Rule
 from gameserver.framework.settings import ConfigError
 
 GROUP = "gameserver.conformance"
@@ -30,6 +30,12 @@ def select(cases: Sequence[Case], only: Sequence[str]) -> list[Case]:
     if unknown := wanted.difference(*map(_names, cases)):
         raise ConfigError(f"--only: no case or rule is called {min(unknown)!r}. Try --list")
     return [case for case in cases if not wanted or wanted & _names(case)]
+
+
+def rules_to_hold(kit: Kit, cases: Sequence[Case], is_whole: bool) -> list[Rule]:
+    """Those with an O case, and in a whole run against a server, every O rule."""
+    tested = {case.rule for case in cases if case.mark == "O"}
+    return [rule for rule in kit.rules if rule in tested or (is_whole and rule.mark == "O")]
 
 
 def read_known_failures(path: Path, kit: Kit) -> frozenset[str]:

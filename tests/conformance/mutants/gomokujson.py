@@ -22,7 +22,7 @@ ALLOWED = {
         "server userInfo.userName dropped",
         "server userInfo.userName renamed",
     ],
-    "The original's own client messages have a number both with and without quotes": [
+    "The original states no rule for a client's numbers, and its page has no quotes": [
         "client drop.[xy] retyped",
         "client getRoomList.page retyped",
         "client joinRoom.roomId retyped",

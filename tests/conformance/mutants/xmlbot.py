@@ -40,7 +40,7 @@ MODELS = {
 
 ALLOWED = {
     "The original does not say what an id holds": ["* *.@id retyped"],
-    "A client need not give an id (XB-12)": ["client *.@id *"],
+    "The original states no use for a client's id (XB-12)": ["client *.@id *"],
     "It is free text, which may be a number too": [
         "server refused.refused retyped",
         "server log.error retyped",

@@ -24,7 +24,7 @@ from gameserver.framework.wire.client import netloc
 from gameserver.tools.conformance import files, terminal
 from gameserver.tools.conformance.addresses import Url, client_context, parse_url, server_context
 from gameserver.tools.conformance.errors import CannotRun, wrong_calls
-from gameserver.tools.conformance.kits import load_kit, read_known_failures, select
+from gameserver.tools.conformance.kits import load_kit, read_known_failures, rules_to_hold, select
 from gameserver.tools.conformance.report import Conclusion, Report
 
 _TIME_TO_START_BY_HAND = 120
@@ -115,11 +115,8 @@ def conform(
     command += ["--certificate", str(certificate)] if certificate else []
     command += ["--timeout", f"{timeout:g}"] * (timeout != Bench.timeout)
     title = f"{protocol} client" if client else printable(f"{protocol} server at {where[0]}")
-    rules = [case.rule for case in cases if case.mark == "O"]
-    rules += [] if only or client else [rule for rule in kit.rules if rule.mark == "O"]
-    report = Report(
-        title, command, sorted(set(rules), key=kit.rules.index), cases, options, strict, known
-    )
+    rules = rules_to_hold(kit, cases, is_whole=not (only or client))
+    report = Report(title, command, rules, cases, options, strict, known)
 
     began = time.monotonic()
     jobs = 1 if client and url else jobs or (2 if client else 16)
