@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+NODE_TOOLS := node_modules/installed
 COMPILE := $(BIN)/python hatch_build.py
 
 .PHONY: run compile demo test soak bench lint format
@@ -16,7 +17,7 @@ compile: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/gameserver demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(NODE_TOOLS)
 	$(BIN)/pytest -n 3 $(ARGS)
 
 soak: $(INSTALLED)
@@ -25,13 +26,13 @@ soak: $(INSTALLED)
 bench: compile
 	$(BIN)/python -m benchmarks $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(NODE_TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm install --silent --no-package-lock --no-audit --no-fund
 	npx eslint
+	npx tsc --project clients/js
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only
@@ -41,3 +42,7 @@ $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
+
+# Without npm, the tests that need these skip.
+$(NODE_TOOLS): package.json
+	-npm install --silent --no-package-lock --no-audit --no-fund && touch $@

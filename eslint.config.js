@@ -4,10 +4,10 @@ import globals from "globals";
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: [".venv/", "gameserver/{framework,codecs,games,observers}/"] },
+  { ignores: [".venv/", "gameserver/{framework,codecs,games,observers}/", "**/static/gameserver.js"] },
   js.configs.recommended,
   {
-    files: ["gameserver/server/web/static/*.js"],
+    files: ["gameserver/**/*.js", "clients/js/*.js"],
     languageOptions: { ecmaVersion: 2023, globals: globals.browser },
     rules: {
       eqeqeq: ["error", "always", { null: "ignore" }],
@@ -20,4 +20,5 @@ export default [
       ],
     },
   },
+  { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
 ];

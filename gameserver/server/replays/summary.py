@@ -38,6 +38,7 @@ def describe(match: MatchSummary) -> JsonObject:
         "winner": None if winner is None else match.seats[winner].name,
         "winner_seat": winner,
         "results": outcome.results if outcome else (),
+        "ranks": outcome.ranks if outcome else (),
         "scores": outcome and outcome.scores,
         "refereed": match.refereed,
         "reason": outcome and outcome.reason,

@@ -1,0 +1,267 @@
+/** Connect to a daemon's `web` listener, such as "http://127.0.0.1:8400", and log in. */
+export function connect(url: string | URL, options?: ConnectOptions): Promise<Client>;
+
+/** The value that a patch of the `native` protocol gives. What has not changed is shared. */
+export function applyPatch(old: any, patch: any): any;
+
+/** Why a request was rejected. The message is written for the player. */
+export class Refusal extends Error {
+  constructor(code: Code, reason: string, hint?: Record<string, unknown>);
+  readonly code: Code;
+  /** The keywords of the game's `IllegalMove`. */
+  readonly hint: Record<string, unknown>;
+}
+
+export type Code =
+  | "invalid"
+  | "unidentified"
+  | "forbidden"
+  | "not_found"
+  | "conflict"
+  | "name_taken"
+  | "out_of_turn"
+  | "illegal"
+  | "failed"
+  /** There is no connection. The request had no effect, and will have none. */
+  | "offline"
+  /** The connection broke before the answer came. The request may have had its effect, once. */
+  | "unanswered"
+  /** Another connection has taken this one's place. */
+  | "superseded";
+
+export interface ConnectOptions {
+  /** A guest's name, or with `password` an account's. */
+  name?: string;
+  password?: string;
+  /** Make the account if there is none of that name. */
+  create?: boolean;
+  /** An account's token, or the `token` of an earlier client. */
+  token?: string | null;
+  /** The `secret` of an earlier client, with which a guest gets its seat back. */
+  secret?: string | null;
+  /** A token from your own login. A function is asked again for each reconnection. */
+  jwt?: string | (() => string | Promise<string>);
+  /** Keep each room's `drawing` up to date. */
+  drawings?: boolean;
+  /** Leave this player's other connections alone, and enter no room by logging in. */
+  tabs?: boolean;
+}
+
+/** `gameserver types` adds a game here. Then only the games that were added compile. */
+export interface Games {}
+
+export interface GameTypes {
+  view: any;
+  options: object;
+  actions: Record<string, object>;
+}
+
+export type GameName = keyof Games extends never ? string : keyof Games;
+export type TypesOf<Name> = Name extends keyof Games ? Games[Name] & {} : GameTypes;
+
+export interface Listenable<Events> {
+  /** Gives a function that removes the listener. */
+  on<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): () => void;
+}
+
+export interface ClientEvents {
+  /** The connection broke, and the client is trying again. */
+  offline: undefined;
+  online: undefined;
+  /** The client has stopped for good. After `close()` there is no reason. */
+  closed: Refusal | null;
+  invited: { player: Player; room: RoomInfo; key: string | null };
+  announcement: string;
+}
+
+export interface Client extends Listenable<ClientEvents> {
+  readonly player: Player;
+  readonly secret: string;
+  readonly token: string | null;
+  readonly isOnline: boolean;
+  readonly announcement: string | null;
+  /** The room that the client is in. After `connect`, the one that has kept its seat. */
+  readonly room: Room<TypesOf<GameName>> | null;
+
+  quickMatch<Name extends GameName>(game: Name, terms?: Terms<Name>): Promise<Room<TypesOf<Name>>>;
+  createRoom<Name extends GameName>(
+    game: Name,
+    terms?: Terms<Name> & { name?: string; listed?: boolean },
+  ): Promise<Room<TypesOf<Name>>>;
+  /** An unlisted room needs its key. */
+  join<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
+  watch<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
+  /** The rooms in which this player holds a seat. */
+  myRooms(): Promise<(RoomInfo & { your_turn: boolean; key: string | null })[]>;
+  listRooms(game?: string): Promise<RoomInfo[]>;
+  listGames(): Promise<GameInfo[]>;
+  /** Any other request of the protocol. Gives its answer. */
+  request(type: string, fields?: object): Promise<any>;
+  close(): void;
+}
+
+export interface Terms<Name> {
+  options?: TypesOf<Name>["options"];
+  timeControl?: Partial<TimeControl>;
+}
+
+export interface RoomEvents {
+  /** Any property has changed. A new listener is also called once at the start. */
+  change: undefined;
+  started: Match;
+  entry: Entry;
+  ended: Outcome;
+  chat: Message;
+  /** An undo that this player asked for was declined. */
+  undoDeclined: undefined;
+  closed: ClosedBecause;
+}
+
+export type ClosedBecause = "closed" | "left" | "kicked" | "lost" | "disconnected";
+
+type Arguments<Args> = {} extends Args ? [args?: Args] : [args: Args];
+
+export interface Room<Game extends GameTypes = GameTypes> extends Listenable<RoomEvents> {
+  readonly id: number;
+  /** What others need to enter an unlisted room. */
+  readonly key: string | null;
+  readonly info: RoomInfo;
+  readonly members: Member[];
+  /** This player among the members, or null for a watcher. */
+  readonly me: Member | null;
+  /** The running match, or else the last one. `seat`, `view` and `outcome` belong to it. */
+  readonly match: Match | null;
+  readonly seat: number | null;
+  /** It is replaced and never changed, so an earlier one can be kept and compared. */
+  readonly view: Game["view"] | null;
+  readonly drawing: any;
+  readonly outcome: Outcome | null;
+  readonly isRunning: boolean;
+  readonly onTurn: number[];
+  readonly isMyTurn: boolean;
+  /** As they stand at this moment. */
+  readonly clocks: Clocks | null;
+  /** The match's `acted` entries that stand, from 1,000 before the client entered or came back. */
+  readonly moves: Entry[];
+  /** The last 200 messages. */
+  readonly chat: Message[];
+  /** Seconds until the match starts, while it counts down. */
+  readonly countdown: number | null;
+  /** Who is asking for an undo. */
+  readonly undoAsker: Player | null;
+  readonly closedBecause: ClosedBecause | null;
+
+  /** Resolves once the action is stored and the room shows it. It is never sent twice. */
+  act<Name extends keyof Game["actions"] & string>(
+    name: Name,
+    ...args: Arguments<Game["actions"][Name]>
+  ): Promise<void>;
+  /** Gives the view each time that it is this player's turn, until the match ends. */
+  turns(): AsyncGenerator<Game["view"], void>;
+  /** Resolves once the condition holds. Rejects if the room closes first. */
+  until(condition: () => unknown): Promise<void>;
+  legal(): Promise<{ name: keyof Game["actions"] & string; args: any }[]>;
+  say(text: string): Promise<void>;
+  ready(): Promise<void>;
+  start(): Promise<void>;
+  resign(): Promise<void>;
+  undo(): Promise<void>;
+  answerUndo(agree: boolean): Promise<void>;
+  leave(): Promise<void>;
+  /** Leave the room and keep the seat. */
+  stepAway(): Promise<void>;
+}
+
+export interface Player {
+  id: string;
+  name: string;
+  protocol: string;
+  guest: boolean;
+}
+
+export interface Member extends Player {
+  seat: number | null;
+  ready: boolean;
+  present: boolean;
+}
+
+export interface Match {
+  id: string;
+  /** By seat. */
+  players: Player[];
+  options: Record<string, unknown>;
+  refereed: boolean;
+}
+
+/** In seconds. */
+export interface TimeControl {
+  bank: number | null;
+  increment: number;
+  per_move: number | null;
+}
+
+export interface RoomInfo {
+  id: number;
+  name: string;
+  game: string;
+  policy: "hosted" | "automatic" | "ready-up" | "open";
+  listed: boolean;
+  capacity: number;
+  time_control: TimeControl;
+  options: Record<string, unknown>;
+  reserved_for: string[];
+  /** The first is the host. */
+  members: Member[];
+  match: Match | null;
+}
+
+export interface GameInfo {
+  name: string;
+  description: string;
+  seats: string[];
+  min_players: number;
+  max_players: number;
+  pace: "turns" | "together" | "realtime";
+  has_secrets: boolean;
+  /** The JSON Schema of each action's arguments. */
+  actions: Record<string, object>;
+  waiting_actions: string[];
+  off_turn_actions: string[];
+  /** The JSON Schema of what players may choose. */
+  options: object;
+  time_control: TimeControl | null;
+}
+
+/** In seconds. */
+export interface Clocks {
+  /** Each seat's time for its present turn, or else for its next one. */
+  left: number[];
+  /** Empty if the match has no banks. */
+  banks: number[];
+  timers: Record<string, number>;
+}
+
+export interface Entry {
+  kind: "acted" | "faulted" | "arrived" | "departed" | "ticked" | "time_up" | "timed_out" | "timer" | "undone";
+  /** Milliseconds since the match began. */
+  at: number;
+  seat?: number;
+  actions?: { name: string; args: any }[];
+  [field: string]: unknown;
+}
+
+export interface Outcome {
+  reason: string;
+  /** By seat. Both are empty if the match was aborted. The best rank is 0. */
+  results: ("win" | "draw" | "loss")[];
+  ranks: number[];
+  /** Set if exactly one seat won. */
+  winner: number | null;
+  scores: number[] | null;
+  note: string;
+}
+
+export interface Message {
+  player: Player;
+  text: string;
+}

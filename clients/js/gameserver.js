@@ -1,0 +1,632 @@
+// The client of the `native` protocol, for browsers and Node. gameserver.d.ts describes its names.
+
+/** @import * as Api from "./gameserver.js" */
+/** @typedef {{ name: string, args: any }} Action */
+/** @typedef {Action & { resolve: () => void, reject: (why: Error) => void }} Act */
+
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 3000;
+const QUIET_MS = 15_000;
+const CHAT_KEPT = 200;
+
+/** @type {typeof Api.connect} */
+export async function connect(url, options = {}) {
+  const client = new Client(new URL(String(url).replace(/\/?$/, "/")), options);
+  await client.logIn();
+  return client;
+}
+
+/** @implements {Api.Refusal} */
+export class Refusal extends Error {
+  name = "Refusal";
+
+  /** @param {Api.Code} code @param {string} reason */
+  constructor(code, reason, hint = {}) {
+    super(reason);
+    this.code = code;
+    this.hint = hint;
+  }
+}
+
+const offline = () => new Refusal("offline", "There is no connection to the server.");
+const unanswered = () => new Refusal("unanswered", "The connection was lost before the server answered.");
+const roomClosed = () => new Refusal("conflict", "The room has closed.");
+
+/** @type {typeof Api.applyPatch} */
+export function applyPatch(old, patch) {
+  if (Array.isArray(patch)) return patch[0];
+  if (patch === null || typeof patch !== "object") return patch;
+  if (Array.isArray(old)) {
+    const { splice: [start, count, ...added] = [0, 0], ...changes } = patch;
+    const items = [...old];
+    for (const index in changes) items[+index] = applyPatch(items[+index], changes[index]);
+    return items.slice(0, start).concat(added, items.slice(start + count));
+  }
+  const fields = new Map(Object.entries(old)); // in a map, "__proto__" is a key like any other
+  for (const [key, change] of Object.entries(patch)) {
+    if (Array.isArray(change) && !change.length) fields.delete(key);
+    else fields.set(key, applyPatch(fields.get(key), change));
+  }
+  return Object.fromEntries(fields);
+}
+
+/** @template Events */
+class Emitter {
+  /** @type {Map<keyof Events, Set<(value: any) => void>>} */
+  #listeners = new Map();
+
+  /** @type {Api.Listenable<Events>["on"]} */
+  on(name, listener) {
+    const listeners = this.#listeners.get(name) ?? new Set();
+    this.#listeners.set(name, listeners.add(listener));
+    if (name === "change") queueMicrotask(() => listeners.has(listener) && listener(/** @type {any} */ (undefined)));
+    return () => void listeners.delete(listener);
+  }
+
+  /** @template {keyof Events} Name @param {Name} name @param {Events[Name]} [value] */
+  emit(name, value) {
+    for (const listener of [...(this.#listeners.get(name) ?? [])]) {
+      try {
+        listener(value);
+      } catch (error) {
+        queueMicrotask(() => {
+          throw error; // it is reported as uncaught, and the client's own work goes on
+        });
+      }
+    }
+  }
+}
+
+/** One WebSocket. It pairs answers with requests, and notices when the network has gone silent. */
+class Connection {
+  /** @type {{ answered: (answer: any) => void, failed: (why: Refusal) => void }[]} */
+  #pending = []; // answers come in the order of their requests (NP-1)
+  #socket;
+  #lost;
+  #watchdog;
+  #quietChecks = 0;
+
+  /** @param {URL} url @param {(news: any) => void} heard @param {() => void} lost */
+  constructor(url, heard, lost) {
+    this.#lost = lost;
+    const socket = (this.#socket = new WebSocket(url));
+    this.opened = new Promise((answered, reject) => this.#pending.push({ answered, failed: () => reject(offline()) }));
+    socket.onopen = () => this.#pending.shift()?.answered(null);
+    socket.onclose = socket.onerror = () => this.close();
+    socket.onmessage = ({ data }) => {
+      this.#quietChecks = 0;
+      const message = JSON.parse(data);
+      if (!("id" in message)) heard(message);
+      else if (message.type !== "refused") this.#pending.shift()?.answered(message);
+      else this.#pending.shift()?.failed(new Refusal(message.code, message.reason, message.hint));
+    };
+    this.#watchdog = setInterval(() => this.#check(), QUIET_MS);
+  }
+
+  get isOpen() {
+    return this.#socket.readyState === WebSocket.OPEN;
+  }
+
+  /**
+   * `take` is given the answer before any later news is heard, which a promise could not ensure.
+   * @param {string} type @param {object} [fields] @param {(answer: any) => any} [take]
+   * @returns {Promise<any>}
+   */
+  request(type, fields, take = (answer) => answer) {
+    return new Promise((resolve, failed) => {
+      if (!this.isOpen) throw offline();
+      this.#socket.send(JSON.stringify({ ...fields, type }));
+      this.#pending.push({ answered: (answer) => resolve(take(answer)), failed });
+    });
+  }
+
+  close() {
+    const socket = this.#socket;
+    if (!socket.onmessage) return;
+    socket.onopen = socket.onmessage = socket.onclose = socket.onerror = null;
+    clearInterval(this.#watchdog);
+    socket.close();
+    for (const { failed } of this.#pending.splice(0)) failed(unanswered());
+    this.#lost();
+  }
+
+  #check() {
+    this.#quietChecks += 1;
+    if (this.#quietChecks === 2) this.request("ping").catch(() => {});
+    if (this.#quietChecks > 2) this.close();
+  }
+}
+
+/** @extends {Emitter<Api.ClientEvents>} @implements {Api.Client} */
+class Client extends Emitter {
+  player = { id: "", name: "", protocol: "", guest: true };
+  secret = "";
+  /** @type {string | null} */
+  token = null;
+  /** @type {string | null} */
+  announcement = null;
+  /** @type {Room | null} */
+  room = null;
+  isOnline = false;
+  /** @type {Connection | undefined} */
+  #connection;
+  #options;
+  #isClosed = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #retry;
+
+  /** @param {URL} url @param {Api.ConnectOptions} options */
+  constructor(url, options) {
+    super();
+    this.url = url;
+    this.#options = options;
+  }
+
+  /** @type {Api.Client["quickMatch"]} */
+  quickMatch(game, { timeControl, ...terms } = {}) {
+    return this.enter("quick_match", { game, ...terms, time_control: timeControl });
+  }
+
+  /** @type {Api.Client["createRoom"]} */
+  createRoom(game, { timeControl, ...terms } = {}) {
+    return this.enter("create_room", { game, ...terms, time_control: timeControl });
+  }
+
+  /** @type {Api.Client["join"]} */
+  join(room, key) {
+    return this.enter("join", { room, key });
+  }
+
+  /** @type {Api.Client["watch"]} */
+  watch(room, key) {
+    return this.enter("watch", { room, key });
+  }
+
+  async myRooms() {
+    return (await this.request("my_rooms")).rooms;
+  }
+
+  /** @param {string} [game] */
+  async listRooms(game) {
+    /** @type {Api.RoomInfo[]} */
+    const all = [];
+    for (;;) {
+      const { rooms, more } = await this.request("list_rooms", { game, after: all.at(-1)?.id });
+      all.push(...rooms);
+      if (!more) return all;
+    }
+  }
+
+  async listGames() {
+    return (await this.request("list_games")).games;
+  }
+
+  /** @type {Connection["request"]} */
+  async request(type, fields, take) {
+    if (!this.isOnline || !this.#connection) throw offline();
+    return this.#connection.request(type, fields, take);
+  }
+
+  /** @param {string} type @param {object} fields */
+  enter(type, fields) {
+    return this.request(type, fields, ({ scene }) => this.#show(scene));
+  }
+
+  /** @param {Refusal | null} why */
+  close(why = null) {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    this.isOnline = false;
+    clearTimeout(this.#retry);
+    this.#connection?.close();
+    this.room?.close("disconnected");
+    this.emit("closed", why);
+  }
+
+  /** Open a connection, say who this is, and go back to the room if there was one. */
+  async logIn() {
+    const { jwt, drawings, tabs, ...given } = this.#options;
+    const proof = jwt ? { jwt: typeof jwt === "function" ? await jwt() : jwt } : this.#proof(given);
+    if (this.#isClosed) return;
+    const address = new URL("ws", this.url.href.replace(/^http/, "ws"));
+    const connection = new Connection(address, (news) => this.#hear(news), () => this.#lose());
+    this.#connection = connection;
+    try {
+      await connection.opened;
+      const hello = { ...proof, patches: true, drawings, tabs };
+      const hasScene = await connection.request("hello", hello, (welcome) => this.#greet(welcome));
+      if (this.room && !hasScene) await this.#goBack(connection, this.room);
+      await this.room?.catchUp();
+      if (!connection.isOpen) throw offline();
+    } catch (failure) {
+      connection.close();
+      throw failure;
+    }
+    this.isOnline = true;
+    this.emit("online");
+    this.room?.announce();
+  }
+
+  /** @param {Api.ConnectOptions} given */
+  #proof({ name, password, create, token, secret }) {
+    if (password) return { name, password, create }; // a token would expire
+    return token ? { token } : { name, secret: this.secret || secret };
+  }
+
+  /** @param {any} welcome */
+  #greet({ player, secret, token, announcement, scene }) {
+    Object.assign(this, { player, secret, token, announcement });
+    return scene && this.#show(scene);
+  }
+
+  /** @param {any} scene */
+  #show(scene) {
+    if (this.room?.id !== scene.room.id) this.room?.close("lost");
+    this.room ??= new Room(this, scene.room);
+    this.room.show(scene);
+    return this.room;
+  }
+
+  /** @param {Connection} connection @param {Room} room */
+  async #goBack(connection, room) {
+    /** @type {Api.RoomInfo[]} */
+    const held = room.me && this.#options.tabs ? (await connection.request("my_rooms")).rooms : [];
+    try {
+      if (room.me && !held.some(({ id }) => id === room.id)) throw roomClosed();
+      const place = { room: room.id, key: room.key };
+      await connection.request(room.me ? "join" : "watch", place, ({ scene }) => this.#show(scene));
+    } catch (failure) {
+      if (isPassing(failure)) throw failure;
+      room.miss();
+      await room.catchUp();
+      room.close("lost");
+    }
+  }
+
+  #lose() {
+    if (!this.isOnline) return;
+    this.isOnline = false;
+    this.#reconnect(FIRST_RETRY_MS);
+    this.emit("offline");
+    this.room?.emit("change");
+  }
+
+  /** The wait is partly random, so that a restarted server's clients do not all come at once. */
+  #reconnect(/** @type {number} */ wait) {
+    if (this.#isClosed) return;
+    const again = (/** @type {any} */ failure) =>
+      isPassing(failure) ? this.#reconnect(Math.min(2 * wait, LONGEST_RETRY_MS)) : this.close(failure);
+    this.#retry = setTimeout(() => this.logIn().catch(again), wait * (0.5 + Math.random() / 2));
+  }
+
+  /** @param {any} news */
+  #hear({ type, ...news }) {
+    if (type === "invited") this.emit(type, news);
+    else if (type === "announcement") this.emit(type, (this.announcement = news.text));
+    else if (type === "superseded") this.close(new Refusal(type, "You are playing elsewhere, or were logged out."));
+    else this.room?.hear(type, news);
+  }
+}
+
+/** Whether trying again could help. @param {unknown} failure */
+function isPassing(failure) {
+  return !(failure instanceof Refusal) || ["offline", "unanswered", "failed"].includes(failure.code);
+}
+
+/** @extends {Emitter<Api.RoomEvents>} @implements {Api.Room} */
+class Room extends Emitter {
+  /** @type {string | null} */
+  key = null;
+  /** @type {Api.Match | null} */
+  match = null;
+  /** @type {number | null} */
+  seat = null;
+  /** @type {any} */
+  view = null;
+  /** @type {any} */
+  drawing = null;
+  /** @type {Api.Outcome | null} */
+  outcome = null;
+  /** @type {number[]} */
+  onTurn = [];
+  /** @type {Api.Entry[]} */
+  moves = [];
+  /** @type {Api.Message[]} */
+  chat = [];
+  /** @type {number | null} */
+  countdown = null;
+  /** @type {Api.Player | null} */
+  undoAsker = null;
+  /** @type {Api.ClosedBecause | null} */
+  closedBecause = null;
+  #client;
+  #playerId = "";
+  /** @type {Api.Clocks | null} */
+  #clocks = null;
+  #clockedAt = 0;
+  #hasAllMoves = true;
+  /** @type {Act[]} Accepted, and waiting for the news that shows them. */
+  #accepted = [];
+  /** @type {Act[]} Sent on a connection that broke before their answers came. */
+  #inDoubt = [];
+  #changes = 0;
+
+  /** @param {Client} client @param {Api.RoomInfo} info */
+  constructor(client, info) {
+    super();
+    this.#client = client;
+    this.id = info.id;
+    this.info = info;
+    this.on("change", () => (this.#changes += 1));
+  }
+
+  get members() {
+    return this.info.members;
+  }
+
+  get me() {
+    return this.members.find(({ id }) => id === this.#playerId) ?? null;
+  }
+
+  get isRunning() {
+    return this.info.match !== null && !this.closedBecause;
+  }
+
+  get isMyTurn() {
+    return this.#client.isOnline && this.isRunning && this.onTurn.includes(this.seat ?? -1);
+  }
+
+  get clocks() {
+    if (!this.#clocks) return null;
+    const { left, banks, timers } = this.#clocks;
+    const gone = this.isRunning ? (performance.now() - this.#clockedAt) / 1000 : 0;
+    const run = (/** @type {number} */ time) => Math.max(0, time - gone);
+    const runOnTurn = (/** @type {number[]} */ times) =>
+      times.map((time, seat) => (this.onTurn.includes(seat) ? run(time) : time));
+    const running = Object.entries(timers).map(([name, time]) => [name, run(time)]);
+    return { left: runOnTurn(left), banks: runOnTurn(banks), timers: Object.fromEntries(running) };
+  }
+
+  /** A real-time match has no clocks for its seats, and no history. */
+  get #takesTurns() {
+    return Boolean(this.#clocks?.left.length);
+  }
+
+  /** @param {string} name @returns {Promise<void>} */
+  act(name, args = {}) {
+    return new Promise((resolve, reject) => {
+      const act = { name, args, resolve, reject };
+      this.#request("act", { action: name, args }, () => this.#accepted.push(act)).catch((failure) => {
+        this.#changes += 1; // so that `turns` gives the turn again
+        if (failure.code === "unanswered" && !this.closedBecause) this.#inDoubt.push(act);
+        else reject(failure);
+      });
+    });
+  }
+
+  async *turns() {
+    const earlier = this.outcome; // between matches, it waits for the next
+    const isOver = () => this.closedBecause || (this.outcome && this.outcome !== earlier);
+    for (let seen = -1; ; yield this.view) {
+      await this.until(() => isOver() || (this.isMyTurn && this.#changes !== seen));
+      if (isOver()) return;
+      seen = this.#changes;
+    }
+  }
+
+  /** @type {Api.Room["until"]} */
+  until(condition) {
+    return new Promise((resolve, reject) => {
+      const stop = this.on("change", () => {
+        if (condition()) resolve();
+        else if (this.closedBecause) reject(roomClosed());
+        else return;
+        stop();
+      });
+    });
+  }
+
+  legal = async () => (await this.#request("legal")).actions;
+  say = (/** @type {string} */ text) => this.#do("chat", { text });
+  ready = () => this.#do("ready");
+  start = () => this.#do("start");
+  resign = () => this.#do("resign");
+  undo = () => this.#do("undo");
+  answerUndo = (/** @type {boolean} */ agree) => this.#do("answer_undo", { agree });
+  leave = () => this.#do("leave", {}, () => this.close("left"));
+  stepAway = () => this.#do("step_away", {}, () => this.close("left"));
+
+  /** @type {Connection["request"]} */
+  async #request(type, fields, take) {
+    if (this.closedBecause) throw roomClosed();
+    return this.#client.request(type, fields, take);
+  }
+
+  /** @type {(...request: Parameters<Connection["request"]>) => Promise<void>} */
+  async #do(type, fields, take) {
+    await this.#request(type, fields, take);
+  }
+
+  // What the client tells it
+
+  /** Take a scene, on entering or on coming back. @param {any} scene */
+  show(scene) {
+    const known = this.moves;
+    const isSame = this.match && this.match.id === scene.room.match?.id;
+    this.#playerId = this.#client.player.id;
+    this.key = scene.key;
+    this.countdown = this.undoAsker = null;
+    if (!scene.room.match) this.miss();
+    this.#setInfo(scene.room);
+    if (scene.room.match) {
+      this.#begin(scene);
+      this.#settle(isSame && this.#takesTurns ? this.#playedSince(known) : null);
+      if (!isSame) this.emit("started", scene.room.match);
+    }
+  }
+
+  /** No match runs now, so any that did has ended unseen. */
+  miss() {
+    this.#setClocks(null);
+    this.info = { ...this.info, match: null };
+    this.onTurn = [];
+  }
+
+  /** Ask the web API for the end of a match that ended while there was no connection. */
+  async catchUp() {
+    const { match, seat } = this;
+    if (match && !this.isRunning && !this.outcome) {
+      const address = new URL(`api/matches/${match.id}`, this.#client.url.href.replace(/^ws/, "http"));
+      const response = await fetch(address, { signal: AbortSignal.timeout(QUIET_MS) });
+      if (response.status >= 500) throw offline();
+      const stored = response.ok ? await response.json() : {};
+      if (stored.reason && match === this.match) {
+        /** @type {{ seat: number, action: string, args: any }[]} */
+        const actions = stored.actions;
+        const own = actions.filter((each) => each.seat === seat).map(({ action, args }) => ({ name: action, args }));
+        const known = this.#own(this.moves).flatMap((move) => move.actions);
+        this.#settle(this.#hasAllMoves ? own.slice(known.length) : null);
+        const { reason, results, ranks, winner_seat: winner, scores, note } = stored;
+        this.#end({ reason, results, ranks, winner, scores, note });
+      }
+    }
+    this.#settle(null);
+  }
+
+  /** @param {string} type @param {any} news */
+  hear(type, news) {
+    switch (type) {
+      case "room":
+        this.countdown = null;
+        this.#setInfo(news.room);
+        if (news.player.id === this.#playerId && news.change === "kicked") return this.close("kicked");
+        break;
+      case "countdown":
+        this.countdown = news.seconds;
+        break;
+      case "started":
+        this.#setInfo(news.room);
+        this.#begin(news);
+        this.emit("started", news.room.match);
+        break;
+      case "entry":
+      case "view":
+        this.#advance(news);
+        return this.announce();
+      case "redrawn":
+        this.drawing = applyPatch(this.drawing, news.patch);
+        break;
+      case "undo_asked":
+        this.undoAsker = news.player;
+        break;
+      case "undo_declined":
+        this.undoAsker = null;
+        if (news.player.id === this.#playerId) this.emit("undoDeclined");
+        break;
+      case "chat":
+        this.chat = [...this.chat.slice(1 - CHAT_KEPT), news];
+        this.emit("chat", news);
+        break;
+      case "ended":
+        this.miss();
+        this.info = news.room;
+        this.#end(news.outcome);
+        return this.announce();
+      case "closed":
+        return this.close("closed");
+    }
+    this.emit("change");
+  }
+
+  /** @param {Api.ClosedBecause} why */
+  close(why) {
+    if (this.closedBecause) return;
+    this.#setClocks(null);
+    this.closedBecause = why;
+    if (this.#client.room === this) this.#client.room = null;
+    this.#settle(null);
+    this.emit("closed", why);
+    this.announce();
+  }
+
+  /** @param {Api.RoomInfo} info */
+  #setInfo(info) {
+    this.info = info;
+    this.match = info.match ?? this.match;
+  }
+
+  /** @param {any} start A scene, or the news that a match has started. */
+  #begin({ seat, view, on_turn: onTurn, history, clocks, earlier }) {
+    this.outcome = this.drawing = this.countdown = this.#clocks = null;
+    Object.assign(this, { seat, view, onTurn, moves: history.filter(isMove) });
+    this.#setClocks(clocks);
+    this.#hasAllMoves = !earlier && this.#takesTurns;
+  }
+
+  /** @param {any} news */
+  #advance(news) {
+    const { entry } = news;
+    this.#setClocks(news.clocks);
+    this.view = "patch" in news ? applyPatch(this.view, news.patch) : (news.view ?? this.view);
+    if (this.isRunning) this.onTurn = news.on_turn ?? this.onTurn;
+    if (!entry) return;
+    if (this.#takesTurns && this.isRunning && isMove(entry)) this.moves.push(entry);
+    if (entry.kind === "undone") this.moves.splice(-entry.count);
+    if (entry.kind !== "faulted") this.undoAsker = null;
+    this.emit("entry", entry);
+  }
+
+  /** @param {Api.Outcome} outcome */
+  #end(outcome) {
+    this.undoAsker = null;
+    this.emit("ended", (this.outcome = outcome));
+  }
+
+  /** With null, they go on from where they stand. @param {Api.Clocks | null} clocks */
+  #setClocks(clocks) {
+    this.#clocks = clocks ?? this.clocks;
+    this.#clockedAt = performance.now();
+  }
+
+  /** It has changed, and now shows every action that was accepted. */
+  announce() {
+    for (const { resolve } of this.#accepted.splice(0)) resolve();
+    this.emit("change");
+  }
+
+  // Whether an action was played, if its answer was lost with the connection
+
+  /** @param {Api.Entry[]} moves */
+  #own(moves) {
+    return moves.filter(({ seat }) => seat === this.seat);
+  }
+
+  /** This seat's actions that are not among the moves that were known. @param {Api.Entry[]} known */
+  #playedSince(known) {
+    const from = this.#own(known).at(-1)?.at ?? 0;
+    const since = (/** @type {Api.Entry[]} */ moves) => this.#own(moves).filter(({ at }) => at >= from);
+    return since(this.moves).slice(since(known).length).flatMap(({ actions = [] }) => actions);
+  }
+
+  /** @param {Action[] | null} played What has been played unseen, or null if that is not known. */
+  #settle(played) {
+    played?.splice(0, this.#accepted.length);
+    for (const act of this.#inDoubt.splice(0)) {
+      if (!played) act.reject(unanswered());
+      else if (!isSameAction(act, played[0])) act.reject(offline());
+      else if (played.shift()) this.#accepted.push(act);
+    }
+  }
+}
+
+/** @param {Api.Entry} entry */
+function isMove(entry) {
+  return entry.kind === "acted" && !entry.transient;
+}
+
+/** The stored one may also have the defaults of arguments. @param {Action} sent @param {Action} [stored] */
+function isSameAction(sent, stored) {
+  const isKept = (/** @type {string} */ key) =>
+    sent.args[key] === undefined || JSON.stringify(sent.args[key]) === JSON.stringify(stored?.args[key]);
+  return sent.name === stored?.name && Object.keys(sent.args).every(isKept);
+}
