@@ -16,8 +16,6 @@ from gameserver.framework.core import Core
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
 
-_NICENESS = 5
-
 log = Logger(namespace="gameserver")
 
 
@@ -26,6 +24,7 @@ class Child(ProcessProtocol):
 
     transport: Any
     PIPES = {0: "w", 1: "r", 2: "r"}
+    NICENESS = 15
 
     def __init__(self, core: Core, name: str, arguments: list[str], **environment: str) -> None:
         self.ended: Deferred[None] = Deferred()
@@ -37,7 +36,7 @@ class Child(ProcessProtocol):
             self, sys.executable, command, inherited | environment, childFDs=self.PIPES
         )
         with suppress(OSError):  # so that it gives way to the reactor. It may have ended already
-            os.setpriority(os.PRIO_PROCESS, self.transport.pid, _NICENESS)
+            os.setpriority(os.PRIO_PROCESS, self.transport.pid, self.NICENESS)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)
 
     def kill(self) -> None:
