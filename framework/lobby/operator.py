@@ -42,7 +42,7 @@ def _open_reserved(lobby: Lobby, command: commands.Reserve) -> Room:
         raise Refuse(Code.INVALID, f"{venue.rules.name} is not for {len(bookings)} players.")
     if len({each.name for each in bookings}) < len(bookings):
         raise Refuse(Code.INVALID, "The players' names must differ.")
-    return lobby.open_room(venue, command.name, None)
+    return lobby.open_room(venue.choosing({}, command.reservation.time_control), command.name, None)
 
 
 def _room(lobby: Lobby, number: int) -> Room:

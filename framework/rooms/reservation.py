@@ -2,6 +2,7 @@
 
 from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import frozen
 
 
@@ -11,6 +12,8 @@ class Booking:
 
     name: str
     account: int | None = None
+    time_control: TimeControl | None = None
+    """In place of the room's, for this seat alone."""
 
     def is_for(self, player: Player) -> bool:
         return (self.name, self.account) == (player.name, player.account)
@@ -22,6 +25,14 @@ class Reservation:
     """In seat order, with no two alike."""
     opening: tuple[Action, ...] = ()
     """Actions that are played for the players before they take over."""
+    seed: str | None = None
+    """Matches with the same seed get the same deals."""
+    time_control: TimeControl | None = None
+
+    def seat_times(self, usual: TimeControl) -> tuple[TimeControl, ...]:
+        """Empty unless a seat has a time of its own."""
+        own = [each.time_control for each in self.bookings]
+        return tuple(each or usual for each in own) if any(own) else ()
 
     def seat_of(self, player: Player) -> int | None:
         return next((i for i, each in enumerate(self.bookings) if each.is_for(player)), None)

@@ -556,7 +556,7 @@ class Room:
         order = self._roster.seating_order(rotate=not venue.rules.is_realtime)
         if reservation is not None:
             order.sort(key=lambda member: reservation.seat_of(member.player) or 0)
-        referee = self._waiting.set_up_match(order)
+        referee = self._waiting.set_up_match(order, reservation)
         opening, history = referee.opening(), History(referee)
         book = [
             referee.play(min(referee.position.on_turn, default=0), [action])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gameserver.framework.keys import new_secret
 from gameserver.framework.rooms.info import Member
+from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.referee import Referee
@@ -46,12 +47,14 @@ class WaitingRoom:
             if player == viewer or not rules.has_secrets or rules.actions[name].is_public
         )
 
-    def set_up_match(self, order: Sequence[Member]) -> Referee:
+    def set_up_match(self, order: Sequence[Member], reservation: Reservation | None) -> Referee:
         seats = {member.player.id: seat for seat, member in enumerate(order)}
         lasting = [(seats[player], action) for (player, _), action in self._lasting.items()]
         venue = self._venue
+        seed = (reservation.seed if reservation else None) or new_secret()
+        times = reservation.seat_times(venue.time_control) if reservation else ()
         referee = Referee.start(
-            venue.rules, venue.options, new_secret(), len(order), lasting, venue.time_control
+            venue.rules, venue.options, seed, len(order), lasting, venue.time_control, times
         )
         self._referee = None
         return referee

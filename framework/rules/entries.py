@@ -43,6 +43,8 @@ class Opening:
     time_control: TimeControl | None = None
     timers: tuple[Timer, ...] = ()
     is_turn_secret: bool = False
+    seat_times: tuple[TimeControl, ...] = ()
+    """In place of `time_control`, if the seats have different times."""
 
 
 # In every entry, `at` is milliseconds since the match began, less any that the server lost.

@@ -48,6 +48,7 @@ class Position:
     last_tick: int = 0
     banks: tuple[int, ...] = ()
     timers: tuple[Timer, ...] = ()  # the soonest first
+    seat_times: tuple[TimeControl, ...] = ()  # in place of `time_control`, if the seats' differ
 
     @classmethod
     def new(
@@ -82,6 +83,7 @@ class Position:
             self.last_tick,
             self.banks,
             self.timers,
+            self.seat_times,
         )
 
     # What can be read
@@ -94,8 +96,9 @@ class Position:
 
     def allowance(self, seat: int) -> float:
         """The seconds that this seat has for its present turn, or else for its next."""
-        per_move = self.time_control.per_move
-        if not self.banks:
+        control = self._time_of(seat)
+        per_move = control.per_move
+        if not self.banks or control.bank is None:
             return float(per_move or 0)
         bank = self.banks[seat] / 1000
         return bank if per_move is None else min(bank, float(per_move))
@@ -112,6 +115,7 @@ class Position:
 
     def open(self, opening: Opening) -> None:
         """Stand as after `setup`, without running it."""
+        self.seat_times = opening.seat_times
         self._seat_everyone()
         self.playing, self.on_turn, self.timers = opening.playing, opening.on_turn, opening.timers
         self.used_chance, self.is_turn_secret = opening.used_chance, opening.is_turn_secret
@@ -149,7 +153,7 @@ class Position:
         self.playing = tuple(sorted((*self.playing, seat)))
         self.dropped = tuple(each for each in self.dropped if each != seat)
         if self.banks:
-            self.banks = (*self.banks[:seat], self._full_bank(), *self.banks[seat + 1 :])
+            self.banks = (*self.banks[:seat], self._full_bank(seat), *self.banks[seat + 1 :])
         turn = self._turn(seat)
         guard.run_refusable(self.game.on_join, (turn,))
         self._settle(turn)
@@ -217,11 +221,15 @@ class Position:
     def _seat_everyone(self) -> None:
         self.has_begun = True
         self.playing = tuple(range(self.seat_count))
-        if self.time_control.bank and self.game.pace != "realtime":
-            self.banks = (self._full_bank(),) * self.seat_count
+        banks = tuple([self._full_bank(seat) for seat in self.playing])
+        if any(banks) and self.game.pace != "realtime":
+            self.banks = banks
 
-    def _full_bank(self) -> int:
-        return round((self.time_control.bank or 0) * 1000)
+    def _time_of(self, seat: int) -> TimeControl:
+        return self.seat_times[seat] if seat < len(self.seat_times) else self.time_control
+
+    def _full_bank(self, seat: int) -> int:
+        return round((self._time_of(seat).bank or 0) * 1000)
 
     def _sort_sets(self) -> None:
         if self.holds_sets:
@@ -262,7 +270,7 @@ class Position:
     def _charge(self, seats: list[int], ms: int, done: int | None) -> None:
         banks = list(self.banks)
         for seat in seats:
-            increment = round(self.time_control.increment * 1000) if seat == done else 0
+            increment = round(self._time_of(seat).increment * 1000) if seat == done else 0
             banks[seat] = max(0, banks[seat] - ms) + increment
         self.banks = tuple(banks)
 

@@ -76,10 +76,12 @@ class Referee:
         seat_count: int,
         lasting: Iterable[tuple[int, Action]] = (),
         time_control: TimeControl | None = None,
+        seat_times: tuple[TimeControl, ...] = (),
         edition: int = EDITION,
     ) -> Self:
         """Set up a match, after the lasting actions that its players took while they waited."""
         position = _new_position(rules, options, seed, seat_count, time_control, edition)
+        position.seat_times = seat_times
         if taken := tuple(lasting):
             referee = cls(rules, position)
             referee.take_lasting(taken)
@@ -104,9 +106,8 @@ class Referee:
             position = Position.new(game, *terms, time_control, opening.edition)
             position.open(opening)
         else:
-            again = cls.start(
-                rules, options, *terms, opening.lasting, time_control, opening.edition
-            )
+            times = time_control, opening.seat_times
+            again = cls.start(rules, options, *terms, opening.lasting, *times, opening.edition)
             if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
             position = again.position
@@ -137,6 +138,7 @@ class Referee:
             position.time_control,
             position.timers,
             position.is_turn_secret,
+            position.seat_times,
         )
         return (
             opening
