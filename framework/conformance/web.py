@@ -53,8 +53,14 @@ class RawFrame:
 class WebDecoder:
     """HTTP messages up to an upgrade, then frames. A stream with no HTTP is a message a line."""
 
-    def __init__(self, parse: Callable[[str], object], from_server: bool) -> None:
+    def __init__(
+        self,
+        parse: Callable[[str], object],
+        from_server: bool,
+        unpack: Callable[[bytes], object] | None = None,
+    ) -> None:
         self._parse = parse
+        self._unpack = unpack
         self._from_server = from_server
         self._buffer = bytearray()
         self._taken = 0  # of a message that is not whole yet
@@ -141,9 +147,12 @@ class WebDecoder:
             opcode = opcode or frame.opcode
             whole += frame.data
             if frame.fin:
-                if opcode is Opcode.BINARY:
+                if opcode is Opcode.TEXT:
+                    yield self._parse(whole.decode())
+                elif self._unpack:
+                    yield self._unpack(bytes(whole))
+                else:
                     raise ProtocolError("A message must be a text frame, not a binary one.")
-                yield self._parse(whole.decode())
                 opcode, whole = None, bytearray()
 
     def _take(self, count: int) -> Generator[None, None, bytearray]:
@@ -179,10 +188,14 @@ def _http(first_line: str, message: Request | Response) -> bytes:
     return "\r\n".join(lines).encode() + message.body
 
 
-def web_wire(parse: Callable[[str, bool], object]) -> Wire[Json]:
-    """`parse` is given a message's text, and whether a server sent it."""
+def web_wire(
+    parse: Callable[[str, bool], object], unpack: Callable[[bytes], object] | None = None
+) -> Wire[Json]:
+    """`parse` is given a text, and whether a server sent it. `unpack` reads a server's binary."""
     return Wire(
-        lambda from_server: WebDecoder(lambda text: parse(text, from_server), from_server),
+        lambda from_server: WebDecoder(
+            lambda text: parse(text, from_server), from_server, unpack if from_server else None
+        ),
         lambda from_server: lambda message: encode(message, from_server),
     )
 

@@ -483,6 +483,28 @@ def python(code):
     return shlex.join([sys.executable, "-c", code, "{port}"])
 
 
+def test_a_client_that_asks_for_patches_gets_them():
+    code = """
+import json, sys
+from websockets.sync.client import connect
+from gameserver.protocol import apply_patch
+
+with connect(f"ws://127.0.0.1:{sys.argv[1]}/ws", proxy=None) as server:
+    server.send('{"type": "hello", "patches": true}')
+    server.send('{"type": "quick_match", "game": "gomoku"}')
+    for news in map(json.loads, server):
+        if news["type"] == "started":
+            seat, view = news["seat"], news["view"]
+        elif news["type"] == "entry":
+            view = apply_patch(view, news["patch"])
+        if "on_turn" in news and seat in news["on_turn"]:
+            y, x = divmod(view["board"]["cells"].index(None), 15)
+            server.send(json.dumps({"type": "act", "action": "place", "args": {"x": x, "y": y}}))
+"""
+    run = conform("native", None, "--run", python(code), "--only", "NP-9.C3")
+    assert run.exit_code == 0, run.output
+
+
 def test_a_client_that_crashes_fails_with_its_output():
     run = conform("xmlbot", None, "--run", python("raise KeyError('homework')"))
     assert run.exit_code == 1

@@ -70,7 +70,7 @@ class Testbed:
         (info / "entry_points.txt").write_text("[gameserver.observers]\nopener = opener:opener\n")
         (plugin / "opener.py").write_text(OPENER)
 
-        config = f'games = ["{ROOT}/examples/rock_paper_scissors.py"]\n'
+        config = f'games = ["{ROOT}/examples/rock_paper_scissors.py", "{ROOT}/examples/arena.py"]\n'
         config += "[limits]\nconnections_per_address = 5000\n"
         config += listen("web", registration="open") + listen("superlab", rooms=100)
         self._setups, numbers = [], defaultdict(lambda: count(1), superlab=count(2))
@@ -115,6 +115,9 @@ class Testbed:
                 return {"opening": f"First{number},Second{number}"}
             case "GJ-28.8" | "NP-13.8":
                 return {"bot_room": self._room_with_xml_bot(stack)}
+            case _ if case.startswith("NP-20."):
+                steer = {"name": "steer", "args": {"dx": 1, "dy": 0}}
+                return {"tick_game": "arena", "tick_input": json.dumps(steer)}
             case "NP-7.3" | "NP-16.4":
                 return {"hosted_room": self._hosted_room(first, stack)}
         return {"secret_game": "rps", "origin": ORIGIN} if case.startswith("NP") else {}

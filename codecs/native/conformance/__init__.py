@@ -1,11 +1,18 @@
 """The conformance kit of `native`."""
 
-from gameserver.codecs.native.conformance import clients, greeting, lobby, playing, returning
+from gameserver.codecs.native.conformance import (
+    clients,
+    greeting,
+    lobby,
+    playing,
+    returning,
+    updates,
+)
 from gameserver.codecs.native.conformance.guests import WIRE, NativeOptions
 from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.framework.conformance import Kit
 
-_PARTS = greeting, lobby, playing, returning, clients
+_PARTS = greeting, lobby, playing, returning, updates, clients
 
 KIT = Kit(
     rules=RULES,

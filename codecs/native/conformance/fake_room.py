@@ -1,10 +1,11 @@
 """What the kit says when it plays the server: one room, and one match of Gomoku against a rival."""
 
 from gameserver.codecs.native.conformance.guests import DUEL, Point
-from gameserver.protocol import Json
+from gameserver.protocol import UNCHANGED, Json, diff
 
 SIZE = 15
 OPTIONS = {"size": SIZE, "exactly_five": False}
+CLOCKS = {"left": [300, 300], "banks": [], "timers": {}}
 RIVAL = {"id": "rival", "name": "Rival", "protocol": "native", "guest": True}
 GAME = {
     "name": DUEL,
@@ -23,6 +24,11 @@ GAME = {
         }
     },
     "waiting_actions": [],
+    "off_turn_actions": [],
+    "options": {},
+    "time_control": None,
+    "how_to_play": "",
+    "needs_own_client": False,
 }
 
 
@@ -34,12 +40,14 @@ class FakeRoom:
         self._cells: list[int | None] = [None] * SIZE**2
         self._history: list[Json] = []
         self._is_running = False
+        self._takes_patches = False
 
     def answer(self, request: Json) -> Json:
         """Without its id."""
         match request["type"]:
             case "hello":
                 self._client["name"] = request.get("name", "Guest")
+                self._takes_patches = bool(request.get("patches"))
                 nothing = dict.fromkeys(["token", "scene", "announcement"])
                 return {"type": "welcome", "player": self._client, "secret": "s", **nothing}
             case "list_games":
@@ -51,6 +59,9 @@ class FakeRoom:
             case "legal":
                 points = self.free() if self.seat in self._on_turn() else []
                 return {"type": "legal", "actions": list(map(_placing, points))}
+            case "history":
+                end = max(0, len(self._history) - request["skip"])
+                return {"type": "history", "history": self._history[:end], "earlier": 0}
             case "draw":
                 return {"type": "drawing", "drawing": None}
         return {"type": "ok"}
@@ -61,16 +72,16 @@ class FakeRoom:
     def start(self) -> Json:
         self._is_running = True
         scene = self._scene()
-        shown = "room", "seat", "view", "on_turn", "history"
+        shown = "room", "seat", "view", "on_turn", "history", "clocks"
         return {"type": "started", **{key: scene[key] for key in shown}}
 
     def place(self, point: Point) -> Json:
-        (seat,) = self._on_turn()
+        (seat,), before = self._on_turn(), self._view()
         self._cells[point[1] * SIZE + point[0]] = seat
-        flags = {"ends_turn": True, "transient": False, "secret": False}
+        flags = {"ends_turn": True, "transient": False, "secret": False, "hidden": False}
         entry = {"kind": "acted", "at": 0, "ms": 0, "seat": seat, "actions": [_placing(point)]}
         self._history.append(entry | flags)
-        return self._entry(entry | flags)
+        return self._entry(entry | flags, before)
 
     def chat(self, text: str) -> Json:
         return {"type": "chat", "player": RIVAL, "text": text}
@@ -78,17 +89,25 @@ class FakeRoom:
     def end(self) -> list[Json]:
         """The rival resigns."""
         match, self._is_running = self._match(), False
-        outcome = {"reason": "resigned", "winner": self.seat, "scores": None, "note": ""}
+        outcome: Json = {"reason": "resigned", "winner": self.seat, "scores": None, "note": ""}
+        outcome["results"] = ["win" if seat == self.seat else "loss" for seat in (0, 1)]
+        outcome["ranks"] = [int(seat != self.seat) for seat in (0, 1)]
+        resignation = {"kind": "departed", "at": 0, "seat": 1 - self.seat, "cause": "resigned"}
         result = {"match": match, "status": "finished", "outcome": outcome}
         return [
-            self._entry({"kind": "departed", "at": 0, "seat": 1 - self.seat, "cause": "resigned"}),
+            self._entry(resignation, self._view()),
             {"type": "ended", **result, "room": self._room(self._players())},
             {"type": "closed"},
         ]
 
-    def _entry(self, entry: Json) -> Json:
+    def _entry(self, entry: Json, before: Json) -> Json:
+        """`before` is the view that the client has."""
         player = self._players()[entry["seat"]]["id"]
-        after = {"on_turn": self._on_turn(), "view": self._view()}
+        after = {"on_turn": self._on_turn()}
+        if not self._takes_patches:
+            after["view"] = self._view()
+        elif (patch := diff(before, self._view())) is not UNCHANGED:
+            after["patch"] = patch
         return {"type": "entry", "entry": entry, "player": player, **after}
 
     def _players(self) -> list[Json]:
@@ -116,6 +135,8 @@ class FakeRoom:
             "listed": True,
             "capacity": 2,
             "move_time": 300,
+            "time_control": {"bank": None, "increment": 0, "per_move": 300},
+            "options": {},
             "reserved_for": [],
             "members": members,
             "match": self._match() if self._is_running else None,
@@ -133,6 +154,8 @@ class FakeRoom:
             "lasting": [],
             "time_left": 300 if is_running else None,
             "key": None,
+            "clocks": CLOCKS if is_running else None,
+            "earlier": 0,
         }
 
 

@@ -6,14 +6,15 @@ Messages are plain dicts, spelt as in the spec. The server must have `gomoku` an
 import json
 from collections.abc import Sequence
 from itertools import count
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, SecretStr
+import msgspec
+from pydantic import BeforeValidator, Field, SecretStr
 
 from gameserver.codecs.native.codec import Malformed, decode_notice, decode_request
 from gameserver.framework.conformance import TEXT, Options, Such, Trial, check
 from gameserver.framework.conformance.web import WebPeer, web_wire
-from gameserver.protocol import Json, ProtocolError
+from gameserver.protocol import Action, Json, ProtocolError, apply_patch
 
 PATH = "/ws"
 DUEL, RACE = "gomoku", "coin_race"
@@ -31,6 +32,12 @@ class NativeOptions(Options):
     password: SecretStr | None = Field(default=None, description="That account's password.")
     secret_game: str | None = Field(
         default=None, description="A short game for two, whose first action is a secret."
+    )
+    tick_game: str | None = Field(
+        default=None, description="A game with 4 or more ticks a second, that one can play alone."
+    )
+    tick_input: Annotated[Action | None, BeforeValidator(json.loads)] = Field(
+        default=None, description='An input in that game, as {"name": …, "args": {…}}.'
     )
     hosted_room: int | None = Field(
         default=None, description="A waiting room that a host on another protocol has opened."
@@ -56,7 +63,26 @@ def parse(text: str, from_server: bool) -> Json:
     return json.loads(text)
 
 
-WIRE = web_wire(parse)
+class Unpacked(dict[str, Json]):
+    """A message that came as MessagePack."""
+
+
+def unpack(data: bytes) -> Unpacked:
+    if data.startswith(b"{"):
+        raise ProtocolError("JSON must come in a text frame, not in a binary one.")
+    if (kind := decode_notice(data).type) not in ("entry", "view", "redrawn"):
+        raise ProtocolError(f"{kind} must come in a text frame, not in a binary one.")
+    return Unpacked(msgspec.msgpack.decode(data))
+
+
+def patched(old: Json, patch: Json) -> Json:
+    try:
+        return apply_patch(old, patch)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise ProtocolError("The patch does not fit what was sent before.") from None
+
+
+WIRE = web_wire(parse, unpack)
 
 
 class Guest(WebPeer):
@@ -64,6 +90,10 @@ class Guest(WebPeer):
     id = secret = ""
     room: int
     key: str | None
+    view: Json = None
+    """As the patches that have been read make it. So is the drawing."""
+    drawing: Json = None
+    _takes_binary = False
 
     def __init__(self, t: Run, label: str) -> None:
         super().__init__(t, label, WIRE)
@@ -74,6 +104,18 @@ class Guest(WebPeer):
     @property
     def who(self) -> dict[str, str]:
         return {"id": self.id, "name": self.name}
+
+    def arrived(self, message: Any) -> None:
+        if isinstance(message, Unpacked) and not self._takes_binary:
+            raise ProtocolError("MessagePack came, although the hello did not ask for it.")
+        match message:
+            case {"scene": {"view": view}} | {"type": "started", "view": view}:
+                self.view, self.drawing = view, None
+            case {"type": "redrawn", "patch": patch}:
+                self.drawing = patched(self.drawing, patch)
+            case {"patch": patch}:
+                self.view = patched(self.view, patch)
+        super().arrived(message)
 
     def ask(self, kind: str, answer: str | Json = "ok", /, **fields: object) -> Json:
         """`answer` is the type of the one that is due, or a pattern. News is kept for later."""
@@ -87,6 +129,7 @@ class Guest(WebPeer):
         self.ask(kind, {"type": "refused", "code": code, "reason": TEXT}, **fields)
 
     def hello(self, **fields: object) -> Json:
+        self._takes_binary = bool(fields.get("msgpack"))
         welcome = self.ask("hello", "welcome", **{"name": self.name, **fields})
         self.id, self.secret = welcome["player"]["id"], welcome["secret"]
         self.name = welcome["player"]["name"]
@@ -125,10 +168,10 @@ class Guest(WebPeer):
         super().goodbye()
 
 
-def guest(t: Run, label: str = "Ada") -> Guest:
+def guest(t: Run, label: str = "Ada", **wishes: bool) -> Guest:
     with t.setting_up():
         it = Guest(t, label)
-        it.hello()
+        it.hello(**wishes)
     return it
 
 

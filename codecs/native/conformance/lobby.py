@@ -89,10 +89,15 @@ def _(t: Run) -> None:
     ada.gets("entry", entry={"kind": "arrived", "seat": 2})
 
 
-def quick(t: Run, label: str, game: str = DUEL) -> tuple[Guest, Json]:
+@case("NP-5.6", "A game that can be joined mid-match also starts when all are ready")
+def _(t: Run) -> None:
+    start(*room(t, RACE))
+
+
+def quick(t: Run, label: str, game: str = DUEL, **choices: object) -> tuple[Guest, Json]:
     t.claim_lobby()
     it = guest(t, label)
-    scene = it.enters("quick_match", game=game)
+    scene = it.enters("quick_match", game=game, **choices)
     if label == "Ada" and len(scene["room"]["members"]) > 1:
         raise Blocked("Someone else was waiting for a quick match.")
     return it, scene
@@ -127,6 +132,14 @@ def _(t: Run) -> None:
     older, _newer = host(t, RACE, "Older"), host(t, RACE, "Newer")
     _bo, scene = quick(t, "Bo", RACE)
     check("Bo's room", scene["room"], {"id": older.room, "match": None})
+
+
+@case("NP-6.5", "A running match that can be joined is filled first")
+def _(t: Run) -> None:
+    _older, newer = host(t, RACE, "Older"), host(t, RACE, "Newer")
+    with t.setting_up():
+        newer.ask("start")
+    check("Bo's room", quick(t, "Bo", RACE)[1]["room"], {"id": newer.room})
 
 
 @case("NP-7.1", "list_rooms gives the listed rooms oldest first, of one game if asked")
@@ -241,3 +254,41 @@ def _(t: Run) -> None:
         ada.enters("join", room=number)
     ada.is_refused("forbidden", "start")
     ada.is_refused("forbidden", "stop")
+
+
+@case("NP-22.1", "A match has the options and the time control that its host chose")
+def _(t: Run) -> None:
+    ada, bo, times = guest(t), guest(t, "Bo"), {"bank": 600, "increment": 5}
+    ada.enters("create_room", game=DUEL, options={"size": 9}, time_control=times)
+    with t.setting_up():
+        bo.enters("join", room=ada.room)
+        start(ada, bo)
+    banks = [Such("at most 600", lambda seconds: 0 < seconds <= 600)] * 2
+    chosen = {"time_control": times, "match": {"options": {"size": 9}}}
+    check(
+        "the scene",
+        bo.look(),
+        {"room": chosen, "view": {"board": {"width": 9}}, "clocks": {"banks": banks}},
+    )
+
+
+@case("NP-22.2", "An option that is not open, a bad value or a time out of range is invalid")
+def _(t: Run) -> None:
+    ada = guest(t)
+    for choice in (
+        {"options": {"no_such_option": 1}},
+        {"options": {"size": "large"}},
+        {"time_control": {"bank": 0.5}},
+        {"time_control": {"per_move": 31 * 24 * 3600}},
+    ):
+        for request in ("create_room", "quick_match"):
+            ada.is_refused("invalid", request, game=DUEL, **choice)
+
+
+@case("NP-22.3", "quick_match pairs only players who chose the same")
+def _(t: Run) -> None:
+    small = {"options": {"size": 9}}
+    ada, _ = quick(t, "Ada", DUEL, **small)
+    for label, choices in ("Bo", {}), ("Cy", {**small, "time_control": {"per_move": 60}}):
+        check(f"{label}'s room", quick(t, label, DUEL, **choices)[0].room, other_than(ada.room))
+    check("Di's room", quick(t, "Di", DUEL, **small)[0].room, ada.room)

@@ -77,12 +77,12 @@ def act_somehow(t: Run, actor: Guest, seed: int = 0) -> Json:
     return action
 
 
-@case("NP-10.1", "A secret action's arguments reach its player alone")
+@case("NP-10.1", "A secret action's name and arguments reach its player alone")
 def _(t: Run) -> None:
     actor, *others = secretive(t)
     action = act_somehow(t, actor)
     actor.hears("entry", entry={"actions": [action]})
-    bare = {"actions": [{"name": action["name"], "args": Such("none", lambda args: not args)}]}
+    bare = {"kind": "acted", "actions": []}
     for each in others:
         each.hears("entry", entry=bare)
         check(f"{each.label}'s history", each.look()["history"], [bare])
@@ -164,6 +164,13 @@ def _(t: Run) -> None:
     eye = watcher(t, black)
     black.ask("chat", text="Between us")
     eye.hears_nothing()
+
+
+@case("NP-11.5", "history gives the entries before the newest ones")
+def _(t: Run) -> None:
+    black, _white = match(t, *MOVES)
+    before = [acted(0, *MOVES[0]), acted(1, *MOVES[1])]
+    watcher(t, black).ask("history", {"type": "history", "history": before, "earlier": 0}, skip=1)
 
 
 @case.each(

@@ -47,4 +47,15 @@ RULES = (
     ),
     Rule("NP-16", "O", "Only the host kicks, between matches, and starts or stops a hosted room."),
     Rule("NP-17", "O", "A handshake from a foreign origin gets status 403."),
+    Rule("NP-18", "O", "With patches, a view comes whole only in a scene or at a start."),
+    Rule("NP-19", "O", "With msgpack, a match's news may come as MessagePack in binary frames."),
+    Rule(
+        "NP-20",
+        "O",
+        "In a game with ticks, an input is answered with the next tick, which brings the view.",
+        unobservable="Which inputs a view includes, since only the game knows what they do.",
+        needs="tick_game",
+    ),
+    Rule("NP-21", "O", "With drawings, a redrawn follows each change of the client's drawing."),
+    Rule("NP-22", "O", "Players may choose options and times, and are paired by their choice."),
 )

@@ -1,5 +1,7 @@
 """For each `native` case, a fault that it must notice."""
 
+import msgspec
+
 from gameserver.codecs.native.conformance.fake_room import FakeRoom
 from gameserver.framework.conformance import like
 from gameserver.framework.conformance.web import RawFrame, Response
@@ -78,10 +80,12 @@ PROOFS = {
     "NP-5.3": change(a("started"), on=BO, seat=0),
     "NP-5.4": refuses(a("ok"), on=BO, nth=2),
     "NP-5.5": refuses(a("ok"), on=BO),
+    "NP-5.6": drop(a("started"), on=ADA),
     "NP-6.1": swap(a("started"), CLOSE, on=BO),
     "NP-6.2": refuses(a("scene"), on=THIRD),
     "NP-6.3": swap(a("closed"), CLOSE, on=BO),
     "NP-6.4": change(a("scene"), on=THIRD, scene={"room": {"id": 0}}),
+    "NP-6.5": change(a("scene"), on=THIRD, scene={"room": {"id": 0}}),
     "NP-7.1": lists(lambda rooms: rooms[::-1]),
     "NP-7.2": change(a("rooms"), more=False),
     "NP-7.3": lists(lambda rooms: [each for each in rooms if each["policy"] != "hosted"]),
@@ -107,6 +111,7 @@ PROOFS = {
     "NP-11.2": always(change(a("scene"), on=THIRD, scene={"history": []})),
     "NP-11.3": accepts(2),
     "NP-11.4": upon(a("chat"), CHAT, to=THIRD),
+    "NP-11.5": change(a("history"), history=[]),
     "NP-12.1": change(a("ended"), on=ADA, outcome={"winner": 1}),
     "NP-12.2": change(a("ended"), on=ADA, status="aborted"),
     "NP-13.1": drop(a("undo_asked"), on=BO),
@@ -134,6 +139,19 @@ PROOFS = {
     "NP-17.1": swap(like(Response), Response(101, {"upgrade": "websocket"}), nth=3),
     "NP-17.2": swap(like(Response), Response(403)),
     "NP-17.3": swap(like(Response), Response(403)),
+    "NP-18.1": change(a("entry"), on=THIRD, nth=2, patch={}),
+    "NP-18.2": change(a("entry"), on=THIRD, patch={}),
+    "NP-18.3": change(a("view"), on=THIRD, on_turn=[]),
+    "NP-19.1": swap(
+        a("ended"), lambda it: RawFrame("BINARY", msgspec.msgpack.encode(it)), on=THIRD
+    ),
+    "NP-20.1": change(a("entry", entry={"kind": "acted"}), view={}),
+    "NP-20.2": always(change(a("view"), at=0)),
+    "NP-20.3": change(a("ok", id="input 33"), id="input 32"),
+    "NP-21.1": drop(a("redrawn"), nth=2),
+    "NP-22.1": always(change(a("scene"), on=BO, scene={"clocks": None})),
+    "NP-22.2": accepts(8),
+    "NP-22.3": change(a("scene"), on=FOURTH, scene={"room": {"id": 0}}),
     "NP-1.C1": dies_of_split_writes(),
     "NP-1.C2": dies_of_merged_writes(a("started")),
     "NP-1.C3": dies_of(like(RawFrame)),
