@@ -12,17 +12,19 @@ import click
 from benchmarks import chart, machine, report, runner
 from benchmarks.bench import Bench, Sizes
 from benchmarks.servers import BenchmarkError, install_node_peers
-from benchmarks.workloads import workloads
+from benchmarks.workloads import Trial, workloads
 from gameserver.framework.wire.sockets import raise_file_limit
 
 _RESULTS = Path(__file__).parent / "results"
+_DOCS = Path(__file__).parents[1] / "docs"
 _WORKLOADS = {workload.name: workload for workload in workloads(Sizes())}
 _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--only", type=click.Choice(list(_WORKLOADS)), multiple=True, help="May be repeated.")
-@click.option("--rounds", type=click.IntRange(1, 100), default=5)
+@click.option("--trial", "names", multiple=True, help="Run only the trials of this name.")
+@click.option("--rounds", type=click.IntRange(1, 100), default=3)
 @click.option(
     "--seconds",
     type=click.FloatRange(0.1, 60),
@@ -31,14 +33,15 @@ _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 )
 @click.option("--peers/--no-peers", default=True, help="Measure the other servers too.")
 @click.option("--json", "json_file", type=_FILE, default=_RESULTS / "latest.json")
-@click.option("--chart", "chart_file", type=_FILE, help="Draw the comparisons with peers, as SVG.")
+@click.option("--publish", is_flag=True, help="Put the table and the chart into the docs.")
 def main(
     only: tuple[str, ...],
+    names: tuple[str, ...],
     rounds: int,
     seconds: float,
     peers: bool,
     json_file: Path,
-    chart_file: Path | None,
+    publish: bool,
 ) -> None:
     """Measure the daemon beside other servers, on loopback, and print a Markdown table.
 
@@ -47,26 +50,37 @@ def main(
     if sys.platform != "linux":
         raise click.ClickException("the benchmark needs Linux, to read a process's CPU clock")
     chosen = [workload for name, workload in _WORKLOADS.items() if name in only or not only]
-    peers = peers and any(trial.is_peer for workload in chosen for trial in workload.trials)
+
+    def wanted(trial: Trial) -> bool:
+        return (peers or not trial.is_peer) and (not names or trial.name in names)
+
+    trials = [trial for workload in chosen for trial in workload.trials]
+    if not any(map(wanted, trials)):
+        raise click.UsageError(f"The trials are: {'; '.join({t.name: t for t in trials})}.")
+    if publish and (only or names or not peers):
+        raise click.UsageError("--publish needs a whole run.")
+    has_peers = any(trial.is_peer and wanted(trial) for trial in trials)
     tell = partial(click.echo, err=True)
     results: list[runner.Result] = []
     raise_file_limit()
     try:
-        for file in filter(None, (_RESULTS / "scratch", json_file, chart_file)):
+        for file in _RESULTS / "scratch", json_file:
             file.parent.mkdir(parents=True, exist_ok=True)
-        if peers:
+        if has_peers:
             install_node_peers()
-        facts = machine.describe(_RESULTS, with_node=peers) | {"Rounds": str(rounds)}
+        facts = machine.describe(_RESULTS, with_node=has_peers) | {"Rounds": str(rounds)}
         with tempfile.TemporaryDirectory(dir=_RESULTS) as folder:
             bench = Bench(Path(folder), seconds)
             for workload in chosen:
-                results.append(runner.run(workload, bench, rounds, peers=peers, tell=tell))
+                results.append(runner.run(workload, bench, rounds, wanted=wanted, tell=tell))
                 raw = {result.workload.name: result.rounds for result in results}
                 document = {"machine": facts, "sizes": asdict(bench.sizes), "workloads": raw}
                 json_file.write_text(json.dumps(document, indent=2) + "\n")
-        click.echo(report.markdown(results, facts))
-        if chart_file:
-            chart_file.write_text(chart.svg(results), encoding="utf-8")
+        click.echo(table := report.markdown(results, facts))
+        if publish:
+            page = _DOCS / "performance.md"
+            page.write_text(report.replace_table(page.read_text("utf-8"), table), "utf-8")
+            (_DOCS / "images/performance.svg").write_text(chart.svg(results), "utf-8")
     except (BenchmarkError, OSError) as error:
         raise click.ClickException(str(error)) from None
     tell(f"Every round's figures are in {json_file}")

@@ -13,6 +13,10 @@ from gameserver.framework.limits import Limits
 class Sizes:
     matches: int = 200
     moves: int = 101
+    paced_rate: float = 1000
+    card_tables: int = 100
+    world_players: int = 50
+    steering_hertz: float = 5
     rooms: int = 50
     room_size: int = 8
     hertz: float = 20
@@ -23,6 +27,9 @@ class Sizes:
     short_moves: int = 15
     """The games of the growth workload are short, so that even the many end within a window."""
     archive: int = 100_000
+    few_entries: int = 10_000
+    many_entries: int = 1_000_000
+    slow_matches: int = 100_000
 
 
 @dataclass(frozen=True)

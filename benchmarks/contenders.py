@@ -7,25 +7,27 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from benchmarks import servers, stores
 from benchmarks.backends import Postgres, Redis, cluster_table
 from benchmarks.bench import Bench
-from benchmarks.clients import boardgame, colyseus
-from benchmarks.servers import Server, listener
+from benchmarks.clients import arena, boardgame, cards, colyseus
+from benchmarks.servers import EXAMPLES, Server, games, listener
 from gameserver.tools.load import relay, turns
 from gameserver.tools.load.engine import Address, Engine
 from gameserver.tools.load.turns import Script
 
-_MEETING_TIME = 1
+_MEETING_TIME = 0.5
 
 Seating = TypeVar("Seating")
 
-SeatPair = Callable[[Script, int], None]
-"""Sends two players to the table of that number."""
+SeatTable = Callable[[Script, int], None]
+"""Sends players to the table of that number."""
 FillRoom = Callable[[Engine, Address, int, float], None]
 """Fills one room with so many racers, who send at that rate."""
+FillWorld = Callable[[arena.World], None]
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class Target(Generic[Seating]):
     warm_up: float
 
 
-Table = Callable[[Bench], AbstractContextManager[Target[SeatPair]]]
+Table = Callable[[Bench], AbstractContextManager[Target[SeatTable]]]
 Track = Callable[[Bench], AbstractContextManager[Target[FillRoom]]]
+Field = Callable[[Bench, bool], AbstractContextManager[Target[FillWorld]]]
+"""It is told whether the world has fog."""
 
 
 class ReturningPlayer(turns.GomokuJsonPlayer):
@@ -48,30 +52,40 @@ class ReturningPlayer(turns.GomokuJsonPlayer):
 
 
 @contextmanager
-def gomokujson(bench: Bench, *, interpreted: bool = False) -> Iterator[Target[SeatPair]]:
+def gomokujson(bench: Bench) -> Iterator[Target[SeatTable]]:
     store, accounts = stores.accounts(bench)
     with bench.scratch() as folder:
         stores.copy_store(store, folder)
-        config = listener("gomokujson", countdown=0)
-        with servers.daemon(folder, config, interpreted=interpreted) as server:
+        with servers.daemon(folder, listener("gomokujson", countdown=0)) as server:
             address = server.addresses["gomokujson"]
             yield Target(server, address, partial(_seat_accounts, accounts, address), bench.warm_up)
 
 
 @contextmanager
-def two_nodes(bench: Bench, *, forwarded: bool) -> Iterator[Target[SeatPair]]:
-    """With `forwarded`, each room has one player on each node."""
-    store, accounts = stores.accounts(bench)
+def cluster(bench: Bench, store: Path, config: str) -> Iterator[Callable[..., Server]]:
+    """Copies the store into a new cluster, and gives a function that starts a node of it."""
     with ExitStack() as stack:
         redis, postgres = stack.enter_context(Redis()), stack.enter_context(Postgres())
-        config = cluster_table(redis, postgres.new_database()) + listener("gomokujson", countdown=0)
-        folders = [stack.enter_context(bench.scratch()) for _ in range(2)]
-        stores.copy_store(store, folders[0])
-        (folders[0] / "cluster.toml").write_text(config)
+        config += cluster_table(redis, postgres.new_database())
+        (store / "cluster.toml").write_text(config)
         migrate = [sys.executable, "-m", "gameserver", "migrate", "--config", "cluster.toml"]
-        subprocess.run(migrate, cwd=folders[0], check=True, capture_output=True)
-        one, two = (stack.enter_context(servers.daemon(folder, config)) for folder in folders)
-        time.sleep(_MEETING_TIME)
+        subprocess.run(migrate, cwd=store, check=True, capture_output=True)
+
+        def start_node(may_stop: bool = False) -> Server:
+            folder = stack.enter_context(bench.scratch())
+            node = stack.enter_context(servers.daemon(folder, config, may_stop=may_stop))
+            time.sleep(_MEETING_TIME)
+            return node
+
+        yield start_node
+
+
+@contextmanager
+def two_nodes(bench: Bench, *, forwarded: bool) -> Iterator[Target[SeatTable]]:
+    """With `forwarded`, each room has one player on each node."""
+    store, accounts = stores.accounts(bench)
+    with cluster(bench, store, listener("gomokujson", countdown=0)) as start_node:
+        one, two = start_node(), start_node()
         seat = partial(
             _seat_accounts, accounts, (two if forwarded else one).addresses["gomokujson"]
         )
@@ -89,7 +103,7 @@ def _seat_accounts(
 
 
 @contextmanager
-def xmlbot(bench: Bench, *, with_archive: bool = False) -> Iterator[Target[SeatPair]]:
+def xmlbot(bench: Bench, *, with_archive: bool = False) -> Iterator[Target[SeatTable]]:
     with bench.scratch() as folder:
         if with_archive:
             stores.copy_store(stores.archive(bench), folder)
@@ -99,29 +113,42 @@ def xmlbot(bench: Bench, *, with_archive: bool = False) -> Iterator[Target[SeatP
 
 
 @contextmanager
-def native(bench: Bench) -> Iterator[Target[SeatPair]]:
-    with bench.scratch() as folder, servers.daemon(folder, listener("web")) as server:
-        yield Target(
-            server, server.addresses["web"], partial(_seat_guests, "native"), bench.warm_up
-        )
-
-
-@contextmanager
-def our_relay(
-    protocol: str, bench: Bench, *, interpreted: bool = False
-) -> Iterator[Target[FillRoom]]:
-    config = listener(protocol, rooms=bench.sizes.rooms)
+def _web(
+    seat: Seating, bench: Bench, config: str = "", *, interpreted: bool = False
+) -> Iterator[Target[Seating]]:
     with (
         bench.scratch() as folder,
-        servers.daemon(folder, config, interpreted=interpreted) as server,
+        servers.daemon(folder, config + listener("web"), interpreted=interpreted) as server,
     ):
-        yield Target(server, server.addresses[protocol], _filler(protocol), bench.warm_up)
+        yield Target(server, server.addresses["web"], seat, bench.warm_up)
+
+
+def native(bench: Bench, *, interpreted: bool = False) -> AbstractContextManager[Target[SeatTable]]:
+    return _web(partial(_seat_guests, "native"), bench, interpreted=interpreted)
+
+
+def native_whist(bench: Bench) -> AbstractContextManager[Target[SeatTable]]:
+    return _web(cards.seat_native, bench, games(EXAMPLES / "whist.py"))
+
+
+def native_arena(
+    bench: Bench, has_fog: bool, *, msgpack: bool = True
+) -> AbstractContextManager[Target[FillWorld]]:
+    config = games(EXAMPLES / "arena.py") + "[options.arena]\nfog = true\n" * has_fog
+    return _web(partial(arena.fill_native, msgpack=msgpack), bench, config)
+
+
+def colyseus_arena(bench: Bench, has_fog: bool) -> AbstractContextManager[Target[FillWorld]]:
+    """Its server has a room of each kind, so the choice is the clients'."""
+    seat: FillWorld = arena.fill_colyseus
+    return _node("colyseus.js", seat)(bench)
 
 
 @contextmanager
-def twisted_relay(bench: Bench) -> Iterator[Target[FillRoom]]:
-    with bench.scratch() as folder, servers.twisted_relay(folder, bench.sizes.room_size) as server:
-        yield Target(server, server.addresses["peer"], _filler("superlab"), bench.warm_up)
+def our_relay(protocol: str, bench: Bench) -> Iterator[Target[FillRoom]]:
+    config = listener(protocol, rooms=bench.sizes.rooms)
+    with bench.scratch() as folder, servers.daemon(folder, config) as server:
+        yield Target(server, server.addresses[protocol], _filler(protocol), bench.warm_up)
 
 
 def _node(script: str, seat: Seating) -> Callable[[Bench], AbstractContextManager[Target[Seating]]]:
@@ -134,8 +161,7 @@ def _node(script: str, seat: Seating) -> Callable[[Bench], AbstractContextManage
 
 
 def _seat_guests(protocol: str, script: Script, table: int) -> None:
-    for side in "ab":
-        turns.PLAYERS[protocol](script, f"guest-{table}{side}").enter()
+    turns.PLAYERS[protocol](script, f"guest-{table}")
 
 
 def _filler(protocol: str) -> FillRoom:
@@ -146,11 +172,12 @@ def _filler(protocol: str) -> FillRoom:
 
 superlab: Track = partial(our_relay, "superlab")
 objectpackets: Track = partial(our_relay, "objectpackets")
-superlab_interpreted: Track = partial(our_relay, "superlab", interpreted=True)
-gomokujson_interpreted: Table = partial(gomokujson, interpreted=True)
+native_interpreted: Table = partial(native, interpreted=True)
+native_arena_json: Field = partial(native_arena, msgpack=False)
 xmlbot_with_archive: Table = partial(xmlbot, with_archive=True)
 
 boardgame_io: Table = _node("boardgame.js", boardgame.seat_pair)
+boardgame_whist: Table = _node("boardgame.js", cards.seat_boardgame)
 colyseus_schema: Table = _node("colyseus.js", partial(colyseus.seat_pair, "schema"))
 colyseus_bare: Table = _node("colyseus.js", partial(colyseus.seat_pair, "bare"))
 colyseus_relay: Track = _node("colyseus.js", colyseus.fill_room)

@@ -31,8 +31,7 @@ def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
         + ", ".join(f"{name} {version(name)}" for name in _DISTRIBUTIONS),
     }
     if with_node:
-        packages = ", ".join(f"{name} {pin}" for name, pin in pinned_packages().items())
-        facts["Peers"] = f"Node {_output('node', '--version').lstrip('v')}, {packages}"
+        facts["Peers"] = ", ".join(f"{name} {pin}" for name, pin in pinned_packages().items())
     return facts
 
 

@@ -5,10 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from benchmarks.runner import Result, Spread
 from benchmarks.workloads import Row
 
-_UNITS = {"us": "µs", "ms": "ms", "s": "s", "kib": "KiB", "%": "%"}
+_UNITS = {
+    "us": "µs",
+    "ms": "ms",
+    "s": "s",
+    "kib": "KiB",
+    "mib": "MiB",
+    "kbps": "kB/s",
+    "hz": "Hz",
+    "%": "%",
+}
 _COLUMNS = ("measure", "ours", "against", "ratio", "must reach", "aim for")
 _TIMES = "\N{MULTIPLICATION SIGN}"
-_QUEUEING_MS = 20
+_BEGIN, _END = "<!-- results -->", "<!-- end of results -->"
 _FLAT_OUT = 95
 
 
@@ -25,7 +34,9 @@ def markdown(results: Sequence[Result], facts: Mapping[str, str]) -> str:
     table = [_COLUMNS, ("---",) * len(_COLUMNS)]
     for result in results:
         table.append((f"**{result.workload.title}**", *[""] * (len(_COLUMNS) - 1)))
-        table += [_cells(result, row) for row in result.workload.rows]
+        table += [
+            _cells(result, row) for row in result.workload.rows if row.trial.name in result.rounds
+        ]
     blocks = [
         [f"| {' | '.join(cells)} |" for cells in table],
         ["Each figure is the median of the rounds, with their range. A ratio is of the medians."],
@@ -33,6 +44,12 @@ def markdown(results: Sequence[Result], facts: Mapping[str, str]) -> str:
         *([caveat] for result in results for caveat in _caveats(result)),
     ]
     return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def replace_table(page: str, table: str) -> str:
+    """The page, with the table in place of what stood between its two marks."""
+    before, _, rest = page.partition(_BEGIN)
+    return f"{before}{_BEGIN}\n\n{table}\n\n{rest[rest.index(_END) :]}"
 
 
 def _cells(result: Result, row: Row) -> tuple[str, ...]:
@@ -64,12 +81,6 @@ def _bound(value: float, bound: float | None, suffix: str) -> str:
 def _caveats(result: Result) -> Iterator[str]:
     for trial in result.workload.trials:
         where = f"**Caution**, {result.workload.name}, {trial.name}"
-        delay = result.spread(trial, "p50_ms")
-        if delay and delay.median > _QUEUEING_MS:
-            yield (
-                f"{where}: the median delay was {delay.median:,.0f} ms."
-                " Messages that queue are handled in batches, which lowers the cost of each."
-            )
         generator = result.spread(trial, "generator_busy_%")
         if generator and generator.median > _FLAT_OUT:
             yield f"{where}: the load generator was flat out, so it set the pace."

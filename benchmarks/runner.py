@@ -31,11 +31,17 @@ class Result:
 
 
 def run(
-    workload: Workload, bench: Bench, rounds: int, *, peers: bool, tell: Callable[[str], None]
+    workload: Workload,
+    bench: Bench,
+    rounds: int,
+    *,
+    wanted: Callable[[Trial], bool],
+    tell: Callable[[str], None],
 ) -> Result:
     """Every other round runs backwards, so that a drift in the machine favours no one."""
-    trials = [trial for trial in workload.trials if peers or not trial.is_peer]
+    trials = list(filter(wanted, workload.trials))
     result = Result(workload, {trial.name: [] for trial in trials})
+    rounds = 1 if workload.is_steady else rounds
     for number in range(1, rounds + 1):
         for trial in trials if number % 2 else reversed(trials):
             where = f"{workload.name} {number}/{rounds}, {trial.name}"

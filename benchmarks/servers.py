@@ -19,6 +19,7 @@ from gameserver import compiled
 from gameserver.tools.load.engine import Address
 
 PEERS = Path(__file__).parent / "peers"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 _START_TIME = 60
 _LISTENER = re.compile(r"^  (\S+) +\w+://([\d.]+):(\d+)\s", re.MULTILINE)
@@ -34,6 +35,7 @@ class Server:
     pid: int
     addresses: Mapping[str, Address]
     start_up_seconds: float
+    log: Path
     partner: "Server | None" = None
     """Another node of its cluster, whose CPU counts as its own."""
 
@@ -54,23 +56,25 @@ def listener(protocol: str, **keys: object) -> str:
     return "[[listen]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
 
 
+def games(*files: Path) -> str:
+    """The key that loads these games. It comes before any table."""
+    return f"games = {json.dumps([str(file) for file in files])}\n"
+
+
 def daemon(
-    folder: Path, config: str, *, interpreted: bool = False
+    folder: Path, config: str, *, interpreted: bool = False, may_stop: bool = False
 ) -> AbstractContextManager[Server]:
     (folder / "gameserver.toml").write_text(config)
     twistd = Path(sys.executable).with_name("twistd")
     command = [str(twistd), "-n", "--pidfile=", "gameserver", "--config", "gameserver.toml"]
     switch = ["env", f"{compiled.SWITCH}=1"] if interpreted else []
-    return _running(switch + command, folder, ready="reactor class")
+    return _running(switch + command, folder, ready="reactor class", may_stop=may_stop)
 
 
 def node(folder: Path, script: str) -> AbstractContextManager[Server]:
-    return _running(["node", str(PEERS / script)], folder, ready="  peer ")
-
-
-def twisted_relay(folder: Path, room_size: int) -> AbstractContextManager[Server]:
-    command = [sys.executable, str(PEERS / "twisted_relay.py"), str(room_size)]
-    return _running(command, folder, ready="  peer ")
+    return _running(
+        [str(PEERS / "node_modules/node/bin/node"), str(PEERS / script)], folder, ready="  peer "
+    )
 
 
 def pinned_packages() -> dict[str, str]:
@@ -87,7 +91,9 @@ def install_node_peers() -> None:
 
 
 @contextmanager
-def _running(command: Sequence[str], folder: Path, ready: str) -> Iterator[Server]:
+def _running(
+    command: Sequence[str], folder: Path, ready: str, may_stop: bool = False
+) -> Iterator[Server]:
     log, began = folder / "server.log", time.monotonic()
     environment = os.environ | {"NODE_ENV": "production"}
     with log.open("wb") as output:
@@ -100,8 +106,8 @@ def _running(command: Sequence[str], folder: Path, ready: str) -> Iterator[Serve
                 raise BenchmarkError(f"the server did not start:\n{log.read_text()}")
             time.sleep(0.005)
         addresses = {name: (host, int(port)) for name, host, port in _LISTENER.findall(text)}
-        yield Server(process.pid, addresses, time.monotonic() - began)
-        if process.poll() is not None:
+        yield Server(process.pid, addresses, time.monotonic() - began, log)
+        if process.poll() is not None and not may_stop:
             raise BenchmarkError(f"the server stopped:\n{log.read_text()[-2000:]}")
     finally:
         process.kill()

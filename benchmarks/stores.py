@@ -5,24 +5,43 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import replace
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from benchmarks import endless
 from benchmarks.bench import Bench
-from benchmarks.servers import BenchmarkError, daemon, listener
+from benchmarks.servers import BenchmarkError, daemon, games, listener
 from gameserver.codecs.gomokujson.client import fetch_uuid
+from gameserver.codecs.native import notices, requests
+from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.config import DEFAULT_DATA
 from gameserver.framework.match.recorder import MatchIds
-from gameserver.framework.rules.entries import ENTRY, OPENING
+from gameserver.framework.match.resuming import rebuild
+from gameserver.framework.plugins import declare
+from gameserver.framework.rules import snapshots
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.entries import ENTRY, OPENING, dump_entry
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.framework.values import Json
 from gameserver.tools.load.engine import TIMEOUT, running_engine
 from gameserver.tools.load.turns import SHORTEST_GAME, seat_players
 
+ENDLESS = games(Path(endless.__file__)) + listener("web")
+
 _MATCHES_PER_COMMIT = 5000
+_ENTRIES_PER_COMMIT = 2000
+
+
+@dataclass(frozen=True)
+class RunningMatch:
+    room: int
+    secrets: tuple[str, ...]
+    """By seat."""
+    view: Json
 
 
 def copy_store(source: Path, folder: Path) -> None:
@@ -60,6 +79,49 @@ def archive(bench: Bench) -> Path:
                 batch += _records(model, ids.next(began), began)
             transaction(db, sql.append, batch)
     return folder
+
+
+@cache
+def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
+    """A match that a daemon began, and that the core's own referee and history then played on."""
+    folder = bench.folder / f"long-{entries}"
+    folder.mkdir()
+    match = _begin_match(folder, ENDLESS, requests.CreateRoom(game="endless"))
+    with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
+        (stored,) = sql.load_running(db)
+        rules, ident = declare(endless.Endless), stored.summary.id
+        rebuilt = rebuild(rules, stored)
+        referee, history = rebuilt.referee, rebuilt.history
+        for first in range(0, entries, _ENTRIES_PER_COMMIT):
+            batch: list[records.Record] = []
+            for number in range(first, min(entries, first + _ENTRIES_PER_COMMIT)):
+                y, x = divmod(number % endless.SIZE**2, endless.SIZE)
+                entry = referee.play(number % 2, (Action("flip", {"x": x, "y": y}),), at=number)
+                history.add(entry)
+                batch.append(records.EntryAdded(ident, number, dump_entry(entry)))
+                if snapshot := history.move_on(referee, number + 1):
+                    batch.append(records.Snapshot(ident, history.first, snapshot))
+            transaction(db, sql.append, batch)
+        digest = snapshots.digest(referee.position)
+        progress = records.Progress(ident, None, entries, rules.fingerprint, entries, digest)
+        transaction(db, sql.append, [progress])
+    return folder, replace(match, view=referee.view(0))
+
+
+def _begin_match(
+    folder: Path, config: str, room: requests.CreateRoom, *moves: Action
+) -> RunningMatch:
+    """Two guests start a match and make these moves, and then the daemon is killed."""
+    with ExitStack() as stack, daemon(folder, config) as server:
+        pair = [stack.enter_context(closing(NativeClient(server.addresses["web"]))) for _ in "ab"]
+        keys = tuple(client.hello(name).secret for client, name in zip(pair, "ab", strict=True))
+        number = pair[0].ask(room, notices.SceneShown).scene.room.id
+        pair[1].join(number)
+        for client in pair:
+            client.do("ready")
+        for turn, move in enumerate(moves):
+            pair[turn % 2].act(move.name, **move.args)
+        return RunningMatch(number, keys, pair[0].look().view)
 
 
 def _play_one_match(folder: Path) -> None:

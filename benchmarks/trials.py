@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from benchmarks.bench import Bench
-from benchmarks.contenders import SeatPair, Table, Target, Track
+from benchmarks.clients.arena import World
+from benchmarks.contenders import Field, SeatTable, Table, Target, Track
 from benchmarks.servers import BenchmarkError, Server
 from gameserver.tools.load.engine import Engine, Report, now, running_engine
 from gameserver.tools.load.turns import Script, scripted_game
@@ -14,24 +15,47 @@ from gameserver.tools.load.turns import Script, scripted_game
 Figures = dict[str, float]
 
 _LONGEST_LAP = 120
-_LONE_RATE = 25
-_LONE_SHARE = 0.5
 _WAVE = 100
 """Tables that are filled at once. Colyseus's are filled one by one, by its HTTP matchmaking."""
 
 
-def turns(table: Table, bench: Bench, matches: int, moves: int) -> Figures:
+def turns(table: Table, bench: Bench, matches: int, moves: int, seats: int = 2) -> Figures:
     """Closed loop. A lap is a game at each table: whole laps give ends and starts their due."""
     with table(bench) as target, _checked_engine() as engine:
-        _seat(engine, target, matches, moves)
-        engine.start()
-        engine.measure(target.warm_up)
-        meter, count, laps = _Meter(target.server), 0, 0
-        while not laps or meter.seconds * (1 + 0.5 / laps) < bench.seconds:
-            laps += 1
-            lap = _sound(engine.measure(_LONGEST_LAP, max(1, laps * matches * moves - count)))
-            count += lap.count
-        return meter.read(count) | {"start_up_s": target.server.start_up_seconds}
+        _seat(engine, target, matches, moves, seats)
+        lap = matches * moves
+        laps = max(1, round(bench.seconds * _warm_up(engine, target.warm_up, bench).rate / lap))
+        meter = _Meter(target.server)
+        report = _sound(engine.measure(_LONGEST_LAP, laps * lap))
+        start_up = {"start_up_s": target.server.start_up_seconds}
+        return meter.read(report.count) | _latency(report) | start_up
+
+
+def paced(table: Table, bench: Bench) -> Figures:
+    """The warm-up is a closed loop, so that a JIT compiler has seen many moves."""
+    sizes = bench.sizes
+    with table(bench) as target, _checked_engine() as engine:
+        script = _seat(engine, target, sizes.matches, sizes.moves)
+        _warm_up(engine, target.warm_up, bench)
+        script.slow_down(sizes.matches, sizes.paced_rate)
+        engine.measure(3 * script.pause)
+        meter = _Meter(target.server)
+        report = _sample(engine, bench.seconds)
+        return meter.read(report.count) | _latency(report)
+
+
+def world(field: Field, bench: Bench, has_fog: bool) -> Figures:
+    size = bench.sizes.world_players
+    with field(bench, has_fog) as target, _checked_engine() as engine:
+        target.seat(
+            arena := World(engine, target.address, size, bench.sizes.steering_hertz, has_fog)
+        )
+        _warm_up(engine, target.warm_up, bench)
+        meter, views, bytes_read = _Meter(target.server), arena.views, engine.bytes_read
+        report = _sample(engine, bench.seconds)
+        figures = meter.read((arena.views - views) / size)
+        traffic = (engine.bytes_read - bytes_read) / size / figures["seconds"] / 1000
+        return figures | _latency(report) | {"tick_ms": figures["cpu_us"] / 1000, "kbps": traffic}
 
 
 def relay(track: Track, bench: Bench) -> Figures:
@@ -39,55 +63,10 @@ def relay(track: Track, bench: Bench) -> Figures:
     with track(bench) as target, _checked_engine() as engine:
         for _ in range(sizes.rooms):
             target.seat(engine, target.address, sizes.room_size, sizes.hertz)
-        engine.start()
-        engine.measure(target.warm_up)
-        engine.measure(bench.warm_up / 3)  # to catch up: ranking the warm-up's latencies is a pause
+        _warm_up(engine, target.warm_up, bench)
         meter = _Meter(target.server)
         report = _sample(engine, bench.seconds)
         return meter.read(report.count) | _latency(report)
-
-
-def half_load(table: Table, bench: Bench) -> Figures:
-    """Finds the rate of the closed loop, then has the players think for long enough to halve it.
-
-    The games began together, so at first they end together, which is a burst of far more than half
-    the load. Then they are spread out, as a server's are.
-    """
-    matches, moves = bench.sizes.matches, bench.sizes.moves
-    with table(bench) as target, _checked_engine() as engine:
-        script = _seat(engine, target, matches, moves)
-        engine.start()
-        engine.measure(target.warm_up)
-        full_rate = _sound(engine.measure(_LONGEST_LAP, matches * moves)).rate
-        script.pause = period = 2 * matches / full_rate
-        lap = moves * period
-        # A move's round trip adds to the pause before it, so take off what a lap runs over by.
-        overrun = matches / _sample(engine, lap).rate - period
-        script.pause = pause = max(period - overrun, period / 2)
-        together = _latency(_sample(engine, max(bench.seconds, lap)))
-
-        script.pause = lap / 2  # for one move each, which puts it off by up to a lap
-        engine.measure(3 * period)
-        script.pause = pause
-        engine.measure(lap)
-        meter = _Meter(target.server)
-        report = _sample(engine, max(bench.seconds, lap))
-        load = {"full_rate": full_rate, "load_%": 100 * report.rate / full_rate}
-        return meter.read(report.count) | _latency(report) | load | {"burst_ms": together["p99_ms"]}
-
-
-def lone_move(table: Table, bench: Bench) -> Figures:
-    with table(bench) as target, _checked_engine() as engine:
-        _seat(engine, target, 1, bench.sizes.moves).pause = 1 / _LONE_RATE
-        engine.start()
-        return _latency(_sample(engine, bench.seconds * _LONE_SHARE))
-
-
-def lone_message(track: Track, bench: Bench) -> Figures:
-    with track(bench) as target, _checked_engine() as engine:
-        target.seat(engine, target.address, 2, _LONE_RATE / 2)
-        engine.start()
-        return _latency(_sample(engine, bench.seconds * _LONE_SHARE))
 
 
 def memory(table: Table, bench: Bench) -> Figures:
@@ -119,11 +98,11 @@ class _Meter:
     def seconds(self) -> float:
         return now() - self._began
 
-    def read(self, count: int) -> Figures:
+    def read(self, count: float) -> Figures:
         seconds, cpu = self.seconds, self._server.cpu_seconds() - self._cpu
         return {
             "cpu_us": 1e6 * cpu / count,
-            "rate": count / seconds,
+            "rate_hz": count / seconds,
             "seconds": seconds,
             "busy_%": 100 * cpu / seconds,
             "generator_busy_%": 100 * (time.process_time() - self._own_cpu) / seconds,
@@ -139,20 +118,31 @@ def _checked_engine() -> Iterator[Engine]:
 
 
 def _seat(
-    engine: Engine, target: Target[SeatPair], matches: int, moves: int, first_table: int = 0
+    engine: Engine,
+    target: Target[SeatTable],
+    matches: int,
+    moves: int,
+    seats: int = 2,
+    first_table: int = 0,
 ) -> Script:
-    script = Script(engine, target.address, scripted_game(moves), pause=0)
+    script = Script(engine, target.address, scripted_game(moves | 1), pause=0)
     for first in range(0, matches, _WAVE):
         last = min(first + _WAVE, matches)
         for table in range(first, last):
             target.seat(script, first_table + table)
             engine.poll()
-        engine.wait_until(partial(_are_seated, script, 2 * last), "Seating the players")
+        engine.wait_until(partial(_are_seated, script, seats * last), "Seating the players")
     return script
 
 
 def _are_seated(script: Script, players: int) -> bool:
     return script.seated == players
+
+
+def _warm_up(engine: Engine, seconds: float, bench: Bench) -> Report:
+    engine.start()
+    engine.measure(seconds)
+    return _sample(engine, bench.warm_up / 3)  # to catch up: ranking those latencies was a pause
 
 
 def _sample(engine: Engine, seconds: float) -> Report:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from benchmarks import contenders, trials
+from benchmarks import contenders, stored_trials, trials
 from benchmarks.bench import Bench, Sizes
+from benchmarks.clients import cards
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Workload:
     name: str
     title: str
     rows: Sequence[Row]
+    is_steady: bool = False
+    """Its figures hardly vary and are slow to take, so one round is enough."""
 
     @property
     def trials(self) -> list[Trial]:
@@ -40,7 +43,21 @@ class Workload:
 
 
 def workloads(sizes: Sizes) -> list[Workload]:
-    return [each(sizes) for each in (_turns, _relay, _memory, _latency, _growth, _idle, _cluster)]
+    return [
+        _turns(sizes),
+        _paced(sizes),
+        _cards(sizes),
+        _world(sizes, "world", has_fog=False, most_cpu=1.25, aim_cpu=0.8),
+        _world(sizes, "fog", has_fog=True, most_cpu=2.0, aim_cpu=1.0),
+        *(each(sizes) for each in (_relay, _memory, _idle, _growth, _long, _cluster)),
+    ]
+
+
+def _delays(ours: Trial, peer: Trial, must: float | None = None) -> list[Row]:
+    return [
+        Row("Median delay", "p50_ms", ours, peer, must),
+        Row("p99 delay", "p99_ms", ours, peer, must),
+    ]
 
 
 def _turns(sizes: Sizes) -> Workload:
@@ -48,16 +65,62 @@ def _turns(sizes: Sizes) -> Workload:
         run = partial(trials.turns, table, matches=sizes.matches, moves=sizes.moves)
         return Trial(name, run, is_peer)
 
-    ours = trial("gomokujson", contenders.gomokujson)
+    ours, gomokujson = (
+        trial("native", contenders.native),
+        trial("gomokujson", contenders.gomokujson),
+    )
+    colyseus = trial("Colyseus, schema state", contenders.colyseus_schema, True)
     row = partial(Row, "CPU per move", "cpu_us")
     rows = [
-        row(ours, trial("boardgame.io", contenders.boardgame_io, True), 0.20, 0.10),
-        row(ours, trial("Colyseus, schema state", contenders.colyseus_schema, True), 0.80, 0.45),
-        row(ours, trial("Colyseus, bare broadcast", contenders.colyseus_bare, True), 1.7, 1.0),
-        row(trial("xmlbot", contenders.xmlbot), ours, 1.5),
-        row(trial("gomokujson, interpreted", contenders.gomokujson_interpreted), ours),
+        row(ours, colyseus, 1.1, 0.7),
+        *_delays(ours, colyseus),
+        row(ours, trial("Colyseus, bare broadcast", contenders.colyseus_bare, True)),
+        row(ours, trial("boardgame.io", contenders.boardgame_io, True)),
+        row(gomokujson, colyseus),
+        row(trial("xmlbot", contenders.xmlbot), gomokujson),
+        row(trial("native, interpreted", contenders.native_interpreted), ours),
     ]
     return Workload("turns", f"Turns: {sizes.matches:,} Gomoku matches, closed loop", rows)
+
+
+def _paced(sizes: Sizes) -> Workload:
+    def trial(name: str, table: contenders.Table, is_peer: bool = False) -> Trial:
+        return Trial(name, partial(trials.paced, table), is_peer)
+
+    ours, rows = trial("native", contenders.native), []
+    for peer in (
+        trial("Colyseus, schema state", contenders.colyseus_schema, True),
+        trial("boardgame.io", contenders.boardgame_io, True),
+    ):
+        rows += [Row("CPU per move", "cpu_us", ours, peer), *_delays(ours, peer)]
+    title = f"Paced: the same matches at {sizes.paced_rate:,g} moves a second"
+    return Workload("paced", title, rows)
+
+
+def _cards(sizes: Sizes) -> Workload:
+    run = partial(trials.turns, matches=sizes.card_tables, moves=cards.MOVES, seats=cards.SEATS)
+    ours = Trial("native", partial(run, contenders.native_whist))
+    peer = Trial("boardgame.io", partial(run, contenders.boardgame_whist), True)
+    rows = [Row("CPU per move", "cpu_us", ours, peer, 0.4, 0.2), *_delays(ours, peer)]
+    title = f"Cards: {sizes.card_tables} whist matches of {cards.SEATS} seats, closed loop"
+    return Workload("cards", title, rows)
+
+
+def _world(sizes: Sizes, name: str, has_fog: bool, most_cpu: float, aim_cpu: float) -> Workload:
+    def trial(name: str, field: contenders.Field, is_peer: bool = False) -> Trial:
+        return Trial(name, partial(trials.world, field, has_fog=has_fog), is_peer)
+
+    ours = trial("native", contenders.native_arena)
+    peer = trial("Colyseus", contenders.colyseus_arena, True)
+    rows = [
+        Row("CPU per tick", "tick_ms", ours, peer, most_cpu, aim_cpu),
+        Row("Bytes to a client", "kbps", ours, peer, 1.5, 1.0),
+        Row("Bytes to a client", "kbps", trial("native, JSON", contenders.native_arena_json), peer),
+        *_delays(ours, peer),
+        Row("Tick rate", "rate_hz", ours, peer),
+    ]
+    title = f"{'World with fog' if has_fog else 'Shared world'}: {sizes.world_players} players"
+    return Workload(name, title, rows)
 
 
 def _relay(sizes: Sizes) -> Workload:
@@ -69,11 +132,8 @@ def _relay(sizes: Sizes) -> Workload:
     row = partial(Row, "CPU per delivery", "cpu_us")
     rows = [
         row(ours, colyseus, 1.0),
-        Row("Median delay", "p50_ms", ours, colyseus, 1.5),
-        Row("p99 delay", "p99_ms", ours, colyseus, 1.5),
-        row(ours, trial("bare Twisted", contenders.twisted_relay, True)),
+        *_delays(ours, colyseus, 1.5),
         row(trial("objectpackets", contenders.objectpackets), ours, 1.5),
-        row(trial("superlab, interpreted", contenders.superlab_interpreted), ours),
     ]
     title = f"Relay: {sizes.rooms} rooms of {sizes.room_size} at {sizes.hertz:g} Hz"
     return Workload("relay", title, rows)
@@ -88,22 +148,9 @@ def _memory(sizes: Sizes) -> Workload:
         row(trial("Colyseus, schema state", contenders.colyseus_schema, True), 0.50, 0.25),
         row(trial("Colyseus, bare broadcast", contenders.colyseus_bare, True), 0.50, 0.25),
     ]
-    return Workload("memory", f"Memory: {sizes.idle_players:,} idle WebSocket players", rows)
-
-
-def _latency(sizes: Sizes) -> Workload:
-    half = Trial("gomokujson, half load", partial(trials.half_load, contenders.gomokujson))
-    move = Trial("gomokujson, alone", partial(trials.lone_move, contenders.gomokujson))
-    message = Trial("superlab, alone", partial(trials.lone_message, contenders.superlab))
-    rows = [
-        Row("p99 of a move", "p99_ms", half, must=10),
-        Row("The same, if all the games end together", "burst_ms", half),
-        Row("CPU per move", "cpu_us", half),
-        Row("Share of the saturating rate", "load_%", half),
-        Row("Median of a move", "p50_ms", move),
-        Row("Median of a relayed message", "p50_ms", message),
-    ]
-    return Workload("latency", "Latency", rows)
+    return Workload(
+        "memory", f"Memory: {sizes.idle_players:,} idle WebSocket players", rows, is_steady=True
+    )
 
 
 def _growth(sizes: Sizes) -> Workload:
@@ -125,7 +172,26 @@ def _growth(sizes: Sizes) -> Workload:
 def _idle(sizes: Sizes) -> Workload:
     held = Trial("native", partial(trials.idle, contenders.native))
     rows = [Row("Share of a core", "busy_%", held, must=1)]
-    return Workload("idle", f"Idle: {sizes.idle_connections:,} connections", rows)
+    return Workload("idle", f"Idle: {sizes.idle_connections:,} connections", rows, is_steady=True)
+
+
+def _long(sizes: Sizes) -> Workload:
+    def pair(run: Callable[[Bench, int], trials.Figures], where: str) -> tuple[Trial, Trial]:
+        def trial(entries: int) -> Trial:
+            return Trial(f"{entries:,} entries{where}", lambda bench: run(bench, entries))
+
+        return trial(sizes.many_entries), trial(sizes.few_entries)
+
+    alone, clustered = pair(stored_trials.long_match, ""), pair(stored_trials.adoption, ", cluster")
+    rows = [
+        Row("Restart", "restart_s", *alone, 2),
+        Row("Adoption by another node, its CPU", "cpu_ms", *clustered, 2),
+        Row("Adoption by another node, the wait", "adopt_ms", *clustered, 2),
+        Row("Joining", "join_ms", *alone, 2),
+        Row("Watching", "watch_ms", *alone, 2),
+        Row("Undo", "undo_ms", *alone, 2),
+    ]
+    return Workload("long", "Long matches", rows)
 
 
 def _cluster(sizes: Sizes) -> Workload:

@@ -1,4 +1,4 @@
-"""Gomoku players and racers that speak Colyseus's protocol, as far as our three rooms use it."""
+"""Gomoku players and racers that speak Colyseus's protocol, as far as our rooms use it."""
 
 import json
 from abc import abstractmethod
@@ -11,18 +11,20 @@ from benchmarks.clients.frames import Payloads, binary
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.engine import TIMEOUT, Address, Client, Engine
 from gameserver.tools.load.relay import Racer, Room
-from gameserver.tools.load.turns import Player, Script
+from gameserver.tools.load.turns import SIZE, Player, Script
 from gameserver.tools.load.websocket import handshake
 
 _JOIN, _DATA, _STATE, _PATCH = 10, 13, 14, 15
 _SHORT_ARRAY, _SHORT_TEXT, _UINT8 = 0x90, 0xA0, 0xCC  # MessagePack
 _SWITCH_OBJECT, _ROOT = 0xFF, 0  # schema patches
-_SIZE = 15
 
 
 class Guest(Client[bytes]):
     @abstractmethod
     def told(self, kind: bytes, values: list[int]) -> None: ...
+
+    def shown(self, state: bytes) -> None:
+        """The whole state, which comes once."""
 
     def patched(self, patch: bytes) -> None:
         raise UnexpectedMessage("a room without state sent a patch")
@@ -48,13 +50,15 @@ class Guest(Client[bytes]):
             self.patched(message[1:])
         elif code == _JOIN:
             self.write(binary(bytes([_JOIN])))
-        elif code != _STATE:
+        elif code == _STATE:
+            self.shown(message[1:])
+        else:
             raise UnexpectedMessage(f"the server sent {message!r}")
 
 
 @cache
-def _message(kind: bytes, *values: int) -> bytes:
-    packed = b"".join(bytes([value] if value < 128 else [_UINT8, value]) for value in values)
+def message(kind: bytes, *values: int) -> bytes:
+    packed = b"".join(bytes([value % 256] if value < 128 else [_UINT8, value]) for value in values)
     head = bytes([_DATA, _SHORT_TEXT + len(kind)]) + kind
     return binary(head + bytes([_SHORT_ARRAY + len(values)]) + packed)
 
@@ -74,7 +78,7 @@ def _changed_cells(patch: bytes) -> Iterator[tuple[int, int]]:
 
 class ColyseusPlayer(Guest, Player[bytes]):
     def send_move(self, x: int, y: int) -> None:
-        self.write(_message(b"place", x, y))
+        self.write(message(b"place", x, y))
 
     def told(self, kind: bytes, values: list[int]) -> None:
         match kind, values:
@@ -89,7 +93,7 @@ class ColyseusPlayer(Guest, Player[bytes]):
 
     def patched(self, patch: bytes) -> None:
         for cell, stone in _changed_cells(patch):
-            point = cell % _SIZE, cell // _SIZE
+            point = cell % SIZE, cell // SIZE
             if stone == self.step % 2 + 1:
                 self.played(point)
             elif stone or (self.seat is not None and point in self.script.moves[: self.step]):
@@ -110,7 +114,7 @@ class ColyseusRacer(Guest, Racer[bytes]):
         """The room relays from the moment that it is made."""
 
     def send_position(self, number: int) -> None:
-        self.write(_message(b"move", *divmod(number, 256)))
+        self.write(message(b"move", *divmod(number, 256)))
 
     def told(self, kind: bytes, values: list[int]) -> None:
         match kind, values:

@@ -1,4 +1,4 @@
-// Gomoku on boardgame.io, with its default in-memory store and socket.io transport.
+// Gomoku and whist on boardgame.io, with its default in-memory store and socket.io transport.
 
 import { stdout } from "node:process";
 
@@ -6,6 +6,7 @@ import { INVALID_MOVE } from "boardgame.io/dist/cjs/core.js";
 import { Origins, Server } from "boardgame.io/dist/cjs/server.js";
 
 import { CELLS, SIZE, isFree, makesFive } from "./rules.js";
+import { Whist } from "./whist.js";
 
 const Gomoku = {
   name: "gomoku",
@@ -24,7 +25,7 @@ const Gomoku = {
   },
 };
 
-const server = Server({ games: [Gomoku], origins: [Origins.LOCALHOST] });
+const server = Server({ games: [Gomoku, Whist], origins: [Origins.LOCALHOST] });
 // `port` goes to Node's `listen` as it is, which is the only way to name an interface.
 const { appServer } = await server.run({ port: { host: "127.0.0.1", port: 0 } });
 stdout.write(`  peer ws://127.0.0.1:${appServer.address().port}\n`);

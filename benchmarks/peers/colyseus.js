@@ -1,12 +1,13 @@
-// Three Colyseus rooms: Gomoku with schema state, Gomoku with bare broadcasts, and a relay.
+// Colyseus rooms: Gomoku with schema state, Gomoku with bare broadcasts, a relay and the arenas.
 // Messages are arrays, which cost the server less to pack than objects do.
 
 import { stdout } from "node:process";
 
 import { Room, defineRoom, defineServer } from "@colyseus/core";
-import { schema } from "@colyseus/schema";
+import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
+import { Arena, FoggyArena } from "./arena.js";
 import { CELLS, SIZE, isFree, makesFive } from "./rules.js";
 
 class Gomoku extends Room {
@@ -51,7 +52,7 @@ class Gomoku extends Room {
   }
 }
 
-const GomokuState = schema({ cells: ["uint8"], turn: "uint8" });
+const GomokuState = schema({ cells: t.array("uint8"), turn: t.uint8() }, "GomokuState");
 
 class SchemaGomoku extends Gomoku {
   onCreate() {
@@ -93,6 +94,8 @@ const rooms = {
   schema: defineRoom(SchemaGomoku),
   bare: defineRoom(BareGomoku),
   relay: defineRoom(Relay),
+  arena: defineRoom(Arena),
+  fog: defineRoom(FoggyArena),
 };
 await defineServer({ transport, rooms, greet: false }).listen(0, "127.0.0.1");
 stdout.write(`  peer ws://127.0.0.1:${transport.server.address().port}\n`);

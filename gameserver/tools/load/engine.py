@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
+from random import random
 from typing import Generic, TypeVar
 
 from gameserver.framework.text import printable
@@ -44,6 +45,7 @@ class Engine:
         """While it is not, clients set up and answer, but start nothing that is measured."""
         self.awaited = 0
         """Messages that the server owes."""
+        self.bytes_read = 0
         self.errors: Counter[str] = Counter()
         self.selector = selectors.DefaultSelector()
         self.starters: list[Callable[[], None]] = []
@@ -54,9 +56,22 @@ class Engine:
     def at(self, due: float, callback: Callable[[], None]) -> None:
         heapq.heappush(self._timers, (due, next(self._order), callback))
 
-    def arrived(self, sent_at: float) -> None:
+    def repeat(self, interval: float, callback: Callable[[], None]) -> None:
+        """Call it at a steady rate while the engine runs, from a random moment."""
+
+        def call(due: float) -> None:
+            if self.is_running:
+                callback()
+                schedule(due + interval)
+
+        def schedule(due: float) -> None:
+            self.at(due, lambda: call(due))
+
+        self.starters.append(lambda: schedule(now() + random() * interval))
+
+    def arrived(self, sent_at: float, came_at: float | None = None) -> None:
         self.awaited -= 1
-        self._latencies.append(now() - sent_at)
+        self._latencies.append((came_at or now()) - sent_at)
 
     def poll(self, timeout: float = 0) -> None:
         for key, _ in self.selector.select(timeout):
@@ -149,6 +164,7 @@ class Client(ABC, Generic[M]):
             data = sock.recv(65536)
             if not data:
                 raise UnexpectedMessage("the server closed the connection")
+            self.engine.bytes_read += len(data)
             decoder.feed(data)
             while self._socket is sock and (message := decoder.next_message()) is not None:
                 self.received(message)

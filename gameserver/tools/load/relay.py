@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from random import random
 from typing import Any, TypeVar
 
 from gameserver.codecs.objectpackets import messages as packets
@@ -42,8 +41,7 @@ class Racer(Client[M]):
         self.sent = 0
         self.sent_at: dict[int, float] = {}
         self._heard: dict[int, int] = {}
-        self._due = 0.0
-        room.engine.starters.append(self._start)
+        room.engine.repeat(room.interval, self._move)
 
     @abstractmethod
     def enter(self, address: Address) -> None: ...
@@ -61,19 +59,12 @@ class Racer(Client[M]):
         self._heard[sender] = (number + 1) % _NUMBERS
         self.engine.arrived(racer.sent_at[number])
 
-    def _start(self) -> None:
-        self._due = now() + random() * self.room.interval
-        self.engine.at(self._due, self._move)
-
     def _move(self) -> None:
-        if self.engine.is_running:
-            number = self.sent % _NUMBERS
-            self.sent += 1
-            self.sent_at[number] = now()
-            self.engine.awaited += self.room.size - (not self.hears_itself)
-            self.send_position(number)
-            self._due += self.room.interval
-            self.engine.at(self._due, self._move)
+        number = self.sent % _NUMBERS
+        self.sent += 1
+        self.sent_at[number] = now()
+        self.engine.awaited += self.room.size - (not self.hears_itself)
+        self.send_position(number)
 
 
 class SuperLabRacer(Racer[frames.Frame]):

@@ -5,29 +5,28 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from random import random
-from typing import TypeVar
-
-from pydantic_core import to_json
+from random import random, randrange
+from typing import Any, TypeVar
 
 from gameserver.codecs.gomokujson.client import fetch_uuid
-from gameserver.codecs.native.http import PATH
 from gameserver.codecs.xmlbot import messages as xml
 from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.engine import Address, Client, Engine, now
-from gameserver.tools.load.websocket import JsonFrames, frame, handshake
+from gameserver.tools.load.native import Guest, seat_together
+from gameserver.tools.load.websocket import JsonClient, json_frame
 
 M = TypeVar("M")
 Point = tuple[int, int]
 
+SIZE = 15
 SHORTEST_GAME, LONGEST_GAME = 9, 201
 
 
 def scripted_game(length: int) -> list[Point]:
     """An odd number of moves on a 15 by 15 board, of which only the last makes five."""
-    cells = [(x, y) for y in range(13) for x in range(15)]
+    cells = [(x, y) for y in range(13) for x in range(SIZE)]
     black = [(x, y) for x, y in cells if (x + 2 * y) % 4 < 2]
     white = [cell for cell in cells if cell not in black]
     filler = [(white if n % 2 else black)[n // 2] for n in range(length - SHORTEST_GAME)]
@@ -43,6 +42,17 @@ class Script:
     """The mean time that a player thinks. With none, the loop is closed."""
     seated: int = 0
     finished: int = 0
+    stopped: list["Player[Any]"] | None = None
+    """While this is a list, each match stops at a random stage, and its player waits here."""
+
+    def slow_down(self, matches: int, rate: float) -> None:
+        """Go on at this many moves a second, with the games at all stages, as a server's are."""
+        stopped: list[Player[Any]] = []
+        self.stopped = stopped
+        self.engine.wait_until(lambda: len(stopped) == matches, "Spreading the games out")
+        self.stopped, self.pause = None, matches / rate
+        for player in stopped:
+            player.take_turn()
 
 
 class Player(Client[M]):
@@ -56,7 +66,8 @@ class Player(Client[M]):
         self.seat: int | None = None
         self.step = 0
         self._sent_at: float | None = None
-        script.engine.starters.append(self._take_turn)
+        self._stage = randrange(0, len(script.moves), 2)
+        script.engine.starters.append(self.take_turn)
 
     @abstractmethod
     def send_move(self, x: int, y: int) -> None: ...
@@ -64,7 +75,7 @@ class Player(Client[M]):
     def begin(self, seat: int) -> None:
         self.script.seated += 1
         self.seat, self.step = seat, 0
-        self._take_turn()
+        self.take_turn()
 
     def played(self, move: Point) -> None:
         moves = self.script.moves
@@ -78,7 +89,7 @@ class Player(Client[M]):
             self.engine.arrived(self._sent_at)
         self._sent_at = None
         self.step += 1
-        self._take_turn()
+        self.take_turn()
 
     def ended(self, has_won: bool) -> None:
         if self.step != len(self.script.moves) or has_won != (self.seat == 0):
@@ -86,9 +97,11 @@ class Player(Client[M]):
         self.script.finished += has_won
         self.seat = None
 
-    def _take_turn(self) -> None:
+    def take_turn(self) -> None:
         if self.step % 2 == self.seat and self.step < len(self.script.moves):
-            if self.script.pause and self.engine.is_running:
+            if self.script.stopped is not None and self.step == self._stage:
+                self.script.stopped.append(self)
+            elif self.script.pause and self.engine.is_running:
                 self.engine.at(now() + 2 * random() * self.script.pause, self._move)
             else:
                 self._move()
@@ -133,16 +146,7 @@ _xml = cache(encode)
 _XML_RECEIPT = encode(xml.Confirmation("1"))
 
 
-class JsonPlayer(Player[Json]):
-    def open(self, path: str, greeting: Json) -> None:
-        self.connect(self.address, JsonFrames(lambda: self.say(greeting)))
-        self.write(handshake(self.address, path))
-
-    def say(self, message: Json) -> None:
-        self.write(frame(to_json(message)))
-
-
-class GomokuJsonPlayer(JsonPlayer):
+class GomokuJsonPlayer(JsonClient, Player[Json]):
     partner: "GomokuJsonPlayer"
     is_logged_in = has_room = False
 
@@ -180,41 +184,54 @@ class GomokuJsonPlayer(JsonPlayer):
 
 @cache
 def _drop(x: int, y: int) -> bytes:
-    return frame(to_json({"action": "drop", "x": str(x), "y": str(y)}))
+    return json_frame({"action": "drop", "x": str(x), "y": str(y)})
 
 
-class NativePlayer(JsonPlayer):
-    def enter(self) -> None:
-        self.open(PATH, {"type": "hello", "name": self.name})
-
+class NativePlayer(Guest, Player[Json]):
     def send_move(self, x: int, y: int) -> None:
         self.write(_act(x, y))
 
-    def received(self, message: Json) -> None:
-        match message["type"]:
-            case "entry" if message["entry"]["kind"] == "acted":
-                args = message["entry"]["actions"][0]["args"]
-                self.played((args["x"], args["y"]))
-            case "started":
-                self.begin(message["seat"])
-            case "ended":
-                self.ended(message["outcome"]["winner"] == self.seat)
-            case "welcome" | "closed":
-                self.say({"type": "quick_match", "game": "gomoku"})
-            case "refused":
-                raise UnexpectedMessage(f"the server refused: {message['reason']}")
+    def started(self, seat: int, news: Json) -> None:
+        self.begin(seat)
+
+    def changed(self, news: Json) -> None:
+        if news["type"] == "entry" and news["entry"]["kind"] == "acted":
+            args = news["entry"]["actions"][0]["args"]
+            if self.view["board"]["cells"][args["y"] * SIZE + args["x"]] != self.step % 2:
+                raise UnexpectedMessage("the board lacks the stone that was played")
+            self.played((args["x"], args["y"]))
+
+    def finished(self, outcome: Json) -> None:
+        self.ended(outcome["winner"] == self.seat)
 
 
 @cache
 def _act(x: int, y: int) -> bytes:
-    return frame(to_json({"type": "act", "action": "place", "args": {"x": x, "y": y}}))
+    return json_frame({"type": "act", "action": "place", "args": {"x": x, "y": y}})
 
 
-PLAYERS: dict[str, Callable[[Script, str], XmlPlayer | GomokuJsonPlayer | NativePlayer]] = {
-    "gomokujson": GomokuJsonPlayer,
-    "xmlbot": XmlPlayer,
-    "native": NativePlayer,
+def _seat_gomokujson(script: Script, name: str) -> None:
+    first, second = (GomokuJsonPlayer(script, name + side) for side in "ab")
+    first.partner, second.partner = second, first
+    first.enter()
+    second.enter()
+
+
+def _seat_xmlbot(script: Script, name: str) -> None:
+    for side in "ab":
+        XmlPlayer(script, name + side).enter()
+
+
+def _seat_native(script: Script, name: str) -> None:
+    seat_together([NativePlayer(script, name + side) for side in "ab"], "gomoku")
+
+
+PLAYERS: dict[str, Callable[[Script, str], None]] = {
+    "gomokujson": _seat_gomokujson,
+    "xmlbot": _seat_xmlbot,
+    "native": _seat_native,
 }
+"""Each seats a pair, whose names begin with the one given."""
 
 
 def seat_players(
@@ -224,11 +241,7 @@ def seat_players(
     script = Script(engine, address, scripted_game(moves), matches / rate if rate else 0)
     tag = secrets.token_hex(3)
     for number in range(matches):
-        first, second = (PLAYERS[protocol](script, f"load-{tag}-{number}{s}") for s in "ab")
-        if isinstance(first, GomokuJsonPlayer) and isinstance(second, GomokuJsonPlayer):
-            first.partner, second.partner = second, first
-        first.enter()
-        second.enter()
+        PLAYERS[protocol](script, f"load-{tag}-{number}")
         engine.poll()
     engine.wait_until(lambda: script.seated == 2 * matches, "Seating the players")
     return script

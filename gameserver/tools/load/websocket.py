@@ -4,18 +4,22 @@ import base64
 import os
 from collections.abc import Callable
 
-from pydantic_core import from_json
+import msgspec
 from websockets.frames import Frame, Opcode
 
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import netloc
 from gameserver.framework.wire.codec import ProtocolError
+from gameserver.tools.load.engine import Address, Client
 
-_WHOLE_TEXT = 0x81
+_DECODERS: dict[int, Callable[[bytes], Json]] = {
+    0x81: msgspec.json.Decoder().decode,  # a whole text frame
+    0x82: msgspec.msgpack.Decoder().decode,  # a whole binary one
+}
 _PING = b"\x89\x00"  # which the server needs no answer to
 
 
-def handshake(address: tuple[str, int], path: str) -> bytes:
+def handshake(address: Address, path: str) -> bytes:
     key = base64.b64encode(os.urandom(16)).decode()
     return (
         f"GET {path} HTTP/1.1\r\nHost: {netloc(address)}\r\nUpgrade: websocket\r\n"
@@ -27,8 +31,12 @@ def frame(payload: bytes) -> bytes:
     return Frame(Opcode.TEXT, payload).serialize(mask=True)
 
 
+def json_frame(message: Json) -> bytes:
+    return frame(msgspec.json.encode(message))
+
+
 class JsonFrames:
-    """Reads the handshake's reply, calls `opened`, and then reads unfragmented text frames."""
+    """Reads the handshake's reply, calls `opened`, and then reads JSON and MessagePack."""
 
     def __init__(self, opened: Callable[[], None]) -> None:
         self._opened: Callable[[], None] | None = opened
@@ -49,8 +57,8 @@ class JsonFrames:
         data = self._data
         if len(data) < 2 or self._opened is not None:
             return None
-        if data[0] != _WHOLE_TEXT:
-            raise ProtocolError("the server closed the WebSocket, or sent no text frame")
+        if (decode := _DECODERS.get(data[0])) is None:
+            raise ProtocolError("the server closed the WebSocket, or sent a fragment")
         start, length = 2, data[1]
         if length >= 126:
             start = 4 if length == 126 else 10
@@ -58,8 +66,19 @@ class JsonFrames:
         if len(data) < start + length:
             return None
         self._data = data[start + length :]
-        return from_json(data[start : start + length])
+        return decode(data[start : start + length])
 
     @property
     def buffered(self) -> int:
         return len(self._data)
+
+
+class JsonClient(Client[Json]):
+    address: Address
+
+    def open(self, path: str, greeting: Json) -> None:
+        self.connect(self.address, JsonFrames(lambda: self.say(greeting)))
+        self.write(handshake(self.address, path))
+
+    def say(self, message: Json) -> None:
+        self.write(json_frame(message))

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.servers import EXAMPLES, games
 from gameserver.codecs.superlab import messages as frames
 from gameserver.tools.load import relay, turns
 from gameserver.tools.load.engine import running_engine
@@ -13,7 +14,7 @@ from tests.support.daemon import Daemon, all_listeners, run_cli
 def daemon(tmp_path_factory):
     many = {"rooms": 20}
     config = all_listeners(gomokujson={"countdown": 0}, superlab=many, objectpackets=many)
-    with Daemon(tmp_path_factory.mktemp("load"), config) as daemon:
+    with Daemon(tmp_path_factory.mktemp("load"), games(EXAMPLES / "arena.py") + config) as daemon:
         yield daemon
 
 
@@ -25,6 +26,19 @@ def test_load_is_bounded_by_count_and_reports_latency(daemon, protocol):
     report = json.loads(run.stdout)
     assert (300 <= report["count"] < 1000, report["errors"]) == (True, {})
     assert 0 < report["p50_ms"] <= report["p99_ms"]
+
+
+def test_a_world_is_driven_by_its_legal_actions(daemon):
+    sizes = "--players", 4, "--count", 40, "--seconds", 60
+    run = run_cli("load", "native", "--game", "arena", "--server", daemon.url, *sizes)
+    assert run.returncode == 0, run
+    assert " inputs in " in run.stdout
+    assert "errors: 0" in run.stdout
+
+
+def test_an_unknown_game_is_explained(daemon):
+    run = run_cli("load", "native", "--game", "nothing", "--server", daemon.url)
+    assert (run.returncode, "the server refused" in run.stderr) == (1, True)
 
 
 def test_too_few_rooms_is_explained(daemon):
