@@ -1,9 +1,20 @@
 """The example games, loaded as the daemon loads them."""
 
+import sys
+from importlib import import_module
+from unittest.mock import patch
+
 from gameserver.framework.plugins import games_in_file
 from tests.support.plugins import EXAMPLES
 
+[Arena] = games_in_file(EXAMPLES / "arena.py")
+[Hanabi] = games_in_file(EXAMPLES / "hanabi.py")
+[Holdem] = games_in_file(EXAMPLES / "holdem.py")
+[Werewolf] = games_in_file(EXAMPLES / "werewolf.py")
 [ConnectFour] = games_in_file(EXAMPLES / "connect4.py")
 [LightCycles] = games_in_file(EXAMPLES / "light_cycles.py")
 [RockPaperScissors] = games_in_file(EXAMPLES / "rock_paper_scissors.py")
 [Whist] = games_in_file(EXAMPLES / "whist.py")
+
+with patch.object(sys, "path", [*sys.path, str(EXAMPLES / "chess")]):
+    Chess = import_module("gameserver_chess").Chess

@@ -23,8 +23,8 @@ def draw(board: chess.Board, seat: int | None, buttons: list[str]) -> Drawing:
         shapes.append(Rect(*corner(board.king(board.turn), side), 1, 1, fill=CHECK))
     moves = list(board.legal_moves) if seat is not None and board.turn == side else []
     for square, piece in board.piece_map().items():
-        own = [move for move in moves if move.from_square == square]
-        then = [target(board, move) for move in own if move.promotion in (None, chess.QUEEN)]
+        own = [m for m in moves if m.from_square == square and m.promotion in (None, chess.QUEEN)]
+        then = [shape for move in own for shape in target(board, move)]
         label = f"{name_of(piece)} on {chess.square_name(square)}"
         shapes.append(picture(piece, *corner(square, side), label=label, then=then or None))
     for place, name in enumerate(buttons):
@@ -45,11 +45,15 @@ def squares(side: chess.Color) -> list:
     return shapes
 
 
-def target(board: chess.Board, move: chess.Move) -> Circle:
+def target(board: chess.Board, move: chess.Move) -> list:
     x, y = corner(move.to_square, board.turn)
     step = {"then": promotions(move, board.turn)} if move.promotion else {"action": play(move)}
     label = chess.square_name(move.to_square)
-    return Circle(x + 0.5, y + 0.5, 0.5, stroke=TARGET, line_width=0.07, label=label, **step)
+    if board.piece_at(move.to_square):
+        mark = Circle(x + 0.5, y + 0.5, 0.45, stroke=TARGET, line_width=0.08)
+    else:
+        mark = Circle(x + 0.5, y + 0.5, 0.16, fill=TARGET)
+    return [Rect(x, y, 1, 1, label=label, **step), mark]
 
 
 def promotions(move: chess.Move, side: chess.Color) -> list:

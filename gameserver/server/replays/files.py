@@ -8,7 +8,6 @@ import webencodings
 
 from gameserver.server.replays import jsonl, svg, xml_log
 from gameserver.server.replays.checking import BadFile, RuleBook
-from gameserver.server.replays.colours import seat_colours
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.replay import Replay
 from gameserver.server.replays.visitors import LONGEST_PARSE
@@ -65,4 +64,5 @@ def write(replay: Replay, kind: str) -> bytes:
         return xml_log.write(record, rules)
     if (drawing := replay.last_drawing()) is None:
         raise BadFile(replay.problem(len(replay.timeline)) or f"{record.game} has no drawing.")
-    return svg.render(drawing, record, seat_colours(rules))
+    assert rules is not None
+    return svg.render(drawing, record, rules)

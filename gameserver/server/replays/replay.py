@@ -3,14 +3,18 @@
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from math import inf
 from operator import itemgetter
 
+from cachetools import LRUCache
 from pydantic_core import to_json
 
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.drawing import DRAWING, Drawing
+from gameserver.framework.rules.drawing import DRAWING, Drawing, with_names
 from gameserver.framework.rules.entries import Acted, Ticked
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
@@ -18,10 +22,11 @@ from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
-from gameserver.server.replays.timeline import Timeline
+from gameserver.server.replays.timeline import PAGE, Step, Timeline, spell
 
 _BYTES_PER_PAGE = 512 * 1024
 _ENTRIES_PER_BOOKMARK = 2000
+_WORDING_TIME = 1.0
 
 
 def why_no_positions(record: Record, rules: Rules | None) -> str | None:
@@ -80,7 +85,7 @@ class Replay:
             "colours": seat_colours(self.rules),
             "revision": self._revision,
             "step_count": len(timeline),
-            "steps": [{"at": step.at, "notes": step.notes} for step in timeline.page(since)],
+            "steps": [{"at": step.at, "notes": step.notes} for step in self._steps(since)],
         }
 
     def frames(self, start: int, count: int, seat: int | None, seconds: float) -> Iterator[bytes]:
@@ -112,6 +117,37 @@ class Replay:
         """Why there is no position for this step."""
         return self._problem if step >= self._first_lost else None
 
+    def _steps(self, since: int) -> Iterator[Step]:
+        """A page of them. It stops short, even at none, if wording the moves takes long."""
+        deadline = time.monotonic() + _WORDING_TIME
+        with suppress(TimeoutError):
+            yield from self.timeline.page(since, partial(self._word, deadline))
+
+    def _word(self, deadline: float, number: int, move: Acted) -> str:
+        if self.rules is None or not self.rules.words_moves:
+            return spell(*move.actions)
+        if number not in self._words:
+            texts = self._move_texts(number, move, deadline) or [None] * len(move.actions)
+            pairs = zip(texts, move.actions, strict=True)
+            self._words[number] = "; ".join(text or spell(action) for text, action in pairs)
+        return with_names(self._words[number], self.record.names)
+
+    def _move_texts(self, number: int, move: Acted, deadline: float) -> list[str | None] | None:
+        step = bisect_right(self.timeline.ends, number)
+        if self.problem(step):
+            return None
+        try:
+            referee = self._play_to(number + 1, deadline)
+        except (IllegalMove, RuleError):
+            self._give_up(step)
+            return None
+        if referee is None or time.monotonic() > deadline:
+            raise TimeoutError
+        try:
+            return guard.run(queries.move_text, referee.game, move.seat, move.actions)
+        except RuleError:  # `gameserver check` reports it
+            return None
+
     def _load(self, record: Record) -> None:
         self.record = record
         entries, is_over = Packed.of(record.entries), record.outcome is not None
@@ -125,6 +161,7 @@ class Replay:
         self._next_bookmark = 0
         self._referee: Referee | None = None
         self._played = 0
+        self._words: LRUCache[int, str] = LRUCache(PAGE)
 
     def _give_up(self, step: int) -> None:
         # The rule's own words are left out: in a running match they might quote a secret.
@@ -132,14 +169,14 @@ class Replay:
         self._first_lost, self._referee = step, None
 
     def _seek(self, step: int, deadline: float) -> Referee | None:
-        """The referee at this step. If time runs out, the next call carries on from there."""
-        if self.problem(step):
-            return None
+        return None if self.problem(step) else self._play_to(self.timeline.ends[step], deadline)
+
+    def _play_to(self, target: int, deadline: float) -> Referee | None:
+        """The referee after so many entries. If time runs out, the next call carries on."""
         if not self._bookmarks:
             assert self.rules is not None
             assert self.record.opening is not None
             self._bookmark(0, Referee.replay(self.rules, self.record.opening))
-        target = self.timeline.ends[step]
         played, nearest = self._bookmarks[
             bisect_right(self._bookmarks, target, key=itemgetter(0)) - 1
         ]

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from pydantic_core import to_json
@@ -22,7 +22,7 @@ from gameserver.framework.rules.entries import (
     Undone,
     visible,
 )
-from gameserver.framework.values import frozen
+from gameserver.framework.values import frozen, replace
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.statistics import Statistics
 
@@ -76,14 +76,22 @@ class Timeline:
                 self._noted.append(number)
         self.entries += entries
 
-    def page(self, since: int) -> Iterator[Step]:
-        """The steps from this one on, until they and their notes fill a page."""
+    def page(self, since: int, word: Callable[[int, Acted], str]) -> Iterator[Step]:
+        """The steps from this one on, until they and their notes fill a page.
+
+        `word` is given each move that may be shown, with its entry's number.
+        """
         size = 0
         for step in range(since, len(self)):
             first = bisect_left(self._noted, self.ends[step - 1]) if step else 0
             last = min(bisect_left(self._noted, self.ends[step]), first + PAGE)
-            shown = (self._shown(self.entries[number]) for number in self._noted[first:last])
-            notes = [note for entry in shown if entry and (note := self._note(entry))]
+            notes = []
+            for number in self._noted[first:last]:
+                entry = self._shown(self.entries[number])
+                if entry and (note := self._note(entry)):
+                    if isinstance(entry, Acted) and entry.actions:
+                        note = replace(note, text=word(number, entry)[:_NOTE_LENGTH])
+                    notes.append(note)
             yield Step(int(self._times[step]), notes)
             size += 1 + len(notes)
             if size >= PAGE:

@@ -12,7 +12,7 @@ from gameserver.framework.wire.http import Request, Response
 from gameserver.server.replays.checking import RuleBook
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.service import ReplayService
-from gameserver.server.web import pages, routes
+from gameserver.server.web import images, pages, routes
 
 _OWN_NAMES = ("127.0.0.1", "localhost")  # any site could point another name here
 
@@ -30,6 +30,7 @@ class _Quiet(WSGIRequestHandler):
 
 class _Handlers:
     def __init__(self, record: Record, find_rules: RuleBook) -> None:
+        self._find_rules = find_rules
         self._service = ReplayService(find_rules)
         self._match = self._service.open(record)
         self._lock = Lock()
@@ -39,6 +40,9 @@ class _Handlers:
 
     def static_file(self, _: Request, name: str) -> Response:
         return pages.static(name)
+
+    def image(self, _: Request, game: str, name: str) -> Response:
+        return images.respond(self._find_rules(game), name)
 
     def replay(self, request: Request, match: str, part: str) -> Response:
         with self._lock:

@@ -15,6 +15,7 @@ ROUTES = {
     "/leaderboard": "GET leaderboard_page",
     "/leaderboard/*": "GET leaderboard_page",
     "/static/*": "GET static_file",
+    "/images/*/*": "GET image",
     "/healthz": "GET health",
     "/metrics": "GET metrics",
     "/api/schema": "GET protocol_schema",

@@ -12,7 +12,7 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import admin, api, leaderboard, pages, routes, views
+from gameserver.server.web import admin, api, images, leaderboard, pages, routes, views
 from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
 
@@ -53,6 +53,9 @@ class Site(NativeHttp):
 
     def static_file(self, _: Request, name: str) -> Response:
         return pages.static(name)
+
+    def image(self, _: Request, game: str, name: str) -> Response:
+        return images.respond(self.core.games.get(game), name)
 
     def health(self, _: Request) -> Response:
         for check in self.core.checks:

@@ -57,6 +57,9 @@ class Trial:
         except IllegalMove as refusal:
             raise Fault(Kind.UNREPEATABLE, f"The replay refuses the step: {refusal}") from None
         self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.")
+        if isinstance(entry, Acted) and self.referee.rules.words_moves:
+            with blaming(Kind.DISPLAY):
+                guard.run(queries.move_text, self.referee.game, entry.seat, entry.actions)
         self._inspect()
 
     def _inspect_refusal(self, step: Entry, refusal: IllegalMove) -> None:

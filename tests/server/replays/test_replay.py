@@ -137,10 +137,10 @@ def test_a_seat_that_is_named_for_a_colour_has_it():
 def test_names_stay_text_in_an_svg():
     record = record_of(Gomoku, stones(FIVE_IN_A_ROW), names=(HOSTILE, "nul\0]]>"))
     drawing = Replay(record, Rules(Gomoku)).last_drawing()
-    root = etree.fromstring(svg.render(drawing, record, ["black", "white"]))
+    root = etree.fromstring(svg.render(drawing, record, Rules(Gomoku)))
     assert [text.text for text in root.findall("{*}text")] == [
         f"{HOSTILE} won",
         HOSTILE,
         "nul\\x00]]>",
     ]
-    assert len(root.findall("{*}svg/{*}circle[@fill='black']")) == 5
+    assert len(root.findall("{*}svg/{*}circle[@fill='#15171c']")) == 5

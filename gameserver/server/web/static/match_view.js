@@ -154,7 +154,7 @@ export class MatchView {
     if (drawing) {
       const { colours } = this.#match;
       $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
-      this.#board.show(drawing, colours, act);
+      this.#board.show(drawing, this.#match, act);
     } else {
       this.#board.allow(null);
       $("board").parentElement.style.removeProperty("--aspect");

@@ -1,6 +1,6 @@
 // What stands around the board: the players and their clocks, the moves, the chart, the statistics.
 
-import { paint } from "./board.js";
+import { hasTargets, paint } from "./board.js";
 import { $, html, patch, show, svg, write } from "./dom.js";
 import { clock, duration } from "./words.js";
 
@@ -114,7 +114,7 @@ export function showStatistics(match) {
 
 /** Buttons for a drawing that only takes keys, which a phone does not have. */
 export function showKeypad(drawing, act) {
-  const isNeeded = act && drawing && !drawing.shapes.some((shape) => shape.action);
+  const isNeeded = act && drawing && !hasTargets(drawing);
   const keys = isNeeded ? drawing.keys : {};
   const button = (key) => html("button", { value: key, "aria-label": key }, KEY_CAPS[key] ?? key);
   patch($("keypad"), Object.keys(keys).map(button));

@@ -104,7 +104,7 @@ function offerFormsIfNeeded() {
   const { shapes = [], keys = {} } = feed.drawing ?? {};
   if ($("actions").dataset.offered || (feed.drawing && !$("board").matches(".playable"))) return;
   $("actions").dataset.offered = true;
-  $("actions").open = !shapes.some((shape) => shape.action) && !Object.keys(keys).length;
+  $("actions").open = !shapes.some((shape) => shape.action || shape.then) && !Object.keys(keys).length;
 }
 
 function closeUp(words = "This room has closed") {

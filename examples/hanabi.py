@@ -1,0 +1,134 @@
+"""A co-operative game, in which you see every hand but your own."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self, get_args
+
+from hanabi_drawing import draw
+from pydantic import Field
+
+from gameserver import Action, Drawing, Game, IllegalMove, Table, Turn, action, player_name
+
+Colour = Literal["red", "yellow", "green", "blue", "white"]
+Place = Annotated[int, Field(ge=0, le=4)]
+COLOURS = get_args(Colour)
+NUMBERS = (1, 1, 1, 2, 2, 3, 3, 4, 4, 5)
+HINTS = 8
+
+
+@dataclass(frozen=True)
+class Card:
+    colour: Colour | None
+    number: int | None
+    told: tuple[Colour | int, ...] = ()  # What hints have said that it is.
+
+    def as_its_holder_knows_it(self) -> "Card":
+        colour, number = (it if it in self.told else None for it in (self.colour, self.number))
+        return Card(colour, number, self.told)
+
+
+class Hanabi(Game):
+    """Build five fireworks together, from cards that only the others can see."""
+
+    name = "hanabi"
+    seats = range(2, 6)
+    how_to_play = """
+        Each colour is built from 1 to 5. Choose one of your cards to play or discard it, or
+        another player's card to give a hint about its colour or number. A hint costs a token,
+        and a discard or a 5 brings one back. When the deck is empty, everyone has one more turn.
+        You all win with a perfect 25. With less, or after three wrong cards, you all lose.
+    """
+
+    deck: list[Card] = []
+    hands: list[list[Card]] = []
+    fireworks: dict[Colour, int] = dict.fromkeys(COLOURS, 0)
+    discards: list[Card] = []
+    last_card: Card | None = None
+    hints: int = HINTS
+    lives: int = 3
+    turns_left: int | None = None
+
+    def setup(self, table: Table) -> None:
+        self.deck = [Card(colour, number) for colour in COLOURS for number in NUMBERS]
+        table.random.shuffle(self.deck)
+        size = 5 if table.seat_count < 4 else 4
+        self.hands = [[self.deck.pop() for _ in range(size)] for _ in table.playing]
+
+    def team_of(self, seat: int) -> str:
+        return "everyone"
+
+    @action(public=True)
+    def play(self, turn: Turn, place: Place) -> None:
+        """Play the card at this place in your hand, counted from 0."""
+        card = self.take(turn.seat, place)
+        if card.number == self.fireworks[card.colour] + 1:
+            self.fireworks[card.colour] = card.number
+            self.hints = min(HINTS, self.hints + (card.number == 5))
+        else:
+            self.discards.append(card)
+            self.lives -= 1
+        self.end_turn(turn)
+
+    @action(public=True)
+    def discard(self, turn: Turn, place: Place) -> None:
+        if not self.may_discard():
+            raise IllegalMove("You cannot discard while you have all eight hints.")
+        self.discards.append(self.take(turn.seat, place))
+        self.hints += 1
+        self.end_turn(turn)
+
+    @action(public=True)
+    def hint(self, turn: Turn, to: Place, about: Colour | Literal[1, 2, 3, 4, 5]) -> None:
+        """Tell another seat which of its cards have this colour or number."""
+        if self.hints == 0:
+            raise IllegalMove("There are no hints left.")
+        if to == turn.seat or to not in turn.playing:
+            raise IllegalMove("Give the hint to another player.")
+        if not any(about in (card.colour, card.number) for card in self.hands[to]):
+            raise IllegalMove("A hint must point at a card.")
+        for place, card in enumerate(self.hands[to]):
+            if about in (card.colour, card.number) and about not in card.told:
+                self.hands[to][place] = replace(card, told=(*card.told, about))
+        self.hints -= 1
+        self.end_turn(turn)
+
+    def may_discard(self) -> bool:
+        return self.hints < HINTS
+
+    def take(self, seat: int, place: int) -> Card:
+        if place >= len(self.hands[seat]):
+            raise IllegalMove("You have no card there.")
+        self.last_card = self.hands[seat].pop(place)
+        if self.deck:
+            self.hands[seat].append(self.deck.pop())
+        return self.last_card
+
+    def end_turn(self, table: Table) -> None:
+        if not self.deck:
+            self.turns_left = len(table.playing) if self.turns_left is None else self.turns_left - 1
+        score = sum(self.fireworks.values())
+        if score == 25:
+            table.finish([score] * table.seat_count, "A perfect 25.")
+        elif self.lives == 0:
+            table.award([], "Three wrong cards.")
+        elif self.turns_left == 0:
+            table.award([], f"The cards ran out at {score} of 25.")
+
+    def on_leave(self, turn: Turn) -> None:
+        self.discards += self.hands[turn.seat]
+        self.hands[turn.seat] = []
+
+    def view(self, seat: int | None) -> Self:
+        # A watcher sees no hand, or a player could watch in order to see their own.
+        hands = [
+            [card.as_its_holder_knows_it() for card in hand] if seat in (holder, None) else hand
+            for holder, hand in enumerate(self.hands)
+        ]
+        return self.model_copy(update={"hands": hands, "deck": [Card(None, None)] * len(self.deck)})
+
+    def move_text(self, seat: int, action: Action) -> str:
+        if action.name == "hint":
+            return f"tells {player_name(action.args['to'])} about {action.args['about']}"
+        return f"{action.name}s {self.last_card.colour} {self.last_card.number}"
+
+    def drawing(self, seat: int | None) -> Drawing:
+        return draw(self, seat)
