@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self
 
 from gameserver.framework.core import Core
@@ -53,8 +54,8 @@ class Plugins:
         return cls(games, protocols, dict(_installed("gameserver.observers")))
 
 
-def games_in_file(path: Path) -> list[type[Game]]:
-    """Run a rule module, and give the games that it defines."""
+def run_file(path: Path) -> ModuleType:
+    """Raises `ConfigError`, with the line and cause, if it is broken."""
     if not path.is_file():
         raise ConfigError(f"{path}: there is no such file")
     source = _read_source(path)
@@ -70,11 +71,18 @@ def games_in_file(path: Path) -> list[type[Game]]:
         exec(loader.source_to_code(source, str(path)), vars(module))
     except (Exception, SystemExit) as error:
         raise ConfigError(_describe(error, str(path))) from None
-    defined = [
-        value
-        for value in vars(module).values()
-        if inspect.isclass(value) and issubclass(value, Game) and value.__module__ == name
-    ]
+    return module
+
+
+def _classes_in(module: ModuleType) -> list[type]:
+    """Those that it defines, and does not just import."""
+    values = vars(module).values()
+    return [it for it in values if inspect.isclass(it) and it.__module__ == module.__name__]
+
+
+def games_in_file(path: Path) -> list[type[Game]]:
+    """Run a rule module, and give the games that it defines."""
+    defined = [it for it in _classes_in(run_file(path)) if issubclass(it, Game)]
     if not defined:
         raise ConfigError(f"{path}: it defines no subclass of gameserver.Game")
     # Classes without a name are shared bases, unless there are no others.

@@ -1,11 +1,12 @@
 """A simple bot on each of our clients, for the cases that test a client."""
 
+import asyncio
 import time
 from random import Random
 
+from gameserver.client import connect
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
-from gameserver.codecs.native.client import NativeClient
 from gameserver.codecs.objectpackets import messages as packets
 from gameserver.codecs.objectpackets.client import ObjectPacketsClient
 from gameserver.codecs.superlab import messages as frames
@@ -72,7 +73,8 @@ def objectpackets(address):
 
 
 def native(address):
-    with NativeClient(address, timeout=None) as client:
-        client.hello("Bot")
-        client.quick_match("gomoku")
-        play_match(client, at_random(Random(1)))
+    async def play():
+        async with connect("{}:{}".format(*address), name="Bot", reconnect_for=0) as me:
+            await play_match(await me.quick_match("gomoku"), at_random(Random(1)))
+
+    asyncio.run(play())

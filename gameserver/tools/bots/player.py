@@ -1,12 +1,13 @@
-"""A bot as an ordinary `native` client, which knows only what its own seat is shown."""
+"""A bot as an ordinary client, which knows only what its own seat is shown."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from gameserver.codecs.native import notices, requests
-from gameserver.codecs.native.client import NativeClient, Refused
+from gameserver.client import Disconnected, Refused, Room
+from gameserver.codecs.native import notices
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
@@ -16,12 +17,17 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.bots.search import search
 
-Strategy = Callable[[NativeClient, notices.Scene], Action | None]
+Strategy = Callable[[Room], Awaitable[Action | None]]
 """Gives None if the turn has gone by, or the game offers the seat nothing."""
+
+_TOO_LATE = Code.OUT_OF_TURN, Code.CONFLICT, "interrupted"
 
 
 def at_random(random: Random) -> Strategy:
-    return lambda client, _: random.choice(legal) if (legal := client.legal_actions()) else None
+    async def choose(room: Room) -> Action | None:
+        return random.choice(legal) if (legal := await room.legal_actions()) else None
+
+    return choose
 
 
 @dataclass(frozen=True)
@@ -31,55 +37,62 @@ class TreeSearch:
     playouts: int
     seconds: float
 
-    def __call__(self, client: NativeClient, scene: notices.Scene) -> Action | None:
-        match = scene.room.match
-        assert match is not None
-        assert scene.seat is not None
+    async def __call__(self, room: Room) -> Action | None:
+        scene = await room.look()
+        match, seat = scene.room.match, scene.seat
+        if match is None or seat is None or seat not in scene.on_turn:
+            return None
         # With no secrets, the view is the whole state.
         seats = len(match.players)
         here = Opening(match.options, scene.view, "", seats, scene.playing, scene.on_turn, False)
         referee = Referee.replay(self.rules, here)
-        if not referee.legal_actions(scene.seat):
-            return at_random(self.random)(client, scene)
+        if not referee.legal_actions(seat):
+            return await at_random(self.random)(room)
         assert scene.time_left is not None, "only a real-time match has no move clock"
         seconds = min(self.seconds, scene.time_left / 2)
-        return search(referee, scene.seat, self.random, self.playouts, seconds)
+        return await asyncio.to_thread(search, referee, seat, self.random, self.playouts, seconds)
 
 
-def play_match(client: NativeClient, strategy: Strategy) -> notices.Ended | None:
-    """Play the next match of the client's room. None if the bot is left alone or put out first."""
-    me = client.welcome.player.id
-    if client.look().room.policy is Policy.READY_UP:
-        client.do("ready")
-    _move_if_due(client, strategy)
-    while True:
-        match client.receive():
-            case notices.Ended() as ended:
-                return ended
-            case notices.Started() | notices.Recorded():
-                _move_if_due(client, strategy)
-            case notices.Undo(type="undo_asked", player=asker) if asker.id != me:
-                with _unless_too_late():
-                    client.ask(requests.AnswerUndo(agree=True), notices.Ok)
-            case notices.RoomChanged(change="left" | "lost" | "kicked", player=gone, room=room):
-                if gone.id == me or (len(room.members) == 1 and room.match is None):
-                    return None
-            case notices.Farewell():
-                return None
+async def play_match(room: Room, strategy: Strategy) -> notices.Match | None:
+    """Play the room's running or next match. None if the bot is left alone or put out first."""
+    played = room.match
 
+    def note_match(_: Room) -> None:
+        nonlocal played
+        played = room.match or played
 
-def _move_if_due(client: NativeClient, strategy: Strategy) -> None:
-    with _unless_too_late():
-        scene = client.look()
-        if scene.seat in scene.on_turn and (action := strategy(client, scene)):
-            client.act(action.name, **action.args)
+    async def agree_to_undo(_: notices.Undo) -> None:
+        with suppress(Refused, Disconnected):
+            await room.answer_undo(True)
 
+    async def leave_if_alone(news: notices.RoomChanged) -> None:
+        has_gone = news.change in ("left", "lost", "kicked")
+        if has_gone and played is None and len(room.members) == 1:
+            with suppress(Disconnected):
+                await room.leave()
 
-@contextmanager
-def _unless_too_late() -> Iterator[None]:
-    """The match may have moved on while the bot thought. The news of that is waiting."""
+    removers = [
+        room.on("change", note_match),
+        room.on("undo_asked", agree_to_undo),
+        room.on("room", leave_if_alone),
+    ]
     try:
-        yield
+        if room.match is None and room.info.policy is Policy.READY_UP:
+            await room.ready()
+        if room.match is None and played is not None:  # it is over already
+            return played
+        async for _ in room.turns():
+            await _move(room, strategy)
+    finally:
+        for remove in removers:
+            remove()
+    return played
+
+
+async def _move(room: Room, strategy: Strategy) -> None:
+    try:
+        if (action := await strategy(room)) and room.match is not None:
+            await room.act(action.name, **action.args)
     except Refused as refusal:
-        if refusal.code not in (Code.OUT_OF_TURN, Code.CONFLICT):
+        if refusal.code not in _TOO_LATE:  # else the match moved on while the bot thought
             raise UnexpectedMessage(f"The bot cannot play this game: {refusal}") from None

@@ -1,5 +1,5 @@
-import subprocess
 import sys
+from subprocess import PIPE, Popen
 
 import pytest
 from click.testing import CliRunner
@@ -30,12 +30,24 @@ class Trap(Riddle):
     def guess(self, turn: Turn, right: bool) -> None:
         raise KeyError("planted")
 """
+POLICIES = """
+def first(turn):
+    assert turn.time_left > 0 and turn.view
+    return turn.legal[0]
+
+async def guess(turn):
+    return {"name": "guess", "args": {"word": f"seat {turn.seat} of {len(turn.legal)}"}}
+
+def broken(turn):
+    return turn.view["absent"]
+"""
 
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     (folder / "two.py").write_text(TWO_GAMES)
+    (folder / "mine.py").write_text(POLICIES)
     games = [*EXAMPLES.glob("*.py"), folder / "two.py"]
     with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
         yield daemon
@@ -47,7 +59,7 @@ def start_bot(daemon, stack):
 
     def start(*args):
         command = [BIN / "gameserver", "bot", "--server", daemon.url, *args]
-        bot = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        bot = stack.enter_context(Popen(command, stdout=PIPE, text=True, cwd=daemon.folder))
         stack.callback(bot.kill)
         assert " is in room " in bot.stdout.readline()
         return bot
@@ -69,8 +81,9 @@ def refusal(daemon, monkeypatch):
     return run
 
 
-def test_random_bots_play_out_a_game_with_secrets_without_its_rules(daemon, start_bot):
-    bots = [start_bot("whist", "--name", f"Card{n}", "--matches", "2") for n in range(3)]
+def test_bots_play_out_a_game_with_secrets_without_its_rules(daemon, start_bot):
+    ways = "--seed=1", "--strategy=random", "--policy=mine:first"
+    bots = [start_bot("whist", f"--name=Card{n}", "--matches=2", way) for n, way in enumerate(ways)]
     for bot in bots:
         assert (bot.stdout.read().count(" won match "), bot.wait()) == (2, 0)
     match = daemon.match_of("Card0")
@@ -111,6 +124,9 @@ def test_a_bot_joins_an_unlisted_room_and_goes_when_it_is_left_alone(daemon, sta
         ("absent.py", "there is no such file"),
         ("two.py", "two.py has riddle, trap. Name one"),
         ("riddle --rules=two.py", "give the game a legal_actions"),
+        ("gomoku --policy=mine", "as in mine:choose"),
+        ("gomoku --policy=absent:choose", "No module named 'absent'"),
+        ("gomoku --policy=mine.py:absent", "mine.py has no function absent"),
         ("gomoku --room=999", "There is no such room."),
         ("gomoku --token=wrong", "That token is unknown"),
     ],
@@ -124,3 +140,29 @@ def test_rules_that_fail_in_the_search_are_named(daemon, refusal):
         rival.hello("Rival")
         room = rival.quick_match("trap").room.id
         assert "two.py:" in refusal("trap", "--rules=two.py", f"--room={room}")
+
+
+def test_a_policy_plays_a_game_that_cannot_list_its_moves(daemon, start_bot, refusal):
+    with NativeClient(daemon["web"], 30) as rival:
+        bot = start_bot("riddle", "--policy=mine.py:guess", "--name=Sphinx")
+        rival.hello("Rival")
+        rival.quick_match("riddle")
+        assert bot.wait(60) == 0
+    assert daemon.match_of("Sphinx")["actions"][0]["args"] == {"word": "seat 0 of 0"}
+
+
+def test_a_policy_that_fails_is_named_with_its_line(daemon, refusal):
+    with NativeClient(daemon["web"], 30) as rival:
+        rival.hello("Rival")
+        room = rival.quick_match("trap").room.id
+        assert "mine.py:10" in refusal("trap", "--policy=mine.py:broken", f"--room={room}")
+
+
+def test_a_bot_goes_back_to_the_seat_of_its_secret(daemon, start_bot):
+    with NativeClient(daemon["web"], 30) as first, NativeClient(daemon["web"], 30) as rival:
+        secret = first.hello("Phoenix").secret
+        first.quick_match("riddle")
+        rival.hello("Rival")
+        rival.quick_match("riddle")
+        bot = start_bot("riddle", "--policy=mine.py:guess", f"--secret={secret}")
+        assert bot.stdout.read().startswith("Phoenix won match ")

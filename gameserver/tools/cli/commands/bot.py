@@ -1,37 +1,40 @@
 """`gameserver bot`: an opponent for any turn-based game."""
 
+import asyncio
 from pathlib import Path
 from random import Random
 
 import click
 
+from gameserver.client import Client, connect
 from gameserver.codecs.native import notices
-from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.plugins import Plugins, declare, games_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.text import printable
 from gameserver.tools.bots.player import Strategy, TreeSearch, at_random, play_match
+from gameserver.tools.bots.policy import load_policy
 from gameserver.tools.cli.server import Server, server_option
+
+LEVELS = {"easy": 10, "normal": 200, "hard": 2000}
+"""The playouts that tree search has for a move."""
 
 
 @click.command()
 @click.argument("game")
 @server_option
 @click.option("--strategy", type=click.Choice(["random", "mcts"]), help="[default: mcts if it can]")
+@click.option("--policy", metavar="MODULE:FUNCTION", help="Your own function chooses each move.")
+@click.option("--level", type=click.Choice(list(LEVELS)), default="hard", show_default=True)
 @click.option("--name", help="The bot's name.")
 @click.option("--token", envvar="GAMESERVER_TOKEN", help="Play as this token's account.")
+@click.option("--secret", envvar="GAMESERVER_SECRET", help="Go back to the seat kept under this.")
+@click.option("--show-secret", is_flag=True, help="Print that secret, on a line of its own.")
 @click.option("--room", type=int, help="Join this room, instead of a quick match.")
 @click.option("--key", envvar="GAMESERVER_KEY", help="The key of an unlisted room.")
 @click.option("--matches", type=click.IntRange(1), default=1, help="How many to play.")
-@click.option(
-    "--playouts",
-    type=click.IntRange(1),
-    default=2000,
-    show_default=True,
-    help="The most that tree search tries for a move.",
-)
+@click.option("--playouts", type=click.IntRange(1), help="For a move, in place of --level's.")
 @click.option(
     "--think",
     type=click.FloatRange(0),
@@ -46,12 +49,16 @@ def bot(
     game: str,
     server: Server,
     strategy: str | None,
+    policy: str | None,
+    level: str,
     name: str | None,
     token: str | None,
+    secret: str | None,
+    show_secret: bool,
     room: int | None,
     key: str | None,
     matches: int,
-    playouts: int,
+    playouts: int | None,
     think: float,
     seed: int | None,
     files: tuple[Path, ...],
@@ -59,47 +66,73 @@ def bot(
     """Play GAME on the running daemon. GAME is a game's name, or its rule module.
 
     Tree search (mcts) runs the rules here, so it needs them installed or given as a file, and the
-    game must have no secrets. The random strategy needs neither.
+    game must have no secrets. The random strategy and a policy need neither.
     """
     rules = _local_rules(game, files)
     game = rules.name if rules else game
     offered = {each["name"]: notices.Game(**each) for each in server.get("/api/games")["games"]}
     if game not in offered:
         raise _error(f"The daemon has no {game}. It has {', '.join(offered)}.")
-    if offered[game].pace == "realtime":
-        raise _error(f"{game} runs in real time, and the bot only takes turns.")
-    if rules and rules.candidates is None and rules.game.legal_actions is Game.legal_actions:
-        raise _error(f"The bot cannot list the moves of {game}: give the game a legal_actions.")
-    obstacle = _why_no_search(offered[game], rules)
-    if strategy == "mcts" and obstacle:
-        raise _error(f"Tree search cannot play {game}: {obstacle}.")
-    random = Random(seed)
-    choose: Strategy = at_random(random)
-    if strategy != "random" and rules and not obstacle:
-        choose = TreeSearch(rules, random, playouts, think)
-    kind = "Searcher" if isinstance(choose, TreeSearch) else "Chancer"
+    if policy and strategy:
+        raise click.UsageError("Give --policy or --strategy, and not both.")
+    if policy:
+        choose, kind = load_policy(policy), "Bot"
+    else:
+        effort = playouts or LEVELS[level]
+        choose = _built_in(offered[game], rules, strategy, Random(seed), effort, think)
+        kind = "Searcher" if isinstance(choose, TreeSearch) else "Chancer"
+    label = name or f"{kind}-{Random().randrange(100, 1000)}"
 
-    with NativeClient(server.url, timeout=None) as client:
-        client.hello(name or f"{kind}-{Random().randrange(100, 1000)}", token=token)
-        scene = client.welcome.scene
-        for _ in range(matches):
-            scene = scene or (client.quick_match(game) if room is None else client.join(room, key))
-            if scene.room.game != game:
-                raise _error(f"That room plays {scene.room.game}.")
-            click.echo(printable(f"{client.welcome.player.name} is in room {scene.room.id}."))
-            try:
-                ended = play_match(client, choose)
-            except RuleError as error:
-                raise _error(f"The rules failed during the search, at {error}") from None
-            if ended is None:
-                click.echo("Nobody is left to play against.")
-                return
-            click.echo(printable(_result(ended)))
-            if ended.room.policy == "automatic":
-                client.wait_for(notices.Farewell)
-                scene = None
-        if scene is not None:
-            client.do("leave")
+    async def run() -> None:
+        async with connect(server.url, name=label, token=token, secret=secret) as me:
+            if show_secret:
+                click.echo(f"Secret: {me.secret}")
+            await _play(me, game, room, key, matches, choose)
+
+    try:
+        asyncio.run(run())
+    except RuleError as error:
+        raise _error(f"The rules failed during the search, at {error}") from None
+
+
+async def _play(
+    me: Client, game: str, number: int | None, key: str | None, matches: int, choose: Strategy
+) -> None:
+    for _ in range(matches):
+        room = me.room or await (me.quick_match(game) if number is None else me.join(number, key))
+        if room.game.name != game:
+            raise _error(f"That room plays {room.game.name}.")
+        click.echo(printable(f"{me.player.name} is in room {room.id}."))
+        if (played := await play_match(room, choose)) is None or room.outcome is None:
+            click.echo("Nobody is left to play against.")
+            return
+        winners = " and ".join(played.players[seat].name for seat in room.outcome.winners)
+        result = f"{winners or 'Nobody'} won match {played.id} ({room.outcome.reason})."
+        click.echo(printable(result))
+        if room.info.policy == "automatic":
+            await room.closed()
+    if me.room is not None:
+        await me.room.leave()
+
+
+def _built_in(
+    game: notices.Game,
+    rules: Rules | None,
+    strategy: str | None,
+    random: Random,
+    playouts: int,
+    think: float,
+) -> Strategy:
+    if game.pace == "realtime":
+        raise _error(f"{game.name} runs in real time, and the bot only takes turns.")
+    if rules and rules.candidates is None and rules.game.legal_actions is Game.legal_actions:
+        raise _error(f"The bot cannot list the moves of {game.name}: give the game a legal_actions.")
+    obstacle = _why_no_search(game, rules)
+    if strategy == "mcts" and obstacle:
+        raise _error(f"Tree search cannot play {game.name}: {obstacle}.")
+    if strategy != "random" and rules and not obstacle:
+        return TreeSearch(rules, random, playouts, think)
+    return at_random(random)
 
 
 def _error(message: str) -> click.ClickException:
@@ -126,9 +159,3 @@ def _why_no_search(game: notices.Game, rules: Rules | None) -> str | None:
     if rules.game.version != game.version:
         return "the daemon has another version of its rules"
     return None
-
-
-def _result(ended: notices.Ended) -> str:
-    winner = ended.outcome.winner
-    verdict = "Nobody" if winner is None else ended.match.players[winner].name
-    return f"{verdict} won match {ended.match.id} ({ended.outcome.reason})."

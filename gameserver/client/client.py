@@ -1,0 +1,184 @@
+"""A player on a daemon: logging in, and finding a room."""
+
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+
+from gameserver.client.callbacks import Callback, Callbacks
+from gameserver.client.errors import Refused
+from gameserver.client.link import Link
+from gameserver.client.room import Room
+from gameserver.client.session import Session
+from gameserver.codecs.native import notices
+from gameserver.codecs.native.notices import Notice
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.values import Json, JsonObject
+
+Jwt = str | Callable[[], str | Awaitable[str]]
+Times = TimeControl | Mapping[str, float]
+
+_EVENTS = "invited", "announcement", "disconnected", "reconnected"
+
+
+@asynccontextmanager
+async def connect(
+    url: str,
+    *,
+    name: str = "Guest",
+    password: str | None = None,
+    create: bool = False,
+    token: str | None = None,
+    jwt: Jwt | None = None,
+    secret: str | None = None,
+    reconnect_for: float | None = 120,
+) -> AsyncIterator["Client"]:
+    """Log in at a `web` listener. Leaving the block closes the connection, and keeps any seat."""
+    login = _given(name=name, password=password, create=create or None, token=token, secret=secret)
+    client = Client(url, login, jwt, reconnect_for)
+    try:
+        await client._session.open()
+        yield client
+    finally:
+        await client._session.close()
+
+
+class Client:
+    player: notices.Player
+    secret: str
+    token: str | None
+    games: dict[str, notices.Game]
+    announcement: str | None
+
+    def __init__(
+        self, url: str, login: JsonObject, jwt: Jwt | None, reconnect_for: float | None
+    ) -> None:
+        self.room: Room | None = None
+        self._login = login
+        self._jwt = jwt
+        self._return: JsonObject | None = None
+        self._callbacks = Callbacks(_EVENTS)
+        self._session = Session(url, self._greet, self._hear, self._tell_status, reconnect_for)
+
+    @property
+    def is_connected(self) -> bool:
+        return self._session.is_connected
+
+    def on(self, event: str, callback: Callback) -> Callable[[], None]:
+        """Call a function, or start a coroutine, at each such event. Gives a way to stop that."""
+        return self._callbacks.add(event, callback)
+
+    async def rooms(self, game: str | None = None) -> list[notices.Room]:
+        """The listed rooms, oldest first."""
+        found: list[notices.Room] = []
+        while True:
+            after = found[-1].id if found else 0
+            page = await self._session.insist(_given(type="list_rooms", game=game, after=after))
+            found += page.rooms
+            if not page.more:
+                return found
+
+    async def quick_match(
+        self, game: str, *, options: JsonObject | None = None, time_control: Times | None = None
+    ) -> Room:
+        choices = _given(game=game, options=options, time_control=time_control)
+        return await self._enter({"type": "quick_match", **choices})
+
+    async def create_room(
+        self,
+        game: str,
+        name: str = "",
+        *,
+        listed: bool = True,
+        options: JsonObject | None = None,
+        time_control: Times | None = None,
+    ) -> Room:
+        choices = _given(game=game, options=options, time_control=time_control)
+        return await self._enter({"type": "create_room", "name": name, "listed": listed, **choices})
+
+    async def join(self, room: int, key: str | None = None) -> Room:
+        return await self._enter(_given(type="join", room=room, key=key))
+
+    async def watch(self, room: int, key: str | None = None) -> Room:
+        return await self._enter(_given(type="watch", room=room, key=key))
+
+    async def _enter(self, request: JsonObject) -> Room:
+        room: Room = await self._session.ask(request, lambda it: self._open(it.scene, request))
+        return room
+
+    def _open(self, scene: notices.Scene, entrance: JsonObject | None) -> Room:
+        if self.room is not None:
+            self.room._close()
+        game = self.games[scene.room.game]
+        self.room = Room(self._session, game, scene, entrance, self._forget)
+        return self.room
+
+    def _forget(self, room: Room) -> None:
+        if self.room is room:
+            self.room = None
+
+    async def _greet(self, link: Link) -> None:
+        self.games = {game.name: game for game in (await link.ask({"type": "list_games"})).games}
+        room = self.room
+        try:
+            welcome = await self._say_hello(link, self._return or await self._first_login())
+        except Refused:
+            if self._return is None or not callable(self._jwt):
+                raise
+            welcome = await self._say_hello(link, await self._first_login())
+        if room is not None and welcome.scene is None:
+            await self._find_again(link, room)
+        elif room is not None:
+            await room._learn_result()
+
+    async def _first_login(self) -> JsonObject:
+        jwt = self._jwt() if callable(self._jwt) else self._jwt
+        return {**self._login, **_given(jwt=await jwt if inspect.isawaitable(jwt) else jwt)}
+
+    async def _say_hello(self, link: Link, login: JsonObject) -> notices.Welcome:
+        hello = {"type": "hello", "patches": True, **login}
+        welcome: notices.Welcome = await link.ask(hello, self._welcomed)
+        return welcome
+
+    def _welcomed(self, welcome: notices.Welcome) -> notices.Welcome:
+        self.player, self.secret, self.token = welcome.player, welcome.secret, welcome.token
+        self.announcement = welcome.announcement
+        proof = {"token": self.token} if self.token else {"secret": self.secret}
+        self._return = {"name": self._login["name"], **proof}
+        if scene := welcome.scene:
+            if self.room is not None and self.room.id == scene.room.id:
+                self.room._resume(scene)
+            else:
+                self._open(scene, None)
+        return welcome
+
+    async def _find_again(self, link: Link, room: Room) -> None:
+        """No seat was kept: the match is over, or the client only watched or waited."""
+        is_back = False
+        if entrance := room._way_back:
+            with suppress(Refused):
+                await link.ask(entrance, lambda answer: room._resume(answer.scene))
+                is_back = True
+        if not is_back:
+            room._miss_match()
+        await room._learn_result()
+        if not is_back:
+            room._close()
+
+    def _hear(self, news: Notice) -> None:
+        if isinstance(news, notices.Announcement):
+            self.announcement = news.text
+        if news.type in _EVENTS:
+            self._callbacks.call(news.type, news)
+        elif (room := self.room) is not None:
+            room._hear(news)
+            match news:
+                case notices.RoomChanged(change="left" | "lost" | "kicked", player=gone):
+                    if gone.id == self.player.id:
+                        room._close()
+
+    def _tell_status(self, is_connected: bool) -> None:
+        self._callbacks.call("reconnected" if is_connected else "disconnected", self)
+
+
+def _given(**fields: Json) -> JsonObject:
+    return {key: value for key, value in fields.items() if value is not None}

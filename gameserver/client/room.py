@@ -1,0 +1,351 @@
+"""A room as its member sees it, kept up to date from the news."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gameserver.client.callbacks import Callback, Callbacks
+from gameserver.client.errors import Disconnected, Refused
+from gameserver.client.results import fetch_result
+from gameserver.client.session import Session
+from gameserver.codecs.native import notices
+from gameserver.codecs.native.notices import Notice
+from gameserver.framework.patches import apply_patch
+from gameserver.framework.rooms.info import Clocks
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Acted, Entry, Undone, take_back
+from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.values import Json, JsonObject
+
+KEPT_CHAT = 200
+KEPT_HISTORY = 1000
+
+_NEWS = "room", "countdown", "started", "entry", "undo_asked", "undo_declined", "ended", "chat"
+
+
+@dataclass(eq=False)
+class _Move:
+    """An act that is not yet in the client's history."""
+
+    name: str
+    is_accepted: bool = False
+
+
+class Room:
+    def __init__(
+        self,
+        session: Session,
+        game: notices.Game,
+        scene: notices.Scene,
+        entrance: JsonObject | None,
+        on_closed: Callable[["Room"], None],
+    ) -> None:
+        self.game = game
+        self.outcome: Outcome | None = None
+        self.chat: deque[notices.Chat] = deque(maxlen=KEPT_CHAT)
+        self.is_closed = False
+        self.view: Json = None
+        self.seat: int | None = None
+        self._session = session
+        self._entrance = entrance
+        self._on_closed = on_closed
+        self._callbacks = Callbacks(("change", *_NEWS, "closed"))
+        self._moves: list[_Move] = []
+        self._missed: tuple[str, int | None] | None = None
+        """The match that went on or ended without the client, and its seat there."""
+        self._changes = 0
+        self._ends = 0
+        self._show(scene)
+
+    # What it knows
+
+    @property
+    def id(self) -> int:
+        return self.info.id
+
+    @property
+    def members(self) -> tuple[notices.Member, ...]:
+        return self.info.members
+
+    @property
+    def is_my_turn(self) -> bool:
+        return self.match is not None and self.seat in self.on_turn
+
+    @property
+    def clocks(self) -> Clocks | None:
+        """As they stand now."""
+        if (told := self._clocks) is None or self.match is None:
+            return None
+        passed = time.monotonic() - self._clocks_at
+
+        def run(seconds: tuple[float, ...]) -> tuple[float, ...]:
+            return tuple(max(0.0, s - passed * (i in self.on_turn)) for i, s in enumerate(seconds))
+
+        timers = {name: max(0.0, left - passed) for name, left in told.timers.items()}
+        return Clocks(run(told.left), run(told.banks), timers)
+
+    @property
+    def time_left(self) -> float | None:
+        clocks = self.clocks
+        return clocks.left[self.seat] if clocks and clocks.left and self.seat is not None else None
+
+    # Waiting
+
+    def on(self, event: str, callback: Callback) -> Callable[[], None]:
+        """Call a function, or start a coroutine, at each such event. Gives a way to stop that."""
+        return self._callbacks.add(event, callback)
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Wait until the condition holds, or the room is closed."""
+        await self._session.until(lambda: condition() or self.is_closed)
+
+    async def closed(self) -> None:
+        await self._session.until(lambda: self.is_closed)
+
+    async def turns(self) -> AsyncIterator[Json]:
+        """The view, each time that it is my turn, until the running or the next match ends."""
+        ends, seen = self._ends, -1
+
+        def is_due() -> bool:
+            is_settled = self._session.is_connected and not self._moves
+            return self._ends > ends or (is_settled and self.is_my_turn and self._changes != seen)
+
+        while True:
+            await self.until(is_due)
+            if self._ends > ends or self.is_closed:
+                return
+            seen = self._changes
+            yield self.view
+
+    # Requests
+
+    async def act(self, action: str, /, **args: Json) -> None:
+        """Play an action once, or raise `Refused`. When it returns, `view` includes the action."""
+        request = {"type": "act", "action": action, "args": args}
+        if self.game.pace == "realtime" or self.match is None:  # there is no history to consult
+            await self._ask(request)
+            return
+        position = self._position
+        self._moves.append(move := _Move(action))
+        try:
+            for _ in range(2):
+                if await self._try_to_play(request, move, position):
+                    return
+            raise _interrupted()
+        finally:
+            if move in self._moves:
+                self._moves.remove(move)
+            self._changes += 1  # so that `turns` offers a refused turn again
+            self._session.wake()
+
+    async def _try_to_play(self, request: JsonObject, move: _Move, position: object) -> bool:
+        """False if the connection broke, and the server never got it."""
+        was_connected = self._session.is_connected
+        link = await self._session.link()
+        if not was_connected and self._position != position:
+            raise _interrupted()
+        self._require_open()
+        try:
+            await link.ask(request, lambda _: setattr(move, "is_accepted", True))
+        except Disconnected:
+            await self._session.link()
+            if not move.is_accepted and self._position != position:
+                if self.match is None and self.outcome is None:
+                    raise  # nothing tells whether it was played
+                raise _interrupted() from None
+        if move.is_accepted:
+            await self.until(lambda: move not in self._moves)
+        return move.is_accepted
+
+    async def legal_actions(self) -> tuple[Action, ...]:
+        self._require_open()
+        answer: notices.Legal = await self._session.insist({"type": "legal"})
+        return answer.actions
+
+    async def drawing(self) -> Drawing | None:
+        self._require_open()
+        answer: notices.Drawn = await self._session.insist({"type": "draw"})
+        return answer.drawing
+
+    async def look(self) -> notices.Scene:
+        """The whole scene, fresh from the server."""
+        self._require_open()
+        scene: notices.Scene = await self._session.insist({"type": "look"}, self._looked)
+        return scene
+
+    async def ready(self) -> None:
+        await self._ask({"type": "ready"})
+
+    async def start(self) -> None:
+        await self._ask({"type": "start"})
+
+    async def stop(self) -> None:
+        await self._ask({"type": "stop"})
+
+    async def resign(self) -> None:
+        await self._ask({"type": "resign"})
+
+    async def undo(self) -> None:
+        await self._ask({"type": "undo"})
+
+    async def answer_undo(self, agree: bool) -> None:
+        await self._ask({"type": "answer_undo", "agree": agree})
+
+    async def say(self, text: str) -> None:
+        await self._ask({"type": "chat", "text": text})
+
+    async def invite(self, player: str) -> None:
+        await self._ask({"type": "invite", "player": player})
+
+    async def kick(self, player: str) -> None:
+        await self._ask({"type": "kick", "player": player})
+
+    async def leave(self) -> None:
+        """In a match, this gives it up. It does nothing if the room is closed."""
+        try:
+            await self._ask({"type": "leave"}, lambda _: self._close())
+        except Refused:
+            if not self.is_closed:
+                raise
+
+    async def _ask(self, request: JsonObject, take: Callable[[Any], None] | None = None) -> None:
+        link = await self._session.link()
+        self._require_open()
+        await link.ask(request, take)
+
+    def _require_open(self) -> None:
+        if self.is_closed:
+            raise Refused("conflict", "You are no longer in this room.")
+
+    # What the client passes on
+
+    @property
+    def _position(self) -> object:
+        return self.match and (self.match.id, self.history[-1:], self.on_turn, self.view)
+
+    @property
+    def _way_back(self) -> JsonObject | None:
+        """The request that brings back a watcher, or a player who still waited for a match."""
+        kind = self._entrance and self._entrance["type"]
+        is_waiting = self.match is None and self._missed is None and not self._ends
+        return self._entrance if kind == "watch" or (is_waiting and kind != "create_room") else None
+
+    def _show(self, scene: notices.Scene) -> None:
+        self.key = scene.key
+        self._begin(scene)
+
+    def _begin(self, whole: notices.Scene | notices.Started) -> None:
+        self.info, self.match, self.on_turn = whole.room, whole.room.match, whole.on_turn
+        if self.match is not None:
+            self.seat, self.view, self.outcome = whole.seat, whole.view, None
+        self.history: list[Entry] = list(whole.history)
+        self._set_clocks(whole.clocks)
+
+    def _looked(self, answer: notices.SceneShown) -> notices.Scene:
+        self._show(answer.scene)  # later patches are against this view
+        return answer.scene
+
+    def _resume(self, scene: notices.Scene) -> None:
+        """The history tells which of the moves that were under way have been played."""
+        if self.match is not None and scene.room.match and scene.room.match.id == self.match.id:
+            known = self._own(self.history)[-1:]
+            own = self._own(scene.history)
+            start = max((i + 1 for i, entry in enumerate(own) if [entry] == known), default=0)
+            for entry in own[start:] if start or not known else ():
+                self._settle(entry.actions[0].name)
+            self._moves = [move for move in self._moves if not move.is_accepted]
+        else:
+            self._miss_match()
+        self._show(scene)
+        self._changed()
+
+    def _miss_match(self) -> None:
+        if self.match is not None:
+            self._missed, self.match, self.on_turn = (self.match.id, self.seat), None, ()
+
+    async def _learn_result(self) -> None:
+        if self._missed is None:
+            return
+        match, seat = self._missed
+        result = await asyncio.to_thread(fetch_result, self._session.url, match)
+        if result and seat in result.last_actions:
+            self._settle(result.last_actions[seat])
+        self._missed = None
+        self._end(result.outcome if result else None)
+        self._changed()
+
+    def _hear(self, news: Notice) -> None:
+        match news:
+            case notices.Started():
+                self._begin(news)
+            case notices.Changed():
+                self._follow(news)
+            case notices.RoomChanged():
+                self.info = news.room
+                self.match = self.match and (news.room.match or self.match)
+            case notices.Ended():
+                self.info, self.match, self.on_turn = news.room, None, ()
+                self._end(news.outcome)
+            case notices.Chat():
+                self.chat.append(news)
+            case notices.Farewell():
+                self._close()
+                return
+        self._callbacks.call(news.type, news)
+        self._changed()
+
+    def _follow(self, news: notices.Recorded | notices.View) -> None:
+        if "patch" in news.model_fields_set:
+            self.view = apply_patch(self.view, news.patch)
+        elif news.view is not None:
+            self.view = news.view
+        self._set_clocks(news.clocks or self.clocks)
+        if news.on_turn is not None:
+            self.on_turn = news.on_turn
+        if isinstance(news, notices.Recorded) and self.game.pace != "realtime":
+            entry = news.entry
+            if isinstance(entry, Undone):
+                take_back(self.history, entry.count)
+            elif not (isinstance(entry, Acted) and entry.transient):
+                self.history.append(entry)
+                del self.history[:-KEPT_HISTORY]
+            if isinstance(entry, Acted) and entry.seat == self.seat and entry.actions:
+                self._settle(entry.actions[0].name)
+
+    def _own(self, entries: list[Entry] | tuple[Entry, ...]) -> list[Acted]:
+        acts = (each for each in entries if isinstance(each, Acted) and not each.transient)
+        return [each for each in acts if each.seat == self.seat and each.actions]
+
+    def _settle(self, name: str) -> None:
+        if move := next((move for move in self._moves if move.name == name), None):
+            move.is_accepted = True
+            self._moves.remove(move)
+
+    def _set_clocks(self, clocks: Clocks | None) -> None:
+        self._clocks, self._clocks_at = clocks, time.monotonic()
+
+    def _end(self, outcome: Outcome | None) -> None:
+        self.outcome = outcome if self.match is None else None
+        self._moves.clear()
+        self._ends += 1
+
+    def _close(self) -> None:
+        if self.is_closed:
+            return
+        self.is_closed, self.match, self.on_turn = True, None, ()
+        self._on_closed(self)
+        self._callbacks.call("closed", self)
+        self._changed()
+
+    def _changed(self) -> None:
+        self._changes += 1
+        self._callbacks.call("change", self)
+        self._session.wake()
+
+
+def _interrupted() -> Refused:
+    return Refused("interrupted", "The connection broke, and the action was not played.")

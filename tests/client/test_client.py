@@ -1,0 +1,202 @@
+import asyncio
+import inspect
+from contextlib import asynccontextmanager
+from functools import wraps
+from random import Random
+
+import pytest
+
+from gameserver import TimeControl
+from gameserver.client import Disconnected, Refused, connect
+from tests.support.daemon import Daemon, listen
+from tests.support.plugins import EXAMPLES
+from tests.support.relay import Relay
+
+COUNTING = """
+from gameserver import Game, IllegalMove, Turn, action
+
+class Counting(Game):
+    '''Every move is the same, and a player may make many in a row.'''
+
+    name = "counting"
+    seats = ("a", "b")
+    count: int = 0
+
+    @action
+    def add(self, turn: Turn, step: int = 1) -> None:
+        if step < 1:
+            raise IllegalMove("Count upwards.", least=1)
+        self.count += step
+        if self.count >= 10:
+            turn.win()
+        else:
+            turn.again()
+"""
+
+
+def in_asyncio(test):
+    @wraps(test)
+    def run(**fixtures):
+        asyncio.run(asyncio.wait_for(test(**fixtures), 60))
+
+    run.__signature__ = inspect.signature(test)
+    return run
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("daemon")
+    (folder / "counting.py").write_text(COUNTING)
+    games = [folder / "counting.py", EXAMPLES / "whist.py", EXAMPLES / "rps.py"]
+    with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
+        yield daemon
+
+
+@pytest.fixture
+def relay(daemon):
+    with Relay(lambda: daemon["web"]) as relay:
+        yield relay
+
+
+@asynccontextmanager
+async def counting(near, far, **options):
+    """A running match, as the one who is on turn and connects to `near` sees it, and the other."""
+    async with connect(near, name="Ada", **options) as ada, connect(far, name="Bo") as bo:
+        mine = await ada.create_room("counting", listed=False)
+        theirs = await bo.join(mine.id, mine.key)
+        await mine.ready()
+        await theirs.ready()
+        await mine.until(lambda: mine.match)
+        assert mine.is_my_turn
+        yield mine, theirs
+
+
+@pytest.mark.parametrize(("game", "seats"), [("gomoku", 2), ("whist", 3), ("rps", 2)])
+@in_asyncio
+async def test_patched_views_are_the_servers_own_through_a_match(daemon, game, seats):
+    async def play(random):
+        async with connect(daemon.url) as me:
+            room = await me.quick_match(game)
+            async for view in room.turns():
+                if game != "rps":  # there the view may change at any moment
+                    history = tuple(room.history)
+                    scene = await room.look()
+                    assert (view, history) == (scene.view, scene.history)
+                action = random.choice((await room.legal_actions())[:2])
+                await room.act(action.name, **action.args)
+            await room.closed()
+            assert me.room is None
+            return room.outcome
+
+    first, *others = await asyncio.gather(*(play(Random(n)) for n in range(seats)))
+    assert (first.status, others) == ("finished", [first] * (seats - 1))
+
+
+@in_asyncio
+async def test_a_refused_turn_is_offered_again(daemon):
+    async with counting(daemon.url, daemon.url) as (room, _):
+        steps, refusals = [0, 4, -1, 6], []
+        async for _ in room.turns():
+            try:
+                await room.act("add", step=steps.pop(0))
+            except Refused as it:
+                refusals.append((it.code, it.reason, it.hint))
+        assert refusals == [("illegal", "Count upwards.", {"least": 1})] * 2
+        assert (room.view, room.outcome.winner, steps) == ({"count": 10}, room.seat, [])
+
+
+@pytest.mark.parametrize("lost", ["request", "answer"])
+@in_asyncio
+async def test_an_act_in_flight_is_played_once(daemon, relay, lost):
+    async with counting(relay.url, daemon.url) as (room, _):
+        for count in 1, 2, 3:
+            relay.cut_at_next(lost)
+            await room.act("add")
+            assert room.view == (await room.look()).view == {"count": count}
+
+
+@in_asyncio
+async def test_a_lost_answer_to_the_winning_move_still_gives_the_outcome(daemon, relay):
+    async with counting(relay.url, daemon.url) as (room, _):
+        async for _ in room.turns():
+            relay.cut_at_next("answer")
+            await room.act("add", step=10)
+        assert room.outcome.winner == room.seat
+
+
+@in_asyncio
+async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(daemon, relay):
+    async with counting(relay.url, daemon.url) as (room, theirs):
+        relay.is_down = True
+        relay.cut_at_next("request")
+        acting = asyncio.create_task(room.act("add"))
+        await theirs.until(lambda: not theirs.members[0].present)
+        await theirs.resign()
+        relay.is_down = False
+        with pytest.raises(Refused, match="was not played"):
+            await acting
+        assert (room.outcome.reason, room.outcome.winner) == ("resigned", room.seat)
+
+
+@in_asyncio
+async def test_players_and_watchers_carry_on_after_a_kill(daemon, relay):
+    async with counting(relay.url, relay.url) as (room, theirs), connect(relay.url) as eye:
+        watched, heard = await eye.watch(room.id, room.key), []
+        eye.on("disconnected", lambda _: heard.append("down"))
+        eye.on("reconnected", lambda _: heard.append("up"))
+        await room.act("add", step=3)
+        await asyncio.to_thread(daemon.restart)
+        await room.act("add", step=2)
+        for each in theirs, watched:
+            await each.until(lambda each=each: each.view == {"count": 5})
+        await watched.look()
+        assert (heard, watched.view, watched.seat) == (["down", "up"], {"count": 5}, None)
+
+
+@in_asyncio
+async def test_it_gives_up_when_the_daemon_stays_away(daemon, relay):
+    async with counting(relay.url, daemon.url, reconnect_for=0.05) as (room, _):
+        relay.is_down = True
+        relay.cut()
+        with pytest.raises(Disconnected, match="could not be made again"):
+            await room.act("add")
+    with pytest.raises(Disconnected, match="No daemon answers"):
+        async with connect(relay.url):
+            pass
+
+
+@in_asyncio
+async def test_a_superseded_client_does_not_fight_for_its_seat(daemon):
+    async with connect(daemon.url, name="Twin", password="pw", create=True) as first:
+        room = await first.create_room("gomoku")
+        async with connect(daemon.url, token=first.token) as second:
+            assert second.room.id == room.id
+            with pytest.raises(Disconnected, match="Another connection"):
+                await room.closed()
+            await second.room.leave()
+    with pytest.raises(Refused, match="password is wrong"):
+        async with connect(daemon.url, name="Twin", password="no"):
+            pass
+
+
+@in_asyncio
+async def test_chat_clocks_and_callbacks(daemon, caplog):
+    times = TimeControl(bank=300, increment=2)
+    async with connect(daemon.url, name="Ada") as ada, connect(daemon.url, name="Bo") as bo:
+        mine = await ada.create_room("gomoku", "Ours", time_control=times)
+        assert "Ours" in [each.name for each in await bo.rooms("gomoku")]
+        theirs = await bo.join(mine.id)
+        theirs.on("chat", lambda _: 1 / 0)
+        theirs.on("chat", lambda _: theirs.ready())
+        await mine.ready()
+        await mine.say("Ready?")
+        await theirs.until(lambda: theirs.match)
+        assert [(it.player.name, it.text) for it in theirs.chat] == [("Ada", "Ready?")]
+        assert "ZeroDivisionError" in caplog.text
+        running, resting = theirs.clocks.banks
+        assert theirs.clocks.banks[0] < running < resting == 300
+        with pytest.raises(ValueError, match="no event 'chnage'"):
+            mine.on("chnage", print)
+        await mine.leave()
+        await theirs.until(lambda: theirs.outcome)
+        assert (ada.room, theirs.outcome.reason) == (None, "left")
