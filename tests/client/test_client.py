@@ -30,7 +30,7 @@ class Counting(Game):
         if self.count >= 10:
             turn.win()
         else:
-            turn.again()
+            turn.keep()
 """
 
 
@@ -47,7 +47,7 @@ def in_asyncio(test):
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     (folder / "counting.py").write_text(COUNTING)
-    games = [folder / "counting.py", EXAMPLES / "whist.py", EXAMPLES / "rps.py"]
+    games = [folder / "counting.py", EXAMPLES / "whist.py", EXAMPLES / "rock_paper_scissors.py"]
     with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
         yield daemon
 

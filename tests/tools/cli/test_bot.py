@@ -154,8 +154,8 @@ def test_a_policy_plays_a_game_that_cannot_list_its_moves(daemon, start_bot, ref
 def test_a_policy_that_fails_is_named_with_its_line(daemon, refusal):
     with NativeClient(daemon["web"], 30) as rival:
         rival.hello("Rival")
-        room = rival.quick_match("trap").room.id
-        assert "mine.py:10" in refusal("trap", "--policy=mine.py:broken", f"--room={room}")
+        room = rival.quick_match("rps").room.id
+        assert "mine.py:10" in refusal("rps", "--policy=mine.py:broken", f"--room={room}")
 
 
 def test_a_bot_goes_back_to_the_seat_of_its_secret(daemon, start_bot):

@@ -126,7 +126,9 @@ def _built_in(
     if game.pace == "realtime":
         raise _error(f"{game.name} runs in real time, and the bot only takes turns.")
     if rules and rules.candidates is None and rules.game.legal_actions is Game.legal_actions:
-        raise _error(f"The bot cannot list the moves of {game.name}: give the game a legal_actions.")
+        raise _error(
+            f"The bot cannot list the moves of {game.name}: give the game a legal_actions."
+        )
     obstacle = _why_no_search(game, rules)
     if strategy == "mcts" and obstacle:
         raise _error(f"Tree search cannot play {game.name}: {obstacle}.")
