@@ -77,6 +77,8 @@ async def test_patched_views_are_the_servers_own_through_a_match(daemon, game, s
     async def play(random):
         async with connect(daemon.url) as me:
             room = await me.quick_match(game)
+            if room.info.policy != "automatic":
+                await room.ready()
             async for view in room.turns():
                 if game != "rps":  # there the view may change at any moment
                     history = tuple(room.history)
@@ -84,7 +86,7 @@ async def test_patched_views_are_the_servers_own_through_a_match(daemon, game, s
                     assert (view, history) == (scene.view, scene.history)
                 action = random.choice((await room.legal_actions())[:2])
                 await room.act(action.name, **action.args)
-            await room.closed()
+            await room.leave()
             assert me.room is None
             return room.outcome
 
