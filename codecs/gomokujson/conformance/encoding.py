@@ -25,7 +25,7 @@ NOBODY = "999999999"
 INFO = {"action": "userInfo"}
 
 
-def tour(t: Run) -> User:
+def after_a_game(t: Run) -> User:
     """Someone who has heard most of what a server says."""
     black, _white = game(t, (7, 7))
     with t.setting_up():
@@ -51,7 +51,7 @@ def scalars(value: Json, key: str = "") -> Iterator[tuple[str, Json]]:
 
 @case("GJ-3.1", "Every scalar is a string, but for roomSons.nums and refreshLattice.type")
 def _(t: Run) -> None:
-    for message in tour(t).heard[1:]:
+    for message in after_a_game(t).heard[1:]:
         for key, value in scalars(message):
             is_number = (message["action"], key) in NUMBERS
             if type(value) is not (int if is_number else str):
@@ -131,7 +131,7 @@ def _(t: Run) -> None:
         return text
 
     decoder = WebDecoder(strictly, from_server=True)
-    decoder.feed(bytes(tour(t).raw))
+    decoder.feed(bytes(after_a_game(t).raw))
     list(drain(decoder))
 
 
