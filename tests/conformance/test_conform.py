@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from lxml import etree, html
 
 from gameserver.codecs.objectpackets import codec as java
+from gameserver.codecs.superlab import codec as superlab
 from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.superlab.messages import Join, JoinReply, Start, Win
 from gameserver.codecs.xmlbot.codec import encode
@@ -86,7 +87,7 @@ def test_our_daemon_passes_strictly_twice_running(daemon):
 
 
 def from_0_with_a_map_for_the_admin(frame):
-    data = bytearray(load_kit("superlab").wire.encoder(True)(frame))
+    data = bytearray(superlab.encode(frame))
     data[1] = max(0, data[1] - 1)
     return bytes(data) + (b"\x06\0\0\0" if isinstance(frame, JoinReply) and frame.admin else b"")
 
