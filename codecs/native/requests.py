@@ -1,6 +1,6 @@
 """What a client sends. Each request gets exactly one answer, which repeats its `id`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
@@ -8,7 +8,7 @@ from gameserver.protocol import MAX_NAME, TimeControl
 
 MAX_CHOSEN_TIME = 30 * 24 * 3600
 
-Id = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
+Id: TypeAlias = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
 
 
 class Base(BaseModel):

@@ -54,7 +54,7 @@ class Position:
     def new(
         cls, game: Game, seed: str, seat_count: int, time_control: TimeControl, edition: int
     ) -> Self:
-        kind = type(game)
+        kind: Any = type(game)
         holds_sets = edition > 1 and bool(fields_with_sets(kind) or kind.__private_attributes__)
         position = cls(game, seed, seat_count, time_control, edition, holds_sets, False)
         position._sort_sets()
