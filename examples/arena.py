@@ -100,6 +100,9 @@ class Arena(Game):
         scores = {seat: player.score for seat, player in self.players.items()}
         table.finish([scores.get(seat, 0) for seat in range(table.seat_count)])
 
+    def legal_actions(self, seat: int) -> list[Action]:
+        return [Action("steer", {"dx": dx, "dy": dy}) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
+
     def view(self, seat: int | None) -> Self:
         if not self.options.fog:
             return self

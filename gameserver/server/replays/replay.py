@@ -121,7 +121,10 @@ class Replay:
         """A page of them. It stops short, even at none, if wording the moves takes long."""
         deadline = time.monotonic() + _WORDING_TIME
         with suppress(TimeoutError):
-            yield from self.timeline.page(since, partial(self._word, deadline))
+            for step in self.timeline.page(since, partial(self._word, deadline)):
+                yield step
+                if self._words and time.monotonic() > deadline:
+                    return
 
     def _word(self, deadline: float, number: int, move: Acted) -> str:
         if self.rules is None or not self.rules.words_moves:
@@ -141,7 +144,7 @@ class Replay:
         except (IllegalMove, RuleError):
             self._give_up(step)
             return None
-        if referee is None or time.monotonic() > deadline:
+        if referee is None:
             raise TimeoutError
         try:
             return guard.run(queries.move_text, referee.game, move.seat, move.actions)

@@ -58,6 +58,7 @@ export function element(shape, index, match) {
   const [tag, geometry, content] = outline(shape, match);
   const fill = shape.fill ?? (tag === "text" ? "ink" : null);
   const style = { fill: paint(fill, match.colours), stroke: paint(shape.stroke, match.colours) };
+  if (isTarget(shape)) style["--fill"] = style.fill === "none" ? "transparent" : style.fill;
   const role = isTarget(shape) ? "button" : shape.label && "img";
   const label = role && labelOf(shape, match);
   const target = isTarget(shape) && {
