@@ -15,6 +15,7 @@ from gameserver.tools.authoring.samples import sample, scalars
 
 GUESSES = 10_000
 _TRIES_PER_TICK = 10
+_TRIES_TO_INTERRUPT = 20
 _WAITING_RATE = 0.1
 _INTERRUPTING_RATE = 0.2
 
@@ -83,6 +84,12 @@ def _moves(referee: Referee, random: Random) -> Iterator[Acted]:
     for seat in seats:
         listed = referee.candidates(seat)
         actions = guesses(referee, seat, random) if listed is None else _shuffled(listed, random)
+        if (
+            listed is None
+            and seat not in position.on_turn
+            and (position.on_turn or position.timers)
+        ):
+            actions = islice(actions, _TRIES_TO_INTERRUPT)  # the match goes on without it
         yield from (Acted(0, seat, (action,)) for action in actions)
 
 
