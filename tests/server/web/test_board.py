@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from threading import Thread
 
 import chess
 import pytest
@@ -9,9 +10,12 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from gameserver.codecs.native import notices
+from gameserver.framework.rules.declaration import Rules
+from gameserver.server.web import preview
 from tests.server.web.test_playing import against_client, press
 from tests.support.daemon import Daemon, listen
-from tests.support.matches import request, start_match
+from tests.support.examples import Chess
+from tests.support.matches import record_of, request, start_match
 from tests.support.plugins import EXAMPLES
 
 CHESS = """
@@ -148,3 +152,13 @@ def test_only_a_games_own_images_are_served_and_they_run_no_script(daemon):
     assert "sandbox" in headers["Content-Security-Policy"]
     for path in ("chess/..%2Frules.py", "chess/%00.png", "holdem/black_king.svg", "none/a.png"):
         assert daemon.fetch(f"/images/{path}")[0] == 404
+
+
+def test_a_file_that_is_served_without_a_daemon_has_its_images(stack):
+    record = record_of(Chess, [("move", {"uci": "g1f3"})])
+    server = stack.enter_context(preview.server(record, {"chess": Rules(Chess)}.get, 0))
+    Thread(target=server.serve_forever).start()
+    stack.callback(server.shutdown)
+    url = f"http://127.0.0.1:{server.server_port}"
+    assert request(f"{url}/images/chess/white_pawn.svg")[0] == 200
+    assert b'"Nf3"' in request(f"{url}/api/matches/file-/replay")[2]
