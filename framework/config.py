@@ -174,9 +174,10 @@ def plan_listeners(
         )
         own = {key: keys.pop(key) for key in protocol.settings.model_fields if key in keys}
         settings = validate(protocol.settings, own, folder, where)
-        if game and keys:
+        if game and (keys or game in protocol.options):
             kind: type[Options] = type(options[game])
-            carried[game] = validate(kind, file.options.get(game, {}) | keys, folder, where)
+            values = protocol.options.get(game, {}) | file.options.get(game, {}) | keys
+            carried[game] = validate(kind, values, folder, where)
         if game and (settings.room_size or float("inf")) < (
             least := plugins.games[game].players[0]
         ):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gameserver import Drawing, Game, IllegalMove, Table, Turn, action
+from gameserver import Action, Drawing, Game, IllegalMove, Table, Turn, action
 from gameserver.games.drawings.coin_race import draw_level
 
 MAX_ENTITIES = 10_000
@@ -26,6 +26,10 @@ class CoinRace(Game):
     seats = range(1, 17)
     pace = "realtime"
     match_time = 485
+    needs_own_client = True
+    how_to_play = (
+        "It is played in the Java platformer. Here you can watch the racers and the coins."
+    )
 
     scores: dict[int, int] = {}
     colours: dict[int, tuple[float, float, float, float]] = {}
@@ -52,6 +56,15 @@ class CoinRace(Game):
 
     def drawing(self, seat: int | None) -> Drawing:
         return draw_level(self.positions, self.entities.values(), self.scores)
+
+    def move_text(self, seat: int, action: Action) -> str | None:
+        words = {"score": f"has a score of {self.scores.get(seat)}", "end_race": "ends the race"}
+        return words.get(action.name)
+
+    @action
+    def end_race(self, turn: Turn) -> None:
+        """End the race before its time is up, with the scores as they stand."""
+        self.on_time_up(turn)
 
     @action(when="always")
     def score(self, turn: Turn, score: Int) -> None:

@@ -11,8 +11,8 @@ from gameserver.games.drawings.gomoku import draw_board
 class GomokuOptions(Options):
     open_to_players = ("size", "exactly_five")
 
-    size: int = Field(default=15, ge=5, le=100)
-    exactly_five: bool = False
+    size: int = Field(default=15, ge=5, le=100, title="Board size")
+    exactly_five: bool = Field(default=False, title="Six or more in a line do not win")
 
 
 class Gomoku(Game):
@@ -20,6 +20,9 @@ class Gomoku(Game):
 
     name = "gomoku"
     seats = ("black", "white")
+    how_to_play = """
+        Click a free point to place a stone. Five in a row, a column or a diagonal wins.
+    """
 
     options: GomokuOptions = GomokuOptions()
     board: Grid = Grid.empty(width=0, height=0)

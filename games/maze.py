@@ -1,21 +1,44 @@
-"""A race through a maze. With maps it is refereed, and without them taken on trust."""
+"""A race through a maze. It is refereed, unless the maps are known only to the clients."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from gameserver import Drawing, Game, IllegalMove, Options, Table, Turn, action, config_path
+from gameserver import (
+    Action,
+    Drawing,
+    Game,
+    IllegalMove,
+    Options,
+    Table,
+    Turn,
+    action,
+    config_path,
+)
 from gameserver.games.drawings.maze import draw_race
-from gameserver.games.maze_maps import GOAL, MAX_SIDE, MazeMap, Point, read_maps
+from gameserver.games.maze_maps import BUILT_IN, GOAL, MAX_SIDE, STEPS, MazeMap, Point, read_maps
 
 Byte = Annotated[int, Field(ge=0, le=255)]
 
 
 class MazeOptions(Options):
+    open_to_players = ("map",)
+
+    clients_have_maps: bool = False
+    """Such clients say where they are and that they have won. The built-in maps are not theirs."""
     map_width: int | None = Field(default=None, ge=1, le=MAX_SIDE)
     # Not stored with a match, whose state holds the one map that it is run on.
     maps: dict[int, MazeMap] = Field(default={}, exclude=True)
+    map: Byte = 0
+
+    @property
+    def courses(self) -> Mapping[int, MazeMap]:
+        return self.maps if self.maps or self.clients_have_maps else BUILT_IN
+
+    def values_of(self, option: str) -> Sequence[int]:
+        return sorted(self.courses)
 
     @field_validator("maps", mode="before")
     @classmethod
@@ -26,14 +49,19 @@ class MazeOptions(Options):
 
 
 class Maze(Game):
-    """Everyone starts on the same cell, and the first to reach a goal and say so wins."""
+    """Everyone starts on the same cell, and the first to reach the goal wins."""
 
     name = "maze"
     seats = range(1, 128)
     pace = "realtime"
+    how_to_play = """
+        Be the first to reach the green cell.
+
+        Walk with the arrow keys, or with W, A, S and D.
+    """
 
     options: MazeOptions = MazeOptions()
-    map: int = 0
+    map: int | None = None
     course: MazeMap | None = None
     positions: dict[int, Point] = {}
 
@@ -41,22 +69,41 @@ class Maze(Game):
         return self.course is not None
 
     def setup(self, table: Table) -> None:
-        if self.options.maps:
-            self.course = self.options.maps.get(self.map)
-            if self.course is None:
-                raise IllegalMove(f"The server has no map {self.map}.")
+        if self.map is None:
+            self.map = self.options.map
+        if self.options.courses:
+            self.course = self._course(self.map)
             self.positions = dict.fromkeys(table.playing, self.course.start)
 
     def on_leave(self, turn: Turn) -> None:
         self.positions.pop(turn.seat, None)
 
     def drawing(self, seat: int | None) -> Drawing:
-        return draw_race(self.course, self.positions, seat)
+        return draw_race(self.course, self.positions, seat, not self.options.clients_have_maps)
+
+    def move_text(self, seat: int, action: Action) -> str | None:
+        if self.course and self.course.at(self.positions.get(seat, (0, 0))) == GOAL:
+            return "reaches the goal"
+        words = {"step": "{direction}", "move": "to {x}, {y}", "claim_win": "claims the win"}
+        return words[action.name].format(**action.args)
 
     @action(when="waiting", host_only=True, lasting=True)
     def choose_map(self, turn: Turn, number: Byte) -> None:
         """Pick the map for this race and the next ones."""
+        if not self.options.clients_have_maps:
+            self._course(number)
         self.map = number
+
+    @action(checks_first=True)
+    def step(self, turn: Turn, direction: Literal["up", "right", "down", "left"]) -> None:
+        """Go one cell, unless a wall is in the way. A step onto a goal wins."""
+        if self.course is None or self.options.clients_have_maps:
+            raise IllegalMove("In this room, say which cell you move to.")
+        (x, y), (dx, dy) = self.positions[turn.seat], STEPS[direction]
+        if (there := (x + dx, y + dy)) in self.course.exits((x, y)):
+            self.positions[turn.seat] = there
+            if self.course.at(there) == GOAL:
+                turn.win()
 
     @action(transient=lambda maze: maze.course is None, thin_by=(), checks_first=True)
     def move(self, turn: Turn, x: Byte, y: Byte) -> None:
@@ -73,3 +120,8 @@ class Maze(Game):
         if self.course is not None and self.course.at(self.positions[turn.seat]) != GOAL:
             raise IllegalMove("You are not on a goal.")
         turn.win()
+
+    def _course(self, number: int) -> MazeMap:
+        if number not in self.options.courses:
+            raise IllegalMove(f"The server has no map {number}.")
+        return self.options.courses[number]

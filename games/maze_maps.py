@@ -1,8 +1,9 @@
-"""Maze maps, and the files that they are read from when the daemon starts."""
+"""Maze maps: those that are built in, and the files that an operator may give in their place."""
 
 from collections.abc import Iterator
 from math import isqrt
 from pathlib import Path
+from random import Random
 
 from pydantic import BaseModel
 
@@ -10,6 +11,7 @@ Point = tuple[int, int]
 
 MAX_SIDE = 256  # a coordinate is one byte
 FLOOR, START, GOAL, WALL = ".SG#"
+STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 
 _SYMBOLS = (FLOOR + START + GOAL + WALL * 253).encode()
 
@@ -28,7 +30,7 @@ class MazeMap(BaseModel, frozen=True):
 
     def exits(self, point: Point) -> Iterator[Point]:
         x, y = point
-        around = (x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)
+        around = ((x + dx, y + dy) for dx, dy in STEPS.values())
         return (each for each in around if self.at(each) != WALL)
 
     def has_way_through(self) -> bool:
@@ -39,6 +41,29 @@ class MazeMap(BaseModel, frozen=True):
             seen |= fresh
             frontier += fresh
         return any(self.at(point) == GOAL for point in seen)
+
+
+def carve(side: int, seed: int) -> MazeMap:
+    """A maze with one way from its top left corner to its bottom right one. `side` is odd."""
+    chance = Random(seed).random  # the one method whose results Python promises never to change
+    cells = {(1, 1): START}
+    trail = [(1, 1)]
+    while trail:
+        x, y = trail[-1]
+        around = (x + 2, y), (x - 2, y), (x, y + 2), (x, y - 2)
+        if fresh := [p for p in around if p not in cells and min(p) > 0 and max(p) < side]:
+            a, b = fresh[int(chance() * len(fresh))]
+            cells[a, b] = cells[(a + x) // 2, (b + y) // 2] = FLOOR
+            trail.append((a, b))
+        else:
+            trail.pop()
+    cells[side - 2, side - 2] = GOAL
+    return MazeMap(
+        rows=tuple("".join(cells.get((x, y), WALL) for x in range(side)) for y in range(side))
+    )
+
+
+BUILT_IN = {0: carve(15, seed=4), 1: carve(21, seed=1), 2: carve(31, seed=2)}
 
 
 def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:

@@ -12,6 +12,7 @@ Point = tuple[int, int]
 
 # Clockwise from +y.
 DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+ARROWS = "↑↗→↘↓↙←↖"
 
 
 class Pitch(Options):
@@ -50,6 +51,13 @@ class PaperSoccer(Game):
 
     name = "paper_soccer"
     seats = ("starter", "follower")
+    how_to_play = """
+        Move the ball one point at a time, into the net of your own colour. No line may be drawn
+        twice. On a point that was visited, or on the border, the ball bounces and you move again.
+        If you get stuck, you lose.
+
+        Click next to the ball, or press Q W E, A D and Z X C, the number pad or the arrows.
+    """
 
     options: Pitch = Pitch()
     ball: Point = (0, 0)
@@ -72,9 +80,9 @@ class PaperSoccer(Game):
 
         if self.options.is_net(end):
             scorer = 0 if end[0] < 0 else 1
-            turn.award(scorer, "goal" if scorer == turn.seat else "own goal")
+            turn.award(scorer, "goal" if scorer == turn.seat else "own goal by the loser")
         elif bounces and all(map(self._obstacle, range(8))):
-            turn.award(1 - turn.seat, "dead end")
+            turn.award(1 - turn.seat, "the loser ran into a dead end")
         elif bounces:
             turn.keep()
 
@@ -84,7 +92,10 @@ class PaperSoccer(Game):
     def drawing(self, seat: int | None) -> Drawing:
         steps = () if seat is None else self.legal_actions(seat)
         offers = {self._neighbour(step.args["direction"]): step for step in steps}
-        return draw_pitch(self.path, offers, **self.dimensions())
+        return draw_pitch(self.path, offers, seat, **self.dimensions())
+
+    def move_text(self, seat: int, action: Action) -> str:
+        return ARROWS[int(action.args["direction"])]
 
     def dimensions(self) -> dict[str, int]:
         return self.options.model_dump()

@@ -104,4 +104,8 @@ def _choices(options: Options) -> dict[str, Any]:
         for name in options.open_to_players
     }
     model: type[BaseModel] = create_model("options", **fields)
-    return model.model_json_schema()
+    schema = model.model_json_schema()
+    for name in fields:
+        if values := options.values_of(name):
+            schema["properties"][name]["enum"] = list(values)
+    return schema

@@ -13,5 +13,6 @@ PROTOCOL = WireProtocol(
     policy=Policy.HOSTED,
     settings=SuperLabSettings,
     game="maze",
+    options={"maze": {"clients_have_maps": True}},  # SL-19
     port=8401,
 )

@@ -107,6 +107,8 @@ def _with_choices(options: Options, choices: JsonObject) -> Options:
     chosen = options.model_copy()
     try:
         for name, value in choices.items():
+            if (values := options.values_of(name)) and value not in values:
+                raise Refuse(Code.INVALID, f"The server has no such {name}.")
             chosen.__pydantic_validator__.validate_assignment(chosen, name, value)
     except ValidationError as error:
         raise Refuse(Code.INVALID, f"{first_problem(error)}.") from None

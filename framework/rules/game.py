@@ -29,6 +29,10 @@ class Options(Settings):
     open_to_players: ClassVar[Sequence[str]] = ()
     """The fields that whoever opens a room may choose."""
 
+    def values_of(self, option: str) -> Sequence[Any]:
+        """The only values that players may choose for it, if its type cannot list them."""
+        return ()
+
 
 class Game(BaseModel):
     """Declare `name`, `seats`, some fields and an `@action`. All else has a default."""

@@ -24,6 +24,8 @@ class WireProtocol:
     """The model of its `[[listen]]` keys."""
     game: str | None = None
     """The game of a listener that names none."""
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By game, the options that its listeners have unless the operator sets them."""
     needs_game: bool = True
     """False if its clients name their game, so that a listener needs none."""
     port: int | None = None

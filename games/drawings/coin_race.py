@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from math import ceil, floor
 
-from gameserver import Circle, Drawing, Line, Rect, Text
+from gameserver import Circle, Drawing, Line, Rect, Text, player_name
 
 Spot = tuple[float, float]
 
@@ -28,10 +28,7 @@ def draw_level(
         *(Line(((x, 0), (x, _HEIGHT)), stroke=_GRID) for x in range(2, _WIDTH, 2)),
         *(Line(((0, y), (_WIDTH, y)), stroke=_GRID) for y in range(2, _HEIGHT, 2)),
         *(_entity(kind, *place((x, y))) for kind, x, y in shown),
-        *(
-            Circle(*place(spot), 0.5, fill=seat, stroke=_WHITE, line_width=0.1)
-            for seat, spot in players.items()
-        ),
+        *(shape for seat, spot in players.items() for shape in _racer(seat, *place(spot))),
         *_scoreboard({**dict.fromkeys(players, 0), **scores}),
     ]
     return Drawing(_WIDTH, _HEIGHT, shapes)
@@ -53,10 +50,15 @@ def _extent(values: Sequence[float]) -> tuple[float, float]:
     return (low + high) / 2, max(high - low, _SNAP)
 
 
+def _racer(seat: int, x: float, y: float) -> Iterator[Circle | Text]:
+    yield Circle(x, y, 0.5, fill=seat, stroke=_WHITE, line_width=0.1, id=seat)
+    yield Text(x, y - 1, player_name(seat), 0.7, max_width=6, fill=_WHITE, id=f"name {seat}")
+
+
 def _entity(kind: str, x: float, y: float) -> Rect | Circle:
     label = kind.lower()
     if kind == "COIN":
-        return Circle(x, y, 0.25, fill="#ffc53d", stroke="#a87400", line_width=0.06, label=label)
+        return Circle(x, y, 0.32, fill="#ffc53d", stroke="#a87400", line_width=0.06, label=label)
     if kind.startswith("PLAT") or kind.endswith("BLOCK"):
         return Rect(x - 0.45, y - 0.15, 0.9, 0.3, fill="#66739f", label=label)
     colour = "#ef5a67" if kind in _ENEMIES else "#7fd6e8"

@@ -6,34 +6,34 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import cos, sin, tau
 
-from gameserver import Action, Circle, Drawing, Line, Rect
-from gameserver.games.maze_maps import GOAL, MAX_SIDE, START, WALL, MazeMap, Point
+from gameserver import Action, Circle, Drawing, Line, Rect, player_name
+from gameserver.games.maze_maps import GOAL, MAX_SIDE, START, STEPS, WALL, MazeMap, Point
 
-_STEPS = {"ArrowUp": (0, -1), "ArrowRight": (1, 0), "ArrowDown": (0, 1), "ArrowLeft": (-1, 0)}
-_LABELS = {key: key.removeprefix("Arrow").lower() for key in _STEPS} | {"Enter": "claim the win"}
+_KEYS = {
+    "left": "ArrowLeft a A",
+    "up": "ArrowUp w W",
+    "down": "ArrowDown s S",
+    "right": "ArrowRight d D",
+}
 _FLOOR, _GRID = "#1b2133", "#2c3550"
 _PAINT = {WALL: "#4a5788", START: "#2c3550", GOAL: "#2fa86b"}
 _GROWTH = 16
 
 
-def draw_race(course: MazeMap | None, racers: Mapping[int, Point], seat: int | None) -> Drawing:
+def draw_race(
+    course: MazeMap | None, racers: Mapping[int, Point], seat: int | None, by_steps: bool
+) -> Drawing:
     if course is None:
         furthest = max((max(point) for point in racers.values()), default=0)
         width = height = (furthest // _GROWTH + 1) * _GROWTH
         ground: tuple[Rect | Line, ...] = tuple(_grid(width))
     else:
         width, height, ground = len(course.rows[0]), len(course.rows), _scenery(course)
-    offers = {} if seat is None else _offers(course, racers.get(seat, (0, 0)))
-    shapes = [
-        Rect(0, 0, width, height, fill=_FLOOR),
-        *ground,
-        *_racers(racers),
-        *(
-            Rect(*at, 1, 1, action=action, label=_LABELS[key])
-            for key, (at, action) in offers.items()
-        ),
-    ]
-    return Drawing(width, height, shapes, keys={key: offer[1] for key, offer in offers.items()})
+    shapes = [Rect(0, 0, width, height, fill=_FLOOR), *ground, *_racers(racers)]
+    if seat is None:
+        return Drawing(width, height, shapes)
+    keys = _steps() if by_steps and course else _moves(course, racers.get(seat, (0, 0)))
+    return Drawing(width, height, shapes, keys=keys)
 
 
 def _grid(side: int) -> Iterator[Line]:
@@ -67,16 +67,27 @@ def _racers(racers: Mapping[int, Point]) -> Iterator[Circle]:
         for n, seat in enumerate(seats):
             angle = tau * n / len(seats)
             centre = x + 0.5 + spread * cos(angle), y + 0.5 + spread * sin(angle)
-            yield Circle(*centre, 0.42 - spread / 2, fill=seat, stroke="#ffffff", line_width=0.06)
+            yield Circle(
+                *centre,
+                0.42 - spread / 2,
+                fill=seat,
+                stroke="#ffffff",
+                line_width=0.06,
+                label=player_name(seat),
+            )
 
 
-def _offers(course: MazeMap | None, here: Point) -> dict[str, tuple[Point, Action]]:
-    """By key: the cell to click, and what that does."""
-    offers = {}
-    for key, (dx, dy) in _STEPS.items():
-        x, y = here[0] + dx, here[1] + dy
-        if course.at((x, y)) != WALL if course else min(x, y) >= 0 and max(x, y) < MAX_SIDE:
-            offers[key] = (x, y), Action("move", {"x": x, "y": y})
+def _steps() -> dict[str, Action]:
+    """They are the same wherever the racer is, so a key works before the last one is answered."""
+    return {key: Action("step", {"direction": way}) for way in _KEYS for key in _KEYS[way].split()}
+
+
+def _moves(course: MazeMap | None, here: Point) -> dict[str, Action]:
+    keys = {}
+    for way, names in _KEYS.items():
+        x, y = here[0] + STEPS[way][0], here[1] + STEPS[way][1]
+        if 0 <= x < MAX_SIDE and 0 <= y < MAX_SIDE:
+            keys |= dict.fromkeys(names.split(), Action("move", {"x": x, "y": y}))
     if course is None or course.at(here) == GOAL:
-        offers["Enter"] = here, Action("claim_win", {})
-    return offers
+        keys["Enter"] = Action("claim_win", {})
+    return keys

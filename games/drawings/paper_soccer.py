@@ -3,35 +3,39 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from gameserver import Action, Circle, Drawing, Line, Rect
+from gameserver import Action, Circle, Drawing, Line, Rect, Text, player_name
 
 Point = tuple[int, int]
 
 _SURROUND, _STRIPES, _CHALK, _DOT = "#143d2b", ("#1b5239", "#1e5a3f"), "#e8f3ec", "#5f9378"
 _BEARINGS = "up", "up right", "right", "down right", "down", "down left", "left", "up left"
 _KEYS = (
-    "w 8 ArrowUp",
-    "e 9",
-    "d 6 ArrowRight",
-    "c 3",
-    "x 2 ArrowDown",
-    "z 1",
-    "a 4 ArrowLeft",
-    "q 7",
+    "w W 8 ArrowUp",
+    "e E 9",
+    "d D 6 ArrowRight",
+    "c C 3",
+    "x X 2 ArrowDown",
+    "z Z 1",
+    "a A 4 ArrowLeft",
+    "q Q 7",
 )
 
 
 def draw_pitch(
     path: Sequence[tuple[int, int, int]],
     offers: Mapping[Point, Action],
+    viewer: int | None,
     *,
     width: int,
     height: int,
     goal: int,
 ) -> Drawing:
-    left, top = -width / 2 - 1.5, -height / 2 - 0.6
-    shapes: list[Rect | Line | Circle] = [Rect(left, top, -2 * left, -2 * top, fill=_SURROUND)]
+    left, top = -width / 2 - 1.2, -height / 2 - 0.9
+    shapes: list[Rect | Line | Circle | Text] = [
+        Rect(left, top, -2 * left, -2 * top, fill=_SURROUND)
+    ]
     shapes += _markings(width // 2, height // 2, goal // 2)
+    shapes += _captions(width, top + 0.45, viewer)
     ball = 0, 0
     for seat, steps in groupby(path, key=lambda step: step[0]):
         points = [ball, *((x, -y) for _, x, y in steps)]
@@ -41,9 +45,15 @@ def draw_pitch(
     keys: dict[str, Action] = {}
     for (x, y), step in offers.items():
         direction = step.args["direction"]
-        shapes.append(Circle(x, -y, 0.36, stroke=_DOT, action=step, label=_BEARINGS[direction]))
+        shapes.append(Circle(x, -y, 0.5, stroke=_DOT, action=step, label=_BEARINGS[direction]))
         keys |= dict.fromkeys(_KEYS[direction].split(), step)
     return Drawing(-2 * left, -2 * top, shapes, left, top, keys)
+
+
+def _captions(width: int, y: float, viewer: int | None) -> Iterator[Text]:
+    for seat, (x, words) in enumerate([(-width / 4, "← {}"), (width / 4, "{} →")]):
+        who = "You attack" if seat == viewer else f"{player_name(seat)} attacks"
+        yield Text(x, y, words.format(who), 0.42, max_width=width / 2 - 0.4, fill=seat)
 
 
 def _markings(end: int, side: int, post: int) -> Iterator[Rect | Line | Circle]:

@@ -52,10 +52,15 @@ def test_paper_soccer_draws_each_players_path_with_y_upward():
         (0, [(1, -1), (0, 0), (0, 1)]),
     ]
     assert [(c.x, c.y) for c in shapes(referee, Circle) if c.label == "The ball"] == [(0, 1)]
-    assert referee.drawing(1).keys["ArrowLeft"] == Action("step", {"direction": 6})
+    keys = referee.drawing(1).keys
+    assert keys["ArrowLeft"] == keys["A"] == Action("step", {"direction": 6})
+    assert [text.text for text in shapes(referee, Text, 1)] == [
+        "← {player 0} attacks",
+        "You attack →",
+    ]
 
 
-def test_the_maze_covers_each_wall_once_and_offers_only_open_cells():
+def test_the_maze_covers_each_wall_once():
     referee = after(Maze, [], maps=EXAMPLES / "maps")
     course = referee.game.course
     wall = shapes(referee, Rect)[1].fill
@@ -68,13 +73,14 @@ def test_the_maze_covers_each_wall_once_and_offers_only_open_cells():
     ]
     walls = [(x, y) for y, row in enumerate(course.rows) for x, c in enumerate(row) if c == "#"]
     assert sorted(covered) == sorted(walls)
-    offered = {(action.args["x"], action.args["y"]) for action in clicks(referee, 0)}
-    assert offered == set(course.exits(course.start))
+    assert referee.drawing(0).keys["ArrowUp"] == Action("step", {"direction": "up"})
     assert len({(c.x, c.y) for c in shapes(referee, Circle)}) == 2  # they share the start
 
 
 def test_a_maze_without_a_map_grows_to_hold_its_racers():
-    assert after(Maze, [("move", {"x": 40, "y": 3})]).drawing(None).width == 48
+    assert (
+        after(Maze, [("move", {"x": 40, "y": 3})], clients_have_maps=True).drawing(None).width == 48
+    )
 
 
 @pytest.mark.parametrize("far", [0, 50, 3e38])
@@ -86,4 +92,4 @@ def test_the_coin_race_keeps_everything_in_the_picture(far):
     drawing, circles = referee.drawing(None), shapes(referee, Circle)
     assert [c.label or c.fill for c in circles] == ["coin", 0, 0]
     assert all(0 < c.x < drawing.width and 0 < c.y < drawing.height for c in circles)
-    assert [text.text for text in shapes(referee, Text)] == ["7"]
+    assert [text.text for text in shapes(referee, Text)] == ["{player 0}", "7"]

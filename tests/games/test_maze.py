@@ -4,8 +4,11 @@ from gameserver import Action, IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.maze import Maze, MazeOptions
-from gameserver.games.maze_maps import read_maps
+from gameserver.games.maze_maps import BUILT_IN, read_maps
+from gameserver.protocol import commands
+from gameserver.testing import Match
 from tests.support.needs import ROOT
+from tests.support.rig import Rig
 
 BEND = bytes([1, 9, 2, 0, 9, 0, 0, 0, 0])
 
@@ -31,8 +34,28 @@ def test_refereed_race_is_journalled_and_replays_without_the_files(tmp_path):
     assert Referee.replay(referee.rules, opening, entries).position.outcome.winner == 1
 
 
-def test_without_maps_moves_are_transient_and_on_trust():
-    referee = Referee.start(Rules(Maze), MazeOptions(), "", 1)
+def test_steps_stop_at_walls_and_win_at_the_goal(tmp_path):
+    (tmp_path / "3.map").write_bytes(BEND)
+    match = Match(Maze, 2, options=MazeOptions(maps=tmp_path, map=3))
+    for direction in "up", "right", "down", "down", "down", "right", "right", "up", "up":
+        assert match.outcome is None
+        match.seats[1].step(direction)
+    assert match.winner == 1
+
+
+def test_the_built_in_maps_are_refereed_and_no_other_can_be_chosen():
+    assert all(course.has_way_through() for course in BUILT_IN.values())
+    match = Match(Maze, lasting=[(0, Action("choose_map", {"number": 2}))])
+    assert (match.game.course, match.game.is_refereed()) == (BUILT_IN[2], True)
+    with pytest.raises(IllegalMove, match="no map 9"):
+        Maze().choose_map(None, 9)
+    rig = Rig("[options.maze]")
+    opening = commands.OpenRoom(rig.venue("maze"), options={"map": 9})
+    assert rig.player("A").refused(opening).reason == "The server has no such map."
+
+
+def test_where_only_the_clients_have_maps_moves_are_transient_and_on_trust():
+    referee = Referee.start(Rules(Maze), MazeOptions(clients_have_maps=True), "", 1)
     assert referee.play(0, move(200, 7)).transient
     assert not referee.game.is_refereed()
 

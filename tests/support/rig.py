@@ -84,6 +84,7 @@ class Rig:
         self.core = Core(Path(), rules, file.limits, GameTime(self.clock), self.disk, maybeDeferred)
         self.network = Network(self.core)
         self.listeners = {}
+        file.options.setdefault("maze", {"clients_have_maps": True})  # any move and claim will do
         for plan in plan_listeners(file, plugins, Path.cwd(), "test"):
             self.listeners[plan.name] = Listener(plan)
             self.network.add(Factory(self.listeners[plan.name]))

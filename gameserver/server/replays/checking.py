@@ -33,8 +33,10 @@ def check(record: Record, lines: Sequence[int], rules: Rules | None) -> Record:
         return record
     assert rules is not None
     assert record.opening is not None
-    with blaming("The opening position"):
+    try:
         referee = Referee.replay(rules, record.opening)
+    except (IllegalMove, RuleError):
+        raise BadFile("Line 1: the opening position or its options do not fit the rules.") from None
     numbered = zip(lines, record.entries, strict=True)
     record = replace(record, entries=Packed.of(play_through(referee, numbered)))
     check_result(record, ruled := referee.position.outcome)

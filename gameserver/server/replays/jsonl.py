@@ -12,7 +12,6 @@ from pydantic_core import from_json
 
 from gameserver.framework.rules.entries import ENTRY, Entry, Opening, Undone
 from gameserver.framework.rules.outcome import Outcome
-from gameserver.framework.text import first_problem
 from gameserver.framework.values import Json, JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, check
 from gameserver.server.replays.packed import Packed
@@ -108,6 +107,8 @@ def _entry(line: int, value: JsonObject, seats: int) -> Entry:
         raise BadFile(f"Line {line}: a file has no undos. Delete the moves instead.")
     if (seat := getattr(entry, "seat", None)) is not None and seat not in range(seats):
         raise BadFile(f"Line {line}: no player has seat {seat}.")
+    if min(entry.at, getattr(entry, "ms", 0)) < 0:
+        raise BadFile(f"Line {line}: a time cannot be below 0.")
     return entry
 
 
@@ -132,4 +133,8 @@ def _parse(line: int, validate: Callable[[Json], T], value: JsonObject) -> T:
     try:
         return validate(value)
     except ValidationError as error:
-        raise BadFile(f"Line {line}: {first_problem(error)[:300]}.") from None
+        problem = error.errors()[0]
+        field = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "kind")
+        is_missing = problem["type"] in ("missing", "union_tag_not_found")
+        fault = "is missing" if is_missing else "has a value that it cannot have"
+        raise BadFile(f'Line {line}: the field "{field[:64]}" {fault}.') from None

@@ -5,27 +5,12 @@ from dataclasses import replace
 from typing import Self
 
 from gameserver.framework.rules.entries import Entry, Opening, visible
-from gameserver.framework.rules.outcome import Outcome, Reason, Status
+from gameserver.framework.rules.outcome import Outcome, Status
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import JsonObject, frozen
 from gameserver.server.replays.packed import Packed
-
-_ENDINGS = {
-    Reason.SCORE: "on points",
-    Reason.TIME_UP: "the time is up",
-    Reason.RESIGNED: "by resignation",
-    Reason.TIMEOUT: "on time",
-    Reason.LEFT: "the opponent left",
-    Reason.DISCONNECTED: "the opponent lost its connection",
-    Reason.EXPELLED: "the opponent broke the protocol",
-    Reason.STOPPED: "it was stopped",
-    Reason.HOST_LEFT: "the host left",
-    Reason.ABANDONED: "the players left",
-    Reason.INTERRUPTED: "the server restarted",
-    Reason.RULE_ERROR: "the rules failed",
-    Reason.RULES_CHANGED: "the rules changed",
-}
+from gameserver.server.replays.verdicts import verdict
 
 
 @frozen
@@ -94,19 +79,3 @@ def load_record(
         return None
     stored, lines = found
     return stored, replace(Record.stored(stored), entries=known + Packed(lines))
-
-
-def verdict(outcome: Outcome | None, names: Sequence[str]) -> str:
-    """The result in words, such as "Ada won (own goal)"."""
-    if outcome is None:
-        return "Unfinished"
-    outcome = outcome.for_seats(len(names))
-    if outcome.winners:
-        *others, last = (names[seat] for seat in outcome.winners)
-        words = f"{', '.join(others)} and {last} won" if others else f"{last} won"
-    elif outcome.status == "aborted":
-        words = "Aborted"
-    else:
-        words = "Draw" if "draw" in outcome.results else "Nobody won"
-    detail = outcome.note or _ENDINGS.get(outcome.reason)
-    return f"{words} ({detail})" if detail else words

@@ -153,6 +153,8 @@ def _replay(replay: Replay, room: RoomTerms | None, since: int) -> Response:
     has_log = xml_log.why_not(replay.record, replay.rules) is None
     extras = {
         "live": is_live,
+        "is_file": room is None,
+        "unchecked": replay.problem(0) if room is None else None,
         "room": room.id if room and is_live and room.key is None else None,
         "downloads": ["jsonl", *["xml"] * has_log],
     }

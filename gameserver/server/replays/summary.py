@@ -9,6 +9,7 @@ from gameserver.framework.rules.entries import Acted
 from gameserver.framework.storage.records import MatchSummary
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.record import Record
+from gameserver.server.replays.verdicts import verdict
 
 
 def with_actions(match: MatchSummary, record: Record) -> Iterator[bytes]:
@@ -43,6 +44,7 @@ def describe(match: MatchSummary) -> JsonObject:
         "refereed": match.refereed,
         "reason": outcome and outcome.reason,
         "note": outcome and outcome.note,
+        "verdict": verdict(outcome, [seat.name for seat in match.seats]),
         "started_at": _moment(match.started_at),
         "ended_at": match.ended_at and _moment(match.ended_at),
     }

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gameserver.codecs.xmlbot import reading, writing
 from gameserver.codecs.xmlbot.messages import NO_ID, Bad, Log, LoggedError, Move
-from gameserver.codecs.xmlbot.notation import Notation
+from gameserver.codecs.xmlbot.notation import Notation, unfinished_turn
 from gameserver.codecs.xmlbot.plugin import PROTOCOL
 from gameserver.framework.limits import Limits
 from gameserver.framework.rules import guard
@@ -52,7 +52,11 @@ def write(record: Record, rules: Rules) -> bytes:
     outcome, history = record.outcome, record.public().entries
     winner = outcome.winner if outcome else None
     log = Notation(rules).log(NO_ID, names, dimensions, history, record.opening.on_turn, winner)
-    return document(log, record.game, outcome.reason if outcome else None, record.options)
+    text = document(log, record.game, outcome.reason if outcome else None, record.options)
+    if steps := unfinished_turn(history):
+        taken = " ".join(map(str, Notation(rules).values(a for it in steps for a in it.actions)))
+        text += f"<!-- A log holds only whole turns. The last began with: {taken} -->\n".encode()
+    return text
 
 
 def document(log: Log, game: str | None, reason: str | None, options: JsonObject) -> bytes:
@@ -93,6 +97,8 @@ def _parse(data: bytes) -> tuple[etree._Element, Log]:
         raise BadFile(f"Line {error.lineno} is cut short, or is not XML: {cause}.") from None
     if root.getroottree().docinfo.internalDTD is not None:
         raise BadFile("A DOCTYPE is not allowed.")
+    if etree.QName(root).localname == "svg":
+        raise BadFile("This is a picture, which has no moves. Open JSON Lines or an XML log.")
     log = _message(root)
     if isinstance(log, Bad):
         # The reader gives no line, so find the move that it objects to.
@@ -100,6 +106,8 @@ def _parse(data: bytes) -> tuple[etree._Element, Log]:
             move.set("type", "move")
             if isinstance(wrong := _message(move), Bad):
                 raise BadFile(f"Line {move.sourceline}: {wrong.reason}")
+        if root.get("type") == "log":
+            raise BadFile(f"Line {root.sourceline}: {log.reason}")
     if not isinstance(log, Log):
         raise BadFile(f'Line {root.sourceline}: expected <message type="log">.')
     return root, log
@@ -198,7 +206,9 @@ def _outcome(
     at = entries[-1].at if entries else 0
     if winner is not None and reason in _DROPOUTS:
         entries.append(Departed(at, 1 - winner, reason))
-        return Outcome(reason, winner, note="" if stated else "the log does not say how")
+        return Outcome(
+            reason, winner, note="" if stated else "or so it seems, since the log gives no cause"
+        )
     outcome = Outcome(reason, winner)
     if reason is Reason.TIME_UP:
         entries.append(TimeUp(at))

@@ -156,7 +156,7 @@ def test_a_rooms_own_time_control_comes_first_and_pairs_only_with_its_like(rig):
     ("game", "options", "reason"),
     [
         ("gomoku", {"size": 3}, "size: Input should be greater than or equal to 5."),
-        ("maze", {"maps": "/etc"}, "'maps' is not yours to choose. These are: none."),
+        ("maze", {"maps": "/etc"}, "'maps' is not yours to choose. These are: map."),
     ],
 )
 def test_only_the_options_that_a_game_opens_can_be_chosen(rig, game, options, reason):

@@ -68,12 +68,11 @@ def test_daemonised_it_prints_its_listeners_plays_and_stops(tmp_path):
     eventually(lambda: not (tmp_path / "twistd.pid").exists())
 
 
-def test_demo_finds_its_way_through_a_refereed_maze(start_daemon):
-    daemon = start_daemon(listen("web") + listen("superlab", maps=str(ROOT / "examples/maps")))
-    demo = run_cli("demo", "--server", daemon.url)
+def test_demo_skips_the_games_whose_protocols_are_not_there(start_daemon):
+    daemon = start_daemon(listen("web", countdown=0))
+    demo = run_cli("demo", "--server", daemon.url, "--speed", 1000)
     assert (demo.returncode, demo.stdout.count("skipped")) == (0, 3), demo
-    (match,) = daemon.get("/api/matches")["matches"]
-    assert (match["refereed"], match["winner_seat"]) == (True, 1)
+    assert [match["game"] for match in daemon.get("/api/matches")["matches"]] == ["maze"]
 
 
 def test_demo_without_a_daemon_says_how_to_start_one():
@@ -139,7 +138,12 @@ def test_wheel_runs_compiled_in_a_clean_environment(tmp_path, monkeypatch):
     run(sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--no-compile", wheel)
     config = all_listeners(gomokujson={"countdown": 0})
     with Daemon(tmp_path / "run", config, twistd=tmp_path / "env/bin/twistd") as daemon:
-        assert run("env/bin/gameserver", "demo", "--server", daemon.url).count(" on record)") == 4
+        assert (
+            run("env/bin/gameserver", "demo", "--server", daemon.url, "--speed=1000").count(
+                " on record)"
+            )
+            == 4
+        )
     assert "interpreted" not in daemon.log
 
 

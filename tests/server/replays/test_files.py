@@ -99,13 +99,15 @@ def test_a_file_cut_anywhere_is_refused_with_a_line(kind):
         ("jsonl", '"x":1,"y":1', '"x":0,"y":0', "Line 5, move 4 (place 0, 0) is illegal: There is"),
         ("jsonl", '"at":2000,"seat":1', '"at":2000,"seat":0', "move 2 (place 0, 1) is illegal"),
         ("jsonl", '"at":2000,"seat":1', '"at":2000,"seat":5', "Line 3: no player has seat 5"),
-        ("jsonl", '"at":2000', '"at":"soon"', "Line 3: acted.at"),
+        ("jsonl", '"at":2000', '"at":"soon"', 'Line 3: the field "at" has a value that'),
+        ("jsonl", '"at":2000,', "", 'Line 3: the field "at" is missing.'),
+        ("jsonl", '"ms":200,', '"ms":-5000,', "Line 3: a time cannot be below 0."),
         ("jsonl", '"winner":0', '"winner":1', "but its moves give"),
         ("jsonl", '"winner":0', '"winner":2', "no player has seat 2"),
         ("jsonl", '"x":4,"y":0', '"x":8,"y":8', "stop short of the stated result"),
         ("jsonl", '"version":2', '"version":3', "Line 1: the format is version 3"),
         ("jsonl", '"on_turn":[0]', '"on_turn":[2]', "seats do not fit"),
-        ("jsonl", '"width":9', '"width":"wide"', "The opening position makes the rules fail"),
+        ("jsonl", '"width":9', '"width":"wide"', "Line 1: the opening position or its"),
         ("jsonl", '{"kind":"end"', '{"kind":"ticked","at":1}\n{"kind":"end"', "match is over"),
         ("xml", "<type>1</type><type>1<", "<type>0</type><type>0<", "Line 9, move 4 is illegal"),
         ("xml", "<type>3</type><type>1<", "<type>3</type><type>x<", "Line 13: <type> must hold"),
@@ -124,8 +126,16 @@ def test_a_wrong_file_is_told_what_is_wrong_and_where(kind, old, new, message):
     assert message in refusal(text.replace(old, new, 1))
 
 
+def test_a_log_says_that_it_leaves_out_half_a_turn():
+    record = record_of(PaperSoccer, [("step", {"direction": d}) for d in (0, 2, 5)])
+    text = save(record, "xml")
+    assert text.endswith("<!-- A log holds only whole turns. The last began with: 5 -->\n")
+    assert len(read(text).entries) == 2
+
+
 def test_what_is_no_match_is_refused():
     assert refusal(" \n") == "The file is empty."
+    assert "is a picture" in refusal(save(WON, "svg"))
     assert "neither" in refusal("name,score\n")
     assert "Line 12 follows" in refusal(save(WON, "jsonl") * 2)
     assert "Line 1 is not UTF-8" in refusal(save(WON, "jsonl").replace("\u2028", ""), "cp1252")

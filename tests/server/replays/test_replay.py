@@ -14,8 +14,8 @@ from gameserver.games.coin_race import CoinRace
 from gameserver.games.gomoku import Gomoku
 from gameserver.server.replays import svg
 from gameserver.server.replays.colours import seat_colours
-from gameserver.server.replays.record import verdict
 from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.verdicts import verdict
 from tests.support.games import Adding, Dice
 from tests.support.matches import FIVE_IN_A_ROW, HOSTILE, record_of, stones
 
@@ -119,9 +119,33 @@ def test_positions_stop_where_the_rules_now_refuse_or_fail(number):
     assert len(to_jsonable_python(replay.describe(0))["steps"]) == 4
 
 
-def test_every_ending_has_words():
-    assert verdict(Outcome(Reason.TIMEOUT, 1), "AB") == "B won (on time)"
-    assert verdict(Outcome(Reason.SCORE), "AB") == "Draw (on points)"
+def ending(reason, results, scores=None, note=""):
+    words = {"w": "win", "d": "draw", "l": "loss"}
+    ranks = tuple(int(each == "l") for each in results)
+    return Outcome(reason, None, scores, note, tuple(map(words.get, results)), ranks)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "words"),
+    [
+        (Outcome(Reason.TIMEOUT, 1), "B won (A ran out of time)"),
+        (Outcome(Reason.LEFT, 0, note="It crashed."), "A won (B left: It crashed.)"),
+        (Outcome(Reason.WIN, 1, note="own goal by the loser"), "B won (own goal by A)"),
+        (Outcome(Reason.SCORE, 1, (3, 6)), "B won 6 to 3"),
+        (Outcome(Reason.SCORE, None, (2.5, 2.5)), "Draw, 2.5 to 2.5"),
+        (Outcome(Reason.SCORE, 2, (1, 2, 4)), "C won with a score of 4"),
+        (ending(Reason.SCORE, "wlwl", (5, 3, 8, 4)), "A and C won 8 to 4"),
+        (ending(Reason.SCORE, "ww", (25, 25)), "Everyone won with a score of 25"),
+        (ending(Reason.RESIGNED, "wll"), "A won (a player resigned)"),
+        (ending(Reason.WIN, "wwwwwl"), "A, B, C and 2 others won"),
+        (ending(Reason.LOSS, "ll"), "Nobody won"),
+    ],
+)
+def test_a_result_has_its_scores_and_teams_and_names_whose_cause_it_is(outcome, words):
+    assert verdict(outcome, "ABCDEF"[: len(outcome.results or outcome.scores or "AB")]) == words
+
+
+def test_every_abort_has_words():
     for reason in Reason:
         if Outcome(reason).status == "aborted":
             assert verdict(Outcome(reason), "AB").startswith("Aborted (")

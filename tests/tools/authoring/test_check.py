@@ -15,7 +15,7 @@ from gameserver import Action, Drawing, Game, Grid, IllegalMove, Rect, Turn, act
 from gameserver.framework.rules.declaration import Rules
 from gameserver.games.coin_race import CoinRace
 from gameserver.games.gomoku import Gomoku
-from gameserver.games.maze import Maze
+from gameserver.games.maze import Maze, MazeOptions
 from gameserver.games.paper_soccer import PaperSoccer
 from gameserver.testing import Match, RuleError
 from gameserver.tools.authoring.check import check
@@ -71,6 +71,7 @@ def follow(finding):
 
 class SmallMaze(Maze):
     seats = range(1, 9)  # each number of players gets a match
+    options: MazeOptions = MazeOptions(clients_have_maps=True)  # chance finds no way through one
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_failing_rule_keeps_its_cause_and_leaves_no_trace():
 
 def test_options_and_lasting_actions_reach_setup():
     assert Match(Gomoku, options={"size": 9}).game.board.width == 9
-    assert Match(Maze, lasting=[(0, Action("choose_map", {"number": 4}))]).game.map == 4
+    assert Match(Maze, lasting=[(0, Action("choose_map", {"number": 2}))]).game.map == 2
 
 
 def test_the_seed_fixes_the_deal_and_the_random_play():

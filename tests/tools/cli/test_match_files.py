@@ -27,8 +27,8 @@ def daemon(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def demos(daemon):
-    assert run_cli("demo", "--server", daemon.url).returncode == 0
-    return {m["game"]: m for m in daemon.get("/api/matches?player=Ada-")["matches"]}
+    assert run_cli("demo", "--server", daemon.url, "--speed", 1000).returncode == 0
+    return {m["game"]: m for m in daemon.get("/api/matches?limit=4")["matches"]}
 
 
 def run(*args, status=0):
@@ -44,6 +44,12 @@ def in_background(stack, *args):
     return process
 
 
+def test_the_demo_plays_each_game_to_a_proper_end(demos):
+    assert {match["reason"] for match in demos.values()} <= {"win", "draw", "score"}
+    assert (len(demos), demos["maze"]["refereed"]) == (4, True)
+    assert demos["coin_race"]["protocols"] == ["objectpackets", "native"]
+
+
 @pytest.mark.parametrize(
     ("game", "kind"),
     [
@@ -56,7 +62,7 @@ def test_export_then_replay_gives_the_same_result(daemon, demos, tmp_path, game,
     run("matches", match["id"], "--data", daemon.data, "-o", file)
     assert file.read_bytes() == daemon.fetch(f"/api/matches/{match['id']}/{kind}")[1]
     report = run("replay", file, "--svg", picture)
-    assert f"Result: {match['winner']} won" in report
+    assert f"Result: {match['verdict']}\n" in report
     assert "Every move is legal" in report
     assert picture.read_bytes() == daemon.fetch(f"/api/matches/{match['id']}/svg")[1]
     assert etree.parse(picture).find("{*}svg/{*}circle") is not None
@@ -88,7 +94,7 @@ def test_a_game_from_a_file_is_checked_only_when_its_rules_are_given(daemon, sta
     red.act("drop", x=1)
     yellow.do("resign")
     run("matches", match, "--data", daemon.data, "-o", file := tmp_path / "match.jsonl")
-    assert "Red won (by resignation)\nThe moves were not checked" in run("replay", file)
+    assert "Red won (Yellow resigned)\nThe moves were not checked" in run("replay", file)
     assert "Every move is legal" in run("replay", file, "--rules", EXAMPLES / "connect4.py")
 
 
@@ -129,7 +135,7 @@ def test_watch_lists_follows_and_saves(daemon, demos, stack, tmp_path, is_interr
             waiter.opponent()
         assert watcher.stdout.read().endswith(f"West {tag} won (win).\n")
     watcher.wait(60)
-    verdict = "Unfinished" if is_interrupted else f"West {tag} won (own goal)"
+    verdict = "Unfinished" if is_interrupted else f"West {tag} won (own goal by East)"
     assert f"Result: {verdict}\n" in run("replay", file)
 
 
@@ -138,7 +144,7 @@ def test_watch_lists_follows_and_saves(daemon, demos, stack, tmp_path, is_interr
 )
 def test_a_name_is_printed_as_well_as_the_terminal_allows(daemon, demos, tmp_path, encoding, shown):
     text = daemon.fetch(f"/api/matches/{demos['gomoku']['id']}/jsonl")[1].decode()
-    (file := tmp_path / "match.jsonl").write_text(text.replace("Ada-", "玩家👩\u200d💻"), "utf-8")
+    (file := tmp_path / "match.jsonl").write_text(text.replace("Emi ", "玩家👩\u200d💻"), "utf-8")
     result = run_cli("replay", file, env=os.environ | {"PYTHONIOENCODING": encoding})
     assert (result.returncode, result.stderr) == (0, "")
     assert shown in result.stdout

@@ -13,8 +13,9 @@ from gameserver.framework.storage.records import MatchSummary
 from gameserver.framework.text import printable, storable
 from gameserver.server.replays import files
 from gameserver.server.replays.checking import BadFile
-from gameserver.server.replays.record import Record, verdict
+from gameserver.server.replays.record import Record
 from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.verdicts import verdict
 from gameserver.tools.cli.store import open_store, store_options
 from gameserver.tools.cli.tables import print_table
 
