@@ -138,10 +138,11 @@ def native_arena(
     return _web(partial(arena.fill_native, msgpack=msgpack), bench, config)
 
 
-def colyseus_arena(bench: Bench, has_fog: bool) -> AbstractContextManager[Target[FillWorld]]:
-    """Its server has a room of each kind, so the choice is the clients'."""
-    seat: FillWorld = arena.fill_colyseus
-    return _node("colyseus.js", seat)(bench)
+@contextmanager
+def colyseus_arena(bench: Bench, has_fog: bool) -> Iterator[Target[FillWorld]]:
+    """Its server has a room of each kind. Ticks are few, so its JIT needs longer to warm up."""
+    with bench.scratch() as folder, servers.node(folder, "colyseus.js") as server:
+        yield Target(server, server.addresses["peer"], arena.fill_colyseus, 3 * bench.jit_warm_up)
 
 
 @contextmanager
