@@ -81,3 +81,8 @@ def test_the_drawing_offers_every_legal_move_and_no_other():
     assert sorted(map(repr, offered)) == sorted(map(repr, white.legal_actions()))
     assert Action("move", {"uci": "a7b8r"}) in offered
     assert list(reachable(black.drawing().shapes)) == [Action("offer_draw", {})]
+
+
+def test_the_estimate_favours_the_side_with_more_material():
+    game = played("e2e4 d7d5 e4d5").game
+    assert game.estimate(0) > 0.5 > game.estimate(1)

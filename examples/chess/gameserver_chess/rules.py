@@ -8,6 +8,8 @@ from pydantic import Field
 from gameserver import Action, AsJson, Drawing, Game, IllegalMove, TimeControl, Turn, action
 from gameserver_chess.drawing import draw
 
+WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
+
 
 class Chess(Game):
     """Checkmate the other king. Each side has five minutes, plus three seconds a move."""
@@ -87,6 +89,14 @@ class Chess(Game):
         if self.draw_offer == 1 - seat:
             return ["accept_draw", "decline_draw"]
         return ["offer_draw"] if self.draw_offer is None and self.may_offer[seat] else []
+
+    def estimate(self, seat: int) -> float:
+        """The seat's chance of winning, by material alone, for the built-in bot."""
+        lead = sum(
+            WORTH[piece.piece_type] * (1 if piece.color == chess.COLORS[seat] else -1)
+            for piece in self.board.piece_map().values()
+        )
+        return 1 / (1 + 10 ** (-lead / 4))
 
     def move_text(self, seat: int, action: Action) -> str:
         if action.name == "move":
