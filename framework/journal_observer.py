@@ -38,6 +38,9 @@ class JournalObserver(ABC):
         self._waiting: list[Deferred[None]] = []
         self._is_busy = False
         self._pause = self._not_before = 0.0
+        if not self.reads_history:  # now, or a match could end before the first poll
+            opening = core.database.write(sql.open_place, self.name, False)
+            opening.addErrback(lambda failure: failure.trap(StorageError))  # `_step` tries again
         core.database.every_poll(self._poll)
 
     @abstractmethod

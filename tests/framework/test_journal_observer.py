@@ -41,6 +41,13 @@ def test_it_begins_with_the_next_match_and_misses_none_across_a_restart():
     assert observe(rig.restarted()).given == unseen
 
 
+def test_its_first_run_has_a_match_that_ends_before_the_first_poll():
+    rig = Rig()
+    notes, early = rig.core.observer(Notes), play(rig)
+    rig.disk.poll()
+    assert notes.given == [early]
+
+
 def test_it_may_read_the_history():
     class Historian(Notes):
         reads_history = True
