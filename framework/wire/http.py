@@ -83,14 +83,15 @@ class FileStream:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._size = os.fstat(file.fileno()).st_size
+        self.part = range(os.fstat(file.fileno()).st_size)
+        """The bytes that are sent."""
 
     def __len__(self) -> int:
-        return self._size
+        return len(self.part)
 
     def __iter__(self) -> Iterator[bytes]:
-        for offset in range(0, self._size, PIECE):
-            yield os.pread(self._file.fileno(), min(PIECE, self._size - offset), offset)
+        for offset in self.part[::PIECE]:
+            yield os.pread(self._file.fileno(), min(PIECE, self.part.stop - offset), offset)
 
 
 class RequestError(ProtocolError):

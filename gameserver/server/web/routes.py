@@ -9,6 +9,7 @@ from gameserver.server.web import pages
 
 ROUTES = {
     "/": "GET front_page",
+    "/matches": "GET front_page",
     "/play": "GET play_page",
     "/rooms/*": "GET room_page",
     "/matches/*": "GET match_page",

@@ -12,9 +12,10 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import admin, api, images, leaderboard, pages, routes, views
+from gameserver.server.web import admin, api, files, images, leaderboard, pages, routes, views
 from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
+from gameserver.server.web.settings import WebSettings
 
 
 def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
@@ -28,12 +29,21 @@ class Site(NativeHttp):
     async def serve(self, request: Request) -> Response:
         if request.path.startswith("/admin/"):
             return await _uncancelled(admin.respond(self, request))
+        if request.path == "/" and (index := self._own_file(request)):
+            return index
         try:
             found = routes.dispatch(self, request)
             response: Response = await found if isawaitable(found) else found
         except ValidationError as error:  # of the request's query or body
             return problem(400, first_problem(error))
+        if response.status == 404 and (file := self._own_file(request)):
+            return file
         return pages.based(response, request.path)
+
+    def _own_file(self, request: Request) -> Response | None:
+        settings = self.listener.plan.settings
+        assert isinstance(settings, WebSettings)
+        return files.respond(settings, request, private=self.core.data)
 
     def front_page(self, request: Request) -> Response:
         return views.front(self.listener, request)
