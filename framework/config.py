@@ -3,25 +3,31 @@
 import difflib
 import re
 import tomllib
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import webencodings
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
+    HttpUrl,
     IPvAnyNetwork,
     SecretStr,
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from twisted.internet.endpoints import quoteStringArgument
 
+from gameserver.framework.keys import digest
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
@@ -39,6 +45,8 @@ T = TypeVar("T")
 
 DEFAULT_DATA = "gameserver-data"
 DEFAULT_HOST = "127.0.0.1"
+
+_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[::1\]")
 
 
 class ListenTable(Settings):
@@ -71,14 +79,75 @@ class ClusterTable(Settings):
         return secret
 
 
+class AuthTable(Settings):
+    audience: str = Field(min_length=1)
+    secret: SecretStr | None = None
+    jwks_url: HttpUrl | None = None
+    issuer: str | None = None
+    name_claim: str = "name"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.secret is None) == (self.jwks_url is None):
+            raise ValueError("give either secret or jwks_url")
+        if self.secret is not None and len(self.secret.get_secret_value().encode()) < 32:
+            raise ValueError("a secret needs 32 characters or more, or it could be guessed")
+        if (
+            (url := self.jwks_url)
+            and url.scheme != "https"
+            and not _LOOPBACK.fullmatch(url.host or "")
+        ):
+            raise ValueError("jwks_url must be https, unless it is on this machine")
+        return self
+
+
+class WebhookTable(Settings):
+    url: HttpUrl
+    secret: SecretStr
+    events: list[Literal["match.ended", "turn.began"]] = ["match.ended", "turn.began"]
+    name: str | None = Field(default=None, pattern=r"^[\w.-]{1,64}$")
+
+    @property
+    def key(self) -> bytes:
+        text = self.secret.get_secret_value().removeprefix("whsec_")
+        return b64decode(text + "=" * (-len(text) % 4), validate=True)
+
+    @property
+    def label(self) -> str:
+        """For the log and the store, which are no place for a URL that may hold a secret."""
+        return self.name or f"{self.url.host}-{digest(str(self.url))[:8]}"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.url.username or self.url.password:
+            raise ValueError("the url cannot hold a password. The receiver checks the signature")
+        with suppress(ValueError):
+            if len(self.key) >= 24:
+                return self
+        raise ValueError(
+            "write the secret as whsec_ and 24 or more bytes in Base64,"
+            " as `openssl rand -base64 32` prints them"
+        )
+
+
 class ConfigFile(Settings):
     data: ConfigPath | None = None
     games: list[ConfigPath] = []
+    observers: list[ConfigPath] = []
     keep_matches: Seconds | None = None
     options: dict[str, dict[str, Any]] = {}
     limits: Limits = Limits()
     cluster: ClusterTable | None = None
+    auth: AuthTable | None = None
+    webhook: list[WebhookTable] = []
     listen: list[ListenTable] = []
+
+    @field_validator("webhook")
+    @classmethod
+    def _check_labels(cls, tables: list[WebhookTable]) -> list[WebhookTable]:
+        if len({table.label for table in tables}) < len(tables):
+            raise ValueError("two have the same url or name. Give each a name of its own")
+        return tables
 
 
 @dataclass(frozen=True)
@@ -138,7 +207,7 @@ def make_plan(
 ) -> Plan:
     file = read_config(config)
     folder = config.absolute().parent if config else Path.cwd()
-    plugins = Plugins.load([*file.games, *games])
+    plugins = Plugins.load([*file.games, *games], file.observers)
     listeners = list(plan_listeners(file, plugins, folder, str(config), host or DEFAULT_HOST))
     return Plan(folder, data_path(file, data), plugins, file, listeners)
 
@@ -197,8 +266,12 @@ def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str
     except ValidationError as error:
         problem = _wrong_brackets(error) or first_problem(error)
         problem = problem.replace("Extra inputs are not permitted", "unknown key")
-        problem = re.sub(r"^listen\.(\d+)\.", lambda at: f"[[listen]] {int(at[1]) + 1}: ", problem)
+        problem = re.sub(r"^(listen|webhook)\.(\d+)(\.|: )", _name_table, problem)
         raise ConfigError(f"{where}: {problem}") from None
+
+
+def _name_table(found: re.Match[str]) -> str:
+    return f"[[{found[1]}]] {int(found[2]) + 1}: "
 
 
 def _wrong_brackets(error: ValidationError) -> str | None:

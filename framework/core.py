@@ -16,7 +16,7 @@ from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
-from gameserver.framework.storage.accounts import Accounts
+from gameserver.framework.storage.accounts import Accounts, JwtCheck
 from gameserver.framework.storage.database import Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
@@ -37,6 +37,7 @@ class Core:
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
         node: Node | None = None,
         make_router: Callable[["Core"], Router] | None = None,
+        check_jwt: JwtCheck | None = None,
     ) -> None:
         self.data = data
         self.games = games
@@ -49,7 +50,7 @@ class Core:
         self.journal = Journal(database, time, self.node.append)
         self.queries = Turns(1)
         """For reads that a visitor can make long. Sources take turns at one reader."""
-        self.accounts = Accounts(database, time, limits, in_thread, self.queries)
+        self.accounts = Accounts(database, time, limits, in_thread, self.queries, check_jwt)
         services = Services(self.bus, self.journal, time, limits, self.node)
         self.lobby = Lobby(services, self.accounts.index)
         self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))

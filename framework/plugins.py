@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from gameserver.framework.core import Core
+from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Subscriber
 from gameserver.framework.rules import guard
@@ -35,7 +36,7 @@ class Plugins:
         return {name: protocol.traits for name, protocol in self.protocols.items()}
 
     @classmethod
-    def load(cls, game_files: Iterable[Path] = ()) -> Self:
+    def load(cls, game_files: Iterable[Path] = (), observer_files: Iterable[Path] = ()) -> Self:
         """Raises `ConfigError`, with the file, line and cause, if any of them is broken."""
         classes = [game for _, game in _installed("gameserver.games")]
         for path in dict.fromkeys(path.resolve() for path in game_files):
@@ -51,7 +52,11 @@ class Plugins:
             if not isinstance(protocol, WireProtocol) or protocol.name != name:
                 raise ConfigError(f"the codec {name} must be a WireProtocol of that name")
             protocols[name] = protocol
-        return cls(games, protocols, dict(_installed("gameserver.observers")))
+        observers = dict(_installed("gameserver.observers"))
+        for path in dict.fromkeys(path.resolve() for path in observer_files):
+            observers |= {f"{path}:{it.__name__}": it for it in _observers_in_file(path)}
+        _check_places(observers)
+        return cls(games, protocols, observers)
 
 
 def run_file(path: Path) -> ModuleType:
@@ -87,6 +92,30 @@ def games_in_file(path: Path) -> list[type[Game]]:
         raise ConfigError(f"{path}: it defines no subclass of gameserver.Game")
     # Classes without a name are shared bases, unless there are no others.
     return [game for game in defined if hasattr(game, "name")] or defined
+
+
+def _observers_in_file(path: Path) -> list[type]:
+    found = [
+        it
+        for it in _classes_in(run_file(path))
+        if "__call__" in dir(it) and not inspect.isabstract(it) and not it.__name__.startswith("_")
+    ]
+    if not found:
+        raise ConfigError(f"{path}: it has no class with __call__, and no whole JournalObserver")
+    for it in found:
+        if issubclass(it, JournalObserver) and not hasattr(it, "name"):
+            raise ConfigError(f"{_place(it)}: give {it.__name__} a name to store its place under")
+    return found
+
+
+def _check_places(observers: dict[str, ObserverFactory]) -> None:
+    """Two observers with one place would each miss what the other had handled."""
+    taken = {"ratings"}
+    for source, it in observers.items():
+        if inspect.isclass(it) and issubclass(it, JournalObserver) and hasattr(it, "name"):
+            if it.name in taken:
+                raise ConfigError(f"{source}: another observer has the name {it.name!r}")
+            taken.add(it.name)
 
 
 def _read_source(path: Path) -> bytes:
@@ -129,7 +158,7 @@ def _describe(error: BaseException, source: str) -> str:
     return guard.describe(error, fallback=source)
 
 
-def _place(game: type[Game]) -> str:
+def _place(game: type) -> str:
     try:
         return f"{inspect.getsourcefile(game)}:{inspect.getsourcelines(game)[1]}"
     except (OSError, TypeError):

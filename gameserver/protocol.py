@@ -1,6 +1,7 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
+from gameserver.framework.fetch import Fetcher
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
@@ -68,6 +69,7 @@ __all__ = [
     "Encoding",
     "Entry",
     "Envelope",
+    "Fetcher",
     "FileStream",
     "Goodbye",
     "HttpAdapter",

@@ -24,6 +24,7 @@ from gameserver.protocol import (
     Refusal,
     RoomInfo,
     Scene,
+    Throttled,
     TimeControl,
     WebSocketAdapter,
     Welcome,
@@ -152,7 +153,9 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
     async def greet(self, hello: requests.Hello) -> None:
         accounts, account, token = self.core.accounts, None, hello.token
         try:
-            if hello.password is not None:
+            if hello.jwt is not None:
+                account, token = await accounts.log_in_by_jwt(hello.jwt), None
+            elif hello.password is not None:
                 may_register = hello.create and self.is_registration_open()
                 account, token = await accounts.log_in(
                     hello.name, proof_of(hello.password), may_register, self.connection.source
@@ -162,7 +165,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
             elif hello.secret is not None:
                 await accounts.refresh()
         except LoginError as error:
-            self.refuse(Code.FORBIDDEN, str(error))
+            is_passing = hello.jwt is not None and isinstance(error, Throttled)
+            self.refuse(Code.FAILED if is_passing else Code.FORBIDDEN, str(error))
         else:
             self.updates = Updates(self.connection, hello.patches, hello.msgpack)
             self.drawings = Drawings(self, self.updates) if hello.drawings else None

@@ -18,13 +18,14 @@ class Base(BaseModel):
 
 
 class Hello(Base):
-    """Be a guest; an account, by `password` or `token`; or, by `secret`, who one was before."""
+    """Be a guest; an account, by `password`, `token` or `jwt`; or, by `secret`, who one was."""
 
     type: Literal["hello"] = "hello"
     name: str = Field(default="Guest", min_length=1, max_length=MAX_NAME)
     password: str | None = None
     create: bool = Field(default=False, description="Create the account if there is none.")
     token: str | None = None
+    jwt: str | None = None
     secret: str | None = None
     patches: bool = Field(default=False, description="Get each view as a patch (NP-18).")
     msgpack: bool = Field(default=False, description="Get a match's news as MessagePack (NP-19).")

@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
@@ -40,6 +40,18 @@ class Throttled(LoginError):
     """The same login may succeed later."""
 
 
+class Identity(NamedTuple):
+    """What a valid JWT says."""
+
+    subject: str
+    name: str
+    issued_at: float
+
+
+JwtCheck = Callable[[str], Awaitable[Identity]]
+"""It raises `LoginError`."""
+
+
 def proof_of(password: str) -> str:
     """A password in the form that accounts take.
 
@@ -66,6 +78,26 @@ def check_new_name(name: str) -> None:
         raise LoginError(f"An account's name cannot end in{GUEST_MARK}, or be {DELETED}.")
 
 
+def _first_name(wanted: str) -> str:
+    """A login must not fail over a name that its user may be unable to change."""
+    name = wanted.strip()[:MAX_NAME]
+    try:
+        check_name(name)
+        check_new_name(name)
+    except LoginError:
+        return "Player"
+    return name
+
+
+@contextmanager
+def _storing_login() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        log.error("A login cannot be stored: {error}", error=error)
+        raise Throttled("The server cannot store logins just now. Try again later.") from None
+
+
 class Accounts:
     def __init__(
         self,
@@ -74,6 +106,7 @@ class Accounts:
         limits: Limits,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
         queries: Turns,
+        check_jwt: JwtCheck | None = None,
     ) -> None:
         self.index = AccountIndex()
         self._database = database
@@ -81,6 +114,7 @@ class Accounts:
         self._limits = limits
         self._in_thread = in_thread
         self._queries = queries
+        self._check_jwt = check_jwt
         self._hashers = Turns(HASHING_THREADS)
         self._throttle = Throttle(limits, time.source)
         database.every_poll(self.refresh)
@@ -90,12 +124,25 @@ class Accounts:
     ) -> tuple[Account, str]:
         """Give the account and a new token, or raise `LoginError`. `source` is who asks."""
         check_name(name)
-        try:
+        with _storing_login():
             account = await self._authenticate(name, proof, may_register, source)
             return account, await self.new_token(account, TOKEN_LIFETIME)
-        except StorageError as error:
-            log.error("A login cannot be stored: {error}", error=error)
-            raise Throttled("The server cannot store logins just now. Try again later.") from None
+
+    async def log_in_by_jwt(self, jwt: str) -> Account:
+        """The subject's account, which its first login makes. Raises `LoginError`."""
+        if self._check_jwt is None:
+            raise LoginError("This server takes no JWTs: its configuration has no [auth].")
+        subject, name, issued_at = await self._check_jwt(jwt)
+        with _storing_login():
+            found = await self._database.read(sql.find_subject, subject)
+            if found is None:
+                add = sql.add_subject
+                found = await self._database.write(add, subject, _first_name(name), self._now())
+                await self.refresh()
+        account, not_before = found
+        if issued_at < not_before:
+            raise LoginError("This login has been ended. Log in again, for a JWT with a newer iat.")
+        return account
 
     async def new_token(self, account: Account, lifetime: float | None) -> str:
         token, expires = new_secret(), lifetime and self._now() + lifetime
@@ -118,10 +165,12 @@ class Accounts:
 
     async def reset(self, account: Account, proof: str) -> None:
         hashed = await self._in_thread(lambda: HASHER.hash(proof))
+        await self._database.write(sql.void_jwts, account.id, self._now())
         await self._database.write(sql.set_password, account.id, hashed)
         await self.refresh()
 
     async def revoke(self, account: Account) -> None:
+        await self._database.write(sql.void_jwts, account.id, self._now())
         await self._database.write(sql.end_sessions, account.id)
         await self.refresh()
 
@@ -136,6 +185,8 @@ class Accounts:
         found = await self._database.read(sql.find_account, name)
         if found is None and not may_register:
             raise LoginError("There is no such account, and this login cannot create one.")
+        if found is not None and found[1] == sql.NO_PASSWORD:
+            raise LoginError("That account has no password. It uses the site's own login.")
         queue = source, found is None  # so a crowd that registers holds up no login beside it
         if self._hashers.waiting(queue) >= self._limits.waiting_hashes:
             raise Throttled("Too many logins are waiting. Try again in a moment.")

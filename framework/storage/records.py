@@ -151,6 +151,8 @@ class Milestone:
     """So far only "ended"."""
     match: MatchSummary
     """As it is now."""
+    seat: int | None = None
+    """For a "turn", whose it is. In a game with secrets, only that player may be told."""
 
 
 @frozen

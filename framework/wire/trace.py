@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 # Fields of these names are never shown. HTTP's are here because any of them may hold a credential.
 _CREDENTIALS = frozenset(
-    {"password", "token", "secret", "uuid", "resume", "key", "body", "headers", "query"}
+    {"password", "token", "jwt", "secret", "uuid", "resume", "key", "body", "headers", "query"}
 )
 # In a game with secrets, a message shows its structure, and only the values with these names.
 _NEVER_SECRET = frozenset({"type", "id", "kind", "code", "seat", "on_turn", "change"})

@@ -55,7 +55,6 @@ class Client:
         self.room: Room | None = None
         self._login = login
         self._jwt = jwt
-        self._return: JsonObject | None = None
         self._callbacks = Callbacks(_EVENTS)
         self._session = Session(url, self._greet, self._hear, self._tell_status, reconnect_for)
 
@@ -119,31 +118,20 @@ class Client:
     async def _greet(self, link: Link) -> None:
         self.games = {game.name: game for game in (await link.ask({"type": "list_games"})).games}
         room = self.room
-        try:
-            welcome = await self._say_hello(link, self._return or await self._first_login())
-        except Refused:
-            if self._return is None or not callable(self._jwt):
-                raise
-            welcome = await self._say_hello(link, await self._first_login())
+        jwt = self._jwt() if callable(self._jwt) else self._jwt
+        proof = _given(jwt=await jwt if inspect.isawaitable(jwt) else jwt)
+        hello = {"type": "hello", "patches": True, **self._login, **proof}
+        welcome: notices.Welcome = await link.ask(hello, self._welcomed)
         if room is not None and welcome.scene is None:
             await self._find_again(link, room)
         elif room is not None:
             await room._learn_result()
 
-    async def _first_login(self) -> JsonObject:
-        jwt = self._jwt() if callable(self._jwt) else self._jwt
-        return {**self._login, **_given(jwt=await jwt if inspect.isawaitable(jwt) else jwt)}
-
-    async def _say_hello(self, link: Link, login: JsonObject) -> notices.Welcome:
-        hello = {"type": "hello", "patches": True, **login}
-        welcome: notices.Welcome = await link.ask(hello, self._welcomed)
-        return welcome
-
     def _welcomed(self, welcome: notices.Welcome) -> notices.Welcome:
         self.player, self.secret, self.token = welcome.player, welcome.secret, welcome.token
         self.announcement = welcome.announcement
         proof = {"token": self.token} if self.token else {"secret": self.secret}
-        self._return = {"name": self._login["name"], **proof}
+        self._login = {"name": self._login["name"], **proof}
         if scene := welcome.scene:
             if self.room is not None and self.room.id == scene.room.id:
                 self.room._resume(scene)

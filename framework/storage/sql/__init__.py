@@ -2,17 +2,22 @@
 
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.sql.accounts import (
+    NO_PASSWORD,
     account_changes,
     add_account,
+    add_subject,
     add_token,
     delete_account,
     end_sessions,
     find_account,
+    find_subject,
     list_accounts,
     register,
     set_password,
+    subjects_of,
     tally,
     token_holder,
+    void_jwts,
 )
 from gameserver.framework.storage.sql.matches import (
     append,
@@ -54,10 +59,12 @@ from gameserver.framework.storage.sql.schema import (
 
 __all__ = [
     "FORMAT",
+    "NO_PASSWORD",
     "Connection",
     "Dialect",
     "account_changes",
     "add_account",
+    "add_subject",
     "add_token",
     "announcement",
     "append",
@@ -71,6 +78,7 @@ __all__ = [
     "end_sessions",
     "find_account",
     "find_match",
+    "find_subject",
     "forget_place",
     "game_time",
     "list_accounts",
@@ -90,8 +98,10 @@ __all__ = [
     "store_standings",
     "stored_format",
     "stored_size",
+    "subjects_of",
     "tally",
     "token_holder",
     "unread_milestones",
     "upgrade",
+    "void_jwts",
 ]

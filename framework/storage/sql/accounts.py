@@ -1,7 +1,9 @@
 """Accounts and their tokens."""
 
 from collections.abc import Sequence
+from itertools import count
 
+from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.names import DELETED, name_key
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.database import Connection
@@ -9,6 +11,7 @@ from gameserver.framework.storage.records import Account, AccountChange, Tally
 from gameserver.framework.storage.sql.rows import marks
 from gameserver.framework.storage.sql.search import forget_names
 
+NO_PASSWORD = "!"
 TOKENS_KEPT = 100
 """Of those that expire, for each account."""
 
@@ -41,6 +44,39 @@ def add_account(db: Connection, name: str, password: str, now: float) -> Account
     ).fetchall()
     _note_change(db, account, position)
     return Account(account, name)
+
+
+def find_subject(db: Connection, subject: str) -> tuple[Account, float] | None:
+    """The account of a JWT's subject, and the time before which its JWTs are void."""
+    rows = db.execute(
+        "SELECT id, name, generation, not_before FROM subjects JOIN accounts ON id = account"
+        " WHERE subject = ?",
+        [subject],
+    ).fetchall()
+    return next(((Account(*fields), not_before) for *fields, not_before in rows), None)
+
+
+def add_subject(db: Connection, subject: str, name: str, now: float) -> tuple[Account, float]:
+    """The account is always a new one. If the name is taken, it gets a number."""
+    numbers = count(_next_change(db))
+    if found := find_subject(db, subject):  # another login came first
+        return found
+    free = name
+    while (account := register(db, free, NO_PASSWORD, now)) is None:
+        suffix = f" {next(numbers)}"
+        free = name[: MAX_NAME - len(suffix)] + suffix
+    db.execute("INSERT INTO subjects (subject, account) VALUES (?, ?)", [subject, account.id])
+    return account, 0
+
+
+def subjects_of(db: Connection, accounts: Sequence[int]) -> dict[int, str]:
+    """For those of them that log in by JWT."""
+    query = f"SELECT account, subject FROM subjects WHERE account IN ({marks(accounts)})"
+    return dict(db.execute(query, accounts).fetchall()) if accounts else {}
+
+
+def void_jwts(db: Connection, account: int, now: float) -> None:
+    db.execute("UPDATE subjects SET not_before = ? WHERE account = ?", [now, account])
 
 
 def add_token(db: Connection, digest: str, account: Account, expires_at: float | None) -> None:
@@ -108,6 +144,7 @@ def delete_account(db: Connection, account: int) -> None:
     """Its matches are its opponents' too, so they stay, with its name taken off the seats."""
     end_sessions(db, account)
     db.execute("DELETE FROM accounts WHERE id = ?", [account])
+    db.execute("DELETE FROM subjects WHERE account = ?", [account])
     db.execute("DELETE FROM ratings WHERE account = ?", [account])
     _erase_seats(db, account)
 

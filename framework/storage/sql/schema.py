@@ -44,6 +44,11 @@ CREATE TABLE IF NOT EXISTS tokens (
     generation INTEGER NOT NULL DEFAULT 0
 ){clustered};
 CREATE INDEX IF NOT EXISTS tokens_by_age ON tokens (account, expires_at);
+CREATE TABLE IF NOT EXISTS subjects (
+    subject TEXT{by_bytes} PRIMARY KEY,
+    account BIGINT NOT NULL UNIQUE,
+    not_before DOUBLE PRECISION NOT NULL DEFAULT 0
+){clustered};
 
 CREATE TABLE IF NOT EXISTS matches (
     id TEXT{by_bytes} PRIMARY KEY,

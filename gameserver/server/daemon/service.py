@@ -29,6 +29,7 @@ from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.observers.ratings import Ratings
+from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
 from gameserver.server.web.admin import create_secret
 
@@ -81,6 +82,10 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
+        if auth := self.plan.file.auth:
+            from gameserver.server.daemon.jwts import JwtChecker
+
+            make_core = partial(make_core, check_jwt=JwtChecker(auth, game_time))
         if table := self.plan.file.cluster:
             from gameserver.server.cluster.cluster import Cluster
 
@@ -94,6 +99,8 @@ class Daemon(Service):
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
         core.observer(Ratings)
+        for hook in self.plan.file.webhook:
+            Webhook(core, hook.label, str(hook.url), hook.key, hook.events)
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:

@@ -1,0 +1,110 @@
+import pytest
+from twisted.internet.defer import Deferred
+from twisted.internet.testing import MemoryReactorClock
+
+from gameserver.codecs.native import notices
+from gameserver.codecs.native.client import NativeClient
+from gameserver.framework.config import make_plan
+from gameserver.framework.fetch import TIMEOUT, Fetcher
+from gameserver.framework.settings import ConfigError
+from tests.support.daemon import eventually, listen
+from tests.support.receiver import SECRET, Receiver
+
+OWN_OBSERVERS = """
+from pathlib import Path
+from gameserver.protocol import JournalObserver, events
+
+class Results(JournalObserver):
+    name = "results"
+
+    async def handle(self, milestones):
+        with Path("results").open("a") as file:
+            print(*(each.match.id for each in milestones), file=file)
+
+class Starts:
+    def __init__(self, core):
+        pass
+
+    def __call__(self, envelope):
+        if isinstance(envelope.event, events.Started):
+            Path("started").write_text(envelope.event.match.id)
+"""
+
+
+def play(daemon):
+    with NativeClient(daemon.url, 30) as ada, NativeClient(daemon.url, 30) as bo:
+        ada.hello("Ada", password="pw", create=True)
+        bo.hello("Bo")
+        ada.quick_match("gomoku")
+        bo.quick_match("gomoku")
+        bo.do("resign")
+        return ada.wait_for(notices.Ended).match
+
+
+def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, tmp_path):
+    good, failing, hung, moved = (stack.enter_context(Receiver(s)) for s in (200, 500, 200, 307))
+    hung.may_answer.clear()
+    (tmp_path / "mine.py").write_text(OWN_OBSERVERS)
+    tables = "".join(each.table() for each in (hung, failing, moved, good))
+    daemon = start_daemon('observers = ["../mine.py"]\n' + tables + listen("web"))
+    first, second = play(daemon), play(daemon)
+    eventually(lambda: len(good.taken) == 2 and len(failing.attempts) >= 2 and hung.attempts)
+
+    message = good.messages()[0]
+    seat = [each.name for each in first.players].index("Ada")
+    assert (message["type"], message["data"]["match"]) == ("match.ended", first.id)
+    ada = {"seat": seat, "name": "Ada", "account": 1, "subject": None}
+    assert message["data"]["players"][seat] == ada
+    assert message["data"]["outcome"]["results"][seat] == "win"
+    assert "status 500" in daemon.log
+    assert "/hook" not in daemon.log
+    assert (daemon.folder / "started").read_text() == second.id
+
+    daemon.restart()
+    failing.status = 200
+    hung.may_answer.set()
+    eventually(lambda: len(failing.taken) == 2 and len(hung.taken) >= 3)
+    assert failing.messages() == hung.messages()[-2:] == good.messages()[:2]
+    ids = [
+        {k.lower(): v for k, v in headers.items()}["webhook-id"] for _, headers in failing.attempts
+    ]
+    assert len(set(ids[:-1])) == len(set(ids)) - 1 == 1
+    assert (moved.taken, moved.gets) == ([], 0)
+    results = daemon.folder / "results"
+    eventually(lambda: set(results.read_text().split()) == {first.id, second.id})
+
+
+def test_a_receiver_that_never_answers_is_given_up_on():
+    reactor, results = MemoryReactorClock(), []
+    post = Fetcher(reactor).post("http://127.0.0.1:9/hook", {}, b"{}")
+    Deferred.fromCoroutine(post).addBoth(results.append)
+    reactor.advance(TIMEOUT)
+    assert str(results[0].value) == "there was no answer in 15 s"
+
+
+HOOK = f'[[webhook]]\nurl = "http://localhost/a"\nsecret = "{SECRET}"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (HOOK.replace("http:", "ftp:"), r"\[\[webhook\]\] 1: url: "),
+        (HOOK.replace("//", "//me:pw@"), "cannot hold a password"),
+        (HOOK.replace(SECRET, "hunter2"), r"\[\[webhook\]\] 1: .*write the secret as whsec_"),
+        (HOOK + 'events = ["ended"]', "'match.ended' or 'turn.began'"),
+        (HOOK + HOOK, "same url or name"),
+        ('observers = ["absent.py"]', "no such file"),
+        ('observers = ["empty.py"]', "no class with __call__"),
+        ('observers = ["nameless.py"]', "give Results a name"),
+        ('observers = ["mine.py", "twin.py"]', "another observer has the name 'results'"),
+    ],
+)
+def test_a_wrong_setting_gets_one_line_without_the_secret(tmp_path, text, words):
+    nameless = OWN_OBSERVERS.replace('name = "results"', "")
+    files = {"empty": "", "mine": OWN_OBSERVERS, "twin": OWN_OBSERVERS, "nameless": nameless}
+    for name, source in files.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    (config := tmp_path / "gameserver.toml").write_text(text)
+    with pytest.raises(ConfigError, match=words) as caught:
+        make_plan(config)
+    assert not any(secret in str(caught.value) for secret in (SECRET, "hunter2", "pw@"))

@@ -1,0 +1,66 @@
+"""A web server on loopback that stands for the operator's own: it takes posts, and gives keys."""
+
+import json
+import threading
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import standardwebhooks
+
+SECRET = "whsec_" + b64encode(b"a secret of thirty-two bytes ...").decode()
+
+
+class Receiver(ThreadingHTTPServer):
+    """Posts are kept as `attempts`, and those that it answered with 200 also as `taken`."""
+
+    def __init__(self, status=200, document=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.status, self.document = status, document
+        self.attempts, self.taken, self.gets = [], [], 0
+        self.may_answer = threading.Event()
+        self.may_answer.set()
+        self.url = "http://{}:{}/hook".format(*self.server_address)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.may_answer.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """A daemon that was killed has hung up."""
+
+    def table(self, **keys):
+        keys = {"url": self.url, "secret": SECRET, **keys}
+        return "[[webhook]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
+
+    def messages(self):
+        """Each is checked by the library that the specification's authors publish."""
+        return [standardwebhooks.Webhook(SECRET).verify(*each) for each in self.taken]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.gets += 1
+        self._answer(self.server.status, json.dumps(self.server.document).encode())
+
+    def do_POST(self):
+        post = self.rfile.read(int(self.headers["Content-Length"])), dict(self.headers)
+        self.server.attempts.append(post)
+        self.server.may_answer.wait()
+        if (status := self.server.status) == 200:
+            self.server.taken.append(post)
+        self._answer(status, b"")
+
+    def _answer(self, status, body):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
