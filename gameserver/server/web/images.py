@@ -4,7 +4,7 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.wire.http import Response
 from gameserver.server.web import pages
 
-_HEADERS = {
+HEADERS = {
     # An SVG file that is opened by itself is a page, which must run no script as this site.
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
@@ -17,4 +17,4 @@ _HEADERS = {
 def respond(rules: Rules | None, name: str) -> Response:
     if rules is None or (image := rules.images.read(name)) is None:
         return pages.not_found("There is no such image.")
-    return Response(200, *image, _HEADERS)
+    return Response(200, *image, HEADERS)

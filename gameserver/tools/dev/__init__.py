@@ -1,0 +1,1 @@
+"""`gameserver dev`: try a rule module while it is being written."""

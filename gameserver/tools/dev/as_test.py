@@ -1,0 +1,86 @@
+"""Writes the page's match as a test."""
+
+import keyword
+from collections.abc import Sequence
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.values import JsonObject
+from gameserver.server.replays.colours import seat_names
+from gameserver.testing import Match, Seat
+from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Step, Tick, Wait
+
+_LONGEST_VIEW = 2000
+
+
+def as_test(
+    file: Path, rules: Rules, setup: Setup, steps: Sequence[Step], reached: Match[Any] | None
+) -> str:
+    """With no position `reached`, the last step fails, and the test shows how."""
+    title, count = rules.game.__name__, setup.players or rules.players[0]
+    options = f", options={setup.options!r}" if setup.options else ""
+    seats = ", ".join(_variable(rules, seat) for seat in range(count)) + "," * (count == 1)
+    body = [
+        f"match = Match({title}, players={count}, seed={setup.seed}{options})",
+        f"{seats} = match.seats",
+        *lines_of(rules, count, steps),
+        *(_checks(reached) if reached else ()),
+    ]
+    imports = f"from gameserver.testing import Match\nfrom {file.stem} import {title}"
+    if not _is_name(file.stem):
+        imports = (
+            "from importlib import import_module\n\nfrom gameserver.testing import Match\n\n"
+            f"{title} = import_module({file.stem!r}).{title}"
+        )
+    indented = "\n".join(body).replace("\n", "\n    ")
+    return f"{imports}\n\n\ndef test_this_match():\n    {indented}\n"
+
+
+def lines_of(rules: Rules, count: int, steps: Sequence[Step]) -> list[str]:
+    """One for each step, in a match that began with `count` players."""
+    lines = []
+    for step in steps:
+        match step:
+            case Act():
+                lines.append(_call(_variable(rules, step.seat), step.name, step.args))
+            case Wait():
+                lines.append(f"match.wait({step.seconds:.12g})")
+            case Tick():
+                lines.append("match.tick()")
+            case Join():
+                lines.append(f"{_variable(rules, count)} = match.join()")
+                count += 1
+            case Leave():
+                lines.append(f"match.leave({_variable(rules, step.seat)})")
+    return lines
+
+
+def _call(seat: str, name: str, args: JsonObject) -> str:
+    given = [f"{k}={v!r}" if _is_name(k) else f"**{ ({k: v})!r}" for k, v in args.items()]
+    if _is_name(name) and not hasattr(Seat, name):
+        return f"{seat}.{name}({', '.join(given)})"
+    return f"match.act({', '.join([seat, repr(name), *given])})"
+
+
+def _checks(match: Match[Any]) -> list[str]:
+    if outcome := match.outcome:
+        checks = [f"assert match.outcome.results == {outcome.results!r}"]
+    else:
+        checks = [f"assert match.on_turn == {tuple(map(int, match.on_turn))!r}"]
+    view = pformat(match.view(), width=90, compact=True, sort_dicts=False)
+    if len(view) <= _LONGEST_VIEW:
+        checks.append(f"assert match.view() == {view}")
+    return checks
+
+
+def _variable(rules: Rules, seat: int) -> str:
+    names = seat_names(rules)
+    name = names[seat] if 0 <= seat < len(names) else ""
+    is_free = name not in ("match", "Match", rules.game.__name__) and names.count(name) == 1
+    return name if _is_name(name) and is_free else f"seat{seat}"
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
