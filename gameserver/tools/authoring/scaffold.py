@@ -11,24 +11,29 @@ from gameserver.framework.rules.declaration import GAME_NAME
 from gameserver.framework.settings import ConfigError
 
 _IMPORTED = {"Annotated", "Field", "Game", "Grid", "IllegalMove", "Match", "Turn"}
+_TEMPLATES = files(__package__) / "templates"
+_WEB = "gameserver.toml", "site/index.html", "site/style.css", "site/game.js", "site/login.js"
 
 
-def write_game(name: str, folder: Path) -> tuple[Path, Path]:
-    """Write a rule module and its test, or neither if one of them exists."""
+def write_game(name: str, folder: Path, web: bool = False) -> tuple[Path, Path]:
+    """Write every file, or none if one of them exists. Gives the rule module and its test."""
     module = _module_name(name)
     title = module.title().replace("_", "")
     if title in _IMPORTED or keyword.iskeyword(title):
         title += "Game"
-    paths = folder / f"{module}.py", folder / f"test_{module}.py"
-    for path in paths:
+    rules, test = folder / f"{module}.py", folder / f"test_{module}.py"
+    templates = {rules: "game.txt", test: "game_test.txt"}
+    if web:
+        templates |= {folder / each: each for each in _WEB}
+    for path in (*templates, *[folder / "site"] * web):
         if path.exists() or path.is_symlink():
             raise ConfigError(f"{path} exists already, so nothing was written.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, template in zip(paths, ("game.txt", "game_test.txt"), strict=True):
-        text = (files(__package__) / "templates" / template).read_text("utf-8")
+    for path, template in templates.items():
+        text = Template((_TEMPLATES / template).read_text("utf-8"))
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
-            file.write(Template(text).substitute(name=name, module=module, title=title))
-    return paths
+            file.write(text.safe_substitute(name=name, module=module, title=title))
+    return rules, test
 
 
 def _module_name(name: str) -> str:

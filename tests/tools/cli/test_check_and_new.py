@@ -38,10 +38,10 @@ def test_names_that_python_has_taken_still_give_a_working_game(run, tmp_path, na
     assert (declare(game).name, game.__name__) == (name, title)
 
 
-@pytest.mark.parametrize("existing", ["mine.py", "test_mine.py"])
+@pytest.mark.parametrize("existing", ["mine.py", "test_mine.py", "gameserver.toml", "site"])
 def test_new_never_overwrites(run, tmp_path, existing):
     (tmp_path / existing).write_text("precious")
-    result = run("new", "game", "mine")
+    result = run("new", "game", "mine", "--web")
     assert result.output == f"Error: {existing} exists already, so nothing was written.\n"
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 

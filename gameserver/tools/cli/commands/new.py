@@ -17,13 +17,18 @@ def new() -> None:
 @new.command()
 @click.argument("name")
 @click.option("--into", type=Path, default=".", metavar="FOLDER", help="Where to write them.")
-def game(name: str, into: Path) -> None:
+@click.option("--web", is_flag=True, help="Add a front end, and a configuration that serves it.")
+def game(name: str, into: Path, web: bool) -> None:
     """Write a rule module for a game called NAME, and its test. Nothing is overwritten."""
-    rules, test = (shlex.quote(str(path)) for path in write_game(name, into))
+    paths = *write_game(name, into, web), into / "gameserver.toml", into / "site"
+    rules, test, config, site = (shlex.quote(str(path)) for path in paths)
+    written = f"{rules}, {test}, {config} and {site}/" if web else f"{rules} and {test}"
+    hosted = f"--config {config}" if web else f"--game {rules}"
     click.echo(
-        f"Wrote {rules} and {test}. Now:\n"
+        f"Wrote {written}. Now:\n"
+        f"  try it    gameserver dev {rules}\n"
         f"  test it   pytest {test}  (after pip install pytest)\n"
         f"  check it  gameserver check {rules}\n"
-        f"  host it   twistd -n --pidfile= gameserver --game {rules}\n"
+        f"  host it   twistd -n --pidfile= gameserver {hosted}\n"
         f"  play it   gameserver bot {rules}, and open http://127.0.0.1:8400"
     )
