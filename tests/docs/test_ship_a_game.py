@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.docs.test_tutorials import BLOCK, run
 from tests.support import needs
 from tests.support.browser import browser, visit  # noqa: F401
-from tests.support.daemon import BIN, Daemon, eventually, listen, run_cli
+from tests.support.daemon import Daemon, eventually, run_cli
 from tests.support.relay import Relay
 
 DAEMON, PROXY, LOGIN, RESULTS = "8400", "8080", "9000", "9001"
