@@ -9,7 +9,7 @@ from typing import Any
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_names
-from gameserver.testing import Match, Seat
+from gameserver.tools.authoring.match import Match, Seat
 from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Step, Tick, Wait
 
 _LONGEST_VIEW = 2000

@@ -16,7 +16,7 @@ from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
-from gameserver.testing import Match, Seat
+from gameserver.tools.authoring.match import Match, Seat
 from gameserver.tools.dev.as_test import as_test, lines_of
 from gameserver.tools.dev.steps import Setup, Step, Wait, take
 

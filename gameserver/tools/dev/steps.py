@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from gameserver.framework.values import JsonObject
-from gameserver.testing import Match
+from gameserver.tools.authoring.match import Match
 
 
 class Setup(BaseModel):

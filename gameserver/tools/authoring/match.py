@@ -1,0 +1,222 @@
+"""Plays a match with no sockets and no reactor, for `gameserver.testing` and `gameserver dev`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from random import Random
+from typing import Any, Generic, Self, TypeVar, cast
+
+from pydantic_core import from_json, to_json
+
+from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.deadlines import next_deadline
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Acted, Arrived, Departed, Ticked, TimeUp
+from gameserver.framework.rules.game import Game, Options
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.values import Json
+from gameserver.tools.authoring import check as checking
+from gameserver.tools.authoring import moves
+
+G = TypeVar("G", bound=Game)
+GivenOptions = Options | Mapping[str, Any] | None
+
+declared = cache(Rules)
+
+
+class Seat(int):
+    """A seat's number, which has the game's actions as methods: `red.drop(3)`."""
+
+    _match: "Match[Any]"
+
+    def __new__(cls, number: int, match: "Match[Any]") -> Self:
+        seat = super().__new__(cls, number)
+        seat._match = match
+        return seat
+
+    def view(self) -> Json:
+        return self._match._referee().view(int(self))
+
+    def drawing(self) -> Drawing | None:
+        return self._match._referee().drawing(int(self))
+
+    def legal_actions(self) -> list[Action] | None:
+        return self._match._referee().legal_actions(int(self))
+
+    def time_left(self) -> float:
+        """The seconds that it has for its present turn, or else for its next."""
+        position = self._match._last.position
+        used = position.now - position.turn_began if self in position.on_turn else 0
+        return position.allowance(int(self)) - used / 1000
+
+    def hearers(self) -> tuple["Seat", ...]:
+        """The seats that would hear its chat now."""
+        match = self._match
+        if not match._rules.steers_chat:
+            return match.seats
+        return match._seats(sorted(guard.run(queries.hearers, match.game, int(self))))
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        actions = self._match._rules.actions
+        if name not in actions:
+            raise AttributeError(f"There is no action {name}. Try {', '.join(actions)}.")
+        return partial(self._match.act, self, name)
+
+    def __reduce__(self) -> tuple[type[int], tuple[int]]:
+        """A test may put a seat into the game's state, where it is just its number."""
+        return int, (int(self),)
+
+
+class Match(Generic[G]):
+    """What the rules refuse raises `IllegalMove`, and a failure in them `RuleError`."""
+
+    def __init__(
+        self,
+        game: type[G],
+        players: int | None = None,
+        *,
+        seed: int | str = 0,
+        options: GivenOptions = None,
+        lasting: Iterable[tuple[int, Action]] = (),
+        time_control: TimeControl | None = None,
+    ) -> None:
+        self._rules = rules = declared(game)
+        players = rules.players[0] if players is None else players
+        if players not in rules.players:
+            counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
+            raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
+        self._random = Random(seed)
+        self._last = Referee.start(
+            rules, options_for(rules, options), str(seed), players, lasting, time_control
+        )
+
+    @property
+    def game(self) -> G:
+        """All of the state. A test may change it, to set up a position."""
+        return cast(G, self._last.game)
+
+    @property
+    def seats(self) -> tuple[Seat, ...]:
+        return self._seats(range(self._last.position.seat_count))
+
+    @property
+    def playing(self) -> tuple[Seat, ...]:
+        return self._seats(self._last.position.playing)
+
+    @property
+    def on_turn(self) -> tuple[Seat, ...]:
+        return self._seats(self._last.position.on_turn)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._last.position.outcome
+
+    @property
+    def winner(self) -> Seat | None:
+        winner = self.outcome.winner if self.outcome else None
+        return None if winner is None else Seat(winner, self)
+
+    @property
+    def now(self) -> float:
+        return self._last.position.now / 1000
+
+    @property
+    def timers(self) -> dict[str, float]:
+        """The seconds until each fires."""
+        position = self._last.position
+        return {each.name: (each.due - position.now) / 1000 for each in position.timers}
+
+    def view(self) -> Json:
+        """What a watcher sees."""
+        return self._referee().view(None)
+
+    def drawing(self) -> Drawing | None:
+        return self._referee().drawing(None)
+
+    def act(self, seat: int, action: str | Action, /, *values: object, **named: object) -> None:
+        """The arguments pass through JSON, as a client's do."""
+        if isinstance(action, Action):
+            named, action = {**action.args, **named}, action.name
+        if spec := self._rules.actions.get(action):
+            by_position = dict(zip(spec.parameters, values, strict=False))
+            if len(by_position) < len(values) or by_position.keys() & named:
+                raise TypeError(f"Too many arguments for {action}({', '.join(spec.parameters)}).")
+            named |= by_position
+        moves.take(
+            self._referee(), Acted(0, int(seat), (Action(action, from_json(to_json(named))),))
+        )
+
+    def play(self, action: str | Action, /, *values: object, **named: object) -> None:
+        """Act as the seat that is on turn, or as the lowest of several."""
+        if not (on_turn := self._running().position.on_turn):
+            raise IllegalMove("Nobody is on turn.")
+        self.act(on_turn[0], action, *values, **named)
+
+    def play_out(self, steps: int = checking.STEPS) -> Outcome:
+        """Play at random to the end. A game with a `match_time` runs out of it after `steps`."""
+        if not moves.play_out(self._referee(), self._random, steps) and self.game.match_time:
+            self.time_up()
+        if self.outcome is None:
+            raise AssertionError(f"Random play is stuck, or has not ended in {steps:,} steps.")
+        return self.outcome
+
+    def tick(self, times: int = 1) -> None:
+        """Let `tick_time` pass so many times, or until the match ends."""
+        if self.game.tick_time is None:
+            raise TypeError(f"{self._rules.name} has no tick_time.")
+        referee = self._running()
+        while times and self.outcome is None:
+            entry = next_deadline(self._rules, referee.position, limits=False)
+            assert entry is not None
+            referee.apply(entry)
+            times -= isinstance(entry, Ticked)
+
+    def wait(self, seconds: float) -> None:
+        """Let timers, clocks and ticks run for so long, or until the match ends."""
+        referee = self._running()
+        end = referee.position.now + round(seconds * 1000)
+        while self.outcome is None:
+            entry = next_deadline(self._rules, referee.position)
+            if entry is None or entry.at > end:
+                referee.position.now = end
+                return
+            referee.apply(entry)
+
+    def time_up(self) -> None:
+        self._running().apply(TimeUp(0))
+
+    def join(self) -> Seat:
+        referee = self._running()
+        if not self._rules.takes_latecomers:
+            raise IllegalMove("The game has no on_join, so a running match cannot be joined.")
+        if len(self.playing) >= self._rules.players[-1]:
+            raise IllegalMove("The match is full.")
+        referee.apply(Arrived(0, len(self.seats)))
+        return self.seats[-1]
+
+    def leave(self, seat: int, reason: Reason = Reason.LEFT) -> None:
+        referee = self._running()
+        if seat not in self.playing:
+            raise IllegalMove("That seat is not playing.")
+        referee.apply(Departed(0, int(seat), Reason(reason)))
+
+    def _seats(self, numbers: Iterable[int]) -> tuple[Seat, ...]:
+        return tuple(Seat(number, self) for number in numbers)
+
+    def _referee(self) -> Referee:
+        """A new one each time, so that a refusal does not roll back the test's own changes."""
+        self._last = Referee(self._rules, self._last.position)
+        return self._last
+
+    def _running(self) -> Referee:
+        if self.outcome is not None:
+            raise IllegalMove("The match is over.")
+        return self._referee()
+
+
+def options_for(rules: Rules, given: GivenOptions) -> Options:
+    default = rules.default_options
+    return default if given is None else type(default).model_validate(given)
