@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from io import BytesIO
-from typing import Any
+from typing import Any, NoReturn
 
 from twisted.internet.defer import Deferred
 from twisted.internet.protocol import Protocol, connectionDone
@@ -55,7 +55,7 @@ class Fetcher:
         return content
 
 
-def _time_out(_: object, seconds: float) -> None:
+def _time_out(_: object, seconds: float) -> NoReturn:
     raise FetchError(f"there was no answer in {seconds:g} s")
 
 

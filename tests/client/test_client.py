@@ -48,6 +48,7 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     (folder / "counting.py").write_text(COUNTING)
     games = [folder / "counting.py", EXAMPLES / "whist.py", EXAMPLES / "rock_paper_scissors.py"]
+    games.append(EXAMPLES / "light_cycles.py")
     with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
         yield daemon
 
@@ -92,6 +93,25 @@ async def test_patched_views_are_the_servers_own_through_a_match(daemon, game, s
 
     first, *others = await asyncio.gather(*(play(Random(n)) for n in range(seats)))
     assert (first.status, others) == ("finished", [first] * (seats - 1))
+
+
+@in_asyncio
+async def test_a_real_time_match_is_followed_tick_by_tick(daemon):
+    async def play():
+        async with connect(daemon.url) as me:
+            room, views = await me.quick_match("light_cycles"), []
+            if room.info.policy != "automatic":
+                await room.ready()
+            async for view in room.turns():
+                views.append(view)
+                if len(views) == 1:
+                    first, *_ = await room.legal_actions()
+                    await room.act(first.name, **first.args)
+            assert views[0] != views[-1]
+            return room.view, room.outcome
+
+    first, second = await asyncio.gather(play(), play())
+    assert first == second
 
 
 @in_asyncio

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from twisted.internet.defer import Deferred
 from twisted.internet.testing import MemoryReactorClock
@@ -42,11 +44,16 @@ def play(daemon):
 
 
 def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, tmp_path):
-    good, failing, hung, moved = (stack.enter_context(Receiver(s)) for s in (200, 500, 200, 307))
+    receivers = good, failing, hung, moved, forged = [*map(Receiver, (200, 500, 200, 307, 200))]
+    trust = {"SSL_CERT_FILE": str(good.secure(tmp_path))}
+    (tmp_path / "other").mkdir()
+    forged.secure(tmp_path / "other")
     hung.may_answer.clear()
     (tmp_path / "mine.py").write_text(OWN_OBSERVERS)
-    tables = "".join(each.table() for each in (hung, failing, moved, good))
-    daemon = start_daemon('observers = ["../mine.py"]\n' + tables + listen("web"))
+    tables = "".join(each.table() for each in map(stack.enter_context, receivers[::-1]))
+    daemon = start_daemon(
+        'observers = ["../mine.py"]\n' + tables + listen("web"), env=os.environ | trust
+    )
     first, second = play(daemon), play(daemon)
     eventually(lambda: len(good.taken) == 2 and len(failing.attempts) >= 2 and hung.attempts)
 
@@ -56,7 +63,7 @@ def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, 
     ada = {"seat": seat, "name": "Ada", "account": 1, "subject": None}
     assert message["data"]["players"][seat] == ada
     assert message["data"]["outcome"]["results"][seat] == "win"
-    assert "status 500" in daemon.log
+    eventually(lambda: "status 500" in daemon.log)
     assert "/hook" not in daemon.log
     assert (daemon.folder / "started").read_text() == second.id
 
@@ -69,7 +76,8 @@ def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, 
         {k.lower(): v for k, v in headers.items()}["webhook-id"] for _, headers in failing.attempts
     ]
     assert len(set(ids[:-1])) == len(set(ids)) - 1 == 1
-    assert (moved.taken, moved.gets) == ([], 0)
+    assert (moved.taken, moved.gets, forged.attempts) == ([], 0, [])
+    eventually(lambda: "certificate verify failed" in daemon.log)
     results = daemon.folder / "results"
     eventually(lambda: set(results.read_text().split()) == {first.id, second.id})
 

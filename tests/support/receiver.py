@@ -1,11 +1,15 @@
 """A web server on loopback that stands for the operator's own: it takes posts, and gives keys."""
 
 import json
+import ssl
+import subprocess
 import threading
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import standardwebhooks
+
+from tests.support import needs
 
 SECRET = "whsec_" + b64encode(b"a secret of thirty-two bytes ...").decode()
 
@@ -20,6 +24,22 @@ class Receiver(ThreadingHTTPServer):
         self.may_answer = threading.Event()
         self.may_answer.set()
         self.url = "http://{}:{}/hook".format(*self.server_address)
+
+    def secure(self, folder):
+        """Serve HTTPS, and give the self-signed certificate."""
+        make = "req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key.pem -out cert.pem"
+        command = [
+            needs.program("openssl"),
+            *make.split(),
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+        ]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+        self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = self.url.replace("http", "https")
+        return folder / "cert.pem"
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
