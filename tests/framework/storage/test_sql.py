@@ -224,3 +224,14 @@ def test_a_deleted_match_takes_its_names_and_milestones_along(db):
         ("cy",),
     ]
     assert db.execute("SELECT match_id FROM milestones").fetchall() == [("b",)]
+
+
+def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
+    owner = transaction(db, sql.register, "Ada", "hash", 1)
+    account, _ = transaction(db, sql.add_subject, "user", "ADA", 2)
+    assert (account.id != owner.id, account.name.split()[0]) == (True, "ADA")
+    transaction(db, sql.void_jwts, account.id, 3.5)
+    assert transaction(db, sql.add_subject, "user", "Other", 4) == (account, 3.5)
+    assert sql.subjects_of(db, [owner.id, account.id]) == {account.id: "user"}
+    transaction(db, sql.delete_account, account.id)
+    assert (sql.find_subject(db, "user"), sql.subjects_of(db, [account.id])) == (None, {})
