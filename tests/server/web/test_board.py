@@ -36,7 +36,7 @@ class Ending(Chess):
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("board")
     (folder / "ending.py").write_text(CHESS.format(package=str(EXAMPLES / "chess")))
-    games = [folder / "ending.py", EXAMPLES / "holdem.py", EXAMPLES / "arena.py"]
+    games = [folder / "ending.py", EXAMPLES / "holdem.py", EXAMPLES / "hanabi.py"]
     args = [part for game in games for part in ("--game", game)]
     with Daemon(folder, listen("web"), args) as daemon:
         yield daemon
@@ -112,6 +112,16 @@ def test_a_bet_is_entered_and_the_table_has_the_players_names(daemon, visit, sta
         amount.press("Enter")
     assert next_action(client).args == {"chips": 75}
     expect(page.locator("#moves")).to_contain_text("raises to 75")
+
+
+def test_a_hint_is_given_by_choosing_a_card(daemon, visit, stack):
+    page, client = against_client(visit, daemon, stack, "hanabi")
+    client.act("hint", to=1, about=client.look().view["hands"][1][0]["colour"])
+    page.locator(".playable").get_by_role("button", name="Client, card 1").click()
+    page.locator("#board").get_by_role("button", name=re.compile(r"Hint \d")).click()
+    about = next_action(client).args["about"]
+    assert client.look().view["hands"][0][0]["number"] == about
+    expect(page.locator("#moves")).to_contain_text(f"tells Client about {about}")
 
 
 def test_a_shape_with_an_id_passes_through_the_points_between(daemon, visit):
