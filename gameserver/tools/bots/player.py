@@ -12,10 +12,8 @@ from gameserver.framework.refusals import Code
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Opening
-from gameserver.framework.rules.referee import Referee
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.tools.bots.search import search
+from gameserver.tools.bots.thinking import Thinker, referee_for
 
 Strategy = Callable[[Room], Awaitable[Action | None]]
 """Gives None if the turn has gone by, or the game offers the seat nothing."""
@@ -33,24 +31,19 @@ def at_random(random: Random) -> Strategy:
 @dataclass(frozen=True)
 class TreeSearch:
     rules: Rules
-    random: Random
-    playouts: int
-    seconds: float
+    thinker: Thinker
 
     async def __call__(self, room: Room) -> Action | None:
         scene = await room.look()
         match, seat = scene.room.match, scene.seat
         if match is None or seat is None or seat not in scene.on_turn:
             return None
-        # With no secrets, the view is the whole state.
-        seats = len(match.players)
-        here = Opening(match.options, scene.view, "", seats, scene.playing, scene.on_turn, False)
-        referee = Referee.replay(self.rules, here)
+        seats = len(match.players), scene.playing, scene.on_turn
+        referee = referee_for(self.rules, match.options, scene.view, *seats)
         if not referee.legal_actions(seat):
-            return await at_random(self.random)(room)
-        assert scene.time_left is not None, "only a real-time match has no move clock"
-        seconds = min(self.seconds, scene.time_left / 2)
-        return await asyncio.to_thread(search, referee, seat, self.random, self.playouts, seconds)
+            return await at_random(self.thinker.random)(room)
+        bank = scene.clocks.banks[seat] if scene.clocks and scene.clocks.banks else None
+        return await asyncio.to_thread(self.thinker.choose, referee, seat, scene.time_left, bank)
 
 
 async def play_match(room: Room, strategy: Strategy) -> notices.Match | None:

@@ -1,99 +1,72 @@
-"""Monte Carlo tree search, for games without secrets."""
+"""Chooses a move in any game without secrets: by proof where it can, and else by playouts."""
 
 import math
 import time
-from dataclasses import dataclass, field
+from contextlib import suppress
 from random import Random
 
-from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.referee import Referee
+from gameserver.tools.bots.moves import Move, Moves, on_turn_only
+from gameserver.tools.bots.tactics import OutOfTime, Tactics
+from gameserver.tools.bots.tree import Tree
 
-_EXPLORATION = 1.0
-_LONGEST_PLAYOUT = 2000
-
-
-@dataclass(slots=True)
-class _Node:
-    """An action in the tree, and how its seat has fared after it."""
-
-    seat: int
-    action: Action
-    visits: int = 0
-    reward: float = 0
-    children: dict[str, "_Node"] = field(default_factory=dict)
+_DEEP_PLAYOUTS = 200
+"""With this many, it also looks for wins and losses that are two turns away."""
+_PROMISING = 8
+_CANDIDATES = 16
+_SHARE_FOR_PLAYOUTS = 0.6
 
 
 def search(
-    referee: Referee, seat: int, random: Random, playouts: int, seconds: float = math.inf
+    referee: Referee,
+    seat: int,
+    random: Random,
+    playouts: int,
+    seconds: float = math.inf,
+    limit: float = math.inf,
 ) -> Action:
-    """The best action that this many playouts find, or as many as fit in the time."""
-    deadline = time.monotonic() + seconds
-    choices = referee.legal_actions(seat)
-    if not choices:
+    """With no `seconds`, the choice depends on `random` and `playouts` alone.
+
+    It takes up to `limit` seconds rather than miss a win or a loss that is one turn away.
+    """
+    began, seconds = time.monotonic(), min(seconds, limit)
+    if not (legal := referee.legal_actions(seat)):
         raise ValueError("the seat has no legal action")
-    roots: dict[str, _Node] = {}
-    for _ in range(playouts if len(choices) > 1 else 0):
-        trial = referee.copy()
-        trial.position.seed = str(random.random())  # chance falls anew each time
-        path = _descend(trial, roots, seat, random)
-        _play_out(trial, random, deadline)
-        for node in path:
-            node.visits += 1
-            node.reward += _reward(trial, node.seat)
-        if time.monotonic() > deadline:
-            break
-    best = max(roots.values(), key=lambda node: (node.visits, node.reward), default=None)
-    return best.action if best else choices[0]
+    legal = on_turn_only(referee.rules, legal)
+    if len(legal) == 1:
+        return legal[0]
+    position, moves = referee.checkpoint().restore(), Moves(referee.rules)
+    position.used_chance = False
+    choices = [moves.of(action) for action in legal]
+    tactics = Tactics(moves, began + limit)
+    with suppress(OutOfTime):
+        if (win := tactics.winning_move(position, seat, 1)) is not None:
+            return win.action
+
+    tree = Tree(moves, position, seat, choices, random)
+    tree.grow(playouts, began + seconds * _SHARE_FOR_PLAYOUTS)
+
+    best, *_ = ranked = tree.ranked()
+    with suppress(OutOfTime):
+        safe = (move for move in ranked if tactics.is_safe(position, seat, move, 1))
+        best = next(safe, best)
+        if playouts >= _DEEP_PLAYOUTS:
+            tactics.deadline = began + seconds
+            tactics.promising = {
+                each: tree.promising(each, _PROMISING) for each in position.playing
+            }
+            best = _look_deeper(tactics, position, seat, ranked[ranked.index(best) :]) or best
+    return best.action
 
 
-def _descend(trial: Referee, children: dict[str, _Node], seat: int, random: Random) -> list[_Node]:
-    """Follow the most promising actions down the tree, and add one that is untried."""
-    path: list[_Node] = []
-    while actions := trial.legal_actions(seat):
-        # Keyed by action rather than by state, since chance may lead anywhere.
-        keys = {f"{seat} {action}": action for action in actions}
-        if untried := [key for key in keys if key not in children]:
-            key = random.choice(untried)
-            node = children[key] = _Node(seat, keys[key])
-        else:
-            node = _most_promising([children[key] for key in keys])
-        trial.play(seat, [node.action])
-        path.append(node)
-        if untried or not trial.position.on_turn:
-            break
-        children, seat = node.children, trial.position.on_turn[0]
-    return path
-
-
-def _most_promising(nodes: list[_Node]) -> _Node:
-    log_total = math.log(sum(node.visits for node in nodes))
-    return max(
-        nodes, key=lambda n: n.reward / n.visits + _EXPLORATION * math.sqrt(log_total / n.visits)
-    )
-
-
-def _play_out(trial: Referee, random: Random, deadline: float) -> None:
-    for _ in range(_LONGEST_PLAYOUT):
-        if not trial.position.on_turn or time.monotonic() > deadline:
-            return
-        if not _play_at_random(trial, trial.position.on_turn[0], random):
-            return
-
-
-def _play_at_random(trial: Referee, seat: int, random: Random) -> bool:
-    # Trying candidates until one is taken is much cheaper than first finding all that would be.
-    candidates = list(trial.candidates(seat) or ())
-    while candidates:
-        try:
-            trial.play(seat, [candidates.pop(random.randrange(len(candidates)))])
-        except IllegalMove:
-            continue
-        return True
-    return False
-
-
-def _reward(trial: Referee, seat: int) -> float:
-    outcome = trial.position.outcome
-    if outcome is None or outcome.winner is None:
-        return 1 / trial.position.seat_count if seat in trial.position.playing else 0
-    return float(outcome.winner == seat)
+def _look_deeper(
+    tactics: Tactics, position: Position, seat: int, ranked: list[Move]
+) -> Move | None:
+    if (win := tactics.winning_move(position, seat, 2)) is not None:
+        return win
+    # Where a rival would win is the likeliest place to stop it.
+    blocks = [move for each in tactics.promising.values() for move in each if move in ranked]
+    tries = dict.fromkeys([*ranked[:3], *blocks, *ranked[:_CANDIDATES]])
+    return next((move for move in tries if tactics.is_safe(position, seat, move, 2)), None)

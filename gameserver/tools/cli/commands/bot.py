@@ -15,10 +15,8 @@ from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.text import printable
 from gameserver.tools.bots.player import Strategy, TreeSearch, at_random, play_match
 from gameserver.tools.bots.policy import load_policy
+from gameserver.tools.bots.thinking import LEVELS, Level, Thinker, why_no_search
 from gameserver.tools.cli.server import Server, server_option
-
-LEVELS = {"easy": 10, "normal": 200, "hard": 2000}
-"""The playouts that tree search has for a move."""
 
 
 @click.command()
@@ -26,7 +24,7 @@ LEVELS = {"easy": 10, "normal": 200, "hard": 2000}
 @server_option
 @click.option("--strategy", type=click.Choice(["random", "mcts"]), help="[default: mcts if it can]")
 @click.option("--policy", metavar="MODULE:FUNCTION", help="Your own function chooses each move.")
-@click.option("--level", type=click.Choice(list(LEVELS)), default="hard", show_default=True)
+@click.option("--level", type=click.Choice(list(LEVELS)), default="normal", show_default=True)
 @click.option("--name", help="The bot's name.")
 @click.option("--token", envvar="GAMESERVER_TOKEN", help="Play as this token's account.")
 @click.option("--secret", envvar="GAMESERVER_SECRET", help="Go back to the seat kept under this.")
@@ -38,10 +36,8 @@ LEVELS = {"easy": 10, "normal": 200, "hard": 2000}
 @click.option(
     "--think",
     type=click.FloatRange(0),
-    default=1.0,
-    show_default=True,
     metavar="SECONDS",
-    help="The longest that tree search takes for a move.",
+    help="The longest that tree search takes for a move, in place of --level's.",
 )
 @click.option("--seed", type=int, help="Fix the bot's own chance.")
 @click.option("--rules", "files", type=Path, multiple=True, help="A rule module that has GAME.")
@@ -59,7 +55,7 @@ def bot(
     key: str | None,
     matches: int,
     playouts: int | None,
-    think: float,
+    think: float | None,
     seed: int | None,
     files: tuple[Path, ...],
 ) -> None:
@@ -78,8 +74,9 @@ def bot(
     if policy:
         choose, kind = load_policy(policy), "Bot"
     else:
-        effort = playouts or LEVELS[level]
-        choose = _built_in(offered[game], rules, strategy, Random(seed), effort, think)
+        usual = LEVELS[level]
+        effort = Level(playouts or usual.playouts, usual.seconds if think is None else think)
+        choose = _built_in(offered[game], rules, strategy, Thinker(effort, Random(seed)))
         kind = "Searcher" if isinstance(choose, TreeSearch) else "Chancer"
     label = name or f"{kind}-{Random().randrange(100, 1000)}"
 
@@ -119,9 +116,7 @@ def _built_in(
     game: notices.Game,
     rules: Rules | None,
     strategy: str | None,
-    random: Random,
-    playouts: int,
-    think: float,
+    thinker: Thinker,
 ) -> Strategy:
     if game.pace == "realtime":
         raise _error(f"{game.name} runs in real time, and the bot only takes turns.")
@@ -133,8 +128,8 @@ def _built_in(
     if strategy == "mcts" and obstacle:
         raise _error(f"Tree search cannot play {game.name}: {obstacle}.")
     if strategy != "random" and rules and not obstacle:
-        return TreeSearch(rules, random, playouts, think)
-    return at_random(random)
+        return TreeSearch(rules, thinker)
+    return at_random(thinker.random)
 
 
 def _error(message: str) -> click.ClickException:
@@ -156,8 +151,6 @@ def _why_no_search(game: notices.Game, rules: Rules | None) -> str | None:
         return "it has secrets"
     if rules is None:
         return "its rules are not installed here, so give its file as GAME"
-    if rules.game.__private_attributes__:
-        return "it has private attributes, which the daemon does not send"
     if rules.game.version != game.version:
         return "the daemon has another version of its rules"
-    return None
+    return why_no_search(rules)

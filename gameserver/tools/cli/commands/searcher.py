@@ -1,45 +1,66 @@
-"""`gameserver searcher`: the tree-search bot as an `xmlbot` player, to enter in tournaments."""
+"""`gameserver searcher`: the built-in bot, to enter in tournaments."""
 
+import os
+import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import click
 
 from gameserver.codecs.xmlbot.notation import Notation
 from gameserver.contests.entrant import Board, enter
-from gameserver.tools.bots.search import search
-
-# A turn can have many steps, so each gets only a share of the time that is left.
-_SHARE_PER_STEP = 0.6
+from gameserver.framework.plugins import Plugins
+from gameserver.tools.bots.piped import answers
+from gameserver.tools.bots.thinking import LEVELS, Thinker
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("host", default="127.0.0.1")
 @click.argument("port", type=click.IntRange(1, 65535), default=8402)
-@click.option("--game", envvar="GAMESERVER_GAME", default="paper_soccer")
-@click.option("--name", default="Searcher")
-@click.option("--playouts", type=click.IntRange(1), default=2000, help="The most for one step.")
+@click.option("--stdio", is_flag=True, help="Play on standard input and output.")
+@click.option("--level", type=click.Choice(list(LEVELS)), default="normal")
+@click.option("--playouts", type=click.IntRange(1), help="The most for a step, not the level's.")
+@click.option("--seed", type=int)
+@click.option("--game", envvar="GAMESERVER_GAME", default="paper_soccer", help="For xmlbot.")
+@click.option("--name", default="Searcher", help="For xmlbot.")
 @click.option(
     "--move-time",
     type=click.FloatRange(0, min_open=True),
     envvar="GAMESERVER_MOVE_TIME",
     default=2.0,
     metavar="SECONDS",
-    help="It thinks for under half of this.",
+    help="For xmlbot, which tells it of no clock.",
 )
-@click.option("--seed", type=int)
 def searcher(
-    host: str, port: int, game: str, name: str, playouts: int, move_time: float, seed: int | None
+    host: str,
+    port: int,
+    stdio: bool,
+    level: str,
+    playouts: int | None,
+    seed: int | None,
+    game: str,
+    name: str,
+    move_time: float,
 ) -> None:
-    """Play one match over xmlbot, by tree search. A tournament sets the game and the time."""
-    random = Random(seed)
+    """Play as the built-in bot: any game with --stdio, or else one match over xmlbot.
+
+    A tournament sets the game and the time.
+    """
+    random, effort = Random(seed), LEVELS[level]
+    thinker = Thinker(replace(effort, playouts=playouts or effort.playouts), random)
 
     def choose(board: Board) -> None:
-        deadline = time.monotonic() + move_time / 2
+        deadline = time.monotonic() + move_time
         notation = Notation(board.referee.rules)
         while board.is_my_turn:
-            seconds = (deadline - time.monotonic()) * _SHARE_PER_STEP
-            action = search(board.referee, board.seat, random, playouts, seconds)
+            action = thinker.choose(board.referee, board.seat, deadline - time.monotonic())
             board.take(notation.values([action]))
 
-    enter((host, port), name, game, choose)
+    if stdio:
+        files = filter(None, os.environ.get("GAMESERVER_RULES", "").split(os.pathsep))
+        for line in answers(sys.stdin, Plugins.load(map(Path, files)).games, thinker, random):
+            click.echo(line)
+    else:
+        enter((host, port), name, game, choose)

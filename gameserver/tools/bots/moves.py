@@ -1,0 +1,80 @@
+"""Tries moves on copies of a position, with none of the referee's bookkeeping."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.checkpoint import Checkpoint
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.specs import ActionSpec
+
+
+@dataclass(slots=True, eq=False)
+class Move:
+    """One for each distinct action, so that what is learnt of it holds in every position."""
+
+    action: Action
+    spec: ActionSpec
+    arguments: dict[str, Any] | None
+    """None if they must be bound each time, since a rule could change them."""
+
+
+class Moves:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._is_listing = rules.game.legal_actions is not Game.legal_actions
+        self._known: dict[Hashable, Move] = {}
+
+    def open_to(self, position: Position, seat: int) -> list[Move]:
+        """The legal moves. If the game does not list them, some may yet be refused."""
+        listed = guard.run(queries.listed_actions, position.game, seat)
+        actions = (self._rules.candidates or []) if listed is None else listed
+        return [self.of(action) for action in on_turn_only(self._rules, actions)]
+
+    def attempt(self, position: Position, seat: int, move: Move) -> tuple[Position, bool]:
+        """The position after a move that is open or `checks_first`, and whether it was taken."""
+        is_risky = not (self._is_listing or move.spec.checks_first)
+        before = Checkpoint(position) if is_risky else None
+        is_taken = _play(position, seat, move)
+        return (position if is_taken or before is None else before.restore()), is_taken
+
+    def of(self, action: Action) -> Move:
+        key: Hashable = (action.name, *action.args.items())
+        try:
+            move = self._known.get(key)
+        except TypeError:
+            move = self._known.get(key := repr(action))
+        if move is None:
+            spec = self._rules.actions[action.name]
+            arguments = None if isinstance(key, str) else spec.bind(action.args)[0]
+            move = self._known[key] = Move(action, spec, arguments)
+        return move
+
+
+def on_turn_only(rules: Rules, actions: list[Action]) -> list[Action]:
+    """Actions out of turn, such as offers of a draw, count only if there are no others."""
+    off_turn = rules.off_turn_actions
+    return (off_turn and [each for each in actions if each.name not in off_turn]) or actions
+
+
+def _play(position: Position, seat: int, move: Move) -> bool:
+    """False if it is refused. The position is then spoilt, unless the action `checks_first`."""
+    try:
+        arguments = move.arguments or move.spec.bind(move.action.args)[0]
+        position.act(seat, move.spec, arguments, False, 0)
+    except IllegalMove:
+        return False
+    return True
+
+
+def after(checkpoint: Checkpoint, seat: int, move: Move) -> Position | None:
+    position = checkpoint.restore()
+    return position if _play(position, seat, move) else None
+
+
+def has_won(position: Position, seat: int) -> bool:
+    return position.outcome is not None and position.outcome.results[seat] == "win"

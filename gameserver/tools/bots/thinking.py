@@ -1,0 +1,63 @@
+"""The built-in bot's choice of a move, from what its seat is shown and the time that it has."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Opening
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.values import JsonObject
+from gameserver.tools.bots.search import search
+
+_MOVES_TO_GO = 25
+
+
+@dataclass(frozen=True)
+class Level:
+    playouts: int
+    seconds: float
+
+
+LEVELS = {"easy": Level(15, 0.5), "normal": Level(2000, 1), "hard": Level(50_000, 4)}
+
+
+def why_no_search(rules: Rules) -> str | None:
+    if rules.has_secrets:
+        return "it has secrets"
+    if rules.game.__private_attributes__:
+        return "it has private attributes, which the daemon does not send"
+    return None
+
+
+def referee_for(
+    rules: Rules,
+    options: JsonObject,
+    view: JsonObject,
+    seats: int,
+    playing: Sequence[int],
+    on_turn: Sequence[int],
+) -> Referee:
+    """With no secrets, the view is the whole state."""
+    here = Opening(options, view, "", seats, tuple(playing), tuple(on_turn), False)
+    return Referee.replay(rules, here)
+
+
+class Thinker:
+    def __init__(self, level: Level, random: Random) -> None:
+        self._level, self.random = level, random
+        self._steps = 0  # so far in this turn
+
+    def choose(
+        self, referee: Referee, seat: int, time_left: float | None, bank: float | None = None
+    ) -> Action:
+        """A turn may have many steps, so each takes only a share of the time that is left."""
+        level, left = self._level, math.inf if time_left is None else time_left
+        limit = left * (0.25 if self._steps else 0.75)
+        seconds = min(level.seconds, (bank or math.inf) / _MOVES_TO_GO) / (1 + self._steps)
+        action = search(referee, seat, self.random, level.playouts, seconds, limit)
+        goes_on = not referee.copy().play(seat, [action]).ends_turn
+        self._steps = self._steps + 1 if goes_on else 0
+        return action
