@@ -36,6 +36,17 @@ class Traits:
     """It tells players apart by name alone."""
 
 
+OPPONENT_PREFIX = "opponent-"
+OPPONENT_TRAITS = Traits(
+    undoes=True,
+    reconnects=True,
+    keeps_place=True,
+    resumes=True,
+    sees_state=True,
+    takes_choices=True,
+)
+
+
 @frozen
 class Player:
     """An account or a guest. `id` is the identity, and `name` only a label."""
@@ -51,6 +62,11 @@ class Player:
     """Whatever only its own protocol understands. The core passes it on, unread."""
     generation: int | None = None
     """That of its account when it logged in. The lobby takes None to mean now."""
+
+    @property
+    def is_opponent(self) -> bool:
+        """Whether it is a bot that the server itself runs, whose loss is never a player's win."""
+        return self.id.startswith(OPPONENT_PREFIX)
 
     @classmethod
     def create(

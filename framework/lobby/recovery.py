@@ -8,7 +8,7 @@ from twisted.logger import Logger
 
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
-from gameserver.framework.players import Player, Traits
+from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player, Traits
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings, Venue
 from gameserver.framework.rules.declaration import Rules
@@ -73,6 +73,7 @@ def recover(
 
 
 def _player(seat: SeatTaken, traits: Traits) -> Player:
+    traits = OPPONENT_TRAITS if seat.player.startswith(OPPONENT_PREFIX) else traits
     return Player(
         seat.player, seat.name, seat.protocol, traits, seat.account, seat.key, {}, seat.generation
     )

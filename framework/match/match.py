@@ -41,6 +41,8 @@ MAX_TURNOVER = 10
 """Past this many seats for each player that a game takes, latecomers get seats that were left."""
 DIGEST_TIME = 1.0
 
+_BOT_LOST = Outcome(Reason.INTERRUPTED, note="the server lost its bot")
+
 
 class Host(Protocol):
     """The callbacks by which a match's timers reach its room."""
@@ -212,7 +214,11 @@ class Match:
 
     def depart(self, seat: int | None, cause: Reason, note: str = "") -> None:
         """If that ends the match, the note is shown with its result."""
-        if seat is not None and self.is_playing(seat):
+        if seat is None or not self.is_playing(seat):
+            return
+        if self.info.players[seat].is_opponent:
+            self.end(_BOT_LOST)
+        else:
             self._apply(Departed(self.at(), seat, cause), note)
 
     def ask_undo(self, seat: int) -> None:
@@ -334,6 +340,8 @@ class Match:
         are_all_out = len(late) > 1 and late == position.playing and not rules.handles_timeouts
         if extra := self._host.extra_time(late, clock.limit, clock.overdue()):
             clock.put_off(extra)
+        elif any(self.info.players[seat].is_opponent for seat in late):
+            self.end(_BOT_LOST)
         elif self._host.is_deserted() or are_all_out:
             self.end(Outcome(Reason.ABANDONED))
         else:
