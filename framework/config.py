@@ -141,6 +141,7 @@ class ConfigFile(Settings):
     auth: AuthTable | None = None
     webhook: list[WebhookTable] = []
     listen: list[ListenTable] = []
+    opponent: list[dict[str, Any]] = []
 
     @field_validator("webhook")
     @classmethod

@@ -43,6 +43,7 @@ from gameserver.framework.wire.client import (
 )
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
+from gameserver.framework.wire.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener
@@ -67,6 +68,7 @@ __all__ = [
     "Decoder",
     "Drawing",
     "Encoding",
+    "EngineAdapter",
     "Entry",
     "Envelope",
     "Fetcher",
@@ -90,6 +92,7 @@ __all__ = [
     "Player",
     "Policy",
     "ProtocolError",
+    "Question",
     "Reason",
     "Refusal",
     "Request",
@@ -116,6 +119,7 @@ __all__ = [
     "commands",
     "diff",
     "drain",
+    "engine_protocol",
     "entries",
     "events",
     "extending_ascii",

@@ -1,124 +1,99 @@
-"""The manager's side of one engine's match."""
+"""The manager's side of the Gomocup protocol."""
 
 import re
-from codecs import getincrementaldecoder
+from collections.abc import Sequence
 
 from gameserver.protocol import (
     Action,
-    Adapter,
     Connection,
+    EngineAdapter,
     Entry,
-    LineDecoder,
-    Player,
-    Refusal,
-    commands,
+    MatchInfo,
+    Question,
     entries,
-    events,
 )
 
 GAME = "gomoku"
 
-# Only turns are timed. The protocol's 0 for "no limit" makes some engines move without thinking.
+# The protocol's 0 for "no limit" makes some engines move without thinking.
 _NO_LIMIT = 2**31 - 1
-_MOVE = re.compile(r"(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})")
+_MOVE = re.compile(r"(SUGGEST\s+)?(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})", re.IGNORECASE)
+
+Stone = tuple[int, int, bool]
+"""Its point, and whether it is the engine's own."""
 
 
-class ReplyDecoder(LineDecoder):
-    """Engines may end a line with CR alone, and need not write their remarks in UTF-8."""
-
-    def __init__(self, limit: int) -> None:
-        super().__init__(limit)
-        self._text = getincrementaldecoder("utf-8")("replace")
-
-    def feed(self, data: bytes) -> None:
-        super().feed(self._text.decode(data).replace("\r", "\n").encode())
-
-
-class PbrainAdapter(Adapter[str, str]):
-    """An engine never says who it is or where it plays, so whoever started it must."""
-
-    def __init__(self, connection: Connection, player: Player, room: int) -> None:
+class PbrainAdapter(EngineAdapter):
+    def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._player = player
-        self._room = room
         self._options = self.listener.plan.options[GAME].model_dump()
-        self._seat: int | None = None
-        self._stones: list[tuple[int, int, bool]] = []
-        self._has_position = self._is_asked = False
-
-    def make_decoder(self) -> ReplyDecoder:
-        return ReplyDecoder(self.core.limits.message_bytes)
+        self._size: int = self._options["size"]
+        self._known: list[Stone] = []  # the board as the engine has it
+        self._is_set_up = False
 
     def encode(self, message: str) -> bytes:
-        return f"{message}\r\n".encode()
+        return super().encode(message)[:-1] + b"\r\n"
 
     def opened(self) -> None:
-        self.send(f"START {self._options['size']}")
+        self.send(f"START {self._size}")
 
     def farewell(self) -> bytes:
         return self.encode("END")  # real engines spin when their input merely closes
 
-    # From the engine
-
     def received(self, message: str) -> None:
-        """Any line that is not due is skipped, such as UNKNOWN in answer to an INFO."""
+        """Any other line is skipped: a banner, a remark, or UNKNOWN in answer to an INFO."""
         line = message.strip()
-        if not line or line.upper().startswith(("MESSAGE", "DEBUG")):
-            return
         if line.upper() == "OK":
-            if self.player is None:
-                self.connection.greeted()
-                connect = commands.Connect(self._player, frozenset([GAME]))
-                self.submit(connect, lambda _: self.submit(commands.Join(self._room)))
-        elif (move := _MOVE.fullmatch(line)) and self._is_asked:
-            self._is_asked = False
-            self.submit(commands.Play((Action("place", {"x": int(move[1]), "y": int(move[2])}),)))
-        elif move:
-            self._disqualify("It moved without being asked.")
-        elif self.player is None:
+            self.take_seat()
+        elif line.upper().startswith("ERROR") and self.player is None:
             self.expel(f"It answered START with: {line[:200]}")
-        elif self._is_asked:
-            self._disqualify(f"It answered with no move: {line[:200]}")
+        elif line.upper().startswith("ERROR") and self.question:
+            self.reject(f"It answered with no move: {line[:200]}")
+        elif (move := _MOVE.fullmatch(line)) and self.question:
+            x, y = int(move[2]), int(move[3])
+            if move[1]:
+                self.send(f"PLAY {x},{y}")  # which it answers with the move
+            else:
+                self._known.append((x, y, True))
+                self.answer(Action("place", {"x": x, "y": y}))
 
-    def refused(self, refusal: Refusal) -> None:
-        self.expel(refusal.reason)  # the protocol has no way to ask again
+    def begin(self, match: MatchInfo, seat: int, history: Sequence[Entry]) -> None:
+        self._options, self._is_set_up = dict(match.options), False
 
-    def _disqualify(self, why: str) -> None:
-        self.submit(commands.ReportFault(why), lambda _: self.expel(why), lambda _: self.expel(why))
-
-    # From the room
-
-    def happened(self, event: events.Event) -> None:
-        match event:
-            case events.Started():
-                assert self.me is not None
-                assert self.room is not None
-                self._seat = self.me.seat
-                self.send(
-                    f"INFO timeout_turn {min(round(self.room.move_time * 1000), _NO_LIMIT)}",
-                    f"INFO timeout_match {_NO_LIMIT}",
-                    f"INFO rule {self._options['exactly_five']:d}",
-                )
-                self._follow_play(event.history, event.on_turn)
-            case events.Recorded(entry=entries.Acted()):
-                self._follow_play((event.entry,), event.on_turn)
-            case events.Ended() | events.Closed():
-                self.close()
-
-    def _follow_play(self, line: tuple[Entry, ...], on_turn: tuple[int, ...]) -> None:
-        self._stones += [
-            (action.args["x"], action.args["y"], entry.seat == self._seat)
-            for entry in line
+    def ask(self, question: Question) -> None:
+        stones = [
+            (action.args["x"], action.args["y"], entry.seat == question.seat)
+            for entry in question.history
             if isinstance(entry, entries.Acted)
             for action in entry.actions
         ]
-        if self._seat in on_turn:
-            self.send(f"INFO time_left {_NO_LIMIT}", *self._question())
-            self._has_position = self._is_asked = True
+        bank = _milliseconds(question.banks[question.seat] if question.banks else None)
+        if not (self._is_set_up and stones and stones[:-1] == self._known):
+            self._set_up(bank)
+        self.send(
+            f"INFO timeout_turn {_milliseconds(question.time_left)}", f"INFO time_left {bank}"
+        )
+        if not stones:
+            self.send("BEGIN")
+        elif stones[:-1] == self._known:
+            self.send("TURN {},{}".format(*stones[-1]))
+        else:
+            self.send("BOARD", *(f"{x},{y},{1 if own else 2}" for x, y, own in stones), "DONE")
+        self._known = stones
 
-    def _question(self) -> list[str]:
-        if not self._stones:
-            return ["BEGIN"]
-        if self._has_position or len(self._stones) == 1:
-            return ["TURN {},{}".format(*self._stones[-1])]
-        return ["BOARD", *(f"{x},{y},{1 if own else 2}" for x, y, own in self._stones), "DONE"]
+    def _set_up(self, bank: int) -> None:
+        """For a new match, or after an undo. BOARD alone would not clear every engine's board."""
+        if self._known or self._options["size"] != self._size:
+            self._known, self._size = [], self._options["size"]
+            self.opened()
+        self._is_set_up = True
+        self.send(f"INFO timeout_match {bank}", f"INFO rule {self._options['exactly_five']:d}")
+        self.send(*(f"INFO {name} {_word(value)}" for name, value in self.settings.items()))
+
+
+def _milliseconds(seconds: float | None) -> int:
+    return _NO_LIMIT if seconds is None else min(max(1, round(seconds * 1000)), _NO_LIMIT)
+
+
+def _word(value: object) -> object:
+    return int(value) if isinstance(value, bool) else value

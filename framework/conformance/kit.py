@@ -100,6 +100,8 @@ class Kit:
     cases: Sequence[Case]
     wire: Wire[Any]
     options: type[Options] = Options
+    is_piped: bool = False
+    """Whether its clients play on their standard input and output, and connect to nothing."""
     capture: Callable[[bool], Decoder[Any]] | None = None
     """For `gameserver decode`, if the wire's decoder lets faults through for cases to judge."""
     advise: Callable[[Bench, set[str]], str | None] | None = None

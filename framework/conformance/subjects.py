@@ -96,6 +96,22 @@ class Client:
             raise Mismatch("the client completes a TLS handshake", str(error)) from None
 
 
+@dataclass(frozen=True)
+class PipedClient:
+    """One that plays on its standard input and output, and connects to nothing."""
+
+    command: Sequence[str]
+    address: Address = ("", 0)
+    tls: None = None
+
+    @contextmanager
+    def meet(self, timeout: float, transcript: Transcript) -> Iterator[Dial]:
+        ours, theirs = socket.socketpair()
+        with ours, theirs, run_command(self.command, self.address, transcript, theirs.fileno()):
+            theirs.close()
+            yield lambda _: ours
+
+
 def _accept(
     listener: socket.socket, ending: Callable[[], str | None], seconds: float
 ) -> socket.socket:
@@ -111,7 +127,10 @@ def _accept(
 
 @contextmanager
 def run_command(
-    command: Sequence[str], address: Address, transcript: Transcript
+    command: Sequence[str],
+    address: Address,
+    transcript: Transcript,
+    pipes: int | None = None,
 ) -> Iterator[Callable[[], str | None]]:
     """With its command given, a `Launcher`. The client's last output joins the transcript."""
     host, port = address
@@ -119,9 +138,9 @@ def run_command(
     try:
         process = subprocess.Popen(
             words,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdin=pipes or subprocess.DEVNULL,
+            stdout=pipes or subprocess.PIPE,
+            stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
             start_new_session=True,
         )
     except OSError as error:
@@ -129,8 +148,9 @@ def run_command(
     output: deque[bytes] = deque(maxlen=_OUTPUT_LINES)
 
     def read() -> None:
-        assert process.stdout is not None
-        with process.stdout as pipe:
+        log = process.stdout or process.stderr
+        assert log is not None
+        with log as pipe:
             for line in iter(partial(pipe.readline, 1000), b""):
                 output.append(line)
 

@@ -14,7 +14,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import SecretStr
 
 from gameserver.framework.conformance.patterns import Mismatch, Unreadable
-from gameserver.framework.conformance.subjects import Client, Dial, Server
+from gameserver.framework.conformance.subjects import Client, Dial, PipedClient, Server
 from gameserver.framework.conformance.transcript import Transcript
 from gameserver.framework.settings import Settings
 
@@ -62,7 +62,7 @@ class SetUpFailed(Exception):
 class Bench:
     """What all the cases of a run share."""
 
-    subject: Server | Client
+    subject: Server | Client | PipedClient
     options: Options
     timeout: float = 5
     slow: bool = False
@@ -79,7 +79,7 @@ class Trial(Generic[OptionsT]):
 
     def __init__(self, bench: Bench) -> None:
         self.options = bench.options  # type: ignore[assignment]  # the kit's own model made them
-        self.tests_client = isinstance(bench.subject, Client)
+        self.tests_client = not isinstance(bench.subject, Server)
         self.transcript = Transcript(
             value.get_secret_value() for _, value in bench.options if isinstance(value, SecretStr)
         )

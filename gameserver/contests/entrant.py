@@ -41,7 +41,7 @@ def enter(address: tuple[str, int], name: str, game: str, choose: Chooser) -> No
         files = filter(None, os.environ.get("GAMESERVER_RULES", "").split(os.pathsep))
         rules = pick(Plugins.load(map(Path, files)).games, game, "game", name)
         if why := why_not_a_duel(rules):
-            raise ConfigError(f"xmlbot cannot carry {game}: {why}")
+            raise ConfigError(f"xmlbot cannot carry {game}: {why}. Write a stdio bot for it")
         token = os.environ.get("GAMESERVER_TOKEN")
         end = play(address, name, _Follower(rules, choose), game=game, token=token)
     except ConfigError as error:

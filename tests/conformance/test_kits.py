@@ -16,7 +16,7 @@ PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
 RULE_ROW = re.compile(r"^\| ([A-Z]+-\d+) \| ([ODX]) \|", re.MULTILINE)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", [*PROTOCOLS, "stdio"])
 def test_kit_has_the_rules_and_marks_of_its_spec(protocol):
     spec = (ROOT / "docs" / "protocols" / f"{protocol}.md").read_text()
     assert [(rule.id, rule.mark) for rule in load_kit(protocol).rules] == RULE_ROW.findall(spec)

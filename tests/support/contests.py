@@ -6,6 +6,7 @@ import os
 import subprocess
 from contextlib import chdir, closing, suppress
 from pathlib import Path
+from random import Random
 
 import psutil
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from click.testing import CliRunner
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.tools.contests import scaffold
+from gameserver.tools.contests.statistics import score_of
 from tests.support import needs
 from tests.support.daemon import BIN, run_cli
 
@@ -40,6 +42,10 @@ def unruly(manner, *args):
 
 def engine(*args):
     return {"command": ["python3", "-S", str(BOTS / "engine.py"), *args], "protocol": "pbrain"}
+
+
+def piped(*manners):
+    return {"command": ["python3", "-S", str(BOTS / "piped.py"), *manners]}
 
 
 class Contest:
@@ -73,6 +79,16 @@ class Contest:
         command = [BIN / "gameserver", *self.arguments, *args]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
+    def run_with_a_kill(self, stack):
+        """Kills it after its first game, and runs it again."""
+        first_run = stack.enter_context(self.start())
+        stack.callback(first_run.kill)
+        next(line for line in first_run.stdout if line.startswith("Round"))
+        first_run.kill()
+        first_run.wait()
+        assert not (self.out / "standings.csv").exists()
+        return self.run()
+
     def table(self, name):
         with (self.out / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
@@ -98,3 +114,16 @@ class Contest:
                 if process.cwd() == str(self.folder.resolve()):
                     found.append(process)
         return found
+
+
+def sprt_error_rate(sprt, truth, runs):
+    """Of seeded tests between bots that differ as `truth` says, and draw a fifth of their games."""
+    random, errors = Random(truth), 0
+    score = score_of(sprt.elo0 if truth == "H0" else sprt.elo1)
+    for _ in range(runs):
+        pairs, accepted = [0] * 5, None
+        while accepted is None:
+            pairs[sum(random.choices((0, 1, 2), (0.9 - score, 0.2, score - 0.1), k=2))] += 1
+            accepted = sprt.accepts(sprt.ratio(pairs))
+        errors += accepted != truth
+    return errors / runs

@@ -32,6 +32,7 @@ from gameserver.observers.ratings import Ratings
 from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
 from gameserver.server.web.admin import create_secret
+from gameserver.server.web.opponents import Opponents, read_offers
 
 if TYPE_CHECKING:
     from gameserver.server.cluster.cluster import Cluster
@@ -63,6 +64,7 @@ class Daemon(Service):
 
     def prepare(self) -> None:
         """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
+        self._offers = read_offers(self.plan)
         self.store.claim()
         if table := self.plan.file.cluster:
             from gameserver.server.cluster import redis
@@ -101,6 +103,7 @@ class Daemon(Service):
         core.observer(Ratings)
         for hook in self.plan.file.webhook:
             Webhook(core, hook.label, str(hook.url), hook.key, hook.events)
+        core.observer(Opponents).start(self._network, self._offers)
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:

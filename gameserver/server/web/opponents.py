@@ -1,59 +1,157 @@
-"""`POST /api/bots`: a built-in opponent, which is `gameserver bot` in a process of its own."""
+"""`/api/opponents` and `POST /api/bots`: the built-in bot and the operator's engines, as opponents.
 
+Each plays from a process of its own. Its player's id says which it is, so that whichever daemon
+has its room can start it again.
+"""
+
+import os
+import secrets
+import sys
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
-from urllib.parse import urlsplit
+from pathlib import Path
 
 from pydantic import BaseModel, Field
+from twisted.logger import Logger
 
+from gameserver.framework.config import Plan, pick, validate
+from gameserver.framework.core import Core
 from gameserver.framework.counts import THIS_MACHINE, Tallies
 from gameserver.framework.keys import digest
-from gameserver.framework.names import GUEST_MARK
+from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player
+from gameserver.framework.rooms import commands
+from gameserver.framework.rooms.events import Envelope
 from gameserver.framework.rooms.info import RoomInfo
-from gameserver.framework.wire.client import netloc
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.settings import ConfigError, Seconds
+from gameserver.framework.text import printable
+from gameserver.framework.timing import Alarm
+from gameserver.framework.wire.engine import Assignment, is_for_engines
 from gameserver.framework.wire.http import Request, Response
-from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.listener import ListenerPlan
+from gameserver.framework.wire.network import Network
+from gameserver.framework.wire.protocol import WireProtocol
+from gameserver.server.engines.listener import BotListener
+from gameserver.server.engines.process import STDERR, BotProcess
+from gameserver.server.engines.programs import Program
 from gameserver.server.replays.service import problem
 from gameserver.server.web.children import Child, rule_file
 
 MAX_BOTS = 8
+MAX_FAILURES = 3
 IDLE_TIME = 60
+START_TIME = 60
 
-_MATCHES = 1000  # it stays for as many as its opponent wants
-_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_REVIEW_TIME = 10
+
+log = Logger(namespace="gameserver")
 
 
 class Order(BaseModel):
     room: int
     secret: str
     key: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
+    opponent: str = "normal"
+
+
+class _Table(Program):
+    game: str | None = None
+    think_time: Seconds = 2
+
+
+@dataclass(frozen=True)
+class Offer:
+    label: str
+    name: str
+    """Its players' name, before their number."""
+    program: _Table
+    protocol: WireProtocol
+    games: Sequence[str]
+    folder: Path
+
+
+def read_offers(plan: Plan) -> dict[str, Offer]:
+    """The built-in levels, and the `[[opponent]]` tables. Raises `ConfigError`."""
+    games, protocols = plan.plugins.games, plan.plugins.protocols
+    offers, listing = {}, [name for name, rules in games.items() if _lists_turns(rules)]
+    for level in "easy", "normal", "hard":
+        command = sys.executable, "-Pm", "gameserver", "searcher", "--stdio", f"--level={level}"
+        program, label = _Table(name=level, command=command, think_time=10), f"{level.title()} bot"
+        offers[level] = Offer(label, "Bot", program, protocols["stdio"], listing, plan.folder)
+    engines = {name: each for name, each in protocols.items() if is_for_engines(each)}
+    for number, values in enumerate(plan.file.opponent, 1):
+        table = validate(_Table, values, plan.folder, where := f"[[opponent]] {number}")
+        protocol = pick(engines, table.protocol, "protocol of engines", where)
+        carried = {name: rules for name, rules in games.items() if not protocol.why_not(rules)}
+        if table.game is not None:
+            carried = {table.game: pick(carried, table.game, f"game for {protocol.name}", where)}
+        if (
+            why := "that name is taken"
+            if table.name in offers
+            else table.why_unrunnable(plan.folder)
+        ):
+            raise ConfigError(f"{where} ({table.name}): {why}")
+        offers[table.name] = Offer(table.name, table.name, table, protocol, [*carried], plan.folder)
+    return offers
+
+
+def _lists_turns(rules: Rules) -> bool:
+    is_listing = rules.game.legal_actions is not Game.legal_actions
+    return not rules.is_realtime and (is_listing or rules.candidates is not None)
 
 
 @dataclass(eq=False)
 class _Bot:
-    name: str
+    player: Player
     room: int
     source: str
     """The address that called it."""
-    process: Child
+    process: BotProcess
+    started_at: float
     idle_since: float | None
-    """None while its room has a match."""
+    """None while it has a match, and a person is there."""
+    parting: Reason | None = None
+    """Set once it has been sent away."""
 
 
 class Opponents:
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        self._now = listener.core.time.source
-        self._bots: list[_Bot] = []
+    """A daemon has one: `core.observer(Opponents)`."""
+
+    hears = ()
+
+    def __init__(self, core: Core) -> None:
+        self._core, self._now = core, core.time.source
+        self._offers: Mapping[str, Offer] = {}
+        self._bots: dict[str, _Bot] = {}
+        self._rooms: dict[int, Counter[tuple[str, str | None]]] = {}
+        """Those that have opponents, with the failures of each in each match."""
+        self._resting: set[str] = set()
         self._called = Tallies(60, self._now)
         self._numbers = count(1)
-        self._plain_port: Any = None
-        listener.core.directory.followers.append(self._follow)
+        self._reviewer = Alarm(core.time, self._review)
+
+    def __call__(self, _: Envelope) -> None:
+        """It follows the directory instead, which in a cluster has every node's rooms."""
+
+    def start(self, network: Network, offers: Mapping[str, Offer]) -> None:
+        """Call this before matches are recovered."""
+        self._network, self._offers = network, offers
+        self._core.directory.followers.append(self._follow)
+
+    def listing(self) -> Response:
+        offers = self._offers.items()
+        listed = [{"id": name, "label": it.label, "games": it.games} for name, it in offers]
+        return Response.json(
+            {"opponents": listed, "default": Order.model_fields["opponent"].default}
+        )
 
     def respond(self, request: Request) -> Response:
-        core, order = self._listener.core, Order.model_validate_json(request.body)
+        core, order = self._core, Order.model_validate_json(request.body)
         room, source = core.directory.unlisted_too.get(order.room), request.source
         players = [member.player for member in room.members] if room else []
         keys = (player.key for player in players if not core.accounts.index.has_ended(player))
@@ -61,71 +159,158 @@ class Opponents:
             return problem(403, "Only a player in the room can call a bot.")
         if not room.listed and order.key is None:
             return problem(400, "key: A bot needs the key of an unlisted room.")
-        if core.games[room.game].is_realtime:
-            return problem(409, "This game runs in real time, and the bot only takes turns.")
-        called = {bot.name for bot in self._bots if bot.room == room.id}
-        on_their_way = called - {player.name.removesuffix(GUEST_MARK) for player in players}
-        is_full = len(players) + len(on_their_way) >= room.capacity
+        if (offer := self._offers.get(order.opponent)) is None:
+            return problem(400, f"opponent: There are {', '.join(self._offers)}.")
+        if room.game not in offer.games:
+            is_realtime = core.games[room.game].is_realtime
+            why = "This game runs in real time, and the bot only takes turns."
+            return problem(409, why if is_realtime else f"{offer.label} cannot play this game.")
+        coming = [
+            b for b in self._bots.values() if b.room == room.id and not room.member(b.player.id)
+        ]
+        is_full = len(players) + len(coming) >= room.capacity
         if is_full or room.match is not None or room.reserved_for:
             return problem(409, "There is no free seat for a bot.")
         if source not in THIS_MACHINE and self._called[source] >= core.limits.new_bots_per_address:
             return problem(
                 429, "Too many bots were called from your address. Try again in a minute."
             )
-        if len(self._bots) >= MAX_BOTS and not self._free_one(source):
+        if not self._make_space(source):
             return problem(503, f"All {MAX_BOTS} bots are playing. Try again later.")
         self._called.add(source)
-        return Response.json({"name": self._start(room, order.key, source)}, 202)
+        name = f"{offer.name} {next(self._numbers)}"
+        player = Player.create(name, offer.protocol.name, OPPONENT_TRAITS)
+        player = replace(player, id=f"{OPPONENT_PREFIX}{secrets.token_hex(8)}/{order.opponent}")
+        self._run(offer, player, room, order.key, source)
+        return Response.json({"name": name}, 202)
 
-    def _free_one(self, source: str) -> bool:
+    # Starting and ending processes
+
+    def _run(
+        self, offer: Offer, player: Player, room: RoomInfo, key: str | None, source: str
+    ) -> None:
+        def note(text: str) -> None:
+            log.warn("{name}: {line}", name=player.name, line=printable(text[:1000]))
+
+        def printed(stream: int, data: bytes) -> bool:
+            for line in data.decode(errors="replace").splitlines() if stream == STDERR else ():
+                note(line)
+            return True
+
+        rules, protocol = self._core.games[room.game], offer.protocol
+        process = BotProcess(self._core.time.reactor, printed)
+        bot = _Bot(player, room.id, source, process, self._now(), self._now())
+        options = {room.game: rules.default_options}
+        plan = ListenerPlan(player.name, protocol, "", room.game, protocol.settings(), options)
+        listener = BotListener(self._network, plan, note, lambda cause, _: self._lost(bot, cause))
+        settings, seconds = offer.program.settings, offer.program.think_time
+        assignment = Assignment(player, room.id, key, settings, think_time=seconds)
+        listener.connect_pipes(process, assignment)
+        self._rooms.setdefault(room.id, Counter())
+        self._reviewer.at(self._reviewer.due or self._core.time.now() + _REVIEW_TIME)
+        if process.connection is None:  # the server has its most connections
+            return
+        self._bots[player.id] = bot
+        self._resting.discard(player.id)
+        process.start(
+            offer.program.command, offer.folder, {"GAMESERVER_RULES": rule_file(rules) or ""}
+        )
+        with suppress(OSError):  # so that it gives way to the reactor
+            os.setpriority(os.PRIO_PROCESS, process.transport.pid, Child.NICENESS)
+
+    def _lost(self, bot: _Bot, cause: Reason) -> Reason:
+        """Its connection is closing. If that is our fault or its own, its seat is kept."""
+        del self._bots[bot.player.id]
+        self._core.time.reactor.callLater(0, bot.process.kill)
+        if bot.parting is not None or cause is Reason.LEFT:
+            return bot.parting or cause
+        room = self._core.directory.unlisted_too.get(bot.room)
+        if room is not None and room.id in self._rooms:
+            self._rooms[room.id][bot.player.id, room.match.id if room.match else None] += 1
+            self._reviewer.after(0)  # which does not fire if the daemon is stopping
+        if bot.process.report:
+            log.warn("{name}: {how}", name=bot.player.name, how=bot.process.report)
+        return Reason.INTERRUPTED
+
+    def _send_away(self, bot: _Bot, parting: Reason) -> None:
+        assert bot.process.connection is not None
+        bot.parting = parting
+        bot.process.connection.close(parting)
+
+    def _make_space(self, source: str | None) -> bool:
         """End a bot that has long been idle, or one of an address that has more than its share."""
-        held, now = Counter(bot.source for bot in self._bots), self._now()
+        if len(self._bots) < MAX_BOTS:
+            return True
+        bots, now = self._bots.values(), self._now()
+        held = Counter(bot.source for bot in bots if bot.source)
 
         def idle_time(bot: _Bot) -> float:
             return -1 if bot.idle_since is None else now - bot.idle_since
 
-        bot = max(
-            self._bots, key=lambda it: (idle_time(it) > IDLE_TIME, held[it.source], idle_time(it))
-        )
-        if idle_time(bot) <= IDLE_TIME and held[bot.source] <= held[source] + 1:
-            return False
-        self._bots.remove(bot)
-        bot.process.kill()
-        return True
+        bot = max(bots, key=lambda it: (idle_time(it) > IDLE_TIME, held[it.source], idle_time(it)))
+        room = self._core.directory.unlisted_too.get(bot.room)
+        if idle_time(bot) > IDLE_TIME and room and room.match:  # it comes back with the person
+            self._resting.add(bot.player.id)
+            self._send_away(bot, Reason.INTERRUPTED)
+        elif idle_time(bot) > IDLE_TIME or (
+            source is not None and held[bot.source] > held[source] + 1
+        ):
+            self._send_away(bot, Reason.LEFT)
+        return len(self._bots) < MAX_BOTS
 
-    def _start(self, room: RoomInfo, key: str | None, source: str) -> str:
-        rules, name = self._listener.core.games[room.game], f"Bot {next(self._numbers)}"
-        options = {"server": self._url(), "room": room.id, "name": name, "matches": _MATCHES}
-        if file := rule_file(rules):
-            options["rules"] = file
-        arguments = ["-m", "gameserver", "bot", rules.name]
-        arguments += (f"--{option}={value}" for option, value in options.items())
-        process = Child(self._listener.core, name, arguments, GAMESERVER_KEY=key or "")
-        self._bots.append(bot := _Bot(name, room.id, source, process, self._now()))
-        process.ended.addCallback(lambda _: self._forget(bot))
-        return name
-
-    def _url(self) -> str:
-        """Unless the listener is plain HTTP over TCP, bots get a port of their own on loopback."""
-        url = urlsplit(self._listener.url)
-        if url.scheme == "http" and url.hostname and url.port:
-            return f"http://{netloc((_LOOPBACK.get(url.hostname, url.hostname), url.port))}"
-        if self._plain_port is None:
-            reactor: Any = self._listener.core.time.reactor
-            self._plain_port = reactor.listenTCP(0, self._listener.factory, interface="127.0.0.1")
-        return f"http://127.0.0.1:{self._plain_port.getHost().port}"
-
-    def _forget(self, bot: _Bot) -> None:
-        if bot in self._bots:
-            self._bots.remove(bot)
-        if not self._bots and self._plain_port is not None:
-            self._plain_port.stopListening()
-            self._plain_port = None
+    # Following rooms
 
     def _follow(self, room: RoomInfo) -> None:
+        if room.id not in self._rooms and not any(it.player.is_opponent for it in room.members):
+            return
+        self._rooms.setdefault(room.id, Counter())
+        self._reviewer.after(0)
+        is_attended = room.match and any(
+            m.present and not m.player.is_opponent for m in room.members
+        )
+        for bot in self._bots.values():
+            if bot.room == room.id:
+                since = self._now() if bot.idle_since is None else bot.idle_since
+                bot.idle_since = None if is_attended else since
+
+    def _review(self) -> None:
+        for number in list(self._rooms):
+            room = self._core.directory.unlisted_too.get(number)
+            if room is None or all(each.player.is_opponent for each in room.members):
+                self._clear(number, room)
+            elif number in self._core.lobby.rooms:
+                self._bring_back(room)
+        for bot in list(self._bots.values()):
+            connection, is_overdue = (
+                bot.process.connection,
+                self._now() > bot.started_at + START_TIME,
+            )
+            if connection and connection.adapter.player is None and is_overdue:
+                connection.close(Reason.TIMEOUT, f"It did not start within {START_TIME} s.")
+        if self._rooms and self._reviewer.due is None:
+            self._reviewer.after(_REVIEW_TIME)
+
+    def _clear(self, number: int, room: RoomInfo | None) -> None:
         """Bots that are left to themselves would play on without end."""
-        bots = {bot.name: bot for bot in self._bots if bot.room == room.id}
-        for bot in bots.values():
-            bot.idle_since = None if room.match else bot.idle_since or self._now()
-            if all(each.player.name.removesuffix(GUEST_MARK) in bots for each in room.members):
-                bot.process.kill()
+        del self._rooms[number]
+        if room is not None and room.members:
+            self._close(room)
+        for bot in [each for each in self._bots.values() if each.room == number]:
+            self._send_away(bot, Reason.LEFT)
+
+    def _bring_back(self, room: RoomInfo) -> None:
+        is_attended = any(each.present and not each.player.is_opponent for each in room.members)
+        for player in (each.player for each in room.members if not each.present):
+            is_needed = is_attended or (room.match and player.id not in self._resting)
+            if not (player.is_opponent and is_needed) or player.id in self._bots:
+                continue
+            offer = self._offers.get(player.id.partition("/")[2])
+            failures = self._rooms[room.id][player.id, room.match.id if room.match else None]
+            if offer is None or failures >= MAX_FAILURES:
+                self._close(room)
+            elif self._make_space(None):
+                key = self._core.lobby.rooms[room.id].key
+                self._run(offer, replace(player, traits=OPPONENT_TRAITS), room, key, "")
+
+    def _close(self, room: RoomInfo) -> None:
+        self._core.router.submit(commands.OPERATOR, commands.CloseRoom(room.id), lambda _: None)

@@ -30,6 +30,11 @@ ROUTES = {
     "/api/leaderboard/*": "GET leaderboard",
     "/api/files": "POST upload",
     "/api/bots": "POST add_bot",
+    "/api/opponents": "GET opponents",
+    # Only a tournament serves these.
+    "/tournament": "GET tournament_page",
+    "/tournament/games": "GET tournament_games",
+    "/api/tournament": "GET tournament",
 }
 """The method, and the handler, which is given the request and the text of each `*`."""
 

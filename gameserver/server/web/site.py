@@ -103,4 +103,7 @@ class Site(NativeHttp):
         return await self.listener.shared(Replays).receive(request)
 
     def add_bot(self, request: Request) -> Response:
-        return self.listener.shared(Opponents).respond(request)
+        return self.core.observer(Opponents).respond(request)
+
+    def opponents(self, _: Request) -> Response:
+        return self.core.observer(Opponents).listing()

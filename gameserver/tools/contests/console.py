@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -14,23 +15,23 @@ from rich.text import Text
 from twisted.internet.defer import Deferred
 from twisted.logger import globalLogBeginner, textFileLogObserver
 
-from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.text import printable
-from gameserver.tools.contests import standings
 from gameserver.tools.contests.folder import ResultsFolder
-from gameserver.tools.contests.schedule import Pairing, schedule
+from gameserver.tools.contests.game import Game
+from gameserver.tools.contests.schedule import count_games
+from gameserver.tools.contests.standings import games_rows
 from gameserver.tools.contests.terms import Terms
-from gameserver.tools.contests.tournament import Results, Tournament
+from gameserver.tools.contests.tournament import NobodyStarts, Tournament
 
 _WIDEST_CROSSTABLE = 12
+_SHORT_HEADS = {"rank": "#", "wins": "W", "draws": "D", "losses": "L", "played": "games"}
 
 
 class TournamentConsole:
     def __init__(self, terms: Terms, out: Path, address: tuple[str, int]) -> None:
+        count_games(terms)  # which refuses too many, before the folder is made
         self._terms = terms
-        self._pairings = schedule(terms)
         self._folder = ResultsFolder(out)
-        self._folder.adopt(terms.fixed())
         self._tournament = Tournament(terms, self._folder, address)
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         self._console = Console(markup=False, highlight=False, emoji=False)
@@ -62,47 +63,57 @@ class TournamentConsole:
         tournament = self._tournament
         try:
             await tournament.open()
-            done = {pairing.key for pairing, _ in await tournament.results(self._pairings)}
-            if due := [each for each in self._pairings if each.key not in done]:
-                await self._play(due)
-            results = await tournament.results(self._pairings)
-            for pairing, match in results:  # a kill may have come between a match and its file
-                await tournament.daemon.core.database.read(
-                    self._folder.save_replay, pairing, match.id
-                )
-            self._publish(results)
+            if tournament.scoreboard.missing:
+                await self._play()
+            await tournament.close()
+            self._publish()
             if keep_serving and not tournament.stopped.called:
-                self._say(f"The replays are at {tournament.url} until you press Ctrl-C.")
+                self._say(f"The results are at {tournament.url}/tournament until you press Ctrl-C.")
                 await tournament.stopped
-            return len(self._pairings) - len(results)
+            return tournament.scoreboard.missing
+        except NobodyStarts as error:
+            lines = (printable(f"{it.name}: {it.why} {it.last_error}") for it in error.forfeits)
+            raise click.ClickException("\n  ".join(["No bot started.", *lines])) from None
         finally:
             await tournament.daemon.stopService()
 
-    async def _play(self, due: Sequence[Pairing]) -> None:
-        total, game = len(self._pairings), self._terms.rules.name
-        self._say(f"Playing {len(due)} of {total} games of {game}. Watch at {self._tournament.url}")
+    async def _play(self) -> None:
+        terms, url, scoreboard = self._terms, self._tournament.url, self._tournament.scoreboard
+        games = (
+            f"{'up to ' * bool(terms.file.sprt)}{scoreboard.missing} of {scoreboard.total} games"
+        )
+        self._say(f"Playing {games} of {terms.rules.name}. Watch at {url}")
+        self._say(f"The page for a projector is {url}/tournament")
+        for listener in self._tournament.daemon.listeners:
+            protocol = listener.plan.protocol.speaks or listener.plan.protocol.name
+            if names := [b.name for b in terms.bots if b.is_remote and b.protocol == protocol]:
+                tokens = f"Their tokens are in {self._folder.path / 'tokens'}"
+                self._say(f"Waiting at {listener.url} for {', '.join(names)}. {tokens}")
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         is_shown = self._console.is_terminal
         with Progress(*columns, console=self._console, transient=True, disable=not is_shown) as bar:
-            task = bar.add_task("Games", total=total, completed=total - len(due))
+            task = bar.add_task("Games", total=scoreboard.total, completed=scoreboard.played)
 
-            def on_result(pairing: Pairing, outcome: Outcome | None, why: str) -> None:
-                self._say(f"{pairing}: {_verdict(pairing, outcome, why)}")
-                bar.advance(task)
+            def on_end(game: Game) -> None:
+                self._say(f"{game.pairing}: {_verdict(game)}")
+                bar.update(task, completed=scoreboard.played)
 
-            await self._tournament.play(due, on_result)
+            await self._tournament.play(on_end)
 
-    def _publish(self, results: Results) -> None:
-        ranking = standings.rank(self._terms.bots, results)
-        head, *rows = table = list(standings.standings_rows(ranking))
-        _, *crossed = crosstable = list(standings.crosstable_rows(ranking, results))
-        self._folder.save_table("standings.csv", table)
+    def _publish(self) -> None:
+        scoreboard = self._tournament.scoreboard
+        standings, crosstable = scoreboard.standings.tables()
+        (head, *rows), (_, *crossed) = standings, crosstable
+        self._folder.save_table("standings.csv", standings)
         self._folder.save_table("crosstable.csv", crosstable)
-        self._folder.save_table("games.csv", standings.games_rows(results))
-        rated = [(*row[:-2], f"{row[-2]:.1f} ± {row[-1]:.1f}") for row in rows]
-        self._show("Standings", ["#", *head[1:-1]], rated)
-        if len(ranking) <= _WIDEST_CROSSTABLE:
-            self._show("Points against", ["#", "name", *range(1, len(ranking) + 1)], crossed)
+        self._folder.save_table("games.csv", games_rows(scoreboard.results(), self._terms.players))
+        self._show("Standings", [_SHORT_HEADS.get(str(each), each) for each in head], rows)
+        if len(rows) <= _WIDEST_CROSSTABLE:
+            places = range(1, len(rows) + 1)
+            by_place = [(place, *row[1:]) for place, row in zip(places, crossed, strict=True)]
+            self._show("Points against", ["", "name", *places], by_place)
+        for line in scoreboard.summary():
+            self._say(line)
         self._say(f"The tables, the replays and what the bots printed are in {self._folder.path}")
 
     def _show(self, title: str, head: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
@@ -117,12 +128,15 @@ class TournamentConsole:
         self._console.print(printable(line), soft_wrap=True)
 
 
-def _verdict(pairing: Pairing, outcome: Outcome | None, why: str) -> str:
-    if outcome is None or outcome.status == "aborted":
+def _verdict(game: Game) -> str:
+    outcome = game.outcome
+    forfeits = [f"{it.name} forfeited ({it.cause}). {it.why}".strip() for it in game.forfeits]
+    if outcome is None or not (outcome.results or forfeits):
         return f"aborted ({outcome.reason})." if outcome else "aborted."
-    if outcome.winner is None:
-        return "a draw."
-    winner, loser = pairing.bots[outcome.winner].name, pairing.bots[1 - outcome.winner].name
-    if why:
-        return f"{winner} won, and {loser} forfeited ({outcome.reason}). {why}"
-    return f"{winner} won ({outcome.note})." if outcome.note else f"{winner} won."
+    if winners := [game.pairing.names[seat] for seat in outcome.winners]:
+        words = f"{' and '.join(winners)} won"
+    else:
+        words = "a draw" if "draw" in outcome.results else "nobody scores"
+    if forfeits:
+        return f"{words}, and {' '.join(forfeits)}"
+    return f"{words} ({outcome.note.removesuffix('.')})." if outcome.note else f"{words}."

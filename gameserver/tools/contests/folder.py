@@ -10,15 +10,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gameserver.framework.config import read_text
+from gameserver.framework.keys import new_secret
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays import jsonl
 from gameserver.server.replays.record import Record
 from gameserver.tools.contests.schedule import Pairing
 
 _OURS = ("data", "games", "standings.csv", "crosstable.csv", "games.csv", "tournament.log")
+_VOID = "void.txt"
 # What a spreadsheet would take for a formula, or for a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@']|[\d\W]*(\de[\d\W]+)?$|(true|false)$", re.IGNORECASE)
 
@@ -34,7 +37,7 @@ class ResultsFolder:
         if not note.exists():
             if taken := next((name for name in _OURS if (self.path / name).exists()), None):
                 raise ConfigError(f"{self.path / taken} is in the way: choose another --out")
-        elif (self.path / "games").exists():
+        elif any(self.path.glob("games/*/replay.jsonl")):
             self._compare(note, terms)
             return
         try:
@@ -49,6 +52,25 @@ class ResultsFolder:
 
     def game(self, pairing: Pairing) -> Path:
         return self.path / _in_utf8(place_of(pairing))
+
+    def token(self, name: str) -> str:
+        """That of an entrant from elsewhere, which is made if its file is missing."""
+        return _secret(self.path / "tokens" / _in_utf8(f"{_slug(name)}.txt"))
+
+    def secret_seed(self) -> str:
+        """For the deals of a tournament whose file gives no seed."""
+        return _secret(self.data / "deals.secret")
+
+    def save_void(self, pairing: Pairing) -> None:
+        """The journal has no finished match for such a game, so the folder remembers it."""
+        _write(self.game(pairing) / _VOID, b"Every bot failed, so none scores.\n")
+
+    def void_games(self) -> set[Path]:
+        return {path.parent for path in self.path.glob(f"games/*/{_VOID}")}
+
+    def forget_void_games(self) -> None:
+        for game in self.void_games():
+            (game / _VOID).unlink()
 
     def save_replay(self, db: Connection, pairing: Pairing, match: str) -> None:
         path = self.game(pairing) / "replay.jsonl"
@@ -78,8 +100,10 @@ class ResultsFolder:
 
 def place_of(pairing: Pairing) -> str:
     """Its folder, within the results."""
-    first, second = (_slug(bot.name) for bot in pairing.bots)
-    return f"games/{pairing.round:03}+{first}+{second}"
+    names = "+".join(map(_slug, pairing.names))
+    if len(names.encode()) > 240:  # too long for a file's name
+        names = _slug(names)
+    return f"games/{pairing.round:03}+{names}"
 
 
 def _in_utf8(name: str) -> str:
@@ -95,6 +119,13 @@ def _slug(name: str) -> str:
     """A short file name that no other name has."""
     plain = re.sub(r"[^\w-]", "_", name)[:24]
     return plain if plain == name else f"{plain}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _secret(path: Path) -> str:
+    if not path.exists():
+        make_private_folder(path.parent)
+        _write(path, f"{new_secret()}\n".encode())
+    return read_text(path).strip()
 
 
 def _write(path: Path, content: bytes) -> None:

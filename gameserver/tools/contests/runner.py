@@ -1,19 +1,25 @@
-"""Runs one bot for one match, and makes it forfeit if it fails."""
+"""Runs one bot for one match, and reports how it fails."""
 
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 
 from twisted.internet.defer import Deferred
 
-from gameserver.framework.rooms import commands
-from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.keys import new_secret
+from gameserver.framework.players import Player
+from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.timing import Alarm
+from gameserver.framework.wire.engine import Assignment, EngineAdapter, is_for_engines
+from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
-from gameserver.tools.contests.listener import BotListener
-from gameserver.tools.contests.process import BotProcess
+from gameserver.server.engines.listener import BotListener
+from gameserver.server.engines.process import STDERR, BotProcess
+from gameserver.tools.contests.listener import BotPort
+from gameserver.tools.contests.log import BotLog
 from gameserver.tools.contests.terms import Bot, Terms
 
-# For a bot to read the result and exit by itself.
 EXIT_TIME = 1
+"""For a bot to read the result and exit by itself."""
 
 
 class BotRunner:
@@ -26,74 +32,86 @@ class BotRunner:
         bot: Bot,
         account: int,
         room: int,
-        seat: int,
-        log: Path,
+        log: BotLog,
+        on_failure: Callable[[Reason, str], None],
     ) -> None:
-        self._terms, self._room, self._seat, self._bot = terms, room, seat, bot
-        self._core = network.core
-        self._fault: str | None = None
-        self._process = process = BotProcess(terms, log, self._on_overflow)
-        self._listener = BotListener(
-            network, terms, bot, account, room, on_fault=process.note, on_close=self._forfeit
+        self._time, self._terms, self._log, self._fail = network.core.time, terms, log, on_failure
+        self._errors = b""
+        protocol, game = terms.plugins.protocols[bot.protocol], terms.rules.name
+        plan = ListenerPlan(
+            bot.name, protocol, "", game, protocol.settings(), {game: terms.options}
         )
-        self._start_by = Alarm(self._core.time, self._check_seated)
-        self._start_by.after(terms.file.start_time)
-        if bot.protocol == "pbrain":
-            process.connection = self._listener.connect(None)
-            process.start(self._core.time.reactor, list(bot.command))
-        else:
-            process.start(self._core.time.reactor, bot.words(self._listener.listen()))
+        self._listener = BotListener(network, plan, log.note, self._closed)
+        self._process = process = BotProcess(self._time.reactor, self._printed)
+        # An id for each match, since an account's own would let it play only one at a time.
+        player = Player.create(bot.name, bot.protocol, protocol.traits, account=account)
+        player = replace(player, id=f"bot-{new_secret()}")
+        own = bot.settings, terms.file.margin, bot.own_time
+        assignment = Assignment(player, room, None, *own)
+        self._port = None if is_for_engines(protocol) else BotPort(self._listener, assignment)
+        if self._port is None:
+            self._listener.connect_pipes(process, assignment)
+        words = bot.words(self._port.number) if self._port else bot.command
+        process.start(words, terms.folder, terms.environment(bot))
         self._gone: Deferred[None] = process.ended.addCallback(self._exited)
 
-    async def finish(self, outcome: Outcome | None) -> str:
-        """Wait for the bot to exit, or kill it. Give a sentence on how it forfeited, if it did."""
-        self._start_by.cancel()
-        self._listener.stop_listening()
-        killer = Alarm(self._core.time, self._process.kill)
-        killer.after(EXIT_TIME if self._listener.connection else 0)
-        await self._gone
-        killer.cancel()
-        if outcome is None or outcome.status == "aborted":
-            self._process.close_log("The match was aborted.")
-            return ""
-        has_lost = outcome.winner not in (None, self._seat)
-        why = self._explain(outcome.reason) if has_lost else ""
-        result = "lost" if has_lost else "drew" if outcome.winner is None else "won"
-        detail = f" ({outcome.reason}). {why}" if why else "."
-        self._process.close_log(f"{self._bot.name} {result}{detail}")
-        return why
+    @property
+    def awaited(self) -> str:
+        """What it has yet to do, while it is not seated."""
+        if self._port is None:
+            return "start"
+        return "say hello" if self._listener.connection else "connect"
 
-    def _explain(self, reason: Reason) -> str:
-        match reason:
-            case Reason.TIMEOUT:
-                seconds = self._terms.file.move_time
-                return self._fault or f"It took over {seconds:g} s for a move."
-            case Reason.DISCONNECTED:
-                return self._fault or self._process.report or "It closed its connection."
-            case Reason.EXPELLED:
-                return self._fault or ""
-        return ""
+    @property
+    def last_error(self) -> str:
+        """The last line on its standard error."""
+        return self._errors.decode(errors="replace").strip().rpartition("\n")[2]
+
+    @property
+    def lateness(self) -> float | None:
+        """After a timeout, how late its move came, if it came at all."""
+        adapter = self._listener.connection.adapter if self._listener.connection else None
+        return adapter.lateness if isinstance(adapter, EngineAdapter) else self._listener.overrun
+
+    async def finish(self) -> None:
+        """Wait for the bot to exit, or kill it."""
+        connection = self._listener.connection
+
+        def end() -> None:
+            if connection is None or connection.is_closing:
+                self._process.kill()
+            else:
+                connection.close(Reason.LEFT)
+                alarm.after(EXIT_TIME)
+
+        if self._port is not None:
+            self._port.close()
+        alarm = Alarm(self._time, end)
+        alarm.after(EXIT_TIME if connection and connection.adapter.player else 0)
+        await self._gone
+        alarm.cancel()
+
+    def _printed(self, stream: int, data: bytes) -> bool:
+        if stream == STDERR:
+            self._errors = (self._errors + data)[-300:]
+        self._log.write(data)
+        if self._log.is_full:
+            limit = self._terms.file.output_bytes
+            self._fail(Reason.EXPELLED, f"It wrote over {limit:,} bytes of output.")
+            self._process.kill()
+        return not self._log.is_full
+
+    def _closed(self, cause: Reason, fault: str | None) -> Reason:
+        if cause is not Reason.LEFT:
+            self._fail(cause, fault or self._process.report)
+        return cause
 
     def _exited(self, _: None) -> None:
         # A connection tells of its own end, and only after the last move that came over it.
         if self._listener.connection is None:
-            report = self._process.report or "It was killed."
-            self._forfeit(Reason.DISCONNECTED, f"It never connected. {report}")
+            self._fail(Reason.DISCONNECTED, f"It never connected. {self.ending}")
 
-    def _check_seated(self) -> None:
-        room = self._core.directory.rooms.get(self._room)
-        if room and not any(each.player.name == self._bot.name for each in room.members):
-            awaited = "say hello" if self._listener.connection else "connect"
-            awaited = "answer START" if self._bot.protocol == "pbrain" else awaited
-            seconds = self._terms.file.start_time
-            self._forfeit(Reason.TIMEOUT, f"It did not {awaited} within {seconds:g} s.")
-
-    def _on_overflow(self, why: str) -> None:
-        self._forfeit(Reason.EXPELLED, why)
-        self._process.kill()
-
-    def _forfeit(self, cause: Reason, why: str | None) -> None:
-        """The core refuses this if the match is over, so the first cause is the one that counts."""
-        self._fault = self._fault or why
-        forfeit = commands.Forfeit(self._room, self._seat, cause, why or "")
-        self._core.router.submit(commands.OPERATOR, forfeit, lambda _: None)
+    @property
+    def ending(self) -> str:
+        """How its process ended."""
+        return self._process.report or "It closed its connection."

@@ -7,20 +7,40 @@ from pathlib import Path
 
 import click
 
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.text import printable
+from gameserver.framework.wire.protocol import why_not_a_duel
 
 _TEMPLATES = files("gameserver.tools.contests") / "templates"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _C_GAMES = ("paper_soccer", "gomoku")
+_SOURCES = {
+    ("python", "xmlbot"): {"bot.py": "bots/bot.py"},
+    ("python", "stdio"): {"bot.py": "bots/stdio.py.txt"},
+    ("javascript", "stdio"): {"bot.mjs": "bots/stdio.js.txt"},
+}
+_COMMANDS = {
+    ("c", "xmlbot"): "{}/bot",
+    ("python", "xmlbot"): "python3 {}/bot.py",
+    ("python", "stdio"): "python3 {}/bot.py",
+    ("javascript", "stdio"): "node {}/bot.mjs",
+}
 
 
 @click.command()
 @click.argument("name")
 @click.option(
-    "--language", type=click.Choice(["c", "python"], case_sensitive=False), default="python"
+    "--language",
+    type=click.Choice(["c", "javascript", "python"], case_sensitive=False),
+    default="python",
 )
 @click.option("--game", default="paper_soccer", show_default=True, help="The game that it plays.")
-def bot(name: str, language: str, game: str) -> None:
+@click.option(
+    "--protocol",
+    type=click.Choice(["stdio", "xmlbot"]),
+    help="A stdio bot needs no library, and plays any game.  [default: xmlbot where it can]",
+)
+def bot(name: str, language: str, game: str, protocol: str | None) -> None:
     """Write a bot into the new folder NAME, in Python unless --language says otherwise."""
     folder = Path(name)
     for word in (folder.name, game):
@@ -28,7 +48,10 @@ def bot(name: str, language: str, game: str) -> None:
             raise click.ClickException(
                 f"{word[:80]!r} cannot be a name: use up to 64 letters, digits, _, . and -."
             )
-    sources = _c_sources(game) if language == "c" else {"bot.py": "bots/bot.py"}
+    protocol = protocol or _usual_protocol(language, game)
+    if (kind := (language, protocol)) not in _COMMANDS:
+        raise click.ClickException(f"There is no {protocol} bot in {language} to start from.")
+    sources = _c_sources(game) if language == "c" else _SOURCES[kind]
     if folder.exists():
         raise click.ClickException(f"{printable(name)} exists already.")
     for target, source in sources.items():
@@ -38,12 +61,24 @@ def bot(name: str, language: str, game: str) -> None:
             text.replace("@NAME@", folder.name).replace("@GAME@", game), "utf-8"
         )
     place = shlex.quote(str(folder))
-    command = f"{place}/bot" if language == "c" else f"python3 {place}/bot.py"
+    command = _COMMANDS[kind].format(place)
     click.echo(f"Wrote {place}/{next(iter(sources))}. Its function `choose` picks the moves.")
     if language == "c":
         click.echo(f"Build it:              make -C {place}")
-    click.echo(f"Play on a daemon:      {command} 127.0.0.1 8402")
-    click.echo(f'Enter a tournament:    command = "{command} {{host}} {{port}}"')
+    if protocol == "stdio":
+        grade = f"gameserver conform stdio --run {shlex.quote(command)} -o game={game}"
+        click.echo(f"Test it:               {grade}")
+        click.echo(f'Enter a tournament:    command = "{command}"')
+    else:
+        click.echo(f"Play on a daemon:      {command} 127.0.0.1 8402")
+        click.echo(f'Enter a tournament:    command = "{command} {{host}} {{port}}"')
+        click.echo("It speaks xmlbot. For a bot that can play any game, add --protocol stdio.")
+
+
+def _usual_protocol(language: str, game: str) -> str:
+    rules = Plugins.load().games.get(game)
+    is_beyond_xmlbot = language == "python" and rules is not None and why_not_a_duel(rules)
+    return "stdio" if language == "javascript" or is_beyond_xmlbot else "xmlbot"
 
 
 def _c_sources(game: str) -> dict[str, str]:

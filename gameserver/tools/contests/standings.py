@@ -1,59 +1,152 @@
-"""Standings, the cross-table and the list of games, all derived from the journal's matches."""
+"""Standings, the cross-table and the list of games, all derived from the games' results."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations
+from typing import Literal, Self
 
-from gameserver.observers.ratings import Standing, rate
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.storage.records import MatchSummary
 from gameserver.tools.contests.folder import place_of
-from gameserver.tools.contests.terms import Bot
-from gameserver.tools.contests.tournament import Results
+from gameserver.tools.contests.schedule import Pairing
+from gameserver.tools.contests.statistics import Elo, estimate
+from gameserver.tools.contests.terms import Terms
 
 Row = Sequence[object]
 
 
-def rank(bots: Sequence[Bot], results: Results) -> list[Standing]:
-    """By share of the points, which serves a gauntlet too, and then by rating.
+@dataclass(frozen=True)
+class Result:
+    pairing: Pairing
+    outcome: Outcome
+    match: str = ""
+    absent: frozenset[int] = frozenset()
+    """The seats whose bots never came."""
 
-    Matches are rated in the schedule's order, so neither concurrency nor a restart shows in it.
-    """
-    table = {bot.name: Standing(bot.name) for bot in bots}
-    for _, match in results:
-        rate(table, match)
-    return sorted(table.values(), key=lambda s: (-s.points / (s.played or 1), -s.rating, s.name))
-
-
-def standings_rows(standings: Sequence[Standing]) -> Iterator[Row]:
-    yield "rank", "name", "played", "wins", "draws", "losses", "points", "rating", "uncertainty"
-    for place, each in enumerate(standings, 1):
-        counts = each.played, each.wins, each.draws, each.losses, _tidy(each.points)
-        yield place, each.name, *counts, round(each.rating, 2), round(each.uncertainty, 2)
-
-
-def crosstable_rows(standings: Sequence[Standing], results: Results) -> Iterator[Row]:
-    """The points that each row's bot took from each column's."""
-    points: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for pairing, match in results:
+    @classmethod
+    def of(cls, pairing: Pairing, match: MatchSummary) -> Self:
         assert match.outcome is not None
-        winner = match.outcome.winner
-        for seat, bot in enumerate(pairing.bots):
-            points[bot.name, pairing.bots[1 - seat].name] += (
-                0.5 if winner is None else seat == winner
+        absent = frozenset(each.seat for each in match.seats if not each.protocol)
+        return cls(pairing, match.outcome, match.id, absent)
+
+    @classmethod
+    def void(cls, pairing: Pairing) -> Self:
+        """All of its bots failed."""
+        results: tuple[Literal["loss"], ...] = tuple("loss" for _ in pairing.bots)
+        return cls(pairing, Outcome(Reason.ABANDONED, results=results))
+
+    @property
+    def winners(self) -> list[str]:
+        return [self.pairing.names[seat] for seat in self.outcome.winners]
+
+    def halves(self, seat: int, other: int) -> int:
+        """Two for finishing ahead of the other seat, and one for finishing level with it."""
+        if seat in self.absent or set(self.outcome.results) == {"loss"}:
+            return 0
+        mine, theirs = self.outcome.ranks[seat], self.outcome.ranks[other]
+        return 2 if other in self.absent or mine < theirs else int(mine == theirs)
+
+
+class Standings:
+    """The order in which results are added makes no difference."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._is_swiss = bool(terms.file.swiss_rounds)
+        self._per_game = 2 * (terms.players - 1)  # the halves that make up a point
+        self._results = {bot.name: Counter[str]() for bot in terms.bots}
+        self._taken = {bot.name: Counter[str]() for bot in terms.bots}
+        self._met = {bot.name: Counter[str]() for bot in terms.bots}
+        self._sets: dict[tuple[object, ...], tuple[int, int]] = {}
+        self._samples: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+
+    def add(self, result: Result) -> None:
+        names, halves = result.pairing.names, Counter[str]()
+        for (seat, name), (other, rival) in permutations(enumerate(names), 2):
+            self._taken[name][rival] += result.halves(seat, other)
+            self._met[name][rival] += 1
+            halves[name] += result.halves(seat, other)
+        for seat, name in enumerate(names):
+            self._results[name][result.outcome.results[seat]] += 1
+            key = name, result.pairing.deal, frozenset(names)
+            won, most = before = self._sets.get(key, (0, 0))
+            self._sets[key] = won + halves[name], most + self._per_game
+            self._samples[name] += {self._sets[key]: 1, before: -1}
+
+    def played(self, name: str) -> int:
+        return self._results[name].total()
+
+    def have_met(self, name: str, rival: str) -> bool:
+        return rival in self._met[name]
+
+    def elo(self, name: str) -> Elo | None:
+        """Against the average of its opponents."""
+        return estimate(self._samples[name]) if self.played(name) else None
+
+    def merits(self) -> dict[str, tuple[Fraction, Fraction]]:
+        """Each bot's share of the points, which serves a gauntlet too, and its tie-break."""
+        share = {name: self._points(name) / (self.played(name) or 1) for name in self._results}
+        weights = self._met if self._is_swiss else self._taken
+        merits = {}
+        for name, own in share.items():
+            total = sum(
+                (weight * share[rival] for rival, weight in weights[name].items()), Fraction()
             )
-    names = [each.name for each in standings]
-    yield "rank", "name", *names
-    for place, name in enumerate(names, 1):
-        yield place, name, *(_tidy(points[name, o]) if (name, o) in points else "" for o in names)
+            merits[name] = (
+                own,
+                total / ((weights[name].total() or 1) if self._is_swiss else self._per_game),
+            )
+        return merits
+
+    def tables(self) -> tuple[list[Row], list[Row]]:
+        """The standings, and the points that each row's bot took from each column's."""
+        merits = self.merits()
+        names = sorted(sorted(merits), key=merits.__getitem__, reverse=True)
+        head = (
+            "played",
+            "wins",
+            "draws",
+            "losses",
+            "points",
+            "tiebreak",
+            "elo",
+            "elo_low",
+            "elo_high",
+        )
+        standings: list[Row] = [("rank", "name", *head)]
+        crosstable: list[Row] = [("rank", "name", *names)]
+        ranks: dict[object, int] = {}
+        for place, name in enumerate(names, 1):
+            rank = ranks.setdefault(merits[name], place)
+            counts = (self._results[name][kind] for kind in ("win", "draw", "loss"))
+            scores = _tidy(self._points(name), 2), _tidy(merits[name][1], 3)
+            elo = self.elo(name) or Elo(math.inf, math.inf, math.inf)
+            strength = (_tidy(each, 1) for each in (elo.value, elo.low, elo.high))
+            standings.append((rank, name, self.played(name), *counts, *scores, *strength))
+            crosstable.append((rank, name, *(self._cell(name, rival) for rival in names)))
+        return standings, crosstable
+
+    def _points(self, name: str) -> Fraction:
+        return Fraction(self._taken[name].total(), self._per_game)
+
+    def _cell(self, name: str, rival: str) -> object:
+        taken = self._taken[name][rival] / self._per_game
+        return _tidy(taken, 2) if self.have_met(name, rival) else ""
 
 
-def games_rows(results: Results) -> Iterator[Row]:
-    yield "round", "first", "second", "winner", "reason", "match", "folder"
-    for pairing, match in results:
-        assert match.outcome is not None
-        names, seat = [bot.name for bot in pairing.bots], match.outcome.winner
-        reason = match.outcome.reason.value
-        winner = "" if seat is None else names[seat]
-        yield pairing.round, *names, winner, reason, match.id, place_of(pairing)
+def games_rows(results: Iterable[Result], seats: int) -> Iterator[Row]:
+    more = (f"player_{number}" for number in range(3, seats + 1))
+    yield "round", "first", "second", *more, "winner", "reason", "match", "folder"
+    for each in results:
+        pairing, ending = each.pairing, (" + ".join(each.winners), each.outcome.reason.value)
+        yield pairing.round, *pairing.names, *ending, each.match, place_of(pairing)
 
 
-def _tidy(points: float) -> float:
-    return int(points) if points.is_integer() else points
+def _tidy(number: float | Fraction, digits: int) -> object:
+    """A spreadsheet has no infinity, so that is left empty."""
+    if math.isinf(number):
+        return ""
+    rounded = round(float(number), digits)
+    return int(rounded) if rounded.is_integer() else rounded

@@ -1,53 +1,72 @@
 """A tournament's file, read and checked."""
 
+import hashlib
 import os
-import re
-import shlex
-import shutil
-import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
-from gameserver.codecs.pbrain.adapter import GAME as PBRAIN_GAME
-from gameserver.framework.config import pick, read_toml, validate
+from gameserver.framework.config import pick, read_text, read_toml, validate
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
-from gameserver.framework.settings import ConfigError, ConfigPath, Count, Seconds, Settings
-from gameserver.framework.storage.accounts import LoginError, check_name
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.settings import (
+    ConfigError,
+    ConfigPath,
+    Count,
+    Seconds,
+    SecondsOrZero,
+    Settings,
+)
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.protocol import why_not_a_duel
+from gameserver.framework.wire.engine import MARGIN, is_for_engines, less_margin
+from gameserver.server.engines.programs import Program
+from gameserver.tools.contests.statistics import Sprt
 
 HOST = "127.0.0.1"
+SPRT_GAMES = 20_000
 
-_QUOTED_OR_ESCAPED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.DOTALL)
-_ESCAPED = re.compile(r"\\.", re.DOTALL)
-_UNKNOWN_TO_SHLEX = {"\\\n": "", "\\$": "$", "\\`": "`"}
+_REMOTE_PROTOCOLS = ("native", "xmlbot")
 
 
-class Bot(Settings):
-    name: str
-    command: tuple[str, ...] = Field(min_length=1)
-    protocol: Literal["xmlbot", "pbrain"] = "xmlbot"
+class Times(Settings):
+    bank: Seconds | None = None
+    increment: SecondsOrZero = 0
+    per_move: Seconds | None = None
 
-    @field_validator("name")
+    @model_validator(mode="after")
+    def _sets_a_limit(self) -> Self:
+        if self.control.first_turn is None:
+            raise ValueError("give a bank, a per_move or both")
+        return self
+
+    @property
+    def control(self) -> TimeControl:
+        return TimeControl(self.bank, self.increment, self.per_move)
+
+
+class Bot(Program):
+    time_control: Times | None = None
+
+    @model_validator(mode="before")
     @classmethod
-    def _usable(cls, name: str) -> str:
-        try:
-            check_name(name)
-        except LoginError as error:
-            raise ValueError(str(error)) from None
-        return name
+    def _usual_protocol(cls, table: dict[str, Any]) -> dict[str, Any]:
+        if "command" not in table:
+            return {"protocol": "native", **table}
+        return {"protocol": "xmlbot" if "{port}" in str(table["command"]) else "stdio", **table}
 
-    @field_validator("command", mode="before")
-    @classmethod
-    def _into_words(cls, command: object) -> object:
-        return _split(command) if isinstance(command, str) else command
+    @property
+    def is_remote(self) -> bool:
+        return not self.command
+
+    @property
+    def own_time(self) -> TimeControl | None:
+        return self.time_control.control if self.time_control else None
 
     def words(self, port: int) -> list[str]:
         return [word.replace("{host}", HOST).replace("{port}", str(port)) for word in self.command]
@@ -57,15 +76,33 @@ class TournamentFile(Settings):
     game: str = "paper_soccer"
     games: list[ConfigPath] = []
     options: dict[str, Any] = {}
+    players: int | None = Field(default=None, ge=2, strict=True)
     gauntlet: str | None = None
-    games_per_pair: Count = Field(default=2, le=100_000)
+    swiss_rounds: Count | None = None
+    sprt: Sprt | None = None
+    games_per_pair: Count | None = Field(default=None, le=100_000)
+    book: ConfigPath | None = None
     opening_turns: int = Field(default=0, ge=0, le=1000, strict=True)
     seed: int = Field(default=0, strict=True)
     move_time: Seconds = 5
+    time_control: Times | None = None
+    margin: SecondsOrZero = MARGIN
     start_time: Seconds = 10
+    wait_time: Seconds = 600
     output_bytes: Count = 4 * 1024 * 1024
     concurrency: Count = Field(default=1, le=256)
     bot: list[dict[str, Any]] = []
+
+    @model_validator(mode="after")
+    def _one_of_each(self) -> Self:
+        for rivals in (
+            ("gauntlet", "swiss_rounds", "sprt"),
+            ("book", "opening_turns"),
+            ("move_time", "time_control"),
+        ):
+            if len(given := [key for key in rivals if key in self.model_fields_set]) > 1:
+                raise ValueError(f"give only one of {' and '.join(given)}")
+        return self
 
 
 @dataclass(frozen=True)
@@ -81,19 +118,48 @@ class Terms:
     def folder(self) -> Path:
         return self.source.absolute().parent
 
+    @property
+    def players(self) -> int:
+        return self.file.players or max(2, self.rules.players[0])
+
+    @property
+    def games_per_group(self) -> int:
+        return self.file.games_per_pair or (SPRT_GAMES if self.file.sprt else self.players)
+
+    @property
+    def time_control(self) -> TimeControl | None:
+        """None in a real-time game, which has no clocks."""
+        file, flat = self.file, TimeControl(per_move=self.file.move_time)
+        if self.rules.is_realtime:
+            return None
+        if file.time_control is not None:
+            return file.time_control.control
+        is_given = "move_time" in file.model_fields_set
+        return flat if is_given else (self.rules.game.time_control or flat).or_else(flat)
+
     def fixed(self) -> JsonObject:
         """What every game must share, for its result to be comparable with the others'."""
-        shared = self.file.model_dump(include={"game", "move_time", "opening_turns", "seed"})
-        return {**shared, "options": self.options.model_dump(mode="json")}
+        file, times = self.file, self.time_control
+        is_flat = times in (None, TimeControl(per_move=file.move_time))
+        swiss = {"bots": sorted(b.name for b in self.bots), "games_per_pair": self.games_per_group}
+        return {
+            **file.model_dump(include={"game", "move_time", "opening_turns", "seed"}),
+            "options": self.options.model_dump(mode="json"),
+            "players": None if self.players == 2 else self.players,
+            "time_control": None if is_flat or times is None else asdict(times),
+            "book": file.book and hashlib.sha256(read_text(file.book).encode()).hexdigest()[:16],
+            "swiss": swiss if file.swiss_rounds else None,
+        }
 
-    def environment(self) -> dict[str, str]:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
-        return inherited | {
-            "PATH": _search_path(),
-            "PYTHONUNBUFFERED": "1",  # so that what a bot printed survives its being killed
+    def environment(self, bot: Bot) -> dict[str, str]:
+        times = bot.own_time or self.time_control or TimeControl(per_move=self.file.move_time)
+        # A bot that is told no clock must make its bank last.
+        share = times.bank and min(times.bank / 2, times.bank / 50 + times.increment)
+        seconds = min(filter(None, (share, times.per_move)))
+        return {
             "GAMESERVER_GAME": self.rules.name,
             "GAMESERVER_OPTIONS": self.options.model_dump_json(),
-            "GAMESERVER_MOVE_TIME": f"{self.file.move_time:g}",
+            "GAMESERVER_MOVE_TIME": f"{less_margin(seconds, self.file.margin):g}",
             "GAMESERVER_RULES": os.pathsep.join(map(str, self.file.games)),
         }
 
@@ -104,52 +170,55 @@ def read_terms(path: Path) -> Terms:
     file = validate(TournamentFile, read_toml(path), folder, source)
     plugins = Plugins.load(file.games)
     rules = pick(plugins.games, file.game, "game", source)
-    if why := why_not_a_duel(rules):
-        raise ConfigError(f"{source}: xmlbot cannot carry {rules.name}: {why}")
     options = validate(type(rules.default_options), file.options, folder, f"{source}: [options]")
     bots = []
     for number, table in enumerate(file.bot, 1):
-        bots.append(bot := validate(Bot, table, folder, f"{source}: [[bot]] {number}"))
-        if why := _why_unfit(bot, rules, folder):
-            raise ConfigError(f"{source}: [[bot]] {number} ({bot.name}): {why}")
-    if len(bots) < 2:
-        raise ConfigError(f"{source}: it takes at least two [[bot]] tables")
-    ((name, count),) = Counter(bot.name for bot in bots).most_common(1)
-    if count > 1:
-        raise ConfigError(f"{source}: {count} bots are called {name!r}")
+        bots.append(bot := validate(Bot, table, folder, where := f"{source}: [[bot]] {number}"))
+        pick(plugins.protocols, bot.protocol, "protocol", where)
+        if why := _why_unfit(bot, plugins, rules, folder):
+            raise ConfigError(f"{where} ({bot.name}): {why}")
+    terms = Terms(path, file, bots, plugins, rules, options)
+    if why := _why_unplayable(terms):
+        raise ConfigError(f"{source}: {why}")
     if file.gauntlet is not None:
         pick({bot.name: bot for bot in bots}, file.gauntlet, "bot", f"{source}: gauntlet")
-    return Terms(path, file, bots, plugins, rules, options)
+    return terms
 
 
-def _split(command: str) -> list[str]:
-    """Split as a shell would. `shlex` lacks some escapes, among them the one that joins lines."""
-
-    def unescape(part: re.Match[str]) -> str:
-        if part[0].startswith("'"):
-            return part[0]
-        return _ESCAPED.sub(lambda pair: _UNKNOWN_TO_SHLEX.get(pair[0], pair[0]), part[0])
-
-    return shlex.split(_QUOTED_OR_ESCAPED.sub(unescape, command))
-
-
-def _why_unfit(bot: Bot, rules: Rules, folder: Path) -> str | None:
-    program = bot.command[0]
-    if any("\0" in word for word in bot.command):
-        return "its command holds a NUL"
-    if bot.protocol == "pbrain" and rules.name != PBRAIN_GAME:
-        return f"pbrain carries only {PBRAIN_GAME}"
-    if bot.protocol == "xmlbot" and not any("{port}" in word for word in bot.command):
-        return f'its command needs the port to connect to, as in "{program} {{host}} {{port}}"'
-    if shutil.which(folder / program if os.sep in program else program, path=_search_path()):
+def _why_unfit(bot: Bot, plugins: Plugins, rules: Rules, folder: Path) -> str | None:
+    protocol = plugins.protocols[bot.protocol]
+    engines = [name for name, each in plugins.protocols.items() if is_for_engines(each)]
+    usable = _REMOTE_PROTOCOLS if bot.is_remote else (*engines, "xmlbot")
+    if bot.protocol not in usable:
+        return f"a bot with {'no' if bot.is_remote else 'a'} command speaks {' or '.join(usable)}"
+    if why := protocol.why_not(rules):
+        return f"{bot.protocol} cannot carry {rules.name}: {why}. Try stdio, which carries any game"
+    if bot.time_control and rules.is_realtime:
+        return "a real-time game has no clocks to set"
+    if bot.settings and bot.protocol not in engines:
+        return f"{bot.protocol} has no way to pass settings on"
+    if bot.is_remote:
         return None
-    if not (folder / program).is_file():
-        return f"there is no program {program}. Has it been built?"
-    if os.sep not in program:
-        return f"write ./{program} for the program in the file's folder"
-    return f"{program} is not executable. Use chmod +x, or name its interpreter first"
+    if bot.protocol == "xmlbot" and not any("{port}" in word for word in bot.command):
+        example = f"{bot.command[0]} {{host}} {{port}}"
+        return f'its command needs the port to connect to, as in "{example}"'
+    return bot.why_unrunnable(folder)
 
 
-def _search_path() -> str:
-    """This installation comes first, so that `python3` and `gameserver` are the ones running."""
-    return os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+def _why_unplayable(terms: Terms) -> str | None:
+    file, rules, players = terms.file, terms.rules, terms.players
+    if players not in rules.players:
+        counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
+        return f"players: {rules.name} is for {counts}, not {players}"
+    if len(terms.bots) < players:
+        return f"it takes at least {'two' if players == 2 else players} [[bot]] tables"
+    ((name, count),) = Counter(bot.name for bot in terms.bots).most_common(1)
+    if count > 1:
+        return f"{count} bots are called {name!r}"
+    if file.sprt and len(terms.bots) != 2:
+        return "[sprt] compares exactly two bots"
+    if (players > 2 or file.sprt) and terms.games_per_group % players:
+        return f"games_per_pair: give a multiple of {players}, so that each bot gets each seat"
+    if file.time_control and rules.is_realtime:
+        return "[time_control]: a real-time game has no clocks to set"
+    return None

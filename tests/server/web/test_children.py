@@ -2,25 +2,16 @@
 
 import json
 import signal
-import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
-from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 import psutil
 import pytest
-from twisted.internet.defer import Deferred
-from websockets.sync.client import connect
 
 from gameserver.codecs.native import notices
-from gameserver.protocol import Request, commands, new_secret
-from gameserver.server.web import opponents
+from gameserver.codecs.native.client import NativeClient
 from gameserver.server.web.opponents import MAX_BOTS
-from tests.support import needs
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.matches import finished_gomoku, greeted, request, start_match
-from tests.support.rig import Rig
 
 MOODY = """
 import os, time
@@ -88,8 +79,13 @@ def has_ended(process):
         return True
 
 
-def call_bot(daemon, client, room, secret=None, key=None):
-    order = {"room": room, "secret": secret or client.welcome.secret, "key": key}
+def call_bot(daemon, client, room, secret=None, key=None, opponent="easy"):
+    order = {
+        "room": room,
+        "secret": secret or client.welcome.secret,
+        "key": key,
+        "opponent": opponent,
+    }
     return request(f"{daemon.url}/api/bots", json.dumps(order).encode())[0]
 
 
@@ -130,32 +126,6 @@ def test_a_bot_joins_an_unlisted_room_of_a_game_from_a_file_and_goes_when_left(d
     eventually(lambda: not bots(daemon))
 
 
-def test_an_address_with_every_bot_gives_way_and_so_does_an_idle_bot(monkeypatch):
-    killed = []
-
-    def child(_core, name, *_, **__):
-        return SimpleNamespace(ended=Deferred(), kill=lambda: killed.append(name))
-
-    monkeypatch.setattr(opponents, "Child", child)
-    rig = Rig("[limits]\nnew_bots_per_address = 9")
-    rig.listeners["web"].url = "http://127.0.0.1:1"
-    bots = opponents.Opponents(rig.listeners["web"])
-
-    def call(source):
-        host = rig.player("Host", secret=(secret := new_secret()))
-        room = host.ok(commands.OpenRoom(rig.venue("gomoku"))).room.id
-        order = json.dumps({"room": room, "secret": secret}).encode()
-        return bots.respond(Request("POST", "/api/bots", {}, {}, order, source=source)).status
-
-    assert [call("a") for _ in range(9)] == [202] * 8 + [503]
-    assert [call("b") for _ in range(5)] == [202] * 4 + [503]
-    assert killed == ["Bot 1", "Bot 2", "Bot 3", "Bot 4"]
-    rig.wait(opponents.IDLE_TIME + 1)
-    assert [call("b") for _ in range(8)] == [202] * 8
-    monkeypatch.setattr(opponents, "MAX_BOTS", 100)
-    assert [call("b") for _ in range(2)] == [202, 429]
-
-
 def test_bots_are_bounded_and_take_only_turns(daemon, stack):
     racer = greeted(stack, daemon, "Racer")
     assert call_bot(daemon, racer, racer.create_room("maze").room.id) == 409
@@ -178,42 +148,24 @@ def test_children_end_with_the_daemon(start_daemon, stack, how):
         pass
     started = children(daemon)
     assert len(started) == 2
+    started += [each for child in started for each in child.children()]
     daemon.stop(how)
     eventually(lambda: all(map(has_ended, started)))
 
 
-def test_under_tls_a_bot_comes_by_a_loopback_port_that_closes_after_it(
-    start_daemon, stack, tmp_path
-):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [needs.program("openssl"), *make.split(), "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    daemon = start_daemon(
-        listen("web", f"ssl:0:interface=127.0.0.1:privateKey={key}:certKey={certificate}")
-    )
-    trust, address = ssl.create_default_context(cafile=certificate), "{}:{}".format(*daemon["web"])
-    socket = stack.enter_context(connect(f"wss://{address}/ws", ssl=trust, proxy=None))
+def test_a_match_against_a_bot_goes_on_after_the_daemon_is_killed(start_daemon, stack):
+    daemon = start_daemon(listen("web"))
+    host = greeted(stack, daemon, "Host")
+    scene = host.create_room("gomoku", listed=False)
+    assert call_bot(daemon, host, scene.room.id, key=scene.key) == 202
+    host.do("ready")
+    host.wait_for(notices.Started)
+    host.act("place", x=7, y=7)
 
-    def ask(**message):
-        socket.send(json.dumps(message))
-        return json.loads(socket.recv(60))
+    daemon.restart(signal.SIGKILL)
 
-    def ports():
-        return sum(
-            c.status == "LISTEN" for c in psutil.Process(daemon.process.pid).net_connections()
-        )
-
-    secret = ask(type="hello", name="Host")["secret"]
-    order = {
-        "room": ask(type="create_room", game="gomoku")["scene"]["room"]["id"],
-        "secret": secret,
-    }
-    opener = build_opener(ProxyHandler({}), HTTPSHandler(context=trust))
-    with opener.open(f"https://{address}/api/bots", json.dumps(order).encode()) as response:
-        name = json.load(response)["name"]
-    while json.loads(socket.recv(60))["player"]["name"] != name:
-        pass
-    assert ports() == 2
-    ask(type="leave")
-    eventually(lambda: ports() == 1)
+    again = stack.enter_context(NativeClient(daemon.url))
+    again.hello("Host", secret=host.welcome.secret)
+    eventually(lambda: again.look().on_turn == (0,), 60)
+    again.act("place", **again.legal_actions()[0].args)
+    eventually(lambda: len(again.look().history) == 4, 60)

@@ -5,16 +5,28 @@ import pytest
 
 from gameserver.framework.settings import ConfigError
 from gameserver.tools.contests.folder import ResultsFolder
-from gameserver.tools.contests.schedule import schedule
+from gameserver.tools.contests.openings import Openings
+from gameserver.tools.contests.schedule import all_groups, count_games, meetings
 from gameserver.tools.contests.terms import read_terms
 from tests.support.contests import Contest
+from tests.support.plugins import EXAMPLES
 
 ANY = "python3 bot.py {host} {port}"
 TWO = {"a": ANY, "b": ANY}
+PIPED = dict.fromkeys("abcd", "python3 bot.py")
+WHIST = {"game": "whist", "games": [str(EXAMPLES / "whist.py")]}
 
 
 def pairings(folder, bots, **keys):
-    return schedule(read_terms(Contest(folder, bots, **keys).file))
+    terms = read_terms(Contest(folder, bots, **keys).file)
+    count_games(terms)
+    Openings(terms)
+    return meetings(terms, all_groups(terms))
+
+
+def openings(folder, count, **keys):
+    found = Openings(read_terms(Contest(folder, TWO, **keys).file))
+    return [[action.args for action in found[deal]] for deal in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +47,19 @@ def pairings(folder, bots, **keys):
         ({**TWO, "c\n": ANY}, {}, "control characters"),
         ({**TWO, "c": ""}, {}, r"\[\[bot\]\] 3: command"),
         ({**TWO, "c": "'open {port}"}, {}, "No closing quotation"),
-        ({**TWO, "c": "python3 bot.py"}, {}, "needs the port"),
+        ({**TWO, "c": {"command": "python3", "protocol": "xmlbot"}}, {}, "needs the port"),
+        ({**TWO, "c": {"command": "python3", "protocol": "uci2"}}, {}, "unknown protocol"),
+        ({**TWO, "c": {"protocol": "stdio"}}, {}, "with no command speaks native or xmlbot"),
+        (TWO, {"players": 3}, "paper_soccer is for 2, not 3"),
+        (PIPED, {**WHIST, "players": 5}, "at least 5"),
+        (PIPED, {**WHIST, "games_per_pair": 4}, "a multiple of 3"),
+        (PIPED, {"tail": "[sprt]"}, "exactly two bots"),
+        (TWO, {"tail": "[sprt]\nelo0 = 10"}, "less than elo1"),
+        (TWO, {"gauntlet": "a", "swiss_rounds": 2}, "only one of gauntlet and swiss_rounds"),
+        (TWO, {"move_time": 1, "tail": "[time_control]\nbank = 9"}, "only one of move_time"),
+        (TWO, {"tail": "[time_control]\nincrement = 1"}, "increment needs a bank"),
+        (TWO, {"tail": "[time_control]"}, "give a bank"),
+        (TWO, {"book": "missing.txt"}, "missing.txt"),
         ({**TWO, "c": "./missing {port}"}, {}, "no program ./missing"),
         ({**TWO, "c": "contest.toml {port}"}, {}, "write ./contest.toml"),
         ({**TWO, "c": "./contest.toml {port}"}, {}, "not executable"),
@@ -81,13 +105,42 @@ def test_in_a_gauntlet_the_others_do_not_meet(tmp_path):
     assert sorted("".join(game.key[1:]) for game in games) == ["ab", "ba", "bc", "cb"]
 
 
-def test_openings_follow_the_seed(tmp_path):
-    def openings(seed):
-        games = pairings(tmp_path, TWO, games_per_pair=40, opening_turns=1, seed=seed)
-        return [str(game.opening) for game in games[::2]]
+def test_with_three_seats_every_bot_gets_every_seat_of_every_deal_equally_often(tmp_path):
+    games = pairings(tmp_path, PIPED, games_per_pair=6, **WHIST)
+    places = Counter(
+        (name, seat, game.deal) for game in games for seat, name in enumerate(game.names)
+    )
+    assert (len(games), len(places), set(places.values())) == (24, 4 * 3 * 2, {3})
 
-    assert openings(1) == openings(1) != openings(2)
-    assert len(set(openings(1)[:8])) == 8  # all that there are, before any comes again
+
+def test_openings_follow_the_seed(tmp_path):
+    one, again, other = (openings(tmp_path, 20, opening_turns=1, seed=seed) for seed in (1, 1, 2))
+    assert one == again != other
+    assert len(set(map(str, one[:8]))) == 8  # all that there are, before any comes again
+
+
+def test_a_book_has_words_or_json_and_begins_again_at_its_end(tmp_path):
+    json = '[{"name": "place", "args": {"x": 1, "y": 2}}]'
+    (tmp_path / "book.txt").write_text(f"# direct\n7,7 7,8\n\n{json}\n")
+    direct, other = [{"x": 7, "y": 7}, {"x": 7, "y": 8}], [{"x": 1, "y": 2}]
+    assert openings(tmp_path, 3, game="gomoku", book="book.txt") == [direct, other, direct]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("7,7 7,7", "line 2: action 2: There is a stone"),
+        ("7", "line 2: write '7' as x,y"),
+        ("a,b", "line 2: write 'a,b' as x,y"),
+        ("[7]", "line 2: 0"),
+        ("0,0 0,1 1,0 1,1 2,0 2,1 3,0 3,1 4,0", "line 2: the game is over"),
+        ("", "it has no opening"),
+    ],
+)
+def test_a_faulty_book_is_refused_with_its_line(tmp_path, line, complaint):
+    (tmp_path / "book.txt").write_text(f"# faulty\n{line}\n")
+    with pytest.raises(ConfigError, match=complaint):
+        openings(tmp_path, 1, game="gomoku", book="book.txt")
 
 
 def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):

@@ -70,7 +70,7 @@ def test_a_bot_out_of_time_loses_in_game_over_the_log_and_the_standings(tmp_path
     ]
     assert (contest.out / "tournament.log").read_text().count('(timeout): "quick" won') == 2
     assert {match.summary.outcome.reason for match in contest.matches()} == {"timeout"}
-    assert output.count("It took over 1.5 s for a move.") == 2
+    assert output.count("It took over 1.5 s for a move. No move had come") == 2
 
 
 def test_each_kind_of_failure_loses_with_its_reason(tmp_path):
@@ -96,6 +96,7 @@ def test_each_kind_of_failure_loses_with_its_reason(tmp_path):
     notes = {match.summary.outcome.note for match in contest.matches()}
     assert "It never connected. It exited with status 3." in notes
     assert any(note.startswith("Third bad message") for note in notes)
+    assert "no such room" not in "".join(contest.logs("sound"))
     assert "Goodbye before hello" in contest.logs("exit")[0]
     assert "The second connection was refused." in contest.logs("twice")[0]
     assert len(contest.logs("flood")[0]) < 51_000
@@ -176,7 +177,8 @@ def test_a_pbrain_engine_plays_an_xmlbot_bot(tmp_path):
     heard = [re.findall(r"< b'(.*)\\r\\n'", log) for log in contest.logs("engine")]
     assert {lines[5] for lines in heard} == {"BEGIN", "TURN 7,7"}
     for lines in heard:
-        assert lines[:2] == ["START 15", "INFO timeout_turn 20000"]
+        assert lines[0] == "START 15"
+        assert 15_000 < int(lines[3].removeprefix("INFO timeout_turn ")) <= 19_900
         assert "INFO rule 0" in lines
         assert lines[-1] == "END"
     assert contest.processes() == []
@@ -198,13 +200,13 @@ def test_an_opening_reaches_an_engine_as_a_board(tmp_path):
 
 
 def test_an_engine_that_answers_with_no_legal_move_loses(tmp_path):
-    answers = {"error": "ERROR out of memory", "unknown": "UNKNOWN", "outside": "15,15"}
+    answers = {"error": "ERROR out of memory", "outside": "15,15"}
     bots = {name: engine(answer) for name, answer in answers.items()} | {"sound": engine()}
     contest = Contest(tmp_path, bots, game="gomoku", gauntlet="sound", games_per_pair=1)
 
     output = contest.run()
 
-    assert contest.scores()["sound"] == (3, 0, 0)
+    assert contest.scores()["sound"] == (2, 0, 0)
     assert "It answered with no move: ERROR out of memory" in output
     assert "That is off the board" in output
     assert all("b'END" in contest.logs(name)[0] for name in answers)
@@ -223,6 +225,7 @@ def test_openings_vary_deterministic_bots_and_are_played_from_both_sides(tmp_pat
     assert lines[0::2] == lines[1::2]
     assert len(set(map(str, lines))) == 3
     assert contest.scores() == {"a": (3, 0, 3), "b": (3, 0, 3)}
+    assert [row["rank"] for row in contest.table("standings")] == ["1", "1"]
 
 
 def test_python_bots_play_a_game_from_a_file_after_an_opening(tmp_path):

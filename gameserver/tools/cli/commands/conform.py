@@ -15,6 +15,7 @@ from gameserver.framework.conformance.runner import run_cases
 from gameserver.framework.conformance.subjects import (
     Address,
     Client,
+    PipedClient,
     Server,
     run_command,
 )
@@ -95,7 +96,7 @@ def conform(
     rules untested.
     """
     kit, console = load_kit(protocol), terminal.make_console()
-    client = client or run is not None
+    client = client or run is not None or kit.is_piped
     if not (cases := select(kit.cases_for(clients=client), only)):
         raise CannotRun(f"The kit has no cases for {'clients' if client else 'servers'}.")
     if only_list:
@@ -104,7 +105,13 @@ def conform(
     values = dict(pair.partition("=")[::2] for pair in pairs)
     options = validate(kit.options, values, Path.cwd(), "-o")
     known = read_known_failures(known_failures, kit) if known_failures else frozenset()
-    subject = _client(url, run, certificate, console.print) if client else _server(url, certificate)
+    subject: Server | Client | PipedClient
+    if kit.is_piped:
+        subject = _piped_client(url, run)
+    elif client:
+        subject = _client(url, run, certificate, console.print)
+    else:
+        subject = _server(url, certificate)
     for path in filter(None, (junit, html)):
         path.parent.mkdir(parents=True, exist_ok=True)
 
@@ -161,13 +168,22 @@ def _client(
         if address is None:
             raise CannotRun("Give --run to launch the client, or a HOST:PORT to wait for it on.")
         return Client(by_hand, address, _TIME_TO_START_BY_HAND, tls)
-    try:
-        words = shlex.split(run)
-    except ValueError as error:
-        raise CannotRun(f"--run: {error}.") from None
-    if not words or (address is None and "{port}" not in run):
+    if not (words := _words(run)) or (address is None and "{port}" not in run):
         raise CannotRun("--run needs a command with {port} in it, or a HOST:PORT to listen on.")
     return Client(partial(run_command, words), address or Client.address, tls=tls)
+
+
+def _piped_client(url: Url | None, run: str | None) -> PipedClient:
+    if url or not (words := _words(run or "")):
+        raise CannotRun("This protocol has no address. Give --run with the bot's command.")
+    return PipedClient(words)
+
+
+def _words(run: str) -> list[str]:
+    try:
+        return shlex.split(run)
+    except ValueError as error:
+        raise CannotRun(f"--run: {error}.") from None
 
 
 def _option_words(values: dict[str, str], options: Options) -> Iterator[str]:

@@ -1,7 +1,7 @@
-"""Runs one bot, and ends it and all that it started once it exits or the tournament says so.
+"""Runs one bot, and ends it and all that it started once it exits or the server says so.
 
 This is a script, which imports nothing of ours so as to start quickly. Its arguments are the bot's
-command. Being a process of its own, it still does its job after the tournament has been killed.
+command. Being a process of its own, it still does its job after the server has been killed.
 """
 
 import ctypes
@@ -15,15 +15,15 @@ from contextlib import suppress
 import psutil
 
 STOP = 3
-"""A pipe from the tournament, on which nothing ever comes but its end."""
+"""A pipe from the server, on which nothing ever comes but its end."""
 REPORT = 4
-"""A pipe to the tournament, for a sentence on how the bot ended by itself."""
+"""A pipe to the server, for a sentence on how the bot ended by itself."""
 
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def supervise(command: list[str]) -> None:
-    os.setsid()  # what the terminal or a supervisor sends to the tournament's group must miss us
+    os.setsid()  # what the terminal or a supervisor sends to the server's group must miss us
     if sys.platform == "linux":  # orphans become ours, so none gets away by forking twice
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, alarm = os.pipe()

@@ -1,0 +1,134 @@
+"""The actions that are played for the bots at the start of a game: from a book, or at random."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice, repeat
+from pathlib import Path
+from random import Random
+
+from pydantic import TypeAdapter, ValidationError
+
+from gameserver.framework.config import read_text
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.settings import ConfigError
+from gameserver.framework.text import first_problem
+from gameserver.tools.contests.terms import Terms
+
+_TRIES = 100
+
+Opening = tuple[Action, ...]
+
+_OPENING: TypeAdapter[Opening] = TypeAdapter(Opening)
+
+
+class Openings:
+    """Making it raises `ConfigError` if the book is faulty, or no random opening can be found."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._source: Iterator[Opening] = repeat(())
+        if terms.file.book is not None:
+            self._source = cycle(_read_book(terms, terms.file.book))
+        elif terms.file.opening_turns:
+            self._source = _random_openings(terms)
+        self._known = [next(self._source)]
+
+    def __getitem__(self, deal: int) -> Opening:
+        self._known += islice(self._source, max(0, deal + 1 - len(self._known)))
+        return self._known[deal]
+
+
+def _read_book(terms: Terms, path: Path) -> list[Opening]:
+    book = []
+    for number, text in enumerate(read_text(path).splitlines(), 1):
+        if (line := text.strip()) and not line.startswith("#"):
+            try:
+                book.append(_checked(terms, _parse(terms, line)))
+            except (ValueError, IllegalMove, RuleError) as error:
+                why = first_problem(error) if isinstance(error, ValidationError) else error
+                raise ConfigError(f"{path}: line {number}: {why}") from None
+    if not book:
+        raise ConfigError(f"{path}: it has no opening")
+    return book
+
+
+def _parse(terms: Terms, line: str) -> Opening:
+    """A JSON list of actions, or for a game with one action a word for each, such as 7,7."""
+    if line.startswith("["):
+        return _OPENING.validate_json(line)
+    specs = [s for s in terms.rules.actions.values() if s.is_for_play and not s.is_off_turn]
+    if len(specs) != 1:
+        raise ValueError('the game has several actions, so write [{"name": …, "args": {…}}, …]')
+    return tuple(_action(specs[0], word) for word in line.split())
+
+
+def _action(spec: ActionSpec, word: str) -> Action:
+    values = map(int if spec.takes_integers else str, word.split(","))
+    try:
+        return Action(spec.name, dict(zip(spec.parameters, values, strict=True)))
+    except ValueError:
+        raise ValueError(f"write {word[:40]!r} as {','.join(spec.parameters)}") from None
+
+
+def _checked(terms: Terms, opening: Opening) -> Opening:
+    referee = _start(terms)
+    for step, action in enumerate(opening, 1):
+        try:
+            referee.play(min(referee.position.on_turn, default=0), [action])
+        except IllegalMove as refusal:
+            raise ValueError(f"action {step}: {refusal.reason}") from None
+        _check_fixed(referee)
+    if referee.position.outcome is not None:
+        raise ValueError("the game is over by then")
+    return opening
+
+
+def _random_openings(terms: Terms) -> Iterator[Opening]:
+    """None comes twice until fresh ones have become hard to find."""
+    random, seen = Random(terms.file.seed), set[str]()
+    where = f"{terms.source}: opening_turns"
+    while True:
+        tries = filter(None, (_random_opening(terms, random) for _ in range(_TRIES)))
+        try:
+            opening = next((each for each in tries if str(each) not in seen), None)
+        except (IllegalMove, RuleError) as error:
+            raise ConfigError(f"{where}: the rules failed: {error}") from None
+        except ValueError as error:
+            raise ConfigError(f"{where}: {error}") from None
+        if opening:
+            seen.add(str(opening))
+            yield opening
+        elif seen:
+            seen.clear()
+        else:
+            raise ConfigError(f"{where}: the game is over by then")
+
+
+def _random_opening(terms: Terms, random: Random) -> Opening | None:
+    """None if the game ends in it."""
+    referee, actions = _start(terms), []
+    while referee.position.turns < terms.file.opening_turns:
+        seat = min(referee.position.on_turn, default=0)
+        legal = referee.legal_actions(seat) or ()
+        if not (moves := [a for a in legal if a.name not in terms.rules.off_turn_actions]):
+            raise ValueError(f"{terms.rules.name} does not list its legal actions")
+        actions.append(random.choice(moves))
+        referee.play(seat, actions[-1:])
+        _check_fixed(referee)
+        if referee.position.outcome is not None:
+            return None
+    return tuple(actions)
+
+
+def _start(terms: Terms) -> Referee:
+    if terms.rules.is_realtime:
+        raise ValueError(f"{terms.rules.name} runs in real time, so it has no openings")
+    referee = Referee.start(terms.rules, terms.options, "", terms.players)
+    _check_fixed(referee)
+    return referee
+
+
+def _check_fixed(referee: Referee) -> None:
+    if referee.position.used_chance:
+        raise ValueError(f"{referee.rules.name} uses chance, so it needs none")

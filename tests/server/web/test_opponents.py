@@ -1,0 +1,148 @@
+"""The server's own bots, with their processes replaced by pipes that the test holds."""
+
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from gameserver.framework.config import ConfigFile, Plan
+from gameserver.framework.settings import ConfigError
+from gameserver.protocol import Policy, Request, commands, events, new_secret
+from gameserver.server.web import opponents
+from gameserver.server.web.opponents import Opponents, read_offers
+from tests.support.examples import Whist
+from tests.support.rig import INSTALLED, MemoryTransport, Rig
+
+
+class Process:
+    report = ""
+    is_killed = False
+
+    def __init__(self, started):
+        self.started = started
+        self.transport = SimpleNamespace(pid=2**30)
+
+    def start(self, *_):
+        self.started.append(self)
+        self.connection.makeConnection(MemoryTransport())
+
+    async def input_read(self):
+        pass
+
+    def kill(self):
+        self.is_killed = True
+
+
+def offers(rig=None, tables=()):
+    games = rig.core.games if rig else INSTALLED.games
+    plugins = SimpleNamespace(games=games, protocols=INSTALLED.protocols)
+    return read_offers(Plan(Path(), Path(), plugins, ConfigFile(opponent=tables), ()))
+
+
+@pytest.fixture
+def started(monkeypatch):
+    processes = []
+    monkeypatch.setattr(opponents, "BotProcess", lambda *_: Process(processes))
+    return processes
+
+
+def with_opponents(rig):
+    rig.core.observer(Opponents).start(rig.network, offers(rig))
+    return rig
+
+
+def call(rig, game="gomoku", source="a", bots=1):
+    host = rig.player("Host", secret=(secret := new_secret()))
+    room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP))).room.id
+    order = json.dumps({"room": room, "secret": secret}).encode()
+    for _ in range(bots):
+        request = Request("POST", "/api/bots", {}, {}, order, source=source)
+        host.status = rig.core.observer(Opponents).respond(request).status
+        rig.settle()
+    return host
+
+
+def crash(rig, process):
+    process.connection.connectionLost()
+    rig.wait(0.1)
+
+
+def test_an_address_with_every_bot_gives_way_and_so_does_an_idle_bot(started, monkeypatch):
+    rig = with_opponents(Rig("[limits]\nnew_bots_per_address = 9"))
+    first = [call(rig) for _ in range(9)]
+    assert [each.status for each in first] == [202] * 8 + [503]
+    for host in first[:8]:
+        host.ok(commands.Ready())
+    assert [call(rig, source="b").status for _ in range(5)] == [202] * 4 + [503]
+    assert [each.is_killed for each in started[:8]] == [True] * 4 + [False] * 4
+    assert first[0].heard(events.Ended)[0].outcome.status == "aborted"
+    for host in first[4:8]:
+        host.ok(commands.Resign())
+    rig.wait(opponents.IDLE_TIME + 1)
+    assert [call(rig, source="b").status for _ in range(8)] == [202] * 8
+    monkeypatch.setattr(opponents, "MAX_BOTS", 100)
+    assert [call(rig, source="b").status for _ in range(2)] == [202, 429]
+
+
+def test_a_bot_that_crashes_comes_back_and_after_the_third_time_nobody_wins(started):
+    rig = with_opponents(Rig())
+    host = call(rig)
+    host.ok(commands.Ready())
+    host.play("place", x=0, y=0)
+    for _ in range(2):
+        crash(rig, started[-1])
+    assert b'"time_left":10.0,' in started[2].connection.transport.value()
+    assert host.heard(events.Ended) == []
+
+    crash(rig, started[-1])
+
+    assert (len(started), host.heard(events.Ended)[0].outcome.status) == (3, "aborted")
+
+
+def test_a_bot_that_hangs_gives_nobody_a_win(started):
+    rig = with_opponents(Rig())
+    host = call(rig)
+    host.ok(commands.Ready())
+    host.play("place", x=0, y=0)
+    rig.wait(301)
+    assert host.heard(events.Ended)[0].outcome.reason == "interrupted"
+
+
+def test_a_bot_that_cannot_come_back_after_a_restart_gives_nobody_a_win(started):
+    rig = with_opponents(Rig())
+    host = rig.player("Host", secret="s")
+    room = host.ok(commands.OpenRoom(rig.venue("gomoku", Policy.READY_UP))).room.id
+    order = json.dumps({"room": room, "secret": "s"}).encode()
+    rig.core.observer(Opponents).respond(Request("POST", "/api/bots", {}, {}, order))
+    host.ok(commands.Ready())
+
+    rig = rig.restarted()  # with nothing that starts bots
+    host = rig.player("Host", secret="s", reclaim=True)
+    rig.wait(61)
+
+    assert host.heard(events.Ended)[0].outcome.reason == "interrupted"
+
+
+def test_bots_do_not_play_on_once_the_person_has_left(started):
+    rig = with_opponents(Rig(games=[Whist]))
+    host = call(rig, "whist", bots=3)
+    host.ok(commands.Ready())
+    host.ok(commands.Leave())
+    rig.wait(0.1)
+    assert (rig.core.lobby.rooms, [each.is_killed for each in started]) == ({}, [True] * 3)
+
+
+@pytest.mark.parametrize(
+    ("table", "complaint"),
+    [
+        ({"name": "easy", "command": "python3"}, "that name is taken"),
+        ({"name": "e"}, "it needs a command"),
+        ({"name": "e", "command": "./missing"}, "no program"),
+        ({"name": "e", "command": "python3", "protocol": "native"}, "unknown protocol of engines"),
+        ({"name": "e", "command": "python3", "protocol": "pbrain", "game": "maze"}, "unknown game"),
+    ],
+)
+def test_a_faulty_opponent_is_refused(table, complaint):
+    with pytest.raises(ConfigError, match=complaint):
+        offers(tables=[table])
