@@ -9,15 +9,18 @@ from typing import Any, TypeVar
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.limits import Limits
+from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.lobby.router import Router
 from gameserver.framework.node import Node
+from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import Accounts, JwtCheck
-from gameserver.framework.storage.database import Database
+from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
 from gameserver.framework.timing import GameTime
@@ -45,7 +48,7 @@ class Core:
         self.time = time
         self.database = database
         self.store = database.store
-        self.node = node or Node()
+        self.node = node or Node(time)
         self.bus = Bus()
         self.journal = Journal(database, time, self.node.append)
         self.queries = Turns(1)
@@ -55,10 +58,13 @@ class Core:
         self.lobby = Lobby(services, self.accounts.index)
         self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))
         self.directory = self.lobby.directory
+        self.loader = Loader(self.lobby, database, games)
         self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_store]
         """Each gives a status and its cause, if the server is unwell."""
         self._observers: dict[Callable[..., Any], Any] = {}
-        self.router = make_router(self) if make_router else Router(self.bus, self.lobby)
+        self.router = (
+            make_router(self) if make_router else Router(self.bus, self.lobby, self.loader)
+        )
 
     @property
     def announcement(self) -> str | None:
@@ -68,9 +74,23 @@ class Core:
         """This node's open rooms, by game."""
         return Counter(room.info.game for room in self.lobby.rooms.values())
 
+    def recover(self, db: Connection, traits: Mapping[str, Traits]) -> None:
+        """Take up what was running when a server that runs alone last stopped."""
+        self.loader.traits.update(traits)
+        self.loader.recovery.all(db)
+        self.loader.load_due()
+
+    async def load_seat(self, secret: str) -> None:
+        """Await it before reclaiming a seat, whose match may not be in memory."""
+        await self.loader.load_seat(secret)
+
+    async def rating(self, account: int, game: str) -> float | None:
+        rows = await self.database.read(lambda db: list(sql.standings_of(db, game, [account])))
+        return rows[0].rating if rows else None
+
     def mark_time(self) -> None:
         """Store the game time, so that after a crash every clock goes on from about here."""
-        if self.lobby.rooms and not self.journal.is_stalled():
+        if (self.lobby.rooms or self.loader.has_idle_matches) and not self.journal.is_stalled():
             self.journal.append(TimeMarked(self.time.now()))
             self.journal.flush()
 

@@ -11,3 +11,8 @@ def new_secret() -> str:
 def digest(secret: str) -> str:
     """How a random secret is kept. Having 128 bits, it needs neither salt nor a slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def opens(lock: str | None, key: str | None) -> bool:
+    """Whether this key opens a room. One without a lock is open to all."""
+    return lock is None or secrets.compare_digest(digest(lock), digest(key or ""))

@@ -5,13 +5,24 @@ from collections.abc import Iterable, Sequence
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Record
+from gameserver.framework.storage.sql import rooms
+from gameserver.framework.timing import GameTime
 
 
 class Node:
     """These are the answers of a server that runs alone. A cluster gives `Core` a subclass."""
 
-    def __init__(self) -> None:
+    def __init__(self, time: GameTime) -> None:
         self.last_room = 0
+        self._time = time
+
+    def shared_time(self) -> float:
+        """The game time on which the clocks of idle matches run, whichever node takes them up."""
+        return self._time.now()
+
+    def take_up(self, db: Connection, room: int, now: float) -> tuple[str, str] | None:
+        """As `rooms.take_up`. It runs in the writer's thread."""
+        return rooms.take_up(db, room, 0, now)
 
     def append(self, db: Connection, records: Sequence[Record]) -> None:
         """Store one commit of the journal. It runs in the writer's thread."""

@@ -23,7 +23,7 @@ class Traits:
     reconnects: bool = False
     """It can come back to its seat after losing its connection."""
     keeps_place: bool = False
-    """It reconnects briefly, as on a page reload, so even a waiting room keeps its seat."""
+    """It comes back to a waiting room too, and to a slow match after any length of time."""
     resumes: bool = False
     """It can come back to its seat after the server restarts."""
     sees_state: bool = False

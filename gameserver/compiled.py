@@ -18,10 +18,10 @@ SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 SWITCH = "GAMESERVER_INTERPRETED"
 
 _MODULES = {
-    "framework": "core patches timing",
-    "framework/lobby": "lobby pairing presence router",
+    "framework": "patches timing",
+    "framework/lobby": "lobby pairing presence router seats",
     "framework/match": "clock history match recorder undo",
-    "framework/rooms": "broadcaster bus outbox room roster validation waiting_room",
+    "framework/rooms": "absences broadcaster bus outbox room roster validation waiting_room",
     "framework/rules": "cells checkpoint position referee specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "entries",

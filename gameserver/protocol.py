@@ -14,7 +14,7 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import Clocks, HeldSeat, Member, RoomInfo, Scene
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
@@ -74,6 +74,7 @@ __all__ = [
     "Fetcher",
     "FileStream",
     "Goodbye",
+    "HeldSeat",
     "HttpAdapter",
     "JournalObserver",
     "Json",

@@ -17,6 +17,7 @@ from gameserver.protocol import (
     Action,
     Code,
     Connection,
+    HeldSeat,
     Json,
     LoginError,
     Member,
@@ -54,6 +55,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
         self.answering: Id = None
         self.updates = Updates(connection, False, False)
         self.drawings: Drawings | None = None
+        self.is_tab = False
         self.inputs = 0  # those that wait for their tick
         self.put_off: Move | Request | Malformed | None = None
 
@@ -116,8 +118,9 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 terms = message.listed, message.options, _time_control(message)
                 self.submit(commands.OpenRoom(venue, name, *terms), self.show)
             case requests.QuickMatch():
-                venue, times = self.venue(message.game, quick=True), _time_control(message)
-                self.submit(commands.QuickJoin(venue, message.options, times, True), self.show)
+                self.wait(self.quick_match(message))
+            case requests.Rematch():
+                self.submit(commands.Rematch(message.match), self.show)
             case requests.ReadHistory():
                 self.submit(commands.Look(), partial(self.show_history, message.skip))
             case requests.Join():
@@ -140,6 +143,10 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
         match request:
             case "look":
                 self.submit(commands.Look(), self.show)
+            case "my_rooms":
+                self.submit(commands.MyRooms(), self.list_seats)
+            case "step_away":
+                self.submit(commands.StepAway(), self.stepped_away)
             case "draw":
                 self.submit(
                     commands.Draw(), lambda d: self.send(notices.Drawn(id=ident, drawing=d))
@@ -164,10 +171,12 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 raise LoginError("That token is unknown, or has expired.")
             elif hello.secret is not None:
                 await accounts.refresh()
+                await self.core.load_seat(hello.secret)
         except LoginError as error:
             is_passing = hello.jwt is not None and isinstance(error, Throttled)
             self.refuse(Code.FAILED if is_passing else Code.FORBIDDEN, str(error))
         else:
+            self.is_tab = hello.tabs
             self.updates = Updates(self.connection, hello.patches, hello.msgpack)
             self.drawings = Drawings(self, self.updates) if hello.drawings else None
             self.enter(hello.name, account, token, None if account else hello.secret)
@@ -202,8 +211,23 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 self.refused(refusal)
 
         self.identify(
-            name, welcome, otherwise, account=account, secret=secret, reclaim=bool(earlier)
+            name,
+            welcome,
+            otherwise,
+            account=account,
+            secret=secret,
+            reclaim=bool(earlier),
+            tab=self.is_tab,
         )
+
+    async def quick_match(self, request: requests.QuickMatch) -> None:
+        game, player, rating = request.game, self.player, None
+        if player is not None and player.account is not None and game in self.core.games:
+            rating = await self.core.rating(player.account, game)
+        venue, by_hand = self.venue(game, quick=True), self.venue(game, quick=False)
+        choices = request.options, _time_control(request)
+        or_venue = "" if by_hand == venue else by_hand
+        self.submit(commands.QuickJoin(venue, *choices, True, or_venue, rating), self.show)
 
     def is_registration_open(self) -> bool:
         listeners = self.listener, *self.listener.siblings
@@ -243,6 +267,14 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
         self.send(
             notices.History(id=self.answering, history=scene.history[start:end], earlier=start)
         )
+
+    def list_seats(self, seats: tuple[HeldSeat, ...]) -> None:
+        rooms = tuple(map(serialize.held_room, seats))
+        self.send(notices.Rooms(id=self.answering, rooms=rooms, more=False))
+
+    def stepped_away(self, _: None) -> None:
+        self.room = None
+        self.ok(None)
 
     def list_rooms(self, rooms: tuple[RoomInfo, ...], request: requests.ListRooms) -> None:
         wanted = [r for r in rooms if r.id > request.after and request.game in (None, r.game)]

@@ -60,6 +60,11 @@ class Room(Base):
     match: Match | None
 
 
+class HeldRoom(Room):
+    your_turn: bool
+    key: str | None
+
+
 class Game(Base):
     name: str
     description: str
@@ -123,7 +128,7 @@ class Games(Answer):
 
 class Rooms(Answer):
     type: Literal["rooms"] = "rooms"
-    rooms: tuple[Room, ...]
+    rooms: tuple[HeldRoom | Room, ...]
     more: bool
 
 

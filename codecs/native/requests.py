@@ -27,6 +27,7 @@ class Hello(Base):
     token: str | None = None
     jwt: str | None = None
     secret: str | None = None
+    tabs: bool = Field(default=False, description="Be one of several connections (NP-23).")
     patches: bool = Field(default=False, description="Get each view as a patch (NP-18).")
     msgpack: bool = Field(default=False, description="Get a match's news as MessagePack (NP-19).")
     drawings: bool = Field(default=False, description="Get the drawing with each change (NP-21).")
@@ -73,6 +74,11 @@ class QuickMatch(Choosing):
     type: Literal["quick_match"] = "quick_match"
 
 
+class Rematch(Base):
+    type: Literal["rematch"] = "rematch"
+    match: str
+
+
 class Join(Base):
     type: Literal["join"] = "join"
     room: int
@@ -88,7 +94,19 @@ class Watch(Base):
 class Plain(Base):
     """The requests that need no arguments."""
 
-    type: Literal["leave", "ready", "start", "stop", "resign", "undo", "look", "draw", "legal"]
+    type: Literal[
+        "leave",
+        "ready",
+        "start",
+        "stop",
+        "resign",
+        "undo",
+        "my_rooms",
+        "step_away",
+        "look",
+        "draw",
+        "legal",
+    ]
 
 
 class ReadHistory(Base):
@@ -128,6 +146,7 @@ Request = (
     | ListRooms
     | CreateRoom
     | QuickMatch
+    | Rematch
     | Join
     | Watch
     | Plain

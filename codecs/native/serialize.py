@@ -8,6 +8,7 @@ from pydantic import BaseModel, create_model
 from gameserver import Options
 from gameserver.codecs.native import notices
 from gameserver.protocol import (
+    HeldSeat,
     Listener,
     MatchInfo,
     Member,
@@ -49,6 +50,10 @@ def room(it: RoomInfo) -> notices.Room:
         members=tuple(member(each, it.match is not None) for each in it.members),
         match=match(it.match) if it.match else None,
     )
+
+
+def held_room(it: HeldSeat) -> notices.HeldRoom:
+    return notices.HeldRoom(**dict(room(it.room)), your_turn=it.is_on_turn, key=it.key)
 
 
 def scene(it: Scene, viewer: Player) -> notices.Scene:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from gameserver.framework.rooms.events import ROOM_CHANGES, Closed, Envelope
+from gameserver.framework.rooms.events import ROOM_CHANGES, Closed, Envelope, Unloaded
 from gameserver.framework.rooms.info import RoomInfo
 
 
@@ -20,7 +20,9 @@ class Directory:
 
     def __call__(self, envelope: Envelope) -> None:
         if envelope.room is not None:
-            (self.remove if isinstance(envelope.event, Closed) else self.update)(envelope.room)
+            (self.remove if isinstance(envelope.event, Closed | Unloaded) else self.update)(
+                envelope.room
+            )
 
     def update(self, room: RoomInfo) -> None:
         self.unlisted_too[room.id] = room

@@ -26,6 +26,8 @@ def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
         case commands.CloseRoom(number):
             room = _room(lobby, number)
             room.transact(partial(room.close, Reason.STOPPED), reply)
+        case commands.FindSeats(player):
+            reply(lobby.held_seats(player))
         case commands.PassInvitation():
             reply(lobby.invite(command))
         case commands.Announce(text):

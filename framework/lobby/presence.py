@@ -2,8 +2,9 @@
 
 from gameserver.framework.counts import Counts
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged, Superseded
+from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged
 from gameserver.framework.rooms.info import RoomInfo
+from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.timing import Alarm
 
@@ -11,13 +12,17 @@ COUNTING_TIME = 5
 
 
 class Session:
-    __slots__ = ("connection", "games", "player", "source")
+    __slots__ = ("connection", "games", "is_tab", "player", "room", "source")
 
-    def __init__(self, connection: int, player: Player, games: frozenset[str], source: str) -> None:
+    def __init__(
+        self, connection: int, player: Player, games: frozenset[str], source: str, is_tab: bool
+    ) -> None:
         self.connection = connection
         self.player = player
         self.games = games
         self.source = source
+        self.is_tab = is_tab
+        self.room: Room | None = None
 
     def can_play(self, room: RoomInfo) -> bool:
         return room.game in self.games and (not room.choices or self.player.traits.takes_choices)
@@ -26,7 +31,7 @@ class Session:
 class Presence:
     def __init__(self, services: Services) -> None:
         self.by_connection: dict[int, Session] = {}
-        self.by_player: dict[str, Session] = {}
+        self.by_player: dict[str, tuple[Session, ...]] = {}
         self.by_source: Counts[str] = Counts()
         self.announcement: str | None = None
         self._elsewhere = 0
@@ -42,17 +47,20 @@ class Presence:
         self._elsewhere = players
         self._changed()
 
+    def of(self, player: str) -> tuple[Session, ...]:
+        return self.by_player.get(player, ())
+
     def add(self, session: Session) -> None:
-        if older := self.by_player.get(session.player.id):
-            self.remove(older)
-            if older.connection != session.connection:
-                self.tell(Superseded(), older)
-        self.by_connection[session.connection] = self.by_player[session.player.id] = session
+        self.by_connection[session.connection] = session
+        self.by_player[session.player.id] = (*self.of(session.player.id), session)
         self.by_source.add(session.source)
         self._changed()
 
     def remove(self, session: Session) -> None:
-        del self.by_connection[session.connection], self.by_player[session.player.id]
+        del self.by_connection[session.connection]
+        sessions = self.by_player.pop(session.player.id)
+        if others := tuple([each for each in sessions if each is not session]):
+            self.by_player[session.player.id] = others
         self.by_source.remove(session.source)
         self._changed()
 
@@ -61,7 +69,7 @@ class Presence:
         self._bus.publish(Envelope(event, None, 0, audience, public=False))
 
     def tell_all(self, event: Event) -> None:
-        self.tell(event, *(s for s in self.by_player.values() if s.player.traits.hears_lobby))
+        self.tell(event, *(s for s in self.by_connection.values() if s.player.traits.hears_lobby))
 
     def announce(self, event: Announced) -> None:
         self.announcement = event.text

@@ -1,4 +1,4 @@
-"""Takes up the matches that were running when the last daemon stopped."""
+"""Opens rooms again from the store: after a restart, or for a match that was idle."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,14 +9,24 @@ from twisted.logger import Logger
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player, Traits
+from gameserver.framework.refusals import Refuse
 from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.stored import STORED_ROOM
 from gameserver.framework.rooms.venue import RoomSettings, Venue
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import MatchClosed, SeatTaken, StoredMatch
+from gameserver.framework.storage.records import (
+    MatchClosed,
+    MatchSummary,
+    RoomTerms,
+    RoomWaits,
+    SeatTaken,
+    StoredMatch,
+)
+from gameserver.framework.storage.sql import rooms
 from gameserver.framework.text import printable
 
 log = Logger(namespace="gameserver")
@@ -28,48 +38,82 @@ class CannotResume(Exception):
         self.outcome = Outcome(reason).noting(why)
 
 
-def recover_all(
-    lobby: Lobby, db: Connection, games: Mapping[str, Rules], traits: Mapping[str, Traits]
-) -> None:
-    lobby.services.time.continue_from(sql.game_time(db))
-    lobby.presence.announcement = sql.announcement(db)
-    lobby.accounts.follow(sql.account_changes(db, 0))
-    for stored in sql.load_running(db):
-        recover(lobby, stored, games, traits)
-    lobby.services.node.last_room = max(lobby.rooms, default=0)
-    lobby.services.journal.flush()
+class Recovery:
+    def __init__(
+        self, lobby: Lobby, games: Mapping[str, Rules], traits: Mapping[str, Traits]
+    ) -> None:
+        self._lobby = lobby
+        self._games = games
+        self._traits = traits
 
+    def all(self, db: Connection) -> None:
+        """For a server that runs alone, as it starts."""
+        lobby, services = self._lobby, self._lobby.services
+        services.time.continue_from(sql.game_time(db))
+        services.node.last_room = rooms.highest_room(db)
+        lobby.presence.announcement = sql.announcement(db)
+        lobby.accounts.follow(sql.account_changes(db, 0))
+        for stored in sql.load_running(db):
+            self.match(stored)
+        for state in rooms.waiting_rooms(db):
+            self.waiting_room(state)
+        services.journal.flush()
 
-def recover(
-    lobby: Lobby, stored: StoredMatch, games: Mapping[str, Rules], traits: Mapping[str, Traits]
-) -> None:
-    """Open the match's room again for its players to come back to, or record it as aborted."""
-    match = stored.summary.id
-    try:
-        rebuilt = _rebuild(stored, games)
-        referee = rebuilt.referee
-        players = [_player(s, traits.get(s.protocol, Traits())) for s in stored.summary.seats]
-        for player in (players[seat] for seat in referee.position.playing):
-            if not player.traits.resumes:
-                raise CannotResume(Reason.INTERRUPTED, f"{player.protocol} cannot resume a match")
-    except CannotResume as error:
-        log.info("Match {match} is aborted: {why}", match=match, why=printable(str(error)))
-        now = lobby.services.time.wall()
-        lobby.services.journal.append(MatchClosed(match, error.outcome, now))
-        return
-    terms = stored.room
-    venue = lobby.venues.get(terms.venue) or Venue(
-        terms.venue, referee.rules, referee.game.options, Policy(terms.policy), RoomSettings()
-    )
-    if terms.choices or terms.time_control:
-        chosen = {name: getattr(referee.game.options, name) for name in terms.choices}
-        options = venue.options.model_copy(update=chosen)
-        venue = replace(
-            venue, options=options, choices=terms.choices, chosen_time=terms.time_control
+    def match(self, stored: StoredMatch, opener: str = "") -> None:
+        """Open the match's room again for its players to come back to, or record it as aborted."""
+        match, services = stored.summary.id, self._lobby.services
+        try:
+            rebuilt = _rebuild(stored, self._games)
+            players = self.players(stored.summary)
+            for player in (players[seat] for seat in rebuilt.referee.position.playing):
+                if not player.traits.resumes:
+                    raise CannotResume(
+                        Reason.INTERRUPTED, f"{player.protocol} cannot resume a match"
+                    )
+        except CannotResume as error:
+            log.info("Match {match} is aborted: {why}", match=match, why=printable(str(error)))
+            services.journal.append(MatchClosed(match, error.outcome, services.time.wall()))
+            return
+        terms = stored.room
+        venue = self.venue(terms, rebuilt.referee.rules)
+        if stored.opening.time_control not in (
+            None,
+            venue.time_control,
+        ):  # the listener's has changed
+            venue = replace(venue, chosen_time=stored.opening.time_control)
+        room = self._lobby.open_room(venue, terms.name, terms.key, terms.id, opener)
+        room.transact(partial(room.restore, stored, players, rebuilt))
+        if not venue.is_slow:
+            log.info("Match {match} waits for its players to come back", match=match)
+
+    def waiting_room(self, state: str) -> None:
+        lobby, stored = self._lobby, STORED_ROOM.validate_json(state)
+        if (rules := self._games.get(stored.game)) is None:
+            lobby.services.journal.append(RoomWaits(stored.terms.id, None))
+            return
+        members = tuple(
+            each
+            for each in stored.members
+            if each.player.account is None or not lobby.accounts.is_deleted(each.player.account)
         )
-    room = lobby.open_room(venue, terms.name, terms.key, terms.id)
-    room.transact(partial(room.restore, stored, players, rebuilt))
-    log.info("Match {match} waits for its players to come back", match=match)
+        terms = stored.terms
+        room = lobby.open_room(
+            self.venue(terms, rules), terms.name, terms.key, terms.id, stored.opener
+        )
+        room.transact(partial(room.restore_waiting, replace(stored, members=members)))
+
+    def players(self, summary: MatchSummary) -> list[Player]:
+        return [_player(each, self._traits.get(each.protocol, Traits())) for each in summary.seats]
+
+    def venue(self, terms: RoomTerms, rules: Rules) -> Venue:
+        """On the listener's terms as they are now, if it is still there."""
+        venue = self._lobby.venues.get(terms.venue) or Venue(
+            terms.venue, rules, rules.default_options, Policy(terms.policy), RoomSettings()
+        )
+        try:
+            return venue.choosing(terms.choices, terms.time_control)
+        except Refuse:  # the game no longer opens these options
+            return venue
 
 
 def _player(seat: SeatTaken, traits: Traits) -> Player:

@@ -6,10 +6,11 @@ from mypy_extensions import mypyc_attr
 from twisted.logger import Logger
 
 from gameserver.framework.lobby import operator
+from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Code, Refusal, Refuse
 from gameserver.framework.rooms.bus import Bus, Reply, Subscriber
-from gameserver.framework.rooms.commands import OPERATOR, Command
+from gameserver.framework.rooms.commands import OPERATOR, Command, RoomCommand
 
 _STOPPING = Refusal(Code.FAILED, "The server is stopping.")
 _FAILED = Refusal(Code.FAILED, "The server failed. Its log has the cause.")
@@ -19,9 +20,10 @@ log = Logger(namespace="gameserver")
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Router:
-    def __init__(self, bus: Bus, lobby: Lobby) -> None:
+    def __init__(self, bus: Bus, lobby: Lobby, loader: Loader) -> None:
         self._bus = bus
         self._lobby = lobby
+        self._loader = loader
         self._is_stopping = False
         self._take = self.take
 
@@ -44,18 +46,22 @@ class Router:
 
     def take(self, connection: int, command: Command[Any], reply: Reply) -> None:
         """Called on the bus, when it is the command's turn."""
-        handle(self._lobby, connection, command, reply)
+        self.serve(connection, command, reply)
 
-
-def handle(lobby: Lobby, connection: int, command: Command[Any], reply: Reply) -> None:
-    """Carry out a command on this node."""
-    try:
-        if connection == OPERATOR:
-            operator.handle(lobby, command, reply)
-        else:
-            lobby.handle(connection, command, reply)
-    except Refuse as refuse:
-        reply(refuse.refusal)
-    except Exception:
-        log.failure("The lobby failed on {kind}", kind=type(command).__name__)
-        reply(_FAILED)
+    def serve(self, connection: int, command: Command[Any], reply: Reply) -> None:
+        """Carry out a command on this node."""
+        lobby = self._lobby
+        try:
+            if connection == OPERATOR:
+                operator.handle(lobby, command, reply)
+            elif isinstance(command, RoomCommand):
+                lobby.handle(connection, command, reply)
+            else:
+                session = lobby.presence.by_connection.get(connection)
+                if session is None or not self._loader.handle(session, command, reply):
+                    lobby.handle(connection, command, reply)
+        except Refuse as refuse:
+            reply(refuse.refusal)
+        except Exception:
+            log.failure("The lobby failed on {kind}", kind=type(command).__name__)
+            reply(_FAILED)

@@ -83,6 +83,7 @@ class Match:
         self._recorder = recorder
         self._began: float | None = None  # in game time, while the match's own time runs
         self._paused_at = at
+        self._is_slow = referee.position.time_control.is_slow and not rules.is_realtime
         self._turns = referee.position.turns
         self._faults: dict[int, int] = {}
         self._undo: UndoRequest | None = None
@@ -112,6 +113,11 @@ class Match:
         """The seconds for which the clock has run in this turn."""
         return self.clock.used(self._time.now())
 
+    def next_deadline(self) -> float:
+        """The seconds until a clock, a timer or the match's time runs out."""
+        alarms = [each.due for each in (self._timer, self._limit) if each and each.due is not None]
+        return min([self.clock.limit - self.used(), *(due - self._time.now() for due in alarms)])
+
     # Beginning and ending
 
     def begin(self, room: RoomTerms, opening: Opening, book: Sequence[Acted]) -> None:
@@ -123,6 +129,7 @@ class Match:
             self._recorder.add(entry)
             self.history.add(entry)
         self._run_clocks(self.referee.position.playing)
+        self._mark_turn()
         if outcome := self.referee.position.outcome:
             self.end(outcome)
 
@@ -284,6 +291,7 @@ class Match:
             return
         if position.turns != self._turns:
             self._new_turn(position.on_turn, 0.0)
+            self._mark_turn()
         self._set_deadlines()
 
     def _record(self, entry: Entry) -> None:
@@ -321,6 +329,11 @@ class Match:
         if not self.referee.rules.is_realtime and not self.is_paused:
             self.must_confirm = must_confirm
 
+    def _mark_turn(self) -> None:
+        if self._is_slow:
+            for seat in self.referee.position.on_turn:
+                self._recorder.turn_began(seat)
+
     def _set_deadlines(self) -> None:
         position = self.referee.position
         if not self.referee.rules.is_realtime:
@@ -342,7 +355,7 @@ class Match:
             clock.put_off(extra)
         elif any(self.info.players[seat].is_opponent for seat in late):
             self.end(_BOT_LOST)
-        elif self._host.is_deserted() or are_all_out:
+        elif (self._host.is_deserted() and not self._is_slow) or are_all_out:
             self.end(Outcome(Reason.ABANDONED))
         else:
             turn, ms = position.turns, _milliseconds(clock.limit)

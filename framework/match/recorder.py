@@ -19,6 +19,7 @@ from gameserver.framework.storage.records import (
     SeatTaken,
     SeatVacated,
     Snapshot,
+    TurnBegan,
 )
 
 THINNING_TIME: Final = 0.1
@@ -76,6 +77,7 @@ class Recorder:
                 ROOM_TERMS.dump_json(room).decode(),
                 OPENING.dump_json(opening).decode(),
                 now,
+                room.id,
             )
         )
 
@@ -112,6 +114,9 @@ class Recorder:
         checked = None if digest is None else self.entries
         record = Progress(self.match, began, at, self._rules.fingerprint, checked, digest)
         (self._sink.record if is_urgent else self._sink.record_at_leisure)(record)
+
+    def turn_began(self, seat: int) -> None:
+        self._sink.record(TurnBegan(self.match, seat))
 
     def snapshot(self, entries: int, position: str) -> None:
         self._sink.record_at_leisure(Snapshot(self.match, entries, position))

@@ -44,6 +44,6 @@ def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
     if has_changed:
         raise RulesChanged("the stored moves now give another position")
     is_unchecked = progress and stored.entries and not (progress.digest and progress.checked == end)
-    if progress and is_unchecked and progress.fingerprint != rules.fingerprint:
+    if progress and is_unchecked and progress.fingerprint not in ("", rules.fingerprint):
         raise RulesChanged("the rules were edited, and the last moves cannot be checked")
     return Rebuilt(referee, history, max(referee.position.now, progress.at if progress else 0))

@@ -7,7 +7,7 @@ from dataclasses import field
 from typing import Any, ClassVar, Generic, TypeVar
 
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.info import RoomInfo, Scene
+from gameserver.framework.rooms.info import HeldSeat, RoomInfo, Scene
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
@@ -64,6 +64,10 @@ class Connect(Command[Welcome]):
     """Become whoever holds the seat with this player's key."""
     source: str = ""
     """The address to which the rooms that it opens are charged."""
+    is_tab: bool = False
+    """Be one of the player's several connections, which neither takes over nor is taken over."""
+    room: int | None = None
+    """Enter this room if the player has a seat there. With None, enter one that was just lost."""
 
 
 @frozen
@@ -74,6 +78,11 @@ class Disconnect(Command[None]):
 @frozen
 class ListRooms(Command[tuple[RoomInfo, ...]]):
     """The listed rooms, oldest first, of the games that the connection can carry."""
+
+
+@frozen
+class MyRooms(Command[tuple[HeldSeat, ...]]):
+    """Those that wait for the player come first. The connection is a tab from then on."""
 
 
 @frozen
@@ -99,10 +108,23 @@ class QuickJoin(Entrance):
     time_control: TimeControl | None = None
     prefers_running: bool = False
     """Whether a running match that takes latecomers comes before a room that waits."""
+    or_venue: str = ""
+    """If nobody waits on `venue`, a room of this one will do, in which the player is then ready."""
+    rating: float | None = None
+    """Of two rated players, the nearest meet first. The answer may then take a few seconds."""
+
+
+@frozen
+class Rematch(Entrance):
+    """Play the same people again, on the same terms. The first to ask invites the others."""
+
+    match: str
 
 
 @frozen
 class Join(Entrance):
+    """Take a free seat, or take up the one that the player has there."""
+
     room: int
     key: str | None = None
 
@@ -123,6 +145,11 @@ class Invite(Command[Player]):
 @frozen
 class Leave(RoomCommand[None]):
     pass
+
+
+@frozen
+class StepAway(RoomCommand[None]):
+    """Leave the room and keep the seat. The connection is a tab from then on."""
 
 
 @frozen
@@ -235,6 +262,13 @@ class CloseRoom(OperatorCommand[None]):
 @frozen
 class Announce(OperatorCommand[None]):
     text: str
+
+
+@frozen
+class FindSeats(OperatorCommand[tuple[HeldSeat, ...]]):
+    """The part of `MyRooms` that is in one node's memory."""
+
+    player: str
 
 
 @frozen

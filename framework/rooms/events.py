@@ -142,6 +142,11 @@ class Closed(Event):
 
 
 @frozen
+class Unloaded(Event):
+    """The room has left memory. Its slow match goes on, and brings it back when that is needed."""
+
+
+@frozen
 class Superseded(Event):
     """Another connection has become this player, or its account's sessions were ended."""
 
@@ -163,5 +168,16 @@ class OnlineChanged(Event):
     count: int
 
 
-ROOM_CHANGES = (Reserved, Joined, Left, WentAway, Returned, Readied, Started, Ended, Closed)
+ROOM_CHANGES = (
+    Reserved,
+    Joined,
+    Left,
+    WentAway,
+    Returned,
+    Readied,
+    Started,
+    Ended,
+    Closed,
+    Unloaded,
+)
 """The events after which a room's snapshot may differ."""

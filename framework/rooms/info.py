@@ -42,12 +42,22 @@ class RoomInfo:
     time_control: TimeControl = DEFAULT_TIME_CONTROL
     choices: JsonObject = field(default_factory=dict)
     """The options that its opener chose."""
+    rematch_of: str = ""
 
     def member(self, player: str) -> Member | None:
         for member in self.members:
             if member.player.id == player:
                 return member
         return None
+
+
+@frozen
+class HeldSeat:
+    """A room in which a player has a seat."""
+
+    room: RoomInfo
+    is_on_turn: bool
+    key: str | None
 
 
 @frozen

@@ -12,10 +12,14 @@ class Booking:
 
     name: str
     account: int | None = None
+    player: str | None = None
+    """Set if it is for the player of this id alone."""
     time_control: TimeControl | None = None
     """In place of the room's, for this seat alone."""
 
     def is_for(self, player: Player) -> bool:
+        if self.player is not None:
+            return self.player == player.id
         return (self.name, self.account) == (player.name, player.account)
 
 
@@ -25,6 +29,8 @@ class Reservation:
     """In seat order, with no two alike."""
     opening: tuple[Action, ...] = ()
     """Actions that are played for the players before they take over."""
+    rematch_of: str = ""
+    """Set if it is a player's, for the same people as in this match, and not the operator's."""
     seed: str | None = None
     """Matches with the same seed get the same deals."""
     time_control: TimeControl | None = None

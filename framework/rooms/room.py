@@ -14,16 +14,18 @@ from gameserver.framework.match.resuming import Rebuilt
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import RULES_FAILED, Code, Refusal, Refuse
 from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.absences import Absences
 from gameserver.framework.rooms.broadcaster import Broadcaster
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Command, Play
 from gameserver.framework.rooms.events import Event, Exit
-from gameserver.framework.rooms.info import Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import HeldSeat, Member, RoomInfo, Scene
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.questions import Questions, log_rule_error
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rooms.services import Services
+from gameserver.framework.rooms.stored import STORED_ROOM, StoredMember, StoredRoom
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rooms.waiting_room import WaitingRoom
 from gameserver.framework.rules import guard, queries
@@ -31,7 +33,14 @@ from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn
-from gameserver.framework.storage.records import RoomTerms, StoredMatch
+from gameserver.framework.rules.time_control import MAX_SECONDS
+from gameserver.framework.storage.records import (
+    IdleSeat,
+    RoomTerms,
+    RoomUnloaded,
+    RoomWaits,
+    StoredMatch,
+)
 from gameserver.framework.text import storable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import replace
@@ -45,8 +54,10 @@ class Registry(Protocol):
     """The callbacks by which a room reaches the lobby."""
 
     def new_match_id(self, listed: bool) -> str: ...
-    def entered(self, player: Player, room: "Room") -> None: ...
-    def exited(self, player: Player, room: "Room") -> None: ...
+    def seated(self, player: Player, room: "Room") -> None: ...
+    def unseated(self, player: Player, room: "Room") -> None: ...
+    def entered(self, connection: int, room: "Room") -> None: ...
+    def exited(self, connection: int, room: "Room") -> None: ...
     def changed(self, room: "Room") -> None: ...
 
 
@@ -61,8 +72,11 @@ class Room:
         number: int,
         name: str,
         key: str | None,
+        opener: str,
     ) -> None:
         self.id = number
+        self.opener = opener
+        """Stands for the address that it is charged to."""
         self.venue = venue
         self.key = key
         self.is_closed = False
@@ -80,20 +94,12 @@ class Room:
         self._reservation: Reservation | None = None
         self._countdown: Alarm | None = None
         self._awaits_tick = False
-        self._graces: dict[str, Alarm] = {}
-        self._info = RoomInfo(
-            number,
-            name,
-            venue.rules.name,
-            venue.policy,
-            listed=key is None,
-            capacity=venue.capacity,
-            move_time=venue.time_control.first_turn or 0.0,
-            members=(),
-            match=None,
-            time_control=venue.time_control,
-            choices=venue.choices,
-        )
+        self._absences = Absences(services.time, self._absence_ran_out)
+        self._unloader: Alarm | None = None
+        self._is_slow = venue.is_slow
+        self._is_stored = False
+        self._last_stored: RoomInfo | None = None
+        self._info = venue.describe(number, name, key)
 
     @property
     def info(self) -> RoomInfo:
@@ -113,6 +119,25 @@ class Room:
         taken = [member.player for member in self._roster.members]
         return any(b.is_for(player) and not any(map(b.is_for, taken)) for b in bookings)
 
+    def connection_of(self, player: str) -> int | None:
+        return self._roster.connections.get(player)
+
+    def expects(self, player: str, by_secret: bool) -> bool:
+        """Whether a new connection of this player is taken to be coming back to its seat here."""
+        return self._absences.was_lost(player) if by_secret else self._absences.is_expected(player)
+
+    def held_seat(self, player: str) -> HeldSeat:
+        match, seat = self._match, self._roster.by_id[player].seat
+        is_on_turn = match is not None and seat in match.referee.position.on_turn
+        return HeldSeat(self.info, is_on_turn, self.key)
+
+    @property
+    def wants_players(self) -> bool:
+        """Whether a player who asks for any room may be put here. Nobody waits for the absent."""
+        is_waiting = self._match is None and not self._is_slow
+        is_stuck = is_waiting and not all(each.present for each in self._roster.members)
+        return self.is_joinable and self.key is None and not is_stuck
+
     # One piece of work, and all that follows from it
 
     def transact(self, work: Callable[[], object], reply: Reply | None = None) -> None:
@@ -121,6 +146,11 @@ class Room:
         while self._match is not None and (self._match.news or self._match.outcome):
             self._attempt(self._follow_match)
         self._start_clock()
+        if self._last_stored is not self.info or self.is_closed:
+            self._last_stored = self._info
+            self._store()
+        if self._is_slow:
+            self._consider_unloading()
         awaits_tick, self._awaits_tick = self._awaits_tick and self._match is not None, False
         self._outbox.send(None if reply is None else (reply, (answer,)), awaits_tick)
 
@@ -202,6 +232,8 @@ class Room:
                 self._kick(member, target)
             case commands.Leave():
                 self._remove(member, Exit.LEFT, Reason.LEFT)
+            case commands.StepAway():
+                self._step_away(member)
             case _:
                 return self._show(player, member.seat, command)
         return None
@@ -252,7 +284,7 @@ class Room:
     def _serve_watcher(self, player: Player, command: Command[Any]) -> object:
         if player.id not in self._roster.watchers:
             raise Refuse(Code.CONFLICT, "You are in no room.")
-        if isinstance(command, commands.Leave):
+        if isinstance(command, (commands.Leave, commands.StepAway)):
             self._let_go(player)
             return None
         return self._show(player, None, command)
@@ -287,40 +319,45 @@ class Room:
 
     # Coming and going
 
-    def admit(self, player: Player, connection: int) -> Scene:
+    def admit(self, player: Player, connection: int, is_ready: bool = False) -> Scene:
         self._check_admission(player)
-        seat = (
-            self._match.admit(player, [m.seat for m in self._roster.members])
-            if self._match
-            else None
-        )
-        member = self._roster.add(player, connection, ready=self._starts_ready(player), seat=seat)
-        self._registry.entered(player, self)
+        held = [member.seat for member in self._roster.members]
+        seat = self._match.admit(player, held) if self._match else None
+        ready = is_ready or self._starts_ready(player)
+        member = self._roster.add(player, connection, ready=ready, seat=seat)
+        self._registry.seated(player, self)
+        self._registry.entered(connection, self)
         self._tell(events.Joined(member))
         scene = self._scene(player)
         self._consider_starting()
+        self._consider_resuming()
         return scene
 
     def admit_watcher(self, player: Player, connection: int) -> Scene:
         self._roster.add_watcher(player, connection)
-        self._registry.entered(player, self)
+        self._registry.entered(connection, self)
         return self._scene(player)
 
     def reconnect(self, player: Player, connection: int) -> Scene | None:
         """Give a member's seat to its new connection."""
         member = self._roster.by_id.get(player.id)
         if member is None:
-            self._let_go(player)
             return None
-        self._cancel_grace(player)
+        self._absences.end(player.id)
         was_away = not member.present
-        member = self._roster.update(member, player=player, present=True)
+        ready = member.ready or (self._match is None and self._starts_ready(player))
+        self._registry.unseated(member.player, self)
+        member = self._roster.update(member, player=player, present=True, ready=ready)
         self._roster.route(player.id, connection)
-        self._registry.entered(player, self)
+        self._registry.seated(player, self)
+        self._registry.entered(connection, self)
         if was_away:
             self._tell(events.Returned(member))
             self._consider_resuming()
-        return self._scene(player)
+        scene = self._scene(player)
+        if was_away:
+            self._consider_starting()
+        return scene
 
     def disconnect(self, player: Player, cause: Reason) -> None:
         member = self._roster.by_id.get(player.id)
@@ -328,38 +365,40 @@ class Room:
             self._let_go(player)
             return
         self._roster.route(player.id, None)
-        is_our_fault = cause is Reason.INTERRUPTED
-        may_return = player.traits.reconnects and cause is not Reason.LEFT
-        grace = self.venue.settings.reconnect_grace
-        is_waiting = self._match is None and self._behaviour.keeps_waiting_seats
         match = self._match if self._match and self._match.is_playing(member.seat) else None
-        if match and is_our_fault and player.traits.resumes:
-            self._keep_seat(member, grace)
-            if self._must_wait():
+        is_our_fault = match is not None and cause is Reason.INTERRUPTED
+        may_return = player.traits.resumes if is_our_fault else player.traits.reconnects
+        seconds = self._time_kept(member) if may_return and cause is not Reason.LEFT else None
+        if seconds is not None:
+            self._keep_seat(member, seconds, is_lost=True)
+            if match and is_our_fault and self._must_wait():
                 match.pause()
-        elif match and is_our_fault:
+            return
+        if match and is_our_fault:
             match.end(Outcome(Reason.INTERRUPTED))
-            self._remove(member, Exit.LOST, cause)
-        elif match and may_return:
-            self._keep_seat(member, grace)
-        elif may_return and is_waiting and player.traits.keeps_place:
-            self._cancel_countdown()
-            self._keep_seat(self._roster.update(member, ready=False), min(grace, WAITING_GRACE))
-        else:
-            self._remove(member, Exit.LOST, cause)
+        self._remove(member, Exit.LOST, cause)
+
+    def expel(self, player: str) -> None:
+        """Its account is gone."""
+        if member := self._roster.by_id.get(player):
+            self._remove(member, Exit.LEFT, Reason.LEFT)
 
     def close(self, reason: Reason) -> None:
         if self.is_closed:
             return
         self.is_closed = True
-        self._cancel_countdown()
         if self._match is not None:
             self._match.end(Outcome(reason))
             self._follow_match()
-        self._tell(events.Closed())
+        self._empty(events.Closed())
+
+    def _empty(self, last: Event) -> None:
+        self._cancel_countdown()
+        if self._unloader is not None:
+            self._unloader.discard()
+        self._tell(last)
         for member in self._roster.members:
-            self._cancel_grace(member.player)
-            self._roster.unseat(member)
+            self._unseat(member)
             self._let_go(member.player)
         for watcher in list(self._roster.watchers.values()):
             self._let_go(watcher)
@@ -391,6 +430,10 @@ class Room:
     def _takes_latecomers(self) -> bool:
         return self._behaviour.takes_latecomers and self.venue.rules.takes_latecomers
 
+    @property
+    def _is_operators(self) -> bool:
+        return self._reservation is not None and not self._reservation.rematch_of
+
     def _check_admission(self, player: Player) -> None:
         if self._match is not None and not self._takes_latecomers:
             raise Refuse(Code.CONFLICT, "A match is running in that room.")
@@ -405,25 +448,53 @@ class Room:
             if must_differ and other.name == player.name:
                 raise Refuse(Code.NAME_TAKEN, "The waiting opponent has that name. Pick another.")
 
-    def _keep_seat(self, member: Member, seconds: float) -> None:
+    def _time_kept(self, member: Member) -> float | None:
+        """For how long a seat is kept when its connection is lost, if at all."""
+        settings, keeps_place = self.venue.settings, member.player.traits.keeps_place
+        if self._match is not None:
+            if not self._match.is_playing(member.seat):
+                return None
+            return math.inf if self._is_slow and keeps_place else settings.reconnect_grace
+        if keeps_place and (self._is_slow or self.key):
+            return settings.invitation_time
+        if keeps_place and self._behaviour.keeps_waiting_seats:
+            return min(settings.reconnect_grace, WAITING_GRACE)
+        return None
+
+    def _step_away(self, member: Member) -> None:
+        is_waiting = self._match is None and member.player.traits.keeps_place
+        seconds = self.venue.settings.invitation_time if is_waiting else self._time_kept(member)
+        if seconds is None:
+            self._remove(member, Exit.LEFT, Reason.LEFT)
+        else:
+            self._let_go(member.player)
+            self._keep_seat(member, seconds, is_lost=False)
+
+    def _keep_seat(self, member: Member, seconds: float, is_lost: bool) -> None:
+        if self._match is None and not self._is_slow:  # only a slow match starts without a player
+            self._cancel_countdown()
+            member = self._roster.update(member, ready=False)
         member = self._roster.update(member, present=False)
-        self._graces[member.player.id] = self._alarm(seconds, partial(self._give_up, member))
+        grace = self.venue.settings.reconnect_grace
+        expected_for = grace if self._match or seconds <= grace else min(grace, WAITING_GRACE)
+        self._absences.keep(member.player.id, seconds, expected_for if is_lost else None)
         self._tell(events.WentAway(member))
+        self._registry.changed(self)
 
-    def _cancel_grace(self, player: Player) -> None:
-        if grace := self._graces.pop(player.id, None):
-            grace.cancel()
+    def _absence_ran_out(self, player: str) -> None:
+        self.transact(partial(self._give_up, player))
 
-    def _give_up(self, member: Member) -> None:
+    def _give_up(self, player: str) -> None:
         match, grace = self._match, self.venue.settings.reconnect_grace
+        is_deserted = self.is_deserted() and not self._is_slow
         if extra := self._services.node.extra_time([None], grace, math.inf):
-            self._graces[member.player.id].after(extra)
+            self._absences.keep(player, extra)
         elif match is not None and self.is_deserted() and match.is_paused:
             match.end(Outcome(Reason.INTERRUPTED))
-        elif match is not None and self.is_deserted() and not self.venue.rules.is_realtime:
+        elif match is not None and is_deserted and not self.venue.rules.is_realtime:
             match.end(Outcome(Reason.ABANDONED))
         else:
-            self._remove(member, Exit.LOST, Reason.DISCONNECTED)
+            self._remove(self._roster.by_id[player], Exit.LOST, Reason.DISCONNECTED)
 
     def _remove(self, member: Member, how: Exit, cause: Reason) -> None:
         player = member.player
@@ -437,30 +508,109 @@ class Room:
             return
         member = self._roster.by_id[player.id]
         self._cancel_countdown()
-        self._cancel_grace(player)
-        self._roster.unseat(member)
+        self._unseat(member)
         self._waiting.forget(player.id)
         self._tell(events.Left(member, how))
         self._let_go(player)
-        if not self._roster.members and self._reservation is None:
+        if not self._roster.members and not self._is_operators:
             self.close(Reason.ABANDONED)
         elif match is None:  # those who stay may all be ready
             self._consider_starting()
         else:
             self._consider_resuming()
 
+    def _unseat(self, member: Member) -> None:
+        self._absences.end(member.player.id)
+        self._roster.unseat(member)
+        self._registry.unseated(member.player, self)
+
     def _let_go(self, player: Player) -> None:
+        if (connection := self._roster.connections.get(player.id)) is not None:
+            # Only once it has been told, so that no event of its next room can overtake this one's.
+            self._outbox.post(self._registry.exited, connection, self)
         self._roster.forget(player.id)
-        # Only once it has been told, so that no event of its next room can overtake this one's.
-        self._outbox.post(self._registry.exited, player, self)
         self._registry.changed(self)
+
+    # Outliving the daemon's memory
+
+    def restore_waiting(self, stored: StoredRoom) -> None:
+        if stored.reservation is not None:
+            self.reserve(stored.reservation)
+        self._is_stored = True
+        now, grace = self._services.time.wall(), self.venue.settings.reconnect_grace
+        for each in stored.members:
+            member = self._roster.add(each.player, None, ready=each.ready)
+            self._registry.seated(member.player, self)
+            seconds = each.kept_until - now if each.kept_until else self._time_kept(member)
+            self._keep_seat(member, max(grace, seconds or 0.0), is_lost=True)
+        if not self._roster.members and not self._is_operators:
+            self.close(Reason.ABANDONED)
+
+    def _store(self) -> None:
+        """Its members or its match have changed. While it waits, a restart must find it again."""
+        stored = None
+        if self._match is None and not self.is_closed:
+            kept = [each for each in self._roster.members if self._outlives_restart(each)]
+            if kept or self._is_operators:
+                members = tuple(map(self._stored_member, kept))
+                stored = StoredRoom(
+                    self._terms(), self._info.game, self.opener, members, self._reservation
+                )
+        if stored is not None or self._is_stored:
+            state = stored and STORED_ROOM.dump_json(stored).decode()
+            self._outbox.record(RoomWaits(self.id, state))
+        self._is_stored = stored is not None
+
+    def _outlives_restart(self, member: Member) -> bool:
+        return member.player.traits.keeps_place and (
+            not member.present or self._time_kept(member) is not None
+        )
+
+    def _stored_member(self, member: Member) -> StoredMember:
+        left = self._absences.time_left(member.player.id)
+        until = None if left is None else self._services.time.wall() + left
+        return StoredMember(member.player, member.ready, until)
+
+    def _consider_unloading(self) -> None:
+        if self._roster.connections or self._match is None or self.is_closed:
+            if self._unloader is not None:
+                self._unloader.suspend()
+        elif self._unloader is None:
+            self._unloader = self._alarm(self._idle_time, self._unload)
+        elif self._unloader.due is None:
+            self._unloader.after(self._idle_time)
+
+    @property
+    def _idle_time(self) -> float:
+        """Whoever has only lost a connection is back by then."""
+        return max(self.venue.settings.reconnect_grace, WAITING_GRACE)
+
+    def _unload(self) -> None:
+        match, members = self._match, self._roster.members
+        assert match is not None
+        due = min(match.next_deadline(), MAX_SECONDS)
+        is_needed = self.venue.rules.tick_time or match.is_paused or due < self._idle_time
+        if is_needed or any(
+            self._absences.time_left(each.player.id) is not None for each in members
+        ):
+            return
+        match.save()
+        match.stop()
+        now, on_turn = self._services.node.shared_time(), match.referee.position.on_turn
+        seats = [IdleSeat(_seat(m), m.player.id, m.player.key, m.seat in on_turn) for m in members]
+        times = now - match.at() / 1000, now + due
+        self._outbox.record(RoomUnloaded(match.info.id, self.id, *times, self.opener, tuple(seats)))
+        self.is_closed = True
+        self._empty(events.Unloaded())
 
     # The operator's part
 
     def reserve(self, reservation: Reservation) -> RoomInfo:
         self._reservation = reservation
         names = tuple(each.name for each in reservation.bookings)
-        self._info = replace(self._info, capacity=len(names), reserved_for=names)
+        self._info = replace(
+            self._info, capacity=len(names), reserved_for=names, rematch_of=reservation.rematch_of
+        )
         self._tell(events.Reserved())
         self._registry.changed(self)
         return self.info
@@ -480,7 +630,7 @@ class Room:
     # Starting and ending matches
 
     def restore(self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt) -> None:
-        """Take up a match from the journal. Its clocks stand still until its players are back."""
+        """Take up a match from the journal. Unless it is slow, it waits for its players."""
         referee, entries = rebuilt.referee, stored.first + len(stored.entries)
         recorder = Recorder(self._outbox, referee.rules, stored.summary.id, entries)
         self._match = match = Match(
@@ -497,9 +647,10 @@ class Room:
         match.save()
         for seat in referee.position.playing:
             member = self._roster.add(players[seat], None, ready=False, seat=seat)
-            self._registry.entered(member.player, self)
-            self._keep_seat(member, self.venue.settings.reconnect_grace)
+            self._registry.seated(member.player, self)
+            self._keep_seat(member, self._time_kept(member) or 0.0, is_lost=True)
         self._broadcaster.resumed(self.info, match)
+        self._consider_resuming()
 
     def _starts_ready(self, player: Player) -> bool:
         return player.traits.always_ready or self._behaviour.starts_when != "ready"
@@ -577,13 +728,16 @@ class Room:
         for seat, member in enumerate(order):
             self._roster.update(member, seat=seat)
         self._registry.changed(self)
+        for member in self._roster.members:
+            if not member.present and member.player.traits.keeps_place:
+                self._absences.keep(member.player.id, self._time_kept(member) or 0.0)
         match.begin(self._terms(), opening, book)
         self._broadcaster.started(self.info, match, by)
 
     def _terms(self) -> RoomTerms:
         venue = self.venue
         own = self.id, self._info.name, self.key, venue.name, venue.policy.value
-        return RoomTerms(*own, self._reservation is not None, venue.choices, venue.chosen_time)
+        return RoomTerms(*own, self._is_operators, venue.choices, venue.chosen_time)
 
     def _consider_resuming(self) -> None:
         if self._match and self._match.is_paused and not self._must_wait():
@@ -591,9 +745,10 @@ class Room:
 
     def _must_wait(self) -> bool:
         """For players whom the server cut off. Where players come and go, the rest play on."""
-        if self._takes_latecomers:
+        if self._takes_latecomers and not self._is_slow:
             return self.is_deserted()
-        return not all(member.present for member in self._roster.members)
+        absent = [each for each in self._roster.members if not each.present]
+        return any(self._time_kept(each) != math.inf for each in absent)
 
     def _conclude(self, match: Match, outcome: Outcome) -> None:
         self._match = None

@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
 from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.policies import BEHAVIOURS, Behaviour, Policy
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
@@ -24,6 +25,7 @@ class RoomSettings(Settings):
     countdown: int = Field(default=0, ge=0, le=3600, strict=True)
     reconnect_grace: SecondsOrZero = 60
     rooms: Count | None = None
+    invitation_time: Seconds = 24 * 3600
     room_size: Count | None = None
 
     @property
@@ -48,12 +50,32 @@ class Venue:
         return (self.chosen_time or self.rules.game.time_control or own).or_else(own)
 
     @property
+    def is_slow(self) -> bool:
+        return self.time_control.is_slow and not self.rules.is_realtime
+
+    @property
     def variant(self) -> str:
         """Equal for venues whose players chose the same."""
         if not self.choices and self.chosen_time is None:
             return ""
         times = [float(each or 0) for each in astuple(self.chosen_time)] if self.chosen_time else []
         return to_json([sorted(self.choices.items()), times]).decode()
+
+    def describe(self, number: int, name: str, key: str | None) -> RoomInfo:
+        """A room of this venue, while it is empty."""
+        return RoomInfo(
+            number,
+            name,
+            self.rules.name,
+            self.policy,
+            listed=key is None,
+            capacity=self.capacity,
+            move_time=self.time_control.first_turn or 0.0,
+            members=(),
+            match=None,
+            time_control=self.time_control,
+            choices=self.choices,
+        )
 
     def choosing(self, choices: JsonObject, time_control: TimeControl | None) -> "Venue":
         """With a player's own choices. Raises `Refuse` if they are not allowed."""

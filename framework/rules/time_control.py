@@ -3,6 +3,7 @@
 from gameserver.framework.values import frozen
 
 MAX_SECONDS = 1e9
+SLOW_MOVE = 3600
 
 
 @frozen
@@ -28,6 +29,11 @@ class TimeControl:
     def first_turn(self) -> float | None:
         """The time for a seat's first turn, or None if this sets no limit."""
         return min(filter(None, (self.bank, self.per_move)), default=None)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it is for correspondence, where being away costs only clock time."""
+        return (self.per_move or 0) >= SLOW_MOVE
 
     def or_else(self, other: "TimeControl") -> "TimeControl":
         return other if self.first_turn is None else self

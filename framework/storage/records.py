@@ -41,6 +41,7 @@ class MatchOpened:
     room: str
     opening: str
     started_at: float
+    room_id: int | None = None
 
 
 @frozen
@@ -94,6 +95,51 @@ class TimeMarked:
 
 
 @frozen
+class TurnBegan:
+    """In a slow match, whose players may want to be told."""
+
+    match: str
+    seat: int
+
+
+@frozen
+class IdleSeat:
+    seat: int
+    player: str
+    key: str
+    is_on_turn: bool
+
+
+@frozen
+class RoomUnloaded:
+    """A slow match has left memory. Its times are on the clock that all nodes share."""
+
+    match: str
+    room: int
+    began: float
+    due: float
+    opener: str
+    seats: tuple[IdleSeat, ...]
+
+
+@frozen
+class RoomWaits:
+    room: int
+    state: str | None
+    """None when it waits no longer."""
+
+
+@frozen
+class RoomsNumbered:
+    """No room has, or will soon get, a higher number."""
+
+    highest: int
+
+
+RoomRecord = RoomUnloaded | RoomWaits | RoomsNumbered
+
+
+@frozen
 class EntryAdded:
     match: str
     number: int
@@ -113,7 +159,9 @@ class AnnouncementSet:
 
 
 Record = (
-    SeatVacated
+    RoomRecord
+    | TurnBegan
+    | SeatVacated
     | Progress
     | Snapshot
     | TimeMarked

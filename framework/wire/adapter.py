@@ -122,6 +122,7 @@ class Adapter(Handler[In], Generic[In, Out]):
         reclaim: object = False,
         games: Collection[str] | None = None,
         extra: JsonObject | None = None,
+        tab: bool = False,
     ) -> None:
         """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
         plan = self.listener.plan
@@ -135,7 +136,9 @@ class Adapter(Handler[In], Generic[In, Out]):
             generation=account.generation if account else None,
         )
         carried = frozenset(games) if games else self.listener.games
-        connect = Connect(player, carried, bool(reclaim), self.connection.source)
+        connect = Connect(
+            player, carried, bool(reclaim), self.connection.source, tab, 0 if tab else None
+        )
         self.submit(connect, then, otherwise)
 
     def submit(

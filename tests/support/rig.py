@@ -11,7 +11,6 @@ from twisted.internet.testing import StringTransport
 
 from gameserver.framework.config import ConfigFile, plan_listeners
 from gameserver.framework.core import Core
-from gameserver.framework.lobby.recovery import recover_all
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.plugins import Plugins, declare
 from gameserver.framework.refusals import Refusal
@@ -90,7 +89,7 @@ class Rig:
             self.network.add(Factory(self.listeners[plan.name]))
         self.public = []
         self.core.bus.observe(self.public.append)
-        recover_all(self.core.lobby, self.disk.db, rules, plugins.traits)
+        self.core.recover(self.disk.db, plugins.traits)
         self.settle()
 
     def restarted(self, games=None, downtime=1000):

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import ROOM_TERMS
-from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.sql import ownership, rooms
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sql.schema import SCHEMA
 
@@ -52,6 +51,6 @@ def _carry_numbering_over(target: Connection, source: Connection) -> None:
     running = source.execute("SELECT id, room FROM matches WHERE status = 'running'").fetchall()
     for match, room in running:
         ownership.own(target, match, room, _NOBODY)
-    if running:
-        highest = max(ROOM_TERMS.validate_json(room).id for _, room in running)
-        target.execute("SELECT setval('room_numbers', ?, false)", [highest + 1])
+    idle = "UPDATE owners SET fence = ? WHERE room IN (SELECT room FROM idle_rooms)"
+    target.execute(idle, [rooms.NO_NODE])
+    target.execute("SELECT setval('room_numbers', ?, false)", [rooms.highest_room(source) + 1])

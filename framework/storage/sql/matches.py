@@ -19,12 +19,14 @@ from gameserver.framework.storage.records import (
     MatchOpened,
     MatchSummary,
     Record,
+    RoomRecord,
     RoomTerms,
     SeatTaken,
     SeatVacated,
     StoredMatch,
+    TurnBegan,
 )
-from gameserver.framework.storage.sql import running
+from gameserver.framework.storage.sql import rooms, running
 from gameserver.framework.storage.sql.accounts import erase_deleted, taken_names
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
@@ -54,7 +56,7 @@ def append(
     node: int = 0,
 ) -> None:
     """Safe to repeat, since a commit that reports failure may yet have reached the disk."""
-    matches, seats, entries, closed, updates = [], [], [], [], []
+    matches, seats, entries, closed, updates, of_rooms = [], [], [], [], [], []
     for r in records:
         if isinstance(r, EntryAdded):
             entries.append(r)
@@ -62,18 +64,22 @@ def append(
             seats.append(r)
         elif isinstance(r, MatchOpened):
             head = r.match, r.game, r.rules_version, r.refereed, r.listed
-            matches.append((*head, r.started_at, r.room, r.opening))
+            matches.append((*head, r.started_at, r.room, r.opening, r.room_id))
         elif isinstance(r, MatchClosed):
             closed.append(r)
         elif isinstance(r, SeatVacated):
             _add_seats(db, seats)  # the one who leaves may be among them
             seats = []
             _vacate(db, r)
+        elif isinstance(r, TurnBegan):
+            insert(db, f"{milestones} (match_id, kind)", [(r.match, f"turn {r.seat}")])
+        elif isinstance(r, RoomRecord):
+            of_rooms.append(r)
         elif isinstance(r, AnnouncementSet):
             set_meta(db, "announcement", r.text)
         else:
             updates.append(r)
-    columns = "id, game, rules_version, refereed, listed, started_at, room, opening"
+    columns = "id, game, rules_version, refereed, listed, started_at, room, opening, room_id"
     insert(db, f"matches ({columns})", matches)
     if seats:
         _add_seats(db, seats)
@@ -85,6 +91,7 @@ def append(
             ending,
         )
     running.update(db, updates, node)
+    rooms.update(db, of_rooms, node)
     for record in closed:
         _close(db, record)
 
@@ -235,9 +242,10 @@ def _load_recent(db: Connection, summary: MatchSummary, unfiled: Unfiled) -> Sto
 
 
 def load_running(db: Connection) -> Iterator[StoredMatch]:
-    """Oldest first."""
+    """Oldest first, and without those that are idle."""
     unfiled = read_batches(db)
-    for match in running_matches(db):
+    loaded = db.execute("SELECT match_id FROM progress WHERE node >= 0 ORDER BY match_id")
+    for (match,) in loaded.fetchall():
         if summary := find_match(db, match):
             yield _load_recent(db, summary, unfiled)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from gameserver.framework.names import name_key
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.records import ROOM_TERMS, RoomsNumbered
+from gameserver.framework.storage.sql import rooms
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sql.schema import Dialect, create
 from gameserver.framework.storage.sql.search import add_names, search_name
@@ -12,6 +14,7 @@ _CHANGES = """
 ALTER TABLE accounts ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
 ALTER TABLE accounts ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE matches ADD COLUMN results TEXT;
+ALTER TABLE matches ADD COLUMN room_id BIGINT;
 ALTER TABLE tokens ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN search_name TEXT{by_bytes} NOT NULL DEFAULT '';
@@ -22,6 +25,8 @@ DROP INDEX IF EXISTS tokens_by_account
 _CONTENTS = """
 INSERT INTO batches SELECT number, entry FROM entries WHERE match_id = '';
 DELETE FROM entries WHERE match_id = '';
+INSERT INTO progress (match_id, node, at, fingerprint)
+    SELECT id, 0, 0, '' FROM matches WHERE status = 'running';
 INSERT INTO account_changes SELECT id, id FROM accounts;
 INSERT INTO counters SELECT 'accounts', coalesce(max(id), 0) FROM accounts;
 INSERT INTO milestones (match_id, kind)
@@ -37,8 +42,22 @@ def upgrade(db: Connection, dialect: Dialect) -> None:
     names = _derive(db, "seats", "search_name", search_name)
     create(db, dialect)
     add_names(db, names)
+    _number_rooms(db)
     for statement in _CONTENTS.split(";"):
         db.execute(statement)
+
+
+def _number_rooms(db: Connection) -> None:
+    """Earlier releases gave a number out again, so only a running match's still means its room."""
+    highest, rows = 0, db.execute("SELECT id, room, status FROM matches")
+    running = []
+    while page := rows.fetchmany(1000):
+        for match, terms, status in page:
+            highest = max(highest, room := ROOM_TERMS.validate_json(terms).id)
+            running += [(room, match)] * (status == "running")
+    for values in running:
+        db.execute("UPDATE matches SET room_id = ? WHERE id = ?", values)
+    rooms.update(db, [RoomsNumbered(highest)], 0)
 
 
 def _derive(db: Connection, table: str, column: str, derive: Callable[[str], str]) -> list[str]:

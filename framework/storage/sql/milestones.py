@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Milestone
+from gameserver.framework.storage.records import MatchSummary, Milestone
 from gameserver.framework.storage.sql.matches import find_matches
 
 
@@ -27,8 +27,13 @@ def unread_milestones(db: Connection, observer: str, limit: int) -> Page | None:
         [start, limit],
     ).fetchall()
     found = {each.id: each for each in find_matches(db, [match for *_, match in rows])}
-    milestones = [Milestone(at, kind, found[match]) for at, kind, match in rows if match in found]
+    milestones = [_milestone(at, kind, found[match]) for at, kind, match in rows if match in found]
     return Page(start, rows[-1][0] if rows else start, milestones, len(rows) == limit)
+
+
+def _milestone(position: int, text: str, match: MatchSummary) -> Milestone:
+    kind, _, seat = text.partition(" ")
+    return Milestone(position, kind, match, int(seat) if seat else None)
 
 
 def open_place(db: Connection, observer: str, at_start: bool) -> None:

@@ -3,11 +3,17 @@
 A node's number is its fencing number. It is never reused, and every append checks that it stands.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gameserver.framework.storage.database import Connection, StorageError
-from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, Record
-from gameserver.framework.storage.sql import entries, matches
+from gameserver.framework.storage.records import (
+    ROOM_TERMS,
+    MatchClosed,
+    MatchOpened,
+    Record,
+    RoomUnloaded,
+)
+from gameserver.framework.storage.sql import entries, matches, rooms
 
 ROOM_BLOCK = 1000
 
@@ -89,11 +95,43 @@ def adopt(db: Connection, fence: int, limit: int) -> list[str]:
     """Become the owner of running matches whose node is gone."""
     rows = db.execute(
         "UPDATE owners SET fence = ? WHERE room IN (SELECT room FROM owners WHERE ended_at IS NULL"
-        " AND fence NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
+        " AND fence >= 0 AND fence NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
         " RETURNING match_id",
         [fence, limit],
     )
     return [match for (match,) in rows.fetchall()]
+
+
+def adopt_waiting(db: Connection, fence: int, limit: int) -> list[int]:
+    """The same for the rooms that wait."""
+    rows = db.execute(
+        "UPDATE waiting_rooms SET node = ? WHERE room IN (SELECT room FROM waiting_rooms"
+        " WHERE node NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
+        " RETURNING room",
+        [fence, limit],
+    )
+    return [room for (room,) in rows.fetchall()]
+
+
+def owned_waiting(db: Connection, fence: int, wanted: Collection[int]) -> list[str]:
+    query = "SELECT state FROM waiting_rooms WHERE node = ? AND room = ANY(?) ORDER BY room"
+    return [state for (state,) in db.execute(query, [fence, list(wanted)]).fetchall()]
+
+
+def take_up(db: Connection, room: int, fence: int, now: float) -> tuple[str, str] | None:
+    _hold_lease(db, fence)
+    if taken := rooms.take_up(db, room, fence, now):
+        db.execute("UPDATE owners SET fence = ? WHERE room = ?", [fence, room])
+    return taken
+
+
+def advance_time(db: Connection, seconds: float) -> None:
+    """Move on the clock that all nodes share. It is stored as a single node's own is."""
+    db.execute(
+        "INSERT INTO times VALUES (0, ?)"
+        " ON CONFLICT (node) DO UPDATE SET time = times.time + excluded.time",
+        [seconds],
+    )
 
 
 def owned(db: Connection, fence: int) -> list[str]:
@@ -106,14 +144,20 @@ def take_room_numbers(db: Connection) -> range:
     return range(first, first + ROOM_BLOCK)
 
 
-def append(db: Connection, records: Sequence[Record], fence: int) -> None:
+def _hold_lease(db: Connection, fence: int) -> None:
     """The lock keeps the lease from being revoked until this has committed."""
     if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
         raise Fenced("this node's lease was revoked")
+
+
+def append(db: Connection, records: Sequence[Record], fence: int) -> None:
+    _hold_lease(db, fence)
     matches.append(db, records, entries.add_rows, "new_milestones", fence)
     for record in records:
         if isinstance(record, MatchOpened):
             own(db, record.match, record.room, fence)
+        elif isinstance(record, RoomUnloaded):
+            db.execute("UPDATE owners SET fence = ? WHERE room = ?", [rooms.NO_NODE, record.room])
         elif isinstance(record, MatchClosed):
             db.execute("UPDATE owners SET ended_at = now() WHERE match_id = ?", [record.match])
 
@@ -143,7 +187,8 @@ def latest_match(db: Connection, room: int) -> tuple[str, bool] | None:
 
 
 def rooms_seating(db: Connection, account: int | None, key: str) -> list[int]:
-    """The rooms in whose running match this account, or the holder of this key, was seated."""
+    """The rooms in whose running match this account, or this key's holder, sat. None is idle."""
     column, value = ("key_digest", key) if account is None else ("account", account)
     join = "SELECT room FROM owners JOIN seats USING (match_id) WHERE ended_at IS NULL"
-    return [room for (room,) in db.execute(f"{join} AND {column} = ?", [value]).fetchall()]
+    rows = db.execute(f"{join} AND fence >= 0 AND {column} = ?", [value]).fetchall()
+    return [room for (room,) in rows]

@@ -65,8 +65,10 @@ CREATE TABLE IF NOT EXISTS matches (
     note TEXT,
     room TEXT NOT NULL,
     opening TEXT NOT NULL,
-    results TEXT
+    results TEXT,
+    room_id BIGINT
 );
+CREATE INDEX IF NOT EXISTS matches_by_room ON matches (room_id);
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
 CREATE INDEX IF NOT EXISTS matches_by_end ON matches (ended_at);
 CREATE INDEX IF NOT EXISTS matches_by_game ON matches (game, id);
@@ -128,6 +130,31 @@ CREATE TABLE IF NOT EXISTS progress (
     checked INTEGER,
     digest TEXT
 ){clustered};
+CREATE INDEX IF NOT EXISTS loaded_matches ON progress (match_id) WHERE node >= 0;
+CREATE TABLE IF NOT EXISTS idle_rooms (
+    room BIGINT PRIMARY KEY,
+    match_id TEXT{by_bytes} NOT NULL,
+    began DOUBLE PRECISION NOT NULL,
+    due DOUBLE PRECISION NOT NULL,
+    opener TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS idle_rooms_by_due ON idle_rooms (due);
+CREATE INDEX IF NOT EXISTS idle_rooms_by_opener ON idle_rooms (opener);
+CREATE TABLE IF NOT EXISTS idle_seats (
+    room BIGINT NOT NULL,
+    seat INTEGER NOT NULL,
+    player TEXT NOT NULL,
+    key_digest TEXT NOT NULL,
+    is_on_turn INTEGER NOT NULL,
+    PRIMARY KEY (room, seat)
+){clustered};
+CREATE INDEX IF NOT EXISTS idle_seats_by_player ON idle_seats (player);
+CREATE INDEX IF NOT EXISTS idle_seats_by_key ON idle_seats (key_digest);
+CREATE TABLE IF NOT EXISTS waiting_rooms (
+    room BIGINT PRIMARY KEY,
+    node BIGINT NOT NULL,
+    state TEXT NOT NULL
+);
 CREATE TABLE IF NOT EXISTS times (node BIGINT PRIMARY KEY, time DOUBLE PRECISION NOT NULL);
 CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL)
 """

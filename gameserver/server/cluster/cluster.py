@@ -6,17 +6,16 @@ from contextlib import closing
 from functools import partial
 
 from twisted.internet.defer import Deferred
-from twisted.internet.interfaces import IReactorTime
 from twisted.internet.task import LoopingCall
 from twisted.logger import Logger
 
 from gameserver.framework.core import Core
-from gameserver.framework.lobby.recovery import recover
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.events import Announced
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import StorageError, transaction
 from gameserver.framework.storage.sql import ownership
+from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.network import Network
 from gameserver.server.cluster.channel import BATCH
 from gameserver.server.cluster.lease import RENEWAL_TIME, Lease, Renewal
@@ -34,10 +33,10 @@ log = Logger(namespace="gameserver")
 
 
 class Cluster:
-    def __init__(self, reactor: IReactorTime, redis: str, make_core: Callable[..., Core]) -> None:
-        self._reactor = reactor
+    def __init__(self, time: GameTime, redis: str, make_core: Callable[..., Core]) -> None:
+        self._reactor = reactor = time.reactor
         self._redis = Redis(reactor, redis, self._hear, self._reconnected)
-        self._node = node = ClusterNode(reactor, self._redis)
+        self._node = node = ClusterNode(time, self._redis)
         self.core = make_core(node, partial(ClusterRouter, node=node))
         assert isinstance(self.core.router, ClusterRouter)
         self._router = self.core.router
@@ -47,7 +46,8 @@ class Cluster:
 
     def start(self, network: Network, traits: dict[str, Traits]) -> None:
         """Before the reactor runs, so that it may block."""
-        core, self._network, self._traits = self.core, network, traits
+        core, self._network = self.core, network
+        core.loader.traits.update(traits)
         core.checks.append(self._node.fault)
         with closing(core.store.connect()) as db:
             core.accounts.index.follow(transaction(db, sql.account_changes, 0))
@@ -158,6 +158,10 @@ class Cluster:
         self._node.lease.accept(renewal)
         for node in self._node.peers.update(renewal.live):
             self._lose(node)
+        for state in renewal.waiting_rooms:
+            self.core.loader.recovery.waiting_room(state)
+        if renewal.has_due_rooms:
+            self.core.loader.load_due()
         if renewal.adopted:
             Deferred.fromCoroutine(self._adopt(renewal.adopted, self._node.lease))
         if renewal.announcement not in (None, lobby.presence.announcement):
@@ -172,7 +176,7 @@ class Cluster:
                 log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
                 continue
             if stored is not None and lease is self._node.lease and not self._is_stopping:
-                recover(core.lobby, stored, core.games, self._traits)
+                core.loader.recovery.match(stored)
         core.journal.flush()
 
     def _step_down(self) -> None:

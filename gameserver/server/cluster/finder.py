@@ -11,11 +11,11 @@ from gameserver.framework.players import Player
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.storage.database import Connection, StorageError
-from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.sql import ownership, rooms
 from gameserver.server.cluster.lease import RENEWAL_TIME
 from gameserver.server.cluster.node import HOME, ClusterNode
 from gameserver.server.cluster.pairing import Pairing
-from gameserver.server.cluster.remote_directory import RemoteDirectory
+from gameserver.server.cluster.remote_directory import RemoteDirectory, urgency
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,6 +43,9 @@ class Finder:
 
     async def find_room(self, room: int) -> int:
         """A room's number can come faster than its node's state, so a stranger is waited for."""
+        is_possible = 0 < room < 2**63
+        if self.owner(room) is None and is_possible and await self.read(rooms.idle_room, room):
+            return HOME
         for _ in range(_NEWS_PAUSES):
             if self.owner(room) is not None:
                 break
@@ -51,17 +54,26 @@ class Finder:
 
     async def find_seat(self, player: Player, by_key: bool) -> tuple[int, Player]:
         """Where a player's seat is kept. One whose room is between owners is waited for."""
-        while not self._core.lobby.keeps_seat(player, by_key):
-            if found := self._directory.seat(player, by_key):
-                return found
-            rooms = await self.read(ownership.rooms_seating, player.account, player.key)
-            if all(self.owner(room) is not None for room in rooms):
+        seats, name = self._core.lobby.seats, player.key if by_key else player.id
+        while True:
+            here = [urgency(room.info) for _, room in seats.held.get(name, ())]
+            there = [urgency(place.room) for place in self._directory.places_of(name)]
+            if here or there:
+                is_here = here and min(here) <= min(there, default=min(here))
+                return (None if is_here else self._directory.seat(player, by_key)) or (HOME, player)
+            seating = await self.read(ownership.rooms_seating, player.account, player.key)
+            if all(self.owner(room) is not None for room in seating):
                 return self._directory.seat(player, by_key) or (HOME, player)
             await self.pause()
-        return HOME, player
+
+    def rematch_host(self, match: str) -> int | None:
+        places = self._directory.rooms.values()
+        return next((each.node for each in places if each.room.rematch_of == match), None)
 
     async def await_adoption(self, room: RoomInfo, last_heard_of: str | None) -> str | None:
         """The id of a lost room's match, if it had one, once that is over or has a new owner."""
+        while self.owner(room.id) is None and await self.read(rooms.is_waiting, room.id):
+            await self.pause()
         while True:
             latest = await self.read(ownership.latest_match, room.id)
             if latest is None or (room.match is None and latest[0] == last_heard_of):
@@ -79,14 +91,22 @@ class Finder:
         pairing = self._core.lobby.pairing
         if room := pairing.reserved_room(venue, player):
             yield HOME, room.id
-        may_roam = player.traits.resumes and not pairing.rooms_with_space(venue)
+        may_roam = player.traits.resumes and not venue.behaviour.pairs_players
         for node, info in list(self._directory.waiting.values()):
-            is_alike = info.policy is venue.policy and not venue.behaviour.pairs_players
-            is_alike &= (info.choices, info.time_control) == (venue.choices, venue.time_control)
-            is_open = (
-                may_roam and is_alike and (info.match is None or venue.behaviour.takes_latecomers)
-            )
-            if info.game == venue.rules.name and (is_open or player.name in info.reserved_for):
+            is_reserved = player.name in info.reserved_for and not info.rematch_of
+            if info.game == venue.rules.name and is_reserved:
+                yield node, info.id
+        if may_roam and not pairing.rooms_with_space(venue):
+            yield from self.open_rooms(venue, player)
+
+    def open_rooms(self, venue: Venue, player: Player) -> Iterator[tuple[int, int]]:
+        """Other nodes' rooms on these terms, which have a seat for this player."""
+        terms = venue.rules.name, venue.policy, venue.choices, venue.time_control
+        for node, info in list(self._directory.waiting.values()):
+            is_there = venue.is_slow or all(each.present for each in info.members)
+            is_open = venue.behaviour.takes_latecomers if info.match else is_there
+            is_alike = (info.game, info.policy, info.choices, info.time_control) == terms
+            if is_alike and is_open and not info.reserved_for and not info.member(player.id):
                 yield node, info.id
 
     async def collector(self, venue: Venue) -> int:

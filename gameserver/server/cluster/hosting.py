@@ -1,17 +1,19 @@
 """This node's lobby, as its own connections and those of other nodes reach it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from gameserver.framework.lobby.loader import in_order
 from gameserver.framework.lobby.lobby import Lobby
-from gameserver.framework.lobby.router import handle
+from gameserver.framework.lobby.presence import Session
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Envelope, Superseded
-from gameserver.framework.rooms.info import RoomInfo
+from gameserver.framework.rooms.info import HeldSeat, RoomInfo
 from gameserver.framework.rules.outcome import Reason
 from gameserver.server.cluster import messages
 from gameserver.server.cluster.node import ClusterNode
@@ -39,6 +41,7 @@ class Hosting:
         directory: RemoteDirectory,
         pairing: Pairing,
         requests: Requests,
+        serve: Callable[[int, Command[Any], Reply], None],
     ) -> None:
         self.visitors: dict[int, dict[int, _Visitor]] = {}
         self._node = node
@@ -47,6 +50,7 @@ class Hosting:
         self._directory = directory
         self._pairing = pairing
         self._requests = requests
+        self._serve = serve
         directory.on_login.append(self._logged_in_elsewhere)
         self._stamps: dict[int, tuple[str, float]] = {}
         self._last_event: tuple[object, str] = None, ""
@@ -57,12 +61,18 @@ class Hosting:
             connection, command, reply
         ):
             return
-        if isinstance(command, commands.Connect) and self._is_outdated(command.player.id, stamp):
+        if isinstance(command, commands.Connect) and self._is_outdated(command, stamp):
             self._bus.publish(Envelope(Superseded(), None, 0, (connection,), False))
             reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
             return
-        handle(self._lobby, connection, command, reply)
-        if isinstance(command, commands.Connect | commands.Disconnect):
+        if isinstance(command, commands.MyRooms) and (
+            asker := self._lobby.presence.by_connection.get(connection)
+        ):
+            reply = partial(self._with_other_nodes_seats, asker.player.id, reply)
+        self._serve(connection, command, reply)
+        if isinstance(
+            command, commands.Connect | commands.Disconnect | commands.MyRooms | commands.StepAway
+        ):
             self._note_session(connection, stamp)
         if isinstance(command, commands.Entrance | commands.Disconnect):
             # As a job, so that it comes after the others who are about to be seated.
@@ -80,7 +90,7 @@ class Hosting:
                 self._put_out(connection)
 
         connection = int(session_id) and self._visitor(node, int(session_id)).connection
-        if isinstance(command, commands.QuickJoin) and not self._may_seat(command):
+        if isinstance(command, commands.QuickJoin) and not self._may_seat(connection, command):
             reply(ASK_ELSEWHERE)
             return
         self._bus.run([(self.serve, (connection, command, reply, float(stamp)))])
@@ -88,12 +98,17 @@ class Hosting:
             self._see_off(self.visitors[node].pop(int(session_id)))
 
     def _logged_in_elsewhere(self, player: str) -> None:
-        session, login = self._lobby.presence.by_player.get(player), self._directory.login(player)
-        if session is not None and login is not None:
-            mine = self._stamps[session.connection][1], self._node.fence
-            if login.stamp != mine[0] and login > mine:  # an equal stamp is this login, moving
+        login = self._directory.login(player)
+        for session in self._lobby.presence.of(player):
+            mine = self._stamp(session), self._node.fence
+            # An equal stamp is this login, moving.
+            if login is not None and mine[0] and login.stamp != mine[0] and login > mine:
                 self._lobby.presence.tell(Superseded(), session)
                 self.disconnect(session.connection)
+
+    def _stamp(self, session: Session) -> float:
+        """A tab has none, since it neither takes over nor is taken over."""
+        return 0 if session.is_tab else self._stamps[session.connection][1]
 
     def lose(self, node: int) -> None:
         """The node is gone. Its players may come back through any other."""
@@ -111,10 +126,10 @@ class Hosting:
             self._lobby.presence.tell(Superseded(), session)
             self.disconnect(connection)
 
-    def _is_outdated(self, player: str, stamp: float) -> bool:
+    def _is_outdated(self, hello: commands.Connect, stamp: float) -> bool:
         """A connection that follows its room to a new owner may have been replaced meanwhile."""
-        session = self._lobby.presence.by_player.get(player)
-        return session is not None and self._stamps[session.connection][1] > stamp
+        sessions = self._lobby.presence.of(hello.player.id)
+        return not hello.is_tab and any(self._stamp(each) > stamp for each in sessions)
 
     def disconnect(self, connection: int) -> None:
         command = commands.Disconnect(Reason.INTERRUPTED)
@@ -142,19 +157,39 @@ class Hosting:
             node, messages.EVENT, session_id, envelope.entries, room, self._last_event[1]
         )
 
-    def _may_seat(self, command: commands.QuickJoin) -> bool:
+    def _may_seat(self, connection: int, command: commands.QuickJoin) -> bool:
         venue = venue_of(self._lobby, command)
+        session = self._lobby.presence.by_connection.get(connection)
         return (
             venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue)
         )
 
     def _note_session(self, connection: int, stamp: float) -> None:
-        presence, directory = self._lobby.presence, self._directory
-        if (earlier := self._stamps.pop(connection, None)) and earlier[0] not in presence.by_player:
-            directory.publish_login(earlier[0], None)
+        presence = self._lobby.presence
+        players = {earlier[0]} if (earlier := self._stamps.pop(connection, None)) else set()
         if session := presence.by_connection.get(connection):
             self._stamps[connection] = session.player.id, stamp
-            directory.publish_login(session.player.id, stamp)
+            players.add(session.player.id)
+        for player in players:
+            latest = max(map(self._stamp, presence.of(player)), default=None)
+            self._directory.publish_login(player, latest)
+
+    def _with_other_nodes_seats(self, player: str, reply: Reply, answer: Any) -> None:
+        """Ask each node that has any of the player's rooms, one after another."""
+        nodes = {place.node for place in self._directory.places_of(player)}
+        held: dict[int, HeldSeat] = {}
+
+        def add(found: Any) -> None:
+            if isinstance(found, Refusal):
+                reply(found)
+                return
+            held.update({each.room.id: each for each in found})
+            if nodes:
+                self._requests.send(nodes.pop(), commands.FindSeats(player), add)
+            else:
+                reply(in_order(held.values()))
+
+        add(answer)
 
     def _pass_invitation(self, connection: int, invite: commands.Invite, reply: Reply) -> bool:
         presence = self._lobby.presence
@@ -162,7 +197,7 @@ class Hosting:
             presence.by_connection.get(connection),
             self._directory.login(invite.player),
         )
-        room = session and self._lobby.room_of(session.player)
+        room = session and session.room
         if not (session and login and room) or invite.player in presence.by_player:
             return False
         command = commands.PassInvitation(invite.player, session.player, room.info, room.key)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.sql import ownership, rooms
 
 LEASE_TIME = 5.0
 RENEWAL_TIME = 1.0
@@ -19,13 +19,16 @@ _ADOPTIONS = 100  # at a time, so that the survivors share a dead node's matches
 class Renewal:
     live: frozenset[int]
     adopted: list[str]
+    waiting_rooms: list[str]
+    shared_time: float
+    has_due_rooms: bool
     announcement: str | None
     room_numbers: range
     valid_until: float
 
     @property
     def is_more_waiting(self) -> bool:
-        return len(self.adopted) >= _ADOPTIONS
+        return max(len(self.adopted), len(self.waiting_rooms)) >= _ADOPTIONS
 
 
 class Lease:
@@ -38,6 +41,8 @@ class Lease:
         self._seen: dict[tuple[int, str], float] = {}
         """When this node first saw each node's stamp."""
         self._adopting: set[str] = set()
+        self._adopting_rooms: set[int] = set()
+        self._shared_time = self._renewed_at = 0.0
         self._numbers: deque[int] = deque()
 
     def is_valid(self) -> bool:
@@ -53,10 +58,19 @@ class Lease:
         # What an earlier renewal adopted is ours if that committed, though it seemed to fail.
         earlier = self._adopting and self._adopting & set(ownership.owned(db, self.fence))
         self._adopting = earlier | set(ownership.adopt(db, self.fence, _ADOPTIONS))
+        self._adopting_rooms |= set(ownership.adopt_waiting(db, self.fence, _ADOPTIONS))
+        if self.is_valid() and self.fence == min(live):  # one node winds the clock for all
+            ownership.advance_time(db, began - self._renewed_at)
+        shared_time, soonest = sql.game_time(db), rooms.soonest_due(db, 1)
         is_low = len(self._numbers) < ownership.ROOM_BLOCK // 2
         return Renewal(
             live,
             sorted(self._adopting),
+            ownership.owned_waiting(db, self.fence, self._adopting_rooms)
+            if self._adopting_rooms
+            else [],
+            shared_time,
+            any(due <= shared_time + RENEWAL_TIME for _, due in soonest),
             sql.announcement(db),
             ownership.take_room_numbers(db) if is_low else range(0),
             began + LEASE_TIME - _MARGIN,
@@ -75,9 +89,14 @@ class Lease:
 
     def accept(self, renewal: Renewal) -> None:
         self.fault = None
-        self._adopting = set()
+        self._adopting, self._adopting_rooms = set(), set()
+        self._shared_time = renewal.shared_time
+        self._renewed_at = renewal.valid_until - LEASE_TIME + _MARGIN
         self._valid_until = renewal.valid_until
         self._numbers += renewal.room_numbers
+
+    def shared_time(self) -> float:
+        return self._shared_time + min(time.monotonic() - self._renewed_at, RENEWAL_TIME)
 
     def revoked(self) -> None:
         self._valid_until = 0.0

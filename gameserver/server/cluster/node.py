@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from twisted.internet.interfaces import IReactorTime
-
 from gameserver.framework.node import Node
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Record
 from gameserver.framework.storage.sql import ownership
+from gameserver.framework.timing import GameTime
 from gameserver.server.cluster.channel import Channel
 from gameserver.server.cluster.lease import Lease
 from gameserver.server.cluster.node_state import NodeState
@@ -20,13 +19,13 @@ HOME = 0
 
 
 class ClusterNode(Node):
-    def __init__(self, reactor: IReactorTime, redis: Redis) -> None:
-        super().__init__()
+    def __init__(self, time: GameTime, redis: Redis) -> None:
+        super().__init__(time)
         self.redis = redis
         self.peers = Peers()
         self.homes: dict[int, int] = {}
         """For each session here whose socket is on another node, that node."""
-        self._reactor = reactor
+        self._reactor = time.reactor
 
     def begin(self, lease: Lease) -> None:
         """Start, or start again, under a new number."""
@@ -37,6 +36,12 @@ class ClusterNode(Node):
 
     def append(self, db: Connection, records: Sequence[Record]) -> None:
         ownership.append(db, records, self.fence)
+
+    def shared_time(self) -> float:
+        return self.lease.shared_time()
+
+    def take_up(self, db: Connection, room: int, now: float) -> tuple[str, str] | None:
+        return ownership.take_up(db, room, self.fence, now)
 
     def new_room_number(self) -> int | None:
         return self.lease.room_number()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.events import ROOM_CHANGES, Closed, Envelope
+from gameserver.framework.rooms.events import ROOM_CHANGES, Closed, Envelope, Unloaded
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.server.cluster import messages
 from gameserver.server.cluster.node import ClusterNode
@@ -24,6 +24,11 @@ class Login(NamedTuple):
     node: int
 
 
+def urgency(room: RoomInfo) -> tuple[bool, bool]:
+    """The lower, the more likely it is that a player who connects is coming back to this room."""
+    return room.time_control.is_slow, room.match is None
+
+
 class RemoteDirectory:
     """It also writes this node's state, and feeds the lobby's directory and online count."""
 
@@ -32,7 +37,7 @@ class RemoteDirectory:
     def __init__(self, lobby: Lobby, node: ClusterNode) -> None:
         self.rooms: dict[int, Place] = {}
         self.waiting: dict[int, Place] = {}
-        self._seats: dict[str, int] = {}  # by a player's id, and by its key
+        self._seats: dict[str, set[int]] = {}  # by a player's id, and by its key
         self._logins: dict[str, dict[int, float]] = {}
         self._last_stamp = 0.0
         self._lobby = lobby
@@ -41,7 +46,7 @@ class RemoteDirectory:
 
     def __call__(self, envelope: Envelope) -> None:
         if (room := envelope.room) is not None:
-            is_gone = isinstance(envelope.event, Closed)
+            is_gone = isinstance(envelope.event, Closed | Unloaded)
             self._node.state.put(f"{_ROOM}:{room.id}", "" if is_gone else messages.dump_room(room))
 
     def publish_login(self, player: str, stamp: float | None) -> None:
@@ -59,11 +64,16 @@ class RemoteDirectory:
         stamps = self._logins.get(player, {})
         return max((Login(stamp, node) for node, stamp in stamps.items()), default=None)
 
+    def places_of(self, name: str) -> list[Place]:
+        """Where the player of this id, or the holder of this key, has seats."""
+        return [self.rooms[number] for number in self._seats.get(name, ())]
+
     def seat(self, player: Player, by_key: bool) -> tuple[int, Player] | None:
-        """The node that keeps a seat for this player, and who it takes the player to be."""
-        if place := self.rooms.get(self._seats.get(player.key if by_key else player.id, 0)):
+        """The node with this player's most pressing seat, and who it takes the player to be."""
+        name = player.key if by_key else player.id
+        for place in sorted(self.places_of(name), key=lambda each: urgency(each.room)):
             for holder in (member.player for member in place.room.members):
-                if holder.key == player.key if by_key else holder.id == player.id:
+                if name in (holder.key, holder.id):
                     return place.node, holder
         return None
 
@@ -97,7 +107,8 @@ class RemoteDirectory:
         if room.listed and len(room.members) < room.capacity:
             self.waiting[room.id] = place
         for member in room.members:
-            self._seats[member.player.id] = self._seats[member.player.key] = room.id
+            for name in member.player.id, member.player.key:
+                self._seats.setdefault(name, set()).add(room.id)
         self._lobby.directory.update(room)
 
     def _drop_room(self, number: int) -> None:
@@ -105,5 +116,5 @@ class RemoteDirectory:
         if place := self.rooms.pop(number, None):
             for member in place.room.members:
                 for name in member.player.id, member.player.key:
-                    if self._seats.get(name) == number:
-                        del self._seats[name]
+                    if others := self._seats.pop(name, set()) - {number}:
+                        self._seats[name] = others

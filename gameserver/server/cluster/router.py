@@ -20,12 +20,14 @@ from gameserver.server.cluster.session import RemoteSession
 
 class ClusterRouter(Router):
     def __init__(self, core: Core, node: ClusterNode) -> None:
-        super().__init__(core.bus, core.lobby)
+        super().__init__(core.bus, core.lobby, core.loader)
         self.directory = RemoteDirectory(core.lobby, node)
         self.pairing = Pairing(core.lobby, node)
         self.finder = Finder(core, node, self.directory, self.pairing)
         self._requests = Requests(core.bus, node)
-        self.hosting = Hosting(core.lobby, node, self.directory, self.pairing, self._requests)
+        self.hosting = Hosting(
+            core.lobby, node, self.directory, self.pairing, self._requests, self.serve
+        )
         self._links = Links(core.bus, self.hosting, self._requests)
         self._sessions: dict[int, RemoteSession] = {}
         self._core = core

@@ -11,7 +11,7 @@ from twisted.logger import Logger
 
 from gameserver.framework.core import Core
 from gameserver.framework.players import Player
-from gameserver.framework.refusals import Refusal
+from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.bus import Reply, Subscriber
 from gameserver.framework.rooms.commands import Command, Welcome
@@ -157,8 +157,12 @@ class RemoteSession:
         if isinstance(scene, Scene):
             self._room, self._key, self._heard = scene.room, scene.key, scene.entries
             self._last_match = scene.room.match.id if scene.room.match else self._last_match
-        elif isinstance(command, commands.Leave) and answer is None and self._is_watching:
+        elif (isinstance(command, commands.Leave) and answer is None and self._is_watching) or (
+            isinstance(command, commands.StepAway) and answer is None
+        ):
             self._room = None
+        if self._hello and isinstance(command, commands.StepAway | commands.MyRooms):
+            self._hello = replace(self._hello, is_tab=True)
 
     @property
     def _is_watching(self) -> bool:
@@ -191,7 +195,7 @@ class RemoteSession:
 
     async def _connect(self, hello: commands.Connect) -> Welcome | Refusal:
         player, host = hello.player, HOME
-        if hello.reclaim or player.account is not None:
+        if hello.reclaim or (player.account is not None and not hello.is_tab):
             host, player = await self._finder.find_seat(player, hello.reclaim)
         if host != self._link.host:
             self._leave_host(Reason.LEFT)
@@ -206,12 +210,29 @@ class RemoteSession:
         self._entrance = command
         match command:
             case commands.Join(room) | commands.Watch(room):
-                return await self._ask_at(await self._finder.find_room(room), command)
+                answer = await self._ask_at(host := await self._finder.find_room(room), command)
+                # Another node may have been quicker to take up an idle match.
+                if (
+                    isinstance(answer, Refusal)
+                    and answer.code is Code.NOT_FOUND
+                    and (owner := await self._finder.find_room(room)) != host
+                ):
+                    return await self._ask_at(owner, command)
+                return answer
+            case commands.Rematch(match):
+                return await self._ask_at(
+                    self._finder.rematch_host(match) or self._link.host, command
+                )
             case commands.QuickJoin() if venue := venue_of(self._core.lobby, command):
                 assert self._hello is not None
                 for host, room in self._finder.likely_rooms(venue, self._hello.player):
                     if isinstance(scene := await self._ask_at(host, commands.Join(room)), Scene):
                         return scene
+                other = venue_of(self._core.lobby, replace(command, venue=command.or_venue))
+                for host, _ in self._finder.open_rooms(other, self._hello.player) if other else ():
+                    if isinstance(scene := await self._ask_at(host, command), Scene):
+                        return scene
+                    break
                 while venue.behaviour.pairs_players:
                     await self._shift(HOME)
                     answer = await self._ask_at(await self._finder.collector(venue), command)
@@ -229,7 +250,7 @@ class RemoteSession:
         if host != self._link.host and self._hello is not None:
             self._leave_host(Reason.LEFT)
             self._links.move(self._link, host)
-            await self._ask(self._hello)
+            await self._ask(replace(self._hello, room=0))
 
     def _leave_host(self, cause: Reason) -> None:
         self._links.send(self._link, commands.Disconnect(cause), lambda _: None, 0)
@@ -262,10 +283,10 @@ class RemoteSession:
     async def _find_room_again(self, hello: commands.Connect) -> None:
         room = self._room
         match = await self._finder.await_adoption(room, self._last_match) if room else None
-        self._links.move(self._link, (room and match and self._finder.owner(room.id)) or HOME)
+        self._links.move(self._link, (room and self._finder.owner(room.id)) or HOME)
         self._held = []
-        answer = await self._ask(hello)
-        if room and match and self._is_watching:
+        answer = await self._ask(replace(hello, room=room.id if room else 0))
+        if room and self._finder.owner(room.id) is not None and self._is_watching:
             answer = await self._ask(commands.Watch(room.id, self._key))
         answer = answer.scene if isinstance(answer, Welcome) else answer
         scene = answer if isinstance(answer, Scene) else None

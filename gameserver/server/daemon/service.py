@@ -17,7 +17,6 @@ from twisted.logger import Logger
 
 from gameserver.framework.config import Plan, choose_store
 from gameserver.framework.core import Core
-from gameserver.framework.lobby.recovery import recover_all
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.storage.accounts import HASHING_THREADS
 from gameserver.framework.storage.database import ThreadedDatabase, start_threads
@@ -91,7 +90,7 @@ class Daemon(Service):
         if table := self.plan.file.cluster:
             from gameserver.server.cluster.cluster import Cluster
 
-            self._cluster = Cluster(self._reactor, table.redis.get_secret_value(), make_core)
+            self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
         self.core = core = self._cluster.core if self._cluster else make_core()
         intake = Intake(self._reactor) if sys.platform == "linux" else None
         self._network = Network(core, raise_file_limit() - _SPARE_FILES, intake)
@@ -111,7 +110,7 @@ class Daemon(Service):
         else:
             game_time.start(core.journal.is_stalled)
             with closing(self.store.connect()) as db:
-                recover_all(core.lobby, db, core.games, plugins.traits)
+                core.recover(db, plugins.traits)
         self._time_marker.start(_MARKING_TIME)
         _calm_the_collector()
         if keep := self.plan.file.keep_matches:

@@ -1,0 +1,242 @@
+"""Serves the commands that need the store, and loads each idle match when its deadline comes."""
+
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from twisted.internet.defer import Deferred, DeferredLock
+from twisted.logger import Logger
+
+from gameserver.framework.keys import digest, opens
+from gameserver.framework.lobby.lobby import NO_SUCH_ROOM, Lobby, opener
+from gameserver.framework.lobby.presence import Session
+from gameserver.framework.lobby.recovery import Recovery
+from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.players import Traits
+from gameserver.framework.refusals import Code, Refusal, Refuse
+from gameserver.framework.rooms import commands
+from gameserver.framework.rooms.bus import Reply
+from gameserver.framework.rooms.commands import Command
+from gameserver.framework.rooms.events import Envelope, Unloaded
+from gameserver.framework.rooms.info import HeldSeat, Member, RoomInfo
+from gameserver.framework.rooms.reservation import Booking, Reservation
+from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection, Database, StorageError
+from gameserver.framework.storage.records import MatchSummary, RoomTerms, StoredMatch
+from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.sql.matches import find_matches
+from gameserver.framework.timing import Alarm
+from gameserver.framework.values import replace
+
+Step = Callable[[], None]
+"""What is left to do on the bus, once the store has answered."""
+
+_BATCH = 50
+_RETRY_TIME = 1.0
+_EARLY = 0.001
+_NO_STORE = Refusal(Code.FAILED, "The server cannot read its store just now. Try again.")
+
+log = Logger(namespace="gameserver")
+
+
+class Loader:
+    hears = (Unloaded,)
+
+    def __init__(self, lobby: Lobby, database: Database, games: Mapping[str, Rules]) -> None:
+        self.traits: dict[str, Traits] = {}
+        """Of each installed protocol."""
+        self.recovery = Recovery(lobby, games, self.traits)
+        self._lobby = lobby
+        self._services = lobby.services
+        self._database = database
+        self._games = games
+        self._alarm = Alarm(lobby.services.time, self.load_due, is_deadline=False)
+        self._lock = DeferredLock()
+        self._is_loading_due = False
+        lobby.services.bus.observe(self)
+
+    def __call__(self, _: Envelope) -> None:
+        self.load_due()
+
+    @property
+    def has_idle_matches(self) -> bool:
+        return self._alarm.due is not None or self._is_loading_due
+
+    def handle(self, session: Session, command: Command[Any], reply: Reply) -> bool:
+        """False if the command needs nothing from the store, and so is the lobby's."""
+        is_outside = session.room is None
+        match command:
+            case commands.MyRooms():
+                session.is_tab = True
+                work = self._list_seats(session, reply)
+            case commands.Join() | commands.Watch() if (
+                is_outside and command.room not in self._lobby.rooms
+            ):
+                work = self._enter_idle(session, command, reply)
+            case commands.Rematch() if is_outside:
+                work = self._rematch(session, command.match, reply)
+            case commands.OpenRoom() | commands.QuickJoin() if (
+                (venue := self._lobby.venue_for(command))
+                and venue.is_slow
+                and session.player.traits.keeps_place
+            ):
+                work = self._open_slow(session, command, reply)
+            case _:
+                return False
+        Deferred.fromCoroutine(self._finish(session, work, reply))
+        return True
+
+    async def _finish(
+        self, session: Session, work: Coroutine[Any, Any, Step], reply: Reply
+    ) -> None:
+        try:
+            step = await work
+        except Refuse as refuse:
+            step = partial(reply, refuse.refusal)
+        except Exception:
+            log.failure("A command could not be served from the store")
+            step = partial(reply, _NO_STORE)
+        self._services.bus.run([(self._lobby.retry, (session, step, reply))])
+
+    # Commands
+
+    async def _list_seats(self, session: Session, reply: Reply) -> Step:
+        player = session.player.id
+        async with self._lock:  # or a room could be between the store and memory
+            loaded = self._lobby.held_seats(player)
+            await self._services.journal.flush()
+            idle = await self._database.read(_idle_matches, player)
+        held = {each.room.id: each for each in loaded}
+        for terms, summary, is_on_turn in idle:
+            if rules := self._games.get(summary.game):
+                held[terms.id] = HeldSeat(
+                    self._describe(terms, summary, rules), is_on_turn, terms.key
+                )
+        return partial(reply, in_order(held.values()))
+
+    def _describe(self, terms: RoomTerms, summary: MatchSummary, rules: Rules) -> RoomInfo:
+        venue, players = self.recovery.venue(terms, rules), tuple(self.recovery.players(summary))
+        members = tuple(Member(each, n, n, False, False, n) for n, each in enumerate(players))
+        match = MatchInfo(
+            summary.id, players, venue.options.model_dump(mode="json"), {}, summary.refereed
+        )
+        return replace(
+            venue.describe(terms.id, terms.name, terms.key), members=members, match=match
+        )
+
+    async def _enter_idle(
+        self, session: Session, command: commands.Join | commands.Watch, reply: Reply
+    ) -> Step:
+        if not 0 < command.room < 2**63:
+            raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
+        await self._services.journal.flush()  # it may have been unloaded a moment ago
+        found = await self._database.read(rooms.idle_room, command.room)
+        if found is not None:
+            is_own = session.player.id in found.players
+            if not (is_own or opens(found.terms.key, command.key)):
+                raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
+            # Visitors leave half of the rooms to players, however many matches they look into.
+            if not is_own and len(self._lobby.rooms) >= self._services.limits.rooms // 2:
+                raise Refuse(Code.CONFLICT, "The server is too busy to show that room now.")
+        await self._load(command.room, is_idle=found is not None)
+        return partial(self._lobby.handle, session.connection, command, reply)
+
+    async def _open_slow(self, session: Session, command: Command[Any], reply: Reply) -> Step:
+        idle = await self._database.read(rooms.count_idle_rooms, opener(session))
+        if why := self._lobby.why_no_room(session, None, idle):
+            raise Refuse(Code.CONFLICT, why)
+        return partial(self._lobby.handle, session.connection, command, reply)
+
+    async def _rematch(self, session: Session, match: str, reply: Reply) -> Step:
+        summary = await self._database.read(sql.find_match, match)
+        if summary is None or session.player.id not in [each.player for each in summary.seats]:
+            raise Refuse(Code.NOT_FOUND, "You have played no such match.")
+        if summary.outcome is None or summary.game not in session.games:
+            raise Refuse(Code.CONFLICT, "That match is not over, or cannot be played here.")
+        terms = await self._database.read(sql.room_terms, summary.id)
+        venue = self.recovery.venue(terms, self._games[summary.game])
+        if not venue.behaviour.closes_after_match:
+            raise Refuse(Code.CONFLICT, "That match's own room stays open for another.")
+        if venue.is_slow:
+            await self._open_slow(session, commands.Rematch(match), reply)
+        return partial(self._enter_rematch, session, summary, terms, venue, reply)
+
+    def _enter_rematch(
+        self, session: Session, summary: MatchSummary, terms: RoomTerms, venue: Venue, reply: Reply
+    ) -> None:
+        lobby = self._lobby
+        seated = (room for each in summary.seats for room in lobby.seats.rooms_of(each.player))
+        if room := next((r for r in seated if r.info.rematch_of == summary.id), None):
+            lobby.enter(session, room, reply)
+            return
+        first, *others = (Booking(each.name, each.account, each.player) for each in summary.seats)
+        room = lobby.open_for(session, venue, "", listed=terms.key is None)
+        room.transact(partial(room.reserve, Reservation((*others, first), rematch_of=summary.id)))
+        lobby.enter(session, room, reply)
+        for each in summary.seats:
+            with suppress(Refuse):  # it is the asker, or has gone
+                lobby.invite(
+                    commands.PassInvitation(each.player, session.player, room.info, room.key)
+                )
+
+    # Idle matches
+
+    async def load_seat(self, secret: str) -> None:
+        """If this secret reclaims a seat only in idle matches, load one of them."""
+        if self._lobby.seats.holder(key := digest(secret)) is None:
+            await self._services.journal.flush()
+            room = await self._database.read(rooms.idle_room_by_key, key)
+            await self._load(room or 0, is_idle=room is not None)
+
+    def load_due(self) -> None:
+        """Load the idle matches whose deadlines have come, and set the alarm for the next."""
+        if self._is_loading_due:
+            self._alarm.after(_RETRY_TIME)
+        else:
+            self._is_loading_due = True
+            Deferred.fromCoroutine(self._load_due())
+
+    async def _load_due(self) -> None:
+        try:
+            for room, due in (soonest := await self._database.read(rooms.soonest_due, _BATCH)):
+                if (wait := due - self._services.node.shared_time()) > _EARLY:
+                    self._set_alarm(wait)
+                    return
+                await self._load(room, is_idle=True)
+            if len(soonest) == _BATCH:
+                self._set_alarm(0.0)
+        except StorageError as error:
+            log.warn("Idle matches cannot be loaded for now: {error}", error=error)
+            self._set_alarm(_RETRY_TIME)
+        finally:
+            self._is_loading_due = False
+
+    def _set_alarm(self, seconds: float) -> None:
+        due = self._services.time.now() + seconds
+        self._alarm.at(min(due, self._alarm.due or due))
+
+    async def _load(self, room: int, is_idle: bool) -> None:
+        """If it is not idle, this only waits for whoever is loading it."""
+        async with self._lock:
+            now = self._services.node.shared_time()
+            if is_idle and (taken := await self._database.write(self._take_up, room, now)):
+                self.recovery.match(taken[0], taken[1])
+                self._services.journal.flush()
+
+    def _take_up(self, db: Connection, room: int, now: float) -> tuple[StoredMatch, str] | None:
+        taken = self._services.node.take_up(db, room, now)
+        stored = taken and sql.load_recent(db, taken[0])
+        return (stored, taken[1]) if taken and stored else None
+
+
+def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:
+    return tuple(sorted(seats, key=lambda each: (not each.is_on_turn, each.room.id)))
+
+
+def _idle_matches(db: Connection, player: str) -> list[tuple[RoomTerms, MatchSummary, bool]]:
+    idle = rooms.idle_rooms_of(db, player)
+    found = {each.id: each for each in find_matches(db, [room.match for room, _ in idle])}
+    return [(room.terms, found[room.match], is_on_turn) for room, is_on_turn in idle]
