@@ -1,5 +1,6 @@
 """What each client address costs in connections, CPU and waiting bytes, and the bounds on that."""
 
+from collections import deque
 from collections.abc import Callable
 
 from gameserver.framework.limits import Limits
@@ -7,11 +8,33 @@ from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.pacing import Pacer
 from gameserver.framework.wire.scheduler import Scheduled
 
+_SLICE = 0.002
+"""Seconds. A move takes about three turns of the reactor, and each may hold one of these."""
+
+
+class Rota:
+    """Wakes one address in each turn of the reactor, so turns stay short however many are busy."""
+
+    def __init__(self, time: GameTime) -> None:
+        self._reactor = time.reactor
+        self._due: deque[Callable[[], None]] = deque()
+
+    def add(self, wake: Callable[[], None]) -> None:
+        self._due.append(wake)
+        if len(self._due) == 1:
+            self._reactor.callLater(0, self._wake_next)
+
+    def _wake_next(self) -> None:
+        wake = self._due.popleft()
+        if self._due:
+            self._reactor.callLater(0, self._wake_next)
+        wake()
+
 
 class Source:
     """The connections of one address. They share a part of the CPU, and take turns at it."""
 
-    def __init__(self, name: str | None, limits: Limits, time: GameTime) -> None:
+    def __init__(self, name: str | None, limits: Limits, time: GameTime, rota: Rota) -> None:
         self.name = name
         """None for this machine and its proxies, to which the limits on an address do not apply."""
         self.connections = 0
@@ -20,6 +43,7 @@ class Source:
         self.weights: dict[Scheduled, int] = {}
         """The bytes that wait for each connection. The first has been stuck for longest."""
         self._time = time
+        self._rota = rota
         self._pacer = Pacer(1, limits.cpu_per_address, time.source())
         self._queue: list[Callable[[], None]] = []
         self._is_resting = False
@@ -27,7 +51,7 @@ class Source:
     def spend(self, seconds: float) -> None:
         if self.name is not None:
             self._pacer.seconds += seconds
-            self.is_spent = self._is_resting or self._pacer.is_spent()
+            self.is_spent = self._is_resting or self._pacer.seconds >= _SLICE
 
     def rest(self, then: Callable[[], None]) -> None:
         """Call `then` when the address is within its share again, after all who asked earlier."""
@@ -37,10 +61,16 @@ class Source:
     def _sleep(self) -> None:
         if not self._is_resting:
             self._is_resting = self.is_spent = True
-            self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._wake)
+            self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._rested)
+
+    def _rested(self) -> None:
+        if self.connections:
+            self._rota.add(self._wake)
+        else:
+            self._wake()
 
     def _wake(self) -> None:
-        self._is_resting, self.is_spent = False, self._pacer.is_spent()
+        self._is_resting, self.is_spent = False, self._pacer.seconds >= _SLICE
         while self._queue and not self.is_spent:
             self._queue.pop(0)()
         if self._queue:
@@ -51,7 +81,8 @@ class Sources:
     def __init__(self, limits: Limits, time: GameTime) -> None:
         self._limits = limits
         self._time = time
-        self._spared = Source(None, limits, time)
+        self._rota = Rota(time)
+        self._spared = Source(None, limits, time, self._rota)
         self._by_name: dict[str, Source] = {}
         self._heavy: set[Source] = set()
         self._weight = 0
@@ -61,7 +92,7 @@ class Sources:
         if name is None:
             return self._spared
         if (source := self._by_name.get(name)) is None:
-            source = self._by_name[name] = Source(name, self._limits, self._time)
+            source = self._by_name[name] = Source(name, self._limits, self._time, self._rota)
         if source.connections >= self._limits.connections_per_address:
             return None
         source.connections += 1
