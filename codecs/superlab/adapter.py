@@ -102,7 +102,8 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
 
     def introduce(self, member: Member) -> Join:
         player = member.player
-        if player.protocol == self.listener.plan.protocol.name:
+        is_marked = player.name.endswith(" (guest)")  # it has taken an account's name
+        if player.protocol == self.listener.plan.protocol.name and not is_marked:
             name, picture = bytes.fromhex(player.extra["name"]), player.extra["picture"]
             return Join(name, picture, _wire_id(member))
         whole_characters = player.name.encode(self.encoding, "replace")[:255]
