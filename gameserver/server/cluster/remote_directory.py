@@ -51,6 +51,7 @@ class RemoteDirectory:
 
     def publish_login(self, player: str, stamp: float | None) -> None:
         self._node.state.put(f"{_PLAYER}:{player}", "" if stamp is None else repr(stamp))
+        self._last_stamp = max(self._last_stamp, stamp or 0)  # another node may have made it
 
     def new_stamp(self, player: str) -> float:
         """Later than every login that is known, whatever the nodes' clocks say."""
