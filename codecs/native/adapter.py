@@ -143,6 +143,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
         match request:
             case "look":
                 self.submit(commands.Look(), self.show)
+            case "ping":
+                self.ok(None)
             case "my_rooms":
                 self.submit(commands.MyRooms(), self.list_seats)
             case "step_away":

@@ -67,6 +67,9 @@ class NativeClient(WebSocketClient[Notice, Request]):
         """The first page of them."""
         return self.ask(requests.ListRooms(game=game), notices.Rooms).rooms
 
+    def my_rooms(self) -> tuple[notices.Room, ...]:
+        return self.ask(requests.Plain(type="my_rooms"), notices.Rooms).rooms
+
     def legal_actions(self) -> tuple[Action, ...]:
         return self.ask(requests.Plain(type="legal"), notices.Legal).actions
 
@@ -74,7 +77,7 @@ class NativeClient(WebSocketClient[Notice, Request]):
         self.ask(requests.Act(action=action, args=args), notices.Ok)
 
     def do(self, request: Any) -> None:
-        """One of `ready`, `start`, `stop`, `resign`, `undo` and `leave`."""
+        """One of `ready`, `start`, `stop`, `resign`, `undo`, `leave` and `step_away`."""
         self.ask(requests.Plain(type=request), notices.Ok)
 
     def _scene(self, request: Request) -> notices.Scene:

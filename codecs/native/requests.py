@@ -106,6 +106,7 @@ class Plain(Base):
         "look",
         "draw",
         "legal",
+        "ping",
     ]
 
 

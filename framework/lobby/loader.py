@@ -172,7 +172,7 @@ class Loader:
         if room := next((r for r in seated if r.info.rematch_of == summary.id), None):
             lobby.enter(session, room, reply)
             return
-        first, *others = (Booking(each.name, each.account, each.player) for each in summary.seats)
+        first, *others = (Booking(s.name, s.account, player=s.player) for s in summary.seats)
         room = lobby.open_for(session, venue, "", listed=terms.key is None)
         room.transact(partial(room.reserve, Reservation((*others, first), rematch_of=summary.id)))
         lobby.enter(session, room, reply)

@@ -267,17 +267,14 @@ class Lobby:
         """If it has a seat in `next_room`, that passes on with no word to the other players."""
         if is_told:
             self.presence.tell(Superseded(), session)
-        if (
-            next_room is not None
-            and session.room is next_room
-            and next_room.info.member(session.player.id)
-        ):
+        room = session.room
+        if room is not None and room is next_room and room.info.member(session.player.id):
             self.presence.remove(session)
         else:
             self._disconnect(session, Reason.DISCONNECTED, _ignore)
 
     def _put_out(self, account: int) -> None:
-        """Close the account's connections. Its seats are kept for its owner, if it still has one."""
+        """Close the account's connections. Its seats are kept, unless it was deleted."""
         player = account_player(account)
         is_deleted = self.accounts.is_deleted(account)
         for session in self.presence.of(player):

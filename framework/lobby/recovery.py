@@ -76,11 +76,9 @@ class Recovery:
             return
         terms = stored.room
         venue = self.venue(terms, rebuilt.referee.rules)
-        if stored.opening.time_control not in (
-            None,
-            venue.time_control,
-        ):  # the listener's has changed
-            venue = replace(venue, chosen_time=stored.opening.time_control)
+        began_with = stored.opening.time_control
+        if began_with not in (None, venue.time_control):  # the listener's has changed since
+            venue = replace(venue, chosen_time=began_with)
         room = self._lobby.open_room(venue, terms.name, terms.key, terms.id, opener)
         room.transact(partial(room.restore, stored, players, rebuilt))
         if not venue.is_slow:

@@ -30,6 +30,11 @@ class Absences:
         if alarm := self._alarms.pop(player, None):
             alarm.discard()
 
+    @property
+    def run_out(self) -> bool:
+        """Whether any of them has an end."""
+        return bool(self._alarms)
+
     def was_lost(self, player: str) -> bool:
         """As opposed to having stepped away."""
         return player in self._expected_until

@@ -12,10 +12,10 @@ class Booking:
 
     name: str
     account: int | None = None
-    player: str | None = None
-    """Set if it is for the player of this id alone."""
     time_control: TimeControl | None = None
     """In place of the room's, for this seat alone."""
+    player: str | None = None
+    """Set if it is for the player of this id alone."""
 
     def is_for(self, player: Player) -> bool:
         if self.player is not None:

@@ -557,7 +557,7 @@ class Room:
                     self._terms(), self._info.game, self.opener, members, self._reservation
                 )
         if stored is not None or self._is_stored:
-            state = stored and STORED_ROOM.dump_json(stored).decode()
+            state = None if stored is None else STORED_ROOM.dump_json(stored).decode()
             self._outbox.record(RoomWaits(self.id, state))
         self._is_stored = stored is not None
 
@@ -572,27 +572,21 @@ class Room:
         return StoredMember(member.player, member.ready, until)
 
     def _consider_unloading(self) -> None:
+        idle_time = self.venue.settings.reconnect_grace  # a lost connection is back by then
         if self._roster.connections or self._match is None or self.is_closed:
             if self._unloader is not None:
                 self._unloader.suspend()
         elif self._unloader is None:
-            self._unloader = self._alarm(self._idle_time, self._unload)
+            self._unloader = self._alarm(idle_time, self._unload)
         elif self._unloader.due is None:
-            self._unloader.after(self._idle_time)
-
-    @property
-    def _idle_time(self) -> float:
-        """Whoever has only lost a connection is back by then."""
-        return max(self.venue.settings.reconnect_grace, WAITING_GRACE)
+            self._unloader.after(idle_time)
 
     def _unload(self) -> None:
         match, members = self._match, self._roster.members
         assert match is not None
         due = min(match.next_deadline(), MAX_SECONDS)
-        is_needed = self.venue.rules.tick_time or match.is_paused or due < self._idle_time
-        if is_needed or any(
-            self._absences.time_left(each.player.id) is not None for each in members
-        ):
+        is_due_soon = due < self.venue.settings.reconnect_grace
+        if self.venue.rules.tick_time or match.is_paused or is_due_soon or self._absences.run_out:
             return
         match.save()
         match.stop()

@@ -115,6 +115,12 @@ class Rig:
         self.disk.land()
         self.settle()
 
+    def run(self, coroutine):
+        results = []
+        Deferred.fromCoroutine(coroutine).addBoth(results.append)
+        self.settle()
+        assert results == [None]
+
     def player(self, name, traits=NATIVE, protocol="native", **identity):
         return Client(self, name, traits, protocol, **identity)
 
@@ -147,14 +153,17 @@ class Rig:
 
 
 class Client:
-    """A connection to the bus, with no adapter in between."""
+    """A connection to the bus, with no adapter. A `tab` opens that room, or with 0 none."""
 
-    def __init__(self, rig, name, traits, protocol, reclaim=False, source="", **identity):
+    def __init__(self, rig, name, traits, protocol, reclaim=False, source="", tab=None, **identity):
         self.rig = rig
         self.envelopes = []
         self.connection = rig.core.router.attach(self.envelopes.append)
         player = Player.create(name, protocol, traits or Traits(), **identity)
-        self.hello = self.send(commands.Connect(player, frozenset(rig.core.games), reclaim, source))
+        games = frozenset(rig.core.games)
+        self.hello = self.send(
+            commands.Connect(player, games, reclaim, source, tab is not None, tab)
+        )
 
     @property
     def welcome(self):

@@ -6,13 +6,14 @@ from gameserver.codecs.native.conformance import (
     lobby,
     playing,
     returning,
+    seats,
     updates,
 )
 from gameserver.codecs.native.conformance.guests import WIRE, NativeOptions
 from gameserver.codecs.native.conformance.rules import RULES
 from gameserver.framework.conformance import Kit
 
-_PARTS = greeting, lobby, playing, returning, updates, clients
+_PARTS = greeting, lobby, playing, returning, seats, updates, clients
 
 KIT = Kit(
     rules=RULES,

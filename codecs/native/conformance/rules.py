@@ -58,4 +58,7 @@ RULES = (
     ),
     Rule("NP-21", "O", "With drawings, a redrawn follows each change of the client's drawing."),
     Rule("NP-22", "O", "Players may choose options and times, and are paired by their choice."),
+    Rule("NP-23", "O", "step_away keeps the seat, my_rooms lists it, and join enters it again."),
+    Rule("NP-24", "O", "A player may have several sockets, but only one in each room."),
+    Rule("NP-25", "O", "rematch opens one room for the players of an ended match."),
 )

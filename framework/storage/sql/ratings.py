@@ -23,6 +23,10 @@ def standings_of(db: Connection, game: str, accounts: Sequence[int]) -> Iterator
         yield from db.execute(query, [game, *some]).fetchall()
 
 
+def rating_of(db: Connection, game: str, account: int) -> float | None:
+    return next((rating for *_, rating, _ in standings_of(db, game, [account])), None)
+
+
 def best_standings(db: Connection, game: str, limit: int, offset: int) -> tuple[list[Row], int]:
     """A page of them, and how many there are."""
     query = f"{_STANDING} {_NAMED} WHERE game = ? ORDER BY proven DESC, account LIMIT ? OFFSET ?"

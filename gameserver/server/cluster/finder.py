@@ -43,8 +43,9 @@ class Finder:
 
     async def find_room(self, room: int) -> int:
         """A room's number can come faster than its node's state, so a stranger is waited for."""
-        is_possible = 0 < room < 2**63
-        if self.owner(room) is None and is_possible and await self.read(rooms.idle_room, room):
+        if not 0 < room < 2**63:
+            return HOME
+        if self.owner(room) is None and (await self.read(rooms.idle_room, room)) is not None:
             return HOME
         for _ in range(_NEWS_PAUSES):
             if self.owner(room) is not None:
@@ -79,9 +80,8 @@ class Finder:
             if latest is None or (room.match is None and latest[0] == last_heard_of):
                 return None
             match, is_over = latest
-            for _ in range(
-                10
-            ):  # an adoption shows in the directory, and only an abort needs the store
+            # An adoption shows in the directory, and only an abort needs the store.
+            for _ in range(_NEWS_PAUSES):
                 if is_over or self.owner(room.id) is not None:
                     return match
                 await self.pause()

@@ -159,10 +159,10 @@ class Hosting:
 
     def _may_seat(self, connection: int, command: commands.QuickJoin) -> bool:
         venue = venue_of(self._lobby, command)
+        if venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue):
+            return True
         session = self._lobby.presence.by_connection.get(connection)
-        return (
-            venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue)
-        )
+        return session is not None and self._lobby.other_room(session.player, command) is not None
 
     def _note_session(self, connection: int, stamp: float) -> None:
         presence = self._lobby.presence

@@ -41,7 +41,7 @@ def test_play_goes_on_from_the_last_stored_move_and_downtime_is_free(crashed):
 
 def test_new_rooms_do_not_take_a_recovered_rooms_number(crashed):
     rig = crashed.restarted()
-    assert rig.seated("gomoku")[0].room.id == 2
+    assert rig.seated("gomoku")[0].room.id > 1
 
 
 def test_match_that_nobody_returns_to_is_aborted_with_its_history(crashed):

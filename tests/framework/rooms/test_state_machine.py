@@ -14,6 +14,7 @@ from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.entries import Acted
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.storage import sql
 from tests.support.daemon import listen
 from tests.support.games import GAMES
@@ -32,6 +33,8 @@ PLAIN = [
     commands.Start(),
     commands.Stop(),
     commands.Leave(),
+    commands.StepAway(),
+    commands.MyRooms(),
     commands.Resign(),
     commands.AskUndo(),
     commands.AnswerUndo(agree=False),
@@ -47,6 +50,7 @@ PLAIN = [
 names = st.sampled_from(NAMES)
 games = st.sampled_from(list(MOVES))
 policies = st.sampled_from(Policy)
+times = st.sampled_from([None, TimeControl(per_move=3600)])
 
 
 class Server(RuleBasedStateMachine):
@@ -54,7 +58,10 @@ class Server(RuleBasedStateMachine):
         super().__init__()
         self.failures = []
         globalLogPublisher.addObserver(self.watch_log)
-        self.rig = Rig(listen("native", move_time=20, reconnect_grace=8, countdown=1), GAMES)
+        self.rig = Rig(
+            listen("native", move_time=20, reconnect_grace=8, countdown=1, invitation_time=500),
+            GAMES,
+        )
         self.answers, self.clients, self.everyone = [], {}, []
 
     def watch_log(self, event):
@@ -72,13 +79,13 @@ class Server(RuleBasedStateMachine):
     def send(self, name, command):
         self.answers.append(self.client(name).send(command))
 
-    @initialize(game=games, policy=policies)
-    def begin_with_a_match(self, game, policy):
-        self.gather(list(NAMES[:3]), game, policy)
+    @initialize(game=games, policy=policies, time=times)
+    def begin_with_a_match(self, game, policy, time):
+        self.gather(list(NAMES[:3]), game, policy, time)
 
-    @rule(group=st.lists(names, min_size=1, unique=True), game=games, policy=policies)
-    def gather(self, group, game, policy):
-        for command in commands.QuickJoin(self.rig.venue(game, policy)), *PLAIN[:2]:
+    @rule(group=st.lists(names, min_size=1, unique=True), game=games, policy=policies, time=times)
+    def gather(self, group, game, policy, time):
+        for command in commands.QuickJoin(self.rig.venue(game, policy), {}, time), *PLAIN[:2]:
             for name in group:
                 self.send(name, command)
         self.rig.wait(1.5)
@@ -114,6 +121,12 @@ class Server(RuleBasedStateMachine):
         if cause is not None:
             self.send(name, commands.Disconnect(cause))
         self.clients.pop(name, None)  # with no cause, its next connection takes over
+
+    @rule()
+    def all_step_away(self):
+        for name in NAMES:
+            self.send(name, commands.StepAway())
+        self.rig.wait(9)
 
     @rule(seconds=st.sampled_from([0.3, 2, 9, 21]))
     def wait(self, seconds):
@@ -157,7 +170,8 @@ class Server(RuleBasedStateMachine):
             for r in self.rig.core.lobby.rooms.values()
             if r.info.match
         }
-        assert sorted(live) == sql.running_matches(self.rig.disk.db)
+        idle = [match for (match,) in self.rig.disk.db.execute("SELECT match_id FROM idle_rooms")]
+        assert sorted([*live, *idle]) == sql.running_matches(self.rig.disk.db)
         for match, referee in live.items():
             stored = sql.load_match(self.rig.disk.db, match)
             replayed = Referee.replay(referee.rules, stored.opening, stored.entries)
@@ -172,6 +186,8 @@ class Server(RuleBasedStateMachine):
             for name in NAMES:
                 self.lose_connection(name, Reason.DISCONNECTED)
             self.rig.wait(60)
+            for _ in range(len(NAMES) + 1):  # each seat of a slow match runs out of time in turn
+                self.rig.wait(3601)
             self.no_command_is_answered_twice()
             assert all(self.answers)
             assert not any(isinstance(c.hello[0], Refusal) for c in self.everyone if c.hello)
@@ -179,7 +195,7 @@ class Server(RuleBasedStateMachine):
                 told = [(each.room.id, each.sequence) for each in client.envelopes if each.room]
                 assert all(a[1] <= b[1] for a, b in pairwise(told) if a[0] == b[0])
             lobby = self.rig.core.lobby
-            assert lobby.rooms == lobby.directory.rooms == lobby._whereabouts == lobby._by_key == {}
+            assert lobby.rooms == lobby.directory.rooms == lobby.seats.held == {}
             assert sql.running_matches(self.rig.disk.db) == []
         finally:
             globalLogPublisher.removeObserver(self.watch_log)

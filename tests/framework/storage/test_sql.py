@@ -91,7 +91,7 @@ def test_entries_read_back_whole_however_they_are_batched_repeated_and_filed(db)
         assert sql.load_match(db, match, skip).entries == tuple(
             map(move, range(skip, counts[match]))
         )
-    loaded = {each.summary.id: each.entries for each in sql.load_running(db)}
+    loaded = {match: sql.load_recent(db, match).entries for match in counts}
     assert loaded == {match: tuple(map(move, range(count))) for match, count in counts.items()}
 
 

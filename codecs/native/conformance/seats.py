@@ -1,0 +1,50 @@
+"""Cases about seats that outlast a socket's stay in the room."""
+
+from gameserver.codecs.native.conformance.guests import DUEL, Guest, Run, match
+from gameserver.codecs.native.conformance.lobby import quick
+from gameserver.codecs.native.conformance.rules import RULES
+from gameserver.framework.conformance import Cases, check
+
+case = Cases(RULES)
+
+
+@case("NP-23.1", "A player steps away, finds both seats in my_rooms, and joins again")
+def _(t: Run) -> None:
+    black, white = match(t)
+    playing = black.room
+    black.ask("step_away")
+    white.hears("room", change="away", player=black.who)
+    black.enters("create_room", game=DUEL)
+    held = [{"id": playing, "your_turn": True}, {"id": black.room, "your_turn": False}]
+    black.ask("my_rooms", {"type": "rooms", "rooms": held})
+    black.ask("leave")
+    check("the scene", black.enters("join", room=playing), {"seat": 0})
+    black.place(1, 1)
+
+
+@case("NP-24.1", "A tab closes no other socket until it enters that socket's room")
+def _(t: Run) -> None:
+    black, _ = match(t)
+    tab = Guest(t, "Tab")
+    check(
+        "welcome", tab.hello(secret=black.secret, tabs=True), {"player": black.who, "scene": None}
+    )
+    black.hears_nothing()
+    tab.enters("join", room=black.room)
+    black.hears("superseded")
+    tab.place(1, 1)
+
+
+@case("NP-25.1", "Both ask for a rematch, and play again with the other seat beginning")
+def _(t: Run) -> None:
+    with t.setting_up():
+        (ada, _), (bo, _) = quick(t, "Ada"), quick(t, "Bo")
+        seat = ada.gets("started")["seat"]
+        ada.ask("resign")
+        played = ada.gets("ended")["match"]["id"]
+        for each in ada, bo:
+            each.gets("closed")
+    ada.enters("rematch", match=played)
+    bo.gets("invited", room={"id": ada.room})
+    bo.enters("rematch", match=played)
+    ada.gets("started", seat=1 - seat, room={"members": [ada.who, bo.who]})

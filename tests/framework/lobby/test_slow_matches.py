@@ -1,0 +1,209 @@
+"""Seats that outlive their connections, and rooms that outlive the daemon."""
+
+import pytest
+
+from gameserver.framework.refusals import Code
+from gameserver.framework.rooms import commands, events
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.reservation import Booking, Reservation
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.storage.sql import rooms
+from tests.support.daemon import listen
+from tests.support.games import GAMES
+from tests.support.rig import Rig
+
+HOUR, DAY = 3600, 24 * 3600
+SLOW = TimeControl(per_move=3 * DAY)
+
+
+@pytest.fixture
+def rig():
+    return Rig(listen("native"), GAMES)
+
+
+def log_in(rig, name, **options):
+    return rig.player(name, account="ABCD".index(name) + 1, **{"tab": 0} | options)
+
+
+def hang_up(*clients):
+    for client in clients:
+        client.ok(commands.Disconnect(Reason.DISCONNECTED))
+
+
+def begin(rig, clients=None, time=SLOW):
+    """The number of a room whose players have both gone since its match began."""
+    clients = clients or [log_in(rig, name) for name in "AB"]
+    for client in clients:
+        room = client.ok(commands.QuickJoin(rig.venue("adding"), {}, time)).room.id
+    hang_up(*clients)
+    return room
+
+
+def visit(rig, name, room, number):
+    client = log_in(rig, name)
+    scene = client.ok(commands.Join(room))
+    client.play("add", number=number)
+    hang_up(client)
+    return scene
+
+
+def seats(client):
+    return [(each.room.id, each.is_on_turn) for each in client.ok(commands.MyRooms())]
+
+
+def test_a_month_of_three_day_moves_with_restarts_times_out_with_nobody_there(rig):
+    room = begin(rig)
+    for move in range(12):
+        rig.wait(1.5 * DAY)
+        assert rig.core.lobby.rooms == {}
+        if move % 3:
+            rig = rig.restarted(downtime=5 * DAY)
+            assert rig.core.lobby.rooms == {}
+        rig.wait(DAY)
+        scene = visit(rig, "AB"[move % 2], room, 1)
+        assert scene.view == {"added": [1] * move}
+        assert scene.time_left == pytest.approx(DAY / 2, abs=0.01)
+        if move % 2:  # while it is still in memory
+            rig = rig.restarted(downtime=5 * DAY)
+
+    rig.wait(DAY)
+    rig = rig.restarted(downtime=5 * DAY)
+    rig.wait(2 * DAY - 1)
+    assert rig.stored().summary.outcome is None
+    rig.wait(2)
+    outcome = rig.stored().summary.outcome
+    assert (outcome.reason, outcome.results) == (Reason.TIMEOUT, ("loss", "win"))
+    assert [round(each.ms / 1000) for each in rig.stored().entries[:12]] == [2.5 * DAY] * 12
+    assert rig.core.lobby.rooms == {}
+    assert rooms.last_match_in(rig.disk.db, room)[0] == rig.stored().summary.id
+
+
+def test_a_bank_runs_down_while_the_match_is_out_of_memory(rig):
+    room = begin(rig, time=TimeControl(bank=5 * HOUR, per_move=DAY))
+    rig.wait(2 * HOUR)
+    assert visit(rig, "A", room, 1).clocks.banks == pytest.approx((3 * HOUR, 5 * HOUR))
+    rig.wait(5 * HOUR - 1)
+    assert rig.stored().summary.outcome is None
+    rig.wait(2)
+    assert rig.stored().summary.outcome.results == ("win", "loss")
+
+
+@pytest.mark.parametrize("idle", [0, HOUR])
+def test_my_rooms_has_those_that_wait_for_me_first(rig, idle):
+    first, second = begin(rig), begin(rig)
+    visit(rig, "A", first, 1)
+    rig.wait(idle)
+    assert seats(log_in(rig, "A")) == [(second, True), (first, False)]
+    assert seats(log_in(rig, "B")) == [(first, True), (second, False)]
+    assert seats(log_in(rig, "C")) == []
+
+
+def test_two_tabs_play_two_matches_and_a_third_takes_over_only_its_room(rig):
+    numbers = begin(rig), begin(rig)
+    tabs = [log_in(rig, "A") for _ in range(3)]
+    for tab, room, number in zip(tabs, numbers, (1, 2), strict=False):
+        tab.ok(commands.Join(room))
+        tab.play("add", number=number)
+    assert tabs[2].ok(commands.Join(numbers[1])).view == {"added": [2]}
+    assert [len(tab.heard(events.Superseded)) for tab in tabs] == [0, 1, 0]
+    assert tabs[0].ok(commands.Look()).view == {"added": [1]}
+
+
+def test_a_client_of_one_room_is_not_put_into_a_slow_match_that_it_left_long_ago(rig):
+    begin(rig)
+    rig.wait(HOUR)
+    old = log_in(rig, "A", tab=None)
+    assert old.welcome.scene is None
+    old.ok(commands.QuickJoin(rig.venue("gomoku")))
+
+
+def test_stepping_away_from_a_quick_match_keeps_the_seat_only_for_the_grace(rig):
+    a, b = rig.seated("adding")
+    room = a.room.id
+    a.ok(commands.StepAway())
+    rig.wait(59)
+    a.ok(commands.Join(room))
+    a.ok(commands.StepAway())
+    rig.wait(61)
+    assert b.heard(events.Ended)[0].outcome.results == ("loss", "win")
+
+
+def test_a_guest_comes_back_to_an_idle_match_by_its_secret(rig):
+    room = begin(rig, [rig.player(name, secret=name) for name in "AB"])
+    rig.wait(DAY)
+    rig = rig.restarted()
+    rig.run(rig.core.load_seat("A"))
+    assert rig.player("?", secret="A", reclaim=True).welcome.scene.room.id == room
+
+
+def test_an_unlisted_idle_match_opens_only_to_its_players_and_its_key(rig):
+    a, b = (log_in(rig, name) for name in "AB")
+    scene = a.ok(commands.OpenRoom(rig.venue("adding"), "", False, {}, SLOW))
+    b.ok(commands.Join(scene.room.id, scene.key))
+    hang_up(a, b)
+    rig.wait(HOUR)
+    stranger = log_in(rig, "C")
+    assert stranger.refused(commands.Watch(scene.room.id, "guess")).code is Code.NOT_FOUND
+    assert rig.core.lobby.rooms == {}
+    assert stranger.ok(commands.Watch(scene.room.id, scene.key)).view == {"added": []}
+
+
+def test_idle_matches_count_against_their_opener():
+    rig = Rig(listen("native") + "[limits]\nrooms_per_address = 2\n", GAMES)
+    for _ in range(3):  # one more for the player who is online
+        begin(rig, [log_in(rig, "A", source="one"), log_in(rig, "B", source="two")])
+        rig.wait(HOUR)
+    rig = rig.restarted()
+    again = commands.QuickJoin(rig.venue("adding"), {}, SLOW)
+    assert "Too many rooms" in log_in(rig, "A", source="one").refused(again).reason
+    log_in(rig, "B", source="two").ok(again)
+
+
+@pytest.mark.parametrize(("hours", "is_open"), [(23, True), (25, False)])
+def test_an_invitation_lasts_a_day_across_restarts(rig, hours, is_open):
+    host = rig.player("A", secret="A")
+    scene = host.ok(commands.OpenRoom(rig.venue("adding", Policy.READY_UP), "Ours", False))
+    hang_up(host)
+    rig.wait(12 * HOUR)
+    rig = rig.restarted(downtime=0)
+    rig.wait((hours - 12) * HOUR)
+    guest, join = rig.player("B"), commands.Join(scene.room.id, scene.key)
+    if is_open:
+        room = guest.ok(join).room
+        assert (room.name, [each.player.name for each in room.members]) == ("Ours", ["A", "B"])
+    else:
+        assert guest.refused(join).code is Code.NOT_FOUND
+        assert rooms.waiting_rooms(rig.disk.db) == []
+
+
+def test_a_reserved_room_is_there_after_a_restart(rig):
+    reservation = Reservation((Booking("B"), Booking("A")))
+    room = rig.operator(commands.Reserve(rig.venue("adding"), reservation)).id
+    rig = rig.restarted()
+    assert rig.player("C").refused(commands.Join(room)).code is Code.FORBIDDEN
+    a, b = rig.player("A"), rig.player("B")
+    for client in a, b:
+        assert client.ok(commands.QuickJoin(rig.venue("adding"))).room.id == room
+    b.play("add", number=1)
+    assert rooms.waiting_rooms(rig.disk.db) == []
+
+
+def test_no_number_is_used_again_even_of_a_room_that_stored_nothing(rig):
+    numbers = []
+    for _ in range(3):
+        for _ in range(150):
+            client = rig.player("A")
+            numbers.append(client.ok(commands.OpenRoom(rig.venue("adding"))).room.id)
+            client.ok(commands.Leave())
+        rig = rig.restarted()
+    assert len(set(numbers)) == len(numbers)
+
+
+def test_each_turn_of_a_slow_match_is_a_milestone_and_none_of_a_quick_one(rig):
+    rig.seated("adding")[0].play("add", number=1)
+    room = begin(rig)
+    rig.wait(HOUR)
+    visit(rig, "A", room, 1)
+    kinds = rig.disk.db.execute("SELECT kind FROM milestones ORDER BY rowid").fetchall()
+    assert [kind for (kind,) in kinds if kind != "ended"] == ["turn 0", "turn 1"]
