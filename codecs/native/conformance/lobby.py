@@ -27,6 +27,8 @@ from gameserver.protocol import Json
 case = Cases(RULES)
 
 PAGE = 100
+OWN_TIME = {"per_move": 299}
+"""Keeps a quick match out of the rooms of other cases."""
 NOT_NOW = Such("forbidden or conflict", lambda code: code in ("forbidden", "conflict"))
 
 
@@ -97,6 +99,8 @@ def _(t: Run) -> None:
 def quick(t: Run, label: str, game: str = DUEL, **choices: object) -> tuple[Guest, Json]:
     t.claim_lobby()
     it = guest(t, label)
+    if game == DUEL:
+        choices = {"time_control": OWN_TIME, **choices}
     scene = it.enters("quick_match", game=game, **choices)
     if label == "Ada" and len(scene["room"]["members"]) > 1:
         raise Blocked("Someone else was waiting for a quick match.")
@@ -140,6 +144,14 @@ def _(t: Run) -> None:
     with t.setting_up():
         newer.ask("start")
     check("Bo's room", quick(t, "Bo", RACE)[1]["room"], {"id": newer.room})
+
+
+@case("NP-6.6", "It takes a seat in a listed room that waits, and is ready there")
+def _(t: Run) -> None:
+    t.claim_lobby()
+    ada = host(t, time_control=OWN_TIME)
+    members = [{**ada.who, "ready": False}, {"ready": True}]
+    check("Bo's room", quick(t, "Bo")[1]["room"], {"id": ada.room, "members": members})
 
 
 @case("NP-7.1", "list_rooms gives the listed rooms oldest first, of one game if asked")

@@ -86,6 +86,7 @@ PROOFS = {
     "NP-6.3": swap(a("closed"), CLOSE, on=BO),
     "NP-6.4": change(a("scene"), on=THIRD, scene={"room": {"id": 0}}),
     "NP-6.5": change(a("scene"), on=THIRD, scene={"room": {"id": 0}}),
+    "NP-6.6": change(a("scene"), on=BO, scene={"room": {"id": 0}}),
     "NP-7.1": lists(lambda rooms: rooms[::-1]),
     "NP-7.2": change(a("rooms"), more=False),
     "NP-7.3": lists(lambda rooms: [each for each in rooms if each["policy"] != "hosted"]),
