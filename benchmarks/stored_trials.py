@@ -4,9 +4,10 @@ import os
 import signal
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from random import sample
 
 from benchmarks import contenders, servers, stores
 from benchmarks.bench import Bench
@@ -57,6 +58,25 @@ def adoption(bench: Bench, entries: int) -> Figures:
         return figures
 
 
+def correspondence(bench: Bench) -> Figures:
+    """What the idle matches add to a daemon whose store is new."""
+    store, matches = stores.idle_matches(bench)
+    config = servers.listener("web")
+    with bench.scratch() as folder, servers.daemon(folder, config) as empty:
+        time.sleep(bench.warm_up)
+        least = empty.resident_bytes()
+    with bench.scratch() as folder:
+        stores.copy_store(store, folder)
+        with servers.daemon(folder, config) as server, _clients(server) as connect:
+            entering = [partial(_take_seat, connect(), m, 0) for m in sample(matches, _SAMPLES)]
+            times = {"enter_ms": _median_ms(entering)}
+            time.sleep(bench.warm_up)
+            return times | {
+                "added_mib": (server.resident_bytes() - least) / 2**20,
+                "added_s": server.start_up_seconds - empty.start_up_seconds,
+            }
+
+
 @contextmanager
 def _clients(server: Server) -> Iterator[Callable[[], NativeClient]]:
     with ExitStack() as stack:
@@ -75,7 +95,7 @@ def _undo(asker: NativeClient, other: NativeClient) -> None:
     other.ask(requests.AnswerUndo(agree=True), notices.Ok)
 
 
-def _median_ms(samples: list[Callable[[], object]]) -> float:
+def _median_ms(samples: Iterable[Callable[[], object]]) -> float:
     seconds = []
     for request in samples:
         began = now()

@@ -1,14 +1,16 @@
 """Data folders that are slow to make, so are made once and copied for each round."""
 
+import json
 import os
 import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from benchmarks import endless
 from benchmarks.bench import Bench
@@ -17,6 +19,7 @@ from gameserver.codecs.gomokujson.client import fetch_uuid
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.config import DEFAULT_DATA
+from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.match.resuming import rebuild
 from gameserver.framework.plugins import declare
@@ -25,15 +28,19 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import ENTRY, OPENING, dump_entry
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.sql.entries import file_batches
+from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.values import Json
 from gameserver.tools.load.engine import TIMEOUT, running_engine
-from gameserver.tools.load.turns import SHORTEST_GAME, seat_players
+from gameserver.tools.load.turns import SHORTEST_GAME, scripted_game, seat_players
 
 ENDLESS = games(Path(endless.__file__)) + listener("web")
 
 _MATCHES_PER_COMMIT = 5000
 _ENTRIES_PER_COMMIT = 2000
+_MOVES_SO_FAR = 20
+_MOVE_TIME = 3 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,8 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
     """A match that a daemon began, and that the core's own referee and history then played on."""
     folder = bench.folder / f"long-{entries}"
     folder.mkdir()
-    match = _begin_match(folder, ENDLESS, requests.CreateRoom(game="endless"))
+    with _running_match(folder, ENDLESS, requests.CreateRoom(game="endless")) as (match, _):
+        pass
     with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
         (stored,) = sql.load_running(db)
         rules, ident = declare(endless.Endless), stored.summary.id
@@ -102,16 +110,77 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
                 if snapshot := history.move_on(referee, number + 1):
                     batch.append(records.Snapshot(ident, history.first, snapshot))
             transaction(db, sql.append, batch)
-        digest = snapshots.digest(referee.position)
-        progress = records.Progress(ident, None, entries, rules.fingerprint, entries, digest)
+        check = snapshots.digest(referee.position)
+        progress = records.Progress(ident, None, entries, rules.fingerprint, entries, check)
         transaction(db, sql.append, [progress])
     return folder, replace(match, view=referee.view(0))
 
 
-def _begin_match(
+@cache
+def idle_matches(bench: Bench) -> tuple[Path, list[RunningMatch]]:
+    """Copies of one real correspondence match, each with its own room and players."""
+    folder = bench.folder / "idle"
+    folder.mkdir()
+    room = requests.CreateRoom.model_validate(
+        {"game": "gomoku", "time_control": {"per_move": _MOVE_TIME}}
+    )
+    moves = [Action("place", {"x": x, "y": y}) for x, y in scripted_game(101)[:_MOVES_SO_FAR]]
+    config = listener("web", reconnect_grace=0)  # so that the match leaves memory sooner
+    with _running_match(folder, config, room, *moves) as (model, pair):
+        for client in pair:
+            client.do("step_away")
+        _wait_until_idle(folder)
+    matches = [
+        RunningMatch(model.room + n, (new_secret(), new_secret()), model.view)
+        for n in range(1, bench.sizes.slow_matches)
+    ]
+    with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
+        transaction(db, _copy_rows, matches)
+    return folder, matches
+
+
+def _wait_until_idle(folder: Path) -> None:
+    deadline = time.monotonic() + TIMEOUT
+    with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
+        while not db.execute("SELECT 1 FROM idle_rooms").fetchall():
+            if time.monotonic() > deadline:
+                raise BenchmarkError("the correspondence match did not leave memory")
+            time.sleep(0.05)
+
+
+def _copy_rows(db: sql.Connection, matches: list[RunningMatch]) -> None:
+    """The store has one match."""
+    file_batches(db)
+    ids, now = MatchIds(), time.time()
+    copies = [(ids.next(now), match) for match in matches]
+    for table in "matches", "seats", "entries", "progress", "idle_rooms", "idle_seats":
+        names = db.execute("SELECT name FROM pragma_table_info(?)", [table]).fetchall()
+        for values in db.execute(f"SELECT * FROM {table}").fetchall():
+            row = {name: value for (name,), value in zip(names, values, strict=True)}
+            insert(db, table, [_copy_row(row, *each) for each in copies])
+    sql.append(db, [records.RoomsNumbered(matches[-1].room)])
+
+
+def _copy_row(row: dict[str, Any], ident: str, match: RunningMatch) -> tuple[Any, ...]:
+    own: dict[str, Any] = {
+        "id": ident,
+        "match_id": ident,
+        "room": match.room,
+        "room_id": match.room,
+    }
+    if isinstance(row.get("room"), str):
+        own["room"] = json.dumps(json.loads(row["room"]) | {"id": match.room})
+    if "seat" in row:
+        own["key_digest"] = key = digest(match.secrets[row["seat"]])
+        own["player"] = f"guest-{key[:16]}"
+    return tuple(own.get(name, value) for name, value in row.items())
+
+
+@contextmanager
+def _running_match(
     folder: Path, config: str, room: requests.CreateRoom, *moves: Action
-) -> RunningMatch:
-    """Two guests start a match and make these moves, and then the daemon is killed."""
+) -> Iterator[tuple[RunningMatch, list[NativeClient]]]:
+    """Two guests start a match and make these moves. The daemon is killed before they leave."""
     with ExitStack() as stack, daemon(folder, config) as server:
         pair = [stack.enter_context(closing(NativeClient(server.addresses["web"]))) for _ in "ab"]
         keys = tuple(client.hello(name).secret for client, name in zip(pair, "ab", strict=True))
@@ -121,7 +190,7 @@ def _begin_match(
             client.do("ready")
         for turn, move in enumerate(moves):
             pair[turn % 2].act(move.name, **move.args)
-        return RunningMatch(number, keys, pair[0].look().view)
+        yield RunningMatch(number, keys, pair[0].look().view), pair
 
 
 def _play_one_match(folder: Path) -> None:

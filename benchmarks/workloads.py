@@ -49,7 +49,10 @@ def workloads(sizes: Sizes) -> list[Workload]:
         _cards(sizes),
         _world(sizes, "world", has_fog=False, most_cpu=1.25, aim_cpu=0.8),
         _world(sizes, "fog", has_fog=True, most_cpu=2.0, aim_cpu=1.0),
-        *(each(sizes) for each in (_relay, _memory, _idle, _growth, _long, _cluster)),
+        *(
+            each(sizes)
+            for each in (_relay, _memory, _idle, _growth, _long, _correspondence, _cluster)
+        ),
     ]
 
 
@@ -192,6 +195,16 @@ def _long(sizes: Sizes) -> Workload:
         Row("Undo", "undo_ms", *alone, 2),
     ]
     return Workload("long", "Long matches", rows)
+
+
+def _correspondence(sizes: Sizes) -> Workload:
+    ours = Trial("native", stored_trials.correspondence)
+    rows = [
+        Row("Added RSS", "added_mib", ours, must=50),
+        Row("Added start-up time", "added_s", ours, must=1),
+        Row("Entering one", "enter_ms", ours, must=50),
+    ]
+    return Workload("correspondence", f"Correspondence: {sizes.slow_matches:,} idle matches", rows)
 
 
 def _cluster(sizes: Sizes) -> Workload:

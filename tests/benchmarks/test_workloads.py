@@ -30,6 +30,7 @@ TINY = Sizes(
     many_entries=10_000,
     slow_matches=30,
 )
+MAY_BE_ZERO = "kib", "busy_%", "added_mib", "added_s"
 WORKLOADS = {workload.name: workload for workload in workloads(TINY)}
 
 
@@ -50,7 +51,7 @@ def test_our_side_of_each_workload_runs(bench, name, request):
     table = report.markdown([result], {})
     for row in workload.rows:
         assert f"| {row.title} | {row.trial.name}: **" in table
-        assert row.figure in ("kib", "busy_%") or result.spread(row.trial, row.figure).median > 0
+        assert row.figure in MAY_BE_ZERO or result.spread(row.trial, row.figure).median > 0
 
 
 def test_an_error_that_a_client_sees_fails_the_trial(bench, monkeypatch):
