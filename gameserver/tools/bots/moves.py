@@ -9,6 +9,7 @@ from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.specs import ActionSpec
 
@@ -21,6 +22,8 @@ class Move:
     spec: ActionSpec
     arguments: dict[str, Any] | None
     """None if they must be bound each time, since a rule could change them."""
+    point: tuple[int, int] | None
+    """Its arguments x and y, which by convention name a cell of the game's grid."""
 
 
 class Moves:
@@ -34,6 +37,17 @@ class Moves:
         listed = guard.run(queries.listed_actions, position.game, seat)
         actions = (self._rules.candidates or []) if listed is None else listed
         return [self.of(action) for action in on_turn_only(self._rules, actions)]
+
+    def nearby(self, position: Position, moves: list[Move], reach: int) -> list[Move]:
+        """On a grid, the points that are near a piece, or with no pieces near the middle."""
+        grid = getattr(position.game, self._rules.grid or "", None)
+        if not isinstance(grid, Grid):
+            return moves
+        width, steps = grid.width, range(-reach, reach + 1)
+        taken = [(i % width, i // width) for i, cell in enumerate(grid.cells) if cell is not None]
+        centres = taken or [(width // 2, grid.height // 2)]
+        near = {(x + dx, y + dy) for x, y in centres for dx in steps for dy in steps}
+        return [each for each in moves if each.point is None or each.point in near] or moves
 
     def attempt(self, position: Position, seat: int, move: Move) -> tuple[Position, bool]:
         """The position after a move that is open or `checks_first`, and whether it was taken."""
@@ -51,7 +65,9 @@ class Moves:
         if move is None:
             spec = self._rules.actions[action.name]
             arguments = None if isinstance(key, str) else spec.bind(action.args)[0]
-            move = self._known[key] = Move(action, spec, arguments)
+            x, y = action.args.get("x"), action.args.get("y")
+            point = (x, y) if isinstance(x, int) and isinstance(y, int) else None
+            move = self._known[key] = Move(action, spec, arguments, point)
         return move
 
 

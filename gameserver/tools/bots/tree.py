@@ -19,7 +19,8 @@ _LONGEST_PLAYOUT = 400
 _DISCOUNT = 0.98
 """For each move of a playout. The further off a result is, the more of it is luck."""
 _WIDE = 30
-"""From this many moves on, a playout lists them once, and often tries a favourite."""
+"""From this many moves on, it keeps near the pieces, and its playouts often try a favourite."""
+_REACH = 1
 _FAVOURITES = 12
 _MISSES = 12
 
@@ -53,7 +54,10 @@ class Tree:
         self, moves: Moves, position: Position, seat: int, choices: list[Move], random: Random
     ) -> None:
         self._moves, self._seat, self._random = moves, seat, random
-        self._choices = random.sample(choices, len(choices))
+        self._is_wide = len(choices) >= _WIDE
+        near = moves.nearby(position, choices, _REACH) if self._is_wide else choices
+        self._choices = random.sample(near, len(near))
+        self._others = [move for move in choices if move not in near]
         self._start = Checkpoint(position)
         self._root = _Node()
         self._deadline = math.inf
@@ -67,7 +71,7 @@ class Tree:
             child = self._root.children.get((self._seat, move))
             return child.own.count if child else 0, self._root.later[self._seat, move].mean
 
-        return sorted(self._choices, key=merit, reverse=True)
+        return sorted(self._choices, key=merit, reverse=True) + self._others
 
     def promising(self, seat: int, count: int) -> list[Move]:
         """The moves that have served a seat best, whenever it played them."""
@@ -82,7 +86,7 @@ class Tree:
     def _run_playout(self) -> None:
         position = self._start.restore()
         position.seed = str(self._random.random())  # chance falls anew each time
-        if self._root.own.count % 16 == 15 and len(self._choices) >= _WIDE:
+        if self._root.own.count % 16 == 15 and self._is_wide:
             best = (move for seat in position.playing for move in self.promising(seat, _FAVOURITES))
             self._favourites = [move for move in best if move.spec.checks_first]
         line: Line = []
@@ -116,11 +120,15 @@ class Tree:
             if not (path[-1].own.count and position.on_turn):
                 break
             seat = position.on_turn[0]
-            choices = self._moves.open_to(position, seat)
+            choices = self._open_to(position, seat)
         return position, path
 
+    def _open_to(self, position: Position, seat: int) -> list[Move]:
+        moves = self._moves.open_to(position, seat)
+        return self._moves.nearby(position, moves, _REACH) if self._is_wide else moves
+
     def _select(self, node: _Node, seat: int, choices: list[Move]) -> Move:
-        is_wide = len(choices) >= _WIDE and self._estimate is None
+        is_wide = self._is_wide and self._estimate is None
         bonus = _EXPLORATION * math.sqrt(math.log(node.own.count + 1)) * (0.05 if is_wide else 1)
         later = node.later if node.own.count >= len(choices) else self._root.later
         trust = len(choices)  # the visits after which a move's own record counts as much
@@ -144,9 +152,9 @@ class Tree:
             if not pool or (is_wide and misses >= _MISSES):
                 if time.monotonic() > self._deadline:
                     break
-                if (misses and not is_wide) or not (pool := self._moves.open_to(position, seat)):
+                if (misses and not is_wide) or not (pool := self._open_to(position, seat)):
                     break
-                is_wide = len(pool) >= _WIDE and all(each.spec.checks_first for each in pool)
+                is_wide = self._is_wide and all(each.spec.checks_first for each in pool)
                 is_wide, misses = is_wide and misses < _MISSES, 0
             if is_wide and self._favourites and not misses and random.random() < 0.6:
                 move = random.choice(self._favourites)

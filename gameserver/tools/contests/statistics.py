@@ -19,6 +19,7 @@ _PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
 _UNSEEN = 1e-3
 """Stands for a count of 0, since no result of a pair is impossible."""
 _BISECTIONS = 36
+_FEW_SETS = 10
 
 Hypothesis = Literal["H0", "H1"]
 
@@ -48,7 +49,7 @@ def estimate(sets: Mapping[tuple[int, int], int]) -> Elo:
     score = sum(won * count for (won, _), count in sets.items()) / at_stake
     spread = sum((won - score * most) ** 2 * count for (won, most), count in sets.items())
     centre, radius = score, _Z * math.sqrt(spread) / at_stake
-    if spread < 1e-9:  # all sets were alike, which is no proof that the next will be: use Wilson's
+    if sum(sets.values()) < _FEW_SETS or spread < 1e-9:  # their spread says little: use Wilson's
         ratio = _Z**2 / sum(sets.values())
         centre = (score + ratio / 2) / (1 + ratio)
         radius = math.sqrt(ratio * score * (1 - score) + ratio**2 / 4) / (1 + ratio)

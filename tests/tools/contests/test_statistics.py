@@ -40,7 +40,7 @@ def test_the_likelihood_ratio_is_that_of_fastchess(pairs, elo0, elo1, ratio):
 def test_a_few_equal_results_prove_little():
     clean_sweep, level = estimate(sets((0, 0, 0, 0, 2))), estimate(sets((0, 0, 2, 0, 0)))
     assert (clean_sweep.value, clean_sweep.high) == (math.inf, math.inf)
-    assert clean_sweep.low < 0
+    assert estimate(sets((0, 0, 1, 0, 2))).low < estimate(sets((0, 0, 0, 0, 3))).low < 0
     assert level.low < -300 < 300 < level.high
 
 
