@@ -7,10 +7,10 @@ has its room can start it again.
 import os
 import secrets
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -48,6 +48,8 @@ IDLE_TIME = 60
 START_TIME = 60
 
 _REVIEW_TIME = 10
+_RESTART_TIME = 0.05
+"""Above 0, so that nothing starts once the daemon is stopping and game time stands still."""
 
 log = Logger(namespace="gameserver")
 
@@ -119,6 +121,17 @@ class _Bot:
     """Set once it has been sent away."""
 
 
+@dataclass
+class _Notes:
+    """On the opponents of one room, by their players' ids."""
+
+    match: str | None = None
+    failures: Counter[str] = field(default_factory=Counter)
+    """In that match, or since the last one."""
+    resting: set[str] = field(default_factory=set)
+    """Those that gave way to other bots, and come back when a person does."""
+
+
 class Opponents:
     """A daemon has one: `core.observer(Opponents)`."""
 
@@ -128,9 +141,7 @@ class Opponents:
         self._core, self._now = core, core.time.source
         self._offers: Mapping[str, Offer] = {}
         self._bots: dict[str, _Bot] = {}
-        self._rooms: dict[int, Counter[tuple[str, str | None]]] = {}
-        """Those that have opponents, with the failures of each in each match."""
-        self._resting: set[str] = set()
+        self._rooms: defaultdict[int, _Notes] = defaultdict(_Notes)
         self._called = Tallies(60, self._now)
         self._numbers = count(1)
         self._reviewer = Alarm(core.time, self._review)
@@ -206,12 +217,11 @@ class Opponents:
         settings, seconds = offer.program.settings, offer.program.think_time
         assignment = Assignment(player, room.id, key, settings, think_time=seconds)
         listener.connect_pipes(process, assignment)
-        self._rooms.setdefault(room.id, Counter())
-        self._reviewer.at(self._reviewer.due or self._core.time.now() + _REVIEW_TIME)
+        self._rooms[room.id].resting.discard(player.id)
+        self._review_within(_REVIEW_TIME)
         if process.connection is None:  # the server has its most connections
             return
         self._bots[player.id] = bot
-        self._resting.discard(player.id)
         process.start(
             offer.program.command, offer.folder, {"GAMESERVER_RULES": rule_file(rules) or ""}
         )
@@ -224,10 +234,8 @@ class Opponents:
         self._core.time.reactor.callLater(0, bot.process.kill)
         if bot.parting is not None or cause is Reason.LEFT:
             return bot.parting or cause
-        room = self._core.directory.unlisted_too.get(bot.room)
-        if room is not None and room.id in self._rooms:
-            self._rooms[room.id][bot.player.id, room.match.id if room.match else None] += 1
-            self._reviewer.after(0)  # which does not fire if the daemon is stopping
+        self._rooms[bot.room].failures[bot.player.id] += 1
+        self._review_within(_RESTART_TIME)
         if bot.process.report:
             log.warn("{name}: {how}", name=bot.player.name, how=bot.process.report)
         return Reason.INTERRUPTED
@@ -249,8 +257,8 @@ class Opponents:
 
         bot = max(bots, key=lambda it: (idle_time(it) > IDLE_TIME, held[it.source], idle_time(it)))
         room = self._core.directory.unlisted_too.get(bot.room)
-        if idle_time(bot) > IDLE_TIME and room and room.match:  # it comes back with the person
-            self._resting.add(bot.player.id)
+        if idle_time(bot) > IDLE_TIME and room and room.match:
+            self._rooms[bot.room].resting.add(bot.player.id)
             self._send_away(bot, Reason.INTERRUPTED)
         elif idle_time(bot) > IDLE_TIME or (
             source is not None and held[bot.source] > held[source] + 1
@@ -263,15 +271,17 @@ class Opponents:
     def _follow(self, room: RoomInfo) -> None:
         if room.id not in self._rooms and not any(it.player.is_opponent for it in room.members):
             return
-        self._rooms.setdefault(room.id, Counter())
-        self._reviewer.after(0)
-        is_attended = room.match and any(
-            m.present and not m.player.is_opponent for m in room.members
-        )
+        if self._rooms[room.id].match != (match := room.match.id if room.match else None):
+            self._rooms[room.id] = _Notes(match)
+        self._review_within(_RESTART_TIME)
         for bot in self._bots.values():
             if bot.room == room.id:
                 since = self._now() if bot.idle_since is None else bot.idle_since
-                bot.idle_since = None if is_attended else since
+                bot.idle_since = None if room.match and _is_attended(room) else since
+
+    def _review_within(self, seconds: float) -> None:
+        due = self._core.time.now() + seconds
+        self._reviewer.at(min(due, self._reviewer.due or due))
 
     def _review(self) -> None:
         for number in list(self._rooms):
@@ -281,14 +291,12 @@ class Opponents:
             elif number in self._core.lobby.rooms:
                 self._bring_back(room)
         for bot in list(self._bots.values()):
-            connection, is_overdue = (
-                bot.process.connection,
-                self._now() > bot.started_at + START_TIME,
-            )
+            connection = bot.process.connection
+            is_overdue = self._now() > bot.started_at + START_TIME
             if connection and connection.adapter.player is None and is_overdue:
                 connection.close(Reason.TIMEOUT, f"It did not start within {START_TIME} s.")
-        if self._rooms and self._reviewer.due is None:
-            self._reviewer.after(_REVIEW_TIME)
+        if self._rooms:
+            self._review_within(_REVIEW_TIME)
 
     def _clear(self, number: int, room: RoomInfo | None) -> None:
         """Bots that are left to themselves would play on without end."""
@@ -299,14 +307,13 @@ class Opponents:
             self._send_away(bot, Reason.LEFT)
 
     def _bring_back(self, room: RoomInfo) -> None:
-        is_attended = any(each.present and not each.player.is_opponent for each in room.members)
+        notes = self._rooms[room.id]
         for player in (each.player for each in room.members if not each.present):
-            is_needed = is_attended or (room.match and player.id not in self._resting)
+            is_needed = _is_attended(room) or (room.match and player.id not in notes.resting)
             if not (player.is_opponent and is_needed) or player.id in self._bots:
                 continue
             offer = self._offers.get(player.id.partition("/")[2])
-            failures = self._rooms[room.id][player.id, room.match.id if room.match else None]
-            if offer is None or failures >= MAX_FAILURES:
+            if offer is None or notes.failures[player.id] >= MAX_FAILURES:
                 self._close(room)
             elif self._make_space(None):
                 key = self._core.lobby.rooms[room.id].key
@@ -314,3 +321,7 @@ class Opponents:
 
     def _close(self, room: RoomInfo) -> None:
         self._core.router.submit(commands.OPERATOR, commands.CloseRoom(room.id), lambda _: None)
+
+
+def _is_attended(room: RoomInfo) -> bool:
+    return any(each.present and not each.player.is_opponent for each in room.members)

@@ -62,7 +62,7 @@ class Tournament:
         """Once the daemon runs: abort what the last run left, and read what it finished."""
         core, terms, folder = self.daemon.core, self._terms, self._folder
         core.bus.observe(self._heard)
-        for room in list(core.directory.unlisted_too):
+        for room in list(core.lobby.rooms):
             await operate(core, commands.CloseRoom(room))
         tokens = {bot.name: folder.token(bot.name) for bot in terms.bots if bot.is_remote}
         names = [bot.name for bot in terms.bots]

@@ -8,7 +8,7 @@ import pytest
 
 from gameserver.framework.config import ConfigFile, Plan
 from gameserver.framework.settings import ConfigError
-from gameserver.protocol import Policy, Request, commands, events, new_secret
+from gameserver.protocol import Policy, Request, TimeControl, commands, events, new_secret
 from gameserver.server.web import opponents
 from gameserver.server.web.opponents import Opponents, read_offers
 from tests.support.examples import Whist
@@ -52,9 +52,9 @@ def with_opponents(rig):
     return rig
 
 
-def call(rig, game="gomoku", source="a", bots=1):
+def call(rig, game="gomoku", source="a", bots=1, **terms):
     host = rig.player("Host", secret=(secret := new_secret()))
-    room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP))).room.id
+    room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP), **terms)).room.id
     order = json.dumps({"room": room, "secret": secret}).encode()
     for _ in range(bots):
         request = Request("POST", "/api/bots", {}, {}, order, source=source)
@@ -122,6 +122,25 @@ def test_a_bot_that_cannot_come_back_after_a_restart_gives_nobody_a_win(started)
     rig.wait(61)
 
     assert host.heard(events.Ended)[0].outcome.reason == "interrupted"
+
+
+def test_the_bot_of_a_slow_match_gives_way_and_comes_back_with_the_person(started, monkeypatch):
+    monkeypatch.setattr(opponents, "MAX_BOTS", 1)
+    rig = with_opponents(Rig())
+    host = call(rig, time_control=TimeControl(per_move=86_400))
+    host.ok(commands.Ready())
+    room = host.room.id
+    host.ok(commands.StepAway())
+    rig.wait(opponents.IDLE_TIME + 1)
+    assert call(rig, source="b").status == 202
+    rig.wait(3600)
+    assert (len(started), room in rig.core.lobby.rooms) == (2, False)
+
+    host.ok(commands.Join(room))
+    host.play("place", x=0, y=0)
+    rig.wait(1)
+
+    assert b'"type":"turn"' in started[2].connection.transport.value()
 
 
 def test_bots_do_not_play_on_once_the_person_has_left(started):
