@@ -55,6 +55,11 @@ class Client:
         self.room: Room | None = None
         self._login = login
         self._jwt = jwt
+        self._return: JsonObject | None = None
+        self._set_aside: set[int] = set()
+        """The rooms that it has stepped away from."""
+        self._is_astray = False
+        """Whether a hello has put it into another of its rooms than the one that it was in."""
         self._callbacks = Callbacks(_EVENTS)
         self._session = Session(url, self._greet, self._hear, self._tell_status, reconnect_for)
 
@@ -75,6 +80,22 @@ class Client:
             found += page.rooms
             if not page.more:
                 return found
+
+    async def my_rooms(self) -> tuple[notices.HeldRoom, ...]:
+        """The rooms in which it holds a seat, each with `your_turn` and its `key`."""
+        rooms: tuple[notices.HeldRoom, ...]
+        rooms = (await self._session.insist({"type": "my_rooms"})).rooms
+        return rooms
+
+    async def step_away(self) -> None:
+        """Leave the room, and keep the seat. `join` takes it up again."""
+
+        def stepped_away(_: notices.Ok) -> None:
+            if self.room is not None:
+                self._set_aside.add(self.room.id)
+                self.room._close()
+
+        await self._session.ask({"type": "step_away"}, stepped_away)
 
     async def quick_match(
         self, game: str, *, options: JsonObject | None = None, time_control: Times | None = None
@@ -100,6 +121,10 @@ class Client:
     async def watch(self, room: int, key: str | None = None) -> Room:
         return await self._enter(_given(type="watch", room=room, key=key))
 
+    async def rematch(self, match: str) -> Room:
+        """Open a room for the players of that match, who are invited, or join the one for it."""
+        return await self._enter({"type": "rematch", "match": match})
+
     async def _enter(self, request: JsonObject) -> Room:
         room: Room = await self._session.ask(request, lambda it: self._open(it.scene, request))
         return room
@@ -107,6 +132,7 @@ class Client:
     def _open(self, scene: notices.Scene, entrance: JsonObject | None) -> Room:
         if self.room is not None:
             self.room._close()
+        self._set_aside.discard(scene.room.id)
         game = self.games[scene.room.game]
         self.room = Room(self._session, game, scene, entrance, self._forget)
         return self.room
@@ -117,47 +143,68 @@ class Client:
 
     async def _greet(self, link: Link) -> None:
         self.games = {game.name: game for game in (await link.ask({"type": "list_games"})).games}
-        room = self.room
+        room, self._is_astray = self.room, False
+        try:
+            welcome = await self._say_hello(link, self._return or self._login)
+        except Refused:
+            if self._return is None or "password" not in self._login:
+                raise
+            welcome = await self._say_hello(link, {**self._login, "create": False})  # a day is over
+        if self._is_astray:
+            with suppress(Refused):
+                await link.ask({"type": "step_away"})
+        if room is not None:
+            is_back = welcome.scene is not None and not self._is_astray
+            if not (is_back := is_back or await self._go_back(link, room)):
+                room._miss_match()
+            await room._learn_result()
+            if not is_back:
+                room._close()
+        self._is_astray = False
+
+    async def _say_hello(self, link: Link, login: JsonObject) -> notices.Welcome:
         jwt = self._jwt() if callable(self._jwt) else self._jwt
         proof = _given(jwt=await jwt if inspect.isawaitable(jwt) else jwt)
-        hello = {"type": "hello", "patches": True, **self._login, **proof}
+        hello = {"type": "hello", "patches": True, **login, **proof}
         welcome: notices.Welcome = await link.ask(hello, self._welcomed)
-        if room is not None and welcome.scene is None:
-            await self._find_again(link, room)
-        elif room is not None:
-            await room._learn_result()
+        return welcome
 
     def _welcomed(self, welcome: notices.Welcome) -> notices.Welcome:
         self.player, self.secret, self.token = welcome.player, welcome.secret, welcome.token
         self.announcement = welcome.announcement
         proof = {"token": self.token} if self.token else {"secret": self.secret}
-        self._login = {"name": self._login["name"], **proof}
-        if scene := welcome.scene:
-            if self.room is not None and self.room.id == scene.room.id:
-                self.room._resume(scene)
-            else:
-                self._open(scene, None)
+        self._return = {"name": self._login["name"], **proof}
+        if (scene := welcome.scene) is None:
+            return welcome
+        if self.room is not None and self.room.id == scene.room.id:
+            self.room._resume(scene)
+        elif self.room is None and scene.room.id not in self._set_aside:
+            self._open(scene, None)
+        else:
+            self._is_astray = True
         return welcome
 
-    async def _find_again(self, link: Link, room: Room) -> None:
-        """No seat was kept: the match is over, or the client only watched or waited."""
-        is_back = False
-        if entrance := room._way_back:
-            with suppress(Refused):
-                await link.ask(entrance, lambda answer: room._resume(answer.scene))
-                is_back = True
-        if not is_back:
-            room._miss_match()
-        await room._learn_result()
-        if not is_back:
-            room._close()
+    async def _go_back(self, link: Link, room: Room) -> bool:
+        """For a seat that the hello did not take up, a watcher, or a player who only waited."""
+
+        def resume(answer: notices.SceneShown) -> None:
+            self._is_astray = False
+            room._resume(answer.scene)
+
+        with suppress(Refused):
+            held = [each.id for each in (await link.ask({"type": "my_rooms"})).rooms]
+            own_seat = _given(type="join", room=room.id, key=room.key)
+            if entrance := own_seat if room.id in held else room._way_back:
+                await link.ask(entrance, resume)
+                return True
+        return False
 
     def _hear(self, news: Notice) -> None:
         if isinstance(news, notices.Announcement):
             self.announcement = news.text
         if news.type in _EVENTS:
             self._callbacks.call(news.type, news)
-        elif (room := self.room) is not None:
+        elif (room := self.room) is not None and not self._is_astray:
             room._hear(news)
             match news:
                 case notices.RoomChanged(change="left" | "lost" | "kicked", player=gone):

@@ -176,6 +176,27 @@ async def test_players_and_watchers_carry_on_after_a_kill(daemon, relay):
 
 
 @in_asyncio
+async def test_with_several_slow_matches_it_comes_back_to_the_one_that_it_was_in(daemon, relay):
+    login = {"password": "pw", "create": True}
+    async with connect(relay.url, name="Many", **login) as me, connect(daemon.url) as rival:
+        rooms = []
+        for _ in range(3):
+            rooms.append(await me.quick_match("counting", time_control={"per_move": 86400}))
+            await rival.quick_match("counting", time_control={"per_move": 86400})
+            await rival.step_away()
+            await me.step_away()
+        assert [each.id for each in await me.my_rooms()] == [each.id for each in rooms]
+        room = await me.join(rooms[1].id)
+        for count, interrupt in enumerate([relay.cut, daemon.restart], 1):
+            await asyncio.to_thread(interrupt)
+            await room.act("add")
+            assert (me.room, (await room.look()).view) == (room, {"count": count})
+        await me.step_away()
+        relay.cut()
+        assert (len(await me.my_rooms()), me.room) == (3, None)
+
+
+@in_asyncio
 async def test_it_gives_up_when_the_daemon_stays_away(daemon, relay):
     async with counting(relay.url, daemon.url, reconnect_for=0.05) as (room, _):
         relay.is_down = True

@@ -4,7 +4,7 @@ import pytest
 from twisted.internet.defer import Deferred
 from twisted.internet.testing import MemoryReactorClock
 
-from gameserver.codecs.native import notices
+from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.config import make_plan
 from gameserver.framework.fetch import TIMEOUT, Fetcher
@@ -80,6 +80,50 @@ def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, 
     eventually(lambda: "certificate verify failed" in daemon.log)
     results = daemon.folder / "results"
     eventually(lambda: set(results.read_text().split()) == {first.id, second.id})
+
+
+SECRET_TURNS = """
+from gameserver import Game, Turn, action
+
+class Night(Game):
+    name = "night"
+    seats = ("a", "b", "c")
+
+    def view(self, seat):
+        return {}
+
+    @action
+    def wake(self, turn: Turn, seat: int) -> None:
+        turn.pass_to(seat)
+"""
+
+
+def test_a_turn_in_a_slow_match_is_told_as_its_own_players_alone(start_daemon, stack, tmp_path):
+    turns, ends = stack.enter_context(Receiver()), stack.enter_context(Receiver())
+    (tmp_path / "night.py").write_text(SECRET_TURNS)
+    tables = turns.table(events=["turn.began"]) + ends.table(events=["match.ended"])
+    daemon = start_daemon('games = ["../night.py"]\n' + tables + listen("web"))
+    fast = play(daemon)
+    clients = [stack.enter_context(NativeClient(daemon.url, 30)) for _ in range(3)]
+    for client, name in zip(clients, "ABC", strict=True):
+        client.hello(name)
+        slow = requests.QuickMatch(game="night", time_control=requests.Times(per_move=3600))
+        client.ask(slow, notices.SceneShown)
+    match = clients[0].wait_for(notices.Started).room.match
+    clients[0].act("wake", seat=2)
+    eventually(lambda: len(turns.taken) == 2 and ends.taken)
+    assert turns.messages() == [
+        {
+            "type": "turn.began",
+            "data": {
+                "match": match.id,
+                "game": "night",
+                "player": {"seat": seat, "name": name, "account": None, "subject": None},
+            },
+        }
+        for seat, name in [(0, "A"), (2, "C")]
+    ]
+    assert [each["data"]["match"] for each in ends.messages()] == [fast.id]
 
 
 def test_a_receiver_that_never_answers_is_given_up_on():
