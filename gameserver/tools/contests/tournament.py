@@ -174,7 +174,9 @@ class Tournament:
         root = terms.file.seed if is_seeded else self._folder.secret_seed()
         seed = hashlib.sha256(f"{root}/{pairing.deal}".encode()).hexdigest()[:32]
         opening = self._openings[pairing.deal]
-        reservation = Reservation(tuple(bookings), opening, seed, terms.time_control)
+        reservation = Reservation(
+            tuple(bookings), opening, seed=seed, time_control=terms.time_control
+        )
         venue = self.daemon.listeners[0].venue(terms.rules.name, Policy.AUTOMATIC)
         reserve = commands.Reserve(venue, reservation, pairing.room_name)
         return (await operate(self.daemon.core, reserve)).id
