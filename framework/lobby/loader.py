@@ -223,7 +223,7 @@ class Loader:
         async with self._lock:
             now = self._services.node.shared_time()
             if is_idle and (taken := await self._database.write(self._take_up, room, now)):
-                self.recovery.match(taken[0], taken[1])
+                self.recovery.match(*taken, was_idle=True)
                 self._services.journal.flush()
 
     def _take_up(self, db: Connection, room: int, now: float) -> tuple[StoredMatch, str] | None:

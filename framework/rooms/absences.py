@@ -22,6 +22,10 @@ class Absences:
             self._alarms[player] = alarm = Alarm(self._time, lambda: self._ran_out(player))
             alarm.after(seconds)
 
+    def stop_expecting(self, player: str) -> None:
+        """Its connection was lost long ago."""
+        self._expected_until[player] = -math.inf
+
     def end(self, player: str) -> None:
         self.cancel_alarm(player)
         self._expected_until.pop(player, None)

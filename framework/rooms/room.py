@@ -623,7 +623,9 @@ class Room:
 
     # Starting and ending matches
 
-    def restore(self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt) -> None:
+    def restore(
+        self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt, was_idle: bool
+    ) -> None:
         """Take up a match from the journal. Unless it is slow, it waits for its players."""
         referee, entries = rebuilt.referee, stored.first + len(stored.entries)
         recorder = Recorder(self._outbox, referee.rules, stored.summary.id, entries)
@@ -643,6 +645,8 @@ class Room:
             member = self._roster.add(players[seat], None, ready=False, seat=seat)
             self._registry.seated(member.player, self)
             self._keep_seat(member, self._time_kept(member) or 0.0, is_lost=True)
+            if was_idle:
+                self._absences.stop_expecting(member.player.id)
         self._broadcaster.resumed(self.info, match)
         self._consider_resuming()
 

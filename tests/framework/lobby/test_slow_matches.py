@@ -207,3 +207,10 @@ def test_each_turn_of_a_slow_match_is_a_milestone_and_none_of_a_quick_one(rig):
     visit(rig, "A", room, 1)
     kinds = rig.disk.db.execute("SELECT kind FROM milestones ORDER BY rowid").fetchall()
     assert [kind for (kind,) in kinds if kind != "ended"] == ["turn 0", "turn 1"]
+
+
+def test_an_opponents_visit_does_not_draw_a_client_of_one_room_into_the_match(rig):
+    room = begin(rig)
+    rig.wait(HOUR)
+    visit(rig, "A", room, 1)
+    assert log_in(rig, "B", tab=None).welcome.scene is None
