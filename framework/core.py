@@ -79,6 +79,7 @@ class Core:
         self.loader.traits.update(traits)
         self.loader.recovery.all(db)
         self.loader.load_due()
+        self.accounts.index.on_ended.append(lambda _: self.loader.load_due())
 
     async def load_seat(self, secret: str) -> None:
         """Await it before reclaiming a seat, whose match may not be in memory."""

@@ -8,6 +8,7 @@ from twisted.logger import Logger
 
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
+from gameserver.framework.names import DELETED
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player, Traits
 from gameserver.framework.refusals import Refuse
 from gameserver.framework.rooms.policies import Policy
@@ -81,6 +82,8 @@ class Recovery:
             venue = replace(venue, chosen_time=began_with)
         room = self._lobby.open_room(venue, terms.name, terms.key, terms.id, opener)
         room.transact(partial(room.restore, stored, players, rebuilt, was_idle))
+        for player in filter(self._is_deleted, players):
+            room.transact(partial(room.expel, player.id))
         if not venue.is_slow:
             log.info("Match {match} waits for its players to come back", match=match)
 
@@ -89,16 +92,17 @@ class Recovery:
         if (rules := self._games.get(stored.game)) is None:
             lobby.services.journal.append(RoomWaits(stored.terms.id, None))
             return
-        members = tuple(
-            each
-            for each in stored.members
-            if each.player.account is None or not lobby.accounts.is_deleted(each.player.account)
-        )
+        members = tuple(each for each in stored.members if not self._is_deleted(each.player))
         terms = stored.terms
         room = lobby.open_room(
             self.venue(terms, rules), terms.name, terms.key, terms.id, stored.opener
         )
         room.transact(partial(room.restore_waiting, replace(stored, members=members)))
+
+    def _is_deleted(self, player: Player) -> bool:
+        if player.account is None:  # the store has taken the account off its seat
+            return player.name == DELETED and not player.key
+        return self._lobby.accounts.is_deleted(player.account)
 
     def players(self, summary: MatchSummary) -> list[Player]:
         return [_player(each, self._traits.get(each.protocol, Traits())) for each in summary.seats]

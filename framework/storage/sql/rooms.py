@@ -58,6 +58,12 @@ def take_up(db: Connection, room: int, node: int, now: float) -> tuple[str, str]
     return None
 
 
+def make_due(db: Connection, player: str) -> None:
+    """Have this player's idle matches loaded now."""
+    seated = "SELECT room FROM idle_seats WHERE player = ?"
+    db.execute(f"UPDATE idle_rooms SET due = began WHERE room IN ({seated})", [player])
+
+
 def highest_room(db: Connection) -> int:
     rows = db.execute("SELECT value FROM counters WHERE name = 'rooms'").fetchall()
     return int(rows[0][0]) if rows else 0

@@ -8,7 +8,11 @@ from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.sql import rooms
+from tests.support import accounts
+from tests.support.accounts import quick_hashes  # noqa: F401
 from tests.support.daemon import listen
 from tests.support.games import GAMES
 from tests.support.rig import Rig
@@ -214,3 +218,20 @@ def test_an_opponents_visit_does_not_draw_a_client_of_one_room_into_the_match(ri
     rig.wait(HOUR)
     visit(rig, "A", room, 1)
     assert log_in(rig, "B", tab=None).welcome.scene is None
+
+
+@pytest.mark.usefixtures("quick_hashes")
+@pytest.mark.parametrize("idle", [0, HOUR])
+@pytest.mark.parametrize("is_running", [True, False])
+def test_a_deleted_account_gives_up_its_seat_at_once(rig, idle, is_running):
+    account, _ = accounts.log_in(rig)
+    begin(rig, [accounts.connect(rig, account), rig.player("Bo")])
+    rig.wait(idle)
+    transaction(rig.disk.db, sql.delete_account, account.id)
+    if is_running:
+        rig.disk.poll()
+    else:
+        rig = rig.restarted()
+    rig.wait(1)
+    outcome = rig.stored().summary.outcome
+    assert (outcome.reason, outcome.results) == (Reason.LEFT, ("loss", "win"))
