@@ -105,11 +105,12 @@ class Loader:
 
     async def _list_seats(self, session: Session, reply: Reply) -> Step:
         player = session.player.id
-        async with self._lock:  # or a room could be between the store and memory
-            loaded = self._lobby.held_seats(player)
-            await self._services.journal.flush()
-            idle = await self._database.read(_idle_matches, player)
-        held = {each.room.id: each for each in loaded}
+        loaded = self._lobby.held_seats(player)
+        await self._services.journal.flush()
+        idle = await self._database.read(_idle_matches, player)
+        async with self._lock:  # a room may be on its way from the store into memory
+            loaded_since = self._lobby.held_seats(player)
+        held = {each.room.id: each for each in (*loaded_since, *loaded)}
         for terms, summary, is_on_turn in idle:
             if rules := self._games.get(summary.game):
                 held[terms.id] = HeldSeat(

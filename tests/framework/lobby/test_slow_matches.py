@@ -235,3 +235,15 @@ def test_a_deleted_account_gives_up_its_seat_at_once(rig, idle, is_running):
     rig.wait(1)
     outcome = rig.stored().summary.outcome
     assert (outcome.reason, outcome.results) == (Reason.LEFT, ("loss", "win"))
+
+
+def test_a_commit_that_is_given_up_does_not_keep_idle_matches_from_loading(rig):
+    room = begin(rig)
+    rig.wait(HOUR)
+    rig.disk.is_slow = True
+    rig.core.mark_time()
+    log_in(rig, "A").send(commands.MyRooms())
+    rig.core.journal.discard()  # as a node does that has lost its lease
+    rig.disk.is_slow = False
+    rig.land()
+    assert log_in(rig, "B").ok(commands.Join(room)).view == {"added": []}
