@@ -23,9 +23,10 @@ from gameserver.framework.rooms.info import HeldSeat, Member, RoomInfo
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database, StorageError
-from gameserver.framework.storage.records import MatchSummary, RoomTerms, StoredMatch
+from gameserver.framework.storage.records import MatchClosed, MatchSummary, RoomTerms, StoredMatch
 from gameserver.framework.storage.sql import rooms
 from gameserver.framework.storage.sql.matches import find_matches
 from gameserver.framework.timing import Alarm
@@ -38,6 +39,7 @@ _BATCH = 50
 _RETRY_TIME = 1.0
 _EARLY = 0.001
 _NO_STORE = Refusal(Code.FAILED, "The server cannot read its store just now. Try again.")
+_UNREADABLE = Outcome(Reason.INTERRUPTED, note="it could not be read from the store")
 
 log = Logger(namespace="gameserver")
 
@@ -228,9 +230,17 @@ class Loader:
                 self._services.journal.flush()
 
     def _take_up(self, db: Connection, room: int, now: float) -> tuple[StoredMatch, str] | None:
-        taken = self._services.node.take_up(db, room, now)
-        stored = taken and sql.load_recent(db, taken[0])
-        return (stored, taken[1]) if taken and stored else None
+        node = self._services.node
+        if (taken := node.take_up(db, room, now)) is None:
+            return None
+        match, opened_by = taken
+        try:
+            stored = sql.load_recent(db, match)
+        except ValueError as error:
+            log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
+            node.append(db, [MatchClosed(match, _UNREADABLE, self._services.time.wall())])
+            return None
+        return (stored, opened_by) if stored else None
 
 
 def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:

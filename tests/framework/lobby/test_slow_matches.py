@@ -247,3 +247,13 @@ def test_a_commit_that_is_given_up_does_not_keep_idle_matches_from_loading(rig):
     rig.disk.is_slow = False
     rig.land()
     assert log_in(rig, "B").ok(commands.Join(room)).view == {"added": []}
+
+
+def test_an_idle_match_that_cannot_be_read_holds_up_no_other(rig):
+    begin(rig)
+    rig.disk.db.execute("UPDATE matches SET opening = '{}'")
+    rig.wait(HOUR)
+    begin(rig)
+    rig.wait(4 * DAY)
+    reasons = [each.outcome and each.outcome.reason for each in sql.list_matches(rig.disk.db, 2)]
+    assert reasons == [Reason.TIMEOUT, Reason.INTERRUPTED]
