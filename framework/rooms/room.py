@@ -572,7 +572,7 @@ class Room:
         return StoredMember(member.player, member.ready, until)
 
     def _consider_unloading(self) -> None:
-        idle_time = self.venue.settings.reconnect_grace  # a lost connection is back by then
+        idle_time = max(1.0, self.venue.settings.reconnect_grace)  # a lost connection is back then
         if self._roster.connections or self._match is None or self.is_closed:
             if self._unloader is not None:
                 self._unloader.suspend()

@@ -14,7 +14,7 @@ from gameserver.framework.storage.sql import rooms
 from tests.support import accounts
 from tests.support.accounts import quick_hashes  # noqa: F401
 from tests.support.daemon import listen
-from tests.support.games import GAMES
+from tests.support.games import GAMES, Adding
 from tests.support.rig import Rig
 
 HOUR, DAY = 3600, 24 * 3600
@@ -257,3 +257,25 @@ def test_an_idle_match_that_cannot_be_read_holds_up_no_other(rig):
     rig.wait(4 * DAY)
     reasons = [each.outcome and each.outcome.reason for each in sql.list_matches(rig.disk.db, 2)]
     assert reasons == [Reason.TIMEOUT, Reason.INTERRUPTED]
+
+
+class Ageing(Adding):
+    name = "adding"
+    tick_time = 60
+
+    def on_tick(self, table):
+        pass
+
+
+def test_a_match_that_must_stay_in_memory_does_not_spin_when_there_is_no_grace(monkeypatch):
+    rig = Rig(listen("native", reconnect_grace=0), [Ageing])
+    call_later, calls = rig.clock.callLater, []
+
+    def counted(delay, *args):
+        calls.append(delay)
+        return call_later(delay if len(calls) < 1000 else DAY, *args)
+
+    monkeypatch.setattr(rig.clock, "callLater", counted)
+    begin(rig)
+    rig.wait(10)
+    assert len(calls) < 100
