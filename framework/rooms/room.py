@@ -462,8 +462,11 @@ class Room:
         return None
 
     def _step_away(self, member: Member) -> None:
-        is_waiting = self._match is None and member.player.traits.keeps_place
-        seconds = self.venue.settings.invitation_time if is_waiting else self._time_kept(member)
+        seconds = self._time_kept(member)
+        # Where the server pairs strangers, the others would wait for it and could not put it out.
+        is_paired = self._behaviour.pairs_players and self._reservation is None
+        if self._match is None and member.player.traits.keeps_place and not is_paired:
+            seconds = self.venue.settings.invitation_time
         if seconds is None:
             self._remove(member, Exit.LEFT, Reason.LEFT)
         else:

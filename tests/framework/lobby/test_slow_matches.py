@@ -279,3 +279,15 @@ def test_a_match_that_must_stay_in_memory_does_not_spin_when_there_is_no_grace(m
     begin(rig)
     rig.wait(10)
     assert len(calls) < 100
+
+
+def test_one_who_steps_away_does_not_keep_strangers_waiting_for_a_quick_match():
+    class Three(Adding):
+        name = "three"
+        seats = ("a", "b", "c")
+
+    rig = Rig(listen("native"), [Three])
+    a, b, c, d = (log_in(rig, name) for name in "ABCD")
+    quick = commands.QuickJoin(rig.venue("three"))
+    a.ok(quick), b.ok(quick), b.ok(commands.StepAway()), c.ok(quick), d.ok(quick)
+    assert a.heard(events.Started)
