@@ -213,12 +213,12 @@ class Lobby:
             if each is earlier or not (each.is_tab or command.is_tab)
         ]
         room = self._room_to_enter(player, command, older)
-        if room is not None and (game := room.venue.rules.name) not in command.games:
-            why = f"You are in a room of {game}, which cannot be played here."
+        session = Session(connection, player, command.games, command.source, command.is_tab)
+        if room is not None and not session.can_play(room.info):
+            why = f"You are in a room of {room.info.game}, which cannot be played here."
             raise Refuse(Code.CONFLICT, why)
         for each in older:
             self._supersede(each, room, is_told=each.connection != connection)
-        session = Session(connection, player, command.games, command.source, command.is_tab)
         self.presence.add(session)
         online = self.presence.count
         if room is None:

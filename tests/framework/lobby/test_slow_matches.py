@@ -2,6 +2,7 @@
 
 import pytest
 
+from gameserver.framework.players import Traits
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
@@ -291,3 +292,11 @@ def test_one_who_steps_away_does_not_keep_strangers_waiting_for_a_quick_match():
     quick = commands.QuickJoin(rig.venue("three"))
     a.ok(quick), b.ok(quick), b.ok(commands.StepAway()), c.ok(quick), d.ok(quick)
     assert a.heard(events.Started)
+
+
+def test_a_client_that_cannot_be_told_a_rooms_options_is_not_given_its_seat_there(rig):
+    clients = [log_in(rig, name) for name in "AB"]
+    for client in clients:
+        client.ok(commands.QuickJoin(rig.venue("gomoku"), {"size": 9}))
+    hang_up(clients[0])
+    assert rig.player("A", Traits(reconnects=True), account=1).welcome.code is Code.CONFLICT
