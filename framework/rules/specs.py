@@ -130,6 +130,8 @@ def _values(schema: JsonObject) -> Sequence[Json]:
             return values
         case {"const": value}:
             return [value]
+        case {"anyOf": list(kinds)} if all(lists := [_values(each) for each in kinds]):
+            return [value for each in lists for value in each]
         case {"type": "boolean"}:
             return [False, True]
         case {"type": "integer"}:

@@ -1,7 +1,7 @@
 import math
 from dataclasses import replace
 from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 from hypothesis import given
@@ -321,3 +321,15 @@ def test_hint_that_cannot_be_sent_is_the_rules_fault():
 def test_undo_does_not_count_transient_actions():
     one, two = Acted(0, 0, ()), Acted(1, 1, ())
     assert standing([one, two, Acted(2, 0, (), transient=True), Undone(3, 1, 1)]) == [one]
+
+
+def test_the_actions_of_a_union_are_listed():
+    class Hints(Game):
+        name = "hints"
+        seats = ("a", "b")
+
+        @action
+        def hint(self, turn, about: Literal["red"] | bool) -> None:
+            pass
+
+    assert [each.args["about"] for each in Rules(Hints).candidates] == ["red", False, True]
