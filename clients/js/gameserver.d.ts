@@ -91,6 +91,8 @@ export interface Client extends Listenable<ClientEvents> {
   /** An unlisted room needs its key. */
   join<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
   watch<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
+  /** After a quick match, offer its players another. They get `invited`. */
+  rematch<Name extends GameName>(match: string): Promise<Room<TypesOf<Name>>>;
   /** The rooms in which this player holds a seat. */
   myRooms(): Promise<(RoomInfo & { your_turn: boolean; key: string | null })[]>;
   listRooms(game?: string): Promise<RoomInfo[]>;
@@ -191,6 +193,8 @@ export interface Match {
   players: Player[];
   options: Record<string, unknown>;
   refereed: boolean;
+  /** False if an undo is sure to be refused. */
+  can_undo: boolean;
 }
 
 /** In seconds. */

@@ -182,6 +182,11 @@ class Client extends Emitter {
     return this.enter("watch", { room, key });
   }
 
+  /** @type {Api.Client["rematch"]} */
+  rematch(match) {
+    return this.enter("rematch", { match });
+  }
+
   async myRooms() {
     return (await this.request("my_rooms")).rooms;
   }
@@ -455,7 +460,8 @@ class Room extends Emitter {
     const isSame = this.match && this.match.id === scene.room.match?.id;
     this.#playerId = this.#client.player.id;
     this.key = scene.key;
-    this.countdown = this.undoAsker = null;
+    this.countdown = null;
+    this.undoAsker = scene.room.match?.players[scene.undo_asker] ?? null;
     if (!scene.room.match) this.miss();
     this.#setInfo(scene.room);
     if (scene.room.match) {

@@ -11,6 +11,7 @@ from gameserver.codecs.native.codec import Malformed, Move, decode_move, encode,
 from gameserver.codecs.native.drawings import Drawings
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Id, Request
+from gameserver.codecs.native.settings import is_registration_open
 from gameserver.codecs.native.updates import Updates
 from gameserver.protocol import (
     Account,
@@ -165,7 +166,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
             if hello.jwt is not None:
                 account, token = await accounts.log_in_by_jwt(hello.jwt), None
             elif hello.password is not None:
-                may_register = hello.create and self.is_registration_open()
+                may_register = hello.create and is_registration_open(self.listener)
                 account, token = await accounts.log_in(
                     hello.name, proof_of(hello.password), may_register, self.connection.source
                 )
@@ -230,11 +231,6 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
         choices = request.options, _time_control(request)
         or_venue = "" if by_hand == venue else by_hand
         self.submit(commands.QuickJoin(venue, *choices, True, or_venue, rating), self.show)
-
-    def is_registration_open(self) -> bool:
-        listeners = self.listener, *self.listener.siblings
-        own, *everyone = (getattr(each.plan.settings, "registration", None) for each in listeners)
-        return own == "open" or "closed" not in everyone
 
     def venue(self, game: str, quick: bool) -> str:
         rules = self.core.games.get(game)

@@ -43,6 +43,7 @@ class Match(Base):
     players: tuple[Player, ...]
     options: dict[str, Any]
     refereed: bool
+    can_undo: bool = Field(default=False, description="False if `undo` is sure to be refused.")
 
 
 class Room(Base):
@@ -95,6 +96,7 @@ class Scene(Base):
     key: str | None
     clocks: Clocks | None
     earlier: int = Field(description="How many more entries a `history` request can give.")
+    undo_asker: int | None = Field(default=None, description="The seat that asks for an undo.")
 
 
 class Answer(Base):

@@ -30,9 +30,16 @@ def member(it: Member, is_seated: bool) -> notices.Member:
     return notices.Member(**dict(player(it.player)), seat=seat, ready=it.ready, present=it.present)
 
 
-def match(it: MatchInfo) -> notices.Match:
-    players = tuple(map(player, it.players))
-    return notices.Match(id=it.id, players=players, options=dict(it.options), refereed=it.refereed)
+def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:
+    """`members` are those who play it now."""
+    can_agree = bool(members) and all(each.player.traits.undoes for each in members)
+    return notices.Match(
+        id=it.id,
+        players=tuple(map(player, it.players)),
+        options=dict(it.options),
+        refereed=it.refereed,
+        can_undo=it.allows_undo and can_agree,
+    )
 
 
 def room(it: RoomInfo) -> notices.Room:
@@ -48,7 +55,7 @@ def room(it: RoomInfo) -> notices.Room:
         options=dict(it.choices),
         reserved_for=it.reserved_for,
         members=tuple(member(each, it.match is not None) for each in it.members),
-        match=match(it.match) if it.match else None,
+        match=match(it.match, it.members) if it.match else None,
     )
 
 
@@ -70,6 +77,7 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         lasting=it.lasting,
         time_left=it.time_left,
         key=it.key,
+        undo_asker=it.undo_asker,
     )
 
 

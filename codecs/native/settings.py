@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AnyUrl
 
-from gameserver.protocol import RoomSettings
+from gameserver.protocol import Listener, RoomSettings, Rules
 
 _ORIGIN = re.compile(r"[A-Za-z][\w+.-]*://[^\s/?#@*\\]+/?")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_RACE_COUNTDOWN = 3
 
 
 def origin_of(text: str) -> str:
@@ -37,3 +38,15 @@ class NativeSettings(RoomSettings):
     """Other sites whose pages may connect, such as "https://example.org", or "*" for any."""
     hosts: tuple[Annotated[str, AfterValidator(name_of)], ...] = ()
     """The listener's public names. Unset, only clients on other machines may use any."""
+
+    def countdown_for(self, rules: Rules) -> int:
+        """People need a moment to get ready for a real-time match, unless they can come and go."""
+        is_race = rules.is_realtime and not rules.takes_latecomers
+        is_set = "countdown" in self.model_fields_set
+        return _RACE_COUNTDOWN if is_race and not is_set else self.countdown
+
+
+def is_registration_open(listener: Listener) -> bool:
+    listeners = listener, *listener.siblings
+    own, *everyone = (getattr(each.plan.settings, "registration", None) for each in listeners)
+    return own == "open" or "closed" not in everyone

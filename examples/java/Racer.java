@@ -17,7 +17,7 @@ final class Racer {
     static final int ME = -1;
 
     private static final int FIRST_PLAYER_ID = 1_000_000_000;
-    private static final int TIMEOUT_MILLIS = 10_000;
+    private static final int TIMEOUT_MILLIS = 60_000;
 
     final String name;
     final Set<Types> typesSeen = EnumSet.noneOf(Types.class);

@@ -12,3 +12,5 @@ class MatchInfo:
     options: JsonObject
     dimensions: dict[str, int]
     refereed: bool
+    allows_undo: bool = False
+    """As far as its rules and its opening say."""

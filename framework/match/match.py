@@ -9,7 +9,7 @@ from gameserver.framework.match.history import History
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.match.news import News, Step, UndoNews, ViewChanged
 from gameserver.framework.match.recorder import THINNING_TIME, Recorder
-from gameserver.framework.match.undo import UndoRequest, entries_to_undo
+from gameserver.framework.match.undo import UndoRequest, entries_to_undo, why_no_undo
 from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rules import guard, queries, snapshots
@@ -70,7 +70,8 @@ class Match:
         """It stands paused, `at` so many milliseconds."""
         rules = referee.rules
         dimensions, refereed = guard.run(queries.measures, referee.game)
-        self.info = MatchInfo(recorder.match, tuple(players), options, dimensions, refereed)
+        traits = dimensions, refereed, why_no_undo(referee) is None
+        self.info = MatchInfo(recorder.match, tuple(players), options, *traits)
         self.referee = referee
         self.history = history
         self.clock = TurnClock(time, lambda: host.transact(self._time_out))
@@ -102,6 +103,10 @@ class Match:
     @property
     def is_paused(self) -> bool:
         return self._began is None
+
+    @property
+    def undo_asker(self) -> int | None:
+        return None if self._undo is None else self._undo.asker
 
     def at(self) -> int:
         """The match's own time, in milliseconds."""

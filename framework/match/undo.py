@@ -10,14 +10,20 @@ from gameserver.framework.timing import Alarm
 ANSWER_TIME = 30
 
 
+def why_no_undo(referee: Referee) -> str | None:
+    if referee.game.pace != "turns":
+        return "There is no undo in a game that is not played turn by turn."
+    if referee.rules.has_secrets or referee.position.used_chance:
+        return "There is no undo in a game with secrets or chance."
+    if len(referee.position.playing) < referee.position.seat_count:
+        return "There is no undo once a player is out."
+    return None
+
+
 def entries_to_undo(referee: Referee, line: Sequence[Entry], seat: int) -> int:
     """How many `Acted` entries lie between now and the start of the seat's last turn."""
-    if referee.game.pace != "turns":
-        raise Refuse(Code.CONFLICT, "There is no undo in a game that is not played turn by turn.")
-    if referee.rules.has_secrets or referee.position.used_chance:
-        raise Refuse(Code.CONFLICT, "There is no undo in a game with secrets or chance.")
-    if len(referee.position.playing) < referee.position.seat_count:
-        raise Refuse(Code.CONFLICT, "There is no undo once a player is out.")
+    if why := why_no_undo(referee):
+        raise Refuse(Code.CONFLICT, why)
     count = found = 0
     for entry in reversed(line):
         if isinstance(entry, Acted) and not entry.transient:

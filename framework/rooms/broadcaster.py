@@ -161,6 +161,7 @@ class Broadcaster:
             else None,
             key,
             clocks,
+            match.undo_asker if member else None,
         )
 
     def _shows_view(self, step: Step) -> bool:

@@ -90,3 +90,5 @@ class Scene:
     key: str | None
     """What opens an unlisted room."""
     clocks: Clocks | None = None
+    undo_asker: int | None = None
+    """The seat that is asking for an undo. Only players are told."""

@@ -686,7 +686,7 @@ class Room:
         if self._behaviour.started_by and all(each.player.traits.always_ready for each in members):
             return  # none of them can say that it is ready, so one of them must ask
         if is_due and self._match is None and all(each.ready for each in members):
-            self._count_down(self.venue.settings.countdown)
+            self._count_down(self.venue.settings.countdown_for(self.venue.rules))
 
     def _count_down(self, seconds: int) -> None:
         if seconds:

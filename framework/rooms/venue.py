@@ -28,6 +28,9 @@ class RoomSettings(Settings):
     invitation_time: Seconds = 24 * 3600
     room_size: Count | None = None
 
+    def countdown_for(self, rules: Rules) -> int:
+        return self.countdown
+
     @property
     def grace_to_confirm(self) -> float:
         return min(self.move_time / 10, 1) if self.ack_grace is None else self.ack_grace

@@ -15,7 +15,7 @@ def timer_entry(rules: Rules, position: Position, at: int, ms: int) -> TimerFire
 
 def timeout_entry(rules: Rules, position: Position, seat: int, at: int, ms: int) -> Entry:
     if not rules.handles_timeouts:
-        return Departed(at, seat, Reason.TIMEOUT)
+        return Departed(at, seat, Reason.TIMEOUT, ms=0 if position.is_turn_secret else ms)
     return TimedOut(at, seat, ms, position.is_turn_secret)
 
 

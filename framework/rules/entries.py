@@ -93,6 +93,8 @@ class Departed:
     seat: int
     cause: Reason
     kind: Literal["departed"] = "departed"
+    ms: int = 0
+    """Set if its clock ran out."""
 
 
 @frozen

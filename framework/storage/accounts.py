@@ -120,13 +120,18 @@ class Accounts:
         database.every_poll(self.refresh)
 
     async def log_in(
-        self, name: str, proof: str, may_register: bool, source: str = ""
+        self,
+        name: str,
+        proof: str,
+        may_register: bool,
+        source: str = "",
+        lifetime: float = TOKEN_LIFETIME,
     ) -> tuple[Account, str]:
         """Give the account and a new token, or raise `LoginError`. `source` is who asks."""
         check_name(name)
         with _storing_login():
             account = await self._authenticate(name, proof, may_register, source)
-            return account, await self.new_token(account, TOKEN_LIFETIME)
+            return account, await self.new_token(account, lifetime)
 
     async def log_in_by_jwt(self, jwt: str) -> Account:
         """The subject's account, which its first login makes. Raises `LoginError`."""
@@ -148,6 +153,12 @@ class Accounts:
         token, expires = new_secret(), lifetime and self._now() + lifetime
         await self._database.write(sql.add_token, digest(token), account, expires)
         return token
+
+    async def log_out(self, token: str) -> None:
+        """That token logs nobody in any more. Raises `Throttled`."""
+        with _storing_login():
+            if await self.token_holder(token):
+                await self._database.write(sql.delete_token, digest(token))
 
     def token_holder(self, token: str) -> Deferred[Account | None]:
         return self._database.read(sql.token_holder, digest(token), self._now())

@@ -4,6 +4,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import needs
+from tests.support.node import installed
+
+PHONE = {"viewport": {"width": 360, "height": 640}}
 
 _OFFLINE = [
     "--disable-background-networking",
@@ -14,6 +17,9 @@ _OFFLINE = [
     "--no-first-run",
 ]
 _PATIENCE_MS = 30_000
+_AXE = """async (options) => (await axe.run(options)).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])"""
 
 
 def launch(playwright):
@@ -36,8 +42,9 @@ def visit(browser, stack):
         if "Content Security Policy" in message.text or "Trusted" in message.text:
             faults.append(message.text)
 
-    def open_page(url, **options):
-        page = stack.enter_context(browser.new_context(**options)).new_page()
+    def open_page(url, context=None, **options):
+        """Given the `context` of an earlier page, it is another tab of the same visitor."""
+        page = (context or stack.enter_context(browser.new_context(**options))).new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", note_breach)
@@ -46,3 +53,20 @@ def visit(browser, stack):
 
     yield open_page
     assert not faults
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def expect_accessible(page):
+    """In both themes, axe-core finds no serious fault. Nor is the page wider than its window."""
+    page.evaluate(installed("axe-core/axe.min.js").read_text() + ";0")
+    for theme, only in (
+        ("light", {}),
+        ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+    ):
+        page.emulate_media(color_scheme=theme)
+        found = page.evaluate(_AXE, {"resultTypes": ["violations"], "preload": False, **only})
+        assert not found, (page.url, theme, found)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url

@@ -88,10 +88,14 @@ def add_token(db: Connection, digest: str, account: Account, expires_at: float |
         [digest, account.id, account.generation, expires_at],
     )
     db.execute(
-        "DELETE FROM tokens WHERE digest IN (SELECT digest FROM tokens"
+        "DELETE FROM tokens WHERE digest <> ? AND digest IN (SELECT digest FROM tokens"
         " WHERE account = ? AND expires_at IS NOT NULL ORDER BY expires_at DESC LIMIT ? OFFSET ?)",
-        [account.id, TOKENS_KEPT, TOKENS_KEPT],
+        [digest, account.id, TOKENS_KEPT, TOKENS_KEPT],
     )
+
+
+def delete_token(db: Connection, digest: str) -> None:
+    db.execute("DELETE FROM tokens WHERE digest = ?", [digest])
 
 
 def token_holder(db: Connection, digest: str, now: float) -> Account | None:

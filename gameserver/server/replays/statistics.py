@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gameserver.framework.rules.entries import Acted, Entry, Faulted
+from gameserver.framework.rules.entries import Acted, Departed, Entry, Faulted, TimedOut
 
 
 @dataclass
@@ -19,6 +19,8 @@ class Statistics:
     def count(self, entry: Entry) -> None:
         if isinstance(entry, Faulted):
             self.refused += 1
+        elif isinstance(entry, Departed | TimedOut):
+            self.longest_ms = max(self.longest_ms, entry.ms)
         elif isinstance(entry, Acted):
             self._unfinished += len(entry.actions)
             if entry.ends_turn:

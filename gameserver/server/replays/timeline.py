@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from pydantic_core import to_json
-
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import (
     Acted,
@@ -22,9 +20,11 @@ from gameserver.framework.rules.entries import (
     Undone,
     visible,
 )
-from gameserver.framework.values import frozen, replace
+from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.values import Json, frozen, replace
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.statistics import Statistics
+from gameserver.server.replays.verdicts import DROPPING_OUT
 
 REALTIME_STEP_MS = 100
 PAGE = 4000
@@ -70,7 +70,7 @@ class Timeline:
             if (shown := self._shown(entry)) is None:
                 continue
             self._reach(max(min(entry.at, _LATEST), self._times[-1]), number + 1)
-            if isinstance(shown, Acted | Faulted):
+            if isinstance(shown, Acted | Faulted | Departed | TimedOut):
                 self.statistics[shown.seat].count(shown)
             if self._note(shown):
                 self._noted.append(number)
@@ -121,11 +121,13 @@ class Timeline:
             case Arrived():
                 return Note(entry.kind, entry.seat, "joined")
             case Departed():
-                return Note(entry.kind, entry.seat, f"out: {entry.cause}")
+                return Note(
+                    entry.kind, entry.seat, DROPPING_OUT.get(entry.cause, "left"), entry.ms or None
+                )
             case TimedOut():
-                return Note(entry.kind, entry.seat, "ran out of time")
+                return Note(entry.kind, entry.seat, DROPPING_OUT[Reason.TIMEOUT], entry.ms)
             case TimerFired():
-                return Note(entry.kind, None, f"Time is up: {entry.name}")
+                return Note(entry.kind, None, f"Time is up: {_words(entry.name)}")
             case TimeUp():
                 return Note(entry.kind, None, "The time is up")
 
@@ -133,11 +135,22 @@ class Timeline:
 def spell(*actions: Action) -> str:
     """As in "place 7, 7" or "step 1 → 2 → 3"."""
     phrases = (
-        f"{name} {' → '.join(map(_arguments, run))}".strip()
+        f"{_words(name)} {' → '.join(_values(each.args) for each in run)}".strip()
         for name, run in groupby(actions, key=lambda action: action.name)
     )
     return "; ".join(phrases)[:_NOTE_LENGTH]
 
 
-def _arguments(action: Action) -> str:
-    return ", ".join(v if isinstance(v, str) else to_json(v).decode() for v in action.args.values())
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _values(value: Json, is_inner: bool = False) -> str:
+    match value:
+        case dict() | list() | tuple():
+            items = value.values() if isinstance(value, dict) else value
+            text = ", ".join(_values(each, is_inner=True) for each in items)
+            return f"({text})" if is_inner else text
+        case bool():
+            return "yes" if value else "no"
+    return "none" if value is None else str(value)

@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field
 
 from gameserver.codecs.native import serialize
 from gameserver.framework.core import Core
+from gameserver.framework.keys import opens
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql.rooms import last_match_in
 from gameserver.framework.text import storable
 from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import Listener
@@ -47,6 +49,13 @@ def list_rooms(core: Core) -> Response:
     newest = [serialize.room(rooms[number]) for number in nlargest(MAX_ROOMS, rooms)]
     announcement = core.announcement
     return Response.json({"rooms": newest, "count": len(rooms), "announcement": announcement})
+
+
+async def last_match(listener: Listener, request: Request, room: int | None) -> Response:
+    found = room and await read(listener, request, partial(last_match_in, room=room))
+    if not found or not opens(found[1].key, request.query.get("key")):
+        return problem(404, "No match of that room is known.")
+    return Response.json({"match": found[0]})
 
 
 async def list_matches(listener: Listener, request: Request) -> Response:

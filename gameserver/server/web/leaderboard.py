@@ -6,6 +6,7 @@ from functools import partial
 from pydantic import BaseModel, Field
 from twisted.internet import defer
 
+from gameserver.framework.core import Core
 from gameserver.framework.storage import sql
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import Request, Response
@@ -42,10 +43,15 @@ async def as_page(listener: Listener, request: Request, game: str | None) -> Res
     return pages.page("leaderboard.html", games=games, page=page, **board)
 
 
+async def let_ratings_catch_up(core: Core) -> None:
+    """So that a match that has just ended shows, unless the disk is slow."""
+    with suppress(defer.TimeoutError):
+        await core.observer(Ratings).catch_up().addTimeout(_PATIENCE, core.time.reactor)
+
+
 async def _board(listener: Listener, request: Request, game: str) -> JsonObject:
     core, page = listener.core, Page.model_validate(request.query)
-    with suppress(defer.TimeoutError):  # a match that has just ended shows, unless the disk is slow
-        await core.observer(Ratings).catch_up().addTimeout(_PATIENCE, core.time.reactor)
+    await let_ratings_catch_up(core)
     shown, total = await read(listener, request, partial(leaders, game=game, **page.model_dump()))
     players = [
         {"rank": rank, **vars(each), "played": each.played, "proven": each.proven}

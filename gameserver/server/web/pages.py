@@ -1,5 +1,6 @@
 """HTML pages from `templates/`, and the files of `static/`, under one Content-Security-Policy."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["in_words"] = lambda name: re.sub("[_-]", " ", name).capitalize()
 
 
 def page(template: str, status: int = 200, /, **context: object) -> Response:
@@ -50,6 +52,10 @@ def based(response: Response, path: str) -> Response:
 
 def not_found(message: str = "There is no such page.") -> Response:
     return page("missing.html", 404, message=message)
+
+
+def bad_address() -> Response:
+    return page("missing.html", 400, message="There is a mistake in this address.")
 
 
 def static(name: str) -> Response:

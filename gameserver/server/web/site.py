@@ -12,7 +12,19 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import admin, api, files, images, leaderboard, pages, routes, views
+from gameserver.server.web import (
+    admin,
+    api,
+    files,
+    images,
+    leaderboard,
+    logins,
+    pages,
+    players,
+    routes,
+    views,
+)
+from gameserver.server.web.openings import Openings
 from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
 from gameserver.server.web.settings import WebSettings
@@ -25,6 +37,10 @@ def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
     return result
 
 
+def _room_number(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 16 else None
+
+
 class Site(NativeHttp):
     async def serve(self, request: Request) -> Response:
         if request.path.startswith("/admin/"):
@@ -35,7 +51,8 @@ class Site(NativeHttp):
             found = routes.dispatch(self, request)
             response: Response = await found if isawaitable(found) else found
         except ValidationError as error:  # of the request's query or body
-            return problem(400, first_problem(error))
+            is_api = request.path.startswith("/api/")
+            response = problem(400, first_problem(error)) if is_api else pages.bad_address()
         if response.status == 404 and (file := self._own_file(request)):
             return file
         return pages.based(response, request.path)
@@ -52,8 +69,17 @@ class Site(NativeHttp):
         return views.room(self.listener, None)
 
     def room_page(self, _: Request, number: str) -> Response:
-        is_number = number.isascii() and number.isdecimal() and len(number) < 16
-        return views.room(self.listener, int(number)) if is_number else pages.not_found()
+        room = _room_number(number)
+        return pages.not_found() if room is None else views.room(self.listener, room)
+
+    def my_games_page(self, _: Request) -> Response:
+        return pages.page("my_games.html")
+
+    def login_page(self, _: Request) -> Response:
+        return logins.as_page(self.listener)
+
+    async def player_page(self, request: Request) -> Response:
+        return await players.as_page(self.listener, request)
 
     async def match_page(self, request: Request, match: str) -> Response:
         return await views.match(self.listener, request, match)
@@ -86,6 +112,18 @@ class Site(NativeHttp):
 
     def rooms(self, _: Request) -> Response:
         return api.list_rooms(self.core)
+
+    async def last_match(self, request: Request, number: str) -> Response:
+        return await api.last_match(self.listener, request, _room_number(number))
+
+    def opening(self, request: Request, game: str) -> Response:
+        return self.listener.shared(Openings).respond(request, game)
+
+    async def log_in(self, request: Request) -> Response:
+        return await logins.log_in(self.listener, request)
+
+    async def log_out(self, request: Request) -> Response:
+        return await logins.log_out(self.listener, request)
 
     async def matches(self, request: Request) -> Response:
         return await api.list_matches(self.listener, request)

@@ -4,13 +4,16 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from gameserver.codecs.native import serialize
+from gameserver.framework.rules.game import Game
 from gameserver.framework.storage import sql
+from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import Listener
 from gameserver.server.replays import files
 from gameserver.server.replays.colours import seat_colours
 from gameserver.server.replays.service import FILE_PREFIX
 from gameserver.server.web import api, pages
+from gameserver.server.web.openings import pictured
 from gameserver.server.web.replays import Replays
 
 _HOW_TO_CONNECT = {
@@ -40,17 +43,35 @@ def front(listener: Listener, request: Request) -> Response:
         }
         for each in listener.siblings
     ]
-    piece = listener.core.limits.message_bytes
-    return pages.page("front.html", listeners=listeners, piece=piece, max_file=files.MAX_BYTES)
+    games = listener.core.games
+    return pages.page(
+        "front.html",
+        listeners=listeners,
+        games=sorted(games),
+        watch_only=[name for name, rules in games.items() if rules.game.needs_own_client],
+        piece=listener.core.limits.message_bytes,
+        max_file=files.MAX_BYTES,
+    )
 
 
 def room(listener: Listener, number: int | None) -> Response:
     listener.shared(Replays).warm_up()
-    games = {
-        game.name: {**game.model_dump(), "colours": seat_colours(listener.core.games[game.name])}
-        for game in listener.shared(serialize.games)
-    }
-    return pages.page("room.html", room=number, games=games)
+    games, chat_length = listener.shared(_games), listener.core.limits.chat_length
+    return pages.page("room.html", room=number, games=games, chat_length=chat_length)
+
+
+def _games(listener: Listener) -> dict[str, JsonObject]:
+    """As `native` describes them, with what only the pages need."""
+    games = {}
+    for game in listener.shared(serialize.games):
+        rules = listener.core.games[game.name]
+        games[game.name] = game.model_dump(mode="json") | {
+            "colours": seat_colours(rules),
+            "is_drawn": bool(rules.grid) or rules.game.drawing is not Game.drawing,
+            "play_actions": [name for name, spec in rules.actions.items() if spec.is_for_play],
+            "pictured": pictured(listener.plan.options[game.name]),
+        }
+    return games
 
 
 def _public_url(request: Request) -> str | None:

@@ -86,7 +86,7 @@ def test_the_pages_of_steps_hold_every_note_once():
     while steps := replay.describe(since)["steps"]:
         seen += [note.text for step in steps for note in step["notes"]]
         since, pages = since + len(steps), pages + 1
-    assert seen == [f"score {n}" for n in range(7000)]
+    assert seen == [f"has a score of {n}" for n in range(7000)]
     assert pages > 1
 
 

@@ -9,7 +9,11 @@ EXAMPLES = "connect4", "light_cycles", "rock_paper_scissors", "whist"
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
-    modules = "tests/support/games.py", *(f"examples/{name}.py" for name in EXAMPLES)
+    modules = (
+        "tests/support/games.py",
+        "tests/server/web/teams.py",
+        *(f"examples/{name}.py" for name in EXAMPLES),
+    )
     config = config_with(*modules, xmlbot={"move_time": 300})
     with Daemon(tmp_path_factory.mktemp("web"), config) as daemon:
         yield daemon

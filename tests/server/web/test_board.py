@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 from gameserver.codecs.native import notices
 from gameserver.framework.rules.declaration import Rules
 from gameserver.server.web import preview
-from tests.server.web.test_playing import against_client, press
+from tests.server.web.test_playing import against_client
+from tests.support.browser import press
 from tests.support.daemon import Daemon, listen
 from tests.support.examples import Chess
 from tests.support.matches import record_of, request, start_match

@@ -1,4 +1,4 @@
-"""Playing in Chromium."""
+"""Playing in a browser."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -8,37 +8,46 @@ from playwright.sync_api import expect
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver
-from gameserver.games.maze_maps import MazeMap
-from tests.support.matches import HOSTILE, config_with, greeted
-from tests.support.needs import ROOT
+from gameserver.games.maze_maps import GOAL, STEPS, WALL, MazeMap
+from tests.support.browser import PHONE, expect_accessible, press
+from tests.support.daemon import eventually, listen
+from tests.support.firefox import Firefox
+from tests.support.link import Link
+from tests.support.matches import HOSTILE, greeted
+
+PASSWORD = "correct horse"
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def start(visit, daemon, game, name, way):
-    page = visit(f"{daemon.url}/play")
+def choose(page, game, name=None):
     page.locator(f"[name=game][value={game}]").check()
-    page.locator("#entrance [name=name]").fill(name)
-    press(page, way)
+    if name:
+        page.locator("#entrance [name=name]").fill(name)
+    return page
+
+
+def begin(page, way):
+    page.get_by_role("button", name=way).dblclick()
     page.wait_for_url(re.compile(r"/rooms/\d+"))
     return page
 
 
-def sit(page, name, password=""):
-    page.locator("#sit [name=name]").fill(name)
-    page.locator("#sit [name=password]").fill(password)
-    press(page, "Take a seat")
-    press(page, "Ready")
+def start(visit, daemon, game, name, way, **options):
+    return begin(choose(visit(f"{daemon.url}/play", **options), game, name), way)
+
+
+def sit(page, name=None):
+    if name:
+        page.locator("#sit [name=name]").fill(name)
+    page.get_by_role("button", name="Take a seat").dblclick()
+    page.get_by_role("button", name="Ready").dblclick()
     return page
 
 
-def against_client(visit, daemon, stack, game):
+def against_client(visit, daemon, stack, game, **options):
     """The client has the first seat, and the page the second."""
     client = greeted(stack, daemon, "Client")
     scene = client.create_room(game, listed=False)
-    page = sit(visit(f"{daemon.url}/rooms/{scene.room.id}#{scene.key}"), "Browser")
+    page = sit(visit(f"{daemon.url}/rooms/{scene.room.id}#{scene.key}", **options), "Browser")
     client.do("ready")
     client.wait_for(notices.Started)
     return page, client
@@ -49,24 +58,40 @@ def click_on_turn(page, label, moves_so_far):
     page.locator(".playable").get_by_role("button", name=label, exact=True).click()
 
 
-def test_two_people_play_connect_four_to_the_end_by_clicking(daemon, visit):
+def submit(page, form, **fields):
+    for label, value in fields.items():
+        page.get_by_role("form", name=form).locator(f"[name={label}]").fill(value)
+    page.get_by_role("form", name=form).get_by_role("button").click()
+
+
+def test_two_people_play_through_double_clicks_reloads_and_a_closed_tab(daemon, visit):
     red = start(visit, daemon, "connect4", HOSTILE, "Create a room")
     yellow = sit(visit(red.url), "Bo")
-    expect(yellow.locator("#members")).to_contain_text(HOSTILE)
+    expect(red.locator("#members bdi")).to_have_text([HOSTILE, "Bo"])
     press(red, "Ready")
     red.get_by_label("Chat message").fill(HOSTILE)
     press(red, "Send")
     expect(yellow.locator("#chat")).to_have_text(f"{HOSTILE}: {HOSTILE}")
+    expect(red.get_by_role("button", name="Take back")).to_be_disabled()
     for n in range(7):
-        click_on_turn((red, yellow)[n % 2], f"column {n % 2}, row 0", n)
+        page = (red, yellow)[n % 2]
+        expect(page).to_have_title(re.compile("^● Your turn"))
+        click_on_turn(page, f"column {n % 2}, row 0", n)
         if n == 2:
-            yellow.reload()  # and the seat is kept
+            yellow.close()
+            yellow = visit(red.url, yellow.context)
+            press(red, "Take back")
+            expect(yellow.get_by_text("asks to take back")).to_be_visible()
+            yellow.reload()
+            press(yellow, "Decline")
+            expect(red.locator("#toast")).to_have_text("Your move stands.")
+    expect(yellow.locator("#verdict")).to_have_text(f"{HOSTILE} won")
+    yellow.reload()
     for page in red, yellow:
         expect(page.locator("#verdict")).to_have_text(f"{HOSTILE} won")
         expect(page.locator("#board circle")).to_have_count(7)
         expect(page.locator("main img")).to_have_count(0)
-    for page in red, yellow:
-        press(page, "Ready")
+        page.locator("#ready").click()
     expect(red.locator("#status")).to_have_text("live")
     expect(red.locator("#board circle")).to_have_count(0)
 
@@ -86,77 +111,231 @@ def test_gomoku_against_an_xmlbot_client(daemon, visit, stack):
         winner = pool.submit(follow_along)
         for x in range(5):
             click_on_turn(page, f"column {x}, row 2", 2 * x)
+            expect(page.locator("#undo")).to_be_hidden()  # the bot could not agree
         assert winner.result() == "Ada"
     expect(page.locator("#verdict")).to_have_text("Ada won")
-    expect(page.locator("#seats li").last).to_contain_text("xmlbot")
+    expect(page.locator("#seats li").last).to_contain_text("XML bot")
     expect(page).to_have_url(f"{daemon.url}/matches/{daemon.match_of('Echo')['id']}")
 
 
-def test_the_built_in_bot_is_played_by_keyboard_and_agrees_to_an_undo(daemon, visit):
-    page = start(visit, daemon, "gomoku", "Ada", "Play a bot")
-    page.locator(".playable").focus()
+def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
+    page = visit(f"{daemon.url}/play?game=gomoku", **PHONE)
+    sent = []
+    page.on("websocket", lambda it: it.on("framesent", sent.append))
+    page.get_by_label("Your name").first.fill("Ada")
+    page.get_by_label("Board size").fill("9")
+    page.get_by_label("Keep the room off").check()
+    expect(page.get_by_role("button", name="Find an opponent")).to_be_disabled()
+    page.get_by_label("Keep the room off").uncheck()
+    page.locator("#time").select_option("Other…")
+    press(page, "Find an opponent")
+    expect(page.get_by_text("Give the minutes for the match")).to_be_in_viewport()
+    expect(page.get_by_text("needs its own client")).to_be_visible()
+    expect_accessible(page)
+    page.locator("#time").select_option("15 min + 10 s")
+    begin(page, "Find an opponent")
+    client = greeted(stack, daemon, "Bo")
+    times = requests.Times(bank=900, increment=10)
+    wish = requests.QuickMatch(game="gomoku", options={"size": 9}, time_control=times)
+    client.ask(wish, notices.SceneShown)
+    expect(page.locator("#room-terms")).to_have_text("15 min + 10 s · Board size: 9")
+    expect(page.locator(".clock")).to_have_text([re.compile(r"1[45]:\d\d"), "15:00"])
+    click_on_turn(page, "column 8, row 8", 0)
+    eventually(lambda: client.look().on_turn == (1,))
+    client.act("place", x=0, y=0)
+    expect(page.locator('#board circle[r="0.45"]')).to_have_count(2)
+    assert sum('"draw"' in frame for frame in sent) == 1
+    page.set_viewport_size({"width": 360, "height": 560})
+    client.ask(requests.Chat(text="Oops"), notices.Ok)
+    expect(page.locator("#toast")).to_have_text("Bo: Oops")
+    expect(page.locator("#unread")).to_have_text("1")
+    client.do("undo")
+    expect(page.get_by_role("button", name="Decline")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size(PHONE["viewport"])
+    expect_accessible(page)
+    press(page, "Decline")
+    client.do("resign")
+    expect(page.get_by_role("button", name="Rematch")).to_be_in_viewport(ratio=1)
+    client.ask(requests.Rematch(match=client.wait_for(notices.Ended).match.id), notices.SceneShown)
+    press(page, "Agree")
+    expect(page.locator("#status")).to_have_text("live")
+    expect(page.locator("#room-terms")).to_have_text("15 min + 10 s · Board size: 9")
+
+
+def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, visit):
+    daemon = start_daemon(listen("web"))
+    daemon.config.write_text(listen("web", f"tcp:{daemon['web'][1]}:interface=127.0.0.1"))
+    host = choose(visit(f"{daemon.url}/play"), "paper_soccer", "Host")
+    host.get_by_label("Keep the room off").check()
+    invitation = begin(host, "Create a room").url
+    host.close()
+    page = choose(visit(f"{daemon.url}/play"), "gomoku", "Ada")
+    page.locator("#level").select_option("easy")
+    begin(page, "Play a bot").locator(".playable").focus()
     for key in "ArrowRight", "ArrowUp", "ArrowUp", "Enter":
         page.keyboard.press(key)
     expect(page.locator("#moves .acted")).to_have_count(2)
     expect(page.locator("#moves .acted").first).to_contain_text("place 8, 5")
     press(page, "Take back")
     expect(page.locator("#moves .acted")).to_have_count(0)
-    press(page, "Resign")
-    expect(page.locator("#verdict")).to_have_text(re.compile(r"Bot \d+ won \(by resignation\)"))
+    click_on_turn(page, "column 1, row 1", 0)
+    expect(page.locator("#moves .acted")).to_have_count(2)
+
+    daemon.process.kill()
+    expect(page.locator("#notice")).to_contain_text("The connection was lost")
+    daemon.restart()
+    expect(page.locator("#notice")).to_be_hidden()
+    page.locator(".playable .target").last.click()
+    expect(page.locator("#moves .acted")).to_have_count(4)
     press(page, "Leave")
-    expect(page).to_have_url(f"{daemon.url}/")
+    press(page, "Play on")
+    press(page, "Resign")
+    page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    expect(page.locator("#verdict")).to_contain_text("won (Ada resigned)")
+    press(page, "Leave")
+    expect(page).to_have_url(f"{daemon.url}/matches")
+
+    page.goto(invitation)
+    sit(page)
+    host = visit(invitation, host.context)
+    press(host, "Ready")
+    expect(host.locator("#board")).to_contain_text("← You attack")
+    expect(host.locator(".playable")).to_be_visible()
+    host.keyboard.press("Shift+Q")
+    expect(page.locator("#moves .acted")).to_contain_text("↖")
 
 
-def test_a_game_without_a_drawing_shows_its_view_and_a_form(daemon, visit, stack):
-    page, client = against_client(visit, daemon, stack, "adding")
+def test_a_login_lasts_and_its_games_are_listed_with_those_that_wait_first(daemon, visit, stack):
+    client, other = greeted(stack, daemon, "Client"), greeted(stack, daemon, "Other")
+    waiting, playing = other.create_room("whist").room.id, client.create_room("adding").room.id
+    page = visit(f"{daemon.url}/rooms/{waiting}")
+    page.get_by_role("link", name="Log in or sign up").click()
+    submit(page, "Log in", name="Member", password=PASSWORD)
+    expect(page.get_by_text("There is no account of that name.")).to_be_visible()
+    expect_accessible(page)
+    submit(page, "Sign up", name="Member", password=PASSWORD, again=PASSWORD)
+    expect(page.locator("#sit")).to_contain_text("You play as Member.")
+    sit(page)
+    second = sit(visit(f"{daemon.url}/rooms/{playing}", page.context))
+    client.do("ready")
+    client.wait_for(notices.Started)
     client.act("add", number=8)
-    expect(page.locator("#view")).to_have_text("added: 8")
-    page.get_by_label("number").fill("7")
-    press(page, "Add")
-    expect(page.locator("#toast")).to_have_text("Seven is unlucky.")
-    page.get_by_label("number").fill("5")
-    press(page, "Add")
-    expect(page.locator("#view")).to_have_text("added: 8, 5")
-    client.do("undo")
-    press(page, "Agree")
-    expect(page.locator("#view")).to_have_text("added: none")
+    expect(second.locator("#view")).to_have_text("Added: 8")
+    expect(page.locator("#members bdi")).to_have_text(["Other", "Member"])
+    assert [member.guest for member in other.look().room.members] == [True, False]
+    page.get_by_role("link", name="My games").click()
+    expect(page.locator("#rooms .bar")).to_have_text(["Addingyour turn", "Whistnot started"])
+    expect(page).to_have_title("● Your turn · My games · gameserver")
+    expect_accessible(page)
+
+    elsewhere = visit(f"{daemon.url}/login#rooms%2F{playing}")
+    submit(elsewhere, "Sign up", name="member", password="x", again="x")
+    expect(elsewhere.get_by_text("That name is taken.")).to_be_visible()
+    submit(elsewhere, "Log in", name="member", password="wrong")
+    expect(elsewhere.get_by_text("The password is wrong.")).to_be_visible()
+    submit(elsewhere, "Log in", name="member", password=PASSWORD)
+    expect(second.locator("#notice")).to_contain_text("in another tab")
+    elsewhere.get_by_label("Number").fill("7")
+    press(elsewhere, "Add")
+    expect(elsewhere.locator("#forms .error")).to_have_text("Seven is unlucky.")
+    elsewhere.get_by_label("Number").fill("5")
+    press(elsewhere, "Add")
+    expect(elsewhere.locator("#view")).to_have_text("Added: 8, 5")
+
+    page.get_by_role("navigation").get_by_role("link", name="Member").click()
+    kept = page.evaluate("Object.entries(localStorage)[0]")
+    press(page, "Log out")
+    expect(page.get_by_role("link", name="Log in")).to_be_visible()
+    page.evaluate("(kept) => localStorage.setItem(...kept)", kept)  # the token is void now
+    page.goto(f"{daemon.url}/play")
+    expect(page.locator("#entrance").get_by_text("Your login has ended.")).to_be_visible()
 
 
-def test_a_racer_steers_by_the_drawings_keys(daemon, visit, stack):
-    page, client = against_client(visit, daemon, stack, "maze")
-    course = MazeMap(**client.look().view["course"])
-    (x, y), goal = course.start, next(course.exits(course.start))
-    expect(page.locator(".playable")).to_be_visible()
-    page.keyboard.press("ArrowRight" if goal == (x + 1, y) else "ArrowDown")
-    entry = client.wait_for(notices.Recorded).entry
-    assert (entry.seat, tuple(entry.actions[0].args.values())) == (1, goal)
+def way_through(course, trail):
+    if course.at(trail[-1]) == GOAL:
+        return []
+    for direction, (dx, dy) in STEPS.items():
+        point = trail[-1][0] + dx, trail[-1][1] + dy
+        is_new = course.at(point) != WALL and point not in trail
+        if is_new and (rest := way_through(course, [*trail, point])) is not None:
+            return [direction, *rest]
+    return None
 
 
-def test_a_drawing_with_only_keys_gets_buttons(visit, stack, start_daemon, tmp_path):
-    slow = tmp_path / "slow.py"
-    slow.write_text((ROOT / "examples/light_cycles.py").read_text().replace("0.15", "60"))
-    page, client = against_client(visit, start_daemon(config_with(slow)), stack, "light_cycles")
-    press(page, "ArrowUp")
-    assert client.wait_for(notices.Recorded).entry.actions[0].args == {"heading": "up"}
-
-
-def test_an_account_plays_and_a_wrong_password_is_told(daemon, visit, stack):
+def test_a_chosen_maze_is_run_with_no_key_lost_over_a_round_trip_of_80_ms(daemon, visit, stack):
+    link = stack.enter_context(Link(daemon["web"], delay=0.04))
+    page = choose(visit(f"{link.url}/play"), "maze", "Runner")
+    expect(page.locator(".pictures svg:has(rect)")).to_have_count(3)
+    page.get_by_label("Map 1").check()
+    room = begin(page, "Create a room").url.rpartition("/")[2]
+    expect(page.get_by_role("button", name="Start alone")).to_be_visible()
     client = greeted(stack, daemon, "Client")
-    url = f"{daemon.url}/rooms/{client.create_room('whist').room.id}"
-    page = sit(visit(url), "Member", "correct horse")
-    page.reload()
-    expect(page.get_by_role("button", name="Leave")).to_be_visible()
-    assert [member.guest for member in client.look().room.members] == [True, False]
-    other = visit(url)
-    other.locator("#sit [name=name]").fill("Member")
-    other.locator("#sit [name=password]").fill("wrong")
-    press(other, "Take a seat")
-    expect(other.locator("#toast")).to_contain_text("password")
+    client.join(int(room))
+    client.do("ready")
+    press(page, "Ready")
+    expect(page.locator("#countdown")).to_have_text(re.compile("[123]"))
+    view = client.wait_for(notices.Started).view
+    course = MazeMap(**view["course"])
+    expect(page.locator("#keypad button")).to_have_text(["←", "↑", "↓", "→"])
+    page.get_by_label("Chat message").press_sequentially("wasd")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Chat message")).not_to_be_focused()
+    expect(page.locator("#chat")).to_have_text("Runner: wasd")
+    first, *rest = way_through(course, [course.start])
+    press(page, f"Arrow{first.title()}")
+    for direction in rest:
+        page.keyboard.press(f"Arrow{direction.title()}")
+    expect(page.locator("#verdict")).to_have_text("Runner won")
+    expect(page.locator("#unrefereed")).to_be_hidden()
+    assert view["map"] == 1
+
+
+def test_timers_teams_refused_chat_and_an_action_out_of_turn(daemon, visit, stack):
+    first, second = greeted(stack, daemon, "A"), greeted(stack, daemon, "B")
+    second.join(room := first.create_room("teams").room.id)
+    page = sit(visit(f"{daemon.url}/rooms/{room}"), "C")
+    for client in first, second:
+        client.do("ready")
+    expect(page.locator("#timers")).to_have_text(re.compile(r"Last call (9|10):\d\d"))
+    page.get_by_label("Chat message").fill("Hello?")
+    press(page, "Send")
+    expect(page.locator("#say .error")).not_to_be_empty()
+    expect(page.get_by_label("Chat message")).to_have_value("Hello?")
+    expect(page.get_by_role("button", name="Wait", exact=True)).to_be_disabled()
+    press(page, "Interrupt")
+    expect(page.locator("#verdict")).to_have_text("A and C won 6 to 3")
+    expect(page.locator("#seats .won bdi")).to_have_text(["A", "C"])
+
+
+def test_a_player_is_told_of_a_bot_that_cannot_come_a_kick_and_a_room_that_is_gone(
+    daemon, visit, stack
+):
+    page = choose(visit(f"{daemon.url}/play", **PHONE), "whist", "Lonely")
+    page.route("**/api/bots*", lambda it: it.fulfill(status=503, json={"error": "All are busy."}))
+    press(page, "Play a bot")
+    expect(page.get_by_text("All are busy.")).to_be_in_viewport()
+    expect(page.locator("#match-view")).to_be_hidden()
+    assert "Lonely" not in str(daemon.get("/api/rooms"))
+    client = greeted(stack, daemon, "Client")
+    page.goto(f"{daemon.url}/rooms/{client.create_room('whist').room.id}")
+    sit(page, "Unwanted")
     client.ask(requests.Kick(player=client.look().room.members[1].id), notices.Ok)
-    expect(page.locator("#curtain")).to_have_text("You were put out of the room")
+    expect(page.locator("#curtain")).to_have_text("You were put out of the room.")
+    page.goto(f"{daemon.url}/rooms/99999")
+    expect(page.get_by_role("heading", name="There is no such room")).to_be_visible()
 
 
-def test_a_room_that_is_gone_offers_a_new_game(daemon, visit):
-    page = visit(f"{daemon.url}/rooms/99999")
-    expect(page.locator("#trouble")).to_have_text("There is no such room.")
-    expect(page.get_by_role("button", name="Create a room")).to_be_visible()
+def test_a_whole_match_in_firefox(daemon, stack, tmp_path):
+    firefox, client = Firefox(stack, tmp_path), greeted(stack, daemon, "Client")
+    firefox.goto(f"{daemon.url}/rooms/{client.create_room('connect4').room.id}")
+    firefox.click("#sit [name=name]")
+    firefox.type("Fox")
+    firefox.click("#sit button")
+    firefox.click("#ready")
+    client.do("ready")
+    for column in 1, 2, 1, 2:
+        eventually(lambda: client.look().on_turn == (0,))
+        client.act("drop", x=column)
+        eventually(lambda: firefox.text(".on-turn bdi") == "Fox")
+        firefox.click('.playable [aria-label="column 0, row 0"]')
+    eventually(lambda: firefox.text("#verdict") == "Fox won")

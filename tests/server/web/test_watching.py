@@ -1,23 +1,29 @@
 """The front page, the match page and replays, in Chromium."""
 
 import re
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
-from gameserver.codecs.native.client import Refused
+from gameserver.codecs.native import notices, requests
+from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.games.gomoku import Gomoku
 from gameserver.server.replays import jsonl
-from tests.support.daemon import listen
+from tests.support.browser import PHONE, expect_accessible, press
+from tests.support.daemon import eventually, listen
+from tests.support.link import Link
 from tests.support.matches import (
     FIVE_IN_A_ROW,
     HOSTILE,
     finished_gomoku,
+    greeted,
     place,
     record_of,
     start_match,
     stones,
 )
+from tests.support.needs import ROOT, program
 
 STONES = '#board circle[r="0.45"]'
 
@@ -90,6 +96,14 @@ def test_a_replay_goes_by_slider_keys_buttons_and_play(daemon, stack, visit):
     page.get_by_label("Play", exact=True).click()
     expect_stones(page, FIVE_IN_A_ROW)
     expect(page.get_by_label("Play", exact=True)).to_be_visible()
+    expect(page.locator("#date")).to_contain_text(re.compile(r"20\d\d"))
+
+    page.get_by_label("Full screen").click()
+    expect(page.locator(":fullscreen #game")).to_have_text("Gomoku")
+    expect(page.locator(":fullscreen #verdict")).to_have_text("Ada won")
+    page.get_by_label("To the start").click()
+    page.keyboard.press("Space")  # plays, and presses neither button again
+    expect(page.locator(":fullscreen #counter")).to_have_text("9 / 9")
 
 
 def test_a_real_time_match_is_shown_live_and_replayed(daemon, stack, visit):
@@ -100,8 +114,8 @@ def test_a_real_time_match_is_shown_live_and_replayed(daemon, stack, visit):
         expect(page.locator("#board text")).to_have_text(str(score))
         page.wait_for_timeout(110)  # into the next step
     racer.do("leave")
-    expect(page.locator("#verdict")).to_have_text("Solo won (on points)")
-    page.locator("#moves").get_by_text("score 1").click()
+    expect(page.locator("#verdict")).to_have_text("Solo won with a score of 2")
+    page.locator("#moves").get_by_text("has a score of 1").click()
     expect(page.locator("#board text")).to_have_text("1")
     page.keyboard.press("Space")
     expect(page.locator("#board text")).to_have_text("2")
@@ -111,12 +125,12 @@ def test_after_the_end_a_secret_game_can_be_seen_as_each_seat(daemon, stack, vis
     match, clients = start_match(stack, daemon, "dice", "A", "B", "C")
     mine = clients[2].look().view["mine"][0]
     page = visit(f"{daemon.url}/matches/{match}")
-    expect(page.locator("#view")).to_have_text("mine: none")
+    expect(page.locator("#view")).to_have_text("Mine: none")
     expect(page.get_by_label("Whose view")).to_be_hidden()
     for client in clients[:2]:
         client.do("resign")
     page.get_by_label("Whose view").select_option("As C")
-    expect(page.locator("#view")).to_have_text(f"mine: {mine}")
+    expect(page.locator("#view")).to_have_text(f"Mine: {mine}")
 
 
 def test_the_front_page_starts_empty_updates_itself_and_pages(start_daemon, stack, visit):
@@ -127,16 +141,26 @@ def test_the_front_page_starts_empty_updates_itself_and_pages(start_daemon, stac
     for n in range(13):
         finished_gomoku(stack, daemon, f"Winner {n}", "Loser")
     start_match(stack, daemon, "paper_soccer", "Ada", "Bo")
-    expect(page.locator("#rooms li")).to_have_text(["Adanative", "Bonative"])
+    expect(page.locator("#rooms li")).to_have_text(["Ada", "Bo"])
     expect(page.get_by_text("Nothing is on")).to_be_hidden()
     winners = page.locator("#matches .winner")
     expect(winners).to_have_text([f"Winner {n}" for n in range(12, 0, -1)])
-    page.get_by_role("button", name="Older").click()
+    search = page.get_by_label("Search by player")
+    search.fill("winner")
+    press(page, "Older")
     expect(winners).to_have_text(["Winner 0"])
-    page.get_by_label("Search by player").fill("ner 7")
-    expect(winners).to_have_text(["Winner 7"])
     page.locator("#matches a").click()
-    expect(page.locator("#verdict")).to_have_text("Winner 7 won")
+    expect(page.locator("#verdict")).to_have_text("Winner 0 won")
+    for come_back in page.go_back, page.reload:
+        come_back()
+        expect(winners).to_have_text(["Winner 0"])
+        expect(search).to_have_value("winner")
+    page.go_back()
+    expect(winners).to_have_count(12)
+    search.fill('"winner 1"')
+    expect(page.locator("#matches .result")).to_have_text(["Winner 1 won"])
+    page.get_by_label("Game", exact=True).select_option("Paper soccer")
+    expect(page.get_by_text("No finished match fits this search.")).to_be_visible()
 
 
 @pytest.mark.parametrize("link", ["JSON Lines", "XML log"])
@@ -150,6 +174,8 @@ def test_a_downloaded_file_opens_again_and_a_cut_one_says_where(daemon, stack, v
     expect(page.locator("#file-trouble")).to_have_text(re.compile(r"saved: Line \d+ is cut short"))
     open_file(page, b"\n" * 300_000 + saved)  # more than fits in one request
     expect(page.locator("#verdict")).to_have_text("Ada won")
+    expect(page.locator("#status")).to_have_text("opened file")
+    expect(page.get_by_text("moves not checked")).to_be_hidden()
     expect_stones(page, FIVE_IN_A_ROW)
 
 
@@ -161,6 +187,7 @@ def test_a_match_whose_rules_are_gone_shows_its_history_and_result(daemon, visit
     page = visit(daemon.url)
     open_file(page, jsonl.write(record_of(Gomoku, stones(FIVE_IN_A_ROW))).replace(b"gomoku", b"go"))
     expect(page.locator("#curtain")).to_have_text("The rules of go are not installed here.")
+    expect(page.get_by_text("moves not checked")).to_be_visible()
     expect(page.locator("#verdict")).to_have_text("Ada won")
     expect_moves(page, spelt(FIVE_IN_A_ROW))
 
@@ -168,14 +195,70 @@ def test_a_match_whose_rules_are_gone_shows_its_history_and_result(daemon, visit
 def test_a_hostile_name_is_text_everywhere_and_fits_a_phone(daemon, stack, visit):
     match = finished_gomoku(stack, daemon, HOSTILE, "W" * 64)
     start_match(stack, daemon, "gomoku", HOSTILE, "W" * 64)
-    page = visit(daemon.url, viewport={"width": 360, "height": 700})
+    page = visit(daemon.url, **PHONE)
     for path, places in {
-        "/": ["#rooms", "#matches"],
+        "/": ["#rooms", "#matches .result:visible >> nth=0"],
         f"/matches/{match}": ["#seats", "#verdict", "#statistics"],
     }.items():
         page.goto(daemon.url + path)
         for where in places:
             expect(page.locator(where)).to_contain_text(HOSTILE)
         expect(page.locator("main img")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        expect_accessible(page)
     assert page.title().startswith(HOSTILE)
+
+
+def test_names_lead_to_an_accounts_ratings_and_matches(daemon, stack, visit):
+    names = "Émile/&?", "Émile 2"
+    clients = [stack.enter_context(NativeClient(daemon.url, timeout=60)) for _ in names]
+    for client, name in zip(clients, names, strict=True):
+        client.hello(name, password="a long one", create=True)
+        client.quick_match("gomoku")
+    clients[0].wait_for(notices.Started)
+    place(clients, FIVE_IN_A_ROW)
+    page = visit(f"{daemon.url}/leaderboard/gomoku", **PHONE)
+    expect(page.locator("tbody tr").first.locator("td:visible")).to_contain_text(["1", "0", "0"])
+    expect(page.get_by_role("link", name="Paper soccer")).to_be_visible()
+    expect_accessible(page)
+    page.get_by_role("link", name=names[0]).click()
+    expect(page.locator("#ratings tbody td")).to_have_text([re.compile("±"), "1", "0", "0"])
+    expect(page.locator("#matches .result")).to_have_text([f"{names[0]} won"])
+    expect_accessible(page)
+    page.locator("#matches").get_by_role("link", name=names[1]).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(names[1])
+    page.goto(f"{daemon.url}/leaderboard?limit=0")
+    expect(page.get_by_role("heading", level=1)).to_have_text("There is a mistake in this address.")
+    expect_accessible(page)
+
+
+def test_a_room_that_has_closed_leads_to_its_replay_with_the_time_that_was_lost(
+    daemon, stack, visit
+):
+    clients = [greeted(stack, daemon, name) for name in ("Slow", "Patient")]
+    wish = requests.QuickMatch(game="gomoku", time_control=requests.Times(per_move=1))
+    room, _ = (client.ask(wish, notices.SceneShown).scene.room.id for client in clients)
+    clients[1].wait_for(notices.Farewell)
+    page = visit(f"{daemon.url}/rooms/{room}")
+    expect(page.locator("#verdict")).to_have_text("Patient won (Slow ran out of time)")
+    expect(page.locator(".clock").first).to_have_text("1.0 s")
+    expect_moves(page, ["ran out of time"])
+
+
+def test_two_java_clients_are_watched_as_they_race(daemon, stack, visit, tmp_path):
+    sources = (ROOT / "examples/java").rglob("*.java")
+    subprocess.run([program("javac"), "-d", tmp_path, *sources], check=True)
+    page = visit(daemon.url)
+    link = stack.enter_context(Link(daemon["objectpackets"], holds_after=100_000))
+    command = [program("java"), "-cp", tmp_path, "CoinRacers", *map(str, link.address), "Ike", "Jo"]
+    racers = stack.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+    stack.callback(racers.kill)
+    rooms = eventually(
+        lambda: [it for it in daemon.get("/api/rooms")["rooms"] if "'Ike'" in str(it)]
+    )
+    page.goto(f"{daemon.url}/rooms/{rooms[0]['id']}")
+    expect(page.locator("#board text")).to_contain_text(["Ike", "Jo"])
+    expect(page.locator("#status")).to_have_text("live")
+    expect(page.locator("#sit")).to_be_hidden()
+    link.is_open.set()
+    expect(page.locator("#verdict")).to_have_text("Ike won 7 to 3")
+    assert racers.wait(60) == 0

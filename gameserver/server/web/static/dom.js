@@ -20,6 +20,15 @@ function furnish(element, { style = {}, ...attributes }, children) {
   return element;
 }
 
+/** Plain text whose paragraphs are split by blank lines. */
+export const paragraphs = (text) => text.split(/\n\s*\n/).map((each) => html("p", {}, each));
+
+/** A player's name. An account's is a link to its page. */
+export function playerName({ name, guest }, attributes = {}) {
+  const hasPage = guest === false && name !== "(deleted)";
+  return html("bdi", attributes, hasPage ? html("a", { href: `player?${new URLSearchParams({ name })}` }, name) : name);
+}
+
 /** Give an element these children, keeping those that are equal, and so their focus. */
 export function patch(parent, children) {
   children.forEach((child, index) => {
@@ -41,7 +50,7 @@ export function show(element, isShown) {
 
 /** Whether a key press belongs to a form control or to the browser, and not to the page. */
 export function isTaken(event) {
-  const control = event.target.closest("input:not([type=range]), select, textarea");
+  const control = event.target.closest("input:not([type=range]), select, textarea, dialog");
   const presses = event.target.closest("button, a, summary") && [" ", "Enter"].includes(event.key);
   return control || presses || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
 }

@@ -1,31 +1,24 @@
 // A match's own page. While it runs in a listed room, the page watches that room too.
 
 import { $ } from "./dom.js";
-import { Feed } from "./feed.js";
-import { Socket } from "./socket.js";
+import { feed } from "./feed.js";
+import { connect } from "./gameserver.js";
 import { MatchView } from "./match_view.js";
 
 const id = $("trouble").dataset.match;
 const matchView = new MatchView();
 
-function watch(room) {
-  const socket = new Socket({
-    async opened() {
-      const { scene } = await socket
-        .ask("hello", { name: "Viewer" })
-        .then(() => socket.ask("watch", { room }))
-        .catch(() => ({}));
-      if (scene?.room.match?.id === id) feed.begin(scene);
-      else socket.close(); // the journal alone will do
-    },
-    heard(news) {
-      feed.hear(news);
-      if (news.type === "ended" || news.type === "closed") socket.close();
-    },
-    lost: () => feed.end(),
-  });
-  const feed = new Feed(matchView, socket);
+async function watch(number) {
+  const me = await connect(document.baseURI, { name: "Viewer", drawings: true });
+  try {
+    const room = await me.watch(number);
+    feed(matchView, me, room);
+    await room.until(() => room.info.match?.id !== id);
+  } finally {
+    me.close();
+  }
 }
 
 await matchView.open(id);
-if (matchView.replay.match?.room) watch(matchView.replay.match.room);
+// Without the room, the journal alone will do.
+if (matchView.replay.match?.room) watch(matchView.replay.match.room).catch(() => {});

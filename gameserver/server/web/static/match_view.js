@@ -1,15 +1,18 @@
 // Puts one match on show: its past from the journal, and its present from a feed, if there is one.
 
 import { Board, paint } from "./board.js";
+import "./controls.js";
 import { $, html, patch, show, write } from "./dom.js";
 import { coalesce, sleep } from "./http.js";
-import { showChart, showDownloads, showKeypad, showMoves, showSeats, showStatistics } from "./panels.js";
+import { showChart, showDownloads, showKeypad, showMoves, showStatistics } from "./panels.js";
 import { Replay } from "./replay.js";
 import { Playback } from "./playback.js";
-import { title } from "./words.js";
+import { showSeats, showTimers } from "./seats.js";
+import { setTitle } from "./tab_title.js";
+import { dateAndTime, title } from "./words.js";
 
 const POLL_MS = 1000;
-const TOAST_MS = 4000;
+const CLOCK_MS = 200;
 
 export class MatchView {
   replay = null;
@@ -19,7 +22,7 @@ export class MatchView {
   #present = null;
   #onTurn = [];
   #mySeat = null;
-  #toastTimer = null;
+  #hasPerspective = false;
 
   constructor() {
     $("fullscreen").onclick = () =>
@@ -28,7 +31,7 @@ export class MatchView {
       this.replay.lookFrom(target.value || null);
       this.render();
     };
-    setInterval(() => this.#present?.deadline && this.#renderSeats(), 250);
+    setInterval(() => this.#present && this.#renderSeats(), CLOCK_MS);
     // A feed says when to look, but real-time entries reach the journal late and unannounced.
     setInterval(() => {
       const match = this.replay?.match;
@@ -41,6 +44,7 @@ export class MatchView {
     this.replay = new Replay(id);
     this.#billing = billing;
     this.#present = this.#mySeat = null;
+    this.#hasPerspective = false;
     this.#playback.load(this.replay);
     $("perspective").value = "";
     this.render();
@@ -54,21 +58,18 @@ export class MatchView {
     this.#headline({ game, status: "waiting", refereed: true });
     this.#stage({ problem: words });
     patch($("seats"), []);
+    showTimers({});
     for (const id of ["playback", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
   }
 
-  /** The running match as it is now: `frame`, `deadline`, `seat` and `act`. Null if unknown. */
+  /** The running match as it is now: its `frame`, the client's `room`, and `act`. Null if unknown. */
   setPresent(present) {
+    const before = this.#present;
     this.#present = present;
-    this.#mySeat = present?.seat ?? this.#mySeat;
-    this.#playback.isPlayerSteering = present?.seat != null;
-    this.render();
-  }
-
-  toast(words) {
-    write($("toast"), words);
-    clearTimeout(this.#toastTimer);
-    this.#toastTimer = setTimeout(() => write($("toast"), ""), TOAST_MS);
+    this.#mySeat = present?.room.seat ?? this.#mySeat;
+    this.#playback.isPlayerSteering = present?.room.seat != null;
+    if (!before !== !present) this.render();
+    else if (this.#isInThePresent && !isSameScene(before, present)) this.#show(present.frame);
   }
 
   refresh = coalesce(() => this.#attempt(() => this.replay?.update(), this.refresh), 150);
@@ -112,36 +113,50 @@ export class MatchView {
     const { replay } = this;
     const match = this.#match;
     const { step } = this.#playback;
-    const frame = this.#isInThePresent ? this.#present.frame : replay.frame(step);
+    const views = match.players.map(({ name }, seat) => html("option", { value: seat }, `As ${name}`));
+    patch($("perspective"), [html("option", { value: "" }, "As the public"), ...views]);
+    show($("perspective"), match.has_secrets && match.outcome);
+    if (match.outcome && this.#mySeat !== null && !this.#hasPerspective) this.#keepOwnView();
     this.#headline(match);
-    if (frame) this.#stage(frame);
-    else this.#board.allow(null);
-    $("board").ariaBusy = String(!frame);
+    this.#show(this.#isInThePresent ? this.#present.frame : replay.frame(step));
     if (this.#missingStep() !== null) this.#fetchFrames();
     this.#playback.render();
-    this.#renderSeats();
     show($("playback"), true);
     show($("moves-card"), true);
     showMoves(match, replay.notes, step);
-    showChart(match, replay.notes, step);
-    show($("statistics-card"), replay.match);
+    const isPlaying = this.#present?.room.seat != null; // and needs the space for other things
+    showChart(match, isPlaying ? [] : replay.notes, step);
+    show($("statistics-card"), replay.match && !isPlaying);
     if (replay.match) {
       showStatistics(match);
       showDownloads(replay.id, [...match.downloads, ...($("board").matches("[hidden]") ? [] : ["svg"])]);
     }
-    const views = match.players.map(({ name }, seat) => html("option", { value: seat }, `As ${name}`));
-    patch($("perspective"), [html("option", { value: "" }, "As the public"), ...views]);
-    show($("perspective"), match.has_secrets && match.outcome);
   }
 
-  #headline({ game, status, live, refereed, outcome, verdict, players }) {
+  /** After the end, a player goes on seeing the board from its own seat. */
+  #keepOwnView() {
+    this.#hasPerspective = true;
+    this.replay.lookFrom(($("perspective").value = this.#mySeat));
+  }
+
+  #headline({ game, status, live, refereed, outcome, verdict, players, is_file: isFile, unchecked, started_at: began }) {
     show($("match-view"), true);
     write($("game"), title(game));
-    write($("status"), live ? "live" : status === "running" ? "unfinished" : status);
+    write($("status"), isFile ? "opened file" : live ? "live" : status === "running" ? "unfinished" : status);
     $("status").classList.toggle("live", Boolean(live));
     show($("unrefereed"), !refereed);
-    write($("verdict"), outcome ? verdict : "");
-    document.title = `${players?.map(({ name }) => name).join(" vs. ") ?? title(game)} · gameserver`;
+    show($("unchecked"), unchecked);
+    write($("date"), began && !live ? dateAndTime(began) : "");
+    write($("verdict"), outcome || isFile ? verdict : "");
+    setTitle(players?.map(({ name }) => name).join(" vs. ") ?? title(game));
+  }
+
+  /** Without a frame, the last one stays until the next has come. */
+  #show(frame) {
+    if (frame) this.#stage(frame);
+    else this.#board.allow(null);
+    $("board").ariaBusy = String(!frame);
+    this.#renderSeats();
   }
 
   #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
@@ -164,10 +179,16 @@ export class MatchView {
 
   #renderSeats() {
     const { step, isAtEnd } = this.#playback;
-    const deadline = this.#isInThePresent ? this.#present.deadline : null;
-    const { notes } = this.replay;
-    showSeats(this.#match, { notes, step, isAtEnd, deadline, onTurn: this.#onTurn, mySeat: this.#mySeat });
+    const room = this.#isInThePresent ? this.#present.room : null;
+    const onTurn = room?.onTurn ?? this.#onTurn;
+    showSeats(this.#match, { notes: this.replay.notes, step, isAtEnd, room, onTurn, mySeat: this.#mySeat });
+    showTimers(room?.clocks?.timers ?? {});
   }
+}
+
+function isSameScene(one, other) {
+  const shown = ({ frame }) => frame?.drawing ?? frame?.view;
+  return shown(one) === shown(other) && one.act === other.act;
 }
 
 /** A view as indented lines, which read more easily than JSON. */
@@ -177,5 +198,5 @@ function outline(value, indent = "") {
   const entries = Object.entries(value);
   if (!entries.length) return " none";
   if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
-  return entries.map(([key, each]) => `\n${indent}${key}:${outline(each, `${indent}  `)}`).join("");
+  return entries.map(([key, each]) => `\n${indent}${title(key)}:${outline(each, `${indent}  `)}`).join("");
 }

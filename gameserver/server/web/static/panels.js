@@ -1,19 +1,14 @@
-// What stands around the board: the players and their clocks, the moves, the chart, the statistics.
+// What stands around the board: the moves, the chart, the statistics.
 
 import { hasTargets, paint } from "./board.js";
 import { $, html, patch, show, svg, write } from "./dom.js";
+import { dot } from "./seats.js";
 import { clock, duration } from "./words.js";
 
 const MOVES_SHOWN = 300;
 const BARS_SHOWN = 150;
-const SHORT_MS = 10_000;
 const KEY_CAPS = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", " ": "Space" };
 const DOWNLOADS = { jsonl: "JSON Lines", xml: "XML log", svg: "SVG" };
-
-function dot(match, seat) {
-  const colour = paint(seat, match.colours);
-  return html("span", { class: "dot", title: match.players[seat]?.name, style: { "--seat": colour } });
-}
 
 /** Up to `size` of the notes, around the step. It moves in jumps, so that few rows are remade. */
 function around(notes, step, size) {
@@ -21,34 +16,6 @@ function around(notes, step, size) {
   const third = size / 3;
   const start = Math.max(0, (Math.floor(here / third) - 1) * third);
   return notes.length <= size ? notes : notes.slice(start, start + size);
-}
-
-/** A seat's clock counts down while it is on turn, and otherwise shows the time that it has used. */
-export function showSeats(match, { notes, step, onTurn, deadline, mySeat, isAtEnd }) {
-  const used = match.players.map(() => 0);
-  for (const note of notes) if (note.step <= step && note.ms) used[note.seat] += note.ms;
-  const outcome = isAtEnd ? match.outcome : null;
-  const card = (player, seat) => {
-    const isOnTurn = !match.realtime && !outcome && onTurn.includes(seat);
-    const left = isOnTurn && deadline ? deadline - performance.now() : null;
-    const score = outcome?.scores?.[seat];
-    const facts = [seat === mySeat && "you", player.protocol, player.role, player.protocol && player.guest && "guest"];
-    const [foremost, ...others] = facts.filter(Boolean);
-    const [reading, meaning] =
-      score != null ? [String(score), "Score"]
-      : left != null ? [clock(left + 999), "Time left for this move"]
-      : [match.realtime ? "" : duration(used[seat]), "Time used"];
-    const urgency = left == null ? "" : left < SHORT_MS ? "running short" : "running";
-    return html(
-      "li",
-      { class: outcome?.winner === seat ? "won" : isOnTurn && "on-turn" },
-      dot(match, seat),
-      html("bdi", {}, player.name),
-      html("small", {}, foremost, html("span", {}, others.map((fact) => ` · ${fact}`))),
-      html("span", { class: `clock number ${urgency}`, title: meaning }, reading),
-    );
-  };
-  patch($("seats"), match.players.map(card));
 }
 
 export function showMoves(match, notes, step) {
@@ -94,9 +61,9 @@ export function showChart(match, notes, step) {
 export function showStatistics(match) {
   const columns = Object.entries({
     [match.realtime ? "Actions" : "Moves"]: (s) => s.moves,
-    "Mean length": (s) => s.mean_length.toFixed(1),
-    "Mean time": (s) => duration(s.mean_ms),
-    "Longest time": (s) => duration(s.longest_ms),
+    "Mean length": (s) => (s.moves ? s.mean_length.toFixed(1) : "–"),
+    "Mean time": (s) => (s.moves ? duration(s.mean_ms) : "–"),
+    "Longest time": (s) => (s.longest_ms || s.moves ? duration(s.longest_ms) : "–"),
   }).slice(0, match.realtime ? 1 : undefined);
   const row = (player, seat) =>
     html(
@@ -117,7 +84,8 @@ export function showKeypad(drawing, act) {
   const isNeeded = act && drawing && !hasTargets(drawing);
   const keys = isNeeded ? drawing.keys : {};
   const button = (key) => html("button", { value: key, "aria-label": key }, KEY_CAPS[key] ?? key);
-  patch($("keypad"), Object.keys(keys).map(button));
+  const firstOfEachAction = new Map(Object.keys(keys).reverse().map((key) => [JSON.stringify(keys[key]), key]));
+  patch($("keypad"), Object.keys(keys).filter((key) => [...firstOfEachAction.values()].includes(key)).map(button));
   $("keypad").onclick = ({ target }) => target.matches("button") && act(keys[target.value]);
 }
 

@@ -70,7 +70,7 @@ export class Replay {
     let moves = this.notes.findLast((note) => note.ms != null)?.move ?? 0;
     steps.forEach(({ at, notes }, offset) => {
       for (const note of notes) {
-        this.notes.push({ ...note, at, step: since + offset, move: moves + 1 });
+        this.notes.push({ ...note, at, step: since + offset, move: note.ms == null ? null : moves + 1 });
         if (note.ms != null) moves += 1;
       }
     });

@@ -1,221 +1,169 @@
-// Starting a game, and a room's page: for its players, and for watchers from match to match.
+// A room's page: for its players, and for watchers from match to match.
 
+import { followChat } from "./chat.js";
+import { askFirst, onPress, onSubmit, toast } from "./controls.js";
 import { $, show, write } from "./dom.js";
-import { Feed } from "./feed.js";
-import { api } from "./http.js";
-import { showChat, showForms, showRoom, showUndoRequest, waitingFor } from "./room_panel.js";
-import { Refusal, Socket } from "./socket.js";
+import { showEntrance } from "./entrance.js";
+import { feed } from "./feed.js";
+import { api, sleep } from "./http.js";
+import { connectAs, connectToWatch, keepSeat } from "./identity.js";
 import { MatchView } from "./match_view.js";
+import { callBot } from "./opponents.js";
+import { RoomPanel, waitingFor } from "./room_panel.js";
+import { markTurn } from "./tab_title.js";
+import { showWho } from "./who.js";
+
+const RETRY_MS = 2000;
+const ENDINGS = {
+  closed: "This room has closed.",
+  kicked: "You were put out of the room.",
+  lost: "Your place in this room was not kept.",
+  disconnected: "You have opened this room in another tab, or were logged out. Reload to play here.",
+};
 
 const { games, room: roomAsked } = JSON.parse($("setting").textContent);
 const matchView = new MatchView();
 
-// The key of an unlisted room is in the fragment, which a browser sends to no server.
-let address = { room: roomAsked, key: location.hash.slice(1) || null };
-let socket, feed, welcome, room;
+let me, room, panel;
+let invitation = null;
+let stops = [];
 
-// What proves the seat is kept for this tab alone, so that a reload keeps it.
-const seats = {
-  get: () => JSON.parse(sessionStorage.getItem(`seat ${address.room}`)),
-  keep: ({ player, secret, token }) =>
-    sessionStorage.setItem(`seat ${address.room}`, JSON.stringify({ name: player.name, secret, token })),
-  forget: () => sessionStorage.removeItem(`seat ${address.room}`),
-};
+/** Show this client's room in place of any other. */
+function enter(client, entered) {
+  detach();
+  [me, room, invitation] = [client, entered, null];
+  const game = games[room.info.game];
+  if (room.me) keepSeat(me);
+  // The key of an unlisted room is in the fragment, which a browser sends to no server.
+  history.replaceState(null, "", `rooms/${room.id}${room.key ? `#${room.key}` : ""}`);
+  panel = new RoomPanel(room, game);
+  stops = [
+    room.on("change", render),
+    room.on("undoDeclined", () => toast("Your move stands.")),
+    room.on("closed", closeUp),
+    me.on("announcement", toast),
+    me.on("invited", (news) => {
+      invitation = news;
+      render();
+    }),
+    followChat(room),
+    feed(matchView, me, room, game),
+  ];
+  if (!room.match) showLastMatch(room);
+}
 
-const complain = (failure) => (room ? matchView.toast(failure.message) : write($("trouble"), failure.message));
-const ask = (type, fields) => socket.ask(type, fields).catch(complain);
+function detach() {
+  for (const stop of stops.splice(0)) stop();
+}
 
-/** Connect afresh. `arrive` says hello and gives a scene; reconnections go by `comeBack`. */
-function connect(arrive, failed = giveUp) {
-  socket?.close();
-  socket = new Socket({
-    opened() {
-      arrive().then(enter, failed);
-      [arrive, failed] = [comeBack, giveUp];
-    },
-    heard,
-    lost() {
-      feed.end();
-      complain(new Error("The connection was lost. Trying again…"));
-    },
+function render() {
+  const game = games[room.info.game];
+  if (room.match && matchView.replay?.id !== room.match.id) {
+    const players = room.match.players.map((player, seat) => ({ ...player, role: game.seats[seat] }));
+    const known = { game: game.name, colours: game.colours, realtime: game.pace === "realtime" };
+    matchView.open(room.match.id, { ...known, live: true, players, refereed: room.match.refereed });
+  }
+  if (!matchView.replay) matchView.wait(game.name, ENDINGS[room.closedBecause] ?? waitingFor(room, game));
+  panel.show(invitation);
+  markTurn("here", room.isMyTurn && game.pace !== "realtime");
+  const isOffline = !me.isOnline && !room.closedBecause;
+  write($("notice"), isOffline ? "The connection was lost. Trying again…" : noticeOfEnd());
+}
+
+function noticeOfEnd() {
+  const needsNoWords = !matchView.replay || (room.outcome && room.closedBecause !== "kicked");
+  return (needsNoWords ? null : ENDINGS[room.closedBecause]) ?? "";
+}
+
+function closeUp(why) {
+  if (matchView.replay && why !== "disconnected") history.replaceState(null, "", `matches/${matchView.replay.id}`);
+}
+
+const lastMatchOf = (number, key) => api(`rooms/${number}/last`, { key }).then(({ match }) => match, () => null);
+
+/** Between two matches, a page that has just been loaded shows the one before. */
+async function showLastMatch(waiting) {
+  const match = await lastMatchOf(waiting.id, waiting.key);
+  if (match && room === waiting && !matchView.replay) await matchView.open(match);
+}
+
+/** Take up this browser's seat in the room, or else watch it. One that is gone leads to its replay. */
+async function visit(number, key) {
+  let client;
+  try {
+    client = await connectToWatch({ drawings: true });
+    enter(client, await client.watch(number, key));
+    write($("trouble"), "");
+  } catch (refusal) {
+    client?.close();
+    write($("trouble"), refusal.code === "not_found" ? "" : refusal.message);
+    if (["offline", "unanswered"].includes(refusal.code)) return sleep(RETRY_MS).then(() => visit(number, key));
+    const match = await lastMatchOf(number, key);
+    if (match) location.replace(`matches/${match}`);
+    else show($("gone"), refusal.code === "not_found");
+  }
+}
+
+/** A guest's name is given on connecting, so a watcher connects afresh to take a seat. */
+async function takeSeat(data) {
+  const { id, key } = room;
+  detach();
+  me.close();
+  let client;
+  try {
+    client = await connectAs({ name: data.get("name")?.trim(), drawings: true });
+    enter(client, await client.join(id, key));
+  } catch (refusal) {
+    client?.close();
+    toast(refusal.message);
+    await visit(id, key);
+  }
+}
+
+async function leave() {
+  const isPlaying = room.isRunning && room.me;
+  if (isPlaying && !(await askFirst("If you leave now, you give up the match.", "Leave the match"))) return;
+  if (!room.closedBecause) await room.leave();
+  location.assign("matches");
+}
+
+async function askForUndo() {
+  await room.undo().catch((refusal) => {
+    if (refusal.code === "conflict") panel.ruleOutUndo();
+    throw refusal;
   });
-  feed = new Feed(matchView, socket);
-  feed.drawn = offerFormsIfNeeded;
+  toast("You have asked to take back your move.");
 }
 
-async function comeBack() {
-  welcome = await socket.ask("hello", seats.get() ?? { name: "Viewer" });
-  return welcome.scene ?? (await socket.ask("watch", address)).scene;
+async function answer(agree) {
+  if (room.undoAsker) await room.answerUndo(agree);
+  else if (agree) enter(me, await me.join(invitation.room.id, invitation.key));
+  invitation = null;
+  render();
 }
 
-async function introduce(form) {
-  const name = form.get("name").trim();
-  const password = form.get("password") || null;
-  localStorage.setItem("name", name);
-  welcome = await socket.ask("hello", { name, password, create: password !== null });
-  return welcome.scene; // an account may have a seat already
+async function copyLink() {
+  // Browsers offer the clipboard only over HTTPS and on loopback.
+  if (!navigator.clipboard) return prompt("Send this link:", location.href);
+  await navigator.clipboard.writeText(location.href);
+  return toast("The link is copied.");
 }
 
-function giveUp(failure) {
-  if (room && !(failure instanceof Refusal)) return complain(failure); // it may yet reconnect
-  socket.close();
-  seats.forget();
-  if (room) return closeUp();
-  write($("trouble"), failure.message);
-  showEntrance();
-}
-
-function enter(scene) {
-  address = { room: scene.room.id, key: scene.key };
-  history.replaceState(null, "", `rooms/${address.room}${scene.key ? `#${scene.key}` : ""}`);
-  write($("trouble"), "");
-  show($("entrance"), false);
-  if (setRoom(scene.room)) seats.keep(welcome);
-  else seats.forget();
-  if (room.match) begin(scene);
-}
-
-/** Gives our own member, if we are one. */
-function setRoom(latest) {
-  room = latest;
-  const game = games[room.game];
-  const me = showRoom(room, game, welcome.player.id);
-  showForms(game, !me ? [] : room.match ? Object.keys(game.actions) : game.waiting_actions, (action) =>
-    feed.act(action),
-  );
-  if (!room.match && !matchView.replay) matchView.wait(room.game, waitingFor(room, game, me));
-  return me;
-}
-
-function begin(scene) {
-  const { colours, pace, seats: roles } = games[room.game];
-  const { id, players, refereed } = room.match;
-  const realtime = pace === "realtime";
-  const cast = players.map((player, seat) => ({ ...player, role: roles[seat] }));
-  if (matchView.replay?.id !== id) {
-    matchView.open(id, { game: room.game, live: true, players: cast, colours, realtime, refereed });
-  }
-  delete $("actions").dataset.offered;
-  feed.begin(realtime ? { ...scene, time_left: null } : scene);
-}
-
-/** Where the drawing gives a player nothing to click or press, the forms are the way to play. */
-function offerFormsIfNeeded() {
-  const { shapes = [], keys = {} } = feed.drawing ?? {};
-  if ($("actions").dataset.offered || (feed.drawing && !$("board").matches(".playable"))) return;
-  $("actions").dataset.offered = true;
-  $("actions").open = !shapes.some((shape) => shape.action || shape.then) && !Object.keys(keys).length;
-}
-
-function closeUp(words = "This room has closed") {
-  socket.close();
-  feed.end();
-  seats.forget();
-  setRoom({ ...room, name: words, members: [], capacity: 0, reserved_for: [], match: null });
-  show($("invite"), false);
-  if (matchView.replay) history.replaceState(null, "", `matches/${matchView.replay.id}`);
-  else matchView.wait(room.game, words);
-}
-
-function heard(news) {
-  feed.hear(news);
-  if (["entry", "ended", "undo_declined"].includes(news.type)) showUndoRequest(null);
-  const isMine = news.player?.id === welcome.player.id;
-  switch (news.type) {
-    case "room":
-      if (isMine && news.change === "kicked") closeUp("You were put out of the room");
-      else setRoom(news.room);
-      break;
-    case "started":
-      setRoom(news.room);
-      begin(news);
-      break;
-    case "ended":
-      setRoom(news.room);
-      break;
-    case "chat":
-      showChat(news.player.name, news.text);
-      break;
-    case "undo_asked":
-      if (isMine) matchView.toast("You have asked to take back your move.");
-      else showUndoRequest(news.player.name);
-      break;
-    case "undo_declined":
-      if (isMine) matchView.toast("Your move stands.");
-      break;
-    case "countdown":
-      matchView.toast(`Starting in ${news.seconds}…`);
-      break;
-    case "announcement":
-      matchView.toast(news.text);
-      break;
-    case "closed":
-      closeUp();
-      break;
-    case "superseded":
-      closeUp("You are playing in another tab, or were logged out");
-  }
-}
-
-async function addBot(number, key) {
-  const wish = JSON.stringify({ room: number, key, secret: welcome.secret });
-  const { name } = await api("bots", {}, wish);
-  matchView.toast(`${name} is on its way.`);
-}
-
-async function startGame(form) {
-  const kept = await introduce(form);
-  if (kept) return kept;
-  const game = form.get("game");
-  if (form.get("way") === "quick") return (await socket.ask("quick_match", { game })).scene;
-  const { scene } = await socket.ask("create_room", { game, listed: !form.has("unlisted") });
-  if (form.get("way") !== "bot") return scene;
-  const bots = Math.max(1, games[game].min_players - 1);
-  for (let bot = 0; bot < bots; bot++) await addBot(scene.room.id, scene.key);
-  await socket.ask("ready");
-  return (await socket.ask("look")).scene;
-}
-
-function showEntrance() {
-  const game = games[new FormData($("entrance")).get("game")];
-  $("against-bot").disabled = game.pace === "realtime" || game.max_players < 2;
-  show($("entrance"), true);
-}
-
-function onSubmit(id, handle) {
-  $(id).onsubmit = (event) => {
-    event.preventDefault();
-    handle(new FormData(event.target, event.submitter));
-  };
-}
-
-onSubmit("entrance", (form) => connect(() => startGame(form)));
-onSubmit("sit", (form) =>
-  connect(
-    async () => (await introduce(form)) ?? (await socket.ask("join", address)).scene,
-    (refusal) => {
-      complain(refusal);
-      connect(comeBack);
-    },
-  ),
-);
-onSubmit("say", (form) => ask("chat", { text: form.get("text") }).then((ok) => ok && $("say").reset()));
-$("entrance").onchange = showEntrance;
-for (const request of ["ready", "start", "undo", "resign"]) $(request).onclick = () => ask(request);
-for (const [id, agree] of [["agree", true], ["decline", false]]) {
-  $(id).onclick = () => ask("answer_undo", { agree }).then(() => showUndoRequest(null));
-}
-$("add-bot").onclick = () => addBot(room.id, address.key).catch(complain);
-$("leave").onclick = async () => {
-  await ask("leave");
-  seats.forget();
-  location.assign(document.baseURI);
+const buttons = {
+  ready: () => room.ready(),
+  start: () => room.start(),
+  rematch: async () => enter(me, await me.rematch(room.match.id)),
+  undo: askForUndo,
+  "add-bot": async () => toast(`${await callBot(me, room, $("room-level").value)} is on its way.`),
+  resign: async () => (await askFirst("Do you want to give up this match?", "Resign")) && room.resign(),
+  leave,
+  agree: () => answer(true),
+  decline: () => answer(false),
+  invite: copyLink,
 };
-// Browsers offer the clipboard only over HTTPS and on loopback.
-$("invite").onclick = () =>
-  navigator.clipboard?.writeText(location.href).then(() => matchView.toast("The link is copied.")) ??
-  prompt("Send this link:", location.href);
-for (const input of document.getElementsByName("name")) input.value = localStorage.getItem("name") ?? "";
+for (const [id, job] of Object.entries(buttons)) onPress($(id), job);
+onSubmit($("sit"), takeSeat);
+showWho($("sit"));
 
-if (roomAsked === null) showEntrance();
-else connect(comeBack);
+if (roomAsked === null) showEntrance(games, enter);
+else visit(roomAsked, location.hash.slice(1) || null);

@@ -1,12 +1,30 @@
 // Names, times and numbers, as people read them.
 
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const CLIENTS = {
+  native: "",
+  xmlbot: "XML bot",
+  superlab: "Super-Lab client",
+  gomokujson: "Gomoku client",
+  objectpackets: "Java client",
+};
+
 export function title(name) {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 }
+
+/** What a player plays with. Our own protocol goes without saying. */
+export const clientOf = (protocol = "") => (Object.hasOwn(CLIENTS, protocol) ? CLIENTS[protocol] : title(protocol));
+
+export const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
 export function clock(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const parts = (large, small) => [Math.floor(seconds / large), Math.floor((seconds % large) / small)];
+  if (seconds >= DAY) return `${parts(DAY, HOUR).join(" d ")} h`;
+  if (seconds >= HOUR) return `${parts(HOUR, MINUTE).join(" h ")} min`;
+  const [minutes, rest] = parts(MINUTE, 1);
+  return `${minutes}:${String(rest).padStart(2, "0")}`;
 }
 
 export function duration(ms) {
@@ -14,8 +32,23 @@ export function duration(ms) {
   return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : clock(ms);
 }
 
+function span(seconds) {
+  if (seconds % DAY === 0) return count(seconds / DAY, "day");
+  if (seconds % HOUR === 0) return count(seconds / HOUR, "hour");
+  return seconds % MINUTE === 0 ? `${seconds / MINUTE} min` : `${seconds} s`;
+}
+
+/** Such as "5 min + 3 s" or "3 days a move". */
+export function timeControl({ bank, increment, per_move: perMove }) {
+  const whole = bank && span(bank) + (increment ? ` + ${span(increment)}` : "");
+  return [whole, perMove && `${span(perMove)} a move`].filter(Boolean).join(", ");
+}
+
 export function moment(timestamp) {
   const date = new Date(timestamp);
   const isToday = date.toDateString() === new Date().toDateString();
   return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
 }
+
+export const dateAndTime = (seconds) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -1,0 +1,86 @@
+// A paged list of finished matches: see match_list.html. Its search and its page are in the address.
+
+import { $, html, patch, playerName, show, write } from "./dom.js";
+import { api, coalesce } from "./http.js";
+import { duration, moment, title } from "./words.js";
+
+const PAGE = 12;
+const NAMES_SHOWN = 6;
+const POLL_MS = 2000;
+
+const filters = $("filters").elements;
+const query = () => new URLSearchParams(location.search);
+let oldestShown = null;
+let scrollWanted = history.state?.scroll;
+
+function row(match) {
+  const players = match.players.slice(0, NAMES_SHOWN).flatMap((name, seat) => [
+    seat > 0 && html("span", { class: "muted" }, match.players.length === 2 ? " vs. " : ", "),
+    playerName({ name, guest: match.guests[seat] }, { class: match.results[seat] === "win" && "winner" }),
+  ]);
+  const more = match.players.length - NAMES_SHOWN;
+  const length = new Date(match.ended_at) - new Date(match.started_at);
+  return html(
+    "tr",
+    {},
+    html("th", {}, html("a", { href: `matches/${match.id}` }, title(match.game))),
+    html("td", {}, players, more > 0 && ` and ${more} more`),
+    html("td", { class: "result" }, match.verdict),
+    html("td", { class: "number muted wide-only" }, duration(length)),
+    html("td", { class: "number muted" }, moment(match.ended_at)),
+  );
+}
+
+function showPage(matches, isSearch, isFirst) {
+  const page = matches.slice(0, PAGE);
+  oldestShown = page.at(-1)?.id;
+  patch($("matches"), page.map(row));
+  show($("past"), page.length);
+  write($("no-matches"), isSearch ? "No finished match fits this search." : "No match has finished yet.");
+  show($("no-matches"), !page.length);
+  show($("pager"), !isFirst || matches.length > PAGE);
+  $("newer").disabled = isFirst;
+  $("older").disabled = matches.length <= PAGE;
+  if (scrollWanted) requestAnimationFrame(() => scrollTo(0, scrollWanted ?? scrollY) ?? (scrollWanted = null));
+}
+
+const refresh = coalesce(async () => {
+  const asked = query();
+  const [player, game, before] = [asked.get("player"), asked.get("game"), asked.getAll("before").at(-1)];
+  const wanted = { over: true, limit: PAGE + 1, before, game, player: $("filters").dataset.player ?? player };
+  try {
+    const { matches } = await api("matches", wanted);
+    if (String(asked) === String(query())) showPage(matches, player || game, !before);
+    write($("list-trouble"), "");
+  } catch (failure) {
+    write($("list-trouble"), failure.isPassing ? failure.message : "There is no such page of matches.");
+  }
+}, 150);
+
+/** `pages` has the `before` of each page that has been turned to. */
+function go(pages, how) {
+  const wanted = query();
+  for (const { name, value } of filters) wanted[value.trim() ? "set" : "delete"](name, value.trim() || undefined);
+  wanted.delete("before");
+  for (const page of pages) wanted.append("before", page);
+  history[how](null, "", location.pathname + (wanted.size ? `?${wanted}` : ""));
+  $("newer").disabled = $("older").disabled = true;
+  refresh();
+}
+
+function followAddress() {
+  for (const field of filters) field.value = query().get(field.name) ?? "";
+  refresh();
+}
+
+$("filters").onsubmit = (event) => event.preventDefault();
+// Each further letter of a search is no new place to go back to.
+$("filters").oninput = ({ target }) =>
+  go([], target.name === "player" && query().has("player") && !query().has("before") ? "replaceState" : "pushState");
+$("older").onclick = () => go([...query().getAll("before"), oldestShown], "pushState");
+$("newer").onclick = () => go(query().getAll("before").slice(0, -1), "pushState");
+addEventListener("popstate", followAddress);
+addEventListener("scrollend", () => history.replaceState({ scroll: scrollY }, ""));
+document.addEventListener("visibilitychange", refresh);
+setInterval(() => document.hidden || refresh(), POLL_MS);
+followAddress();

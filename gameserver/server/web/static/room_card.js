@@ -1,0 +1,25 @@
+// A room as a card that leads to it.
+
+import { html } from "./dom.js";
+import { clientOf, title } from "./words.js";
+
+const NAMES_SHOWN = 6;
+
+/** `state` is the card's tag, and `verb` says what following the link does. */
+export function roomCard(room, { state, isLive, verb }) {
+  const absent = room.reserved_for.filter((name) => !room.members.some((member) => member.name === name));
+  const people = [
+    ...room.members.map(({ name, protocol, present }) => [name, present ? clientOf(protocol) : "away"]),
+    ...absent.map((name) => [name, "expected"]),
+  ];
+  const line = ([name, tag]) => html("li", {}, html("bdi", {}, name), tag && html("span", { class: "tag" }, tag));
+  const more = people.length - NAMES_SHOWN;
+  const tag = html("span", { class: isLive ? "tag live" : "tag" }, state);
+  return html(
+    "a",
+    { class: "card", href: `rooms/${room.id}${room.key ? `#${room.key}` : ""}` },
+    html("div", { class: "bar" }, html("h2", {}, title(room.game)), tag),
+    html("ul", {}, people.slice(0, NAMES_SHOWN).map(line), more > 0 && html("li", {}, `and ${more} more`)),
+    html("footer", {}, html("bdi", { class: "muted" }, room.name), html("strong", {}, `${verb} →`)),
+  );
+}
