@@ -53,9 +53,8 @@ def list_rooms(core: Core) -> Response:
 
 async def last_match(listener: Listener, request: Request, room: int | None) -> Response:
     found = room and await read(listener, request, partial(last_match_in, room=room))
-    if not found or not opens(found[1].key, request.query.get("key")):
-        return problem(404, "No match of that room is known.")
-    return Response.json({"match": found[0]})
+    may_know = found and opens(found[1].key, request.query.get("key"))
+    return Response.json({"match": found[0] if found and may_know else None})
 
 
 async def list_matches(listener: Listener, request: Request) -> Response:
