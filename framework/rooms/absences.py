@@ -15,7 +15,7 @@ class Absences:
 
     def keep(self, player: str, seconds: float, expected_for: float | None = None) -> None:
         """`expected_for` is how long a lost connection may still be the reason for the absence."""
-        self.cancel_alarm(player)
+        self._cancel_alarm(player)
         if expected_for is not None:
             self._expected_until[player] = self._time.now() + expected_for
         if seconds < math.inf:
@@ -27,10 +27,10 @@ class Absences:
         self._expected_until[player] = -math.inf
 
     def end(self, player: str) -> None:
-        self.cancel_alarm(player)
+        self._cancel_alarm(player)
         self._expected_until.pop(player, None)
 
-    def cancel_alarm(self, player: str) -> None:
+    def _cancel_alarm(self, player: str) -> None:
         if alarm := self._alarms.pop(player, None):
             alarm.discard()
 

@@ -536,6 +536,33 @@ class Room:
 
     # Outliving the daemon's memory
 
+    def restore(
+        self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt, was_idle: bool
+    ) -> None:
+        """Take up a match from the journal. Unless it is slow, it waits for its players."""
+        referee, entries = rebuilt.referee, stored.first + len(stored.entries)
+        recorder = Recorder(self._outbox, referee.rules, stored.summary.id, entries)
+        self._match = match = Match(
+            self,
+            self._services.time,
+            recorder,
+            referee,
+            rebuilt.history,
+            players,
+            stored.opening.options,
+            self.venue.settings.match_time,
+            rebuilt.at,
+        )
+        match.save()
+        for seat in referee.position.playing:
+            member = self._roster.add(players[seat], None, ready=False, seat=seat)
+            self._registry.seated(member.player, self)
+            self._keep_seat(member, self._time_kept(member) or 0.0, is_lost=True)
+            if was_idle:
+                self._absences.stop_expecting(member.player.id)
+        self._broadcaster.resumed(self.info, match)
+        self._consider_resuming()
+
     def restore_waiting(self, stored: StoredRoom) -> None:
         if stored.reservation is not None:
             self.reserve(stored.reservation)
@@ -625,33 +652,6 @@ class Room:
         self._running().depart(seat, cause, note)
 
     # Starting and ending matches
-
-    def restore(
-        self, stored: StoredMatch, players: Sequence[Player], rebuilt: Rebuilt, was_idle: bool
-    ) -> None:
-        """Take up a match from the journal. Unless it is slow, it waits for its players."""
-        referee, entries = rebuilt.referee, stored.first + len(stored.entries)
-        recorder = Recorder(self._outbox, referee.rules, stored.summary.id, entries)
-        self._match = match = Match(
-            self,
-            self._services.time,
-            recorder,
-            referee,
-            rebuilt.history,
-            players,
-            stored.opening.options,
-            self.venue.settings.match_time,
-            rebuilt.at,
-        )
-        match.save()
-        for seat in referee.position.playing:
-            member = self._roster.add(players[seat], None, ready=False, seat=seat)
-            self._registry.seated(member.player, self)
-            self._keep_seat(member, self._time_kept(member) or 0.0, is_lost=True)
-            if was_idle:
-                self._absences.stop_expecting(member.player.id)
-        self._broadcaster.resumed(self.info, match)
-        self._consider_resuming()
 
     def _starts_ready(self, player: Player) -> bool:
         return player.traits.always_ready or self._behaviour.starts_when != "ready"
