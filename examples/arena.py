@@ -29,7 +29,7 @@ PELLETS = 500
 Step = Annotated[int, Field(ge=-1, le=1)]
 
 
-@dataclass
+@dataclass(slots=True)
 class Player:
     x: int
     y: int
@@ -38,7 +38,7 @@ class Player:
     score: int = 0
 
 
-@dataclass
+@dataclass(slots=True)
 class Pellet:
     x: int
     y: int

@@ -49,12 +49,12 @@ def _diff_lists(old: list[Json], new: list[Json]) -> Json:
             tail += 1
     patch: dict[str, Json] = {}
     paired, replaced = shorter - tail, 0
-    for index in range(paired):
-        before, value = old[index], new[index]
-        if before is not value and (change := diff(before, value)) is not UNCHANGED:
+    for index, (before, value) in enumerate(zip(old, new)):  # noqa: B905, as it is then a C loop
+        if before is value or index >= paired:
+            continue
+        if (change := diff(before, value)) is not UNCHANGED:
             patch[str(index)] = change
-            if not isinstance(change, dict):
-                replaced += 1
+            replaced += int(not isinstance(change, dict))
     if 2 * replaced > len(new):
         return [new]
     if len(old) != len(new):

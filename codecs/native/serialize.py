@@ -20,6 +20,8 @@ from gameserver.protocol import (
 
 HISTORY_PAGE = 1000
 
+_last_room: list[tuple[RoomInfo, notices.Room]] = []
+
 
 def player(it: Player) -> notices.Player:
     return notices.Player(id=it.id, name=it.name, protocol=it.protocol, guest=it.account is None)
@@ -27,7 +29,7 @@ def player(it: Player) -> notices.Player:
 
 def member(it: Member, is_seated: bool) -> notices.Member:
     seat = it.seat if is_seated else None
-    return notices.Member(**dict(player(it.player)), seat=seat, ready=it.ready, present=it.present)
+    return notices.Member(**vars(player(it.player)), seat=seat, ready=it.ready, present=it.present)
 
 
 def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:
@@ -43,6 +45,13 @@ def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:
 
 
 def room(it: RoomInfo) -> notices.Room:
+    """All of its members are told in a row, so the last one is kept."""
+    if not _last_room or _last_room[0][0] is not it:
+        _last_room[:] = [(it, _room(it))]
+    return _last_room[0][1]
+
+
+def _room(it: RoomInfo) -> notices.Room:
     return notices.Room(
         id=it.id,
         name=it.name,

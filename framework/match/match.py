@@ -40,6 +40,8 @@ MAX_FAULT_TEXT = 300
 MAX_TURNOVER = 10
 """Past this many seats for each player that a game takes, latecomers get seats that were left."""
 DIGEST_TIME = 1.0
+NOTICING_TIME = 10.0
+"""A player may have been cut off for this long before that is known, so it is given back."""
 
 _BOT_LOST = Outcome(Reason.INTERRUPTED, note="the server lost its bot")
 
@@ -139,9 +141,9 @@ class Match:
             self.end(outcome)
 
     def pause(self) -> None:
-        """Stop the clocks, since the server has cut a player off. The turn's time starts over."""
+        """Stop the clocks, since the server has cut a player off."""
         self._began, self._paused_at = None, self.at()
-        self.clock.reset()
+        self.clock.reset(max(0.0, self.used() - NOTICING_TIME))
         for alarm in filter(None, (self._ticker, self._timer, self._limit)):
             alarm.cancel()
         self.save()
@@ -263,6 +265,7 @@ class Match:
             self._began, self._paused_at = None, position.now  # the time is taken back too
             self._new_turn((), (position.now - position.turn_began) / 1000)
             self._record(entry)
+            self._mark_turn()
             if was_running:
                 self.resume()
 
@@ -342,7 +345,9 @@ class Match:
     def _set_deadlines(self) -> None:
         position = self.referee.position
         if not self.referee.rules.is_realtime:
-            limit = math.inf
+            # Nobody's absence ends a slow match, so one that waits for nothing needs a limit.
+            is_stuck = self._is_slow and not (position.on_turn or position.timers)
+            limit = float(position.time_control.per_move or 0) if is_stuck else math.inf
             for seat in position.on_turn:
                 limit = min(limit, position.allowance(seat))
             self.clock.set_limit(limit)
@@ -360,7 +365,7 @@ class Match:
             clock.put_off(extra)
         elif any(self.info.players[seat].is_opponent for seat in late):
             self.end(_BOT_LOST)
-        elif (self._host.is_deserted() and not self._is_slow) or are_all_out:
+        elif (self._host.is_deserted() and not self._is_slow) or are_all_out or not late:
             self.end(Outcome(Reason.ABANDONED))
         else:
             turn, ms = position.turns, _milliseconds(clock.limit)

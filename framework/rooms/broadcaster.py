@@ -36,6 +36,8 @@ class Moment:
         self._at = at
         self._used = used
         self._views = views
+        self._clocks: tuple[tuple[int, ...], Clocks | None] | None = None
+        self._last: Recorded | None = None
 
     def view(self, seat: int | None) -> Json:
         return None if self._views is None else self.referee.view(seat, self._views)
@@ -44,11 +46,17 @@ class Moment:
         return self.referee.position.on_turn_for(seat)
 
     def clocks(self, seat: int | None) -> Clocks | None:
+        running = self.on_turn(seat)
+        if self._clocks is None or self._clocks[0] is not running:
+            self._clocks = running, self._read_clocks(running)
+        return self._clocks[1]
+
+    def _read_clocks(self, running: tuple[int, ...]) -> Clocks | None:
         position, timers = self.referee.position, self._public_timers()
-        timers = {name: _seconds((due - self._at) / 1000) for name, due in timers.items()}
+        if timers:
+            timers = {name: _seconds((due - self._at) / 1000) for name, due in timers.items()}
         if self.referee.rules.is_realtime:
             return Clocks((), (), timers) if timers else None
-        running = self.on_turn(seat)
         left: list[float] = []
         banks: list[float] = []
         for each in range(position.seat_count):
@@ -64,13 +72,20 @@ class Moment:
         return on_turn, on_turn and self.referee.position.turns, self._public_timers()
 
     def recorded(self, room: RoomInfo, step: Step, seat: int | None, view: Json) -> Recorded | None:
+        """Seats that may know the same get one event, which their adapters then encode once."""
         entry, has_secrets = step.entry, self.referee.rules.has_secrets
         seen = visible(entry, seat) if has_secrets and not step.is_last else entry
         if seen is None:
             return None
-        member, number = _member_at(room, _seat_in(entry)), None if has_secrets else step.number
-        clocks = self.clocks(seat) if room.match and self._views else None
-        return Recorded(seen, member, self.on_turn(seat), step.is_last, view, number, clocks)
+        last, on_turn = self._last, self.on_turn(seat)
+        if last is None or not (
+            last.entry is seen and last.view is view and last.on_turn is on_turn
+        ):
+            member = _member_at(room, _seat_in(entry)) if last is None else last.member
+            clocks = self.clocks(seat) if room.match and self._views else None
+            number = None if has_secrets else step.number
+            last = self._last = Recorded(seen, member, on_turn, step.is_last, view, number, clocks)
+        return last
 
     def _public_timers(self) -> dict[str, float]:
         timers: dict[str, float] = {}
@@ -270,7 +285,7 @@ def _seat_of(room: RoomInfo, member: Member) -> int | None:
 
 
 def _member_at(room: RoomInfo, seat: int) -> Member | None:
-    for member in room.members:
+    for member in room.members if seat >= 0 else ():
         if _seat_of(room, member) == seat:
             return member
     return None

@@ -1,7 +1,6 @@
 """What the core tells connections and observers, once it is safely stored."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
@@ -15,7 +14,8 @@ class Event:
     __slots__ = ()
 
 
-class Envelope(NamedTuple):
+@frozen
+class Envelope:
     event: Event
     room: RoomInfo | None
     """The room just after the event, or None for an event of the lobby."""

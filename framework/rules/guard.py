@@ -46,9 +46,14 @@ def run_refusable(rule: Callable[..., T], args: tuple[Any, ...], kwargs: JsonObj
 def run(rule: Callable[..., T], /, *args: Any) -> T:
     """Run a rule that has nothing to refuse."""
     try:
-        return run_refusable(rule, args)
-    except IllegalMove as error:
+        return rule(*args)
+    except RuleError:
+        raise
+    except (Exception, SystemExit, Overrun) as error:
         raise RuleError(describe(error)) from error
+
+
+_GUARDS = run.__code__, run_refusable.__code__
 
 
 def describe(error: BaseException, fallback: str = "its state") -> str:
@@ -86,7 +91,7 @@ class Watchdog:
     def _sample(self, _signal: int, frame: FrameType | None) -> None:
         # From the caller up, since the guard's own lines must not be interrupted.
         callers = traceback.walk_stack(frame.f_back) if frame and frame.f_back else ()
-        guards = [each for each, _ in callers if each.f_code is run_refusable.__code__]
+        guards = [each for each, _ in callers if each.f_code in _GUARDS]
         frame = guards[-1] if guards else None
         if frame is None or frame is not self._suspect:
             self._suspect, self._since = frame, time.thread_time()

@@ -11,7 +11,7 @@ from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.ranking import Ending, decide
-from gameserver.framework.rules.sets import fields_with_sets, sort_sets
+from gameserver.framework.rules.sets import may_hold_sets, sort_sets
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
@@ -54,8 +54,7 @@ class Position:
     def new(
         cls, game: Game, seed: str, seat_count: int, time_control: TimeControl, edition: int
     ) -> Self:
-        kind: Any = type(game)
-        holds_sets = edition > 1 and bool(fields_with_sets(kind) or kind.__private_attributes__)
+        holds_sets = edition > 1 and may_hold_sets(game)
         position = cls(game, seed, seat_count, time_control, edition, holds_sets, False)
         position._sort_sets()
         return position

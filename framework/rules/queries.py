@@ -4,6 +4,7 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 """
 
 import json
+import pickle
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
@@ -57,6 +58,8 @@ def restores(rules: Rules, opening: Opening, game: Game) -> bool:
     try:
         state = from_json(to_json(opening.state, inf_nan_mode="null"))
         twin = guard.run(load, rules, state, game.options)
+        if guard.run(pickle.dumps, contents(game)) == guard.run(pickle.dumps, contents(twin)):
+            return True  # as most do, and far sooner than below
         if (written := exact_state(game)) and json.dumps(written) == json.dumps(exact_state(twin)):
             return True
         # Without all of its options, `setup` would do something else.

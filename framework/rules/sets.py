@@ -62,6 +62,11 @@ def fields_with_sets(kind: type) -> tuple[str, ...]:
     return tuple(name for name, hint in _hints(kind).items() if _may_hold_set(hint, {kind}))
 
 
+def may_hold_sets(model: BaseModel) -> bool:
+    kind: Any = type(model)
+    return bool(fields_with_sets(kind) or kind.__private_attributes__)
+
+
 def sort_sets(value: Any, seen: dict[int, Any]) -> Any:
     """The value with its sets made sorted ones, in place wherever that is possible."""
     kind: Any = type(value)

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from gameserver.framework.rules import exact, guard, queries
 from gameserver.framework.rules.entries import Timer
+from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.sets import may_hold_sets
 
 # The rest of a position is in the match's opening.
 _NUMBERS = "seat_count", "step", "transient_draws", "turns", "now", "turn_began", "last_tick"
@@ -36,7 +39,15 @@ def load(snapshot: str, position: Position) -> None:
 
 
 def digest(position: Position) -> str:
-    state = queries.exact_state(position.game) or guard.run(queries.dump, position.game)
     marks = position.playing, position.on_turn, position.banks, position.timers
-    text = json.dumps(state, default=str).encode() + to_json(marks)
-    return hashlib.sha256(text).hexdigest()[:16]
+    return hashlib.sha256(_text_of(position.game) + to_json(marks)).hexdigest()[:16]
+
+
+def _text_of(game: Game) -> bytes:
+    """The same in every process. Pydantic is quickest, but has no order for a set."""
+    if not may_hold_sets(game):
+        with suppress(PydanticSerializationError):
+            serializer = game.__pydantic_serializer__
+            return serializer.to_json(game, warnings=False, polymorphic_serialization=True)
+    state = queries.exact_state(game) or guard.run(queries.dump, game)
+    return json.dumps(state, default=str).encode()

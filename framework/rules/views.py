@@ -21,6 +21,10 @@ _CUSTOM_KEYS: Final = {
     "root_model",
 }
 _CUSTOM_CONFIG: Final = {"ser_json_bytes", "ser_json_timedelta", "ser_json_temporal"}
+_MAX_DEPTH: Final = 200
+"""Compiled code does not count its recursion, so a list that holds itself would crash it."""
+_NUMERALS: Final = [str(number) for number in range(1024)]
+"""As keys, these are quicker to make and to compare than new strings."""
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
@@ -37,41 +41,45 @@ class Views:
         self._earlier = earlier._dumps if earlier else {}
 
     def of(self, game: Game, seat: int | None) -> Json:
-        return self._dump(game.view(seat))
+        return self._dump(game.view(seat), 0)
 
-    def _dump(self, value: Any) -> Json:
+    def _dump(self, value: Any, depth: int) -> Json:
         kind = type(value)
         if kind is int or kind is str or kind is float or kind is bool or value is None:
             return value
+        if depth > _MAX_DEPTH:
+            raise ValueError(f"the view holds itself, or is nested over {_MAX_DEPTH} deep")
         if kind is list or kind is tuple:
-            return [self._dump(item) for item in value]
+            dumped = list(value)
+            for index, item in enumerate(dumped):
+                if type(item) is not int and type(item) is not str:
+                    dumped[index] = self._dump(item, depth + 1)
+            return dumped
         if kind is dict:
-            return self._dump_dict(value)
+            return self._dump_dict(value, depth + 1)
         if kind is Grid:
             return {"width": value.width, "height": value.height, "cells": value.cells.copy()}
         if kind not in _FIELDS:
             _FIELDS[kind] = _plain_fields(kind)
         if (names := _FIELDS[kind]) is not None:
-            return self._dump_object(value, names)
+            return self._dump_object(value, names, depth + 1)
         if isinstance(value, Game):
             return queries.dump(value)
         return to_jsonable_python(value, polymorphic_serialization=True)
 
-    def _dump_dict(self, value: dict[Any, Any]) -> Json:
+    def _dump_dict(self, value: dict[Any, Any], depth: int) -> Json:
         dumped: dict[str, Json] = {}
         for key, item in value.items():
-            kind = type(key)
-            name = key if kind is str else str(key) if kind is int else _key(key)
-            dumped[name] = self._dump(item)
+            dumped[key if type(key) is str else _key(key)] = self._dump(item, depth)
         return dumped
 
-    def _dump_object(self, value: object, names: tuple[str, ...]) -> Json:
+    def _dump_object(self, value: object, names: tuple[str, ...], depth: int) -> Json:
         key = id(value)
         if (known := self._dumps.get(key)) is not None:
             return known[1]
         earlier = self._earlier.get(key)
         if earlier is None or not _is_unchanged(value, names, earlier[1]):
-            earlier = value, {name: self._dump(getattr(value, name)) for name in names}
+            earlier = value, {name: self._dump(getattr(value, name), depth) for name in names}
         self._dumps[key] = earlier
         return earlier[1]
 
@@ -84,7 +92,10 @@ def _is_unchanged(value: object, names: tuple[str, ...], dumped: dict[str, Json]
     return True
 
 
-def _key(key: object) -> str:
+def _key(key: Any) -> str:
+    if type(key) is int:
+        number: int = key
+        return _NUMERALS[number] if 0 <= number < len(_NUMERALS) else str(number)
     (text,) = to_jsonable_python({key: None})
     return str(text)
 

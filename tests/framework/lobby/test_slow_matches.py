@@ -2,6 +2,7 @@
 
 import pytest
 
+from gameserver import action
 from gameserver.framework.players import Traits
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import commands, events
@@ -300,3 +301,42 @@ def test_a_client_that_cannot_be_told_a_rooms_options_is_not_given_its_seat_ther
         client.ok(commands.QuickJoin(rig.venue("gomoku"), {"size": 9}))
     hang_up(clients[0])
     assert rig.player("A", Traits(reconnects=True), account=1).welcome.code is Code.CONFLICT
+
+
+def test_an_undo_begins_a_turn_too(rig):
+    a, b = (log_in(rig, name) for name in "AB")
+    for client in a, b:
+        client.ok(commands.QuickJoin(rig.venue("adding"), {}, SLOW))
+    a.play("add", number=1)
+    for client in a, b:
+        client.ok(commands.AskUndo())
+    kinds = rig.disk.db.execute("SELECT kind FROM milestones ORDER BY position").fetchall()
+    assert kinds == [("turn 0",), ("turn 1",), ("turn 0",)]
+
+
+def test_a_slow_match_that_waits_for_nobody_is_abandoned_after_one_moves_time():
+    class Waiting(Adding):
+        name = "adding"
+
+        def setup(self, table):
+            table.pass_to()
+
+        @action(off_turn=True)
+        def go(self, turn):
+            turn.win()
+
+    rig = Rig(listen("native"), [Waiting])
+    begin(rig)
+    rig.wait(3 * DAY - 1)
+    assert rig.stored().summary.outcome is None
+    rig.wait(2)
+    assert rig.stored().summary.outcome.reason is Reason.ABANDONED
+
+
+def test_being_cut_off_by_the_server_gives_back_only_the_time_to_notice_it(rig):
+    a, b = (log_in(rig, name) for name in "AB")
+    for client in a, b:
+        room = client.ok(commands.QuickJoin(rig.venue("adding"), {}, TimeControl(bank=300))).room
+    rig.wait(200)
+    b.ok(commands.Disconnect(Reason.INTERRUPTED))
+    assert log_in(rig, "B").ok(commands.Join(room.id)).clocks.banks == (110, 300)

@@ -7,7 +7,9 @@ import pytest
 from gameserver import Game, TimeControl, action
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import commands, events
-from tests.support.rig import Rig
+from gameserver.framework.rules.outcome import Reason
+from tests.support.games import Adding
+from tests.support.rig import Rig, play
 
 
 class Spy(Game):
@@ -101,3 +103,18 @@ def test_the_rules_decide_who_hears_chat():
     players[1].ok(commands.Say("psst"))
     assert players[2].refused(commands.Say("what?")).code is Code.FORBIDDEN
     assert [len(each.heard(events.Said)) for each in players] == [1, 1, 0]
+
+
+def test_a_view_that_holds_itself_is_the_games_fault():
+    class Circular(Adding):
+        name = "adding"
+
+        def view(self, seat):
+            seen = []
+            seen.append(seen if self.added else None)
+            return seen
+
+    rig = Rig(games=[Circular])
+    a, _ = rig.seated("adding")
+    a.send(play("add", number=1))
+    assert a.heard(events.Ended)[0].outcome.reason is Reason.RULE_ERROR
