@@ -33,7 +33,7 @@ def tournament(file: Path, out: Path, host: str, port: int, serve: bool) -> None
     \b
         [[bot]]
         name = "searcher"
-        command = "gameserver searcher {host} {port}"
+        command = "gameserver searcher --stdio"
     """
     if missing := TournamentConsole(read_terms(file), out, (host, port)).run(serve):
         raise click.ClickException(
