@@ -26,15 +26,13 @@ class Child(ProcessProtocol):
     PIPES = {0: "w", 1: "r", 2: "r"}
     NICENESS = 15
 
-    def __init__(self, core: Core, name: str, arguments: list[str], **environment: str) -> None:
+    def __init__(self, core: Core, name: str, arguments: list[str]) -> None:
         self.ended: Deferred[None] = Deferred()
         self._name = name
         self._reactor = cast(Any, core.time.reactor)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
         command = [sys.executable, "-P", *arguments]
-        self._reactor.spawnProcess(
-            self, sys.executable, command, inherited | environment, childFDs=self.PIPES
-        )
+        self._reactor.spawnProcess(self, sys.executable, command, inherited, childFDs=self.PIPES)
         with suppress(OSError):  # so that it gives way to the reactor. It may have ended already
             os.setpriority(os.PRIO_PROCESS, self.transport.pid, self.NICENESS)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)

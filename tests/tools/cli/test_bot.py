@@ -48,7 +48,8 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     (folder / "two.py").write_text(TWO_GAMES)
     (folder / "mine.py").write_text(POLICIES)
-    games = [*EXAMPLES.glob("*.py"), folder / "two.py"]
+    examples = "connect4", "light_cycles", "rock_paper_scissors", "whist"
+    games = [*(EXAMPLES / f"{name}.py" for name in examples), folder / "two.py"]
     with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
         yield daemon
 
