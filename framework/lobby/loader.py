@@ -91,6 +91,18 @@ class Loader:
         Deferred.fromCoroutine(self._finish(session, work, reply))
         return True
 
+    def bring_back(self, room: int, then: Step) -> None:
+        """Load that room if it is idle, and go on whether or not that has worked."""
+
+        async def load() -> None:
+            if room not in self._lobby.rooms:
+                with suppress(StorageError):
+                    await self._services.journal.flush()
+                    await self._load(room, is_idle=0 < room < 2**63)
+            self._services.bus.run([(then, ())])
+
+        Deferred.fromCoroutine(load())
+
     async def _finish(
         self, session: Session, work: Coroutine[Any, Any, Step], reply: Reply
     ) -> None:

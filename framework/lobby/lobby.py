@@ -304,7 +304,17 @@ class Lobby:
         else:
             room.transact(partial(room.admit, session.player, session.connection, is_ready), reply)
 
+    def _make_space(self) -> None:
+        """Invitations that nobody has taken up must not keep out those who want to play now."""
+        if len(self.rooms) >= self.services.limits.rooms:
+            for room in self.rooms.values():
+                if room.is_deserted() and not (room.info.match or room.info.reserved_for):
+                    room.transact(partial(room.close, Reason.ABANDONED))
+                    return
+
     def _enter(self, session: Session, command: commands.Entrance, reply: Reply) -> None:
+        if isinstance(command, (commands.OpenRoom, QuickJoin)):
+            self._make_space()
         match command:
             case commands.OpenRoom(name=name, listed=listed):
                 if len(name) > MAX_NAME:
@@ -390,8 +400,8 @@ class Lobby:
 
 
 def opener(session: Session) -> str:
-    """Stands for the session's address, which is not stored."""
-    return digest(session.source)[:16]
+    """Stands for the session's address in the store. It is too short to give the address away."""
+    return digest(session.source)[:6]
 
 
 def _refuse_as_outside() -> None:

@@ -163,7 +163,7 @@ def race_for_coins(it: Setting) -> None:
             taker = it.random.randrange(2)
             ends = [(x, y) if seat == taker else (x - 2.5, 1.0) for seat in (0, 1)]
             for one, other in zip(*map(_jump, spots, ends), strict=True):
-                first.send(packets.EntityPosition(-1, *one, 0, 0))
+                first.send(packets.EntityPosition(-1, one[0], one[1], 0, 0))
                 second.act("move", x=other[0], y=other[1], fx=0, fy=0)
                 it.pause(_STEP_TIME)
             spots, scores[taker] = ends, scores[taker] + 1

@@ -340,3 +340,21 @@ def test_being_cut_off_by_the_server_gives_back_only_the_time_to_notice_it(rig):
     rig.wait(200)
     b.ok(commands.Disconnect(Reason.INTERRUPTED))
     assert log_in(rig, "B").ok(commands.Join(room.id)).clocks.banks == (110, 300)
+
+
+def test_the_operator_can_close_an_idle_match(rig):
+    room = begin(rig)
+    rig.wait(HOUR)
+    assert rig.operator(commands.CloseRoom(room)) is None
+    assert rig.stored().summary.outcome.reason is Reason.STOPPED
+
+
+def test_the_oldest_deserted_invitation_gives_way_when_every_room_is_in_use():
+    rig = Rig(listen("native") + "[limits]\nrooms = 3\n", GAMES)
+    for number in range(3):
+        host = rig.player("A")
+        host.ok(commands.OpenRoom(rig.venue("adding", Policy.READY_UP), "", False))
+        if number:
+            hang_up(host)
+    rig.player("B").ok(commands.QuickJoin(rig.venue("adding")))
+    assert list(rig.core.lobby.rooms) == [1, 3, 4]
