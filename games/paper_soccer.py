@@ -6,13 +6,12 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from gameserver import Action, Drawing, Game, IllegalMove, Options, Turn, action
-from gameserver.games.drawings.paper_soccer import draw_pitch
+from gameserver.games.drawings.paper_soccer import BEARINGS, draw_pitch
 
 Point = tuple[int, int]
 
 # Clockwise from +y.
 DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
-ARROWS = "↑↗→↘↓↙←↖"
 
 
 class Pitch(Options):
@@ -95,7 +94,7 @@ class PaperSoccer(Game):
         return draw_pitch(self.path, offers, seat, **self.dimensions())
 
     def move_text(self, seat: int, action: Action) -> str:
-        return ARROWS[int(action.args["direction"])]
+        return BEARINGS[int(action.args["direction"])]
 
     def dimensions(self) -> dict[str, int]:
         return self.options.model_dump()

@@ -83,7 +83,7 @@ def _steps() -> dict[str, Action]:
 
 
 def _moves(course: MazeMap | None, here: Point) -> dict[str, Action]:
-    keys = {}
+    keys: dict[str, Action] = {}
     for way, names in _KEYS.items():
         x, y = here[0] + STEPS[way][0], here[1] + STEPS[way][1]
         if 0 <= x < MAX_SIDE and 0 <= y < MAX_SIDE:

@@ -8,7 +8,7 @@ from gameserver import Action, Circle, Drawing, Line, Rect, Text, player_name
 Point = tuple[int, int]
 
 _SURROUND, _STRIPES, _CHALK, _DOT = "#143d2b", ("#1b5239", "#1e5a3f"), "#e8f3ec", "#5f9378"
-_BEARINGS = "up", "up right", "right", "down right", "down", "down left", "left", "up left"
+BEARINGS = "up", "up right", "right", "down right", "down", "down left", "left", "up left"
 _KEYS = (
     "w W 8 ArrowUp",
     "e E 9",
@@ -30,7 +30,7 @@ def draw_pitch(
     height: int,
     goal: int,
 ) -> Drawing:
-    left, top = -width / 2 - 1.2, -height / 2 - 0.9
+    left, top = -width / 2 - 1.3, -height / 2 - 0.9
     shapes: list[Rect | Line | Circle | Text] = [
         Rect(left, top, -2 * left, -2 * top, fill=_SURROUND)
     ]
@@ -45,7 +45,7 @@ def draw_pitch(
     keys: dict[str, Action] = {}
     for (x, y), step in offers.items():
         direction = step.args["direction"]
-        shapes.append(Circle(x, -y, 0.5, stroke=_DOT, action=step, label=_BEARINGS[direction]))
+        shapes.append(Circle(x, -y, 0.5, stroke=_DOT, action=step, label=BEARINGS[direction]))
         keys |= dict.fromkeys(_KEYS[direction].split(), step)
     return Drawing(-2 * left, -2 * top, shapes, left, top, keys)
 

@@ -52,7 +52,7 @@ def list_rooms(core: Core) -> Response:
 
 
 async def last_match(listener: Listener, request: Request, room: int | None) -> Response:
-    found = room and await read(listener, request, partial(last_match_in, room=room))
+    found = await read(listener, request, partial(last_match_in, room=room)) if room else None
     may_know = found and opens(found[1].key, request.query.get("key"))
     return Response.json({"match": found[0] if found and may_know else None})
 

@@ -40,7 +40,8 @@ async def as_page(listener: Listener, request: Request, game: str | None) -> Res
     if game not in games:
         return pages.not_found("There is no such game.")
     board = await _board(listener, request, game)
-    return pages.page("leaderboard.html", games=games, page=page, **board)
+    titles = pages.titles(listener.core.games)
+    return pages.page("leaderboard.html", games=games, titles=titles, page=page, **board)
 
 
 async def let_ratings_catch_up(core: Core) -> None:

@@ -1,12 +1,16 @@
 """HTML pages from `templates/`, and the files of `static/`, under one Content-Security-Policy."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 
+from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.wire.http import Response
 
 POLICY = (
@@ -32,7 +36,26 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["in_words"] = lambda name: re.sub("[_-]", " ", name).capitalize()
+
+
+@pass_context
+def _game_title(context: Context, name: str) -> str:
+    title: str = context.get("titles", {}).get(name) or _in_words(name)
+    return title
+
+
+_TEMPLATES.filters["game_title"] = _game_title
+
+
+def titles(games: Mapping[str, Rules]) -> dict[str, str]:
+    """What a page calls each game: its class's name in words, unless two have the same."""
+    wanted = {name: _in_words(rules.game.__name__) for name, rules in games.items()}
+    counts = Counter(wanted.values())
+    return {name: title for name, title in wanted.items() if counts[title] == 1}
+
+
+def _in_words(name: str) -> str:
+    return re.sub("[_-]|(?<=[a-z])(?=[A-Z0-9])", " ", name).strip().capitalize()
 
 
 def page(template: str, status: int = 200, /, **context: object) -> Response:

@@ -18,7 +18,8 @@ async def as_page(listener: Listener, request: Request) -> Response:
     found = await read(listener, request, partial(_find, name=name, games=games))
     if found is None:
         return pages.not_found("There is no such player.")
-    return pages.page("player.html", name=found[0], ratings=found[1], games=games)
+    titles = pages.titles(listener.core.games)
+    return pages.page("player.html", name=found[0], ratings=found[1], games=games, titles=titles)
 
 
 def _find(

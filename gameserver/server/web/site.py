@@ -73,7 +73,7 @@ class Site(NativeHttp):
         return pages.not_found() if room is None else views.room(self.listener, room)
 
     def my_games_page(self, _: Request) -> Response:
-        return pages.page("my_games.html")
+        return pages.page("my_games.html", titles=pages.titles(self.core.games))
 
     def login_page(self, _: Request) -> Response:
         return logins.as_page(self.listener)

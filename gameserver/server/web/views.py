@@ -29,7 +29,7 @@ _HOW_TO_CONNECT = {
 async def match(listener: Listener, request: Request, match: str) -> Response:
     stored = await api.read(listener, request, partial(sql.find_match, match=match))
     if stored or match.startswith(FILE_PREFIX):
-        return pages.page("match.html", match=match)
+        return pages.page("match.html", match=match, titles=pages.titles(listener.core.games))
     return pages.not_found("There is no such match.")
 
 
@@ -48,6 +48,7 @@ def front(listener: Listener, request: Request) -> Response:
         "front.html",
         listeners=listeners,
         games=sorted(games),
+        titles=pages.titles(games),
         watch_only=[name for name, rules in games.items() if rules.game.needs_own_client],
         piece=listener.core.limits.message_bytes,
         max_file=files.MAX_BYTES,
@@ -57,12 +58,13 @@ def front(listener: Listener, request: Request) -> Response:
 def room(listener: Listener, number: int | None) -> Response:
     listener.shared(Replays).warm_up()
     games, chat_length = listener.shared(_games), listener.core.limits.chat_length
-    return pages.page("room.html", room=number, games=games, chat_length=chat_length)
+    titles = pages.titles(listener.core.games)
+    return pages.page("room.html", room=number, games=games, titles=titles, chat_length=chat_length)
 
 
 def _games(listener: Listener) -> dict[str, JsonObject]:
     """As `native` describes them, with what only the pages need."""
-    games = {}
+    games: dict[str, JsonObject] = {}
     for game in listener.shared(serialize.games):
         rules = listener.core.games[game.name]
         games[game.name] = game.model_dump(mode="json") | {

@@ -68,7 +68,8 @@ def _namespace(name: str, rules: Rules) -> str:
 def _view_schema(rules: Rules) -> JsonObject:
     """That of the state, or of what `view` is annotated to return."""
     try:
-        shown = get_type_hints(rules.game.view).get("return", Any) if rules.has_secrets else Self
+        hints = get_type_hints(rules.game.view)
+        shown: Any = hints.get("return", Any) if rules.has_secrets else Self
         adapter: TypeAdapter[Any] = TypeAdapter(rules.game if shown is Self else shown)
         return adapter.json_schema(mode="serialization", schema_generator=_EveryField)
     except (NameError, PydanticUserError) as error:

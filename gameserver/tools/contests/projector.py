@@ -89,7 +89,8 @@ class TournamentSite(Site):
         return self._entrants.adapter_for(type(found))(self.connection)
 
     def tournament_page(self, _: Request) -> Response:
-        return pages.page("tournament.html", game=self._projector.terms.rules.name)
+        game, titles = self._projector.terms.rules.name, pages.titles(self.core.games)
+        return pages.page("tournament.html", game=game, titles=titles)
 
     async def leaderboard_page(self, request: Request, game: str | None = None) -> Response:
         return self.tournament_page(request)

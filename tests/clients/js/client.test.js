@@ -73,7 +73,9 @@ test("an action shows once it resolves, and a refusal has its reason", async (t)
   assert.deepEqual(mine.outcome.results, ["win", "loss"]);
 });
 
-for (const [who, options] of Object.entries({ guest: {}, account: { name: "Eve", password: "a long one", create: true } })) {
+const LOGINS = { guest: {}, tab: { tabs: true }, account: { name: "Eve", password: "a long one", create: true } };
+
+for (const [who, options] of Object.entries(LOGINS)) {
   test(`an action in flight resolves only if it was played: ${who}`, async (t) => {
     const { line, mine } = await duel(t, "adding", options);
     await mine.act("add", { number: 0 });
@@ -123,6 +125,23 @@ test("a client whose seat another has taken up stops", async (t) => {
   const again = await player(t, SERVER, { secret: ada.secret });
   assert.deepEqual([again.room.id, again.room.isMyTurn], [mine.id, true]);
   assert.deepEqual([(await closed).code, mine.closedBecause], ["superseded", "disconnected"]);
+});
+
+test("a seat is kept after stepping away, and a quick match has a rematch", async (t) => {
+  const [ada, bo] = await Promise.all(["Ada", "Bo"].map((name) => player(t, SERVER, { name })));
+  const first = await ada.quickMatch("bidding");
+  const theirs = await bo.quickMatch("bidding");
+  await first.until(() => first.isMyTurn);
+  await first.stepAway();
+  const [held] = await ada.myRooms();
+  assert.deepEqual([ada.room, held.id, held.your_turn], [null, first.id, true]);
+  const mine = await ada.join(held.id);
+  await mine.resign();
+  await Promise.all([mine, theirs].map((room) => room.until(() => room.closedBecause)));
+  const again = await ada.rematch(mine.match.id);
+  await bo.rematch(mine.match.id);
+  await again.until(() => again.isRunning);
+  assert.equal(again.seat, 1);
 });
 
 test("a failed login rejects, and does not try again", async () => {

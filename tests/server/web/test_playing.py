@@ -66,7 +66,8 @@ def submit(page, form, **fields):
 
 def test_two_people_play_through_double_clicks_reloads_and_a_closed_tab(daemon, visit):
     red = start(visit, daemon, "connect4", HOSTILE, "Create a room")
-    yellow = sit(visit(red.url), "Bo")
+    yellow = begin(choose(visit(f"{daemon.url}/play"), "connect4", "Bo"), "Find an opponent")
+    expect(yellow.get_by_role("heading", level=1)).to_have_text("Connect four")
     expect(red.locator("#members bdi")).to_have_text([HOSTILE, "Bo"])
     press(red, "Ready")
     red.get_by_label("Chat message").fill(HOSTILE)
@@ -78,6 +79,9 @@ def test_two_people_play_through_double_clicks_reloads_and_a_closed_tab(daemon, 
         expect(page).to_have_title(re.compile("^● Your turn"))
         click_on_turn(page, f"column {n % 2}, row 0", n)
         if n == 2:
+            cell = yellow.locator(".playable .target").first
+            cell.hover()
+            expect(cell).to_have_css("fill", re.compile(r"^color\(srgb [\d. ]+\)$"))  # a mixture
             yellow.close()
             yellow = visit(red.url, yellow.context)
             press(red, "Take back")
@@ -202,7 +206,7 @@ def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, v
     expect(host.locator("#board")).to_contain_text("← You attack")
     expect(host.locator(".playable")).to_be_visible()
     host.keyboard.press("Shift+Q")
-    expect(page.locator("#moves .acted")).to_contain_text("↖")
+    expect(page.locator("#moves .acted")).to_contain_text("up left")
 
 
 def test_a_login_lasts_and_its_games_are_listed_with_those_that_wait_first(daemon, visit, stack):
@@ -287,6 +291,7 @@ def test_a_chosen_maze_is_run_with_no_key_lost_over_a_round_trip_of_80_ms(daemon
         page.keyboard.press(f"Arrow{direction.title()}")
     expect(page.locator("#verdict")).to_have_text("Runner won")
     expect(page.locator("#unrefereed")).to_be_hidden()
+    expect(page.locator("#keypad :disabled")).to_have_count(4)
     assert view["map"] == 1
 
 

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from gameserver.codecs.native.client import NativeClient
-from tests.support.browser import browser, visit  # noqa: F401
+from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
 from tests.support.contests import Contest, piped
 from tests.support.matches import request
 
@@ -35,6 +35,7 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
         entrant.do("resign")
         expect(page.locator("#verdict")).to_contain_text("home won")
     expect(page.locator("#status")).to_have_text("Finished: 2 of 2 games")
+    expect_accessible(page)
     next(line for line in running.stdout if "Ctrl-C" in line)
 
     for table in "standings", "crosstable":
@@ -44,5 +45,6 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     assert [each["name"] for each in players] == ["home", NAME]
     page.locator("#crosstable td a").first.click()
     expect(page.get_by_role("link", name="Watch")).to_have_count(2)
+    expect_accessible(page)
     page.get_by_role("link", name="Watch").first.click()
     expect(page).to_have_url(f"{url}/matches/{contest.table('games')[0]['match']}")

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from gameserver.codecs.native.client import NativeClient
 from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Tick, Wait
 from gameserver.tools.dev.workbench import Workbench
-from tests.support.browser import browser, visit  # noqa: F401
+from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
 from tests.support.daemon import BIN, eventually
 from tests.support.plugins import EXAMPLES
 
@@ -37,6 +37,7 @@ class Claim(Game):
     def mark(self, turn: Turn, x: int, y: int) -> None:
         if self.board[x, y] is not None:
             raise IllegalMove("That cell is taken.")
+    expect_accessible(page)
         self.board[x, y] = turn.seat
         self.points += 1
 """
@@ -79,7 +80,7 @@ def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F81
     red.locator(".target").first.click()
     expect(blue.locator(".tag")).to_contain_text("on turn")
     blue.get_by_text("Actions").click()
-    for key in "xy":
+    for key in "XY":
         blue.get_by_label(key, exact=True).fill("0")
     blue.get_by_role("button", name="Mark", exact=True).click()
     expect(page.locator("#refusal")).to_have_text("That cell is taken.")

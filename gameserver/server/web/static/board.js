@@ -192,7 +192,8 @@ export class Board {
       target.ariaExpanded = shape.then?.length ? String(this.#chosen.includes(shape)) : null;
       target.ariaDisabled = this.#act ? null : "true";
     }
-    root.setAttribute("aria-activedescendant", cursor === null ? "" : `shape-${cursor}`);
+    if (cursor === null) root.removeAttribute("aria-activedescendant");
+    else root.setAttribute("aria-activedescendant", `shape-${cursor}`);
   }
 
   /** Of the targets for the next step, the nearest to the cursor, or the nearest in a direction. */

@@ -55,18 +55,3 @@ export function onSubmit(form, job) {
     run(new FormData(form, event.submitter));
   };
 }
-
-// The second click of a double click is dropped, whichever button is under it by then.
-addEventListener(
-  "click",
-  (event) => {
-    const button = event.target.closest("button, summary");
-    if (!button || !event.detail) return;
-    if (button.type !== "submit" || !button.form) button.blur(); // so that Space and Enter reach the board
-    if (event.detail > 1 && !button.closest("[data-repeats]")) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  },
-  { capture: true },
-);

@@ -8,7 +8,7 @@ import { api } from "./http.js";
 import { connectAs } from "./identity.js";
 import { callBot, offerOpponents } from "./opponents.js";
 import { showWho } from "./who.js";
-import { timeControl, title } from "./words.js";
+import { gameTitle, timeControl } from "./words.js";
 
 const DAY = 86_400;
 const TIME_CONTROLS = [
@@ -54,7 +54,7 @@ function chosenTime(data) {
 
 /** Gives a function that reads the chosen options. */
 function showGame(game) {
-  write($("chosen"), title(game.name));
+  write($("chosen"), gameTitle(game.name));
   $("about").replaceChildren(...paragraphs(game.how_to_play || game.description));
   const custom = Object.fromEntries(game.pictured.map((option) => [option, pictures(game, option)]));
   const { elements, read } = fieldsOf(game.options, custom);
@@ -67,6 +67,7 @@ function showGame(game) {
   offerOpponents($("level"), game).then((hasAny) => {
     show($("level").parentElement, hasAny);
     show($("against-bot"), hasAny);
+    $("against-bot").disabled = !hasAny; // or Enter in a field would press it
   });
   return read;
 }

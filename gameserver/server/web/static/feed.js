@@ -7,9 +7,9 @@ export function feed(matchView, me, room, game = null) {
   let isDrawn = true; // until the server says otherwise, the drawing is on its way
   let isActing = false;
 
-  const mayAct = (name) =>
-    game !== null && room.seat !== null && me.isOnline &&
-    (room.isMyTurn || game.off_turn_actions.some((each) => each === (name ?? each)));
+  const isPlaying = () => game !== null && room.seat !== null && me.isOnline;
+  const mayAct = (name) => isPlaying() && (room.isMyTurn || game.off_turn_actions.includes(name));
+  const hasAnyAction = () => isPlaying() && (room.isMyTurn || game.off_turn_actions.length > 0);
 
   // It is checked again at the click, or a double click would be recorded as a move out of turn.
   async function act({ name, args }) {
@@ -29,7 +29,7 @@ export function feed(matchView, me, room, game = null) {
     if (!room.isRunning || room.match.id !== matchView.replay?.id) return matchView.setPresent(null);
     const { drawing, view } = room;
     const frame = drawing ? { drawing } : isDrawn ? null : { view };
-    return matchView.setPresent({ frame, room, act: mayAct() ? act : null });
+    return matchView.setPresent({ frame, room, act: hasAnyAction() ? act : null });
   }
 
   const stops = [

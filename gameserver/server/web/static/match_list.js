@@ -2,7 +2,7 @@
 
 import { $, html, patch, playerName, show, write } from "./dom.js";
 import { api, coalesce } from "./http.js";
-import { duration, moment, title } from "./words.js";
+import { duration, gameTitle, moment } from "./words.js";
 
 const PAGE = 12;
 const NAMES_SHOWN = 6;
@@ -23,7 +23,7 @@ function row(match) {
   return html(
     "tr",
     {},
-    html("th", {}, html("a", { href: `matches/${match.id}` }, title(match.game))),
+    html("th", {}, html("a", { href: `matches/${match.id}` }, gameTitle(match.game))),
     html("td", {}, players, more > 0 && ` and ${more} more`),
     html("td", { class: "result" }, match.verdict),
     html("td", { class: "number muted wide-only" }, duration(length)),
@@ -41,7 +41,8 @@ function showPage(matches, isSearch, isFirst) {
   show($("pager"), !isFirst || matches.length > PAGE);
   $("newer").disabled = isFirst;
   $("older").disabled = matches.length <= PAGE;
-  if (scrollWanted) requestAnimationFrame(() => scrollTo(0, scrollWanted ?? scrollY) ?? (scrollWanted = null));
+  if (scrollWanted) scrollTo(0, scrollWanted); // the browser tried before there was a list
+  scrollWanted = null;
 }
 
 const refresh = coalesce(async () => {

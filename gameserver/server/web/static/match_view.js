@@ -1,7 +1,6 @@
 // Puts one match on show: its past from the journal, and its present from a feed, if there is one.
 
 import { Board, paint } from "./board.js";
-import "./controls.js";
 import { $, html, patch, show, write } from "./dom.js";
 import { coalesce, sleep } from "./http.js";
 import { showChart, showDownloads, showKeypad, showMoves, showStatistics } from "./panels.js";
@@ -9,7 +8,7 @@ import { Replay } from "./replay.js";
 import { Playback } from "./playback.js";
 import { showSeats, showTimers } from "./seats.js";
 import { setTitle } from "./tab_title.js";
-import { dateAndTime, title } from "./words.js";
+import { dateAndTime, gameTitle, title } from "./words.js";
 
 const POLL_MS = 1000;
 const CLOCK_MS = 200;
@@ -141,14 +140,14 @@ export class MatchView {
 
   #headline({ game, status, live, refereed, outcome, verdict, players, is_file: isFile, unchecked, started_at: began }) {
     show($("match-view"), true);
-    write($("game"), title(game));
+    write($("game"), gameTitle(game));
     write($("status"), isFile ? "opened file" : live ? "live" : status === "running" ? "unfinished" : status);
     $("status").classList.toggle("live", Boolean(live));
     show($("unrefereed"), !refereed);
     show($("unchecked"), unchecked);
     write($("date"), began && !live ? dateAndTime(began) : "");
     write($("verdict"), outcome || isFile ? verdict : "");
-    setTitle(players?.map(({ name }) => name).join(" vs. ") ?? title(game));
+    setTitle(players?.map(({ name }) => name).join(" vs. ") ?? gameTitle(game));
   }
 
   /** Without a frame, the last one stays until the next has come. */
@@ -162,7 +161,7 @@ export class MatchView {
   #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
     const act = this.#isInThePresent ? this.#present.act : null;
     this.#onTurn = onTurn;
-    showKeypad(drawing, act);
+    showKeypad(drawing, act, this.#mySeat !== null);
     write($("curtain"), problem ?? "");
     show($("board"), drawing);
     show($("view"), !drawing && !problem);

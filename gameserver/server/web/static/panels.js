@@ -80,7 +80,9 @@ export function showStatistics(match) {
 }
 
 /** Buttons for a drawing that only takes keys, which a phone does not have. */
-export function showKeypad(drawing, act) {
+export function showKeypad(drawing, act, isPlayer) {
+  for (const each of $("keypad").children) each.disabled = !act;
+  if (!act && isPlayer) return; // they stay, so that nothing else comes under the finger
   const isNeeded = act && drawing && !hasTargets(drawing);
   const keys = isNeeded ? drawing.keys : {};
   const button = (key) => html("button", { value: key, "aria-label": key }, KEY_CAPS[key] ?? key);

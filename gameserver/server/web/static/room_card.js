@@ -1,7 +1,7 @@
 // A room as a card that leads to it.
 
 import { html } from "./dom.js";
-import { clientOf, title } from "./words.js";
+import { clientOf, gameTitle } from "./words.js";
 
 const NAMES_SHOWN = 6;
 
@@ -18,7 +18,7 @@ export function roomCard(room, { state, isLive, verb }) {
   return html(
     "a",
     { class: "card", href: `rooms/${room.id}${room.key ? `#${room.key}` : ""}` },
-    html("div", { class: "bar" }, html("h2", {}, title(room.game)), tag),
+    html("div", { class: "bar" }, html("h2", {}, gameTitle(room.game)), tag),
     html("ul", {}, people.slice(0, NAMES_SHOWN).map(line), more > 0 && html("li", {}, `and ${more} more`)),
     html("footer", {}, html("bdi", { class: "muted" }, room.name), html("strong", {}, `${verb} →`)),
   );

@@ -4,7 +4,7 @@ import { hasTargets } from "./board.js";
 import { $, html, paragraphs, patch, show, write } from "./dom.js";
 import { actionForm } from "./forms.js";
 import { offerOpponents } from "./opponents.js";
-import { clientOf, count, timeControl, title } from "./words.js";
+import { clientOf, count, gameTitle, timeControl, title } from "./words.js";
 
 /** What a room with no match is waiting for. */
 export function waitingFor({ info, members, me }, game) {
@@ -107,7 +107,7 @@ export class RoomPanel {
     const isAsked = undoAsker && me && undoAsker.id !== me.id;
     const words =
       isAsked ? `${undoAsker.name} asks to take back a move.`
-      : invitation && closedBecause ? `${invitation.player.name} offers a match of ${title(invitation.room.game)}.`
+      : invitation && closedBecause ? `${invitation.player.name} offers a match of ${gameTitle(invitation.room.game)}.`
       : "";
     write($("asked"), words);
     show($("asked").parentElement, words);

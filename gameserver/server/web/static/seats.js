@@ -19,6 +19,7 @@ function reading(match, seat, { room, outcome, used, isOnTurn }) {
   const score = outcome?.scores?.[seat];
   if (score != null) return { text: String(score), meaning: "Score" };
   if (left[seat] == null) return { text: match.realtime || !used ? "" : duration(used), meaning: "Time used" };
+  if (!banks.length && !room.onTurn.length) return { text: "" };
   const urgency = !isOnTurn ? "" : left[seat] < SHORT_SECONDS ? "running short" : "running";
   const bank = banks[seat] > left[seat] + 0.1 && `${countDown(banks[seat])} in all`;
   return { text: countDown(left[seat]), meaning: "Time left", urgency, bank };

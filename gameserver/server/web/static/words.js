@@ -13,6 +13,10 @@ export function title(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 }
 
+const GAMES = new Map(Object.entries(JSON.parse(document.querySelector("meta[name=games]")?.content ?? "{}")));
+
+export const gameTitle = (name) => GAMES.get(name) ?? title(name);
+
 /** What a player plays with. Our own protocol goes without saying. */
 export const clientOf = (protocol = "") => (Object.hasOwn(CLIENTS, protocol) ? CLIENTS[protocol] : title(protocol));
 
