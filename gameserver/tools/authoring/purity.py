@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from cProfile import Profile
 from datetime import date, datetime
 from types import FrameType
 from typing import Any
@@ -38,13 +39,17 @@ def watching() -> Iterator[None]:
             place = f"{caller.f_code.co_filename}:{caller.f_lineno}"
             complaints.append(f"{place}: It {_SOURCES[function]}")
 
-    earlier, was_collecting = sys.getprofile(), gc.isenabled()
+    earlier: Any = sys.getprofile()
+    was_collecting = gc.isenabled()
     gc.disable()  # a collector's callback may read the clock, and would be taken for the rule
     sys.setprofile(notice)
     try:
         yield
     finally:
-        sys.setprofile(earlier)
+        if isinstance(earlier, Profile):  # written in C, and so no function to hand back
+            earlier.enable()
+        else:
+            sys.setprofile(earlier)
         if was_collecting:
             gc.enable()
         if complaints:

@@ -1,6 +1,8 @@
 """Each fault is planted in a sound game, and must be found with its shortest sequence."""
 
+import cProfile
 import logging
+import pstats
 import random
 import secrets
 import time
@@ -220,6 +222,12 @@ def test_a_match_that_is_merely_long_is_not_endless():
     report = report_on(Race, steps=9, matches=10)
     assert report.finding is None
     assert report.endings["unfinished"] > 0
+
+
+def test_a_slow_check_can_be_profiled():
+    with cProfile.Profile() as profile:
+        assert report_on(Race, matches=1).finding is None
+    assert "_inspect" in pstats.Stats(profile).get_stats_profile().func_profiles
 
 
 def test_a_loop_that_never_returns_is_interrupted():
