@@ -37,7 +37,6 @@ class Claim(Game):
     def mark(self, turn: Turn, x: int, y: int) -> None:
         if self.board[x, y] is not None:
             raise IllegalMove("That cell is taken.")
-    expect_accessible(page)
         self.board[x, y] = turn.seat
         self.points += 1
 """
@@ -84,6 +83,7 @@ def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F81
         blue.get_by_label(key, exact=True).fill("0")
     blue.get_by_role("button", name="Mark", exact=True).click()
     expect(page.locator("#refusal")).to_have_text("That cell is taken.")
+    expect_accessible(page)
     blue.locator(".target").last.click()
     page.get_by_role("button", name="Skip to timer bonus (20 s)").click()
     expect(state).to_contain_text('"points": 102')
