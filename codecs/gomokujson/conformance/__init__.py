@@ -1,6 +1,7 @@
 """The conformance kit of `gomokujson`."""
 
-from gameserver.codecs.gomokujson.conformance import (
+# Importing these collects their cases.
+from gameserver.codecs.gomokujson.conformance import (  # noqa: F401
     clients,
     encoding,
     leaving,
@@ -8,16 +9,8 @@ from gameserver.codecs.gomokujson.conformance import (
     logins,
     playing,
 )
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import RULES, case
 from gameserver.codecs.gomokujson.conformance.users import WIRE, GomokuJsonOptions, read_capture
 from gameserver.framework.conformance import Kit
 
-_PARTS = logins, encoding, lobby, playing, leaving, clients
-
-KIT = Kit(
-    rules=RULES,
-    cases=[case for part in _PARTS for case in part.case],
-    wire=WIRE,
-    options=GomokuJsonOptions,
-    capture=read_capture,
-)
+KIT = Kit(rules=RULES, cases=list(case), wire=WIRE, options=GomokuJsonOptions, capture=read_capture)

@@ -7,13 +7,11 @@ from functools import partial
 from math import dist
 from urllib.parse import parse_qsl
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import LOGIN_PATH, WIRE, Point, Run, stones
-from gameserver.framework.conformance import TEXT, Cases, Mismatch, Such, check, like, show
+from gameserver.framework.conformance import TEXT, Mismatch, Such, check, like, show
 from gameserver.framework.conformance.web import Request, Response, WebPeer
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 UUID = "4f6c0a52-conformance"
 ROOM = {"roomId": "7", "roomName": "Practice"}

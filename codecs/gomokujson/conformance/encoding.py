@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
     STRING,
     Run,
@@ -14,11 +14,9 @@ from gameserver.codecs.gomokujson.conformance.users import (
     stones,
     user,
 )
-from gameserver.framework.conformance import ANYTHING, TEXT, Cases, Mismatch, Skip, check, show
+from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, Skip, check, show
 from gameserver.framework.conformance.web import RawFrame, WebDecoder
 from gameserver.protocol import Json, drain
-
-case = Cases(RULES)
 
 NUMBERS = {("roomSons", "nums"), ("refreshLattice", "type")}
 NOBODY = "999999999"

@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
     DIGITS,
     Run,
@@ -15,9 +15,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import ANYTHING, TEXT, Cases, Mismatch, check, other_than
-
-case = Cases(RULES)
+from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, check, other_than
 
 ANSWER_TIME = 30
 MOVES = (1, 1), (2, 2), (3, 3)

@@ -1,6 +1,6 @@
 """Cases about the lobby. Those marked O look only at shapes, and at what the asker gets."""
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
     DIGITS,
     STRING,
@@ -15,15 +15,12 @@ from gameserver.codecs.gomokujson.conformance.users import (
 )
 from gameserver.framework.conformance import (
     TEXT,
-    Cases,
     Such,
     check,
     in_any_order,
     matches,
     other_than,
 )
-
-case = Cases(RULES)
 
 COUNTING_TIME = 5
 RECORD = ("icon", "userId", "lv", "winningRat", "escapeRate", "warRecord")

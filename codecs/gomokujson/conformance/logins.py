@@ -2,7 +2,7 @@
 
 import time
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
     DIGITS,
     FORM,
@@ -20,11 +20,9 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import TEXT, Cases, Skip, Such, check, like, other_than
+from gameserver.framework.conformance import TEXT, Skip, Such, check, like, other_than
 from gameserver.framework.conformance.web import Request, Response, WebPeer
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 OK = {"action": "login", "type": "ok", "uuid": TEXT}
 ERROR = {"action": "login", "type": "error", "msg": STRING}

@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from time import monotonic
 
-from gameserver.codecs.gomokujson.conformance.rules import RULES
+from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
     DIGITS,
     Point,
@@ -17,9 +17,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     start,
     stones,
 )
-from gameserver.framework.conformance import Cases, Skip, Such, check, in_any_order
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Skip, Such, check, in_any_order
 
 ROW = [(x, 3) for x in range(5)]
 BEFORE_THE_START = ("prepare", "countdown", "onlineInfo")

@@ -1,6 +1,6 @@
 """The rules of docs/protocols/gomokujson.md, in brief."""
 
-from gameserver.framework.conformance import Rule
+from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
     Rule("GJ-1", "O", "A form POST logs in, and is answered with a uuid or an error."),
@@ -53,3 +53,5 @@ RULES = (
     Rule("GJ-28", "O", "regretChess asks the opponent's leave to take a move back."),
     Rule("GJ-29", "O", "When a socket is lost, the opponent gets userDrop."),
 )
+
+case = Cases(RULES)

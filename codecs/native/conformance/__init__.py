@@ -1,6 +1,7 @@
 """The conformance kit of `native`."""
 
-from gameserver.codecs.native.conformance import (
+# Importing these collects their cases.
+from gameserver.codecs.native.conformance import (  # noqa: F401
     clients,
     greeting,
     lobby,
@@ -10,14 +11,7 @@ from gameserver.codecs.native.conformance import (
     updates,
 )
 from gameserver.codecs.native.conformance.guests import WIRE, NativeOptions
-from gameserver.codecs.native.conformance.rules import RULES
+from gameserver.codecs.native.conformance.rules import RULES, case
 from gameserver.framework.conformance import Kit
 
-_PARTS = greeting, lobby, playing, returning, seats, updates, clients
-
-KIT = Kit(
-    rules=RULES,
-    cases=[case for part in _PARTS for case in part.case],
-    wire=WIRE,
-    options=NativeOptions,
-)
+KIT = Kit(rules=RULES, cases=list(case), wire=WIRE, options=NativeOptions)

@@ -7,12 +7,10 @@ from math import dist
 
 from gameserver.codecs.native.conformance.fake_room import GAME, FakeRoom
 from gameserver.codecs.native.conformance.guests import DUEL, PATH, WIRE, Point, Run
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import ANYTHING, Cases, Mismatch, Such, check, like, show
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import ANYTHING, Mismatch, Such, check, like, show
 from gameserver.framework.conformance.web import Request, Response, WebPeer
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 MAX_REQUESTS = 50
 ENTRANCES = ("quick_match", "create_room", "join")

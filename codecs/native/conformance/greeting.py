@@ -11,12 +11,10 @@ from gameserver.codecs.native.conformance.guests import (
     host,
     match,
 )
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import TEXT, Cases, Skip, check, like, other_than
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import TEXT, Skip, check, like, other_than
 from gameserver.framework.conformance.web import RawFrame, Response, WebPeer
 from gameserver.protocol import netloc
-
-case = Cases(RULES)
 
 LIST_ROOMS = {"type": "list_rooms", "game": "none", "id": 5}
 INVALID = {"type": "refused", "code": "invalid", "reason": TEXT, "hint": {}}

@@ -12,19 +12,16 @@ from gameserver.codecs.native.conformance.guests import (
     room,
     start,
 )
-from gameserver.codecs.native.conformance.rules import RULES
+from gameserver.codecs.native.conformance.rules import case
 from gameserver.framework.conformance import (
     TEXT,
     Blocked,
-    Cases,
     Such,
     check,
     in_any_order,
     other_than,
 )
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 PAGE = 100
 OWN_TIME = {"per_move": 299}

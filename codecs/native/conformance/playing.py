@@ -12,11 +12,9 @@ from gameserver.codecs.native.conformance.guests import (
     match,
     watcher,
 )
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import Blocked, Cases, Such, check
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import Blocked, Such, check
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 ANSWER_TIME = 30
 MOVES = (1, 1), (2, 2), (3, 3)

@@ -13,10 +13,8 @@ from gameserver.codecs.native.conformance.guests import (
     room,
     start,
 )
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import Cases, check, other_than
-
-case = Cases(RULES)
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import check, other_than
 
 WAITING_GRACE = 10
 

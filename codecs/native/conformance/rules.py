@@ -1,6 +1,6 @@
 """The rules of docs/protocols/native.md, in brief."""
 
-from gameserver.framework.conformance import Rule
+from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
     Rule("NP-1", "O", "Each request gets one answer, in order, with its id, before its news."),
@@ -62,3 +62,5 @@ RULES = (
     Rule("NP-24", "O", "A player may have several sockets, but only one in each room."),
     Rule("NP-25", "O", "rematch opens one room for the players of an ended match."),
 )
+
+case = Cases(RULES)

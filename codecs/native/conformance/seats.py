@@ -2,10 +2,8 @@
 
 from gameserver.codecs.native.conformance.guests import DUEL, Guest, Run, match
 from gameserver.codecs.native.conformance.lobby import quick
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import Cases, check
-
-case = Cases(RULES)
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import check
 
 
 @case("NP-23.1", "A player steps away, finds both seats in my_rooms, and joins again")

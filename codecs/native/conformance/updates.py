@@ -12,11 +12,9 @@ from gameserver.codecs.native.conformance.guests import (
     match,
     start,
 )
-from gameserver.codecs.native.conformance.rules import RULES
-from gameserver.framework.conformance import ANYTHING, Cases, Mismatch, Such, check, matches, show
+from gameserver.codecs.native.conformance.rules import case
+from gameserver.framework.conformance import ANYTHING, Mismatch, Such, check, matches, show
 from gameserver.protocol import Json
-
-case = Cases(RULES)
 
 MOVES = (1, 1), (2, 2), (3, 3)
 MAX_WAITING_INPUTS = 32

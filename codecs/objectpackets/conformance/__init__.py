@@ -1,13 +1,9 @@
 """The conformance kit of `objectpackets`. A JVM wrote the files in `streams`."""
 
-from gameserver.codecs.objectpackets.conformance import clients, reading, relaying, rooms
+# Importing these collects their cases.
+from gameserver.codecs.objectpackets.conformance import clients, reading, relaying, rooms  # noqa: F401
 from gameserver.codecs.objectpackets.conformance.players import WIRE, ObjectPacketsOptions
-from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.conformance.rules import RULES, case
 from gameserver.framework.conformance import Kit
 
-KIT = Kit(
-    rules=RULES,
-    cases=[*reading.case, *relaying.case, *rooms.case, *clients.case],
-    wire=WIRE,
-    options=ObjectPacketsOptions,
-)
+KIT = Kit(rules=RULES, cases=list(case), wire=WIRE, options=ObjectPacketsOptions)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gameserver.codecs.objectpackets.codec import PREAMBLE, RESET, STREAM_HEADER, encode
 from gameserver.codecs.objectpackets.conformance.players import SELF, WIRE, Run
 from gameserver.codecs.objectpackets.conformance.relaying import ABOUT_ENTITIES, POSE
-from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.conformance.rules import case
 from gameserver.codecs.objectpackets.messages import (
     Chat,
     ConnectPlayer,
@@ -17,9 +17,7 @@ from gameserver.codecs.objectpackets.messages import (
     Packet,
     Score,
 )
-from gameserver.framework.conformance import ANYTHING, Cases, Peer, Such, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import ANYTHING, Peer, Such, check, like
 
 ME, OTHER = 1_000_000_001, 1_000_000_000
 ROSTER = NewPlayer(OTHER, "Ada")

@@ -14,7 +14,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
     recorded,
     room,
 )
-from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.conformance.rules import case
 from gameserver.codecs.objectpackets.messages import (
     BlockState,
     Chat,
@@ -32,9 +32,7 @@ from gameserver.codecs.objectpackets.messages import (
     RemoveEntity,
     Score,
 )
-from gameserver.framework.conformance import Cases, Peer, Such, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Peer, Such, check, like
 
 REMOVAL = RemoveEntity(ENTITY)
 EVERY_PACKET = (

@@ -18,7 +18,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
     room,
     start,
 )
-from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.conformance.rules import case
 from gameserver.codecs.objectpackets.messages import (
     ANIMATION,
     BLOCK_STATE,
@@ -41,9 +41,7 @@ from gameserver.codecs.objectpackets.messages import (
     RemoveEntity,
     Score,
 )
-from gameserver.framework.conformance import Cases, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import like
 
 LOADING_TIME = 5
 MAX_ENTITIES = 10_000

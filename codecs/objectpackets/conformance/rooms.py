@@ -13,7 +13,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
     room,
     start,
 )
-from gameserver.codecs.objectpackets.conformance.rules import RULES
+from gameserver.codecs.objectpackets.conformance.rules import case
 from gameserver.codecs.objectpackets.messages import (
     Chat,
     DisconnectPlayer,
@@ -22,7 +22,6 @@ from gameserver.codecs.objectpackets.messages import (
     NewPlayer,
 )
 from gameserver.framework.conformance import (
-    Cases,
     Mismatch,
     Such,
     check,
@@ -31,8 +30,6 @@ from gameserver.framework.conformance import (
     other_than,
 )
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
-
-case = Cases(RULES)
 
 FIRST_ID = 1_000_000_000
 

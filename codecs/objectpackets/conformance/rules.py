@@ -1,6 +1,6 @@
 """The rules of docs/protocols/objectpackets.md, in brief."""
 
-from gameserver.framework.conformance import Rule
+from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
     Rule("OP-1", "O", "Each direction is one object stream. The server's header comes at once."),
@@ -35,3 +35,5 @@ RULES = (
         "OP-12", "X", "With several rooms, a joiner gets one that waits, a new one, or the oldest."
     ),
 )
+
+case = Cases(RULES)

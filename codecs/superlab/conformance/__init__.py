@@ -1,13 +1,9 @@
 """The conformance kit of `superlab`."""
 
-from gameserver.codecs.superlab.conformance import clients, joining, leaving, racing, refereeing
+# Importing these collects their cases.
+from gameserver.codecs.superlab.conformance import clients, joining, leaving, racing, refereeing  # noqa: F401
 from gameserver.codecs.superlab.conformance.racers import WIRE, SuperLabOptions
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import RULES, case
 from gameserver.framework.conformance import Kit
 
-KIT = Kit(
-    rules=RULES,
-    cases=[*joining.case, *leaving.case, *racing.case, *refereeing.case, *clients.case],
-    wire=WIRE,
-    options=SuperLabOptions,
-)
+KIT = Kit(rules=RULES, cases=list(case), wire=WIRE, options=SuperLabOptions)

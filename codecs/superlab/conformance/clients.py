@@ -1,7 +1,7 @@
 """Cases for a client. It is never made admin, and is expected to move once a race starts."""
 
 from gameserver.codecs.superlab.conformance.racers import WIRE, Run
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import case
 from gameserver.codecs.superlab.messages import (
     Frame,
     Join,
@@ -13,9 +13,7 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
-from gameserver.framework.conformance import Cases, Mismatch, Peer, Such, check, like, show
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Mismatch, Peer, Such, check, like, show
 
 ME, ADMIN, OTHER = 3, 1, 2
 WELCOME = (

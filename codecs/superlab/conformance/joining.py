@@ -10,7 +10,7 @@ from gameserver.codecs.superlab.conformance.racers import (
     room,
     start,
 )
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import case
 from gameserver.codecs.superlab.messages import (
     Frame,
     Join,
@@ -23,7 +23,6 @@ from gameserver.codecs.superlab.messages import (
     Win,
 )
 from gameserver.framework.conformance import (
-    Cases,
     Peer,
     check,
     in_any_order,
@@ -31,8 +30,6 @@ from gameserver.framework.conformance import (
     other_than,
 )
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
-
-case = Cases(RULES)
 
 REFUSAL = JoinReply(0, accepted=False, admin=False)
 

@@ -11,18 +11,15 @@ from gameserver.codecs.superlab.conformance.racers import (
     room,
     start,
 )
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import case
 from gameserver.codecs.superlab.messages import (
     Leave,
     Map,
 )
 from gameserver.framework.conformance import (
-    Cases,
     check,
     like,
 )
-
-case = Cases(RULES)
 
 
 @case("SL-10.1", "The others hear of a player who leaves a waiting room")

@@ -9,11 +9,9 @@ from gameserver.codecs.superlab.conformance.racers import (
     room,
     start,
 )
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import case
 from gameserver.codecs.superlab.messages import Frame, Leave, Map, Move, Start, Stop, Win
-from gameserver.framework.conformance import Cases, check, like, other_than
-
-case = Cases(RULES)
+from gameserver.framework.conformance import check, like, other_than
 
 
 def is_waiting(t: Run, racers: list[Racer]) -> None:

@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator
 from math import isqrt
 
 from gameserver.codecs.superlab.conformance.racers import Racer, Run, all_get, race, room, start
-from gameserver.codecs.superlab.conformance.rules import RULES
+from gameserver.codecs.superlab.conformance.rules import case
 from gameserver.codecs.superlab.messages import Map, Move, Start, Win
-from gameserver.framework.conformance import Cases, Skip
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Skip
 
 Point = tuple[int, int]
 START, GOAL = 1, 2

@@ -1,6 +1,6 @@
 """The rules of docs/protocols/superlab.md, in brief."""
 
-from gameserver.framework.conformance import Rule
+from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
     Rule("SL-1", "O", "A join gets a join reply: accepted outside a race, and admin if first."),
@@ -35,3 +35,5 @@ RULES = (
         unobservable="What the record says, and the refusal of a bad map at start-up.",
     ),
 )
+
+case = Cases(RULES)

@@ -1,6 +1,7 @@
 """The conformance kit of `xmlbot`."""
 
-from gameserver.codecs.xmlbot.conformance import (
+# Importing these collects their cases.
+from gameserver.codecs.xmlbot.conformance import (  # noqa: F401
     clients,
     clocks,
     confirmations,
@@ -11,15 +12,7 @@ from gameserver.codecs.xmlbot.conformance import (
     syntax,
 )
 from gameserver.codecs.xmlbot.conformance.bots import WIRE, XmlBotOptions
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import RULES, case
 from gameserver.framework.conformance import Kit
 
-_PARTS = confirmations, syntax, seating, playing, clocks, observing, clients
-
-KIT = Kit(
-    rules=RULES,
-    cases=[case for part in _PARTS for case in part.case],
-    wire=WIRE,
-    options=XmlBotOptions,
-    advise=numbering.advise,
-)
+KIT = Kit(rules=RULES, cases=list(case), wire=WIRE, options=XmlBotOptions, advise=numbering.advise)

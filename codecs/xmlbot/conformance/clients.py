@@ -6,11 +6,9 @@ from random import Random
 from gameserver.codecs.xmlbot.codec import encode
 from gameserver.codecs.xmlbot.conformance.bots import ACCEPTED, EAST, WIRE, Run
 from gameserver.codecs.xmlbot.conformance.pitch import MEASURES, Pitch
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Hello, Message, Move, Params
-from gameserver.framework.conformance import TEXT, Cases, Mismatch, Peer, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import TEXT, Mismatch, Peer, check, like
 
 
 class Host(Peer[Message]):

@@ -12,11 +12,9 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     game,
     observer,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Log, Move
-from gameserver.framework.conformance import Cases, Such, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Such, check, like
 
 THOUGHT = 0.6
 _TIME = re.compile(r"(\d+):([0-5]\d\.\d\d)")

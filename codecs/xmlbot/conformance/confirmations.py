@@ -19,7 +19,7 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     player,
     score,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import (
     Confirmation,
     GameOver,
@@ -31,9 +31,7 @@ from gameserver.codecs.xmlbot.messages import (
     Params,
     Pick,
 )
-from gameserver.framework.conformance import Cases, Such, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Such, check, like
 
 OPENING_TAG = re.compile(rb"""<message\b(?:[^>"']|"[^"]*"|'[^']*')*>""")
 WITH_ID = Such("one with an id", re.compile(r"\sid\s*=").search)

@@ -14,11 +14,10 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     rematch,
     score,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Message, Move
 from gameserver.framework.conformance import (
     TEXT,
-    Cases,
     Such,
     check,
     in_any_order,
@@ -26,8 +25,6 @@ from gameserver.framework.conformance import (
     matches,
     show,
 )
-
-case = Cases(RULES)
 
 
 def news_of(entry: object) -> Such:

@@ -22,11 +22,9 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     rematch,
     score,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import GameOver, Move
-from gameserver.framework.conformance import TEXT, Cases, Skip, Such, check, like, other_than
-
-case = Cases(RULES)
+from gameserver.framework.conformance import TEXT, Skip, Such, check, like, other_than
 
 Turns = list[list[int]]
 

@@ -1,6 +1,6 @@
 """The rules of docs/protocols/xmlbot.md, in brief."""
 
-from gameserver.framework.conformance import Rule
+from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
     Rule("XB-1", "O", "Every client message but a confirmation is accepted, or refused with why."),
@@ -63,3 +63,5 @@ RULES = (
     ),
     Rule("XB-24", "X", "In any game, the <type> values are the arguments of the turn's actions."),
 )
+
+case = Cases(RULES)

@@ -13,12 +13,11 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     player,
     rematch,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Games, Hello, Log, Params
 from gameserver.framework.conformance import (
     ANYTHING,
     TEXT,
-    Cases,
     Skip,
     Such,
     check,
@@ -26,8 +25,6 @@ from gameserver.framework.conformance import (
     like,
     other_than,
 )
-
-case = Cases(RULES)
 
 
 @case("XB-4.1", "The first player waits, and the second fills its game")

@@ -12,11 +12,9 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     opponent_for,
     player,
 )
-from gameserver.codecs.xmlbot.conformance.rules import RULES
+from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Move, Pick
-from gameserver.framework.conformance import Cases, Skip, Such, check, like
-
-case = Cases(RULES)
+from gameserver.framework.conformance import Skip, Such, check, like
 
 DECLARATION = b'<?xml version="1.0" encoding="%s"?>'
 MOVE = b'<message type="move" id="2"><type>%d</type></message>'
