@@ -13,7 +13,7 @@ _ENCODINGS = {each.name: each.name for each in pkgutil.iter_modules(encodings.__
 
 
 class ConfigError(Exception):
-    """The daemon cannot start as it was asked to. The message is one line for the operator."""
+    """The daemon or a tool cannot do as it was asked to. The message is one line for the user."""
 
 
 class Settings(BaseModel):

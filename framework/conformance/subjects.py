@@ -16,6 +16,7 @@ from itertools import chain, repeat
 
 from gameserver.framework.conformance.patterns import Mismatch
 from gameserver.framework.conformance.transcript import REMARK, Transcript
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.client import netloc
 
 Address = tuple[str, int]
@@ -28,8 +29,8 @@ _POLL = 0.1
 _OUTPUT_LINES = 20
 
 
-class Unreachable(Exception):
-    """No case can run. The message is one line for the user."""
+class Unreachable(ConfigError):
+    """No case can run."""
 
 
 class Gone(Mismatch):

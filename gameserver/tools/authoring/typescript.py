@@ -10,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.values import Json, JsonObject
 
 _SCALARS = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean"}
@@ -73,7 +74,9 @@ def _view_schema(rules: Rules) -> JsonObject:
         adapter: TypeAdapter[Any] = TypeAdapter(rules.game if shown is Self else shown)
         return adapter.json_schema(mode="serialization", schema_generator=_EveryField)
     except (NameError, PydanticUserError) as error:
-        raise ValueError(f"The type that {rules.name}'s view returns is unclear: {error}") from None
+        raise ConfigError(
+            f"The type that {rules.name}'s view returns is unclear: {error}"
+        ) from None
 
 
 class _Types:

@@ -10,9 +10,8 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request
 
-import click
-
 from gameserver.framework.config import data_path, read_config
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.framework.values import Json
 from gameserver.server.web.admin import read_secret
@@ -36,17 +35,15 @@ class Admin:
         try:
             return printable(read_secret(self.data))
         except OSError as error:
-            raise click.ClickException(
-                printable(
-                    f"Cannot read {error.filename}: {error.strerror}."
-                    " Give the daemon's data folder with --data or --config."
-                )
+            raise ConfigError(
+                f"Cannot read {error.filename}: {error.strerror}."
+                " Give the daemon's data folder with --data or --config."
             ) from None
 
 
 def _raise_refusal(error: HTTPError) -> None:
     with error, suppress(ValueError, LookupError, TypeError):
-        raise click.ClickException(printable(json.load(error)["error"]))
+        raise ConfigError(json.load(error)["error"])
 
 
 def as_operator(command: Callable[..., None]) -> Callable[..., None]:

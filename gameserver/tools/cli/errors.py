@@ -14,10 +14,12 @@ CONNECTION_FAULTS = (OSError, EOFError, UnexpectedMessage, ProtocolError)
 
 
 @contextmanager
-def one_line_errors() -> Iterator[None]:
+def one_line_errors(status: int = 1) -> Iterator[None]:
+    """The line is escaped here, so the message of an error may quote anyone's text."""
     try:
         yield
     except BrokenPipeError:
         raise  # click knows what to do
     except (ConfigError, *CONNECTION_FAULTS) as error:
-        raise click.ClickException(printable(str(error) or type(error).__name__)) from None
+        click.echo(f"Error: {printable(str(error) or type(error).__name__)}", err=True)
+        raise click.exceptions.Exit(status) from None

@@ -8,6 +8,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import click
 
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.values import Json
 
 DEFAULT_URL = "http://127.0.0.1:8400"
@@ -32,11 +33,9 @@ class Server:
         except (HTTPError, ValueError) as error:
             if explain and isinstance(error, HTTPError):
                 explain(error)
-            raise click.ClickException(
-                f"{self.url} is no gameserver web listener: {error}"
-            ) from None
+            raise ConfigError(f"{self.url} is no gameserver web listener: {error}") from None
         except URLError as error:
-            raise click.ClickException(
+            raise ConfigError(
                 f"No daemon answers at {self.url} ({error.reason})."
                 " Start one with `twistd -n --pidfile= gameserver`."
             ) from None

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gameserver.framework.conformance.subjects import Address
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.values import frozen
 from gameserver.framework.wire.client import netloc
-from gameserver.tools.conformance.errors import CannotRun
 
 _DEFAULT_PORTS = {"tcp": None, "tls": None, "ws": 80, "wss": 443, "http": 80, "https": 443}
 
@@ -58,4 +58,4 @@ def _reading(path: Path | None, content: str) -> Iterator[None]:
     try:
         yield
     except ssl.SSLError:
-        raise CannotRun(f"--certificate: {path} must hold {content}, in PEM.") from None
+        raise ConfigError(f"--certificate: {path} must hold {content}, in PEM.") from None

@@ -12,6 +12,7 @@ from gameserver.framework.plugins import Plugins, declare, games_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.tools.bots.player import Strategy, TreeSearch, at_random, play_match
 from gameserver.tools.bots.policy import load_policy
@@ -68,7 +69,7 @@ def bot(
     game = rules.name if rules else game
     offered = {each["name"]: notices.Game(**each) for each in server.get("/api/games")["games"]}
     if game not in offered:
-        raise _error(f"The daemon has no {game}. It has {', '.join(offered)}.")
+        raise ConfigError(f"The daemon has no {game}. It has {', '.join(offered)}.")
     if policy and strategy:
         raise click.UsageError("Give --policy or --strategy, and not both.")
     if policy:
@@ -89,7 +90,7 @@ def bot(
     try:
         asyncio.run(run())
     except RuleError as error:
-        raise _error(f"The rules failed during the search, at {error}") from None
+        raise ConfigError(f"The rules failed during the search, at {error}") from None
 
 
 async def _play(
@@ -98,7 +99,7 @@ async def _play(
     for _ in range(matches):
         room = me.room or await (me.quick_match(game) if number is None else me.join(number, key))
         if room.game.name != game:
-            raise _error(f"That room plays {room.game.name}.")
+            raise ConfigError(f"That room plays {room.game.name}.")
         click.echo(printable(f"{me.player.name} is in room {room.id}."))
         if (played := await play_match(room, choose)) is None or room.outcome is None:
             click.echo("Nobody is left to play against.")
@@ -119,21 +120,17 @@ def _built_in(
     thinker: Thinker,
 ) -> Strategy:
     if game.pace == "realtime":
-        raise _error(f"{game.name} runs in real time, and the bot only takes turns.")
+        raise ConfigError(f"{game.name} runs in real time, and the bot only takes turns.")
     if rules and rules.candidates is None and rules.game.legal_actions is Game.legal_actions:
-        raise _error(
+        raise ConfigError(
             f"The bot cannot list the moves of {game.name}: give the game a legal_actions."
         )
     obstacle = _why_no_search(game, rules)
     if strategy == "mcts" and obstacle:
-        raise _error(f"Tree search cannot play {game.name}: {obstacle}.")
+        raise ConfigError(f"Tree search cannot play {game.name}: {obstacle}.")
     if strategy != "random" and rules and not obstacle:
         return TreeSearch(rules, thinker)
     return at_random(thinker.random)
-
-
-def _error(message: str) -> click.ClickException:
-    return click.ClickException(printable(message))
 
 
 def _local_rules(game: str, files: tuple[Path, ...]) -> Rules | None:
@@ -142,7 +139,7 @@ def _local_rules(game: str, files: tuple[Path, ...]) -> Rules | None:
     first, *others = map(declare, games_in_file(Path(game)))
     if others:
         names = ", ".join(each.name for each in (first, *others))
-        raise _error(f"{game} has {names}. Name one as GAME, and give the file as --rules.")
+        raise ConfigError(f"{game} has {names}. Name one as GAME, and give the file as --rules.")
     return first
 
 

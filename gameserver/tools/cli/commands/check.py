@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from pydantic_core import from_json
@@ -46,14 +47,7 @@ def _option(text: str) -> tuple[str, object]:
     metavar="KEY=VALUE",
     help="Set one of the game's options.",
 )
-def check(
-    file: Path,
-    matches: int,
-    steps: int,
-    allow_endless: bool,
-    seed: int,
-    given: tuple[tuple[str, object], ...],
-) -> None:
+def check(file: Path, given: tuple[tuple[str, object], ...], matches: int, **limits: Any) -> None:
     """Play random matches of the games in FILE, and show the shortest way to any fault."""
     has_failed = False
     for rules in map(declare, games_in_file(file)):
@@ -63,15 +57,8 @@ def check(
         with click.progressbar(
             length=matches, file=sys.stderr, hidden=not sys.stderr.isatty()
         ) as bar:
-            report = checking.check(
-                rules,
-                options,
-                matches=matches,
-                steps=steps,
-                seed=seed,
-                allow_endless=allow_endless,
-                progress=partial(bar.update, 1),
-            )
+            progress = partial(bar.update, 1)
+            report = checking.check(rules, options, matches=matches, progress=progress, **limits)
         click.echo(report)
         has_failed |= report.finding is not None
     if has_failed:

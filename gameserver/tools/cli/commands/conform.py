@@ -20,11 +20,12 @@ from gameserver.framework.conformance.subjects import (
     run_command,
 )
 from gameserver.framework.conformance.trial import Bench, Options
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.framework.wire.client import netloc
+from gameserver.tools.cli.errors import one_line_errors
 from gameserver.tools.conformance import files, terminal
 from gameserver.tools.conformance.addresses import Url, client_context, parse_url, server_context
-from gameserver.tools.conformance.errors import CannotRun, wrong_calls
 from gameserver.tools.conformance.kits import load_kit, read_known_failures, rules_to_hold, select
 from gameserver.tools.conformance.report import Conclusion, Report
 
@@ -68,7 +69,7 @@ def seconds(text: str) -> float:
 )
 @click.option("--jobs", type=click.IntRange(1, 64), help="Cases at once.  [default: 16; clients 2]")
 @click.option("-v", "--verbose", is_flag=True, help="Show every case's whole transcript.")
-@wrong_calls()
+@one_line_errors(status=2)  # since 1 is a verdict
 def conform(
     protocol: str,
     url: Url | None,
@@ -98,7 +99,7 @@ def conform(
     kit, console = load_kit(protocol), terminal.make_console()
     client = client or run is not None or kit.is_piped
     if not (cases := select(kit.cases_for(clients=client), only)):
-        raise CannotRun(f"The kit has no cases for {'clients' if client else 'servers'}.")
+        raise ConfigError(f"The kit has no cases for {'clients' if client else 'servers'}.")
     if only_list:
         terminal.list_cases(console, kit, cases, with_all_rules=not (only or client))
         return
@@ -143,9 +144,9 @@ def conform(
 
 def _server(url: Url | None, certificate: Path | None) -> Server:
     if url is None:
-        raise CannotRun("Give the server's HOST:PORT, or --client to test a client.")
+        raise ConfigError("Give the server's HOST:PORT, or --client to test a client.")
     if certificate and not url.is_secure:
-        raise CannotRun(
+        raise ConfigError(
             "--certificate needs an address that starts with tls://, wss:// or https://."
         )
     tls = client_context(certificate) if url.is_secure else None
@@ -161,21 +162,23 @@ def _client(
         yield lambda: None
 
     if url and url.is_secure and not certificate:
-        raise CannotRun("To serve TLS, the kit needs --certificate with a certificate and its key.")
+        raise ConfigError(
+            "To serve TLS, the kit needs --certificate with a certificate and its key."
+        )
     address = url.address if url else None
     tls = server_context(certificate) if certificate else None
     if run is None:
         if address is None:
-            raise CannotRun("Give --run to launch the client, or a HOST:PORT to wait for it on.")
+            raise ConfigError("Give --run to launch the client, or a HOST:PORT to wait for it on.")
         return Client(by_hand, address, _TIME_TO_START_BY_HAND, tls)
     if not (words := _words(run)) or (address is None and "{port}" not in run):
-        raise CannotRun("--run needs a command with {port} in it, or a HOST:PORT to listen on.")
+        raise ConfigError("--run needs a command with {port} in it, or a HOST:PORT to listen on.")
     return Client(partial(run_command, words), address or Client.address, tls=tls)
 
 
 def _piped_client(url: Url | None, run: str | None) -> PipedClient:
     if url or not (words := _words(run or "")):
-        raise CannotRun("This protocol has no address. Give --run with the bot's command.")
+        raise ConfigError("This protocol has no address. Give --run with the bot's command.")
     return PipedClient(words)
 
 
@@ -183,7 +186,7 @@ def _words(run: str) -> list[str]:
     try:
         return shlex.split(run)
     except ValueError as error:
-        raise CannotRun(f"--run: {error}.") from None
+        raise ConfigError(f"--run: {error}.") from None
 
 
 def _option_words(values: dict[str, str], options: Options) -> Iterator[str]:

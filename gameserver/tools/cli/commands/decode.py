@@ -11,7 +11,7 @@ from gameserver.framework.conformance.capture import Fault, read_capture
 from gameserver.framework.conformance.patterns import show
 from gameserver.framework.text import printable
 from gameserver.framework.wire.codec import Decoder
-from gameserver.tools.conformance.errors import wrong_calls
+from gameserver.tools.cli.errors import one_line_errors
 from gameserver.tools.conformance.kits import load_kit
 
 _CHUNK = 64 * 1024
@@ -28,7 +28,7 @@ _PCAPNG = re.compile(rb"\n\r\r\n.{4}(\x1a\x2b\x3c\x4d|\x4d\x3c\x2b\x1a)", re.DOT
     type=click.Choice(["client", "server"]),
     help="Who sent it.  [default: a client, unless only a server could begin so]",
 )
-@wrong_calls()
+@one_line_errors(status=2)  # since 1 is a verdict
 def decode(protocol: str, file: BinaryIO, sender: str | None) -> None:
     """Print the messages in FILE, which holds the bytes that one side of a connection sent.
 

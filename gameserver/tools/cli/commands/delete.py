@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.text import printable, storable
@@ -24,11 +25,9 @@ def match(match_id: str, config: Path | None, data: Path | None) -> None:
     with open_store(config, data) as db:
         found = sql.find_match(db, match_id)
         if found is None:
-            raise click.ClickException(f"There is no match {printable(match_id)}.")
+            raise ConfigError(f"There is no match {match_id}.")
         if found.outcome is None:
-            raise click.ClickException(
-                "That match is running. End it with `gameserver room close`."
-            )
+            raise ConfigError("That match is running. End it with `gameserver room close`.")
         transaction(db, sql.delete_matches, [found.id])
     click.echo(f"Deleted match {found.id}.")
 
@@ -41,7 +40,7 @@ def account(name: str, config: Path | None, data: Path | None) -> None:
     with open_store(config, data) as db:
         found = sql.find_account(db, storable(name, 255))
         if found is None:
-            raise click.ClickException(f"There is no account {printable(name)}.")
+            raise ConfigError(f"There is no account {name}.")
         transaction(db, sql.delete_account, found[0].id)
     click.echo(f"Deleted the account {printable(found[0].name)}.")
     find_store(config, data).scrub()

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import click
 
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.tools.cli.errors import CONNECTION_FAULTS
 from gameserver.tools.cli.server import Server, server_option
@@ -35,7 +36,7 @@ def demo(server: Server, speed: float) -> None:
             label = f"{each.game:<13} over {' and '.join(each.protocols):<25}"
             click.echo(printable(f"{label} {ending}: {words}"))
     if "failed" in endings or "played" not in endings:
-        raise click.ClickException("The demo did not play all of its matches.")
+        raise ConfigError("The demo did not play all of its matches.")
 
 
 def _run(server: Server, speed: float, offered: set[str], demo: Demo) -> tuple[Demo, str, str]:

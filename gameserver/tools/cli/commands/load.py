@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 import click
 
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.tools.cli.server import Server, server_option
 from gameserver.tools.load import relay, turns, world
@@ -59,7 +60,7 @@ def load(
         raise click.UsageError("--game works only over native.")
     address = server.address_of("web" if protocol == "native" else protocol)
     if address is None:
-        raise click.ClickException(f"The daemon has no {protocol} listener without TLS.")
+        raise ConfigError(f"The daemon has no {protocol} listener without TLS.")
     raise_file_limit()
     with running_engine() as engine:
         if game:

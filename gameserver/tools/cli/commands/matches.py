@@ -7,10 +7,11 @@ import click
 
 from gameserver.framework.config import read_config
 from gameserver.framework.plugins import Plugins
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.records import MatchSummary
-from gameserver.framework.text import printable, storable
+from gameserver.framework.text import storable
 from gameserver.server.replays import files
 from gameserver.server.replays.checking import BadFile
 from gameserver.server.replays.record import Record
@@ -61,14 +62,14 @@ def matches(
             return
         stored = transaction(db, sql.load_match, match)
     if stored is None:
-        raise click.ClickException(printable(f"There is no match {match}."))
+        raise ConfigError(f"There is no match {match}.")
     suffix = output.suffix.lower().lstrip(".") if output else ""
     kind = kind or (suffix if suffix in files.CONTENT_TYPES else "jsonl")
     games = {} if kind == "jsonl" else Plugins.load([*read_config(config).games, *modules]).games
     try:
         content = files.write(Replay(Record.stored(stored), games.get(stored.summary.game)), kind)
     except BadFile as error:
-        raise click.ClickException(printable(str(error))) from None
+        raise ConfigError(str(error)) from None
     if output is None:
         click.echo(content, nl=False)
     else:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from gameserver.framework.config import choose_store, data_path, read_config
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.sql.copying import copy_store, count_rows
 from gameserver.framework.storage.sqlite import DataFolder
@@ -21,7 +22,7 @@ def migrate(config: Path | None, data: Path | None) -> None:
     """
     file = read_config(config)
     if file.cluster is None:
-        raise click.ClickException("Give --config a file with a [cluster] table.")
+        raise ConfigError("Give --config a file with a [cluster] table.")
     folder = DataFolder(data_path(file, data))
     folder.check()
     folder.claim()
@@ -33,5 +34,5 @@ def migrate(config: Path | None, data: Path | None) -> None:
             with click.progressbar(length=sum(rows.values()), label="Copying") as bar:
                 transaction(target, copy_store, source, bar.update)
     except (folder.error, database.error) as error:
-        raise click.ClickException(f"Nothing was copied: {' '.join(str(error).split())}") from None
+        raise ConfigError(f"Nothing was copied: {' '.join(str(error).split())}") from None
     click.echo(f"Copied {rows['matches']:,} matches and {rows['accounts']:,} accounts.")

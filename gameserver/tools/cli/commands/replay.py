@@ -10,6 +10,7 @@ from gameserver.framework.config import read_config
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.guard import Watchdog
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.server.replays import files
 from gameserver.server.replays.checking import BadFile
@@ -49,7 +50,7 @@ def replay(
         if svg is not None:
             svg.write_bytes(files.write(match, "svg"))
     except BadFile as error:
-        raise click.ClickException(printable(f"{file.name}: {error}")) from None
+        raise ConfigError(f"{file.name}: {error}") from None
     finally:
         watchdog.stop()
     if serve:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gameserver.framework.settings import ConfigError
 from gameserver.tools.contests.console import TournamentConsole
 from gameserver.tools.contests.terms import HOST, read_terms
 
@@ -36,6 +37,6 @@ def tournament(file: Path, out: Path, host: str, port: int, serve: bool) -> None
         command = "gameserver searcher --stdio"
     """
     if missing := TournamentConsole(read_terms(file), out, (host, port)).run(serve):
-        raise click.ClickException(
+        raise ConfigError(
             f"The standings lack {missing} of the games. Run this again to play them."
         )

@@ -20,9 +20,4 @@ from gameserver.tools.authoring.typescript import declarations
 )
 def types(file: Path, output: TextIO) -> None:
     """Write TypeScript for the views, options and actions of the games in FILE."""
-    games = [declare(game) for game in games_in_file(file)]
-    try:
-        text = declarations(games)
-    except ValueError as error:
-        raise click.ClickException(str(error)) from None
-    output.write(text)
+    output.write(declarations([declare(game) for game in games_in_file(file)]))

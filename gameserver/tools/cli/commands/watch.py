@@ -7,6 +7,7 @@ import click
 
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Move
+from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.server.replays import xml_log
 from gameserver.tools.cli.server import Server, server_option
@@ -26,7 +27,7 @@ def watch(
     served = (each for each in listeners if each["protocol"] == "xmlbot")
     game = game or next((each["game"] for each in served if each["url"].startswith("tcp")), None)
     if (address := server.address_of("xmlbot", game)) is None:
-        raise click.ClickException(f"The daemon has no xmlbot listener for {game or 'any game'}.")
+        raise ConfigError(f"The daemon has no xmlbot listener for {game or 'any game'}.")
     with XmlBotClient(address, timeout=None) as client:
         titles = client.observe("gameserver watch")
         if match is None and not wait and save is None:
@@ -35,7 +36,7 @@ def watch(
             return
         while (title := _choose(titles, match)) is None:
             if not wait:
-                raise click.ClickException("No such match is running. Try --wait.")
+                raise ConfigError("No such match is running. Try --wait.")
             titles = client.wait_for(Games).titles
         follower = _Follower(client.watch(title))
         if save is not None:
@@ -57,7 +58,7 @@ def _choose(titles: tuple[str, ...], wanted: str | None) -> str | None:
         return numbered.get(wanted, wanted)
     fitting = [title for title in titles if wanted.casefold() in title.casefold()]
     if len(fitting) > 1:
-        raise click.ClickException(printable(f"That fits several: {'; '.join(fitting[:10])}."))
+        raise ConfigError(f"That fits several: {'; '.join(fitting[:10])}.")
     return next(iter(fitting), None)
 
 
