@@ -1,7 +1,8 @@
 """One message's text to a request or a notice, and back. It reads JSON5 and writes strict JSON."""
 
-from functools import lru_cache
-from typing import Annotated, TypeVar
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Annotated, Any, TypeVar
 
 import pyjson5
 from pydantic import Field, TypeAdapter, ValidationError
@@ -13,8 +14,14 @@ from gameserver.protocol import first_problem, frozen
 T = TypeVar("T")
 
 _SHORT = 48  # characters: room for a move, and none for a login
-_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="action")])
-_NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="action")])
+
+
+def _any_kind_of(base: type[T]) -> TypeAdapter[T]:
+    kinds: Any = Annotated[reduce(or_, base.__subclasses__()), Field(discriminator="action")]
+    return TypeAdapter(kinds)
+
+
+_REQUEST, _NOTICE = _any_kind_of(Request), _any_kind_of(Notice)
 
 
 @frozen

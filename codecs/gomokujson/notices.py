@@ -16,7 +16,11 @@ class Sitter(User):
     roomName: str | None = None
 
 
-class Login(Shape):
+class Notice(Shape):
+    """Each subclass is one that the server sends, and has an `action` of its own."""
+
+
+class Login(Notice):
     action: Literal["login"] = "login"
     isLogin: Flag
     msg: str
@@ -24,20 +28,20 @@ class Login(Shape):
     userId: Number | None = None
 
 
-class Announcement(Shape):
+class Announcement(Notice):
     action: Literal["announcement"] = "announcement"
     msg: str
     text: str | None = None
 
 
-class RoomList(Shape):
+class RoomList(Notice):
     action: Literal["roomList"] = "roomList"
     list: tuple[tuple[Sitter, ...], ...]
     page: Number | None = None
     pages: Number | None = None
 
 
-class UserInfo(User):
+class UserInfo(Notice, User):
     action: Literal["userInfo"] = "userInfo"
     userName: str
     icon: str
@@ -47,45 +51,45 @@ class UserInfo(User):
     warRecord: Number
 
 
-class JoinedRoom(User):
+class JoinedRoom(Notice, User):
     action: Literal["joinRoom"] = "joinRoom"
     roomId: Number
     roomName: str
 
 
-class RoomInfo(Shape):
+class RoomInfo(Notice):
     action: Literal["roomInfo"] = "roomInfo"
     userList: tuple[User, ...]
     roomId: Number | None = None
     roomName: str | None = None
 
 
-class RefreshRoom(Shape):
+class RefreshRoom(Notice):
     action: Literal["refreshRoom"] = "refreshRoom"
     users: tuple[Sitter, ...]
 
 
-class ExitedRoom(User):
+class ExitedRoom(Notice, User):
     action: Literal["exitRoom"] = "exitRoom"
 
 
-class MoveOut(User):
+class MoveOut(Notice, User):
     action: Literal["moveOut"] = "moveOut"
     outUser: str
     OutUserId: Number
 
 
-class RoomSons(Shape):
+class RoomSons(Notice):
     action: Literal["roomSons"] = "roomSons"
     nums: int
 
 
-class OnlineInfo(Shape):
+class OnlineInfo(Notice):
     action: Literal["onlineInfo"] = "onlineInfo"
     nums: Number
 
 
-class Invitation(Shape):
+class Invitation(Notice):
     action: Literal["Invitation"] = "Invitation"
     invitationuser: str
     invitationUserId: Number
@@ -93,13 +97,13 @@ class Invitation(Shape):
     roomName: str | None = None
 
 
-class Toast(Shape):
+class Toast(Notice):
     action: Literal["toast"] = "toast"
     id: Number
     msg: str
 
 
-class Dialog(Shape):
+class Dialog(Notice):
     action: Literal["dialog"] = "dialog"
     id: Number
     msg: str
@@ -107,99 +111,68 @@ class Dialog(Shape):
     cancel: str
 
 
-class Error(Shape):
+class Error(Notice):
     action: Literal["error"] = "error"
     id: Number
     msg: str
 
 
-class Msg(User):
+class Msg(Notice, User):
     action: Literal["msg"] = "msg"
     msg: str | None = None
 
 
-class Prepared(User):
+class Prepared(Notice, User):
     action: Literal["prepare"] = "prepare"
 
 
-class Countdown(Shape):
+class Countdown(Notice):
     action: Literal["countdown"] = "countdown"
     roomId: Number
     second: Number
 
 
-class StartGame(Shape):
+class StartGame(Notice):
     action: Literal["startGame"] = "startGame"
 
 
-class ChessType(Shape):
+class ChessType(Notice):
     action: Literal["chessType"] = "chessType"
     type: Number
 
 
-class Chessboard(Shape):
+class Chessboard(Notice):
     action: Literal["chessboard"] = "chessboard"
     info: str
 
 
-class RefreshLattice(Shape):
+class RefreshLattice(Notice):
     action: Literal["refreshLattice"] = "refreshLattice"
     x: Number
     y: Number
     type: int
 
 
-class PlayUser(User):
+class PlayUser(Notice, User):
     action: Literal["playUser"] = "playUser"
 
 
-class Dropped(User):
+class Dropped(Notice, User):
     action: Literal["drop"] = "drop"
     step: Number
     x: Number
     y: Number
 
 
-class ChessEnd(Shape):
+class ChessEnd(Notice):
     action: Literal["chessEnd"] = "chessEnd"
     isWin: Flag
     isDraw: Flag | None = None
 
 
-class UserEnd(User):
+class UserEnd(Notice, User):
     action: Literal["userEnd"] = "userEnd"
 
 
-class UserDrop(User):
+class UserDrop(Notice, User):
     action: Literal["userDrop"] = "userDrop"
-
-
-Notice = (
-    Login
-    | Announcement
-    | RoomList
-    | UserInfo
-    | JoinedRoom
-    | RoomInfo
-    | RefreshRoom
-    | ExitedRoom
-    | MoveOut
-    | RoomSons
-    | OnlineInfo
-    | Invitation
-    | Toast
-    | Dialog
-    | Error
-    | Msg
-    | Prepared
-    | Countdown
-    | StartGame
-    | ChessType
-    | Chessboard
-    | RefreshLattice
-    | PlayUser
-    | Dropped
-    | ChessEnd
-    | UserEnd
-    | UserDrop
-)

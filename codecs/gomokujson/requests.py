@@ -5,129 +5,108 @@ from typing import Literal
 from gameserver.codecs.gomokujson.scalars import Flag, Number, Shape
 
 
-class ObsoleteLogin(Shape):
+class Request(Shape):
+    """Each subclass is one that the server takes, and has an `action` of its own."""
+
+
+class ObsoleteLogin(Request):
     action: Literal["login"] = "login"
 
 
-class Login2(Shape):
+class Login2(Request):
     action: Literal["login2"] = "login2"
     userName: str
     type: str = "json"
     uuid: str
 
 
-class GetAnnouncement(Shape):
+class GetAnnouncement(Request):
     action: Literal["getAnnouncement"] = "getAnnouncement"
 
 
-class GetRoomList(Shape):
+class GetRoomList(Request):
     action: Literal["getRoomList"] = "getRoomList"
     page: Number = 1
 
 
-class GetUserInfo(Shape):
+class GetUserInfo(Request):
     action: Literal["userInfo"] = "userInfo"
     userId: Number | None = None
 
 
-class CreateRoom(Shape):
+class CreateRoom(Request):
     action: Literal["createRoom"] = "createRoom"
     name: str = ""
 
 
-class JoinRoom(Shape):
+class JoinRoom(Request):
     action: Literal["joinRoom"] = "joinRoom"
     roomId: Number
     roomName: str | None = None
 
 
-class ExitRoom(Shape):
+class ExitRoom(Request):
     action: Literal["exitRoom"] = "exitRoom"
 
 
-class Kick(Shape):
+class Kick(Request):
     action: Literal["kick"] = "kick"
     userId: Number
 
 
-class GetRoomSons(Shape):
+class GetRoomSons(Request):
     action: Literal["getRoomSons"] = "getRoomSons"
     roomId: Number
 
 
-class GetRoomName(Shape):
+class GetRoomName(Request):
     action: Literal["getRoomName"] = "getRoomName"
     roomId: Number
 
 
-class Invite(Shape):
+class Invite(Request):
     action: Literal["invite"] = "invite"
     userId: Number
 
 
-class SendMsg(Shape):
+class SendMsg(Request):
     action: Literal["sendMsg"] = "sendMsg"
     msg: str
 
 
-class Prepare(Shape):
+class Prepare(Request):
     action: Literal["prepare"] = "prepare"
 
 
-class Drop(Shape):
+class Drop(Request):
     action: Literal["drop"] = "drop"
     x: Number
     y: Number
 
 
-class GetChessboardData(Shape):
+class GetChessboardData(Request):
     action: Literal["getChessboardData"] = "getChessboardData"
 
 
-class GetChessboardXY(Shape):
+class GetChessboardXY(Request):
     action: Literal["getChessboardXY"] = "getChessboardXY"
     x: Number
     y: Number
 
 
-class GetChessType(Shape):
+class GetChessType(Request):
     action: Literal["getChessType"] = "getChessType"
 
 
-class ConcedeDefeat(Shape):
+class ConcedeDefeat(Request):
     action: Literal["concedeDefeat"] = "concedeDefeat"
 
 
-class RegretChess(Shape):
+class RegretChess(Request):
     action: Literal["regretChess"] = "regretChess"
 
 
-class DialogReply(Shape):
+class DialogReply(Request):
     action: Literal["dialogReply"] = "dialogReply"
     id: Number
     ok: Flag
-
-
-Request = (
-    ObsoleteLogin
-    | Login2
-    | GetAnnouncement
-    | GetRoomList
-    | GetUserInfo
-    | CreateRoom
-    | JoinRoom
-    | ExitRoom
-    | Kick
-    | GetRoomSons
-    | GetRoomName
-    | Invite
-    | SendMsg
-    | Prepare
-    | Drop
-    | GetChessboardData
-    | GetChessboardXY
-    | GetChessType
-    | ConcedeDefeat
-    | RegretChess
-    | DialogReply
-)

@@ -28,6 +28,8 @@ SCALARS = {
 def values(kind):
     if kind in SCALARS:
         return SCALARS[kind]
+    if kind in (requests.Request, notices.Notice):
+        return st.one_of(*map(values, kind.__subclasses__()))
     if hasattr(kind, "model_fields"):
         fields = {n: values(f.annotation) for n, f in kind.model_fields.items() if n != "action"}
         return st.builds(kind, **fields)

@@ -112,7 +112,7 @@ def read_form(body):
 
 
 SENT = {
-    "server": get_args(notices.Notice),
+    "server": notices.Notice.__subclasses__(),
     "client": (
         requests.Login2,
         requests.GetRoomList,
