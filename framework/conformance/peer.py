@@ -114,8 +114,7 @@ class Peer(Generic[M]):
             raise self._missing(self._gets(pattern), self._why_none())
         if not matches(pattern, message):
             raise Mismatch(self._gets(pattern), show(message))
-        if due is not None:
-            _check_not_early(self._gets(pattern), due)
+        _check_not_early(self._gets(pattern), due)
         return message
 
     @overload
@@ -130,34 +129,23 @@ class Peer(Generic[M]):
             others = [show(each) for each in self._inbox if self._is_news(each)][-3:]
             last = f"; the last to come: {', '.join(others)}" if others else ""
             raise self._missing(self._gets(pattern), self._why_none() + last)
-        if due is not None:
-            _check_not_early(self._gets(pattern), due)
+        _check_not_early(self._gets(pattern), due)
         return message
 
     def expect_close(self, due: float | None = None, *, allowing: object = None) -> None:
         """The connection must close, after no message but those that match `allowing`."""
         wanted = f"{self.label}'s connection is closed"
-        message = self._take(
-            lambda each: self._is_news(each) and not matches(allowing, each), self._wait(due)
-        )
-        if message is not None:
-            raise Mismatch(wanted, show(message))
+        self._expect_none(wanted, allowing, self._wait(due))
         if self.ending != CLOSED:
             raise self._missing(wanted, self.ending or "it stayed open")
-        if due is not None:
-            _check_not_early(wanted, due)
+        _check_not_early(wanted, due)
 
     def expect_silence(
         self, seconds: float = 0.3, *, allowing: object = None, may_close: bool = False
     ) -> None:
         """This costs time. Where a later message can show that nothing came before it, use that."""
         wanted = f"{self.label} gets nothing for {seconds:g} s"
-        message = self._take(
-            lambda each: self._is_news(each) and not matches(allowing, each),
-            self.trial.countdown(seconds),
-        )
-        if message is not None:
-            raise Mismatch(wanted, show(message))
+        self._expect_none(wanted, allowing, self.trial.countdown(seconds))
         if self.ending and not (may_close and self.ending == CLOSED):
             raise self._missing(wanted, self.ending)
 
@@ -188,6 +176,11 @@ class Peer(Generic[M]):
 
     def _is_news(self, message: M) -> bool:
         return not matches(self.ignored, message)
+
+    def _expect_none(self, wanted: str, allowing: object, left: Countdown) -> None:
+        message = self._take(lambda each: self._is_news(each) and not matches(allowing, each), left)
+        if message is not None:
+            raise Mismatch(wanted, show(message))
 
     def _take(self, is_wanted: Callable[[M], bool], left: Countdown) -> M | None:
         passed: list[M] = []
@@ -287,6 +280,6 @@ class Peer(Generic[M]):
         socket.socket.shutdown(self._socket, socket.SHUT_WR)
 
 
-def _check_not_early(wanted: str, due: float) -> None:
-    if (early := due - time.monotonic()) > _EARLINESS:
+def _check_not_early(wanted: str, due: float | None) -> None:
+    if due is not None and (early := due - time.monotonic()) > _EARLINESS:
         raise Mismatch(f"{wanted}, and not before it is due", f"that, {early:.1f} s early")

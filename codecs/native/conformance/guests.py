@@ -220,8 +220,8 @@ def play(players: Sequence[Guest], moves: Sequence[Point]) -> None:
         players[number % 2].place(*point)
 
 
-def watcher(t: Run, of: Guest) -> Guest:
-    eye = guest(t, "Eye")
+def watcher(t: Run, of: Guest, **wishes: bool) -> Guest:
+    eye = guest(t, "Eye", **wishes)
     with t.setting_up():
         eye.enters("watch", room=of.room)
     return eye

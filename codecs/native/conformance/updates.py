@@ -11,6 +11,7 @@ from gameserver.codecs.native.conformance.guests import (
     host,
     match,
     start,
+    watcher,
 )
 from gameserver.codecs.native.conformance.rules import case
 from gameserver.framework.conformance import ANYTHING, Mismatch, Such, check, matches, show
@@ -29,20 +30,13 @@ def exactly(value: Json) -> Such:
     return Such(show(value), lambda other: other == value)
 
 
-def watching(t: Run, of: Guest, label: str = "Eye", **wishes: bool) -> Guest:
-    eye = guest(t, label, **wishes)
-    with t.setting_up():
-        eye.enters("watch", room=of.room)
-    return eye
-
-
 @case("NP-18.1", "Each entry has a patch in place of the view, for a player and a watcher")
 def _(t: Run) -> None:
     ada, bo = host(t), guest(t, "Bo", patches=True)
     with t.setting_up():
         bo.enters("join", room=ada.room)
         players = start(ada, bo)
-    eye = watching(t, ada, patches=True)
+    eye = watcher(t, ada, patches=True)
     for number, point in enumerate(MOVES):
         players[number % 2].place(*point)
         whole = exactly(ada.hears("entry")["view"])
@@ -54,7 +48,7 @@ def _(t: Run) -> None:
 @case("NP-18.2", "An entry that leaves the view as it is has no patch")
 def _(t: Run) -> None:
     black, _white = match(t, *MOVES)
-    eye = watching(t, black, patches=True)
+    eye = watcher(t, black, patches=True)
     black.ask("resign")
     check("the entry", eye.hears("entry", entry={"kind": "departed"}), without("view", "patch"))
 
@@ -62,7 +56,7 @@ def _(t: Run) -> None:
 @case("NP-18.3", "A view has a patch too, and no on_turn while that stays the same")
 def _(t: Run) -> None:
     ada, _bo = match(t, game=RACE)
-    eye = watching(t, ada, patches=True)
+    eye = watcher(t, ada, patches=True)
     ada.ask("act", action="move", args={"x": 1.5, "y": 2.5, "fx": 0, "fy": 0})
     check("the view", eye.gets("view", patch=ANYTHING), without("view", "on_turn"))
     check("the patched view", eye.view, exactly(ada.look()["view"]))
@@ -71,7 +65,7 @@ def _(t: Run) -> None:
 @case("NP-19.1", "With msgpack, entries say the same, and other news stays text")
 def _(t: Run) -> None:
     black, white = match(t)
-    eye = watching(t, black, msgpack=True)
+    eye = watcher(t, black, msgpack=True)
     black.place(7, 7)
     eye.hears("entry", entry=acted(0, 7, 7), view=exactly(white.hears("entry")["view"]))
     black.ask("resign")
@@ -127,7 +121,7 @@ def without_nulls(drawing: Json) -> Json:
 @case("NP-21.1", "redrawn keeps the drawing as draw gives it, from a scene on")
 def _(t: Run) -> None:
     players = match(t)
-    eye = watching(t, players[0], drawings=True)
+    eye = watcher(t, players[0], drawings=True)
     for number, point in enumerate(MOVES):
         drawn = without_nulls(eye.ask("draw", "drawing")["drawing"])
         for _ in range(MAX_NEWS):

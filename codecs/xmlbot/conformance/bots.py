@@ -181,6 +181,22 @@ def player(t: Run, name: str | None = None) -> Bot:
     return Bot(t, "Ada", name)
 
 
+def waiting(t: Run) -> Bot:
+    """A player who has a seat, and no opponent yet."""
+    ada = player(t)
+    with t.setting_up():
+        ada.sit()
+    return ada
+
+
+def lister(t: Run) -> Bot:
+    """An observer who has picked no game yet."""
+    eye = Bot(t, "Eye")
+    with t.setting_up():
+        eye.is_accepted(eye.hello_to_observe())
+    return eye
+
+
 def observer(t: Run, *players: Bot) -> Bot:
     with t.setting_up():
         eye = Bot(t, "Eye")

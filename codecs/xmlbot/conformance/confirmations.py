@@ -18,6 +18,7 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     opponent_for,
     player,
     score,
+    waiting,
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import (
@@ -134,9 +135,7 @@ def second_hello(t: Run) -> tuple[Bot, Message]:
 
 
 def move_before_params(t: Run) -> tuple[Bot, Message]:
-    ada = player(t)
-    with t.setting_up():
-        ada.sit()
+    ada = waiting(t)
     return ada, ada.turn(EAST)
 
 

@@ -8,11 +8,12 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     after_one_move,
     another_game,
     game,
+    lister,
     observer,
     opponent_for,
-    player,
     rematch,
     score,
+    waiting,
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Message, Move
@@ -104,18 +105,9 @@ def _(t: Run) -> None:
     check("the news", news.entries if isinstance(news, Log) else [news], [move])
 
 
-def lister(t: Run) -> Bot:
-    eye = Bot(t, "Eye")
-    with t.setting_up():
-        eye.is_accepted(eye.hello_to_observe())
-    return eye
-
-
 @case("XB-19.1", "games follows the hello at once, without games that still wait")
 def _(t: Run) -> None:
-    ada = player(t)
-    with t.setting_up():
-        ada.sit()
+    ada = waiting(t)
     eye = lister(t)
     eye.ignored = None
     eye.expect(like(Games, titles=without(ada)))

@@ -8,10 +8,12 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Run,
     another_game,
     game,
+    lister,
     meet,
     opponent_for,
     player,
     rematch,
+    waiting,
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Games, Hello, Log, Params
@@ -63,9 +65,7 @@ def _(t: Run) -> None:
 
 @case("XB-6.1", "Both players get params, with opposite sides")
 def _(t: Run) -> None:
-    ada = player(t)
-    with t.setting_up():
-        ada.sit()
+    ada = waiting(t)
     check("the sides", [bot.params.side for bot in opponent_for(t, ada)], in_any_order(-1, 1))
 
 
@@ -83,9 +83,7 @@ def _(t: Run) -> None:
 
 @case("XB-15.4", "A player who leaves while waiting leaves no trace")
 def _(t: Run) -> None:
-    ghost = player(t)
-    with t.setting_up():
-        ghost.sit()
+    ghost = waiting(t)
     ghost.leave()
     ada = player(t, ghost.name)
     ada.sit()
@@ -125,9 +123,7 @@ def _(t: Run) -> None:
     rematch(t)
     rematch(t)
     title = f"{starter.name} vs. {follower.name}"
-    eye = Bot(t, "Eye")
-    with t.setting_up():
-        eye.is_accepted(eye.hello_to_observe())
+    eye = lister(t)
     ours = [each for each in eye.find(like(Games)).titles if starter.name in each]
     check("the titles", ours, in_any_order(title, f"{title} (2)", f"{title} (3)"))
 
