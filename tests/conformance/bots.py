@@ -10,7 +10,6 @@ from gameserver.codecs.gomokujson.client import GomokuJsonClient
 from gameserver.codecs.objectpackets import messages as packets
 from gameserver.codecs.objectpackets.client import ObjectPacketsClient
 from gameserver.codecs.superlab import messages as frames
-from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver
 from gameserver.framework.rules.actions import Action
@@ -18,6 +17,7 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.paper_soccer import PaperSoccer, Pitch
 from gameserver.tools.bots.player import at_random, play_match
+from tests.support.superlab import SuperLabClient
 
 
 def superlab(address):

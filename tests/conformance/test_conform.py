@@ -16,7 +16,6 @@ from lxml import etree, html
 
 from gameserver.codecs.objectpackets import codec as java
 from gameserver.codecs.superlab import codec as superlab
-from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.superlab.messages import Join, JoinReply, Start, Win
 from gameserver.codecs.xmlbot.codec import encode
 from gameserver.codecs.xmlbot.messages import Confirmation
@@ -27,6 +26,7 @@ from tests.conformance.proxy import ABSENT, CLOSE, Proxy, always, change, dies_o
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
 from tests.support.needs import program
 from tests.support.plugins import lines_env  # noqa: F401
+from tests.support.superlab import SuperLabClient
 
 PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
 DIRECTIONS = [5, 6, 7, 8, 1, 2, 3, 4]

@@ -9,12 +9,12 @@ from itertools import count
 from urllib.request import ProxyHandler, Request, build_opener
 
 from gameserver.codecs.native.client import NativeClient
-from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.server.web.admin import read_secret
 from gameserver.tools.cli.errors import CONNECTION_FAULTS
 from tests.support.daemon import Daemon, listen
 from tests.support.needs import ROOT
+from tests.support.superlab import SuperLabClient
 
 MAPS = str(ROOT / "examples" / "maps")
 ORIGIN = "https://friends.example"

@@ -6,8 +6,8 @@ from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
 from gameserver.codecs.native.client import NativeClient
 from gameserver.codecs.superlab import messages as frames
-from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
+from tests.support.superlab import SuperLabClient
 
 PATIENCE = 30
 _numbers = count()

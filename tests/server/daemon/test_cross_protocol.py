@@ -8,10 +8,10 @@ from gameserver.codecs.native import requests as native_requests
 from gameserver.codecs.objectpackets import messages as packets
 from gameserver.codecs.objectpackets.client import ObjectPacketsClient
 from gameserver.codecs.superlab import messages as frames
-from gameserver.codecs.superlab.client import SuperLabClient
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import Log, Move
 from tests.support.needs import shared_records
+from tests.support.superlab import SuperLabClient
 from tests.support.tables import fresh_names, gomoku_user, native_guest, native_pair
 
 SHORT_GAME = [(x, y) for x in range(5) for y in range(2)][:9]

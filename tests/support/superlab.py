@@ -1,4 +1,4 @@
-"""A blocking client."""
+"""A blocking `superlab` client."""
 
 from gameserver.codecs.superlab.codec import FrameDecoder, encode
 from gameserver.codecs.superlab.messages import Frame, Join, JoinReply
