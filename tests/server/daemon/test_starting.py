@@ -138,12 +138,10 @@ def test_wheel_runs_compiled_in_a_clean_environment(tmp_path, monkeypatch):
     run(sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--no-compile", wheel)
     config = all_listeners(gomokujson={"countdown": 0})
     with Daemon(tmp_path / "run", config, twistd=tmp_path / "env/bin/twistd") as daemon:
-        assert (
-            run("env/bin/gameserver", "demo", "--server", daemon.url, "--speed=1000").count(
-                " on record)"
-            )
-            == 4
-        )
+        report = run("env/bin/gameserver", "demo", "--server", daemon.url, "--speed=1000")
+        assert report.count(" on record)") == 4
+        client = (ROOT / "clients/js/gameserver.js").read_bytes()
+        assert daemon.fetch("/static/gameserver.js") == (200, client)
     assert "interpreted" not in daemon.log
 
 
