@@ -5,6 +5,7 @@ from typing import Any
 
 from gameserver.framework.match.recorder import Sink
 from gameserver.framework.rooms.bus import Bus, Job
+from gameserver.framework.rooms.retraction import retracted
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import Record
 
@@ -60,4 +61,5 @@ class Outbox(Sink):
             self._bus.run(batch)
 
     def _release(self) -> None:
-        self._bus.run(self._held.pop(0))
+        batch, unstorable = self._held.pop(0), self._journal.unstorable
+        self._bus.run(retracted(batch, unstorable) if unstorable else batch)

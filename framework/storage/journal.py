@@ -36,9 +36,10 @@ class Journal:
         """Why the last commit failed, until one succeeds."""
         self.timings: list[Callable[[float], None]] = []
         """Each is told how many seconds every commit took."""
+        self.unstorable: set[str] = set()
+        """The matches that have been stored as aborted, and of which no more is kept."""
         self.on_unstorable: list[Callable[[str], None]] = []
-        """Each is given a match that has been stored as aborted, and of which no more is kept."""
-        self._unstorable: set[str] = set()
+        """Each is given a match that has joined them."""
         self._append = append
         self._database = database
         self._reactor = game_time.reactor
@@ -107,8 +108,8 @@ class Journal:
         records, self._records = self._records, []
         waiting, self._waiting = self._waiting, []
         self._timer, self._is_timer_urgent = None, False
-        if self._unstorable:
-            records = [each for each in records if match_of(each) not in self._unstorable]
+        if self.unstorable:
+            records = [each for each in records if match_of(each) not in self.unstorable]
         self._in_flight_since, self._in_flight = time.monotonic(), (records, waiting)
         self._write(records[:]).addErrback(self._salvage, records).addCallbacks(
             self._stored, self._failed, callbackArgs=(waiting,), errbackArgs=(records, waiting)
@@ -127,7 +128,7 @@ class Journal:
         for match, error in errors.items():
             log.error("Match {match} cannot be stored: {why}", match=match, why=printable(error))
             if match:
-                self._unstorable.add(match)
+                self.unstorable.add(match)
                 for callback in self.on_unstorable:
                     callback(match)
 

@@ -137,6 +137,21 @@ def test_a_record_that_can_never_be_stored_costs_its_own_match_only():
         white.ok(commands.Resign())
 
 
+@pytest.mark.parametrize("moves_before", [0, 8], ids=["first move", "winning move"])
+def test_a_move_that_cannot_be_stored_is_refused_and_told_to_nobody(moves_before):
+    rig = Rig(disk=ChoosyDisk())
+    players = rig.seated("gomoku")
+    for step in range(moves_before):
+        players[step % 2].play("place", x=9 + step // 2, y=step % 2)
+    assert "could not be stored" in players[0].refused(play("place", x=13, y=0)).reason
+    for player in players:
+        assert len(player.heard(events.Recorded)) == moves_before
+        assert [each.outcome for each in player.heard(events.Ended)] == [
+            rig.stored().summary.outcome
+        ]
+    assert len(rig.stored().entries) == moves_before
+
+
 def test_postgres_tells_a_bad_value_from_a_bad_day(postgres):
     store = PostgresStore(postgres.new_database())
     store.claim()
