@@ -14,8 +14,9 @@ from cachetools import LRUCache
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, transaction
-from gameserver.framework.storage.records import RoomTerms, StoredMatch
+from gameserver.framework.storage.records import MatchSummary, RoomTerms, StoredMatch
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Response
 from gameserver.server.replays import files, jsonl, summary, xml_log
@@ -56,6 +57,10 @@ def problem(status: int, message: str) -> Response:
     return Response.json({"error": message}, status)
 
 
+def listing(matches: list[MatchSummary]) -> Response:
+    return Response.json({"matches": [summary.describe(each) for each in matches]})
+
+
 class ReplayService:
     """It keeps the replays that were used last. Any other is read again from where it lies."""
 
@@ -73,7 +78,7 @@ class ReplayService:
         return match
 
     def answer(self, question: str, *args: Any) -> Response:
-        """Call `show` or `check`, and turn bad input into its refusal."""
+        """Call one of the methods below, and turn bad input into its refusal."""
         try:
             response: Response = getattr(self, question)(*args)
         except ValidationError as error:
@@ -88,6 +93,9 @@ class ReplayService:
         """Read a visitor's file, which lies in the folder under that id."""
         self._find(match)
         return Response.json({"id": match}, 201)
+
+    def list_matches(self, page: dict[str, Any]) -> Response:
+        return listing(transaction(self._db, sql.list_matches, **page) if self._db else [])
 
     def show(self, match: str, part: str, query: Mapping[str, str]) -> Response:
         replay, stored = self._find(match)

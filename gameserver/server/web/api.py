@@ -17,8 +17,8 @@ from gameserver.framework.text import storable
 from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import Listener
 from gameserver.server.replays.record import load_record
-from gameserver.server.replays.service import problem
-from gameserver.server.replays.summary import describe, with_actions
+from gameserver.server.replays.service import listing, problem
+from gameserver.server.replays.summary import with_actions
 from gameserver.server.web.replays import Replays
 
 T = TypeVar("T")
@@ -27,6 +27,7 @@ MAX_ROOMS = 100
 MAX_PAGE = 1000
 
 _SHORT = 64 * 1024
+_FEW = 100
 
 
 class Page(BaseModel):
@@ -59,12 +60,14 @@ async def last_match(listener: Listener, request: Request, room: int | None) -> 
 
 async def list_matches(listener: Listener, request: Request) -> Response:
     page = Page.model_validate(request.query)
-    return await read(listener, request, partial(_list_matches, page=page))
+    short = await read(listener, request, partial(_list_if_short, page=page))
+    return short or await listener.shared(Replays).list_matches(request, page.model_dump())
 
 
-def _list_matches(db: Connection, page: Page) -> Response:
-    matches = sql.list_matches(db, **page.model_dump())
-    return Response.json({"matches": [describe(each) for each in matches]})
+def _list_if_short(db: Connection, page: Page) -> Response | None:
+    """A long list is made in a child process, since a thread would hold the GIL for it."""
+    matches = sql.list_matches(db, **page.model_dump() | {"limit": min(page.limit, _FEW + 1)})
+    return listing(matches) if len(matches) <= _FEW else None
 
 
 async def show_match(listener: Listener, request: Request, match: str) -> Response:

@@ -51,6 +51,11 @@ class Replays:
         ask = partial(self._ask, process, request.source, "show", match, part, request.query)
         return await _in_turn(turns, request, ask)
 
+    async def list_matches(self, request: Request, page: dict[str, Any]) -> Response:
+        process, turns = self._for_stored
+        ask = partial(self._ask, process, request.source, "list_matches", page)
+        return await _in_turn(turns, request, ask)
+
     async def receive(self, request: Request) -> Response:
         """A file may come in pieces, since a request's body is small."""
         piece = Piece.model_validate(request.query)

@@ -71,3 +71,12 @@ def test_a_long_match_reads_like_a_short_one(daemon):
     short, long = daemon.get("/api/matches/short"), daemon.get("/api/matches/long")
     assert len(long["actions"]) == 5000
     assert {**long, "id": "short", "actions": long["actions"][:3]} == short
+
+
+def test_a_long_list_reads_like_a_short_one(daemon):
+    with closing(DataFolder(daemon.data).connect()) as db:
+        for number in range(102):
+            store_match(db, f"z{number:03}", outcome=Outcome(Reason.DRAW))
+    short, long = (daemon.get(f"/api/matches?limit={limit}")["matches"] for limit in (100, 102))
+    assert [each["id"] for each in long[100:]] == ["z001", "z000"]
+    assert long[:100] == short
