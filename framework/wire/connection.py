@@ -279,16 +279,24 @@ class Connection(Scheduled):
             self._time.reactor.callLater(delay, self._cancel, work)
 
     def _cancel(self, work: Deferred[None]) -> None:
-        if work in self._work:
-            self._work = tuple(each for each in self._work if each is not work)
-            self.close(Reason.DISCONNECTED)
-            work.cancel()
+        """It is paced like any work, since a crowd can hang up at once."""
+        if work not in self._work:
+            return
+        source = self._source
+        if source is not None and source.is_spent:
+            source.rest(lambda: self._cancel(work))
+            return
+        began = self._time.source()
+        self._work = tuple(each for each in self._work if each is not work)
+        self.close(Reason.DISCONNECTED)
+        work.cancel()
+        self._spend(began)
 
     # Reading
 
     def makeConnection(self, transport: Any) -> None:
         self.transport = transport
-        self.connectionMade()
+        self.meter(self.connectionMade)
 
     def connectionMade(self) -> None:
         transport, intake = self.transport, self._intake

@@ -1,7 +1,8 @@
 """What each client address costs in connections, CPU and waiting bytes, and the bounds on that."""
 
-from collections import deque
 from collections.abc import Callable
+from heapq import heappop, heappush
+from itertools import count
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.timing import GameTime
@@ -13,19 +14,26 @@ _SLICE = 0.002
 
 
 class Rota:
-    """Wakes one address in each turn of the reactor, so turns stay short however many are busy."""
+    """Wakes one address in each turn of the reactor, so turns stay short however many are busy.
+
+    The next is the one that has had the least CPU, so a player goes before all who flood.
+    """
 
     def __init__(self, time: GameTime) -> None:
         self._reactor = time.reactor
-        self._due: deque[Callable[[], None]] = deque()
+        self._due: list[tuple[float, int, Callable[[], None]]] = []
+        self._arrivals = count()
+        self.level = 0.0
+        """The seconds that the busy addresses have had. Being idle earns no more than that."""
 
-    def add(self, wake: Callable[[], None]) -> None:
-        self._due.append(wake)
+    def add(self, used: float, wake: Callable[[], None]) -> None:
+        heappush(self._due, (used, next(self._arrivals), wake))
         if len(self._due) == 1:
             self._reactor.callLater(0, self._wake_next)
 
     def _wake_next(self) -> None:
-        wake = self._due.popleft()
+        used, _, wake = heappop(self._due)
+        self.level = max(self.level, used)
         if self._due:
             self._reactor.callLater(0, self._wake_next)
         wake()
@@ -47,6 +55,7 @@ class Source:
         self._pacer = Pacer(1, limits.cpu_per_address, time.source())
         self._queue: list[Callable[[], None]] = []
         self._is_resting = False
+        self._used = 0.0
 
     def spend(self, seconds: float) -> None:
         if self.name is not None:
@@ -61,11 +70,12 @@ class Source:
     def _sleep(self) -> None:
         if not self._is_resting:
             self._is_resting = self.is_spent = True
+            self._used = max(self._used + self._pacer.seconds, self._rota.level)
             self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._rested)
 
     def _rested(self) -> None:
         if self.connections:
-            self._rota.add(self._wake)
+            self._rota.add(self._used, self._wake)
         else:
             self._wake()
 

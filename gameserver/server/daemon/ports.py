@@ -16,6 +16,7 @@ from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.network import Factory, ProxiedFactory
 from gameserver.framework.wire.proxy_header import PROXY_PREFIX
 
+_ACCEPTS = 20
 _TLS = ("ssl:", "tls:")
 _SECURE = {"tcp": "tls", "http": "https", "ws": "wss"}
 
@@ -42,8 +43,20 @@ def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
         case [port] if not isinstance(port, Failure):
             scheme = "haproxy" if is_proxied else plan.protocol.scheme
             factory.listener.url = _url(port, scheme, inner)
+            _accept_few_at_a_time(port)
             return port
     raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
+
+
+def _accept_few_at_a_time(port: Any) -> None:
+    """Twisted takes 100 connections in a turn, and more while a flood lasts. Moves would wait."""
+    accept = port.doRead
+
+    def accept_few() -> None:
+        port.numberAccepts = _ACCEPTS
+        accept()
+
+    port.doRead = accept_few
 
 
 def _anchored(endpoint: str, folder: Path) -> str:

@@ -40,6 +40,8 @@ _SPARE_FILES = 64
 _COMMIT_TIME = 3
 _FLUSH_TIME = 1
 _MARKING_TIME = 0.5
+_SWITCHING_TIME = 0.0005
+"""The reactor waits this long for the GIL after each system call, while a reader is busy."""
 
 log = Logger(namespace="gameserver")
 
@@ -113,6 +115,7 @@ class Daemon(Service):
                 core.recover(db, plugins.traits)
         self._time_marker.start(_MARKING_TIME)
         _calm_the_collector()
+        sys.setswitchinterval(_SWITCHING_TIME)
         if keep := self.plan.file.keep_matches:
             self._sweeper = start_sweeping(self._database, game_time, keep)
 

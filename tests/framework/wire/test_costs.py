@@ -281,3 +281,17 @@ def test_a_peer_that_has_only_ended_its_side_gets_a_quick_answer_but_no_slow_one
     peer.rig.wait(2)
     assert peer.transport.value().endswith(b"found")
     assert (len(begun), cancelled, peer.is_closed) == (2, begun[1:], True)
+
+
+def test_the_work_of_a_crowd_that_hangs_up_is_dropped_in_slices():
+    def drop(_):
+        cancelled.append(rig.clock.seconds())
+        rig.clock.rightNow += 0.001
+
+    cancelled, rig = [], serving(lambda: Deferred(drop))
+    for peer in [connect(rig) for _ in range(50)]:
+        peer.write(get("/"))
+        peer.connection.readConnectionLost()
+    rig.wait(2)
+    assert len(cancelled) == 50
+    assert cancelled[-1] - cancelled[0] > 0.08  # twice what it took, at half of the CPU
