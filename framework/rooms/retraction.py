@@ -7,6 +7,7 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms.bus import Job
 from gameserver.framework.rooms.events import Ended, Envelope, Recorded, Shown
 from gameserver.framework.storage.unstorable import UNSTORABLE
+from gameserver.framework.values import replace
 
 _NOT_STORED = Refusal(Code.FAILED, "That could not be stored, so the match is aborted.")
 
@@ -24,7 +25,7 @@ def retracted(batch: list[Job], matches: Container[str]) -> list[Job]:
             is_acknowledgement = job[1] == (None,) and is_lost(following)
             return (job[0], (_NOT_STORED,)) if is_acknowledgement else job
         if isinstance(event := job.event, Ended) and event.match.id in matches:
-            return job._replace(event=Ended(event.match, UNSTORABLE))
+            return replace(job, event=Ended(event.match, UNSTORABLE))
         return job
 
     return [

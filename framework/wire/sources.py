@@ -70,7 +70,7 @@ class Source:
     def _sleep(self) -> None:
         if not self._is_resting:
             self._is_resting = self.is_spent = True
-            self._used = max(self._used + self._pacer.seconds, self._rota.level)
+            self._used += self._pacer.seconds
             self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._rested)
 
     def _rested(self) -> None:
@@ -80,6 +80,7 @@ class Source:
             self._wake()
 
     def _wake(self) -> None:
+        self._used = max(self._used, self._rota.level)
         self._is_resting, self.is_spent = False, self._pacer.seconds >= _SLICE
         while self._queue and not self.is_spent:
             self._queue.pop(0)()

@@ -6,6 +6,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
+from twisted.internet import tcp
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.endpoints import quoteStringArgument, serverFromString
 from twisted.internet.error import CannotListenError
@@ -43,7 +44,8 @@ def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
         case [port] if not isinstance(port, Failure):
             scheme = "haproxy" if is_proxied else plan.protocol.scheme
             factory.listener.url = _url(port, scheme, inner)
-            _accept_few_at_a_time(port)
+            if isinstance(port, tcp.Port):  # as a Unix socket's is too
+                _accept_few_at_a_time(port)
             return port
     raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: it does not open at once")
 

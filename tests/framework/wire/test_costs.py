@@ -8,10 +8,11 @@ import pytest
 from twisted.internet.defer import Deferred
 from twisted.logger import capturedLogs
 
+from gameserver.framework.rooms import commands
 from gameserver.framework.wire.output import PIECE
 from gameserver.protocol import FileStream, HttpAdapter, LineAdapter, Response
 from tests.support.hostile_wire import get
-from tests.support.rig import Rig
+from tests.support.rig import Rig, play
 from tests.support.websocket import frame, handshake
 
 MIB = 2**20
@@ -153,6 +154,18 @@ def test_messages_that_are_never_finished_count_too():
 def test_a_class_behind_one_address_can_all_download_at_once():
     rig = serving(lambda: Response(200, stream=[bytes(PIECE - 1000)] * 9))
     assert not any(are_cut_off([slow_reader(rig) for _ in range(500)]))
+
+
+def test_refused_moves_with_huge_numbers_between_undos_add_little_to_a_history():
+    rig = Rig()
+    black, white = rig.seated("gomoku")
+    for _ in range(10):
+        for _ in range(5):
+            black.refused(play("place", x=10**4000, y=10**4000))
+        black.play("place", x=0, y=0)
+        black.ok(commands.AskUndo())
+        white.ok(commands.AnswerUndo(agree=True))
+    assert len(repr(rig.stored().entries)) < 30_000  # the numbers alone have 400,000 digits
 
 
 # CPU

@@ -1,5 +1,6 @@
 import socket
 import struct
+from importlib.metadata import requires
 
 import pytest
 from twisted.internet.testing import MemoryReactor, StringTransport
@@ -42,6 +43,11 @@ def connect(stack, intake):
 def turn(intake):
     assert intake.poller.poll(10)
     intake.doRead()
+
+
+def test_twisted_has_an_upper_bound_since_we_read_from_under_its_transports():
+    (twisted,) = [each for each in requires("gameserver-framework") if each.startswith("twisted")]
+    assert "<" in twisted
 
 
 def test_a_paused_socket_is_not_read_and_wakes_nobody(intake, connect):

@@ -118,6 +118,12 @@ def test_a_name_that_anyone_could_point_here_is_refused(keys, peer, host, is_ser
     assert statuses == ([101, 200] if is_served else [403, 403])
 
 
+def test_a_websocket_behind_a_proxy_that_changes_the_host_is_logged_with_the_cure():
+    with capturedLogs() as logged:
+        assert ask(web(), host="127.0.0.1:8400", origin="https://g.example")[0] == 403
+    assert "origins" in formatEvent(logged[-1])
+
+
 @pytest.mark.parametrize(
     ("line", "length", "status"),
     [("GET /api/rooms", 0, 200), ("OPTIONS /api/bots", 0, 204), ("POST /api/files", 10**9, 413)],

@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection
 
 import pytest
+from twisted.internet.selectreactor import SelectReactor
 from twisted.internet.testing import MemoryReactor
 
 from gameserver.framework.config import make_plan
@@ -80,6 +81,19 @@ def opened(tmp_path, endpoint):
 def test_every_kind_of_port_has_room_for_a_class_that_connects_at_once(tmp_path, endpoint):
     ((_, _, backlog, _),) = opened(tmp_path, endpoint)
     assert backlog == socket.SOMAXCONN
+
+
+def test_a_crowd_is_accepted_a_few_in_each_turn(tmp_path, stack):
+    (config := tmp_path / "gameserver.toml").write_text(listen("web"))
+    factory, accepted = Factory(Listener(make_plan(config).listeners[0])), []
+    factory.buildProtocol = accepted.append
+    port = open_port(SelectReactor(), factory, tmp_path)
+    stack.callback(port.socket.close)
+    for _ in range(70):
+        stack.enter_context(dial(port.socket.getsockname(), "127.0.0.1"))
+    for total in 20, 40, 60, 70:
+        port.doRead()
+        assert len(accepted) == total
 
 
 def test_a_proxy_header_inside_tls_is_refused(tmp_path):
