@@ -16,6 +16,7 @@ MAX_TIMER_NAME = 64
 class _Position(Protocol):
     seat_count: int
     playing: tuple[int, ...]
+    on_turn: tuple[int, ...]
     timers: tuple[Timer, ...]
     now: int
 
@@ -40,6 +41,11 @@ class Table:
     @property
     def seat_count(self) -> int:
         return self._position.seat_count
+
+    @property
+    def on_turn(self) -> tuple[int, ...]:
+        """The seats that were on turn when this rule was called."""
+        return self._position.on_turn
 
     @property
     def now(self) -> float:

@@ -29,7 +29,7 @@ def _option(text: str) -> tuple[str, object]:
     "--matches",
     type=click.IntRange(1),
     default=checking.MATCHES,
-    help="How many to play. Every number of players gets at least one.",
+    help="How many to play. They take each number of players in turn.",
 )
 @click.option(
     "--steps",
