@@ -79,9 +79,9 @@ class PaperSoccer(Game):
 
         if self.options.is_net(end):
             scorer = 0 if end[0] < 0 else 1
-            turn.award(scorer, "goal" if scorer == turn.seat else "own goal by the loser")
+            turn.award(scorer, "goal" if scorer == turn.seat else "own goal")
         elif bounces and all(map(self._obstacle, range(8))):
-            turn.award(1 - turn.seat, "the loser ran into a dead end")
+            turn.award(1 - turn.seat, "dead end")
         elif bounces:
             turn.keep()
 

@@ -43,9 +43,9 @@ def test_first_turns_are_counted():
 @pytest.mark.parametrize(
     ("turns", "winner", "note"),
     [
-        ([[6]] * 6, 0, "own goal by the loser"),
+        ([[6]] * 6, 0, "own goal"),
         ([[2]] * 6, 1, "goal"),
-        ([[2], [1], [1], [1], [1]], 1, "the loser ran into a dead end"),
+        ([[2], [1], [1], [1], [1]], 1, "dead end"),
     ],
 )
 def test_endings(turns, winner, note):

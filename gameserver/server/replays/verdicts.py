@@ -20,6 +20,8 @@ _OTHER_CAUSES = {
     Reason.RULE_ERROR: "the rules failed",
     Reason.RULES_CHANGED: "the rules changed",
 }
+# Stored matches and other programs have these notes as they are, so only their wording changes.
+_LOSERS_NOTES = {"own goal": "own goal by the loser", "dead end": "the loser ran into a dead end"}
 _MOST_NAMES = 4
 
 
@@ -68,5 +70,7 @@ def _cause(outcome: Outcome, names: Sequence[str]) -> str:
     if outcome.reason in DROPPING_OUT:
         cause = f"{loser or 'a player'} {DROPPING_OUT[outcome.reason]}"
         return f"{cause}: {outcome.note}" if outcome.note else cause
-    note = outcome.note.replace("the loser", loser) if loser else outcome.note
+    note = outcome.note
+    if loser:
+        note = _LOSERS_NOTES.get(note, note).replace("the loser", loser)
     return note or _OTHER_CAUSES.get(outcome.reason, "")

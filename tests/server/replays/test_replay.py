@@ -130,7 +130,8 @@ def ending(reason, results, scores=None, note=""):
     [
         (Outcome(Reason.TIMEOUT, 1), "B won (A ran out of time)"),
         (Outcome(Reason.LEFT, 0, note="It crashed."), "A won (B left: It crashed.)"),
-        (Outcome(Reason.WIN, 1, note="own goal by the loser"), "B won (own goal by A)"),
+        (Outcome(Reason.WIN, 1, note="own goal"), "B won (own goal by A)"),
+        (Outcome(Reason.WIN, 0, note="the loser went bust"), "A won (B went bust)"),
         (Outcome(Reason.SCORE, 1, (3, 6)), "B won 6 to 3"),
         (Outcome(Reason.SCORE, None, (2.5, 2.5)), "Draw, 2.5 to 2.5"),
         (Outcome(Reason.SCORE, 2, (1, 2, 4)), "C won with a score of 4"),
