@@ -66,6 +66,8 @@ def run_file(path: Path) -> ModuleType:
     source = _read_source(path)
     # A name of its own, so that a file called `random.py` displaces nothing.
     name = f"gameserver_rules_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    while name in sys.modules:  # the classes of an earlier run must stay, or pickle refuses them
+        name += "_"
     loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_loader(name, loader)
     assert spec is not None

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 def checkout(tmp_path):
     """With a build that is up to date, but whose one module cannot be loaded."""
     unbuilt = shutil.ignore_patterns("__pycache__", compiled.FOLDER.name)
-    for part in "gameserver", "framework", "codecs", "games", "observers":
+    for part in "gameserver", "clients", "framework", "codecs", "games", "observers":
         shutil.copytree(ROOT / part, tmp_path / part, symlinks=True, ignore=unbuilt)
     for name in "hatch_build.py", "pyproject.toml", "README.md":
         shutil.copy(ROOT / name, tmp_path)

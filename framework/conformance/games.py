@@ -51,12 +51,12 @@ class SampleMatch:
     def question(self, seconds: float) -> Question | None:
         """None if the client has nothing more to do."""
         referee, position, seat = self.referee, self.referee.position, self.seat
-        if seat not in position.on_turn:
+        if seat not in position.on_turn or (legal := referee.legal_actions(seat)) == []:
             return None
         return Question(
             seat,
             referee.view(seat),
-            referee.legal_actions(seat),
+            legal,
             history=(),
             playing=position.playing,
             on_turn=position.on_turn_for(seat),

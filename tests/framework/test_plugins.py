@@ -2,9 +2,11 @@ import re
 
 import pytest
 
-from gameserver.framework.plugins import Plugins
+from gameserver.framework.plugins import Plugins, games_in_file
 from gameserver.framework.settings import ConfigError
+from gameserver.testing import Match
 from tests.support.needs import ROOT
+from tests.support.plugins import EXAMPLES
 from tests.support.rig import INSTALLED
 
 SOUND = """\
@@ -67,3 +69,8 @@ def test_framework_names_no_protocol_and_no_game():
     pattern = re.compile(rf"\b({'|'.join(names)})\b|\b(SL|XB|GJ|OP|NP)-\d", re.IGNORECASE)
     assert len(sources) > 30
     assert [(path.name, m[0]) for path in sources if (m := pattern.search(path.read_text()))] == []
+
+
+def test_a_game_still_plays_after_its_file_is_loaded_again():
+    (first,), _ = (games_in_file(EXAMPLES / "hanabi.py") for _ in range(2))
+    assert Match(first).on_turn == (0,)

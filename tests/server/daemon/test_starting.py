@@ -56,7 +56,7 @@ def test_daemonised_it_prints_its_listeners_plays_and_stops(tmp_path):
     process = psutil.Process(int((tmp_path / "twistd.pid").read_text()))
     try:
         assert len(re.findall(r"://127.0.0.1:\d+ +\w", run.stdout)) == 5
-        demo = run_cli(*re.search(r"`gameserver (demo.*?)`", run.stdout)[1].split())
+        demo = run_cli(*re.search(r"`gameserver (demo.*?)`", run.stdout)[1].split(), "--speed=1000")
         assert (demo.returncode, demo.stdout.count(" on record)")) == (0, 4), demo
         assert "another daemon is using" in refusal(twistd(tmp_path, listen("web")))
         data = tmp_path / "gameserver-data"
