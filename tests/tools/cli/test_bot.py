@@ -157,13 +157,3 @@ def test_a_policy_that_fails_is_named_with_its_line(daemon, refusal):
         rival.hello("Rival")
         room = rival.quick_match("rps").room.id
         assert "mine.py:10" in refusal("rps", "--policy=mine.py:broken", f"--room={room}")
-
-
-def test_a_bot_goes_back_to_the_seat_of_its_secret(daemon, start_bot):
-    with NativeClient(daemon["web"], 30) as first, NativeClient(daemon["web"], 30) as rival:
-        secret = first.hello("Phoenix").secret
-        first.quick_match("riddle")
-        rival.hello("Rival")
-        rival.quick_match("riddle")
-        bot = start_bot("riddle", "--policy=mine.py:guess", f"--secret={secret}")
-        assert bot.stdout.read().startswith("Phoenix won match ")

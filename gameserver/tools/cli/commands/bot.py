@@ -28,8 +28,6 @@ from gameserver.tools.cli.server import Server, server_option
 @click.option("--level", type=click.Choice(list(LEVELS)), default="normal", show_default=True)
 @click.option("--name", help="The bot's name.")
 @click.option("--token", envvar="GAMESERVER_TOKEN", help="Play as this token's account.")
-@click.option("--secret", envvar="GAMESERVER_SECRET", help="Go back to the seat kept under this.")
-@click.option("--show-secret", is_flag=True, help="Print that secret, on a line of its own.")
 @click.option("--room", type=int, help="Join this room, instead of a quick match.")
 @click.option("--key", envvar="GAMESERVER_KEY", help="The key of an unlisted room.")
 @click.option("--matches", type=click.IntRange(1), default=1, help="How many to play.")
@@ -50,8 +48,6 @@ def bot(
     level: str,
     name: str | None,
     token: str | None,
-    secret: str | None,
-    show_secret: bool,
     room: int | None,
     key: str | None,
     matches: int,
@@ -82,9 +78,7 @@ def bot(
     label = name or f"{kind}-{Random().randrange(100, 1000)}"
 
     async def run() -> None:
-        async with connect(server.url, name=label, token=token, secret=secret) as me:
-            if show_secret:
-                click.echo(f"Secret: {me.secret}")
+        async with connect(server.url, name=label, token=token) as me:
             await _play(me, game, room, key, matches, choose)
 
     try:
