@@ -146,13 +146,13 @@ def list_matches(
     return _summaries(db, query, [*wanted.values(), *names, limit])
 
 
-def rated_matches(
+def matches_of_accounts(
     db: Connection, game: str, after: str = "", page_size: int = 500
 ) -> Iterator[MatchSummary]:
-    """Finished, refereed matches that only accounts played in, oldest first."""
+    """Finished matches that only accounts played in, oldest first."""
     while page := _summaries(
         db,
-        "id > ? AND game = ? AND status = 'finished' AND refereed AND NOT EXISTS"
+        "id > ? AND game = ? AND status = 'finished' AND NOT EXISTS"
         " (SELECT 1 FROM seats WHERE match_id = matches.id AND account IS NULL)"
         " ORDER BY id LIMIT ?",
         [after, game, page_size],

@@ -230,7 +230,7 @@ def _add_accounts(
 
 def _find_matches(db: Connection, game: str) -> dict[Key, MatchSummary]:
     played: dict[Key, MatchSummary] = {}
-    for match in sql.rated_matches(db, game):
+    for match in sql.matches_of_accounts(db, game):
         if (room := sql.room_terms(db, match.id)).reserved:
             played.setdefault((room.name, *(seat.name for seat in match.seats)), match)
     return played

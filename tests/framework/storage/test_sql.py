@@ -138,8 +138,8 @@ def test_accounts_tokens_and_tallies(db):
     store_match(db, "e", outcome=Outcome(Reason.ABANDONED), accounts=(ada.id, bo.id))
     store_match(db, "f", outcome=Outcome(Reason.WIN, 1), accounts=(None, bo.id))
     assert sql.tally(db, ada.id, "game") == Tally(ada, played=4, wins=2, escapes=1)
-    assert ids(sql.rated_matches(db, "game", "a", 9)) == "bcd"
-    assert ids(sql.rated_matches(db, "game", "a", page_size=2)) == "bcd"
+    assert ids(sql.matches_of_accounts(db, "game", "a", 9)) == "bcd"
+    assert ids(sql.matches_of_accounts(db, "game", "a", page_size=2)) == "bcd"
     assert sql.tally(db, 2**62, "game") is None
     sql.delete_account(db, bo.id)
     assert sql.add_account(db, "Bo", "hash", 0) not in (None, Account(bo.id, "Bo"))

@@ -11,6 +11,20 @@ from tests.support.plugins import EXAMPLES
 
 WHIST = {"game": "whist", "games": [str(EXAMPLES / "whist.py")], "move_time": 30}
 CARD = re.compile(r'"((?:\d+|[JQKA])[CDHS])"')
+CLAIM = """
+from gameserver import Game, Turn, action
+
+class Claim(Game):
+    name = "claim"
+    seats = ("a", "b")
+
+    def is_refereed(self) -> bool:
+        return False
+
+    @action
+    def claim(self, turn: Turn) -> None:
+        turn.win()
+"""
 
 
 def test_whist_for_three_resumes_after_a_kill_with_the_same_deals_and_keeps_its_secrets(
@@ -38,6 +52,18 @@ def test_whist_for_three_resumes_after_a_kill_with_the_same_deals_and_keeps_its_
                     known.add(message["args"]["card"])
                 assert set(CARD.findall(line)) <= known
             assert len(known) == 21
+
+
+def test_games_that_were_not_refereed_are_not_played_again(tmp_path):
+    (tmp_path / "claim.py").write_text(CLAIM)
+    contest = Contest(tmp_path, {"a": piped(), "b": piped()}, game="claim", games=["claim.py"])
+    contest.run()
+    games = contest.table("games")
+
+    contest.run()
+
+    assert len(games) == len(contest.matches()) == 2
+    assert contest.table("games") == games
 
 
 def test_starting_is_off_the_clock_and_a_forfeit_says_how_late_the_move_was(tmp_path):
