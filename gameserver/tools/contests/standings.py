@@ -72,7 +72,9 @@ class Standings:
             self._results[name][result.outcome.results[seat]] += 1
             key = name, result.pairing.deal, frozenset(names)
             won, most = before = self._sets.get(key, (0, 0))
-            self._sets[key] = won + halves[name], most + self._per_game
+            # A game in which nobody scores shows no bot to be weaker than another.
+            gained = halves[name] if halves.total() else self._per_game // 2
+            self._sets[key] = won + gained, most + self._per_game
             self._samples[name] += {self._sets[key]: 1, before: -1}
 
     def played(self, name: str) -> int:

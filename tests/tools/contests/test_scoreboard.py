@@ -85,6 +85,15 @@ def test_bots_that_never_came_take_nothing_from_each_other(tmp_path):
     assert column(board, "rank", "points") == [(1, 3), (2, 0), (2, 0)]
 
 
+def test_a_game_in_which_nobody_scores_is_a_draw_for_elo(tmp_path):
+    def judge(pairing):
+        return Result.void(pairing) if pairing.round == 1 else by_name(pairing)
+
+    board = play(terms_for(tmp_path, "ba"), judge)
+    assert column(board, "name", "points", "elo") == [("b", 1, 190.8), ("a", 0, -190.8)]
+    assert board.summary()[0].startswith("b is +190.8 Elo against a")
+
+
 @pytest.mark.parametrize(("bots", "keys", "size"), [(31, {}, 2), (32, WHIST, 3)])
 def test_swiss_rounds_repeat_no_meeting_and_share_the_byes(tmp_path, bots, keys, size):
     names = [f"bot{number:02}" for number in range(bots)]
