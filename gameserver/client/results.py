@@ -7,17 +7,18 @@ from urllib.request import ProxyHandler, build_opener
 
 from pydantic import TypeAdapter
 
+from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.outcome import Outcome
 
 
 @dataclass(frozen=True)
 class Result:
     outcome: Outcome
-    last_actions: dict[int, str]
-    """The name of each seat's last action."""
+    actions: list[Action]
+    """Those of the seat that asked."""
 
 
-def fetch_result(url: str, match: str) -> Result | None:
+def fetch_result(url: str, match: str, seat: int | None) -> Result | None:
     """None if the match is not over, or cannot be had."""
     try:
         with build_opener(ProxyHandler({})).open(f"{url}/api/matches/{match}", timeout=10) as body:
@@ -27,4 +28,5 @@ def fetch_result(url: str, match: str) -> Result | None:
         outcome = TypeAdapter(Outcome).validate_python({**found, "winner": found["winner_seat"]})
     except (OSError, ValueError, HTTPException):
         return None
-    return Result(outcome, {each["seat"]: each["action"] for each in found["actions"]})
+    own = (each for each in found["actions"] if each["seat"] == seat)
+    return Result(outcome, [Action(each["action"], each["args"]) for each in own])

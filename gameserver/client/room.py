@@ -35,6 +35,21 @@ class _Move:
     is_accepted: bool = False
 
 
+@dataclass(frozen=True)
+class _Missed:
+    """A match that went on or ended without the client, and what it knew of its own actions."""
+
+    match: str
+    seat: int | None
+    known: list[Action]
+    knows_all: bool
+
+    def unseen(self, stored: list[Action]) -> list[Action]:
+        if self.knows_all:
+            return stored[len(self.known) :]
+        return [] if stored[-len(self.known) :] == self.known else stored[-1:]
+
+
 class Room:
     def __init__(
         self,
@@ -55,8 +70,7 @@ class Room:
         self._on_closed = on_closed
         self._callbacks = Callbacks(("change", *_NEWS, "closed"))
         self._moves: list[_Move] = []
-        self._missed: tuple[str, int | None] | None = None
-        """The match that went on or ended without the client, and its seat there."""
+        self._missed: _Missed | None = None
         self._changes = 0
         self._ends = 0
         self._show(scene)
@@ -243,6 +257,7 @@ class Room:
         if self.match is not None:
             self.seat, self.view, self.outcome = whole.seat, whole.view, None
         self.history: list[Entry] = list(whole.history)
+        self._is_history_cut = isinstance(whole, notices.Scene) and whole.earlier > 0
         self._set_clocks(whole.clocks)
 
     def _looked(self, answer: notices.SceneShown) -> notices.Scene:
@@ -265,15 +280,16 @@ class Room:
 
     def _miss_match(self) -> None:
         if self.match is not None:
-            self._missed, self.match, self.on_turn = (self.match.id, self.seat), None, ()
+            known = [action for entry in self._own(self.history) for action in entry.actions]
+            self._missed = _Missed(self.match.id, self.seat, known, not self._is_history_cut)
+            self.match, self.on_turn = None, ()
 
     async def _learn_result(self) -> None:
-        if self._missed is None:
+        if (missed := self._missed) is None:
             return
-        match, seat = self._missed
-        result = await asyncio.to_thread(fetch_result, self._session.url, match)
-        if result and seat in result.last_actions:
-            self._settle(result.last_actions[seat])
+        result = await asyncio.to_thread(fetch_result, self._session.url, missed.match, missed.seat)
+        for action in missed.unseen(result.actions) if result else ():
+            self._settle(action.name)
         self._missed = None
         self._end(result.outcome if result else None)
         self._changed()
@@ -312,6 +328,7 @@ class Room:
                 take_back(self.history, entry.count)
             elif not (isinstance(entry, Acted) and entry.transient):
                 self.history.append(entry)
+                self._is_history_cut |= len(self.history) > KEPT_HISTORY
                 del self.history[:-KEPT_HISTORY]
             if isinstance(entry, Acted) and entry.seat == self.seat and entry.actions:
                 self._settle(entry.actions[0].name)

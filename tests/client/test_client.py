@@ -146,9 +146,15 @@ async def test_a_lost_answer_to_the_winning_move_still_gives_the_outcome(daemon,
         assert room.outcome.winner == room.seat
 
 
+@pytest.mark.parametrize("kept", [1, 1000])
 @in_asyncio
-async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(daemon, relay):
+async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(
+    daemon, relay, monkeypatch, kept
+):
+    monkeypatch.setattr("gameserver.client.room.KEPT_HISTORY", kept)
     async with counting(relay.url, daemon.url) as (room, theirs):
+        for _ in range(2):  # these must not be taken for the lost one
+            await room.act("add")
         relay.is_down = True
         relay.cut_at_next("request")
         acting = asyncio.create_task(room.act("add"))
