@@ -1,5 +1,6 @@
 """Playing in a browser."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,11 +10,12 @@ from gameserver.codecs.native import notices, requests
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver
 from gameserver.games.maze_maps import GOAL, STEPS, WALL, MazeMap
+from gameserver.server.web.admin import read_secret
 from tests.support.browser import PHONE, expect_accessible, press
 from tests.support.daemon import eventually, listen
 from tests.support.firefox import Firefox
 from tests.support.link import Link
-from tests.support.matches import HOSTILE, greeted
+from tests.support.matches import HOSTILE, greeted, request
 
 PASSWORD = "correct horse"
 
@@ -126,6 +128,9 @@ def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
     page = visit(f"{daemon.url}/play?game=gomoku", **PHONE)
     sent = []
     page.on("websocket", lambda it: it.on("framesent", sent.append))
+    page.get_by_label("Your name").first.fill(" ")
+    press(page, "Find an opponent")
+    expect(page.locator("#entrance [name=name]:invalid")).to_be_focused()
     page.get_by_label("Your name").first.fill("Ada")
     page.get_by_label("Board size").fill("9")
     page.get_by_label("Keep the room off").check()
@@ -166,10 +171,10 @@ def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
     expect(page.locator("#room-terms")).to_have_text("15 min + 10 s · Board size: 9")
 
 
-def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, visit):
+def test_an_invitation_a_reservation_and_a_bots_match_outlive_a_crash(start_daemon, visit):
     daemon = start_daemon(listen("web"))
     daemon.config.write_text(listen("web", f"tcp:{daemon['web'][1]}:interface=127.0.0.1"))
-    host = choose(visit(f"{daemon.url}/play"), "paper_soccer", "Host")
+    host = choose(visit(f"{daemon.url}/play", **PHONE), "paper_soccer", "Host")
     host.get_by_label("Keep the room off").check()
     invitation = begin(host, "Create a room").url
     host.close()
@@ -184,6 +189,9 @@ def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, v
     expect(page.locator("#moves .acted")).to_have_count(0)
     click_on_turn(page, "column 1, row 1", 0)
     expect(page.locator("#moves .acted")).to_have_count(2)
+    booking = json.dumps({"game": "gomoku", "players": ["Ada", "Ben"]}).encode()
+    operator = {"Authorization": f"Bearer {read_secret(daemon.data)}"}
+    reserved = json.loads(request(f"{daemon.url}/admin/rooms", booking, **operator)[2])["id"]
 
     daemon.process.kill()
     expect(page.locator("#notice")).to_contain_text("The connection was lost")
@@ -198,6 +206,9 @@ def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, v
     expect(page.locator("#verdict")).to_contain_text("won (Ada resigned)")
     press(page, "Leave")
     expect(page).to_have_url(f"{daemon.url}/matches")
+    expect(page.locator("#rooms li")).to_have_text(["Adaexpected", "Benexpected"])
+    page.goto(f"{daemon.url}/play?game=gomoku")
+    assert begin(page, "Find an opponent").url == f"{daemon.url}/rooms/{reserved}"
 
     page.goto(invitation)
     sit(page)
@@ -205,6 +216,7 @@ def test_an_invitation_and_a_match_against_a_bot_outlive_a_crash(start_daemon, v
     press(host, "Ready")
     expect(host.locator("#board")).to_contain_text("← You attack")
     expect(host.locator(".playable")).to_be_visible()
+    assert host.locator(".playable .target").first.bounding_box()["width"] >= 24  # WCAG 2.5.8
     host.keyboard.press("Shift+Q")
     expect(page.locator("#moves .acted")).to_contain_text("up left")
 
@@ -328,6 +340,27 @@ def test_a_player_is_told_of_a_bot_that_cannot_come_a_kick_and_a_room_that_is_go
     expect(page.locator("#curtain")).to_have_text("You were put out of the room.")
     page.goto(f"{daemon.url}/rooms/99999")
     expect(page.get_by_role("heading", name="There is no such room")).to_be_visible()
+
+
+def test_bots_do_not_play_on_once_the_person_has_left(daemon, visit):
+    page = start(visit, daemon, "whist", "Restless", "Play a bot")
+    expect(page.locator("#status")).to_have_text("live")
+    room = page.url
+    press(page, "Leave")
+    press(page, "Leave the match")
+    expect(page.locator("#matches")).to_contain_text("Restless")
+    eventually(lambda: "'Bot " not in str(daemon.get("/api/rooms")))
+    page.goto(room)
+    expect(page).to_have_url(f"{daemon.url}/matches/{daemon.match_of('Restless')['id']}")
+
+
+def test_light_cycles_count_down_until_a_rider_leaves(daemon, visit, stack):
+    client = greeted(stack, daemon, "Client")
+    page = sit(visit(f"{daemon.url}/rooms/{client.create_room('light_cycles').room.id}"), "Rider")
+    client.do("ready")
+    expect(page.locator("#countdown")).to_have_text(re.compile("[123]"))
+    client.do("leave")
+    expect(page.locator("#countdown")).to_be_empty()
 
 
 def test_a_whole_match_in_firefox(daemon, stack, tmp_path):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.games.gomoku import Gomoku
+from gameserver.games.paper_soccer import PaperSoccer
 from gameserver.server.replays import jsonl
 from tests.support.browser import PHONE, expect_accessible, press
 from tests.support.daemon import eventually, listen
@@ -192,6 +193,31 @@ def test_a_match_whose_rules_are_gone_shows_its_history_and_result(daemon, visit
     expect_moves(page, spelt(FIVE_IN_A_ROW))
 
 
+def test_a_damaged_file_and_half_a_turn_are_put_in_plain_words(daemon, visit):
+    def download(link):
+        with page.expect_download() as saved:
+            page.get_by_role("link", name=link).click()
+        return saved.value.path().read_bytes()
+
+    def steps(*directions):
+        return jsonl.write(record_of(PaperSoccer, [("step", {"direction": d}) for d in directions]))
+
+    page = visit(daemon.url)
+    open_file(page, half := steps(0, 2, 5))
+    assert b"only whole turns. The last began with: 5" in download("XML log")
+    picture = download("SVG")
+    page.goto(daemon.url)
+    for content, words in [
+        (picture, "This is a picture, which has no moves. Open JSON Lines or an XML log."),
+        (half.replace(b'"ms":200', b'"ms":-5000'), "Line 3: a time cannot be below 0."),
+        (half.replace(b'"at":2000,', b""), 'Line 3: the field "at" is missing.'),
+    ]:
+        open_file(page, content)
+        expect(page.locator("#file-trouble")).to_have_text(f"saved: {words}")
+    open_file(page, steps(*[6] * 6))
+    expect(page.locator("#verdict")).to_have_text("Ada won (own goal by Bo)")
+
+
 def test_a_hostile_name_is_text_everywhere_and_fits_a_phone(daemon, stack, visit):
     match = finished_gomoku(stack, daemon, HOSTILE, "W" * 64)
     start_match(stack, daemon, "gomoku", HOSTILE, "W" * 64)
@@ -226,6 +252,10 @@ def test_names_lead_to_an_accounts_ratings_and_matches(daemon, stack, visit):
     expect_accessible(page)
     page.locator("#matches").get_by_role("link", name=names[1]).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(names[1])
+    finished_gomoku(stack, daemon, "Later", "Others")
+    page.goto(daemon.url)
+    page.get_by_label("Search by player").fill("émile")
+    expect(page.locator("#matches .result")).to_have_text([f"{names[0]} won"])
     page.goto(f"{daemon.url}/leaderboard?limit=0")
     expect(page.get_by_role("heading", level=1)).to_have_text("There is a mistake in this address.")
     expect_accessible(page)
