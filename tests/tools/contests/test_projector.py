@@ -37,6 +37,11 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     expect(page.locator("#status")).to_have_text("Finished: 2 of 2 games")
     expect_accessible(page)
     next(line for line in running.stdout if "Ctrl-C" in line)
+    undrawn = {"frames": [{"view": {"best_bid": [3, 4]}}]}
+    page.route("**/frames?*", lambda it: it.fulfill(json=undrawn))
+    page.reload()
+    expect(page.locator("#view")).to_have_text("Best bid: 3, 4")
+    page.unroute_all()
 
     for table in "standings", "crosstable":
         with (contest.out / f"{table}.csv").open(newline="") as file:

@@ -8,7 +8,7 @@ import { Replay } from "./replay.js";
 import { Playback } from "./playback.js";
 import { showSeats, showTimers } from "./seats.js";
 import { setTitle } from "./tab_title.js";
-import { dateAndTime, gameTitle, title } from "./words.js";
+import { dateAndTime, gameTitle, outline } from "./words.js";
 
 const POLL_MS = 1000;
 const CLOCK_MS = 200;
@@ -188,14 +188,4 @@ export class MatchView {
 function isSameScene(one, other) {
   const shown = ({ frame }) => frame?.drawing ?? frame?.view;
   return shown(one) === shown(other) && one.act === other.act;
-}
-
-/** A view as indented lines, which read more easily than JSON. */
-function outline(value, indent = "") {
-  const isPlain = (each) => each === null || typeof each !== "object";
-  if (isPlain(value)) return ` ${value ?? "none"}`;
-  const entries = Object.entries(value);
-  if (!entries.length) return " none";
-  if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
-  return entries.map(([key, each]) => `\n${indent}${title(key)}:${outline(each, `${indent}  `)}`).join("");
 }

@@ -3,6 +3,7 @@
 import { Board, paint } from "./board.js";
 import { $, html, patch, show, write } from "./dom.js";
 import { api, sleep } from "./http.js";
+import { outline } from "./words.js";
 
 const STATE_MS = 1000;
 const FRAME_MS = 250;
@@ -59,7 +60,7 @@ function showFrame(match, frame, game) {
   show($("board"), frame.drawing);
   show($("view"), !frame.drawing);
   if (frame.drawing) board.show(frame.drawing, match, null);
-  else write($("view"), JSON.stringify(frame.view, null, 1));
+  else write($("view"), outline(frame.view).trim());
 }
 
 /** Show a game's newest position, until that is its last. */

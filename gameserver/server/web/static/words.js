@@ -56,3 +56,13 @@ export function moment(timestamp) {
 
 export const dateAndTime = (seconds) =>
   new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** A view as indented lines, which read more easily than JSON. */
+export function outline(value, indent = "") {
+  const isPlain = (each) => each === null || typeof each !== "object";
+  if (isPlain(value)) return ` ${value ?? "none"}`;
+  const entries = Object.entries(value);
+  if (!entries.length) return " none";
+  if (Array.isArray(value) && value.every(isPlain)) return value.map((each) => outline(each)).join(",");
+  return entries.map(([key, each]) => `\n${indent}${title(key)}:${outline(each, `${indent}  `)}`).join("");
+}
