@@ -45,7 +45,8 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
 
     for table in "standings", "crosstable":
         with (contest.out / f"{table}.csv").open(newline="") as file:
-            assert cells(page, table) == list(csv.reader(file))
+            assert cells(page, table)[1:] == list(csv.reader(file))[1:]
+    assert "Elo low" in cells(page, "standings")[0]
     players = json.loads(request(f"{url}/api/leaderboard/gomoku")[2])["players"]
     assert [each["name"] for each in players] == ["home", NAME]
     page.locator("#crosstable td a").first.click()

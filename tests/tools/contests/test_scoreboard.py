@@ -128,3 +128,10 @@ def test_sprt_stops_early_and_tests_the_first_bot_of_the_file(tmp_path, names, a
     assert (board.accepted, board.played % 2) == (accepted, 0)
     assert board.played < 400
     assert f"{accepted} is accepted" in board.summary()[1]
+
+
+def test_a_bot_that_was_taken_out_of_the_file_is_in_no_table(tmp_path):
+    earlier = {}
+    play(terms_for(tmp_path, "abc"), by_name, earlier)
+    board = play(terms_for(tmp_path, "ab"), by_name, earlier)
+    assert column(board, "name", "points") == [("b", 2), ("a", 0)]

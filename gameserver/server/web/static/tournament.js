@@ -39,7 +39,9 @@ async function followTournament() {
   write($("status"), status(news));
   if (news.played !== state?.played) {
     write($("summary"), news.summary.join("\n"));
-    fill($("standings"), news.standings, (value) => value);
+    const [head, ...rows] = news.standings;
+    const labels = head.map((name) => name.replace("elo", "Elo").replaceAll("_", " "));
+    fill($("standings"), [labels, ...rows], (value) => value);
     fill($("crosstable"), news.crosstable, (value, bot, against) =>
       value === "" ? "" : gamesLink(value, { bot, against }),
     );
