@@ -18,7 +18,7 @@ demo: $(INSTALLED)
 	$(BIN)/gameserver demo
 
 test: $(INSTALLED) $(NODE_TOOLS)
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 $(ARGS)
 
 soak: $(INSTALLED)
 	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)

@@ -251,9 +251,10 @@ def _(t: Run) -> None:
 
 @case("GJ-18.2", "onlineInfo comes on a change, at most once in 5 s", "D")
 def _(t: Run) -> None:
-    ada = user(t)
-    user(t, "Bo")
-    user(t, "Cy")
+    bo, cy, ada = user(t, "Bo"), user(t, "Cy"), user(t)  # a login may be slow, and leaving is not
+    bo.hang_up()
+    cy.hang_up()
+    ada.do("userInfo")  # which must not bring the count sooner either
     ada.find(ONLINE, ada.opened_at + COUNTING_TIME, extra=2 * COUNTING_TIME)
 
 

@@ -131,7 +131,7 @@ PROOFS = {
     "GJ-17.1": refuses(a("roomInfo"), nth=2),
     "GJ-17.2": change(a("roomInfo"), on=BO, roomName=ABSENT),
     "GJ-18.1": edits(a("onlineInfo"), "nums", int),
-    "GJ-18.2": upon(a("login2"), a("onlineInfo", nums="2"), on=BO, to=ADA),
+    "GJ-18.2": upon(a("userInfo"), a("onlineInfo", nums="2"), on=CY, nth=2),
     "GJ-19.1": change(a("Invitation"), roomId=ABSENT),
     "GJ-20.1": change(a("msg"), on=BO, user=ABSENT),
     "GJ-20.2": after(a("msg"), a("msg"), on=ADA, to=CY),
