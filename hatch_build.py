@@ -46,7 +46,7 @@ def compile_core(target: Path) -> None:
     compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]
     if not shutil.which(compiler) or not Path(sysconfig.get_path("include"), "Python.h").exists():
         raise NotCompiled(f"compiling it needs {compiler} and Python's header files.")
-    print("Compiling the core, which takes about a minute.", file=sys.stderr)
+    print("Compiling the core, which takes a minute or two.", file=sys.stderr)
     files = [f"gameserver/{file}" for file in _LOADER["FILES"]]
     with tempfile.TemporaryDirectory() as scratch:
         package, built = Path(scratch, "gameserver"), Path(scratch, "out")

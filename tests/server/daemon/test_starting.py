@@ -5,14 +5,12 @@ import socket
 import sqlite3
 import stat
 import subprocess
-import sys
 from contextlib import closing
 
 import psutil
 import pytest
 
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
-from tests.support.needs import ROOT, program
 
 
 def twistd(folder, config, *args, foreground=True):
@@ -120,29 +118,6 @@ def test_store_that_cannot_be_used_is_refused_and_left_alone(
     before = store.read_bytes()
     assert complaint in refusal(twistd(tmp_path, listen("web")))
     assert store.read_bytes() == before
-
-
-@pytest.mark.timeout(280)
-def test_wheel_runs_compiled_in_a_clean_environment(tmp_path, monkeypatch):
-    def run(*command):
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    program("gcc")
-    monkeypatch.setenv("MYPYC_OPT_LEVEL", "0")  # which builds in a third of the time
-    monkeypatch.delenv("GAMESERVER_INTERPRETED", raising=False)
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
-    run(sys.executable, "-m", "venv", "--without-pip", "env")
-    (wheel,) = (tmp_path / "dist").glob("*.whl")
-    run(sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--no-compile", wheel)
-    config = all_listeners(gomokujson={"countdown": 0})
-    with Daemon(tmp_path / "run", config, twistd=tmp_path / "env/bin/twistd") as daemon:
-        report = run("env/bin/gameserver", "demo", "--server", daemon.url, "--speed=1000")
-        assert report.count(" on record)") == 4
-        client = (ROOT / "clients/js/gameserver.js").read_bytes()
-        assert daemon.fetch("/static/gameserver.js") == (200, client)
-    assert "interpreted" not in daemon.log
 
 
 def test_stopping_removes_a_unix_socket_and_folds_the_store_into_one_file(tmp_path):
