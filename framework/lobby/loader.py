@@ -98,7 +98,8 @@ class Loader:
             if room not in self._lobby.rooms:
                 with suppress(StorageError):
                     await self._services.journal.flush()
-                    await self._load(room, is_idle=0 < room < 2**63)
+                    found = await self._database.read(rooms.idle_room, room)
+                    await self._load(room, is_idle=found is not None)
             self._services.bus.run([(then, ())])
 
         Deferred.fromCoroutine(load())
@@ -145,8 +146,6 @@ class Loader:
     async def _enter_idle(
         self, session: Session, command: commands.Join | commands.Watch, reply: Reply
     ) -> Step:
-        if not 0 < command.room < 2**63:
-            raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
         await self._services.journal.flush()  # it may have been unloaded a moment ago
         found = await self._database.read(rooms.idle_room, command.room)
         if found is not None:
@@ -161,8 +160,7 @@ class Loader:
 
     async def _open_slow(self, session: Session, command: Command[Any], reply: Reply) -> Step:
         idle = await self._database.read(rooms.count_idle_rooms, opener(session))
-        if why := self._lobby.why_no_room(session, None, idle):
-            raise Refuse(Code.CONFLICT, why)
+        self._lobby.check_share(session, idle)
         return partial(self._lobby.handle, session.connection, command, reply)
 
     async def _rematch(self, session: Session, match: str, reply: Reply) -> Step:

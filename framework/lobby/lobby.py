@@ -74,22 +74,42 @@ class Lobby:
 
     def open_for(self, session: Session, venue: Venue, name: str, listed: bool) -> Room:
         """A new room, charged to the session's address."""
-        if why := self.why_no_room(session, venue):
-            raise Refuse(Code.CONFLICT, why)
-        return self.open_room(venue, name, None if listed else new_secret(), 0, opener(session))
+        self.check_share(session)
+        spare = self._spare_room(venue)
+        if spare is None and self._is_full(venue):
+            raise Refuse(Code.CONFLICT, "Every room is in use.")
+        room = self.open_room(venue, name, None if listed else new_secret(), 0, opener(session))
+        if spare is not None:
+            spare.transact(partial(spare.close, Reason.ABANDONED))
+        return room
 
-    def why_no_room(self, session: Session, venue: Venue | None, idle: int = 0) -> str | None:
+    def check_share(self, session: Session, idle: int = 0) -> None:
         """`idle` is how many rooms that are not in memory were opened from the same address."""
-        limits = self.services.limits
-        is_venue_full = venue and self._room_counts[venue.name] >= (
-            venue.settings.rooms or limits.rooms
-        )
-        if len(self.rooms) >= limits.rooms or is_venue_full:
-            return "Every room is in use."
-        # Each player who is online may have one, so only rooms that were left behind add up.
-        allowed = self.presence.by_source[session.source] + limits.rooms_per_address
-        if self._opened_by[opener(session)] + idle >= allowed:
-            return "Too many rooms that were opened from your address are still open."
+        if idle >= self._share_left(session):
+            why = "Too many rooms that were opened from your address are still open."
+            raise Refuse(Code.CONFLICT, why)
+
+    def _share_left(self, session: Session) -> int:
+        """Each player who is online may have one, so only rooms that were left behind add up."""
+        allowed = self.presence.by_source[session.source] + self.services.limits.rooms_per_address
+        return allowed - self._opened_by[opener(session)]
+
+    def _is_full(self, venue: Venue) -> bool:
+        return len(self.rooms) >= self.services.limits.rooms or self._is_at_own_limit(venue)
+
+    def _is_at_own_limit(self, venue: Venue) -> bool:
+        most = venue.settings.rooms
+        return most is not None and self._room_counts[venue.name] >= most
+
+    def _spare_room(self, venue: Venue) -> Room | None:
+        """On a full server, an invitation that nobody has taken up gives way to a new room."""
+        if len(self.rooms) < self.services.limits.rooms:
+            return None
+        may_be_any = not self._is_at_own_limit(venue)
+        for room in self.rooms.values():
+            is_unused = not (room.info.match or room.info.reserved_for) and room.is_deserted()
+            if is_unused and (may_be_any or room.venue.name == venue.name):
+                return room
         return None
 
     def abandon_rooms(self) -> None:
@@ -304,17 +324,7 @@ class Lobby:
         else:
             room.transact(partial(room.admit, session.player, session.connection, is_ready), reply)
 
-    def _make_space(self) -> None:
-        """Invitations that nobody has taken up must not keep out those who want to play now."""
-        if len(self.rooms) >= self.services.limits.rooms:
-            for room in self.rooms.values():
-                if room.is_deserted() and not (room.info.match or room.info.reserved_for):
-                    room.transact(partial(room.close, Reason.ABANDONED))
-                    return
-
     def _enter(self, session: Session, command: commands.Entrance, reply: Reply) -> None:
-        if isinstance(command, (commands.OpenRoom, QuickJoin)):
-            self._make_space()
         match command:
             case commands.OpenRoom(name=name, listed=listed):
                 if len(name) > MAX_NAME:
@@ -337,7 +347,7 @@ class Lobby:
 
     def _quick_join(self, session: Session, venue: Venue, command: QuickJoin, reply: Reply) -> None:
         player, rating, now = session.player, command.rating, self.services.time.now()
-        may_open = self.why_no_room(session, venue) is None
+        may_open = not self._is_full(venue) and self._share_left(session) > 0
         rooms = self.pairing.candidates(venue, player, may_open, command.prefers_running)
         room = self.pairing.reserved_room(venue, player) or self.pairing.nearest(rooms, rating, now)
         if room is None and not rooms and (room := self.other_room(player, command)):

@@ -79,6 +79,8 @@ def is_waiting(db: Connection, room: int) -> bool:
 
 
 def idle_room(db: Connection, room: int) -> IdleRoom | None:
+    if not 0 < room < 2**63:  # a client chose it, and the database would raise
+        return None
     query = "SELECT matches.room, id FROM idle_rooms JOIN matches ON id = match_id"
     for terms, match in db.execute(f"{query} WHERE idle_rooms.room = ?", [room]).fetchall():
         seats = db.execute("SELECT player FROM idle_seats WHERE room = ?", [room]).fetchall()

@@ -43,8 +43,6 @@ class Finder:
 
     async def find_room(self, room: int) -> int:
         """A room's number can come faster than its node's state, so a stranger is waited for."""
-        if not 0 < room < 2**63:
-            return HOME
         if self.owner(room) is None and (await self.read(rooms.idle_room, room)) is not None:
             return HOME
         for _ in range(_NEWS_PAUSES):

@@ -358,3 +358,33 @@ def test_the_oldest_deserted_invitation_gives_way_when_every_room_is_in_use():
             hang_up(host)
     rig.player("B").ok(commands.QuickJoin(rig.venue("adding")))
     assert list(rig.core.lobby.rooms) == [1, 3, 4]
+
+
+def full_server():
+    """Its first room is a deserted invitation, and in its second a player waits for anybody."""
+    rig = Rig(listen("native") + "[limits]\nrooms = 2\n", GAMES)
+    host = log_in(rig, "A")
+    host.ok(commands.OpenRoom(rig.venue("adding", Policy.READY_UP), "", False))
+    hang_up(host)
+    log_in(rig, "B").ok(commands.QuickJoin(rig.venue("adding")))
+    return rig
+
+
+def test_no_invitation_gives_way_to_a_request_that_opens_no_room():
+    rig = full_server()
+    log_in(rig, "C").refused(commands.OpenRoom("no such venue"))
+    log_in(rig, "C").refused(commands.OpenRoom(rig.venue("adding"), "long" * 20))
+    assert log_in(rig, "C").ok(commands.QuickJoin(rig.venue("adding"))).room.id == 2
+    assert list(rig.core.lobby.rooms) == [1, 2]
+
+
+def test_an_invitation_gives_way_to_a_slow_match_too():
+    rig = full_server()
+    log_in(rig, "C").ok(commands.QuickJoin(rig.venue("adding"), {}, SLOW))
+    assert list(rig.core.lobby.rooms) == [2, 3]
+
+
+@pytest.mark.parametrize("number", [-(2**70), 0, 2**63])
+def test_a_number_that_the_store_cannot_hold_is_no_room(rig, number):
+    assert log_in(rig, "A").refused(commands.Join(number)).code is Code.NOT_FOUND
+    assert rig.operator(commands.CloseRoom(number)).code is Code.NOT_FOUND
