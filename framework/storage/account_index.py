@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from gameserver.framework.counts import Counts
-from gameserver.framework.names import GUEST_MARK, name_key
+from gameserver.framework.names import as_guest, name_key
 from gameserver.framework.players import Player
 from gameserver.framework.storage.records import AccountChange
 
@@ -47,7 +47,7 @@ class AccountIndex:
     def guest_name(self, name: str) -> str:
         """The name, with a mark if it would pass for an account's."""
         while self._taken and name_key(name) in self._taken:
-            name += GUEST_MARK
+            name = as_guest(name)
         return name
 
     def _apply(self, change: AccountChange) -> None:

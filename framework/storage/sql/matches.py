@@ -7,7 +7,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from gameserver.framework.names import GUEST_MARK, name_key
+from gameserver.framework.names import as_guest, name_key
 from gameserver.framework.rules.entries import ENTRY, OPENING, Entry
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.database import Connection
@@ -293,7 +293,7 @@ def _seats(db: Connection, matches: list[str]) -> list[SeatTaken]:
     guests = [*{name_key(seat.name) for seat in seats if seat.account is None}]
     taken = {key for keys in chunks(guests) for key in taken_names(db, keys)}
     return [
-        replace(seat, name=seat.name + GUEST_MARK)
+        replace(seat, name=as_guest(seat.name))
         if seat.account is None and name_key(seat.name) in taken
         else seat
         for seat in seats

@@ -1,7 +1,5 @@
 """Who a connection may become, and what it may open."""
 
-from itertools import pairwise
-
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -29,19 +27,20 @@ def names(rig):
     return [seat.name for seat in rig.stored().summary.seats]
 
 
-@pytest.mark.parametrize("name", ["Ada", "aDA", "A\u200bda"])
-def test_a_guest_with_an_accounts_name_is_marked(name):
+def test_a_guest_with_an_accounts_name_is_marked():
     rig = Rig()
     log_in(rig)
     for server in rig, rig.restarted():
-        assert server.player(name).welcome.player.name == f"{name} (guest)"
+        assert server.player("aDA").welcome.player.name == "aDA (guest)"
+        for unseen in "", *"\u200b\n\t\0\x01\x85\u2028\u202e\u2800\ufffc", "\xa0" * 60:
+            assert server.player(f"Ada{unseen}").welcome.player.name == "Ada (guest)", unseen
         assert server.player("Adam").welcome.player.name == "Adam"
 
 
 def test_a_guest_is_marked_in_matches_from_before_the_account():
     rig = Rig()
-    start_match(rig, rig.player("Ada"))
-    assert names(rig) == ["Ada", "Bo"]
+    start_match(rig, rig.player("Ada\n"))
+    assert names(rig) == ["Ada\n", "Bo"]
     log_in(rig)
     assert names(rig) == ["Ada (guest)", "Bo"]
 
@@ -79,8 +78,8 @@ def test_unlisted_matches_have_ids_that_do_not_follow_from_listed_ones():
         player.ok(commands.OpenRoom(rig.venue("maze", Policy.OPEN), listed=listed))
         player.ok(commands.Start())
         ids[listed].append(player.room.match.id)
-    tails = sorted(int(each[16:], 32) for each in ids[False])
-    assert min(b - a for a, b in pairwise(tails)) > 2**50
+    pairs = [(a, b) for a in ids[False] for b in ids[True] + ids[False] if a != b]
+    assert min(abs(int(a[-16:], 32) - int(b[-16:], 32)) for a, b in pairs) > 2**40
     assert sorted(ids[True] + ids[False])[::2] == ids[True]
 
 

@@ -126,7 +126,9 @@ def test_a_crowd_that_registers_holds_up_no_login_and_is_dropped_when_it_goes(so
     assert rig.disk.db.execute("SELECT count(*) FROM accounts").fetchone()[0] < 12
 
 
-@pytest.mark.parametrize("spelling", ["ada", "ADA", "A\u200bda", " Ada ", "\uff21da", "Ada\u3164"])
+@pytest.mark.parametrize(
+    "spelling", ["ada", "ADA", "A\u200bda", " Ada ", "\uff21da", "Ada\u3164", "Ada\u2028"]
+)
 def test_spellings_of_a_name_are_one_account(spelling):
     rig = Rig()
     account, _ = log_in(rig)
