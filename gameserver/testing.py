@@ -13,7 +13,7 @@ def check(
     game: type[Game],
     *,
     options: GivenOptions = None,
-    matches: int = checking.MATCHES,
+    matches: int | None = None,
     steps: int = checking.STEPS,
     seed: int = 0,
     allow_endless: bool = False,

@@ -1,5 +1,7 @@
 """Plays seeded random matches of a game, in search of a fault."""
 
+import math
+import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -25,7 +27,9 @@ from gameserver.tools.authoring.trial import Trial, blaming
 
 MATCHES = 100
 STEPS = 5000
+SECONDS = 20
 
+_FEWEST_MATCHES = 4  # so that no long one takes all of the time
 _UNTICKED_STEPS = 200  # how many stand for `match_time` in a game that has no ticks to count
 _MISHAP_RATES = (0, 0, 0.02, 0.2)
 _STRAY_RATE = 0.3
@@ -38,6 +42,7 @@ class Report:
     finding: Finding | None = None
     endings: Counter[str] = field(default_factory=Counter)
     steps: int = 0
+    is_cut_short: bool = False
     taken: set[str] = field(default_factory=set)
 
     def __str__(self) -> str:
@@ -51,6 +56,8 @@ class Report:
         actions = self.rules.actions.items()
         if missed := [n for n, a in actions if a.is_for_play and n not in self.taken]:
             yield f"  Never accepted, so hardly checked: {', '.join(missed)}"
+        if self.is_cut_short:
+            yield f"  It stopped after {SECONDS} s. To search for longer, give --matches."
 
     def _failure(self, finding: Finding) -> Iterator[str]:
         yield f"{self.rules.name}: {finding.fault.kind}"
@@ -64,23 +71,32 @@ def check(
     rules: Rules,
     options: Options,
     *,
-    matches: int = MATCHES,
+    matches: int | None = None,
     steps: int = STEPS,
     seed: int = 0,
     allow_endless: bool = False,
     progress: Callable[[], object] = lambda: None,
 ) -> Report:
-    """Stops at the first fault. `progress` is called before each match."""
+    """Stops at the first fault. `progress` is called before each match.
+
+    With no number of `matches`, it plays as many of `MATCHES` as fit into `SECONDS` of CPU time.
+    """
+    seconds = SECONDS if matches is None else math.inf
+    end = time.process_time() + seconds
     # The fewest and the most players come first, in case there are not matches enough for all.
     report, players = Report(rules), rules.players
     counts = list(dict.fromkeys([players[0], players[-1], *players]))
     refusals: list[Finding] = []
     with _strictly():
-        for number in range(matches):
+        for number in range(MATCHES if matches is None else matches):
+            if number >= _FEWEST_MATCHES and time.process_time() > end:
+                report.is_cut_short = True
+                break
             progress()
             setup = Setup(rules, options, counts[number % len(counts)], seed + number)
+            deadline = time.process_time() + seconds / _FEWEST_MATCHES
             try:
-                finding = _explore(_with_lasting(setup), steps, allow_endless, report)
+                finding = _explore(_with_lasting(setup), steps, deadline, allow_endless, report)
             except IllegalMove as refusal:
                 refusals.append(Finding(Fault(Kind.UNSTARTABLE, refusal.reason), setup, ()))
                 report.endings["refused by setup"] += 1
@@ -123,17 +139,23 @@ def _with_lasting(setup: Setup) -> Setup:
     return replace(setup, lasting=lasting)
 
 
-def _explore(setup: Setup, limit: int, allow_endless: bool, report: Report) -> Finding | None:
+def _explore(
+    setup: Setup, limit: int, deadline: float, allow_endless: bool, report: Report
+) -> Finding | None:
+    """The match is broken off after `limit` steps, or at the `deadline` in CPU time."""
     random, game = Random(setup.seed), setup.rules.game
+    players = moves.Players(random)
     mishap_rate = random.choice(_MISHAP_RATES)
     steps: list[Entry] = []
     ticks = 0
     try:
         trial = Trial(setup, steps)
         while (outcome := trial.referee.position.outcome) is None:
-            if _is_time_up(game, ticks, len(steps), limit):
+            is_overlong = len(steps) >= limit or time.process_time() > deadline
+            if (is_overlong and game.match_time) or _is_time_up(game, ticks, len(steps)):
                 trial.take(TimeUp(0))
-            elif len(steps) >= limit:
+            elif is_overlong:
+                trial.inspect_all()
                 report.endings["unfinished"] += 1
                 if not allow_endless:
                     _require_an_end(trial.referee, limit)
@@ -142,7 +164,7 @@ def _explore(setup: Setup, limit: int, allow_endless: bool, report: Report) -> F
                 with suppress(IllegalMove):
                     trial.take(surprise)
             else:
-                _advance(trial, random)
+                _advance(trial, players)
                 ticks += isinstance(steps[-1], Ticked)
     except Fault as fault:
         return Finding(fault, setup, tuple(steps))
@@ -153,12 +175,12 @@ def _explore(setup: Setup, limit: int, allow_endless: bool, report: Report) -> F
     return None
 
 
-def _is_time_up(game: type[Game], ticks: int, steps: int, limit: int) -> bool:
+def _is_time_up(game: type[Game], ticks: int, steps: int) -> bool:
     if game.match_time is None:
         return False
     if game.tick_time is None:
-        return steps >= min(limit, _UNTICKED_STEPS)
-    return steps >= limit or ticks * game.tick_time >= game.match_time
+        return steps >= _UNTICKED_STEPS
+    return ticks * game.tick_time >= game.match_time
 
 
 def _surprise(referee: Referee, random: Random, mishap_rate: float) -> Entry | None:
@@ -178,14 +200,16 @@ def _surprise(referee: Referee, random: Random, mishap_rate: float) -> Entry | N
     ):
         seat = random.choice(position.on_turn)
         with blaming(Kind.DISPLAY):
-            return next((Acted(0, seat, (a,)) for a in moves.guesses(referee, seat, random)), None)
+            guess = next(moves.guesses(referee, seat, random), None)
+            if guess is not None and guess not in (referee.listed_actions(seat) or ()):
+                return Acted(0, seat, (guess,))
     return None
 
 
-def _advance(trial: Trial, random: Random) -> None:
+def _advance(trial: Trial, players: moves.Players) -> None:
     referee = trial.referee
     with blaming(Kind.DISPLAY):
-        if moves.advance(referee, random, trial.take):
+        if players.advance(referee, trial.take):
             return
         if not referee.position.on_turn:
             raise Fault(Kind.STUCK, "Nobody is on turn, no timer is set, and nobody can act.")
@@ -212,8 +236,9 @@ def _retry(finding: Finding, limit: int, plan: Steps) -> Finding | None:
                 trial.take(_refitted(step, trial.referee))
             if trial.referee.position.outcome is not None:
                 return None
+        trial.inspect_all()
         if kind is Kind.STUCK:
-            _advance(trial, Random(setup.seed))
+            _advance(trial, moves.Players(Random(setup.seed)))
         if kind is Kind.ENDLESS:
             _require_an_end(trial.referee, limit)
     except Fault as fault:

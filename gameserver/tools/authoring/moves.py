@@ -16,6 +16,9 @@ from gameserver.tools.authoring.samples import sample, scalars
 GUESSES = 10_000
 _TRIES_PER_TICK = 10
 _TRIES_TO_INTERRUPT = 20
+_TRIES_TO_AVOID = 10
+_STRETCH = 100
+_SAMPLE = 10
 _WAITING_RATE = 0.1
 _INTERRUPTING_RATE = 0.2
 
@@ -29,21 +32,40 @@ def take(referee: Referee, step: Entry) -> Entry:
     return step
 
 
-def advance(referee: Referee, random: Random, attempt: Callable[[Entry], object]) -> bool:
-    """Offer `attempt` random steps until it takes one without `IllegalMove`, and say if it did."""
-    for step in _steps(referee, random):
-        try:
-            attempt(step)
-        except IllegalMove:
-            continue
-        return True
-    return False
+class Players:
+    """Random players of one match.
+
+    With even chances, a game such as Uno hardly ends, since cards are drawn as fast as they are
+    played. So after each stretch of moves they choose one of their moves so far, probably a
+    frequent one, and avoid it for the next stretch.
+    """
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._taken: list[Action] = []
+        self._avoided: Action | None = None
+
+    def advance(self, referee: Referee, attempt: Callable[[Entry], object]) -> bool:
+        """Offer `attempt` steps until it takes one without `IllegalMove`, and say if it did."""
+        for step in _steps(referee, self._random, self._avoided):
+            try:
+                attempt(step)
+            except IllegalMove:
+                continue
+            if isinstance(step, Acted):
+                self._taken.append(step.actions[0])
+                if len(self._taken) % _STRETCH == 0:
+                    some = self._random.sample(self._taken, _SAMPLE)
+                    self._avoided = max(some, key=some.count)
+            return True
+        return False
 
 
 def play_out(referee: Referee, random: Random, limit: int) -> bool:
     """Take up to `limit` random steps, and say whether the match is then over."""
+    players = Players(random)
     for _ in range(limit):
-        if referee.position.outcome or not advance(referee, random, partial(take, referee)):
+        if referee.position.outcome or not players.advance(referee, partial(take, referee)):
             break
     return referee.position.outcome is not None
 
@@ -62,19 +84,19 @@ def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
     return (make_up(random.choice(specs), random, seen) for _ in range(GUESSES if specs else 0))
 
 
-def _steps(referee: Referee, random: Random) -> Iterator[Entry]:
+def _steps(referee: Referee, random: Random, avoided: Action | None) -> Iterator[Entry]:
     rules, position = referee.rules, referee.position
     deadline = next_deadline(rules, position, limits=rules.tick_time is None)
     if rules.tick_time is not None:
-        yield from islice(_moves(referee, random), random.choice((0, _TRIES_PER_TICK)))
+        yield from islice(_moves(referee, random, avoided), random.choice((0, _TRIES_PER_TICK)))
     elif not isinstance(deadline, TimerFired | TimedOut) or random.random() > _WAITING_RATE:
-        yield from _moves(referee, random)
+        yield from _moves(referee, random, avoided)
     # Time passes when nobody can move, but a seat that is on turn must have a move.
     if deadline is not None and (position.timers or not isinstance(deadline, Departed | TimeUp)):
         yield deadline
 
 
-def _moves(referee: Referee, random: Random) -> Iterator[Acted]:
+def _moves(referee: Referee, random: Random, avoided: Action | None) -> Iterator[Acted]:
     position = referee.position
     seats = random.sample(position.on_turn, len(position.on_turn))
     if referee.rules.off_turn_actions:
@@ -90,7 +112,18 @@ def _moves(referee: Referee, random: Random) -> Iterator[Acted]:
             and (position.on_turn or position.timers)
         ):
             actions = islice(actions, _TRIES_TO_INTERRUPT)  # the match goes on without it
-        yield from (Acted(0, seat, (action,)) for action in actions)
+        yield from (Acted(0, seat, (action,)) for action in _put_off(actions, avoided))
+
+
+def _put_off(actions: Iterator[Action], avoided: Action | None) -> Iterator[Action]:
+    """It comes last in a list. Among guesses it comes sooner, since it may be the only move."""
+    skipped: list[Action] = []
+    for action in actions:
+        if action == avoided and len(skipped) < _TRIES_TO_AVOID:
+            skipped.append(action)
+        else:
+            yield action
+    yield from skipped[:1]
 
 
 def _shuffled(actions: list[Action], random: Random) -> Iterator[Action]:

@@ -21,6 +21,8 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.tools.authoring import moves, purity
 from gameserver.tools.authoring.faults import Fault, Kind, Setup
 
+_THOROUGH_LOOKS = 500  # views of one match, until which every viewer is asked after every step
+
 
 class Trial:
     """Raises `IllegalMove` for what the rules refuse in good order, and `Fault` for all else."""
@@ -40,7 +42,7 @@ class Trial:
         with blaming(Kind.EXCEPTION):
             guard.run(self.referee.game.dimensions)
             guard.run(self.referee.game.is_refereed)
-        self._inspect()
+        self.inspect_all()
 
     def take(self, step: Entry) -> None:
         self.steps.append(step)
@@ -60,36 +62,52 @@ class Trial:
         if isinstance(entry, Acted) and self.referee.rules.words_moves:
             with blaming(Kind.DISPLAY):
                 guard.run(queries.move_text, self.referee.game, entry.seat, entry.actions)
-        self._inspect()
+        self._inspect_some()
+
+    def inspect_all(self) -> None:
+        self._inspect(self._viewers())
 
     def _inspect_refusal(self, step: Entry, refusal: IllegalMove) -> None:
         if isinstance(step, Acted):
-            action = step.actions[0]
-            if action in self._listed.get(step.seat, ()):
-                raise Fault(Kind.MISLISTED, f"legal_actions lists it, but: {refusal}")
-            spec = self.referee.rules.actions.get(action.name)
+            spec = self.referee.rules.actions.get(step.actions[0].name)
             if spec is not None and spec.checks_first:
                 self._compare(Kind.HASTY, "The last step is refused, yet {} is {} and was {}.")
         self._compare(Kind.UNREPEATABLE, "Rebuilt after a refusal, {} is {} instead of {}.")
+        if isinstance(step, Acted) and step.actions[0] in self._list_actions(step.seat):
+            raise Fault(Kind.MISLISTED, f"legal_actions lists it, but: {refusal}")
 
-    def _inspect(self) -> None:
+    def _inspect_some(self) -> None:
+        """A drawing costs far more than a move. So the middle of a long match is inspected for one
+        seat on turn, which has the most to show, and for each of the other viewers by turns.
+        """
+        position, number = self.referee.position, len(self.steps)
+        viewers = self._viewers()
+        if position.outcome is None and number * len(viewers) > _THOROUGH_LOOKS:
+            groups = viewers, position.on_turn
+            viewers = list(dict.fromkeys(each[number % len(each)] for each in groups if each))
+        self._inspect(viewers)
+
+    def _viewers(self) -> list[int | None]:
+        """None is a watcher."""
+        return [None, *range(self.referee.position.seat_count)]
+
+    def _inspect(self, viewers: list[int | None]) -> None:
         """Ask for all that the daemon may ask for."""
         referee = self.referee
-        rules, position = referee.rules, referee.position
-        is_personal = rules.has_secrets or rules.game.drawing is not Game.drawing
-        for seat in (None, *range(position.seat_count if is_personal else 0)):
+        rules = referee.rules
+        for seat in viewers:
             viewer = "match" if seat is None else f"match.seats[{seat}]"
             if seat is None or rules.has_secrets:
                 with blaming(Kind.DISPLAY, f"{viewer}.view()"):
                     guard.run(queries.check_view, referee.game, seat)
-            if is_personal:
+            if rules.has_secrets or rules.game.drawing is not Game.drawing:
                 with blaming(Kind.DISPLAY, f"{viewer}.drawing()"):
                     referee.drawing(seat)
-        if rules.steers_chat:
-            for seat in range(position.seat_count):
-                with blaming(Kind.EXCEPTION, f"match.seats[{seat}].hearers()"):
-                    guard.run(queries.hearers, referee.game, seat)
-        self._listed = {seat: self._list_actions(seat) for seat in position.playing}
+            if seat is not None:
+                if rules.steers_chat:
+                    with blaming(Kind.EXCEPTION, f"{viewer}.hearers()"):
+                        guard.run(queries.hearers, referee.game, seat)
+                self._list_actions(seat)
         self._compare(Kind.DISPLAY, "Looking must change nothing, yet {} is {} and was {}.")
 
     def _list_actions(self, seat: int) -> list[Action]:

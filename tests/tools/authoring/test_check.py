@@ -8,6 +8,7 @@ import secrets
 import time
 from datetime import datetime
 from itertools import count
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import pytest
@@ -20,6 +21,7 @@ from gameserver.games.gomoku import Gomoku
 from gameserver.games.maze import Maze, MazeOptions
 from gameserver.games.paper_soccer import PaperSoccer
 from gameserver.testing import Match, RuleError
+from gameserver.tools.authoring import check as checking
 from gameserver.tools.authoring.check import check
 from gameserver.tools.authoring.faults import Kind
 from tests.support.examples import ConnectFour, LightCycles, RockPaperScissors, Whist
@@ -91,9 +93,10 @@ class SmallMaze(Maze):
     ],
 )
 def test_sound_games_raise_no_alarm(game):
-    report = report_on(game, matches=12)
+    matches = min(max(3, len(Rules(game).players)), 12)
+    report = report_on(game, matches=matches)
     assert report.finding is None, report
-    assert report.endings.total() == 12
+    assert report.endings.total() == matches
 
 
 def test_an_exception_deep_in_a_match_is_cut_down_to_the_moves_that_matter():
@@ -222,6 +225,96 @@ def test_a_match_that_is_merely_long_is_not_endless():
     report = report_on(Race, steps=9, matches=10)
     assert report.finding is None
     assert report.endings["unfinished"] > 0
+
+
+class Shedding(Game):
+    """As in Uno, even chances keep nearly all of the cards in hand."""
+
+    name = "shedding"
+    seats = ("a", "b")
+    cards: int = 20
+
+    @action
+    def draw(self, turn: Turn) -> None:
+        self.cards = min(self.cards + 2, 80)
+
+    @action
+    def shed(self, turn: Turn) -> None:
+        self.cards -= 1
+        if not self.cards:
+            turn.win()
+
+    def legal_actions(self, seat):
+        return [Action("draw", {}), Action("shed", {})]
+
+
+def test_players_avoid_a_move_that_keeps_the_match_from_ending():
+    report = report_on(Shedding, matches=4)
+    assert report.finding is None
+    assert "unfinished" not in report.endings
+    assert Match(Shedding).play_out().reason == "win"
+
+
+class Marathon(Game):
+    name = "marathon"
+    seats = range(9, 10)
+    total: int = 0
+
+    @action
+    def run(self, turn: Turn) -> None:
+        self.total += 1
+        if self.total == 300:
+            turn.draw()
+
+
+def marathon_drawn_by(drawing):
+    return type("Drawn", (Marathon,), {"drawing": drawing, "__module__": __name__})
+
+
+def test_the_middle_of_a_long_match_is_drawn_for_few_viewers_at_each_step():
+    asked = []
+    game = marathon_drawn_by(lambda self, seat: asked.append((self.total, seat)))
+    assert report_on(game, matches=1, seed=1).steps == 300
+    middle = [(total, seat) for total, seat in asked if 100 <= total < 200]
+    assert len(middle) <= 200
+    assert {seat for _, seat in middle} == {None, *range(9)}
+
+
+@pytest.mark.parametrize(
+    "fails",
+    [
+        lambda total, seat: (total, seat) == (7, 3),
+        lambda total, seat: total == 203 and seat == total % 9,  # it is on turn
+        lambda total, seat: total > 200 and seat is None,
+        lambda total, seat: (total, seat) == (300, 5),
+    ],
+)
+def test_a_drawing_that_fails_anywhere_in_a_long_match_is_found(fails, monkeypatch):
+    monkeypatch.setattr(checking, "shrink", lambda finding, retry: finding)
+    game = marathon_drawn_by(lambda self, seat: 1 / 0 if fails(self.total, seat) else None)
+    with pytest.raises(RuleError, match="ZeroDivisionError"):
+        follow(found(game, Kind.DISPLAY, matches=1, seed=1))
+
+
+@pytest.fixture
+def slow_steps(monkeypatch):
+    """Each step seems to take a second."""
+    monkeypatch.setattr(checking, "time", SimpleNamespace(process_time=count().__next__))
+
+
+def test_a_slow_game_gets_fewer_and_shorter_matches_unless_their_number_is_given(slow_steps):
+    report = report_on(Race)
+    assert report.finding is None
+    assert report.endings.total() == 4
+    assert report.steps <= checking.SECONDS
+    assert "It stopped after 20 s" in str(report)
+    report = report_on(Race, matches=10)
+    assert (report.endings.total(), report.endings["unfinished"]) == (10, 0)
+    assert "stopped" not in str(report)
+
+
+def test_a_slow_game_that_never_ends_is_still_found(slow_steps):
+    found(race_with(lambda self, turn, n: setattr(self, "total", 0)), Kind.ENDLESS, steps=50)
 
 
 def test_a_slow_check_can_be_profiled():

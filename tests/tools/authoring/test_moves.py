@@ -25,6 +25,8 @@ class Quiet(Game):
 def test_few_guesses_are_spent_on_a_seat_that_need_not_act():
     rules, tried = Rules(Quiet), []
     referee = Referee.start(rules, rules.default_options, "", 2)
-    assert moves.advance(referee, Random(0), lambda it: (tried.append(it), moves.take(referee, it)))
+    assert moves.Players(Random(0)).advance(
+        referee, lambda it: (tried.append(it), moves.take(referee, it))
+    )
     assert 1 < len(tried) < 100
     assert referee.position.outcome.reason == "draw"

@@ -28,7 +28,7 @@ def _option(text: str) -> tuple[str, object]:
 @click.option(
     "--matches",
     type=click.IntRange(1),
-    default=checking.MATCHES,
+    show_default=f"{checking.MATCHES}, or as many as fit into {checking.SECONDS} s",
     help="How many to play. They take each number of players in turn.",
 )
 @click.option(
@@ -47,7 +47,9 @@ def _option(text: str) -> tuple[str, object]:
     metavar="KEY=VALUE",
     help="Set one of the game's options.",
 )
-def check(file: Path, given: tuple[tuple[str, object], ...], matches: int, **limits: Any) -> None:
+def check(
+    file: Path, given: tuple[tuple[str, object], ...], matches: int | None, **limits: Any
+) -> None:
     """Play random matches of the games in FILE, and show the shortest way to any fault."""
     has_failed = False
     for rules in map(declare, games_in_file(file)):
@@ -55,7 +57,7 @@ def check(file: Path, given: tuple[tuple[str, object], ...], matches: int, **lim
         if given:
             options = validate(type(options), dict(given), Path.cwd(), f"{rules.name}: --option")
         with click.progressbar(
-            length=matches, file=sys.stderr, hidden=not sys.stderr.isatty()
+            length=matches or checking.MATCHES, file=sys.stderr, hidden=not sys.stderr.isatty()
         ) as bar:
             progress = partial(bar.update, 1)
             report = checking.check(rules, options, matches=matches, progress=progress, **limits)
