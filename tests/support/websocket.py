@@ -35,7 +35,7 @@ class ServerFrames:
         return self._parse(found.data.decode()) if found.opcode is Opcode.TEXT else found
 
 
-def open_websocket(rig, listener, parse, encode, path="/"):
-    peer = rig.connect(listener, ServerFrames(parse), lambda message: frame(encode(message)))
+def open_websocket(rig, listener, parse, encode, path="/", host="127.0.0.1"):
+    peer = rig.connect(listener, ServerFrames(parse), lambda message: frame(encode(message)), host)
     peer.write(handshake(path))
     return peer

@@ -2,8 +2,11 @@
 
 import sqlite3
 from contextlib import closing
+from queue import SimpleQueue
 
 import pytest
+from click.testing import CliRunner
+from twisted.internet.task import Clock
 
 from benchmarks.backends import PgBouncer
 from gameserver.framework.rooms import commands, events
@@ -12,15 +15,17 @@ from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql, sqlite
 from gameserver.framework.storage.database import (
     StorageError,
+    ThreadedDatabase,
     Unstorable,
     transaction,
     translating_errors,
 )
 from gameserver.framework.storage.postgres import PostgresStore
 from gameserver.framework.storage.sqlite import DataFolder
+from gameserver.tools.cli import main
 from tests.framework.storage.test_sql import ids, store_match
 from tests.server.daemon.test_keeping_data import FORMATS
-from tests.support.daemon import eventually, listen, run_cli
+from tests.support.daemon import eventually, listen
 from tests.support.needs import program
 from tests.support.rig import Disk, Rig, play
 
@@ -32,6 +37,22 @@ def folder(tmp_path):
     return folder
 
 
+class Threads(Clock):
+    """A daemon's readers and writer, on a clock that the test controls."""
+
+    def __init__(self, stack, store):
+        super().__init__()
+        self.database = stack.enter_context(closing(ThreadedDatabase(self, store)))
+
+    def callFromThread(self, *_):
+        pass
+
+    def rows(self, lane, statement):
+        found = SimpleQueue()
+        getattr(self.database, lane)(lambda db: found.put(db.execute(statement).fetchall()))
+        return found.get(timeout=60)
+
+
 def test_an_old_sqlite_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(ConfigError, match=r"3\.35 or later is needed"):
@@ -39,23 +60,24 @@ def test_an_old_sqlite_is_refused(tmp_path, monkeypatch):
 
 
 def test_a_restored_backup_runs_with_a_log_that_reaches_the_disk(folder, tmp_path):
-    folder.back_up(tmp_path / sqlite.DATABASE)
+    with closing(folder.connect()) as db:
+        db.execute("VACUUM INTO ?", [str(tmp_path / sqlite.DATABASE)])
     DataFolder(tmp_path).claim()
     with closing(DataFolder(tmp_path).connect()) as db:
         settings = [db.execute(f"PRAGMA {it}").fetchone() for it in ("journal_mode", "fullfsync")]
     assert settings == [("wal",), (1,)]
 
 
-def test_a_log_that_readers_kept_from_starting_over_is_emptied(folder):
-    log = folder.path / f"{sqlite.DATABASE}-wal"
-    with closing(folder.connect()) as db, closing(folder.connect(read_only=True)) as reader:
+def test_a_log_that_readers_kept_from_starting_over_is_emptied(folder, stack):
+    log, threads = folder.path / f"{sqlite.DATABASE}-wal", Threads(stack, folder)
+    with closing(folder.connect()) as db, closing(folder.connect()) as reader:
         reader.execute("BEGIN")
         sql.running_matches(reader)
         db.execute("INSERT INTO meta VALUES ('padding', zeroblob(9000000))")
-        folder.tidy(db)
         assert log.stat().st_size > 9_000_000
         reader.execute("COMMIT")
-        folder.tidy(db)
+        threads.advance(1)
+        threads.rows("write", "SELECT 'after all earlier work'")
         assert log.stat().st_size == 0
 
 
@@ -67,8 +89,8 @@ def test_a_deleted_account_is_in_no_file_even_if_sqlite_left_copies(folder, tmp_
         for number in range(200):
             sql.add_account(db, f"user {number}", "hash" * 20, 0)
             store_match(db, str(number), ["Wilhelmina", "Bo"], accounts=(account.id, None))
-        deleted = run_cli("delete", "account", "wilhelmina", "--data", folder.path)
-        assert deleted.returncode == 0, deleted.stderr
+        command = ["delete", "account", "Wilhelmina", "--data", str(folder.path)]
+        assert CliRunner().invoke(main, command).exit_code == 0
         folder.back_up(folder.path / "backup")
         for path in folder.path.iterdir():
             content = path.read_bytes().lower()
@@ -78,9 +100,9 @@ def test_a_deleted_account_is_in_no_file_even_if_sqlite_left_copies(folder, tmp_
 
 def test_damage_fails_a_backup_and_shows_in_the_health_and_the_log(tmp_path, start_daemon):
     folder = DataFolder(tmp_path / "data")
-    daemon = start_daemon(listen("web"), args=["--data", folder.path])
-    daemon.stop()
+    folder.path.mkdir()
     with closing(folder.connect()) as db:
+        sqlite.create_schema(db)
         store_match(db, "a")
         db.execute("UPDATE matches SET status = 'aborted'")
         db.execute("INSERT INTO meta VALUES ('too large to check at start', zeroblob(17000000))")
@@ -92,7 +114,8 @@ def test_damage_fails_a_backup_and_shows_in_the_health_and_the_log(tmp_path, sta
     with pytest.raises(ConfigError, match="is damaged, so no copy was made"):
         folder.back_up(tmp_path / "copy")
     assert not list(tmp_path.glob("copy*"))
-    assert daemon.start().fetch("/healthz")[0] == 200
+    daemon = start_daemon(listen("web"), args=["--data", folder.path])
+    assert daemon.fetch("/healthz")[0] == 200
     assert daemon.fetch("/api/matches?player=a")[0] >= 500
     status, body = daemon.fetch("/healthz")
     assert (status, b"damaged" in body) == (503, True)
@@ -184,12 +207,10 @@ def test_match_ids_sort_by_bytes_in_a_danish_database(postgres):
         assert ids(sql.list_matches(db, 9)) == "baa"
 
 
-def test_a_reader_may_take_its_time_and_a_writer_may_not(postgres):
-    store = PostgresStore(postgres.new_database())
+def test_a_reader_may_take_its_time_and_a_writer_may_not(postgres, stack):
+    threads = Threads(stack, PostgresStore(postgres.new_database()))
     show = "SHOW idle_in_transaction_session_timeout"
-    for read_only, patience in (True, "0"), (False, "3s"):
-        with closing(store.connect(read_only)) as db:
-            assert transaction(db, lambda db: db.execute(show).fetchall()) == [(patience,)]
+    assert [threads.rows(lane, show) for lane in ("read", "write")] == [[("0",)], [("3s",)]]
 
 
 def test_pgbouncer_may_give_each_transaction_another_session(postgres, stack):

@@ -58,7 +58,8 @@ def slow_reader(rig, host=ONE, request=None):
 
 
 def read(peer):
-    peer.transport.producer.resumeProducing()
+    if peer.transport.producer:
+        peer.transport.producer.resumeProducing()
     peer.rig.settle()
 
 
@@ -78,14 +79,16 @@ def test_a_stream_is_taken_only_as_fast_as_it_is_read():
     assert taken == [0, 1]
 
 
-def test_a_slow_and_steady_download_finishes_and_the_next_request_is_answered():
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_slow_and_steady_download_finishes_and_the_next_request_is_answered(is_file):
     with TemporaryFile() as file:
         file.write(body := bytes(range(256)) * 4096)
         file.flush()
-        stream = FileStream(file)
-        rig = serving(lambda: Response(200, stream=stream))
+        response = Response(200, stream=FileStream(file)) if is_file else Response(200, body)
+        rig = serving(lambda: response)
         peers = [slow_reader(rig, request=get("/") * 2) for _ in range(2)]
         for _ in range(33):
+            assert are_cut_off(peers) == [False, False]
             rig.wait(25)
             for peer in peers:
                 read(peer)
@@ -100,6 +103,12 @@ def test_a_download_that_stops_is_cut_off():
     peer.rig.wait(2)
     assert peer.transport.disconnected
     assert len(peer.transport.value()) < 2 * PIECE
+
+
+def test_an_address_that_never_reads_holds_64_mib_at_most():
+    response = Response(200, bytes(8 * MIB))
+    rig = serving(lambda: response)
+    assert 0 < are_cut_off([slow_reader(rig) for _ in range(12)]).count(False) <= 8
 
 
 def test_past_an_addresss_bytes_its_connection_that_is_stuck_for_longest_goes():

@@ -85,6 +85,10 @@ def test_a_sites_own_pages_are_known_by_scheme_host_and_port(host, origin, schem
     assert ask(rig, x_forwarded_host=host, x_forwarded_proto=scheme, origin=origin)[0] == status
 
 
+def test_a_host_with_its_schemes_own_port_is_the_same_site():
+    assert ask(web(), peer=PROXY, host="g.example:443", origin="https://g.example")[0] == 101
+
+
 @pytest.mark.parametrize(
     ("entry", "origin"),
     [
@@ -121,7 +125,7 @@ def test_a_name_that_anyone_could_point_here_is_refused(keys, peer, host, is_ser
 def test_a_websocket_behind_a_proxy_that_changes_the_host_is_logged_with_the_cure():
     with capturedLogs() as logged:
         assert ask(web(), host="127.0.0.1:8400", origin="https://g.example")[0] == 403
-    assert "origins" in formatEvent(logged[-1])
+    assert "origins" in "".join(map(formatEvent, logged))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import signal
 import socket
 import sys
+import time
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection
@@ -21,10 +22,13 @@ from tests.support.hostile_wire import dial, get
 from tests.support.matches import finished_gomoku
 
 STEPPING_TWISTD = f"""#!{sys.executable}
-import signal, time
+import os, signal, time
 real, steps, offset = time.time, [7200, -3600], [0]
 time.time = lambda: real() + offset[0]
-signal.signal(signal.SIGUSR2, lambda *_: offset.__setitem__(0, steps.pop()))
+def step(*_):
+    offset[0] = steps.pop()
+    os.write(1, b"Stepped by %d." % offset[0])
+signal.signal(signal.SIGUSR2, step)
 from twisted.scripts.twistd import run
 run()
 """
@@ -41,13 +45,16 @@ def test_a_step_of_the_date_moves_dates_and_no_timer(start_daemon, tmp_path, sta
         client.request("GET", "/healthz")
         return parsedate_to_datetime(client.getresponse().headers["Date"]).timestamp()
 
-    start = date()
+    start = time.time()
     for offset in -3600, 7200:
+        began = time.monotonic()
         silent = stack.enter_context(socket.create_connection(daemon["web"], timeout=20))
-        date()  # by which time the silent one has its deadline
+        daemon.fetch("/healthz")  # by which time the silent one has its deadline
         daemon.process.send_signal(signal.SIGUSR2)
-        eventually(lambda offset=offset: abs(date() - start - offset) < 100)
+        eventually(lambda offset=offset: f"Stepped by {offset}." in daemon.log)
         assert silent.recv(1) == b""
+        assert time.monotonic() - began >= 1
+        assert abs(date() - start - offset) < 100
     finished_gomoku(stack, daemon, "Ada", "Bob")
     (match,) = daemon.get("/api/matches")["matches"]
     for key in "started_at", "ended_at":

@@ -6,6 +6,7 @@ from http.client import HTTPConnection
 import pytest
 from click.testing import CliRunner
 
+from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
 from gameserver.codecs.native.client import Refused as LoginRefused
 from gameserver.codecs.xmlbot.client import Refused, XmlBotClient
@@ -96,6 +97,22 @@ def test_revoking_tokens_keeps_the_password(daemon, stack):
     assert log_in(daemon, "leaky", "kept").player.name == "leaky"
 
 
+@pytest.mark.parametrize("command", ["account reset", "account revoke", "delete account"])
+def test_ending_an_accounts_sessions_ends_its_socket_and_its_seats_secret(daemon, stack, command):
+    thief, other, later = (stack.enter_context(NativeClient(daemon.url)) for _ in range(3))
+    secret = thief.hello("x", token=enrol(daemon, name := f"before {command}")).secret
+    other.hello("other")
+    other.join(thief.create_room("gomoku").room.id)
+    for client in thief, other:
+        client.do("ready")
+
+    where = ["--data", str(daemon.data)] + ["--server", daemon.url] * command.startswith("account")
+    assert CliRunner().invoke(main, [*command.split(), name, *where]).exit_code == 0
+
+    assert thief.wait_for(notices.Farewell).type == "superseded"
+    assert later.hello("x", secret=secret).player.guest
+
+
 def test_a_reserved_room_seats_its_players_in_order_and_closing_aborts(daemon, stack):
     token = enrol(daemon, "holder")
     opened = operate(daemon, "room", "open", "paper_soccer", "holder", "visitor")
@@ -145,17 +162,23 @@ def test_a_bad_request_gets_one_line(daemon, args, complaint):
 def test_the_leaderboard_rates_accounts_and_is_the_same_after_a_restart(daemon, stack):
     assert b"Nobody is rated" in daemon.fetch("/leaderboard/gomoku")[1]
     names = "<i>stays</i>", "leaves"
-    bots = [seated(stack, daemon, "x", game="gomoku", token=enrol(daemon, n)) for n in names]
-    for step, bot in enumerate(bots):
-        bot.params()
-        if step:
-            bot.opponent()
-        bot.move([step, 0])
-    bots[1].close()
-    daemon.match_of("leaves")
+    tokens = [enrol(daemon, name) for name in names]
+    for kind in "no moves", "played", "forfeit":
+        if kind == "forfeit":
+            operate(daemon, "room", "open", "gomoku", *names)
+        bots = [seated(stack, daemon, "x", game="gomoku", token=token) for token in tokens]
+        for step, bot in enumerate(bots):
+            bot.params()
+            if kind == "played":
+                if step:
+                    bot.opponent()
+                bot.move([step, 0])
+        bots[1].close()
+        daemon.match_of("leaves")
+        bots[0].close()
 
     board = daemon.get("/api/leaderboard/gomoku")
-    assert [(p["name"], p["wins"]) for p in board["players"]] == [(names[0], 1), (names[1], 0)]
+    assert [(p["name"], p["wins"]) for p in board["players"]] == [(names[0], 2), (names[1], 0)]
     assert daemon.get("/api/leaderboard/gomoku?offset=1")["players"] == board["players"][1:]
     assert b"&lt;i&gt;stays&lt;/i&gt;" in daemon.fetch("/leaderboard")[1]
     assert daemon.get("/api/leaderboard/paper_soccer")["players"] == []

@@ -8,10 +8,11 @@ from http.client import HTTPConnection
 
 import pytest
 
-from gameserver.framework.rules.entries import Faulted
+from gameserver.framework.rules.entries import OPENING, Faulted
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.games.gomoku import Gomoku
+from gameserver.games.maze import Maze
 from gameserver.server.replays import files, jsonl
 from tests.framework.storage.test_sql import store_match
 from tests.support.daemon import Daemon, listen
@@ -37,11 +38,21 @@ def test_many_uploads_and_files_push_out_nobody_elses(daemon):
     with closing(HTTPConnection(*daemon["web"])) as link:
         opened = post(link, "", SMALL)["id"]
         begun = post(link, "more=true", SMALL[:100])["upload"]
-        for _ in range(210):
-            post(link, "more=true", b"{")
-            post(link, "", SMALL)
+        for query, body in [("more=true", b"{")] * 10 + [("", SMALL)] * 210:
+            post(link, query, body)
         assert "id" in post(link, f"upload={begun}", SMALL[100:])
     assert daemon.fetch(f"/api/matches/{opened}/jsonl") == (200, SMALL)
+
+
+def test_an_upload_learns_nothing_of_the_daemons_folders(daemon):
+    record, answers = record_of(Maze, []), set()
+    head, *rest = map(json.loads, jsonl.write(record).splitlines())
+    head["opening"] = OPENING.dump_python(record.opening, mode="json")
+    for folder in daemon.folder, daemon.folder / "absent":
+        head["opening"]["options"] = {"maps": str(folder)}
+        data = "\n".join(map(json.dumps, [head, *rest])).encode()
+        answers.add(upload(daemon["web"], data, "127.0.0.1")["error"])
+    assert answers == {"The options of a file that is opened here cannot name a path."}
 
 
 def test_a_long_download_is_one_file_for_all_who_ask(daemon):
