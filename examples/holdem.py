@@ -1,26 +1,28 @@
 """No-limit hold'em: side pots, a pause between hands, and an idle player who folds and stays."""
 
+from itertools import pairwise
 from typing import Self
 
 from holdem_drawing import draw
-from holdem_showdown import DECK, share_pots
+from pokerkit import StandardHighHand  # It ranks the hands. To get it: pip install pokerkit
 from pydantic import BaseModel
 
 from gameserver import Action, Drawing, Game, IllegalMove, Table, TimeControl, Turn, action
 
+DECK = [rank + suit for suit in "cdhs" for rank in "23456789TJQKA"]
+BIG_BLIND = 20
+
 
 class Player(BaseModel):
-    chips: int = 1000
-    cards: list[str] = []  # None are held after a fold.
-    bet: int = 0  # In this round of betting.
+    stack: int = 1000  # At the start of this hand.
     paid: int = 0  # In this hand.
-    answered: int | None = None  # The highest bet when it last acted in this round.
-    said: str = ""
     won: int = 0
+    cards: list[str] = []  # None are held after a fold.
+    said: str = ""
 
 
 class Holdem(Game):
-    """No-limit Texas hold'em. The blinds double every ten hands, and the last with chips wins."""
+    """No-limit Texas hold'em, with blinds of 10 and 20. The last player with chips wins."""
 
     name = "holdem"
     seats = range(2, 10)
@@ -30,117 +32,115 @@ class Holdem(Game):
     players: list[Player] = []
     deck: list[str] = []
     board: list[str] = []
-    hands_dealt: int = 0
     button: int = -1
-    blind: int = 20
-    highest: int = 0
+    price: int = 0  # What a player must have paid in all, to stay in the hand.
     least_raise: int = 0
-    to_act: int | None = None
-    shown: list[int] = []
+    answered: dict[int, int] = {}  # The price when a seat last acted in this round of betting.
+    to_act: int | None = None  # Between hands, nobody is.
 
     def setup(self, table: Table) -> None:
         self.players = [Player() for _ in table.playing]
         self.on_timer(table, "next hand")
 
     def on_timer(self, table: Table, name: str) -> None:
-        self.players = [Player(chips=each.chips) for each in self.players]
-        self.deck, self.board, self.shown = table.random.sample(DECK, len(DECK)), [], []
-        self.highest = self.least_raise = self.blind = 20 * 2 ** (self.hands_dealt // 10)
-        self.hands_dealt += 1
+        self.players = [Player(stack=each.stack - each.paid + each.won) for each in self.players]
+        self.deck, self.board = table.random.sample(DECK, len(DECK)), []
+        self.price, self.least_raise, self.answered = BIG_BLIND, BIG_BLIND, {}
         for seat in table.playing:
             self.players[seat].cards = [self.deck.pop(), self.deck.pop()]
-        self.button, *others = self.after(self.button)
+        self.button, *others = self.holders(after=self.button)
         small, big = others[:2] if len(others) > 1 else (self.button, *others)
-        self.pay(small, self.blind // 2)
-        self.pay(big, self.blind)
+        for seat, blind in (small, BIG_BLIND // 2), (big, BIG_BLIND):
+            self.players[seat].paid = min(self.players[seat].stack, blind)
         self.go_on(table, big)
 
     @action(public=True)
     def fold(self, turn: Turn) -> None:
-        self.players[turn.seat].cards = []
-        self.announce(turn, "folds")
+        self.players[turn.seat].cards, self.players[turn.seat].said = [], "folds"
+        self.go_on(turn, turn.seat)
 
     @action(public=True)
     def call(self, turn: Turn) -> None:
         """Match the highest bet, or check if there is nothing to match."""
-        chips = self.pay(turn.seat, self.highest)
-        self.announce(turn, f"calls {chips}" if chips else "checks")
-
-    @action(public=True)
-    def raise_to(self, turn: Turn, chips: int) -> None:
-        if chips not in self.raises(turn.seat):
-            raise IllegalMove(f"You cannot raise to {chips} now.")
-        self.pay(turn.seat, chips)
-        self.least_raise, self.highest = max(self.least_raise, chips - self.highest), chips
-        self.announce(turn, f"raises to {chips}")
-
-    def raises(self, seat: int) -> range:
-        me = self.players[seat]
-        if me.answered is not None and self.highest - me.answered < self.least_raise:
-            return range(0)  # An all-in for less than a full raise does not reopen the betting.
-        most = me.bet + me.chips
-        return range(max(self.highest + 1, min(most, self.highest + self.least_raise)), most + 1)
-
-    def on_timeout(self, turn: Turn) -> None:
-        (self.fold if self.players[turn.seat].bet < self.highest else self.call)(turn)
-
-    def on_leave(self, turn: Turn) -> None:
-        self.players[turn.seat].cards, self.players[turn.seat].chips = [], 0
-        if self.to_act == turn.seat or (self.to_act is not None and len(self.after(0)) == 1):
-            self.go_on(turn, turn.seat)
-
-    def pay(self, seat: int, bet: int) -> int:
-        me = self.players[seat]
-        chips = min(me.chips, bet - me.bet)
-        me.chips, me.bet, me.paid = me.chips - chips, me.bet + chips, me.paid + chips
-        return chips
-
-    def announce(self, turn: Turn, words: str) -> None:
-        self.players[turn.seat].answered = self.highest
-        self.players[turn.seat].said = words
+        me, owed = self.players[turn.seat], self.owed(turn.seat)
+        me.paid, me.said = me.paid + owed, f"calls {owed}" if owed else "checks"
+        self.answered[turn.seat] = self.price
         self.go_on(turn, turn.seat)
 
-    def after(self, seat: int) -> list[int]:
-        """The seats that are in the hand, clockwise from the one after this."""
-        holders = [other for other, each in enumerate(self.players) if each.cards]
-        return sorted(holders, key=lambda other: other <= seat)
+    @action(public=True)
+    def raise_by(self, turn: Turn, chips: int) -> None:
+        if chips not in self.raises(turn.seat):
+            raise IllegalMove(f"You cannot raise by {chips} now.")
+        self.price, self.least_raise = self.price + chips, max(self.least_raise, chips)
+        self.call(turn)
+        self.players[turn.seat].said = f"raises by {chips}"
+
+    def owed(self, seat: int) -> int:
+        return min(self.players[seat].stack, self.price) - self.players[seat].paid
+
+    def raises(self, seat: int) -> range:
+        if seat in self.answered and self.price - self.answered[seat] < self.least_raise:
+            return range(0)  # An all-in for less than a full raise does not reopen the betting.
+        most = self.players[seat].stack - self.price
+        return range(max(1, min(most, self.least_raise)), most + 1)
+
+    def on_timeout(self, turn: Turn) -> None:
+        (self.fold if self.owed(turn.seat) else self.call)(turn)
+
+    def on_leave(self, turn: Turn) -> None:
+        self.players[turn.seat].cards = []
+        if self.to_act == turn.seat or (self.to_act is not None and len(self.holders()) == 1):
+            self.go_on(turn, turn.seat)
+
+    def holders(self, after: int = -1) -> dict[int, Player]:
+        """Those who are in the hand, clockwise from the one after this seat."""
+        seats = sorted(range(len(self.players)), key=lambda seat: seat <= after)
+        return {seat: self.players[seat] for seat in seats if self.players[seat].cards}
 
     def go_on(self, table: Table, last: int) -> None:
-        while len(self.after(last)) > 1:
-            able = [seat for seat in self.after(last) if self.players[seat].chips]
-            for seat in able:
-                me = self.players[seat]
-                if me.bet < self.highest or (me.answered is None and len(able) > 1):
-                    self.to_act = seat
-                    return table.pass_to(seat, public=True)
-            if len(self.board) == 5:
-                break
-            self.board += [self.deck.pop() for _ in range(1 if self.board else 3)]
-            self.highest, self.least_raise, last = 0, self.blind, self.button
-            for each in self.players:
-                each.bet, each.answered = 0, None
-        return self.end_hand(table)
+        holders = self.holders(after=last)
+        most = max(each.paid for each in holders.values())
+        able = {seat: each for seat, each in holders.items() if each.paid < each.stack}
+        for seat, each in able.items():
+            if each.paid < most or (self.answered.get(seat) != self.price and len(able) > 1):
+                self.to_act = seat
+                return table.pass_to(seat, public=True)
+        if len(holders) == 1 or len(self.board) == 5:
+            return self.end_hand(table)
+        self.board += [self.deck.pop() for _ in range(1 if self.board else 3)]
+        self.least_raise, self.answered = BIG_BLIND, {}
+        return self.go_on(table, self.button)
 
     def end_hand(self, table: Table) -> None:
-        hands = {seat: self.players[seat].cards + self.board for seat in self.after(self.button)}
-        for seat, chips in share_pots([each.paid for each in self.players], hands).items():
-            self.players[seat].chips += chips
-            self.players[seat].won = chips
-            if not self.players[seat].chips:
+        holders = self.holders(after=self.button)
+        levels = sorted({each.paid for each in holders.values()})
+        for below, level in pairwise([0, *levels]):  # The main pot, and then each side pot.
+            top = level if level < levels[-1] else max(each.paid for each in self.players)
+            pot = sum(min(each.paid, top) - min(each.paid, below) for each in self.players)
+            winners = self.best([each for each in holders.values() if each.paid >= level])
+            for place, each in enumerate(winners):  # The first after the button get the odd chips.
+                each.won += pot // len(winners) + (place < pot % len(winners))
+        for seat, each in holders.items():
+            if each.paid == each.stack and not each.won:
                 table.eliminate(seat)
-        self.to_act, self.shown = None, list(hands) if len(hands) > 1 else []
+        self.to_act = None
         table.pass_to()
         table.set_timer("next hand", 4, public=True)
 
+    def best(self, among: list[Player]) -> list[Player]:
+        hands = [StandardHighHand.from_game_or_none("".join(it.cards + self.board)) for it in among]
+        return [each for each, hand in zip(among, hands, strict=True) if hand == max(hands)]
+
     def view(self, seat: int | None) -> Self:
         seen = self.model_copy(update={"deck": []}, deep=True)
-        for other in set(self.after(0)) - {seat, *self.shown}:
-            seen.players[other].cards = ["?", "?"]
+        is_showdown = self.to_act is None and len(self.holders()) > 1
+        for other, each in seen.holders().items():
+            each.cards = each.cards if is_showdown or other == seat else ["?", "?"]
         return seen
 
     def legal_actions(self, seat: int) -> list[Action]:
         allowed = self.raises(seat)  # Of these, only the least and the most are listed.
-        raises = [Action("raise_to", {"chips": n}) for n in sorted({*allowed[:1], *allowed[-1:]})]
+        raises = [Action("raise_by", {"chips": n}) for n in sorted({*allowed[:1], *allowed[-1:]})]
         return [Action("fold", {}), Action("call", {}), *raises]
 
     def move_text(self, seat: int, action: Action) -> str:

@@ -2,14 +2,13 @@
 
 from gameserver import Action, Ask, Circle, Drawing, Rect, Text, player_name
 
-SUITS = {"C": ("♣", "clubs"), "D": ("♦", "diamonds"), "H": ("♥", "hearts"), "S": ("♠", "spades")}
+SUITS = {"c": ("♣", "clubs"), "d": ("♦", "diamonds"), "h": ("♥", "hearts"), "s": ("♠", "spades")}
 FELT, PLACE, CHALK, GOLD = "#17573a", "#0f3f2a", "#ffffff", "#ffd75e"
 
 
 def draw(game, seat: int | None) -> Drawing:
     bottom = 2.9 + 3 * ((len(game.players) + 2) // 3)
-    pot = sum(each.paid for each in game.players)
-    status = f"Pot {pot}  ·  Blinds {game.blind // 2} and {game.blind}"
+    status = f"Pot {sum(each.paid for each in game.players)}"
     shapes = [Rect(0, 0, 9.2, bottom + 1.2, fill=FELT), Text(4.6, 0.55, status, 0.45, fill=CHALK)]
     shapes += [Rect(1.7 + 1.2 * place, 1.1, 1, 1.4, fill=PLACE) for place in range(5)]
     for place, card in enumerate(game.board):
@@ -25,11 +24,12 @@ def draw(game, seat: int | None) -> Drawing:
 
 def draw_player(game, seat: int, x: float, y: float) -> list:
     it = game.players[seat]
-    news = f"takes {it.won}" if it.won else it.said or (f"puts in {it.bet}" if it.bet else "")
+    news = f"takes {it.won}" if it.won else it.said or (f"puts in {it.paid}" if it.paid else "")
+    chips = it.stack - it.paid + it.won
     edge = GOLD if seat == game.to_act else None
     shapes = [
         Rect(x, y, 2.8, 2.8, fill=PLACE, stroke=edge),
-        Text(x + 1.4, y + 0.35, f"{player_name(seat)}: {it.chips}", 0.38, 2.6, fill=CHALK),
+        Text(x + 1.4, y + 0.35, f"{player_name(seat)}: {chips}", 0.38, 2.6, fill=CHALK),
         Text(x + 1.4, y + 2.45, news, 0.36, 2.6, fill=GOLD),
     ]
     for place, card in enumerate(it.cards):
@@ -44,7 +44,7 @@ def draw_card(card: str, x: float, y: float) -> list:
     if card == "?":
         return [Rect(x, y, 1, 1.4, fill="#3b4fa8", stroke=CHALK)]
     rank, (sign, suit) = card[0].replace("T", "10"), SUITS[card[1]]
-    ink = "#c62828" if card[1] in "DH" else "#212121"
+    ink = "#c62828" if card[1] in "dh" else "#212121"
     return [
         Rect(x, y, 1, 1.4, fill=CHALK, label=f"{rank} of {suit}"),
         Text(x + 0.5, y + 0.7, rank + sign, 0.5, 0.9, fill=ink),
@@ -52,12 +52,12 @@ def draw_card(card: str, x: float, y: float) -> list:
 
 
 def draw_buttons(game, seat: int, y: float) -> list:
-    me = game.players[seat]
-    owed = min(me.chips, game.highest - me.bet)
+    owed = game.owed(seat)
     buttons = [("Fold", "fold", None), (f"Call {owed}" if owed else "Check", "call", None)]
     if raises := game.raises(seat):
-        amount = Ask("chips", "Your chips in this round", minimum=raises[0], maximum=raises[-1])
-        buttons.append(("Raise" if game.highest else "Bet", "raise_to", [amount]))
+        question = f"How many chips, beyond the {owed} to call?" if owed else "How many chips?"
+        amount = Ask("chips", question, minimum=raises[0], maximum=raises[-1])
+        buttons.append(("Bet" if game.board and not owed else "Raise", "raise_by", [amount]))
     shapes = []
     for place, (words, name, ask) in enumerate(buttons):
         x, click = 0.2 + 3 * place, Action(name, {})

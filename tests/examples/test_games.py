@@ -3,6 +3,7 @@ import pytest
 from gameserver import IllegalMove
 from gameserver.testing import Match
 from tests.support.examples import ConnectFour, LightCycles, RockPaperScissors, Whist
+from tests.support.plugins import EXAMPLES
 
 
 def test_connect_four_is_won_on_a_diagonal():
@@ -78,3 +79,9 @@ def test_light_cycles_are_steered_by_keys_and_crash_at_the_edge():
     match.act(one, keys["ArrowUp"])
     match.tick(16)
     assert (match.game.riders[one], match.winner) == ((4, 0), other)
+
+
+@pytest.mark.parametrize("game", ["werewolf", "hanabi", "holdem"])
+def test_an_examples_rules_are_short(game):
+    files = set(EXAMPLES.glob(f"{game}*.py")) - {EXAMPLES / f"{game}_drawing.py"}
+    assert 0 < sum(len(each.read_text().splitlines()) for each in files) <= 150

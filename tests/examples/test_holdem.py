@@ -1,5 +1,3 @@
-import sys
-from itertools import pairwise
 from random import Random
 
 import pytest
@@ -8,27 +6,41 @@ from gameserver import IllegalMove
 from gameserver.testing import Match, check
 from tests.support.examples import Holdem
 
-showdown = sys.modules["holdem_showdown"]
-
-WORST_TO_BEST = """
-    2C 3D 4H 5S 7C, AC KD QH JS 9C, 2C 2D 4H 5S 7C, 2C 2D 4H 5S AC, AC AD KH QS JC, 3C 3D 2H 2S AC,
-    4C 4D 2H 2S 3C, 2C 2D 2H 3S 4C, AC AD AH KS QC, AC 2D 3H 4S 5C, 2C 3D 4H 5S 6C, TC JD QH KS AC,
-    2C 3C 4C 5C 7C, AC KC QC JC 9C, 2C 2D 2H AS AC, 3C 3D 3H 2S 2C, 2C 2D 2H 2S 3C, AC 2C 3C 4C 5C,
-    TC JC QC KC AC
-"""
+DULL_BOARD = "2h 3s 7h 8s Jh"
 
 
 def chips(match):
-    return [each.chips for each in match.game.players]
+    return [each.stack - each.paid + each.won for each in match.game.players]
+
+
+def dealt(*hands, stacks=(), board=DULL_BOARD):
+    """Seat 0 has the button."""
+    match = Match(Holdem, len(hands))
+    for player, cards in zip(match.game.players, hands, strict=True):
+        player.cards = cards.split()
+    for player, stack in zip(match.game.players, stacks, strict=False):
+        player.stack, player.paid = stack, min(stack, player.paid)
+    match.game.deck = board.split()
+    return match
+
+
+def check_to_the_end(match):
+    while match.on_turn:
+        match.play("call")
 
 
 def test_check_finds_no_fault():
     check(Holdem, matches=3)
 
 
-def test_hands_rank_in_order():
-    values = [showdown.strength(hand.split()) for hand in WORST_TO_BEST.split(",")]
-    assert all(worse < better for worse, better in pairwise(values))
+@pytest.mark.parametrize(
+    ("worse", "better"),
+    [("Ac Kd", "4c 4d"), ("Ac Qd", "Ad Kc"), ("Jc Js", "9c Td"), ("9c Td", "4h 5h")],
+)
+def test_the_best_five_of_seven_cards_take_the_pot(worse, better):
+    match = dealt(worse, better)
+    check_to_the_end(match)
+    assert chips(match) == [980, 1020]
 
 
 def test_an_idle_player_folds_and_stays_at_the_table():
@@ -36,57 +48,87 @@ def test_an_idle_player_folds_and_stays_at_the_table():
     match.wait(30)
     assert (match.game.players[0].cards, match.playing, match.on_turn) == ([], (0, 1, 2), (1,))
     match.wait(30 + 4)
-    assert match.game.hands_dealt == 2
-    assert len(match.game.players[0].cards) == 2
+    assert (match.game.button, len(match.game.players[0].cards)) == (1, 2)
+
+
+def test_an_idle_player_checks_if_that_is_free():
+    match = Match(Holdem)
+    match.play("call")
+    match.wait(30)
+    assert (match.game.players[1].said, len(match.game.board)) == ("checks", 3)
 
 
 def test_a_short_stack_wins_only_the_main_pot():
-    match = Match(Holdem, 3)
-    game = match.game
-    for player, cards in zip(game.players, ("AC AD", "KC KD", "QC QD"), strict=True):
-        player.cards = cards.split()
-    game.players[0].chips, game.players[1].chips = 100, 290
-    game.deck = ["2H", "3S", "7H", "8S", "JH"]
-    for all_in in (100, 300, 1000):
-        match.play("raise_to", all_in)
+    match = dealt("Ac Ad", "Kc Kd", "Qc Qd", stacks=[100, 300])
+    for all_in in (80, 200, 700):
+        match.play("raise_by", all_in)
     assert chips(match) == [300, 400, 700]
-    assert match.view()["players"][2]["cards"] == ["QC", "QD"]
+    assert match.view()["players"][2]["cards"] == ["Qc", "Qd"]
 
 
-def test_a_tie_splits_the_pot_and_the_first_gets_the_odd_chip():
-    board = ["TC", "JC", "QC", "KC", "AC"]
-    assert showdown.share_pots([5, 5, 5], {2: board, 0: board}) == {2: 8, 0: 7}
+def test_a_tie_splits_the_pot_and_the_first_after_the_button_gets_the_odd_chip():
+    match = dealt("2c 2d", "3c 3d", "4c 4d", board="Ts Js Qs Ks As")
+    match.play("raise_by", 21)
+    for name in ("call", "call", "fold"):
+        match.play(name)
+    check_to_the_end(match)
+    assert chips(match) == [1020, 959, 1021]
 
 
-def test_a_raise_has_a_least_size_and_a_short_all_in_does_not_reopen_the_betting():
+def test_a_raise_is_at_least_the_big_blind_and_the_last_raise_of_its_round():
     match = Match(Holdem, 3)
+    for least, chosen in ((20, 80), (80, 80)):
+        with pytest.raises(IllegalMove):
+            match.play("raise_by", least - 1)
+        match.play("raise_by", chosen)
+    match.play("call")
+    match.play("call")
+    assert match.game.raises(match.on_turn[0]) == range(20, 821)
+
+
+@pytest.mark.parametrize(("all_in", "may_raise"), [(79, False), (80, True)])
+def test_only_a_full_raise_reopens_the_betting(all_in, may_raise):
+    match = dealt("Ac Ad", "Kc Kd", "Qc Qd", stacks=[1000, 100 + all_in])
     first, small, big = match.seats
-    with pytest.raises(IllegalMove):
-        first.raise_to(39)
-    first.raise_to(100)
-    match.game.players[small].chips = 110
-    small.raise_to(120)
+    first.raise_by(80)
+    small.raise_by(all_in)
     big.call()
-    assert [action.name for action in first.legal_actions()] == ["fold", "call"]
+    assert any(action.name == "raise_by" for action in first.legal_actions()) == may_raise
 
 
-def test_with_two_players_the_button_acts_first_only_before_the_flop():
+def test_with_two_players_the_button_is_the_small_blind_and_acts_first_only_before_the_flop():
     match = Match(Holdem)
     button, other = match.seats
+    assert chips(match) == [990, 980]
     button.call()
     other.call()
     assert (len(match.game.board), match.on_turn) == (3, (other,))
+
+
+def test_a_small_blind_that_covers_the_all_in_big_blind_need_not_act():
+    match = dealt("Qc Qd", "Kc Kd", "Ac Ad", stacks=[1000, 1000, 5])
+    match.play("fold")
+    assert (match.on_turn, chips(match)) == ((), [1000, 995, 10])
+
+
+def test_a_leaver_folds_and_its_bet_stays_in_the_pot():
+    match = Match(Holdem, 3)
+    first, small, big = match.seats
+    first.raise_by(80)
+    match.leave(first)
+    assert match.on_turn == (small,)
+    small.fold()
+    assert chips(match)[1:] == [990, 1110]
+    match.wait(4)
+    assert list(match.game.holders()) == [small, big]
 
 
 def test_cards_stay_hidden_if_everyone_else_folds():
     match = Match(Holdem)
     match.play("fold")
     seen = match.seats[0].view()
-    assert (seen["players"][1]["cards"], seen["deck"], chips(match)) == (
-        ["?", "?"],
-        [],
-        [990, 1010],
-    )
+    assert (seen["players"][1]["cards"], seen["deck"]) == (["?", "?"], [])
+    assert chips(match) == [990, 1010]
 
 
 @pytest.mark.parametrize("players", [2, 5, 9])

@@ -108,11 +108,11 @@ def test_a_bet_is_entered_and_the_table_has_the_players_names(daemon, visit, sta
     press(page, "Cancel")
     button(page, "Raise").click()
     amount = page.get_by_role("dialog").get_by_role("spinbutton")
-    for chips in ("39", "75"):  # the first is too little, and is not sent
+    for chips in ("19", "75"):  # the first is too little, and is not sent
         amount.fill(chips)
         amount.press("Enter")
     assert next_action(client).args == {"chips": 75}
-    expect(page.locator("#moves")).to_contain_text("raises to 75")
+    expect(page.locator("#moves")).to_contain_text("raises by 75")
 
 
 def test_a_hint_is_given_by_choosing_a_card(daemon, visit, stack):
