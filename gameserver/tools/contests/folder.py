@@ -90,6 +90,7 @@ class ResultsFolder:
             earlier = dict(json.loads(read_text(note)))
         except (ValueError, TypeError):
             raise ConfigError(f"{note} is damaged: choose another --out") from None
+        earlier.setdefault("deals", terms["deals"])  # the first release did not note it
         for key, value in terms.items():
             if earlier.get(key) != value:
                 raise ConfigError(

@@ -137,6 +137,11 @@ class Terms:
         is_given = "move_time" in file.model_fields_set
         return flat if is_given else (self.rules.game.time_control or flat).or_else(flat)
 
+    @property
+    def is_seeded(self) -> bool:
+        """Whether the deals follow from the seed. Otherwise they follow from a secret."""
+        return "seed" in self.file.model_fields_set
+
     def fixed(self) -> JsonObject:
         """What every game must share, for its result to be comparable with the others'."""
         file, times = self.file, self.time_control
@@ -144,6 +149,7 @@ class Terms:
         swiss = {"bots": sorted(b.name for b in self.bots), "games_per_pair": self.games_per_group}
         return {
             **file.model_dump(include={"game", "move_time", "opening_turns", "seed"}),
+            "deals": "from the seed" if self.is_seeded else "secret",
             "options": self.options.model_dump(mode="json"),
             "players": None if self.players == 2 else self.players,
             "time_control": None if is_flat or times is None else asdict(times),

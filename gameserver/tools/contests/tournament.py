@@ -170,8 +170,7 @@ class Tournament:
         """Seats are booked for accounts that have no password, so no visitor can take one."""
         terms, accounts = self._terms, self._host.accounts
         bookings = (Booking(bot.name, accounts[bot.name], bot.own_time) for bot in pairing.bots)
-        is_seeded = "seed" in terms.file.model_fields_set
-        root = terms.file.seed if is_seeded else self._folder.secret_seed()
+        root = terms.file.seed if terms.is_seeded else self._folder.secret_seed()
         seed = hashlib.sha256(f"{root}/{pairing.deal}".encode()).hexdigest()[:32]
         opening = self._openings[pairing.deal]
         reservation = Reservation(

@@ -143,6 +143,20 @@ def test_a_faulty_book_is_refused_with_its_line(tmp_path, line, complaint):
         openings(tmp_path, 1, game="gomoku", book="book.txt")
 
 
+@pytest.mark.parametrize(("before", "after"), [({}, {"seed": 0}), ({"seed": 0}, {})])
+def test_a_change_between_secret_and_seeded_deals_is_refused(tmp_path, before, after):
+    def adopt(keys):
+        terms = read_terms(Contest(tmp_path, PIPED, **WHIST, **keys).file)
+        ResultsFolder(tmp_path / "out").adopt(terms.fixed())
+
+    adopt(before)
+    (game := tmp_path / "out/games/001").mkdir(parents=True)
+    (game / "replay.jsonl").touch()
+    adopt(before)
+    with pytest.raises(ConfigError, match="has games played with deals = "):
+        adopt(after)
+
+
 def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):
     (tmp_path / "standings.csv").write_text("mine")
     with pytest.raises(ConfigError, match=r"standings\.csv is in the way"):
