@@ -1,7 +1,11 @@
-"""What `/metrics` tells Prometheus."""
+"""What `/metrics` tells Prometheus.
+
+Every action adds to the counts of messages, commits and CPU time. On a quiet server, they would
+tell a player that a secret action was taken, and when. So they are for the operator alone.
+"""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 from prometheus_client import (
@@ -19,6 +23,7 @@ from gameserver.protocol import Core, Envelope, Listener, events
 
 CONTENT_TYPE = CONTENT_TYPE_LATEST
 
+_WITHHELD = b"# Messages, commits, lag and the process are shown only with the operator's secret.\n"
 _LAG_PROBE = 0.25
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
@@ -30,20 +35,20 @@ class Metrics:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
+        self._public, self._private = public, private = CollectorRegistry(), CollectorRegistry()
+        ProcessCollector(registry=private)
         self._matches = Counter(
-            "gameserver_matches", "Matches that have ended.", ["game", "status"], registry=registry
+            "gameserver_matches", "Matches that have ended.", ["game", "status"], registry=public
         )
         commits = Histogram(
-            "gameserver_commit_seconds", "Time for a commit.", buckets=_BUCKETS, registry=registry
+            "gameserver_commit_seconds", "Time for a commit.", buckets=_BUCKETS, registry=private
         )
         core.journal.timings.append(commits.observe)
         self._lag = Histogram(
             "gameserver_reactor_lag_seconds",
             "How late the reactor runs a timer.",
             buckets=_BUCKETS,
-            registry=registry,
+            registry=private,
         )
         self._probe(time.monotonic())
 
@@ -51,27 +56,40 @@ class Metrics:
         if type(event := envelope.event) is events.Ended and envelope.room is not None:
             self._matches.labels(envelope.room.game, event.outcome.status).inc()
 
-    def render(self, listeners: Sequence[Listener]) -> bytes:
-        counts = SimpleNamespace(collect=lambda: self._counts(listeners))
-        return generate_latest(self._registry) + generate_latest(counts)
+    def render(self, listeners: Sequence[Listener], *, for_operator: bool) -> bytes:
+        counts = [
+            self._rooms(),
+            _by_listener(listeners, GaugeMetricFamily, "connections", "Open connections."),
+        ]
+        if for_operator:
+            counts += [
+                _by_listener(listeners, CounterMetricFamily, "messages", "Messages received."),
+                _by_listener(listeners, CounterMetricFamily, "refusals", "Messages refused."),
+            ]
+        counted = generate_latest(SimpleNamespace(collect=lambda: counts))
+        private = generate_latest(self._private) if for_operator else _WITHHELD
+        return generate_latest(self._public) + counted + private
 
-    def _counts(self, listeners: Sequence[Listener]) -> Iterator[Metric]:
-        for family, name, meaning in (
-            (GaugeMetricFamily, "connections", "Open connections."),
-            (CounterMetricFamily, "messages", "Messages received."),
-            (CounterMetricFamily, "refusals", "Messages refused."),
-        ):
-            metric = family(f"gameserver_{name}", meaning, labels=["protocol", "listener"])
-            for each in listeners:
-                metric.add_metric([each.plan.protocol.name, each.plan.name], getattr(each, name))
-            yield metric
+    def _rooms(self) -> Metric:
         open_rooms = self._core.count_rooms()
         rooms = GaugeMetricFamily("gameserver_rooms", "Open rooms.", labels=["game"])
         for game in self._core.games:
             rooms.add_metric([game], open_rooms[game])
-        yield rooms
+        return rooms
 
     def _probe(self, due: float) -> None:
         now = time.monotonic()
         self._lag.observe(max(0.0, now - due))
         self._core.time.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
+
+
+def _by_listener(
+    listeners: Sequence[Listener],
+    family: type[GaugeMetricFamily | CounterMetricFamily],
+    name: str,
+    meaning: str,
+) -> Metric:
+    metric = family(f"gameserver_{name}", meaning, labels=["protocol", "listener"])
+    for each in listeners:
+        metric.add_metric([each.plan.protocol.name, each.plan.name], getattr(each, name))
+    return metric

@@ -7,6 +7,7 @@ import pytest
 
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import Refused
+from gameserver.server.replays import files
 from gameserver.server.web.routes import ROUTES
 from tests.support.daemon import listen
 from tests.support.village import Villager, begin, stacked
@@ -14,8 +15,12 @@ from tests.support.village import Villager, begin, stacked
 VICTIM = 7
 VARYING = {
     *("secret", "at", "ms", "time_left", "left", "started_at", "day", "night"),
-    *("mean_ms", "longest_ms"),
+    *("mean_ms", "longest_ms", "token"),
 }
+UNSTEADY = {"Date", "Content-Length"}  # A time may have more digits.
+# The connection of the test's last request may or may not have closed yet.
+PORTS_AND_CONNECTIONS = re.compile(r"127\.0\.0\.1:\d+|gameserver_connections\{.*")
+VISITOR = {"name": "Visitor", "password": "a long password"}
 
 
 def without_times(value):
@@ -32,23 +37,44 @@ def comparable(text, ids):
     return json.dumps(without_times(json.loads(text)))
 
 
-def web_pages(daemon, room):
-    """Every route but /metrics, which counts the whole server's CPU time and bytes."""
+def web_requests(room, villager):
+    """For each route: the status of its first request, then each path to get or body to post."""
     match = room.match.id
-    parts = ["replay", "frames?count=100", "frames?seat=2", "svg", "xml"]
-    stars = {
-        "/rooms/*": [room.id],
-        "/matches/*": [match],
-        "/api/matches/*": [match],
-        "/api/matches/*/*": [f"{match}/{part}" for part in [*parts, "jsonl"]],
+    parts = ["replay", "frames?count=100", "frames?seat=2", *files.CONTENT_TYPES]
+    return {
+        "/player": (200, "/player?name=Visitor"),
+        "/rooms/*": (200, f"/rooms/{room.id}"),
+        "/matches/*": (200, f"/matches/{match}"),
+        "/leaderboard/*": (200, "/leaderboard/werewolf"),
+        "/static/*": (200, "/static/gameserver.js"),
+        "/images/*/*": (404, "/images/werewolf/wolf.svg"),
+        "/api/games/*/opening": (404, "/api/games/werewolf/opening?option=roles&index=0"),
+        "/api/rooms/*/last": (200, f"/api/rooms/{room.id}/last"),
+        "/api/matches/*": (200, f"/api/matches/{match}"),
+        "/api/matches/*/*": (200, *(f"/api/matches/{match}/{part}" for part in parts)),
+        "/api/leaderboard/*": (200, "/api/leaderboard/werewolf"),
+        "/api/login": (200, VISITOR),
+        "/api/logout": (200, {"token": "none"}),
+        "/api/files": (422, {"match": match}),
+        "/api/bots": (409, {"room": room.id, "secret": villager.welcome.secret}),
+        **{path: (404, path) for path in ROUTES if "tournament" in path},
     }
-    texts = []
-    for path, route in ROUTES.items():
-        if route.startswith("GET") and path != "/metrics":
-            for value in stars.get(path, ["werewolf"]):
-                status, body = daemon.fetch(re.sub(r"\*.*", str(value), path))
-                text = re.sub(r"127\.0\.0\.1:\d+", "here", body.decode())
-                texts += [str(status), *(text.splitlines() if "jsonl" in str(value) else [text])]
+
+
+def web_pages(daemon, room, villager):
+    """A new route is asked for too. If that does not give 200, it needs a line above."""
+    special, texts = web_requests(room, villager), []
+    for route in ROUTES:
+        assert route in special or "*" not in route
+        status, *asked = special.get(route, (200, route))
+        for each in asked:
+            request = (each,) if isinstance(each, str) else (route, json.dumps(each).encode())
+            with daemon.open(*request) as response:
+                text = PORTS_AND_CONNECTIONS.sub("", response.read().decode())
+                assert response.status == status or each != asked[0], (route, text)
+                headers = [f"{k}: {v}" for k, v in response.headers.items() if k not in UNSTEADY]
+            texts += [str(response.status), *headers]
+            texts += text.splitlines() if "jsonl" in each else [text]
     return texts
 
 
@@ -62,6 +88,7 @@ def pry(client):
 def heard(start_daemon, stack, folder, wolves, seer, rounds):
     roles = dict.fromkeys(wolves, "wolf") | {seer: "seer"}
     daemon = start_daemon(stacked(folder, roles) + listen("web"))
+    daemon.open("/api/login", json.dumps(VISITOR | {"create": True}).encode()).close()
     clients = [
         stack.enter_context(Villager(daemon, f"P{number}", patches=number % 2 == 1))
         for number in range(10)
@@ -82,7 +109,7 @@ def heard(start_daemon, stack, folder, wolves, seer, rounds):
         players[0].act("attack", target=2)
     for client in outsiders:
         pry(client)
-    pages = web_pages(daemon, room)
+    pages = web_pages(daemon, room, players[0])
 
     players[0].hurry(0)
     players[0].next_entry("timer")
@@ -90,7 +117,7 @@ def heard(start_daemon, stack, folder, wolves, seer, rounds):
         players[voter].act("vote", target=0)
     for client in [*outsiders, players[wolves[0]]]:
         pry(client)
-    pages += web_pages(daemon, room)
+    pages += web_pages(daemon, room, players[0])
 
     assert watchers[1].view["roles"] == {str(VICTIM): "villager"}
     assert any("votes against P0" in page for page in pages)

@@ -2,7 +2,14 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from gameserver.codecs.xmlbot.client import Refused
+from gameserver.server.web.admin import read_secret
 from tests.support.tables import xml_pair
+
+
+def metrics(daemon, secret):
+    text = daemon.fetch("/metrics", headers={"Authorization": f"Bearer {secret}"})[1].decode()
+    families = text_string_to_metric_families(text)
+    return {(s.name, *sorted(s.labels.values())): s.value for f in families for s in f.samples}
 
 
 def test_metrics_count_what_happened(start_daemon, stack):
@@ -14,8 +21,7 @@ def test_metrics_count_what_happened(start_daemon, stack):
     assert first.receive().refusal
     leaver.close()
     daemon.match_of(leaver.name)
-    families = text_string_to_metric_families(daemon.fetch("/metrics")[1].decode())
-    seen = {(s.name, *sorted(s.labels.values())): s.value for f in families for s in f.samples}
+    seen = metrics(daemon, read_secret(daemon.data))
     assert seen["gameserver_refusals_total", "xmlbot", "xmlbot"] == 2
     assert seen["gameserver_messages_total", "xmlbot", "xmlbot"] == 10
     assert seen["gameserver_connections", "xmlbot", "xmlbot"] in (2, 3)
@@ -23,3 +29,5 @@ def test_metrics_count_what_happened(start_daemon, stack):
     assert seen["gameserver_matches_total", "finished", "paper_soccer"] == 1
     assert seen["gameserver_commit_seconds_count",] >= 4
     assert seen["gameserver_reactor_lag_seconds_count",] >= 1
+    public = {"connections", "rooms", "matches_total", "matches_created"}
+    assert {key[0].removeprefix("gameserver_") for key in metrics(daemon, "wrong")} == public

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 BIN = Path(sys.executable).parent
 PROTOCOLS = ("web", "superlab", "xmlbot", "gomokujson", "objectpackets")
@@ -94,14 +94,18 @@ class Daemon:
     def url(self):
         return "http://{}:{}".format(*self["web"])
 
-    def fetch(self, path):
-        """The status and the body."""
+    def open(self, path, body=None, headers=None):
+        """The response, whatever its status. With a body, it is a POST."""
+        request = Request(self.url + path, body, headers or {})
         try:
-            with build_opener(ProxyHandler({})).open(self.url + path, timeout=20) as response:
-                return response.status, response.read()
+            return build_opener(ProxyHandler({})).open(request, timeout=20)
         except HTTPError as error:
-            with error:
-                return error.code, error.read()
+            return error
+
+    def fetch(self, path, headers=None):
+        """The status and the body."""
+        with self.open(path, headers=headers) as response:
+            return response.status, response.read()
 
     def get(self, path):
         status, body = self.fetch(path)

@@ -77,7 +77,7 @@ def read_secret(data: Path) -> str:
 
 
 async def respond(site: HttpAdapter, request: Request) -> Response:
-    if not _is_operator(site.core.data, request):
+    if not is_operator(site.core.data, request):
         site.connection.note("It asked for /admin without the operator's secret.")
         why = "That is not this daemon's secret. Give its data folder with --data or --config."
         return Response.json({"error": why}, 401, {"WWW-Authenticate": "Bearer"})
@@ -91,7 +91,7 @@ async def respond(site: HttpAdapter, request: Request) -> Response:
         return problem(_STATUS.get(refuse.refusal.code, 400), refuse.refusal.reason)
 
 
-def _is_operator(data: Path, request: Request) -> bool:
+def is_operator(data: Path, request: Request) -> bool:
     """The file is read each time, so a new secret holds at once, and with none nobody gets in."""
     try:
         secret = read_secret(data)
