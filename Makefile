@@ -17,7 +17,9 @@ compile: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/gameserver demo
 
+# The tests start many processes. With PYTHONDONTWRITEBYTECODE, each would compile the source.
 test: $(INSTALLED) $(NODE_TOOLS)
+	$(BIN)/python -m compileall -q gameserver framework codecs games observers twisted
 	$(BIN)/pytest -n 4 $(ARGS)
 
 soak: $(INSTALLED)
