@@ -135,6 +135,7 @@ def list_matches(
     game: str | None = None,
     over: bool = False,
     unlisted_too: bool = False,
+    skip: int = 0,
 ) -> list[MatchSummary]:
     """Newest first. `player` is any part of a name, or a whole name in double quotes."""
     filters = {"id < ?": before, "game = ?": game and storable(game, 255)}
@@ -142,8 +143,8 @@ def list_matches(
     by_player, names = has_player(db, player) if player else ("TRUE", [])
     conditions = [*wanted, by_player, *["listed"] * (not unlisted_too)]
     conditions += ["status <> 'running'"] * over
-    query = f"{' AND '.join(conditions)} ORDER BY id DESC LIMIT ?"
-    return _summaries(db, query, [*wanted.values(), *names, limit])
+    query = f"{' AND '.join(conditions)} ORDER BY id DESC LIMIT ? OFFSET ?"
+    return _summaries(db, query, [*wanted.values(), *names, limit, skip])
 
 
 def matches_of_accounts(

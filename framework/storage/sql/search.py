@@ -51,23 +51,27 @@ def has_player(db: Connection, text: str) -> tuple[str, list[Any]]:
     """A condition on `matches`, and its values. Text in double quotes is a whole name."""
     is_whole = len(text) > 2 and text[0] == text[-1] == '"'
     wanted = search_name(storable(text[1:-1] if is_whole else text, 255))
+    if not wanted:
+        return "FALSE", []
     if is_whole:
         test = indexed = "search_name = ?"
-        values = indexed_values = [wanted]
+        values, is_indexed = [wanted], True
     else:
-        test, values = "replace(search_name, ?, '') <> search_name", [wanted]
-        names = "SELECT name FROM name_parts WHERE part >= ? AND part < ? LIMIT ?"
-        rows = db.execute(names, [wanted[:_PART], wanted[:_PART] + _AFTER_ALL, _FEW]).fetchall()
-        indexed_values = [*{name for (name,) in rows if wanted in name}]
-        if not wanted or not (indexed_values or len(rows) == _FEW):
-            return "FALSE", []
-        indexed = f"search_name IN ({marks(indexed_values)})" if len(rows) < _FEW else ""
-    if indexed:
-        query = f"SELECT match_id FROM seats WHERE {indexed} LIMIT {_FEW}"
-        found = [match for (match,) in db.execute(query, indexed_values).fetchall()]
-        if len(found) < _FEW:
-            return (f"id IN ({marks(found)})", found) if found else ("FALSE", [])
-    return f"EXISTS (SELECT 1 FROM seats WHERE match_id = matches.id AND {test})", values
+        test = "replace(search_name, ?, '') <> search_name"
+        parts = "FROM name_parts WHERE part >= ? AND part < ?"
+        indexed = f"search_name IN (SELECT name {parts} AND replace(name, ?, '') <> name)"
+        values = [wanted[:_PART], wanted[:_PART] + _AFTER_ALL, wanted]
+        is_indexed = _are_few(db, parts, values[:2])
+    if is_indexed and _are_few(db, seats := f"FROM seats WHERE {indexed}", values):
+        return f"id IN (SELECT match_id {seats})", values
+    return f"EXISTS (SELECT 1 FROM seats WHERE match_id = matches.id AND {test})", [wanted]
+
+
+def _are_few(db: Connection, rows: str, values: list[str]) -> bool:
+    """The database counts them, since for each row that is fetched the GIL changes hands."""
+    query = f"SELECT count(*) FROM (SELECT 1 {rows} LIMIT {_FEW}) AS some_rows"
+    ((count,),) = db.execute(query, values).fetchall()
+    return bool(count < _FEW)
 
 
 def _parts(name: str) -> list[str]:

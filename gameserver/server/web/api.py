@@ -66,8 +66,8 @@ async def list_matches(listener: Listener, request: Request) -> Response:
 
 def _list_if_short(db: Connection, page: Page) -> Response | None:
     """A long list is made in a child process, since a thread would hold the GIL for it."""
-    matches = sql.list_matches(db, **page.model_dump() | {"limit": min(page.limit, _FEW + 1)})
-    return listing(matches) if len(matches) <= _FEW else None
+    find = partial(sql.list_matches, db, **page.model_dump())
+    return None if page.limit > _FEW and find(limit=1, skip=_FEW) else listing(find())
 
 
 async def show_match(listener: Listener, request: Request, match: str) -> Response:
