@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
+from math import log2
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.timing import GameTime
@@ -10,32 +11,35 @@ from gameserver.framework.wire.pacing import Pacer
 from gameserver.framework.wire.scheduler import Scheduled
 
 _SLICE = 0.002
-"""Seconds. A move takes about three turns of the reactor, and each may hold one of these."""
+"""Seconds. A move may wait for one of these at each of its steps."""
+_HALF_LIFE = 2
+"""After so many seconds, only half of the CPU that an address has had still counts against it."""
+_MEMORY = 5 * _HALF_LIFE
 
 
 class Rota:
-    """Wakes one address in each turn of the reactor, so turns stay short however many are busy.
+    """Wakes one address at a time, so turns of the reactor stay short however many are busy.
 
-    The next is the one that has had the least CPU, so a player goes before all who flood.
+    The next is the one that has lately had the least CPU, so a player goes before all who flood.
     """
 
     def __init__(self, time: GameTime) -> None:
-        self._reactor = time.reactor
+        self._time = time
         self._due: list[tuple[float, int, Callable[[], None]]] = []
         self._arrivals = count()
-        self.level = 0.0
-        """The seconds that the busy addresses have had. Being idle earns no more than that."""
 
-    def add(self, used: float, wake: Callable[[], None]) -> None:
-        heappush(self._due, (used, next(self._arrivals), wake))
+    def add(self, load: float, wake: Callable[[], None]) -> None:
+        # All loads fade at one rate, so their order in this form never changes.
+        rank = log2(load + 1e-9) + self._time.source() / _HALF_LIFE
+        heappush(self._due, (rank, next(self._arrivals), wake))
         if len(self._due) == 1:
-            self._reactor.callLater(0, self._wake_next)
+            self._time.reactor.callLater(0, self._wake_next)
 
     def _wake_next(self) -> None:
-        used, _, wake = heappop(self._due)
-        self.level = max(self.level, used)
-        if self._due:
-            self._reactor.callLater(0, self._wake_next)
+        _, _, wake = heappop(self._due)
+        if self._due:  # the turn between is for commits and answers, which would wait behind it
+            reactor = self._time.reactor
+            reactor.callLater(0, lambda: reactor.callLater(0, self._wake_next))
         wake()
 
 
@@ -46,7 +50,7 @@ class Source:
         self.name = name
         """None for this machine and its proxies, to which the limits on an address do not apply."""
         self.connections = 0
-        self.is_spent = False
+        self.is_spent = self.is_leaving = False
         self.weight = 0
         self.weights: dict[Scheduled, int] = {}
         """The bytes that wait for each connection. The first has been stuck for longest."""
@@ -55,7 +59,8 @@ class Source:
         self._pacer = Pacer(1, limits.cpu_per_address, time.source())
         self._queue: list[Callable[[], None]] = []
         self._is_resting = False
-        self._used = 0.0
+        self._load = 0.0
+        self._load_at = time.source()
 
     def spend(self, seconds: float) -> None:
         if self.name is not None:
@@ -70,17 +75,18 @@ class Source:
     def _sleep(self) -> None:
         if not self._is_resting:
             self._is_resting = self.is_spent = True
-            self._used += self._pacer.seconds
-            self._time.reactor.callLater(self._pacer.rest(self._time.source()), self._rested)
+            now = self._time.source()
+            self._load *= 0.5 ** ((now - self._load_at) / _HALF_LIFE)
+            self._load, self._load_at = self._load + self._pacer.seconds, now
+            self._time.reactor.callLater(self._pacer.rest(now), self._rested)
 
     def _rested(self) -> None:
         if self.connections:
-            self._rota.add(self._used, self._wake)
+            self._rota.add(self._load, self._wake)
         else:
             self._wake()
 
     def _wake(self) -> None:
-        self._used = max(self._used, self._rota.level)
         self._is_resting, self.is_spent = False, self._pacer.seconds >= _SLICE
         while self._queue and not self.is_spent:
             self._queue.pop(0)()
@@ -114,8 +120,9 @@ class Sources:
         if (name := source.name) is None:
             return
         source.connections -= 1
-        if not source.connections:
-            source.rest(lambda: self._forget(name, source))  # so that reconnecting clears no debt
+        if not (source.connections or source.is_leaving):
+            source.is_leaving = True  # it is kept for a while, so that reconnecting clears no debt
+            self._time.reactor.callLater(_MEMORY, source.rest, lambda: self._forget(name, source))
 
     def weigh(self, source: Source, connection: Scheduled, size: int) -> None:
         """Note the bytes that wait for a connection. Past a bound, cut off whoever is stuck."""
@@ -146,5 +153,6 @@ class Sources:
         connection.cut_off(why)
 
     def _forget(self, name: str, source: Source) -> None:
-        if not source.connections and self._by_name.get(name) is source:
+        source.is_leaving = False
+        if not source.connections:
             del self._by_name[name]

@@ -10,13 +10,16 @@ class Addresses:
 
     def __init__(self):
         self._calls, self._woken = [], []
-        reactor = SimpleNamespace(seconds=lambda: 0, callLater=lambda _, f: self._calls.append(f))
+        self.now = 0
+        reactor = SimpleNamespace(
+            seconds=lambda: self.now, callLater=lambda _, f: self._calls.append(f)
+        )
         self._sources = Sources(Limits(), GameTime(reactor))
 
-    def work(self, name, slices):
+    def work(self, name, slices, seconds=0.003):
         if slices:
             source = self._sources.join(name)
-            source.spend(0.003)
+            source.spend(seconds)
             assert source.is_spent
             source.rest(lambda: (self._woken.append(name), self.work(name, slices - 1)))
 
@@ -26,21 +29,50 @@ class Addresses:
             call()
         return "".join(self._woken)
 
+    def wakes(self, count):
+        woken = ""
+        while len(woken) < count:
+            woken += self.turn()
+        return woken
 
-def test_busy_addresses_wake_one_in_each_turn_of_the_reactor():
+
+def test_busy_addresses_wake_one_in_every_other_turn_of_the_reactor():
     addresses = Addresses()
     for name in "abc":
         addresses.work(name, 1)
-    assert [addresses.turn() for _ in range(5)] == ["", "a", "b", "c", ""]
+    assert [addresses.turn() for _ in range(7)] == ["", "a", "", "b", "", "c", ""]
 
 
-def test_an_address_that_was_quiet_goes_before_the_busy_ones_but_has_saved_nothing_up():
+def flooded():
+    """Eight addresses have had 60 ms each, and want more."""
     addresses = Addresses()
     for name in "abcdefgh":
         addresses.work(name, 99)
-    for _ in range(42):
-        addresses.turn()
-    addresses.work("Z", 99)
-    turns = [addresses.turn() for _ in range(18)]
-    assert "Z" in turns[:3]
-    assert turns.count("Z") <= 3
+    addresses.wakes(8 * 20)
+    return addresses
+
+
+def test_a_quiet_address_goes_before_the_busy_ones_even_after_a_few_slow_pages():
+    addresses = flooded()
+    for _ in range(3):
+        addresses.work("Z", 1, seconds=0.015)
+        assert "Z" in addresses.wakes(2)
+
+
+def test_an_address_that_joins_the_flood_soon_gets_no_more_than_the_others():
+    addresses = flooded()
+    addresses.work("Z", 999)
+    addresses.wakes(50)
+    assert addresses.wakes(45).count("Z") == 5
+
+
+def test_cpu_that_was_used_long_ago_does_not_count():
+    addresses = Addresses()
+    addresses.work("Z", 1, seconds=1)
+    addresses.wakes(1)
+    addresses.now = 30
+    for name in "abcdefgh":
+        addresses.work(name, 99)
+    addresses.wakes(8 * 5)
+    addresses.work("Z", 1)
+    assert "Z" in addresses.wakes(2)
