@@ -303,4 +303,4 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                 self.reminder.after(wait)
 
     def closed(self) -> None:
-        self.reminder.cancel()
+        self.reminder.discard()

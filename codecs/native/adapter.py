@@ -69,6 +69,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
     def closed(self) -> None:
         if self.drawings is not None:
             self.drawings.stop()
+            self.drawings = None
 
     # From the client
 

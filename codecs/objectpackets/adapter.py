@@ -159,7 +159,7 @@ class ObjectPacketsAdapter(Adapter[Packet, Packet]):
         return _kept(player.extra)[0] if same_protocol and not is_marked else player.name
 
     def closed(self) -> None:
-        self.loading.cancel()
+        self.loading.discard()
 
 
 def _packets(event: events.Recorded) -> list[Packet]:

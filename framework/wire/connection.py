@@ -18,7 +18,7 @@ from gameserver.framework.wire import sockets
 from gameserver.framework.wire.addresses import THIS_MACHINE, is_among, source_of
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
-from gameserver.framework.wire.handler import Handler
+from gameserver.framework.wire.handler import Dismissed, Handler
 from gameserver.framework.wire.intake import Input, Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.metering import metered
@@ -192,8 +192,7 @@ class Connection(Scheduled):
         self.adapter.detach(cause)
         self._abandon_work()
         if self._is_gone:
-            self._deadline.cancel()
-            self._leave_source()
+            self._let_go()
             return
         self._read_on()
         self._input.hand_back()
@@ -268,6 +267,7 @@ class Connection(Scheduled):
     def _work_failed(self, failure: Failure) -> None:
         if not (self.is_closing and isinstance(failure.value, CancelledError)):
             self.crashed(failure)
+        failure.cleanFailure()  # its traceback is a cycle, which holds the adapter
 
     def _work_ended(self, _: object, done: Deferred[None]) -> None:
         self._work = tuple(each for each in self._work if each is not done)
@@ -480,7 +480,7 @@ class Connection(Scheduled):
             self.pump()  # what the peer sent before it went still counts
 
     def writeConnectionLost(self) -> None:
-        self._deadline.cancel()
+        self._deadline.discard()
         self._deadline = Alarm(self._time, self.transport.loseConnection)
         self._deadline.after(LINGER_TIME)
 
@@ -492,11 +492,20 @@ class Connection(Scheduled):
         self._lost(self)
         self._abandon_work()
         if self.is_closing:
-            self._leave_source()
+            self._let_go()
         elif self._when_sent is not None:
             self.close(Reason.DISCONNECTED)
         else:
             self._scheduler.pump_soon(self)
+
+    def _let_go(self) -> None:
+        """Leave no reference cycle, since a collection of old objects stops every player."""
+        self._leave_source()
+        self._deadline.discard()
+        self._output.discard()
+        self._input = Input(self.transport)
+        self.adapter = Dismissed()
+        self._decoder = self.adapter.make_decoder()
 
 
 classImplements(Connection, IProtocol, IHalfCloseableProtocol)

@@ -51,3 +51,32 @@ class Handler(ABC, Generic[In]):
     @abstractmethod
     def detach(self, cause: Reason) -> None:
         """The connection is closing, so its player is no longer online."""
+
+
+class Dismissed(Handler[Any]):
+    """Stands in for the adapter and the decoder of a connection that is over."""
+
+    def make_decoder(self) -> Decoder[Any]:
+        return self
+
+    @property
+    def buffered(self) -> int:
+        return 0
+
+    def feed(self, data: bytes) -> None:
+        pass
+
+    def next_message(self) -> None:
+        pass
+
+    def received(self, message: Any) -> Ignored:
+        pass
+
+    def unreadable(self, why: str) -> Ignored:
+        pass
+
+    def timed_out(self, why: str) -> Ignored:
+        pass
+
+    def detach(self, cause: Reason) -> None:
+        pass

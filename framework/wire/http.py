@@ -27,6 +27,7 @@ from gameserver.framework.values import frozen
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.addresses import forwarded_client
 from gameserver.framework.wire.codec import ProtocolError
+from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.output import PIECE
 from gameserver.framework.wire.websocket import WebSocketAdapter
@@ -178,8 +179,8 @@ class HttpAdapter(Adapter[Request, Response]):
         return {}
 
     def make_decoder(self) -> RequestDecoder:
-        limit = self.core.limits.message_bytes
-        self._requests = RequestDecoder(self.connection.write, self._admit, limit)
+        connection, limit = self.connection, self.core.limits.message_bytes
+        self._requests = RequestDecoder(connection.write, partial(_admit, connection), limit)
         return self._requests
 
     def encode(self, message: Response) -> bytes:
@@ -198,26 +199,6 @@ class HttpAdapter(Adapter[Request, Response]):
 
     def timed_out(self, why: str) -> None:
         self.close()  # browsers leave idle connections behind, and that is no fault
-
-    def _admit(self, headers: dict[str, str]) -> str:
-        """A proxy may use one connection for many clients, so each request is charged anew."""
-        connection, hops = self.connection, headers.get("x-forwarded-for", "")
-        if connection.is_proxy:
-            client = forwarded_client(connection.host, hops, self.listener.plan.trusted_proxies)
-            if not connection.charge_to(client):
-                raise RequestError(429, f"{client} has too many connections.")
-            if host := headers.get("x-forwarded-host"):
-                headers["host"] = host.partition(",")[0]
-            return connection.source
-        if hops and (noted := self.listener.shared(_noted_proxies)) == set():
-            noted.add(connection.host)
-            connection.note(
-                "It sent X-Forwarded-For, which is ignored. If it is your proxy, add it to"
-                " trusted_proxies, so that the limits count each client."
-            )
-        for name in [each for each in headers if each.startswith("x-forwarded-")]:
-            del headers[name]
-        return connection.source
 
     async def _answer(self, request: Request) -> None:
         try:
@@ -285,6 +266,27 @@ class HttpAdapter(Adapter[Request, Response]):
         else:
             self.connection.write(handshake.serialize())
             self.connection.speak(adapter, unread=self._requests.http.trailing_data[0])
+
+
+def _admit(connection: Connection, headers: dict[str, str]) -> str:
+    """A proxy may use one connection for many clients, so each request is charged anew."""
+    listener, hops = connection.listener, headers.get("x-forwarded-for", "")
+    if connection.is_proxy:
+        client = forwarded_client(connection.host, hops, listener.plan.trusted_proxies)
+        if not connection.charge_to(client):
+            raise RequestError(429, f"{client} has too many connections.")
+        if host := headers.get("x-forwarded-host"):
+            headers["host"] = host.partition(",")[0]
+        return connection.source
+    if hops and (noted := listener.shared(_noted_proxies)) == set():
+        noted.add(connection.host)
+        connection.note(
+            "It sent X-Forwarded-For, which is ignored. If it is your proxy, add it to"
+            " trusted_proxies, so that the limits count each client."
+        )
+    for name in [each for each in headers if each.startswith("x-forwarded-")]:
+        del headers[name]
+    return connection.source
 
 
 def _noted_proxies(_: Listener) -> set[str]:

@@ -20,6 +20,8 @@ class _Metered:
                 awaited = self._meter(step)
             except StopIteration:
                 return
+            finally:
+                del step  # it may hold an error, whose traceback holds this frame
             try:
                 step = partial(self._work.send, (yield awaited))
             except Exception as error:

@@ -32,7 +32,7 @@ class Output:
         self._long = b""
         self._at = 0
         self._transport = transport
-        self._owner = owner
+        self._owner: Scheduled | None = owner
         self._register()
 
     def size(self) -> int:
@@ -60,11 +60,15 @@ class Output:
         self._long, self._at = b"", 0
         self.backlog.clear()
 
+    def discard(self) -> None:
+        """Let go of the owner, whose peer has gone."""
+        self._owner = None
+
     def pauseProducing(self) -> None:
         self.is_blocked = True
 
     def resumeProducing(self) -> None:
-        if self.is_blocked:
+        if self.is_blocked and self._owner is not None:
             self.is_blocked = False
             self._drain()
             self._owner.wrote()

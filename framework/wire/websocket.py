@@ -6,7 +6,7 @@ All other frames go through the sans-I/O protocol of `websockets`.
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
 from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
@@ -45,6 +45,10 @@ def _frame(first: int, payload: bytes) -> bytes:
     if size < 2**16:
         return bytes((first, _SHORT, size >> 8, size & 0xFF)) + payload
     return bytes((first, _SHORT + 1)) + size.to_bytes(8, "big") + payload
+
+
+def _read_no_more(_: str | bytes) -> Any:
+    raise Goodbye
 
 
 class FrameDecoder(Generic[M]):
@@ -91,10 +95,13 @@ class FrameDecoder(Generic[M]):
     def buffered(self) -> int:
         return self._unread.size + (0 if self._opcode is None else len(self._fragments))
 
-    def closing_frame(self) -> bytes:
+    def close(self) -> bytes:
+        """Give the closing frame, and leave no reference cycle. Nothing more can be read."""
         protocol = self._full_protocol()
         if protocol.state is OPEN:
             protocol.send_close(CloseCode.NORMAL_CLOSURE)
+        protocol.parser.close()
+        self._parse = _read_no_more
         return b"".join(protocol.data_to_send())
 
     def _full_protocol(self) -> Protocol:
@@ -165,4 +172,4 @@ class WebSocketAdapter(Adapter[In, Out]):
         return _PING
 
     def farewell(self) -> bytes:
-        return self._frames.closing_frame()
+        return self._frames.close()

@@ -66,6 +66,12 @@ class _WatchedConnection(Connection):
             # The listener first, so that the fault goes on the record.
             super().close(self.listener.on_close(cause, fault), fault)
 
+    def _let_go(self) -> None:
+        """The adapter stays, to be asked how the bot ended."""
+        adapter = self.adapter
+        super()._let_go()
+        self.adapter = adapter
+
     def dataReceived(self, data: bytes) -> None:
         if self.is_closing and data and self.listener.overrun is None:
             self.listener.overrun = self.listener.core.time.now() - self._closed_at

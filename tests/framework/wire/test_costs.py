@@ -1,5 +1,6 @@
 """What a connection and its address may cost in bytes, CPU and waiting work."""
 
+import gc
 import sys
 from dataclasses import replace
 from tempfile import TemporaryFile
@@ -9,8 +10,9 @@ from twisted.internet.defer import Deferred
 from twisted.logger import capturedLogs
 
 from gameserver.framework.rooms import commands
+from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.output import PIECE
-from gameserver.protocol import FileStream, HttpAdapter, LineAdapter, Response
+from gameserver.protocol import Adapter, FileStream, HttpAdapter, LineAdapter, Response
 from tests.support.hostile_wire import get
 from tests.support.rig import Rig, play
 from tests.support.websocket import frame, handshake
@@ -317,3 +319,48 @@ def test_the_work_of_a_crowd_that_hangs_up_is_dropped_in_slices():
     rig.wait(2)
     assert len(cancelled) == 50
     assert cancelled[-1] - cancelled[0] > 0.08  # twice what it took, at half of the CPU
+
+
+# Garbage
+
+
+@pytest.fixture
+def no_collector():
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def objects_of(rig):
+    """Its connections and their adapters."""
+    found = [each for each in gc.get_objects() if {Connection, Adapter} & {*type(each).__mro__}]
+    return [each for each in found if each.listener.core is rig.core]
+
+
+@pytest.mark.parametrize("ending", ["drop", "close", "hang_up"])
+def test_a_connection_that_has_ended_is_freed_without_the_collector(no_collector, ending):
+    rig = Rig()
+    names = [*rig.listeners, "gomokujson", "web", "web"]
+    peers = [rig.connect(name, None, None, ONE) for name in names]
+    peers[-3].write(handshake("/"))
+    peers[-1].write(get("/healthz"))
+    peers[-2].write(handshake("/ws") + frame(b'{"type": "hello", "drawings": true}'))
+    assert len(objects_of(rig)) == 2 * len(peers)
+    while peers:
+        peer = peers.pop()
+        if ending == "close":
+            peer.connection.adapter.close()
+            peer.connection.writeConnectionLost()
+        elif ending == "hang_up":
+            peer.connection.readConnectionLost()
+        peer.drop()
+    del peer
+    assert objects_of(rig) == []
+
+
+def test_work_that_was_dropped_is_freed_without_the_collector(no_collector):
+    rig = serving(Deferred)
+    (peer := connect(rig)).write(get("/"))
+    peer.drop()
+    del peer
+    assert objects_of(rig) == []
