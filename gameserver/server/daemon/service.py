@@ -3,6 +3,7 @@
 import gc
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.observers.ratings import Ratings
 from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
+from gameserver.server.priority import giving_way
 from gameserver.server.web.admin import create_secret
 from gameserver.server.web.opponents import Opponents, read_offers
 
@@ -41,7 +43,7 @@ _COMMIT_TIME = 3
 _FLUSH_TIME = 1
 _MARKING_TIME = 0.5
 _SWITCHING_TIME = 0.0005
-"""The reactor waits this long for the GIL after each system call, while a reader is busy."""
+"""A commit may wait this long for the GIL after each statement. Python's default is 5 ms."""
 
 log = Logger(namespace="gameserver")
 
@@ -80,10 +82,9 @@ class Daemon(Service):
         plugins, limits = self.plan.plugins, self.plan.file.limits
         self._database = ThreadedDatabase(self._reactor, self.store)
         self._hashers = start_threads("hasher", HASHING_THREADS)
-        in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
         game_time = GameTime(self._reactor, time.time)
         make_core = partial(
-            Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
+            Core, self.plan.data, plugins.games, limits, game_time, self._database, self._hash
         )
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
@@ -122,6 +123,9 @@ class Daemon(Service):
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]
         return Deferred.fromCoroutine(self._stop())
+
+    def _hash(self, work: Callable[[], Any]) -> Deferred[Any]:
+        return deferToThreadPool(self._reactor, self._hashers, giving_way, work)
 
     async def _stop(self) -> None:
         """Take no more input, store and tell what was taken, and leave the matches to resume."""

@@ -23,7 +23,9 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def supervise(command: list[str]) -> None:
-    os.setsid()  # what the terminal or a supervisor sends to the server's group must miss us
+    # What the terminal or a supervisor sends to the server's group must miss us. A new session
+    # would do that too, but Linux shares the CPU between sessions, whatever their niceness.
+    os.setpgid(0, 0)
     if sys.platform == "linux":  # orphans become ours, so none gets away by forking twice
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, alarm = os.pipe()
@@ -32,7 +34,7 @@ def supervise(command: list[str]) -> None:
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)
     try:
-        bot = subprocess.Popen(command, start_new_session=True)
+        bot = subprocess.Popen(command, process_group=0)
     except OSError as error:
         _report(f"It could not be started: {error.strerror}.")
         return

@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 from gameserver.framework.core import Core
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
+from gameserver.server import priority
 
 log = Logger(namespace="gameserver")
 
@@ -24,7 +25,6 @@ class Child(ProcessProtocol):
 
     transport: Any
     PIPES = {0: "w", 1: "r", 2: "r"}
-    NICENESS = 15
 
     def __init__(self, core: Core, name: str, arguments: list[str]) -> None:
         self.ended: Deferred[None] = Deferred()
@@ -33,8 +33,7 @@ class Child(ProcessProtocol):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
         command = [sys.executable, "-P", *arguments]
         self._reactor.spawnProcess(self, sys.executable, command, inherited, childFDs=self.PIPES)
-        with suppress(OSError):  # so that it gives way to the reactor. It may have ended already
-            os.setpriority(os.PRIO_PROCESS, self.transport.pid, self.NICENESS)
+        priority.give_way(self.transport.pid, priority.AWAITED)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)
 
     def kill(self) -> None:

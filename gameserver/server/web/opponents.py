@@ -4,12 +4,10 @@ Each plays from a process of its own. Its player's id says which it is, so that 
 has its room can start it again.
 """
 
-import os
 import secrets
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -36,11 +34,12 @@ from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.framework.wire.protocol import WireProtocol
+from gameserver.server import priority
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
 from gameserver.server.replays.service import problem
-from gameserver.server.web.children import Child, rule_file
+from gameserver.server.web.children import rule_file
 
 MAX_BOTS = 8
 MAX_FAILURES = 3
@@ -225,8 +224,7 @@ class Opponents:
         process.start(
             offer.program.command, offer.folder, {"GAMESERVER_RULES": rule_file(rules) or ""}
         )
-        with suppress(OSError):  # so that it gives way to the reactor
-            os.setpriority(os.PRIO_PROCESS, process.transport.pid, Child.NICENESS)
+        priority.give_way(process.transport.pid, priority.BOTS)
 
     def _lost(self, bot: _Bot, cause: Reason) -> Reason:
         """Its connection is closing. If that is our fault or its own, its seat is kept."""

@@ -18,7 +18,6 @@ _LEAST_PATIENCE = 10  # seconds, since the process may have to start first
 
 class _Worker(Child):
     PIPES = Child.PIPES | {RESPONSES: "r"}
-    NICENESS = 5  # a visitor waits for it
 
     def __init__(self, core: Core, spool: Path) -> None:
         super().__init__(
