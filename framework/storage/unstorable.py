@@ -23,24 +23,29 @@ def is_lasting(error: BaseException | None) -> bool:
 def store_apart(
     write: Callable[[list[Record]], Deferred[None]], records: list[Record], now: float
 ) -> Deferred[dict[str, str]]:
-    """Store every match that can be stored. Close each other as aborted, and give its error."""
+    """Store all that can be stored. Close each other match as aborted, and give its error.
 
-    async def bisect(matches: list[str]) -> dict[str, str]:
-        wanted = set(matches)
+    A match's records stand or fall together. Any other record stands alone, under the id "".
+    """
+    groups = [match_of(each) or number for number, each in enumerate(records)]
+
+    async def bisect(some: list[str | int]) -> dict[str, str]:
+        wanted = set(some)
         try:
-            await write([each for each in records if match_of(each) in wanted])
+            await write([r for r, group in zip(records, groups, strict=True) if group in wanted])
         except Exception as error:
             if not is_lasting(error):
                 raise
-            if len(matches) <= 1:
-                return dict.fromkeys(matches, f"{type(error).__name__}: {error}")
-            half = len(matches) // 2
-            return await bisect(matches[:half]) | await bisect(matches[half:])
+            if len(some) <= 1:
+                why = f"{type(error).__name__}: {error}"
+                return {each if isinstance(each, str) else "": why for each in some}
+            half = len(some) // 2
+            return await bisect(some[:half]) | await bisect(some[half:])
         return {}
 
     async def store() -> dict[str, str]:
-        errors = await bisect([*dict.fromkeys(map(match_of, records))])
-        await write([MatchClosed(match, UNSTORABLE, now) for match in errors])
+        errors = await bisect([*dict.fromkeys(groups)])
+        await write([MatchClosed(match, UNSTORABLE, now) for match in errors if match])
         return errors
 
     return Deferred.fromCoroutine(store())
