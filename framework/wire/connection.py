@@ -26,6 +26,7 @@ from gameserver.framework.wire.output import open_output
 from gameserver.framework.wire.pacing import SLICE_SECONDS, Pacer
 from gameserver.framework.wire.scheduler import Scheduled, Scheduler
 from gameserver.framework.wire.sources import Source, Sources
+from gameserver.framework.wire.tls import pace_handshake
 from gameserver.framework.wire.trace import redacted
 
 LINGER_TIME: Final = 2
@@ -251,6 +252,15 @@ class Connection(Scheduled):
         else:
             self._time.reactor.callLater(self._pacer.rest(self._time.source()), then)
 
+    def _in_turn(self, call: Callable[[], None]) -> None:
+        """Make a metered call once that is within the limits, unless the peer goes first."""
+        if self._is_gone:
+            return
+        if self._must_rest():
+            self._rest(lambda: self._in_turn(call))
+        else:
+            self.meter(call)
+
     def _weigh(self) -> None:
         """Report the bytes that wait in either direction, unless they are few."""
         size = self._unread() + self._output.size() + self._kept
@@ -303,6 +313,8 @@ class Connection(Scheduled):
         sockets.tune(transport, self._limits.keepalive)
         self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
         self._output = open_output(transport, self)
+        if ISSLTransport.providedBy(transport):
+            pace_handshake(transport, self._in_turn)
         self.speak(self.first_adapter(self))
 
     def dataReceived(self, data: bytes) -> None:
