@@ -20,7 +20,7 @@ class Node:
         """The game time on which the clocks of idle matches run, whichever node takes them up."""
         return self._time.now()
 
-    def take_up(self, db: Connection, room: int, now: float) -> tuple[str, str] | None:
+    def take_up(self, db: Connection, room: int, now: float) -> str | None:
         """As `rooms.take_up`. It runs in the writer's thread."""
         return rooms.take_up(db, room, 0, now)
 

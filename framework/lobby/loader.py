@@ -235,22 +235,20 @@ class Loader:
         """If it is not idle, this only waits for whoever is loading it."""
         async with self._lock:
             now = self._services.node.shared_time()
-            if is_idle and (taken := await self._database.write(self._take_up, room, now)):
-                self.recovery.match(*taken, was_idle=True)
+            if is_idle and (stored := await self._database.write(self._take_up, room, now)):
+                self.recovery.match(stored, was_idle=True)
                 self._services.journal.flush()
 
-    def _take_up(self, db: Connection, room: int, now: float) -> tuple[StoredMatch, str] | None:
+    def _take_up(self, db: Connection, room: int, now: float) -> StoredMatch | None:
         node = self._services.node
-        if (taken := node.take_up(db, room, now)) is None:
+        if (match := node.take_up(db, room, now)) is None:
             return None
-        match, opened_by = taken
         try:
-            stored = sql.load_recent(db, match)
+            return sql.load_recent(db, match)
         except ValueError as error:
             log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
             node.append(db, [MatchClosed(match, _UNREADABLE, self._services.time.wall())])
             return None
-        return (stored, opened_by) if stored else None
 
 
 def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:

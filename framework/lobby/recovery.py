@@ -60,7 +60,7 @@ class Recovery:
             self.waiting_room(state)
         services.journal.flush()
 
-    def match(self, stored: StoredMatch, opener: str = "", was_idle: bool = False) -> None:
+    def match(self, stored: StoredMatch, was_idle: bool = False) -> None:
         """Open the match's room again for its players to come back to, or record it as aborted."""
         match, services = stored.summary.id, self._lobby.services
         try:
@@ -80,7 +80,7 @@ class Recovery:
         began_with = stored.opening.time_control
         if began_with not in (None, venue.time_control):  # the listener's has changed since
             venue = replace(venue, chosen_time=began_with)
-        room = self._lobby.open_room(venue, terms.name, terms.key, terms.id, opener)
+        room = self._lobby.open_room(venue, terms.name, terms.key, terms.id, stored.opener)
         room.transact(partial(room.restore, stored, players, rebuilt, was_idle))
         for player in filter(self._is_deleted, players):
             room.transact(partial(room.expel, player.id))

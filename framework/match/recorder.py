@@ -59,11 +59,14 @@ class MatchIds:
 
 
 class Recorder:
-    def __init__(self, sink: Sink, rules: Rules, match: str, entries: int = 0) -> None:
+    def __init__(
+        self, sink: Sink, rules: Rules, match: str, entries: int = 0, opener: str = ""
+    ) -> None:
         self.match = match
         self.entries = entries
         self._sink = sink
         self._rules = rules
+        self._opener = opener
         self._transient: dict[object, Acted] = {}
 
     def open(self, room: RoomTerms, opening: Opening, refereed: bool, now: float) -> None:
@@ -78,6 +81,7 @@ class Recorder:
                 OPENING.dump_json(opening).decode(),
                 now,
                 room.id,
+                self._opener,
             )
         )
 

@@ -714,10 +714,11 @@ class Room:
             referee.play(min(referee.position.on_turn, default=0), [action])
             for action in (reservation.opening if reservation else ())
         ]
+        match_id = self._registry.new_match_id(self.key is None)
         self._match = match = Match(
             self,
             self._services.time,
-            Recorder(self._outbox, venue.rules, self._registry.new_match_id(self.key is None)),
+            Recorder(self._outbox, venue.rules, match_id, opener=self.opener),
             referee,
             history,
             [member.player for member in order],

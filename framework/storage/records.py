@@ -42,6 +42,8 @@ class MatchOpened:
     opening: str
     started_at: float
     room_id: int | None = None
+    opener: str = ""
+    """Stands for the address that its room is charged to. It is kept only while the match runs."""
 
 
 @frozen
@@ -214,6 +216,7 @@ class StoredMatch:
     snapshot: str | None = None
     """The position before it, if the match was loaded to be resumed."""
     progress: Progress | None = None
+    opener: str = ""
 
 
 @frozen

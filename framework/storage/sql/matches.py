@@ -64,7 +64,7 @@ def append(
             seats.append(r)
         elif isinstance(r, MatchOpened):
             head = r.match, r.game, r.rules_version, r.refereed, r.listed
-            matches.append((*head, r.started_at, r.room, r.opening, r.room_id))
+            matches.append((*head, r.started_at, r.room, r.opening, r.room_id, r.opener))
         elif isinstance(r, MatchClosed):
             closed.append(r)
         elif isinstance(r, SeatVacated):
@@ -79,7 +79,9 @@ def append(
             set_meta(db, "announcement", r.text)
         else:
             updates.append(r)
-    columns = "id, game, rules_version, refereed, listed, started_at, room, opening, room_id"
+    columns = (
+        "id, game, rules_version, refereed, listed, started_at, room, opening, room_id, opener"
+    )
     insert(db, f"matches ({columns})", matches)
     if seats:
         _add_seats(db, seats)
@@ -120,7 +122,7 @@ def _close(db: Connection, record: MatchClosed) -> None:
     results = json.dumps([outcome.results, outcome.ranks])
     db.execute(
         "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?,"
-        " results = ? WHERE id = ? AND status = 'running'",
+        " results = ?, opener = '' WHERE id = ? AND status = 'running'",
         [record.ended_at, *result, results, record.match],
     )
     db.execute("DELETE FROM progress WHERE match_id = ?", [record.match])
@@ -257,12 +259,11 @@ def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) ->
 
 
 def _stored(db: Connection, summary: MatchSummary, entries: tuple[Entry, ...]) -> StoredMatch:
-    ((room, opening),) = db.execute(
-        "SELECT room, opening FROM matches WHERE id = ?", [summary.id]
+    ((room, opening, opener),) = db.execute(
+        "SELECT room, opening, opener FROM matches WHERE id = ?", [summary.id]
     ).fetchall()
-    return StoredMatch(
-        summary, ROOM_TERMS.validate_json(room), OPENING.validate_json(opening), entries
-    )
+    terms = ROOM_TERMS.validate_json(room)
+    return StoredMatch(summary, terms, OPENING.validate_json(opening), entries, opener=opener)
 
 
 def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> list[MatchSummary]:

@@ -118,7 +118,7 @@ def owned_waiting(db: Connection, fence: int, wanted: Collection[int]) -> list[s
     return [state for (state,) in db.execute(query, [fence, list(wanted)]).fetchall()]
 
 
-def take_up(db: Connection, room: int, fence: int, now: float) -> tuple[str, str] | None:
+def take_up(db: Connection, room: int, fence: int, now: float) -> str | None:
     _hold_lease(db, fence)
     if taken := rooms.take_up(db, room, fence, now):
         db.execute("UPDATE owners SET fence = ? WHERE room = ?", [fence, room])

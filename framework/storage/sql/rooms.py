@@ -47,14 +47,14 @@ def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
             db.execute(_SET_WAITING, [r.room, node, r.state])
 
 
-def take_up(db: Connection, room: int, node: int, now: float) -> tuple[str, str] | None:
-    """Make an idle match this node's, and give its id and opener. None if it is not idle."""
-    taken = "DELETE FROM idle_rooms WHERE room = ? RETURNING match_id, began, opener"
-    for match, began, opener in db.execute(taken, [room]).fetchall():
+def take_up(db: Connection, room: int, node: int, now: float) -> str | None:
+    """Make an idle match this node's, and give its id. None if it is not idle."""
+    taken = "DELETE FROM idle_rooms WHERE room = ? RETURNING match_id, began"
+    for match, began in db.execute(taken, [room]).fetchall():
         db.execute("DELETE FROM idle_seats WHERE room = ?", [room])
         progress = "UPDATE progress SET node = ?, began = NULL, at = ? WHERE match_id = ?"
         db.execute(progress, [node, round(1000 * (now - began)), match])
-        return match, opener
+        return str(match)
     return None
 
 

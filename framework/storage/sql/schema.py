@@ -66,7 +66,8 @@ CREATE TABLE IF NOT EXISTS matches (
     room TEXT NOT NULL,
     opening TEXT NOT NULL,
     results TEXT,
-    room_id BIGINT
+    room_id BIGINT,
+    opener TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX IF NOT EXISTS matches_by_room ON matches (room_id);
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';

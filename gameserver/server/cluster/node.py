@@ -40,7 +40,7 @@ class ClusterNode(Node):
     def shared_time(self) -> float:
         return self.lease.shared_time()
 
-    def take_up(self, db: Connection, room: int, now: float) -> tuple[str, str] | None:
+    def take_up(self, db: Connection, room: int, now: float) -> str | None:
         return ownership.take_up(db, room, self.fence, now)
 
     def new_room_number(self) -> int | None:

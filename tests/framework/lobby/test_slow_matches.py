@@ -342,6 +342,20 @@ def test_being_cut_off_by_the_server_gives_back_only_the_time_to_notice_it(rig):
     assert log_in(rig, "B").ok(commands.Join(room.id)).clocks.banks == (110, 300)
 
 
+def test_matches_in_memory_count_against_their_opener_after_a_restart_until_they_end():
+    rig = Rig(listen("native") + "[limits]\nrooms_per_address = 2\n", GAMES)
+    opened = [
+        begin(rig, [log_in(rig, "A", source="one"), log_in(rig, "B", source="two")])
+        for _ in range(3)
+    ]
+    rig = rig.restarted()
+    again = commands.QuickJoin(rig.venue("adding"), {}, SLOW)
+    assert "Too many rooms" in log_in(rig, "A", source="one").refused(again).reason
+    for room in opened:
+        rig.operator(commands.CloseRoom(room))
+    assert rig.disk.db.execute("SELECT DISTINCT opener FROM matches").fetchall() == [("",)]
+
+
 def test_the_operator_can_close_an_idle_match(rig):
     room = begin(rig)
     rig.wait(HOUR)
