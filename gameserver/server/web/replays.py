@@ -21,6 +21,7 @@ from gameserver.server.web.spool import Spool, SpoolFull
 
 _UPLOAD_PREFIX = "upload-"
 _UPLOAD_TIME, _FILE_TIME, _REPLY_TIME = 300, 24 * 3600, 60
+_LARGE = 1024 * 1024
 
 log = Logger(namespace="gameserver")
 
@@ -31,13 +32,14 @@ class Piece(BaseModel):
 
 
 class Replays:
-    """Visitors' files have a process of their own, so that none delays a stored match's replay."""
+    """Stored matches, small files and large files each have a process, so no kind delays another."""
 
     def __init__(self, listener: Listener) -> None:
         self._core = core = listener.core
         self._spool = Spool(core.data / "spool" / listener.plan.name, core.time.reactor)
         self._for_stored = ReplayProcess(core, self._spool.folder), Turns(1)
-        self._for_files = ReplayProcess(core, self._spool.folder), Turns(1)
+        self._for_small = ReplayProcess(core, self._spool.folder), Turns(1)
+        self._for_large = ReplayProcess(core, self._spool.folder), Turns(1)
         self._writing = Turns(1)
 
     def warm_up(self) -> None:
@@ -47,7 +49,7 @@ class Replays:
         is_file = match.startswith(FILE_PREFIX)
         if is_file and not self._spool.touch(match):
             return problem(404, "Open the file again.")
-        process, turns = self._for_files if is_file else self._for_stored
+        process, turns = self._for_file(match) if is_file else self._for_stored
         ask = partial(self._ask, process, request.source, "show", match, part, request.query)
         return await _in_turn(turns, request, ask)
 
@@ -63,7 +65,11 @@ class Replays:
         added = await _in_turn(self._writing, request, partial(self._add, request, piece, upload))
         if piece.more or added.status != 202:
             return added
-        return await _in_turn(self._for_files[1], request, partial(self._open, request, upload))
+        process, turns = self._for_file(_UPLOAD_PREFIX + upload)
+        return await _in_turn(turns, request, partial(self._open, process, request, upload))
+
+    def _for_file(self, name: str) -> tuple[ReplayProcess, Turns]:
+        return self._for_large if self._spool.size(name) > _LARGE else self._for_small
 
     async def _add(self, request: Request, piece: Piece, upload: str) -> Response:
         name = _UPLOAD_PREFIX + upload
@@ -76,14 +82,15 @@ class Replays:
         self._spool.keep(name, request.source, _UPLOAD_TIME)
         return Response.json({"upload": upload}, 202)
 
-    async def _open(self, request: Request, upload: str) -> Response:
+    async def _open(self, process: ReplayProcess, request: Request, upload: str) -> Response:
         spool, name, match = self._spool, _UPLOAD_PREFIX + upload, FILE_PREFIX + new_secret()
-        if not spool.touch(name):
+        # One that has grown while it waited would hold up the small files.
+        if not spool.touch(name) or self._for_file(name)[0] is not process:
             return _DROPPED
         (spool.folder / name).rename(spool.folder / match)
         spool.drop(name)
         spool.keep(match, request.source, _FILE_TIME)
-        response = await self._ask(self._for_files[0], request.source, "check", match)
+        response = await self._ask(process, request.source, "check", match)
         if response.status != 201:
             spool.drop(match)
         return response

@@ -49,6 +49,10 @@ class Spool:
             item.used_at, self._items[name] = self._reactor.seconds(), item
         return item is not None
 
+    def size(self, name: str) -> int:
+        """The bytes that it is charged for, or 0 if it is not here."""
+        return self._items[name].size if name in self._items else 0
+
     def keep(self, name: str, source: str, lifetime: float) -> None:
         """Charge for a file that is new in the folder, or has grown. Raises `SpoolFull`."""
         size = max(_LEAST_SIZE, (self.folder / name).stat().st_size)

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
 
+import psutil
 import pytest
 
 from gameserver.framework.rules.entries import OPENING, Faulted
@@ -64,6 +65,25 @@ def test_a_long_download_is_one_file_for_all_who_ask(daemon):
         assert daemon.fetch(f"/api/matches/{match}/jsonl") == (200, data)
     (reply,) = set(daemon.data.glob("spool/*/reply-*")) - before
     assert reply.read_bytes() == data
+
+
+def test_a_small_file_does_not_wait_for_a_large_one(daemon, stack):
+    upload(daemon["web"], SMALL, "127.0.0.1")
+    parent = psutil.Process(daemon.process.pid)
+    for_small = parent.children()
+    faults = [Faulted(9000, 0, "No. " * 100)] * 3000
+    large = jsonl.write(replace(RECORD, entries=(*RECORD.entries, *faults)))
+    match = upload(daemon["web"], large, "127.0.0.2")["id"]
+    (for_large,) = {*parent.children()} - {*for_small}
+    for_large.suspend()
+    stack.callback(for_large.resume)
+    link = stack.enter_context(closing(HTTPConnection(*daemon["web"])))
+    link.request("GET", f"/api/matches/{match}/replay")
+
+    small = upload(daemon["web"], SMALL, "127.0.0.3")["id"]
+    assert daemon.fetch(f"/api/matches/{small}/jsonl") == (200, SMALL)
+    for_large.resume()
+    assert link.getresponse().status == 200
 
 
 def test_pieces_that_add_up_to_too_much_are_refused(daemon):
