@@ -11,20 +11,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-# Steps of niceness. More would let any other busy program on the machine starve this work.
-AWAITED = 7
-"""For hashes and replays, which a visitor waits for."""
-BOTS = 10
+_NICENESS = 7
+"""A fifth of the reactor's weight. With less, any busy program on the machine would starve it."""
 
 
-def give_way(process: int, steps: int) -> None:
+def give_way(process: int) -> None:
     with suppress(OSError):  # it may have ended already
         own = os.getpriority(os.PRIO_PROCESS, os.getpid())
-        os.setpriority(os.PRIO_PROCESS, process, own + steps)
+        os.setpriority(os.PRIO_PROCESS, process, own + _NICENESS)
 
 
 def giving_way(work: Callable[[], Any]) -> Any:
     """Call this in a thread of a pool. Only on Linux has a thread a niceness of its own."""
     if sys.platform == "linux":
-        give_way(threading.get_native_id(), AWAITED)
+        give_way(threading.get_native_id())
     return work()

@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 from gameserver.framework.core import Core
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
-from gameserver.server import priority
+from gameserver.server.priority import give_way
 
 log = Logger(namespace="gameserver")
 
@@ -33,7 +33,7 @@ class Child(ProcessProtocol):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
         command = [sys.executable, "-P", *arguments]
         self._reactor.spawnProcess(self, sys.executable, command, inherited, childFDs=self.PIPES)
-        priority.give_way(self.transport.pid, priority.AWAITED)
+        give_way(self.transport.pid)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)
 
     def kill(self) -> None:

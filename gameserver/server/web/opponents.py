@@ -34,10 +34,10 @@ from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.framework.wire.protocol import WireProtocol
-from gameserver.server import priority
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
+from gameserver.server.priority import give_way
 from gameserver.server.replays.service import problem
 from gameserver.server.web.children import rule_file
 
@@ -224,7 +224,7 @@ class Opponents:
         process.start(
             offer.program.command, offer.folder, {"GAMESERVER_RULES": rule_file(rules) or ""}
         )
-        priority.give_way(process.transport.pid, priority.BOTS)
+        give_way(process.transport.pid)
 
     def _lost(self, bot: _Bot, cause: Reason) -> Reason:
         """Its connection is closing. If that is our fault or its own, its seat is kept."""
