@@ -32,7 +32,7 @@ class Piece(BaseModel):
 
 
 class Replays:
-    """Stored matches, small files and large files each have a process, so no kind delays another."""
+    """Stored matches, small files and large files have a process each, so none delays another."""
 
     def __init__(self, listener: Listener) -> None:
         self._core = core = listener.core
