@@ -7,7 +7,7 @@ from holdem_drawing import draw
 from pokerkit import StandardHighHand  # It ranks the hands. To get it: pip install pokerkit
 from pydantic import BaseModel
 
-from gameserver import Action, Drawing, Game, IllegalMove, Table, TimeControl, Turn, action
+from gameserver import Action, Game, IllegalMove, Table, TimeControl, Turn, action
 
 DECK = [rank + suit for suit in "cdhs" for rank in "23456789TJQKA"]
 BIG_BLIND = 20
@@ -36,7 +36,6 @@ class Holdem(Game):
     price: int = 0  # What a player must have paid in all, to stay in the hand.
     least_raise: int = 0
     answered: dict[int, int] = {}  # The price when a seat last acted in this round of betting.
-    to_act: int | None = None  # Between hands, nobody is.
 
     def setup(self, table: Table) -> None:
         self.players = [Player() for _ in table.playing]
@@ -89,7 +88,7 @@ class Holdem(Game):
 
     def on_leave(self, turn: Turn) -> None:
         self.players[turn.seat].cards = []
-        if self.to_act == turn.seat or (self.to_act is not None and len(self.holders()) == 1):
+        if turn.seat in turn.on_turn or (turn.on_turn and len(self.holders()) == 1):
             self.go_on(turn, turn.seat)
 
     def holders(self, after: int = -1) -> dict[int, Player]:
@@ -103,7 +102,6 @@ class Holdem(Game):
         able = {seat: each for seat, each in holders.items() if each.paid < each.stack}
         for seat, each in able.items():
             if each.paid < most or (self.answered.get(seat) != self.price and len(able) > 1):
-                self.to_act = seat
                 return table.pass_to(seat, public=True)
         if len(holders) == 1 or len(self.board) == 5:
             return self.end_hand(table)
@@ -123,7 +121,6 @@ class Holdem(Game):
         for seat, each in holders.items():
             if each.paid == each.stack and not each.won:
                 table.eliminate(seat)
-        self.to_act = None
         table.pass_to()
         table.set_timer("next hand", 4, public=True)
 
@@ -133,7 +130,7 @@ class Holdem(Game):
 
     def view(self, seat: int | None) -> Self:
         seen = self.model_copy(update={"deck": []}, deep=True)
-        is_showdown = self.to_act is None and len(self.holders()) > 1
+        is_showdown = any(each.won for each in self.players) and len(self.holders()) > 1
         for other, each in seen.holders().items():
             each.cards = each.cards if is_showdown or other == seat else ["?", "?"]
         return seen
@@ -143,8 +140,7 @@ class Holdem(Game):
         raises = [Action("raise_by", {"chips": n}) for n in sorted({*allowed[:1], *allowed[-1:]})]
         return [Action("fold", {}), Action("call", {}), *raises]
 
-    def move_text(self, seat: int, action: Action) -> str:
+    def move_text(self, seat: int, action: Action | None = None) -> str:
         return self.players[seat].said
 
-    def drawing(self, seat: int | None) -> Drawing:
-        return draw(self, seat)
+    drawing = draw  # It takes the table too, to show who is on turn.

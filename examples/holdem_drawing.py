@@ -1,12 +1,12 @@
 """The picture of holdem.py. `game` is what one seat may see of it."""
 
-from gameserver import Action, Ask, Circle, Drawing, Rect, Text, player_name
+from gameserver import Action, Ask, Circle, Drawing, Rect, TableView, Text, player_name
 
 SUITS = {"c": ("♣", "clubs"), "d": ("♦", "diamonds"), "h": ("♥", "hearts"), "s": ("♠", "spades")}
 FELT, PLACE, CHALK, GOLD = "#17573a", "#0f3f2a", "#ffffff", "#ffd75e"
 
 
-def draw(game, seat: int | None) -> Drawing:
+def draw(game, seat: int | None, table: TableView) -> Drawing:
     bottom = 2.9 + 3 * ((len(game.players) + 2) // 3)
     status = f"Pot {sum(each.paid for each in game.players)}"
     shapes = [Rect(0, 0, 9.2, bottom + 1.2, fill=FELT), Text(4.6, 0.55, status, 0.45, fill=CHALK)]
@@ -16,17 +16,17 @@ def draw(game, seat: int | None) -> Drawing:
     for other in range(len(game.players)):
         in_row = min(3, len(game.players) - other // 3 * 3)
         x = 4.7 + 3 * (other % 3 - in_row / 2)
-        shapes += draw_player(game, other, x, 2.9 + 3 * (other // 3))
-    if seat is not None and seat == game.to_act:
+        shapes += draw_player(game, other, x, 2.9 + 3 * (other // 3), other in table.on_turn)
+    if seat in table.on_turn:
         shapes += draw_buttons(game, seat, bottom)
     return Drawing(9.2, bottom + 1.2, shapes)
 
 
-def draw_player(game, seat: int, x: float, y: float) -> list:
+def draw_player(game, seat: int, x: float, y: float, is_on_turn: bool) -> list:
     it = game.players[seat]
     news = f"takes {it.won}" if it.won else it.said or (f"puts in {it.paid}" if it.paid else "")
     chips = it.stack - it.paid + it.won
-    edge = GOLD if seat == game.to_act else None
+    edge = GOLD if is_on_turn else None
     shapes = [
         Rect(x, y, 2.8, 2.8, fill=PLACE, stroke=edge),
         Text(x + 1.4, y + 0.35, f"{player_name(seat)}: {chips}", 0.38, 2.6, fill=CHALK),

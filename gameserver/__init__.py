@@ -15,6 +15,7 @@ from gameserver.framework.rules.drawing import (
 )
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.table_view import TableView
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import config_path
@@ -33,6 +34,7 @@ __all__ = [
     "Options",
     "Rect",
     "Table",
+    "TableView",
     "Text",
     "TimeControl",
     "Turn",

@@ -67,9 +67,9 @@ class Moment:
         return Clocks(tuple(left), tuple(banks), timers)
 
     def signature(self, seat: int | None) -> object:
-        """It changes when the turn or a clock does, as far as this seat may know."""
-        on_turn = self.on_turn(seat)
-        return on_turn, on_turn and self.referee.position.turns, self._public_timers()
+        """It changes when the players, the turn or a clock do, as far as this seat may know."""
+        position, on_turn = self.referee.position, self.on_turn(seat)
+        return position.playing, on_turn, on_turn and position.turns, self._public_timers()
 
     def recorded(self, room: RoomInfo, step: Step, seat: int | None, view: Json) -> Recorded | None:
         """Seats that may know the same get one event, which their adapters then encode once."""

@@ -101,16 +101,22 @@ class Game(BaseModel):
         """What a seat, or with None the public, may see. Defining it declares secrets."""
         return self
 
-    def legal_actions(self, seat: int) -> Iterable[Action] | None:
+    # The next two may take `table: TableView` after `seat`. Type checkers read `*args: Any,
+    # **kwargs: Any` as leaving that to the subclass.
+
+    def legal_actions(self, seat: int, *args: Any, **kwargs: Any) -> Iterable[Action] | None:
         """What this seat may do now. None has it derived from the signatures."""
         return None
 
-    def drawing(self, seat: int | None) -> Drawing | None:
+    def drawing(self, seat: int | None, *args: Any, **kwargs: Any) -> Drawing | None:
         """A picture for this seat. It is asked of what `view` gives, so it cannot show a secret."""
         return None
 
     def move_text(self, seat: int, action: Action) -> str | None:
-        """Words for the move list. It is asked of a watcher's `view` just after the move."""
+        """Words for the move list. It is asked of a watcher's `view` just after the move.
+
+        Declared with `action: Action | None = None`, it also words what `on_timeout` did.
+        """
         return None
 
     def dimensions(self) -> dict[str, int]:

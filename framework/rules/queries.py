@@ -5,21 +5,23 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 
 import json
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable
 from copy import deepcopy
+from inspect import signature
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
-from gameserver.framework.rules import exact, guard
+from gameserver.framework.rules import exact, guard, table_view
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import DRAWING, Drawing, Image, draw_grid, every_shape
-from gameserver.framework.rules.entries import Opening
+from gameserver.framework.rules.entries import Acted, Opening, TimedOut
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.position import Position
 from gameserver.framework.values import Json
 
 
@@ -97,9 +99,11 @@ def hearers(game: Game, speaker: int) -> set[int]:
     return {int(seat) for seat in game.who_hears(speaker) or ()}
 
 
-def drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
-    seen = _view_with("drawing", game, seat)
-    drawn = seen.drawing(seat) if hasattr(seen, "drawing") else None
+def drawing(rules: Rules, position: Position, seat: int | None) -> Drawing | None:
+    seen = _view_with("drawing", position.game, seat)
+    drawn: Drawing | None = (
+        table_view.ask(seen.drawing, position, seat) if hasattr(seen, "drawing") else None
+    )
     if drawn is None and isinstance(grid := getattr(seen, rules.grid or "", None), Grid):
         return draw_grid(grid, list(rules.actions.values()))
     if drawn is not None:
@@ -114,13 +118,23 @@ def drawing(rules: Rules, game: Game, seat: int | None) -> Drawing | None:
     return drawn
 
 
-def move_text(game: Game, seat: int, actions: Sequence[Action]) -> list[str | None]:
-    """For each action of the move that has just been made."""
-    seen = _view_with("move_text", game, None)
-    texts = [seen.move_text(seat, deepcopy(action)) for action in actions]
+def move_text(position: Position, move: Acted | TimedOut) -> list[str | None]:
+    """For each action of the move that has just been made, or once for a timeout."""
+    hook = _view_with("move_text", position.game, None).move_text
+    if isinstance(move, Acted):
+        texts = [hook(move.seat, deepcopy(action)) for action in move.actions]
+    elif _words_timeouts(hook) and move.seat not in position.dropped:
+        texts = [hook(move.seat, None)]
+    else:
+        return [None]
     if not all(isinstance(text, str | None) for text in texts):
         raise TypeError("move_text must give text or None")
     return texts
+
+
+def _words_timeouts(hook: Callable[..., Any]) -> bool:
+    """A `move_text` says that it needs no action by the default, `action=None`."""
+    return any(each.default is None for each in [*signature(hook).parameters.values()][1:2])
 
 
 def _view_with(hook: str, game: Game, seat: int | None) -> Any:
@@ -134,8 +148,8 @@ def _view_with(hook: str, game: Game, seat: int | None) -> Any:
     return seen
 
 
-def listed_actions(game: Game, seat: int) -> list[Action] | None:
-    listed = game.legal_actions(seat)
+def listed_actions(position: Position, seat: int) -> list[Action] | None:
+    listed = table_view.ask(position.game.legal_actions, position, seat)
     return None if listed is None else list(listed)
 
 

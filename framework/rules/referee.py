@@ -160,7 +160,7 @@ class Referee:
         return guard.run((views or Views()).of, self.game, seat)
 
     def drawing(self, seat: int | None) -> Drawing | None:
-        return guard.run(queries.drawing, self.rules, self.game, seat)
+        return guard.run(queries.drawing, self.rules, self.position, seat)
 
     def play(
         self,
@@ -233,7 +233,7 @@ class Referee:
         """What the game's own `legal_actions` says."""
         if not self._may_act(seat):
             return []
-        return self._timely(seat, guard.run(queries.listed_actions, self.game, seat))
+        return self._timely(seat, guard.run(queries.listed_actions, self.position, seat))
 
     def candidates(self, seat: int) -> list[Action] | None:
         """The legal actions if the game lists them, or else all that its signatures allow."""

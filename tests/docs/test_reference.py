@@ -4,7 +4,7 @@ from dataclasses import fields
 import pytest
 
 import gameserver
-from gameserver import Game, Grid, Table, Turn, protocol, testing
+from gameserver import Game, Grid, Table, TableView, Turn, protocol, testing
 from gameserver.framework.rules.actions import ActionFlags
 from gameserver.framework.rules.drawing import Shape
 from gameserver.protocol import commands, entries, events
@@ -56,6 +56,7 @@ NAMES = {
     "Games": {*gameserver.__all__, *members(Game)},
     "Actions": keywords(ActionFlags),
     "`Table` and `Turn`": members(Table, Turn),
+    "`TableView`": members(TableView),
     "Drawings": keywords(Shape) | keywords(gameserver.Drawing),
     "`Grid`": members(Grid),
     "Testing": {*testing.__all__, *members(testing.Match, testing.Seat)},

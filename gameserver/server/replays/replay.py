@@ -15,14 +15,14 @@ from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import DRAWING, Drawing, with_names
-from gameserver.framework.rules.entries import Acted, Ticked
+from gameserver.framework.rules.entries import Acted, Ticked, TimedOut
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
-from gameserver.server.replays.timeline import PAGE, Step, Timeline, spell
+from gameserver.server.replays.timeline import PAGE, Step, Timeline, in_words
 
 _BYTES_PER_PAGE = 512 * 1024
 _ENTRIES_PER_BOOKMARK = 2000
@@ -126,30 +126,28 @@ class Replay:
                 if self._words and time.monotonic() > deadline:
                     return
 
-    def _word(self, deadline: float, number: int, move: Acted) -> str:
+    def _word(self, deadline: float, number: int, move: Acted | TimedOut) -> str:
         if self.rules is None or not self.rules.words_moves:
-            return spell(*move.actions)
+            return in_words(move)
         if number not in self._words:
-            texts = self._move_texts(number, move, deadline) or [None] * len(move.actions)
-            pairs = zip(texts, move.actions, strict=True)
-            self._words[number] = "; ".join(text or spell(action) for text, action in pairs)
+            self._words[number] = in_words(move, self._move_texts(number, move, deadline))
         return with_names(self._words[number], self.record.names)
 
-    def _move_texts(self, number: int, move: Acted, deadline: float) -> list[str | None] | None:
+    def _move_texts(self, number: int, move: Acted | TimedOut, deadline: float) -> list[str | None]:
         step = bisect_right(self.timeline.ends, number)
         if self.problem(step):
-            return None
+            return []
         try:
             referee = self._play_to(number + 1, deadline)
         except (IllegalMove, RuleError):
             self._give_up(step)
-            return None
+            return []
         if referee is None:
             raise TimeoutError
         try:
-            return guard.run(queries.move_text, referee.game, move.seat, move.actions)
+            return guard.run(queries.move_text, referee.position, move)
         except RuleError:  # `gameserver check` reports it
-            return None
+            return []
 
     def _load(self, record: Record) -> None:
         self.record = record

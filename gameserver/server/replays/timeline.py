@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from gameserver.framework.rules.actions import Action
@@ -76,10 +76,10 @@ class Timeline:
                 self._noted.append(number)
         self.entries += entries
 
-    def page(self, since: int, word: Callable[[int, Acted], str]) -> Iterator[Step]:
+    def page(self, since: int, word: Callable[[int, Acted | TimedOut], str]) -> Iterator[Step]:
         """The steps from this one on, until they and their notes fill a page.
 
-        `word` is given each move that may be shown, with its entry's number.
+        `word` is given each move or timeout that may be shown, with its entry's number.
         """
         size = 0
         for step in range(since, len(self)):
@@ -89,7 +89,7 @@ class Timeline:
             for number in self._noted[first:last]:
                 entry = self._shown(self.entries[number])
                 if entry and (note := self._note(entry)):
-                    if isinstance(entry, Acted) and entry.actions:
+                    if isinstance(entry, TimedOut) or (isinstance(entry, Acted) and entry.actions):
                         note = replace(note, text=word(number, entry)[:_NOTE_LENGTH])
                     notes.append(note)
             yield Step(int(self._times[step]), notes)
@@ -114,7 +114,7 @@ class Timeline:
                 return None
             case Acted():
                 ms = entry.ms if entry.ends_turn and not self._is_realtime else None
-                return Note(entry.kind, entry.seat, spell(*entry.actions) or "moved", ms)
+                return Note(entry.kind, entry.seat, in_words(entry) or "moved", ms)
             case Faulted():
                 tried = f"{spell(entry.action)}: " if entry.action else ""
                 return Note(entry.kind, entry.seat, tried + entry.reason[:_NOTE_LENGTH])
@@ -125,11 +125,20 @@ class Timeline:
                     entry.kind, entry.seat, DROPPING_OUT.get(entry.cause, "left"), entry.ms or None
                 )
             case TimedOut():
-                return Note(entry.kind, entry.seat, DROPPING_OUT[Reason.TIMEOUT], entry.ms)
+                return Note(entry.kind, entry.seat, in_words(entry), entry.ms)
             case TimerFired():
                 return Note(entry.kind, None, f"Time is up: {_words(entry.name)}")
             case TimeUp():
                 return Note(entry.kind, None, "The time is up")
+
+
+def in_words(move: Acted | TimedOut, texts: Sequence[str | None] = ()) -> str:
+    """`texts` are the game's own words, if it has a `move_text`."""
+    if isinstance(move, TimedOut):
+        return ": ".join(filter(None, [DROPPING_OUT[Reason.TIMEOUT], *texts]))
+    if not texts:
+        return spell(*move.actions)
+    return "; ".join(text or spell(each) for text, each in zip(texts, move.actions, strict=True))
 
 
 def spell(*actions: Action) -> str:

@@ -12,7 +12,15 @@ from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
-from gameserver.framework.rules.entries import Acted, Arrived, Departed, Ticked, TimeUp
+from gameserver.framework.rules.entries import (
+    Acted,
+    Arrived,
+    Departed,
+    Entry,
+    Ticked,
+    TimedOut,
+    TimeUp,
+)
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
@@ -89,6 +97,7 @@ class Match(Generic[G]):
             counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
             raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
         self._random = Random(seed)
+        self._move: tuple[int, Acted | TimedOut] | None = None  # with the position's step after it
         self._last = Referee.start(
             rules, options_for(rules, options), str(seed), players, lasting, time_control
         )
@@ -136,6 +145,15 @@ class Match(Generic[G]):
     def drawing(self) -> Drawing | None:
         return self._referee().drawing(None)
 
+    def move_text(self) -> str | None:
+        """The game's own words for the action or the timeout that has just happened."""
+        position = self._last.position
+        if self._move is None or self._move[0] != position.step:
+            raise ValueError("Ask for move_text() straight after an action or a timeout.")
+        if not self._rules.words_moves:
+            return None
+        return guard.run(queries.move_text, position, self._move[1])[0]
+
     def act(self, seat: int, action: str | Action, /, *values: object, **named: object) -> None:
         """The arguments pass through JSON, as a client's do."""
         if isinstance(action, Action):
@@ -145,9 +163,8 @@ class Match(Generic[G]):
             if len(by_position) < len(values) or by_position.keys() & named:
                 raise TypeError(f"Too many arguments for {action}({', '.join(spec.parameters)}).")
             named |= by_position
-        moves.take(
-            self._referee(), Acted(0, int(seat), (Action(action, from_json(to_json(named))),))
-        )
+        call = Action(action, from_json(to_json(named)))
+        self._take(self._referee(), Acted(0, int(seat), (call,)))
 
     def play(self, action: str | Action, /, *values: object, **named: object) -> None:
         """Act as the seat that is on turn, or as the lowest of several."""
@@ -183,7 +200,7 @@ class Match(Generic[G]):
             if entry is None or entry.at > end:
                 referee.position.now = end
                 return
-            referee.apply(entry)
+            self._take(referee, entry)
 
     def time_up(self) -> None:
         self._running().apply(TimeUp(0))
@@ -202,6 +219,10 @@ class Match(Generic[G]):
         if seat not in self.playing:
             raise IllegalMove("That seat is not playing.")
         referee.apply(Departed(0, int(seat), Reason(reason)))
+
+    def _take(self, referee: Referee, step: Entry) -> None:
+        if isinstance(entry := moves.take(referee, step), Acted | TimedOut):
+            self._move = referee.position.step, entry
 
     def _seats(self, numbers: Iterable[int]) -> tuple[Seat, ...]:
         return tuple(Seat(number, self) for number in numbers)

@@ -14,7 +14,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry
+from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, TimedOut
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import Overrun, RuleError
 from gameserver.framework.rules.referee import Referee
@@ -59,9 +59,9 @@ class Trial:
         except IllegalMove as refusal:
             raise Fault(Kind.UNREPEATABLE, f"The replay refuses the step: {refusal}") from None
         self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.")
-        if isinstance(entry, Acted) and self.referee.rules.words_moves:
-            with blaming(Kind.DISPLAY):
-                guard.run(queries.move_text, self.referee.game, entry.seat, entry.actions)
+        if isinstance(entry, Acted | TimedOut) and self.referee.rules.words_moves:
+            with blaming(Kind.DISPLAY, "match.move_text()"):
+                guard.run(queries.move_text, self.referee.position, entry)
         self._inspect_some()
 
     def inspect_all(self) -> None:

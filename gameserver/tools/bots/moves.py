@@ -34,7 +34,7 @@ class Moves:
 
     def open_to(self, position: Position, seat: int) -> list[Move]:
         """The legal moves. If the game does not list them, some may yet be refused."""
-        listed = guard.run(queries.listed_actions, position.game, seat)
+        listed = guard.run(queries.listed_actions, position, seat)
         actions = (self._rules.candidates or []) if listed is None else listed
         return [self.of(action) for action in on_turn_only(self._rules, actions)]
 

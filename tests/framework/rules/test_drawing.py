@@ -5,6 +5,7 @@ from gameserver.framework.rules import images
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import with_names
 from gameserver.testing import Match, RuleError, check
+from tests.support.relay_race import RelayRace
 
 WIN = Action("win", {})
 
@@ -77,3 +78,13 @@ def test_how_to_play_is_text():
 
     with pytest.raises(TypeError, match="how_to_play"):
         Rules(Listed)
+
+
+class Forgetful(RelayRace):
+    def move_text(self, seat, action=None):
+        return action.name
+
+
+def test_check_tries_the_words_of_a_timeout():
+    with pytest.raises(AssertionError, match=r"(?s)no attribute 'name'.*wait.*match.move_text\(\)"):
+        check(Forgetful, matches=20, steps=200, allow_endless=True)

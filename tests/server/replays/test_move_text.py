@@ -4,10 +4,12 @@ from lxml import etree
 
 from gameserver import Drawing, Game, Text, action, player_name
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import TimedOut
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.server.replays import files, replay
 from gameserver.server.replays.replay import Replay
 from tests.support.matches import HOSTILE, record_of
+from tests.support.relay_race import RelayRace
 
 
 class Careless(Game):
@@ -69,3 +71,28 @@ def test_pages_get_on_however_slow_the_rules_are(monkeypatch):
 def test_an_svg_has_the_players_names():
     root = etree.fromstring(files.write(Replay(RECORD, Rules(Careless)), "svg"))
     assert root.findtext("{*}svg/{*}text") == HOSTILE
+
+
+def timed_out(game, *seats):
+    record = record_of(game, [], ("Ada", "Bo", "Cy")[: Rules(game).players[0]])
+    entries = tuple(TimedOut(1000 * n, seat, 1000) for n, seat in enumerate(seats, 1))
+    return Replay(replace(record, entries=entries), Rules(game))
+
+
+def test_a_timeout_is_worded_unless_the_seat_drops_out():
+    assert texts(timed_out(RelayRace, 0, 1, 2)) == [
+        *["ran out of time: drops the baton"] * 2,
+        "ran out of time",
+    ]
+
+
+class Patient(Careless):
+    def on_timeout(self, turn):
+        pass
+
+    def move_text(self, seat, action):
+        return "whatever it is given"
+
+
+def test_a_move_text_that_needs_an_action_is_not_asked_about_a_timeout():
+    assert texts(timed_out(Patient, 0)) == ["ran out of time"]

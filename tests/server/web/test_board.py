@@ -12,12 +12,15 @@ from playwright.sync_api import expect
 from gameserver.codecs.native import notices
 from gameserver.framework.rules.declaration import Rules
 from gameserver.server.web import preview
-from tests.server.web.test_playing import against_client
+from tests.server.replays.test_move_text import timed_out
+from tests.server.web.test_playing import against_client, sit
+from tests.support import relay_race
 from tests.support.browser import press
 from tests.support.daemon import Daemon, listen
 from tests.support.examples import Chess
-from tests.support.matches import record_of, request, start_match
+from tests.support.matches import greeted, record_of, request, start_match
 from tests.support.plugins import EXAMPLES
+from tests.support.relay_race import RelayRace
 
 CHESS = """
 import sys
@@ -37,7 +40,12 @@ class Ending(Chess):
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("board")
     (folder / "ending.py").write_text(CHESS.format(package=str(EXAMPLES / "chess")))
-    games = [folder / "ending.py", EXAMPLES / "holdem.py", EXAMPLES / "hanabi.py"]
+    games = [
+        folder / "ending.py",
+        EXAMPLES / "holdem.py",
+        EXAMPLES / "hanabi.py",
+        relay_race.__file__,
+    ]
     args = [part for game in games for part in ("--game", game)]
     with Daemon(folder, listen("web"), args) as daemon:
         yield daemon
@@ -173,3 +181,23 @@ def test_a_file_that_is_served_without_a_daemon_has_its_images(stack):
     url = f"http://127.0.0.1:{server.server_port}"
     assert request(f"{url}/images/chess/white_pawn.svg")[0] == 200
     assert b'"Nf3"' in request(f"{url}/api/matches/file-/replay")[2]
+
+
+def test_keys_are_named_buttons_and_a_timeout_has_words_and_a_number(daemon, visit, stack):
+    first, second = greeted(stack, daemon, "A"), greeted(stack, daemon, "B")
+    room = first.create_room("relay_race").room.id
+    second.join(room)
+    page = sit(visit(f"{daemon.url}/rooms/{room}"), "C")
+    for client in first, second:
+        client.do("ready")
+    expect(page.locator("#keypad button")).to_have_text(["Trip (t)", "Hand over 0 true (Space)"])
+    press(page, "Trip (t)")
+    expect(page.locator("#board")).to_contain_text("(0,) of (0, 1) of 3")
+
+    record = timed_out(RelayRace, 0, 1).record
+    server = stack.enter_context(preview.server(record, {"relay_race": Rules(RelayRace)}.get, 0))
+    Thread(target=server.serve_forever).start()
+    stack.callback(server.shutdown)
+    page.goto(f"http://127.0.0.1:{server.server_port}")
+    rows = [f"{number}ran out of time: drops the baton1.0 s" for number in (1, 2)]
+    expect(page.locator("#moves li")).to_have_text(rows)

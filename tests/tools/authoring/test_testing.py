@@ -9,7 +9,7 @@ from gameserver.games.coin_race import CoinRace
 from gameserver.games.gomoku import Gomoku
 from gameserver.games.maze import Maze
 from gameserver.testing import Match, Reason, RuleError, check
-from tests.support.examples import ConnectFour, LightCycles, Whist
+from tests.support.examples import ConnectFour, Holdem, LightCycles, Whist
 
 
 class Divide(Game):
@@ -125,3 +125,17 @@ def test_check_fails_a_test_with_its_report():
 def test_it_needs_neither_twisted_nor_sockets():
     code = "import sys, gameserver.testing; print('twisted' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_move_text_is_of_the_action_or_the_timeout_that_has_just_happened():
+    match = Match(Holdem, 3)
+    match.play("raise_by", 30)
+    assert match.move_text() == "raises by 30"
+    match.wait(31)
+    assert match.move_text() == "folds"
+    match.wait(29 + 4)  # another fold, and then the next hand is dealt
+    with pytest.raises(ValueError, match="straight after"):
+        match.move_text()
+    plain = Match(ConnectFour)
+    plain.play("drop", 0)
+    assert plain.move_text() is None

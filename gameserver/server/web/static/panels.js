@@ -3,11 +3,11 @@
 import { hasTargets, paint } from "./board.js";
 import { $, html, patch, show, svg, write } from "./dom.js";
 import { dot } from "./seats.js";
-import { clock, duration } from "./words.js";
+import { clock, duration, title } from "./words.js";
 
 const MOVES_SHOWN = 300;
 const BARS_SHOWN = 150;
-const KEY_CAPS = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", " ": "Space" };
+const ARROWS = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→" };
 const DOWNLOADS = { jsonl: "JSON Lines", xml: "XML log", svg: "SVG" };
 
 /** Up to `size` of the notes, around the step. It moves in jumps, so that few rows are remade. */
@@ -25,7 +25,7 @@ export function showMoves(match, notes, step) {
     html(
       "li",
       { class: note.kind, "data-step": note.step, "aria-current": note === current && "step" },
-      html("span", { class: "number muted" }, match.realtime ? clock(note.at) : note.kind === "acted" && note.move),
+      html("span", { class: "number muted" }, match.realtime ? clock(note.at) : note.move),
       note.seat == null ? html("span") : dot(match, note.seat),
       html("span", {}, note.kind === "faulted" && "Refused: ", note.text),
       html("span", { class: "number muted" }, note.ms != null && duration(note.ms)),
@@ -79,13 +79,20 @@ export function showStatistics(match) {
   ]);
 }
 
+/** An arrow speaks for itself. Any other key is named by its action, as in "Choose rock (r)". */
+function keyButton(key, { name, args }) {
+  if (Object.hasOwn(ARROWS, key)) return html("button", { value: key, "aria-label": key }, ARROWS[key]);
+  const values = Object.values(args).filter((each) => typeof each !== "object");
+  return html("button", { value: key }, [title(name), ...values, `(${key === " " ? "Space" : key})`].join(" "));
+}
+
 /** Buttons for a drawing that only takes keys, which a phone does not have. */
 export function showKeypad(drawing, act, isPlayer) {
   for (const each of $("keypad").children) each.disabled = !act;
   if (!act && isPlayer) return; // they stay, so that nothing else comes under the finger
   const isNeeded = act && drawing && !hasTargets(drawing);
   const keys = isNeeded ? drawing.keys : {};
-  const button = (key) => html("button", { value: key, "aria-label": key }, KEY_CAPS[key] ?? key);
+  const button = (key) => keyButton(key, keys[key]);
   const firstOfEachAction = new Map(Object.keys(keys).reverse().map((key) => [JSON.stringify(keys[key]), key]));
   patch($("keypad"), Object.keys(keys).filter((key) => [...firstOfEachAction.values()].includes(key)).map(button));
   $("keypad").onclick = ({ target }) => target.matches("button") && act(keys[target.value]);
