@@ -1,31 +1,14 @@
 """The replay page of one file, served on loopback without a daemon."""
 
-from collections.abc import Callable, Iterable
-from http import HTTPStatus
-from socketserver import ThreadingMixIn
+from functools import partial
 from threading import Lock
-from typing import Any
-from urllib.parse import parse_qsl
-from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
+from wsgiref.simple_server import WSGIServer
 
 from gameserver.framework.wire.http import Request, Response
 from gameserver.server.replays.checking import RuleBook
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.service import ReplayService
-from gameserver.server.web import images, pages, routes
-
-_OWN_NAMES = ("127.0.0.1", "localhost")  # any site could point another name here
-
-
-class _Server(ThreadingMixIn, WSGIServer):
-    """With threads, since browsers open connections that they leave idle."""
-
-    daemon_threads = True
-
-
-class _Quiet(WSGIRequestHandler):
-    def log_message(self, *_: Any) -> None:
-        pass
+from gameserver.server.web import images, loopback, pages, routes
 
 
 class _Handlers:
@@ -50,18 +33,4 @@ class _Handlers:
 
 
 def server(record: Record, find_rules: RuleBook, port: int) -> WSGIServer:
-    handlers = _Handlers(record, find_rules)
-
-    def application(environ: dict[str, Any], start: Callable[..., object]) -> Iterable[bytes]:
-        query = dict(parse_qsl(environ["QUERY_STRING"]))
-        if environ.get("HTTP_HOST", "localhost").partition(":")[0] in _OWN_NAMES:
-            response = routes.dispatch(
-                handlers, Request("GET", environ["PATH_INFO"], query, {}, b"")
-            )
-        else:
-            response = Response(403, b"Open this page as 127.0.0.1 or localhost.")
-        headers = {"Content-Type": response.content_type, **response.headers}
-        start(f"{response.status} {HTTPStatus(response.status).phrase}", [*headers.items()])
-        return [response.body] if response.stream is None else iter(response.stream)
-
-    return make_server("127.0.0.1", port, application, _Server, _Quiet)
+    return loopback.server(partial(routes.dispatch, _Handlers(record, find_rules)), port)

@@ -12,8 +12,9 @@ import click
 
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
+from gameserver.server.web import loopback
 from gameserver.tools.dev.daemon import ThrowAwayDaemon
-from gameserver.tools.dev.server import PageServer
+from gameserver.tools.dev.server import Page
 from gameserver.tools.dev.steps import Setup
 from gameserver.tools.dev.workbench import Workbench
 
@@ -50,14 +51,15 @@ def dev(
         stack.callback(daemon.stop)
         workbench = Workbench(file, Setup(players=players, seed=seed))
         stack.callback(workbench.close)
+        page = Page(workbench, daemon.url)
         try:
-            server = stack.enter_context(PageServer(page_port, workbench, daemon.url))
+            server = stack.enter_context(loopback.server(page.respond, page_port))
         except OSError as error:
             why = f"Port {page_port}: {error.strerror}. Give another as --page-port."
             raise ConfigError(why) from None
         _reload(workbench, daemon)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        _say(f"Every seat is at {server.url}")
+        _say(f"Every seat is at http://127.0.0.1:{server.server_port}")
         _say(f"{'Your site' if site else 'The daemon'} is at {daemon.url}")
         _say(f"Save {file.name} to reload it. Ctrl-C stops.")
         while True:
