@@ -103,7 +103,7 @@ def _begin(rules: Rules, setup: Setup, file: Path) -> Match[Any]:
     options = validate(type(rules.default_options), setup.options, file.parent, "The options")
     try:
         return Match(rules.game, setup.players, seed=setup.seed, options=options)
-    except ValueError as error:
+    except (ValueError, IllegalMove) as error:
         raise ConfigError(str(error)) from None
 
 

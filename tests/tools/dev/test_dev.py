@@ -171,3 +171,14 @@ def test_a_match_in_real_time_is_copied_as_a_test_that_passes(tmp_path):
         position = bench.state["position"]
     assert position["steps"][1:3] == ["match.wait(0.7)", "seat2 = match.join()"]
     run_as_test(position["test"], tmp_path)
+
+
+def test_a_setup_that_refuses_shows_its_reason_and_another_can_be_tried(rules):
+    timer = 'table.set_timer("bonus", 20)'
+    refusal = 'if table.seat_count == 2:\n            raise IllegalMove("Two are too few.")'
+    rules.write_text(RULES.replace(timer, refusal).replace('("red", "blue")', "range(2, 4)"))
+    with closing(bench := Workbench(rules, Setup())):
+        bench.reload()
+        assert bench.problem == "Two are too few."
+        bench.begin(Setup(players=3))
+        assert bench.problem is None
