@@ -5,6 +5,7 @@ from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.tools.authoring import check as checking
 from gameserver.tools.authoring.match import GivenOptions, Match, Seat, declared, options_for
+from gameserver.tools.authoring.moves import STEPS
 
 __all__ = ["Match", "Outcome", "Reason", "RuleError", "Seat", "check"]
 
@@ -14,7 +15,7 @@ def check(
     *,
     options: GivenOptions = None,
     matches: int | None = None,
-    steps: int = checking.STEPS,
+    steps: int = STEPS,
     seed: int = 0,
     allow_endless: bool = False,
 ) -> None:

@@ -26,7 +26,6 @@ from gameserver.tools.authoring.shrink import Steps, shrink
 from gameserver.tools.authoring.trial import Trial, blaming
 
 MATCHES = 100
-STEPS = 5000
 SECONDS = 20
 
 _FEWEST_MATCHES = 4  # so that no long one takes all of the time
@@ -72,7 +71,7 @@ def check(
     options: Options,
     *,
     matches: int | None = None,
-    steps: int = STEPS,
+    steps: int = moves.STEPS,
     seed: int = 0,
     allow_endless: bool = False,
     progress: Callable[[], object] = lambda: None,

@@ -17,6 +17,7 @@ from gameserver.framework.rules.entries import (
 from gameserver.framework.rules.game import Options
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.values import frozen
+from gameserver.tools.authoring.match import as_code
 
 
 class Kind(StrEnum):
@@ -83,8 +84,7 @@ def _calls(steps: tuple[Entry, ...]) -> Iterator[str]:
 def _call(step: Entry) -> str:
     match step:
         case Acted(seat=seat, actions=[action]):
-            arguments = ", ".join(f"{name}={value!r}" for name, value in action.args.items())
-            return f"match.seats[{seat}].{action.name}({arguments})"
+            return as_code(f"match.seats[{seat}]", action.name, action.args)
         case Departed(seat=seat):
             return f"match.leave({seat})"
         case Arrived():

@@ -1,5 +1,6 @@
 """Plays a match with no sockets and no reactor, for `gameserver.testing` and `gameserver dev`."""
 
+import keyword
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from random import Random
@@ -25,8 +26,7 @@ from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.values import Json
-from gameserver.tools.authoring import check as checking
+from gameserver.framework.values import Json, JsonObject
 from gameserver.tools.authoring import moves
 
 G = TypeVar("G", bound=Game)
@@ -172,7 +172,7 @@ class Match(Generic[G]):
             raise IllegalMove("Nobody is on turn.")
         self.act(on_turn[0], action, *values, **named)
 
-    def play_out(self, steps: int = checking.STEPS) -> Outcome:
+    def play_out(self, steps: int = moves.STEPS) -> Outcome:
         """Play at random to the end. A game with a `match_time` runs out of it after `steps`."""
         if not moves.play_out(self._referee(), self._random, steps) and self.game.match_time:
             self.time_up()
@@ -241,3 +241,15 @@ class Match(Generic[G]):
 def options_for(rules: Rules, given: GivenOptions) -> Options:
     default = rules.default_options
     return default if given is None else type(default).model_validate(given)
+
+
+def as_code(seat: str, action: str, args: JsonObject) -> str:
+    """The line of a test in which `seat`, which is code too, takes the action."""
+    given = [f"{k}={v!r}" if is_name(k) else f"**{ ({k: v})!r}" for k, v in args.items()]
+    if is_name(action) and not hasattr(Seat, action):
+        return f"{seat}.{action}({', '.join(given)})"
+    return f"match.act({', '.join([seat, repr(action), *given])})"
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)

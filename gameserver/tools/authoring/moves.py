@@ -13,6 +13,7 @@ from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.values import Json
 from gameserver.tools.authoring.samples import sample, scalars
 
+STEPS = 5000
 GUESSES = 10_000
 _TRIES_PER_TICK = 10
 _TRIES_TO_INTERRUPT = 20

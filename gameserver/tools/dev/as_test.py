@@ -1,15 +1,13 @@
 """Writes the page's match as a test."""
 
-import keyword
 from collections.abc import Sequence
 from pathlib import Path
 from pprint import pformat
 from typing import Any
 
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_names
-from gameserver.tools.authoring.match import Match, Seat
+from gameserver.tools.authoring.match import Match, as_code, is_name
 from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Step, Tick, Wait
 
 _LONGEST_VIEW = 2000
@@ -29,7 +27,7 @@ def as_test(
         *(_checks(reached) if reached else ()),
     ]
     imports = f"from gameserver.testing import Match\nfrom {file.stem} import {title}"
-    if not _is_name(file.stem):
+    if not is_name(file.stem):
         imports = (
             "from importlib import import_module\n\nfrom gameserver.testing import Match\n\n"
             f"{title} = import_module({file.stem!r}).{title}"
@@ -44,7 +42,7 @@ def lines_of(rules: Rules, count: int, steps: Sequence[Step]) -> list[str]:
     for step in steps:
         match step:
             case Act():
-                lines.append(_call(_variable(rules, step.seat), step.name, step.args))
+                lines.append(as_code(_variable(rules, step.seat), step.name, step.args))
             case Wait():
                 lines.append(f"match.wait({step.seconds:.12g})")
             case Tick():
@@ -55,13 +53,6 @@ def lines_of(rules: Rules, count: int, steps: Sequence[Step]) -> list[str]:
             case Leave():
                 lines.append(f"match.leave({_variable(rules, step.seat)})")
     return lines
-
-
-def _call(seat: str, name: str, args: JsonObject) -> str:
-    given = [f"{k}={v!r}" if _is_name(k) else f"**{ ({k: v})!r}" for k, v in args.items()]
-    if _is_name(name) and not hasattr(Seat, name):
-        return f"{seat}.{name}({', '.join(given)})"
-    return f"match.act({', '.join([seat, repr(name), *given])})"
 
 
 def _checks(match: Match[Any]) -> list[str]:
@@ -79,8 +70,4 @@ def _variable(rules: Rules, seat: int) -> str:
     names = seat_names(rules)
     name = names[seat] if 0 <= seat < len(names) else ""
     is_free = name not in ("match", "Match", rules.game.__name__) and names.count(name) == 1
-    return name if _is_name(name) and is_free else f"seat{seat}"
-
-
-def _is_name(text: str) -> bool:
-    return text.isidentifier() and not keyword.iskeyword(text)
+    return name if is_name(name) and is_free else f"seat{seat}"

@@ -458,3 +458,16 @@ def test_an_action_that_was_never_accepted_is_named():
             raise IllegalMove("Wrong.")
 
     assert str(report_on(Locked, matches=2)).endswith("hardly checked: unlock")
+
+
+def test_the_script_reaches_an_action_whose_name_a_seat_has_for_itself():
+    class Verbs(Game):
+        name = "verbs"
+        seats = ("a", "b")
+
+        @action
+        def conjugate(self, turn: Turn, n: Few) -> None:  # which every int has too
+            raise KeyError(n)
+
+    with pytest.raises(RuleError, match="KeyError"):
+        follow(found(Verbs, Kind.EXCEPTION))

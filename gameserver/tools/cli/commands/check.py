@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from gameserver.framework.config import validate
 from gameserver.framework.plugins import declare, games_in_file
 from gameserver.tools.authoring import check as checking
+from gameserver.tools.authoring.moves import STEPS
 
 
 def _option(text: str) -> tuple[str, object]:
@@ -34,7 +35,7 @@ def _option(text: str) -> tuple[str, object]:
 @click.option(
     "--steps",
     type=click.IntRange(1),
-    default=checking.STEPS,
+    default=STEPS,
     help="A position that this many random steps never finish counts as endless.",
 )
 @click.option("--allow-endless", is_flag=True, help="For a game that random play cannot finish.")
