@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from pydantic_core import from_json, to_json
 
-from benchmarks.clients.frames import Payloads
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.engine import Address, Client
 from gameserver.tools.load.turns import SIZE, Player, Script
-from gameserver.tools.load.websocket import frame, handshake
+from gameserver.tools.load.websocket import frame, handshake, payloads
 
 _OPENED, _PING, _PONG, _CONNECT, _EVENT = b"0", b"2", b"3", b"40", b"42"
 
@@ -34,7 +33,7 @@ class BoardgameGuest(Client[bytes]):
     def enter(self, party: Sequence["BoardgameGuest"], game: str, table: int) -> None:
         self._party, self._namespace, self._table = party, f"/{game},".encode(), table
         self._syncs = 0
-        self.connect(self.address, Payloads(self.write))
+        self.connect(self.address, payloads(self.write))
         self.write(handshake(self.address, "/socket.io/?EIO=4&transport=websocket"))
 
     def make_move(self, step: int, name: str, *args: Json) -> None:

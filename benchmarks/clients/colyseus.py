@@ -7,12 +7,13 @@ from contextlib import closing
 from functools import cache
 from http.client import HTTPConnection
 
-from benchmarks.clients.frames import Payloads, binary
+from websockets.frames import Opcode
+
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.engine import TIMEOUT, Address, Client, Engine
 from gameserver.tools.load.relay import Racer, Room
 from gameserver.tools.load.turns import SIZE, Player, Script
-from gameserver.tools.load.websocket import handshake
+from gameserver.tools.load.websocket import frame, handshake, payloads
 
 _JOIN, _DATA, _STATE, _PATCH = 10, 13, 14, 15
 _SHORT_ARRAY, _SHORT_TEXT, _UINT8 = 0x90, 0xA0, 0xCC  # MessagePack
@@ -36,7 +37,7 @@ class Guest(Client[bytes]):
             seat = json.load(http.getresponse())
         if "sessionId" not in seat:
             raise UnexpectedMessage(f"no seat was reserved: {seat}")
-        self.connect(address, Payloads(self.write))
+        self.connect(address, payloads(self.write))
         self.write(handshake(address, "/{processId}/{roomId}?sessionId={sessionId}".format(**seat)))
         return str(seat["roomId"])
 
@@ -49,7 +50,7 @@ class Guest(Client[bytes]):
         elif code == _PATCH:
             self.patched(message[1:])
         elif code == _JOIN:
-            self.write(binary(bytes([_JOIN])))
+            self.write(frame(bytes([_JOIN]), Opcode.BINARY))
         elif code == _STATE:
             self.shown(message[1:])
         else:
@@ -60,7 +61,7 @@ class Guest(Client[bytes]):
 def message(kind: bytes, *values: int) -> bytes:
     packed = b"".join(bytes([value % 256] if value < 128 else [_UINT8, value]) for value in values)
     head = bytes([_DATA, _SHORT_TEXT + len(kind)]) + kind
-    return binary(head + bytes([_SHORT_ARRAY + len(values)]) + packed)
+    return frame(head + bytes([_SHORT_ARRAY + len(values)]) + packed, Opcode.BINARY)
 
 
 def _changed_cells(patch: bytes) -> Iterator[tuple[int, int]]:
