@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
 from urllib.request import Request
 
 from gameserver.framework.config import data_path, read_config
@@ -29,7 +27,7 @@ class Admin:
         request = Request(f"{self.server.url}/admin/{path}", payload, method=method)
         request.add_header("Content-Type", "application/json")
         request.add_unredirected_header("Authorization", f"Bearer {self._secret()}")
-        return self.server.send(request, _raise_refusal)
+        return self.server.send(request)
 
     def _secret(self) -> str:
         try:
@@ -39,11 +37,6 @@ class Admin:
                 f"Cannot read {error.filename}: {error.strerror}."
                 " Give the daemon's data folder with --data or --config."
             ) from None
-
-
-def _raise_refusal(error: HTTPError) -> None:
-    with error, suppress(ValueError, LookupError, TypeError):
-        raise ConfigError(json.load(error)["error"])
 
 
 def as_operator(command: Callable[..., None]) -> Callable[..., None]:

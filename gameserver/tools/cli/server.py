@@ -1,7 +1,8 @@
 """A running daemon, as the tools reach it: through its `web` listener."""
 
 import json
-from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPException
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
@@ -23,16 +24,14 @@ class Server:
     def get(self, path: str) -> Json:
         return self.send(self.url + path)
 
-    def send(
-        self, request: Request | str, explain: Callable[[HTTPError], None] | None = None
-    ) -> Json:
-        """`explain` may raise something better than the general complaint about an error status."""
+    def send(self, request: Request | str) -> Json:
         try:
             with build_opener(ProxyHandler({})).open(request, timeout=10) as response:
                 return json.load(response)
-        except (HTTPError, ValueError) as error:
-            if explain and isinstance(error, HTTPError):
-                explain(error)
+        except (HTTPError, HTTPException, ValueError) as error:
+            if isinstance(error, HTTPError):
+                with error, suppress(ValueError, LookupError, TypeError):
+                    raise ConfigError(json.load(error)["error"]) from None  # the daemon's own words
             raise ConfigError(f"{self.url} is no gameserver web listener: {error}") from None
         except URLError as error:
             raise ConfigError(

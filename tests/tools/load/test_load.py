@@ -2,10 +2,14 @@ import json
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
+from websockets.frames import Frame, Opcode
 
 from benchmarks.servers import EXAMPLES, games
 from gameserver.codecs.superlab import messages as frames
-from gameserver.tools.load import relay, turns
+from gameserver.framework.wire.codec import ProtocolError, drain
+from gameserver.tools.cli import main
+from gameserver.tools.load import relay, turns, websocket
 from gameserver.tools.load.engine import running_engine
 from tests.support.daemon import Daemon, all_listeners, run_cli
 
@@ -70,3 +74,30 @@ def test_a_move_other_than_the_one_played_is_an_error(daemon, monkeypatch):
         engine.start()
         engine.measure(30, 100)
         assert "a move came that was not the one played" in engine.finish()
+
+
+def test_an_address_that_is_no_web_listener_is_explained(daemon):
+    for port in daemon["xmlbot"][1], "abc":
+        args = ["load", "xmlbot", "--server", f"127.0.0.1:{port}"]
+        result = CliRunner().invoke(main, args, catch_exceptions=False)
+        assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+        assert "is no gameserver web listener" in result.stderr
+
+
+def test_frames_of_each_length_are_read_in_pieces_and_a_ping_is_answered():
+    messages, written, read = [b"a", b"b" * 126, b"c" * 65536], [], []
+    sent = [Frame(Opcode.PING, b"hi"), *(Frame(Opcode.BINARY, each) for each in messages)]
+    stream = b"HTTP/1.1 101 OK\r\n\r\n" + b"".join(each.serialize(mask=False) for each in sent)
+    decoder = websocket.payloads(written.append)
+    for piece in [stream[n : n + 1] for n in range(200)] + [stream[200:]]:
+        decoder.feed(piece)
+        read += drain(decoder)
+    assert read == messages
+    ((kind, _, *masked),) = written
+    assert (kind, bytes(a ^ b for a, b in zip(masked[:2], masked[4:], strict=True))) == (
+        0x8A,
+        b"hi",
+    )
+    decoder.feed(Frame(Opcode.CLOSE, b"").serialize(mask=False))
+    with pytest.raises(ProtocolError, match="closed"):
+        decoder.next_message()
