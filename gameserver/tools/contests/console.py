@@ -1,7 +1,6 @@
 """A tournament from its start to its tables, as the organiser's terminal shows it."""
 
 import signal
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,6 @@ from twisted.logger import globalLogBeginner, textFileLogObserver
 from gameserver.framework.text import printable
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.game import Game
-from gameserver.tools.contests.schedule import count_games
 from gameserver.tools.contests.standings import games_rows
 from gameserver.tools.contests.terms import Terms
 from gameserver.tools.contests.tournament import NobodyStarts, Tournament
@@ -29,11 +27,9 @@ _SHORT_HEADS = {"rank": "#", "wins": "W", "draws": "D", "losses": "L", "played":
 
 class TournamentConsole:
     def __init__(self, terms: Terms, out: Path, address: tuple[str, int]) -> None:
-        count_games(terms)  # which refuses too many, before the folder is made
         self._terms = terms
         self._folder = ResultsFolder(out)
         self._tournament = Tournament(terms, self._folder, address)
-        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         self._console = Console(markup=False, highlight=False, emoji=False)
 
     def run(self, keep_serving: bool) -> int:

@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb
 from random import Random
 
-from gameserver.framework.settings import ConfigError
 from gameserver.tools.contests.terms import Bot, Terms
-
-MAX_GAMES = 100_000
 
 Key = tuple[str, ...]
 
@@ -37,18 +33,6 @@ class Pairing:
 
     def __str__(self) -> str:
         return f"{self.room_name}, {' vs. '.join(self.names)}"
-
-
-def count_games(terms: Terms) -> int:
-    file, bots, seats = terms.file, len(terms.bots), terms.players
-    groups = comb(bots - 1, seats - 1) if file.gauntlet else comb(bots, seats)
-    groups = file.swiss_rounds * (bots // seats) if file.swiss_rounds else groups
-    if (count := groups * terms.games_per_group) > MAX_GAMES:
-        raise ConfigError(
-            f"{terms.source}: that is {count:,} games, and {MAX_GAMES:,} is the most."
-            " Play fewer, as with swiss_rounds"
-        )
-    return count
 
 
 def all_groups(terms: Terms) -> Iterable[Sequence[Bot]]:

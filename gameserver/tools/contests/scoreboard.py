@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from random import Random
 
-from gameserver.tools.contests.schedule import Key, Pairing, all_groups, count_games, meetings
+from gameserver.tools.contests.schedule import Key, Pairing, all_groups, meetings
 from gameserver.tools.contests.standings import Result, Standings
 from gameserver.tools.contests.statistics import Hypothesis
 from gameserver.tools.contests.swiss import swiss_groups
@@ -17,7 +17,7 @@ class Scoreboard:
 
     def __init__(self, terms: Terms, earlier: Callable[[Pairing], Result | None]) -> None:
         """`earlier` gives the result of a game that was played in an earlier run."""
-        self.total = count_games(terms)
+        self.total = terms.total_games
         self.standings = Standings(terms)
         self.accepted: Hypothesis | None = None
         self._terms, self._earlier = terms, earlier

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from math import comb
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +30,7 @@ from gameserver.server.engines.programs import Program
 from gameserver.tools.contests.statistics import Sprt
 
 HOST = "127.0.0.1"
+MAX_GAMES = 100_000
 SPRT_GAMES = 20_000
 
 _REMOTE_PROTOCOLS = ("native", "xmlbot")
@@ -125,6 +127,13 @@ class Terms:
     @property
     def games_per_group(self) -> int:
         return self.file.games_per_pair or (SPRT_GAMES if self.file.sprt else self.players)
+
+    @property
+    def total_games(self) -> int:
+        file, bots, seats = self.file, len(self.bots), self.players
+        groups = comb(bots - 1, seats - 1) if file.gauntlet else comb(bots, seats)
+        groups = file.swiss_rounds * (bots // seats) if file.swiss_rounds else groups
+        return groups * self.games_per_group
 
     @property
     def time_control(self) -> TimeControl | None:
@@ -227,4 +236,7 @@ def _why_unplayable(terms: Terms) -> str | None:
         return f"games_per_pair: give a multiple of {players}, so that each bot gets each seat"
     if file.time_control and rules.is_realtime:
         return "[time_control]: a real-time game has no clocks to set"
+    if (count := terms.total_games) > MAX_GAMES:
+        advice = "Play fewer, as with swiss_rounds"
+        return f"that is {count:,} games, and {MAX_GAMES:,} is the most. {advice}"
     return None

@@ -6,7 +6,7 @@ import pytest
 from gameserver.framework.settings import ConfigError
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.openings import Openings
-from gameserver.tools.contests.schedule import all_groups, count_games, meetings
+from gameserver.tools.contests.schedule import all_groups, meetings
 from gameserver.tools.contests.terms import read_terms
 from tests.support.contests import Contest
 from tests.support.plugins import EXAMPLES
@@ -19,7 +19,6 @@ WHIST = {"game": "whist", "games": [str(EXAMPLES / "whist.py")]}
 
 def pairings(folder, bots, **keys):
     terms = read_terms(Contest(folder, bots, **keys).file)
-    count_games(terms)
     Openings(terms)
     return meetings(terms, all_groups(terms))
 
