@@ -1,7 +1,7 @@
 """All of a Python bot but its choice of moves. It plays any game whose rules it can load."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
@@ -38,8 +38,7 @@ def main(name: str, game: str, choose: Chooser) -> None:
 def enter(address: tuple[str, int], name: str, game: str, choose: Chooser) -> None:
     """Play one match and print the result, or raise a `ClickException` that says why not."""
     try:
-        files = filter(None, os.environ.get("GAMESERVER_RULES", "").split(os.pathsep))
-        rules = pick(Plugins.load(map(Path, files)).games, game, "game", name)
+        rules = pick(known_games(), game, "game", name)
         if why := why_not_a_duel(rules):
             raise ConfigError(f"xmlbot cannot carry {game}: {why}. Write a stdio bot for it")
         token = os.environ.get("GAMESERVER_TOKEN")
@@ -51,6 +50,12 @@ def enter(address: tuple[str, int], name: str, game: str, choose: Chooser) -> No
             raise  # the bot's own, and its author needs the traceback
         raise click.ClickException(printable(f"{netloc(address)}: {error}")) from None
     click.echo(printable(f"{end.winner or 'Nobody'} won ({end.reason})."))
+
+
+def known_games() -> Mapping[str, Rules]:
+    """Those that are installed, and those whose modules a tournament or a daemon names."""
+    files = filter(None, os.environ.get("GAMESERVER_RULES", "").split(os.pathsep))
+    return Plugins.load(map(Path, files)).games
 
 
 class _Follower:

@@ -14,16 +14,11 @@ from gameserver.framework.wire.protocol import why_not_a_duel
 _TEMPLATES = files("gameserver.tools.contests") / "templates"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _C_GAMES = ("paper_soccer", "gomoku")
-_SOURCES = {
-    ("python", "xmlbot"): {"bot.py": "bots/bot.py"},
-    ("python", "stdio"): {"bot.py": "bots/stdio.py.txt"},
-    ("javascript", "stdio"): {"bot.mjs": "bots/stdio.js.txt"},
-}
-_COMMANDS = {
-    ("c", "xmlbot"): "{}/bot",
-    ("python", "xmlbot"): "python3 {}/bot.py",
-    ("python", "stdio"): "python3 {}/bot.py",
-    ("javascript", "stdio"): "node {}/bot.mjs",
+_STARTERS = {  # for a language and a protocol: the bot's file, its template and its command
+    ("c", "xmlbot"): ("bot.c", "bots/{}.c", "{}/bot"),
+    ("python", "xmlbot"): ("bot.py", "bots/bot.py", "python3 {}/bot.py"),
+    ("python", "stdio"): ("bot.py", "bots/stdio.py.txt", "python3 {}/bot.py"),
+    ("javascript", "stdio"): ("bot.mjs", "bots/stdio.js.txt", "node {}/bot.mjs"),
 }
 
 
@@ -49,9 +44,10 @@ def bot(name: str, language: str, game: str, protocol: str | None) -> None:
                 f"{word[:80]!r} cannot be a name: use up to 64 letters, digits, _, . and -."
             )
     protocol = protocol or _usual_protocol(language, game)
-    if (kind := (language, protocol)) not in _COMMANDS:
+    if (language, protocol) not in _STARTERS:
         raise click.ClickException(f"There is no {protocol} bot in {language} to start from.")
-    sources = _c_sources(game) if language == "c" else _SOURCES[kind]
+    main, template, launch = _STARTERS[language, protocol]
+    sources = {main: template.format(game)} | (_c_library(game) if language == "c" else {})
     if folder.exists():
         raise click.ClickException(f"{printable(name)} exists already.")
     for target, source in sources.items():
@@ -61,8 +57,8 @@ def bot(name: str, language: str, game: str, protocol: str | None) -> None:
             text.replace("@NAME@", folder.name).replace("@GAME@", game), "utf-8"
         )
     place = shlex.quote(str(folder))
-    command = _COMMANDS[kind].format(place)
-    click.echo(f"Wrote {place}/{next(iter(sources))}. Its function `choose` picks the moves.")
+    command = launch.format(place)
+    click.echo(f"Wrote {place}/{main}. Its function `choose` picks the moves.")
     if language == "c":
         click.echo(f"Build it:              make -C {place}")
     if protocol == "stdio":
@@ -81,15 +77,11 @@ def _usual_protocol(language: str, game: str) -> str:
     return "stdio" if language == "javascript" or is_beyond_xmlbot else "xmlbot"
 
 
-def _c_sources(game: str) -> dict[str, str]:
+def _c_library(game: str) -> dict[str, str]:
     """Each file's place in the new folder, and among the templates."""
     if game not in _C_GAMES:
         raise click.ClickException(
             f"The C bots are for {' and '.join(_C_GAMES)}. Start from one: its library plays any."
         )
-    library = [each.name for each in (_TEMPLATES / "library").iterdir()]
-    return {
-        "bot.c": f"bots/{game}.c",
-        "Makefile": "bots/Makefile",
-        **{f"lib/{name}": f"library/{name}" for name in library},
-    }
+    library = (each.name for each in (_TEMPLATES / "library").iterdir())
+    return {"Makefile": "bots/Makefile"} | {f"lib/{name}": f"library/{name}" for name in library}

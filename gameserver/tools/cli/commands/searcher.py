@@ -1,17 +1,14 @@
 """`gameserver searcher`: the built-in bot, to enter in tournaments."""
 
-import os
 import sys
 import time
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import click
 
 from gameserver.codecs.xmlbot.notation import Notation
-from gameserver.contests.entrant import Board, enter
-from gameserver.framework.plugins import Plugins
+from gameserver.contests.entrant import Board, enter, known_games
 from gameserver.tools.bots.piped import answers
 from gameserver.tools.bots.thinking import LEVELS, Thinker
 
@@ -59,8 +56,7 @@ def searcher(
             board.take(notation.values([action]))
 
     if stdio:
-        files = filter(None, os.environ.get("GAMESERVER_RULES", "").split(os.pathsep))
-        for line in answers(sys.stdin, Plugins.load(map(Path, files)).games, thinker, random):
+        for line in answers(sys.stdin, known_games(), thinker, random):
             click.echo(line)
     else:
         enter((host, port), name, game, choose)
