@@ -128,10 +128,7 @@ def _accept(
 
 @contextmanager
 def run_command(
-    command: Sequence[str],
-    address: Address,
-    transcript: Transcript,
-    pipes: int | None = None,
+    command: Sequence[str], address: Address, transcript: Transcript, pipes: int | None = None
 ) -> Iterator[Callable[[], str | None]]:
     """With its command given, a `Launcher`. The client's last output joins the transcript."""
     host, port = address

@@ -13,14 +13,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import (
-    TEXT,
-    Such,
-    check,
-    in_any_order,
-    matches,
-    other_than,
-)
+from gameserver.framework.conformance import TEXT, Such, check, in_any_order, matches, other_than
 
 COUNTING_TIME = 5
 RECORD = ("icon", "userId", "lv", "winningRat", "escapeRate", "warRecord")

@@ -13,14 +13,7 @@ from gameserver.codecs.native.conformance.guests import (
     start,
 )
 from gameserver.codecs.native.conformance.rules import case
-from gameserver.framework.conformance import (
-    TEXT,
-    Blocked,
-    Such,
-    check,
-    in_any_order,
-    other_than,
-)
+from gameserver.framework.conformance import TEXT, Blocked, Such, check, in_any_order, other_than
 from gameserver.protocol import Json
 
 PAGE = 100

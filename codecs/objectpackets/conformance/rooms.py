@@ -21,14 +21,7 @@ from gameserver.codecs.objectpackets.messages import (
     NewEntity,
     NewPlayer,
 )
-from gameserver.framework.conformance import (
-    Mismatch,
-    Such,
-    check,
-    in_any_order,
-    like,
-    other_than,
-)
+from gameserver.framework.conformance import Mismatch, Such, check, in_any_order, like, other_than
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 FIRST_ID = 1_000_000_000

@@ -22,13 +22,7 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
-from gameserver.framework.conformance import (
-    Peer,
-    check,
-    in_any_order,
-    like,
-    other_than,
-)
+from gameserver.framework.conformance import Peer, check, in_any_order, like, other_than
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 REFUSAL = JoinReply(0, accepted=False, admin=False)

@@ -12,14 +12,8 @@ from gameserver.codecs.superlab.conformance.racers import (
     start,
 )
 from gameserver.codecs.superlab.conformance.rules import case
-from gameserver.codecs.superlab.messages import (
-    Leave,
-    Map,
-)
-from gameserver.framework.conformance import (
-    check,
-    like,
-)
+from gameserver.codecs.superlab.messages import Leave, Map
+from gameserver.framework.conformance import check, like
 
 
 @case("SL-10.1", "The others hear of a player who leaves a waiting room")

@@ -3,15 +3,7 @@
 import re
 from time import monotonic
 
-from gameserver.codecs.xmlbot.conformance.bots import (
-    EAST,
-    NORTH,
-    WEST,
-    Bot,
-    Run,
-    game,
-    observer,
-)
+from gameserver.codecs.xmlbot.conformance.bots import EAST, NORTH, WEST, Bot, Run, game, observer
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import Confirmation, GameOver, Log, Move
 from gameserver.framework.conformance import Such, check, like

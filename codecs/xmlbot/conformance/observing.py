@@ -17,15 +17,7 @@ from gameserver.codecs.xmlbot.conformance.bots import (
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Message, Move
-from gameserver.framework.conformance import (
-    TEXT,
-    Such,
-    check,
-    in_any_order,
-    like,
-    matches,
-    show,
-)
+from gameserver.framework.conformance import TEXT, Such, check, in_any_order, like, matches, show
 
 
 def news_of(entry: object) -> Such:

@@ -17,6 +17,9 @@ from gameserver.tools.contests.terms import Terms
 
 Row = Sequence[object]
 
+_COUNTS = "played", "wins", "draws", "losses"
+_SCORES = "points", "tiebreak", "elo", "elo_low", "elo_high"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -106,18 +109,7 @@ class Standings:
         """The standings, and the points that each row's bot took from each column's."""
         merits = self.merits()
         names = sorted(sorted(merits), key=merits.__getitem__, reverse=True)
-        head = (
-            "played",
-            "wins",
-            "draws",
-            "losses",
-            "points",
-            "tiebreak",
-            "elo",
-            "elo_low",
-            "elo_high",
-        )
-        standings: list[Row] = [("rank", "name", *head)]
+        standings: list[Row] = [("rank", "name", *_COUNTS, *_SCORES)]
         crosstable: list[Row] = [("rank", "name", *names)]
         ranks: dict[object, int] = {}
         for place, name in enumerate(names, 1):

@@ -108,10 +108,7 @@ async def _play(
 
 
 def _built_in(
-    game: notices.Game,
-    rules: Rules | None,
-    strategy: str | None,
-    thinker: Thinker,
+    game: notices.Game, rules: Rules | None, strategy: str | None, thinker: Thinker
 ) -> Strategy:
     if game.pace == "realtime":
         raise ConfigError(f"{game.name} runs in real time, and the bot only takes turns.")

@@ -15,6 +15,7 @@ from gameserver.framework.text import printable
 from gameserver.server.replays import files
 from gameserver.server.replays.checking import BadFile
 from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.statistics import Statistics
 from gameserver.server.web import preview
 from gameserver.tools.cli.tables import print_table
 
@@ -71,21 +72,11 @@ def _report(match: Replay) -> None:
         caveat = "" if record.refereed else " The result rests on what the clients claimed."
         click.echo(f"Every move is legal.{caveat}")
     click.echo()
+    headings = "Player", ">Moves", ">Mean length", ">Mean time", ">Longest time", ">Refused"
     tallies = (match.timeline.statistics[seat] for seat in range(len(record.players)))
-    print_table(
-        ["Player", ">Moves", ">Mean length", ">Mean time", ">Longest time", ">Refused"],
-        (
-            [
-                name,
-                s.moves,
-                f"{s.mean_length:.2f}",
-                *map(_time, (s.mean_ms, s.longest_ms)),
-                s.refused,
-            ]
-            for name, s in zip(record.names, tallies, strict=True)
-        ),
-    )
+    print_table(headings, map(_row, record.names, tallies))
 
 
-def _time(ms: float) -> str:
-    return f"{ms / 1000:.3f} s"
+def _row(name: str, it: Statistics) -> list[object]:
+    times = (f"{ms / 1000:.3f} s" for ms in (it.mean_ms, it.longest_ms))
+    return [name, it.moves, f"{it.mean_length:.2f}", *times, it.refused]
