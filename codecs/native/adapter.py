@@ -326,6 +326,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 return [self.change("returned", member)]
             case events.Readied(member):
                 return [self.change("ready", member)]
+            case events.Renamed(member):
+                return [self.change("renamed", member)]
             case events.CountedDown(seconds):
                 return [notices.Countdown(seconds=seconds)]
             case events.Said(member, text):

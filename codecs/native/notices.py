@@ -157,7 +157,7 @@ class Legal(Answer):
 
 class RoomChanged(Base):
     type: Literal["room"] = "room"
-    change: Literal["joined", "left", "lost", "kicked", "away", "returned", "ready"]
+    change: Literal["joined", "left", "lost", "kicked", "away", "returned", "ready", "renamed"]
     player: Player
     room: Room
 

@@ -263,7 +263,8 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
                 self.begin(event.match, event, with_log=bool(event.history))
             case events.Ended(match=match, outcome=outcome):
                 seat = outcome.winner_for(self.seat)
-                winner = None if seat is None else match.players[seat].name
+                known = self.match or match  # the protocol cannot tell that a name has changed
+                winner = None if seat is None else known.players[seat].name
                 self.send(GameOver(self.id, winner, outcome.reason))
                 self.close()  # XB-9
             case events.Left(member=member) if self.is_me(member):

@@ -13,6 +13,7 @@ from gameserver.framework.lobby.pairing import Pairing, window
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.lobby.seats import Seats
 from gameserver.framework.match.recorder import MatchIds
+from gameserver.framework.names import name_key
 from gameserver.framework.players import Player, account_player
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms import commands
@@ -52,6 +53,7 @@ class Lobby:
         self._numbered_to = 0
         self._match_ids = MatchIds()
         accounts.on_ended.append(lambda account: services.bus.run([(self._put_out, (account,))]))
+        accounts.on_taken.append(lambda key: services.bus.run([(self._mark_guests, (key,))]))
         services.bus.observe(self.directory)
 
     def add_venue(self, venue: Venue) -> None:
@@ -292,6 +294,16 @@ class Lobby:
             self.presence.remove(session)
         else:
             self._disconnect(session, Reason.DISCONNECTED, _ignore)
+
+    def _mark_guests(self, key: str) -> None:
+        """An account has this name, so no guest who is online may keep it as it is."""
+        for session in [it for it in self.presence.by_connection.values() if it.name_key == key]:
+            if session.player.account is None:
+                name = self.accounts.guest_name(session.player.name)
+                session.player = replace(session.player, name=name)
+                session.name_key = name_key(name)
+                for room in self.seats.rooms_of(session.player.id):
+                    room.transact(partial(room.rename, session.player.id, name))
 
     def _put_out(self, account: int) -> None:
         """Close the account's connections. Its seats are kept, unless it was deleted."""

@@ -1,6 +1,7 @@
 """Who is online, and on which connection."""
 
 from gameserver.framework.counts import Counts
+from gameserver.framework.names import name_key
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged
 from gameserver.framework.rooms.info import RoomInfo
@@ -12,13 +13,15 @@ COUNTING_TIME = 5
 
 
 class Session:
-    __slots__ = ("connection", "games", "is_tab", "player", "room", "source")
+    __slots__ = ("connection", "games", "is_tab", "name_key", "player", "room", "source")
 
     def __init__(
         self, connection: int, player: Player, games: frozenset[str], source: str, is_tab: bool
     ) -> None:
         self.connection = connection
         self.player = player
+        self.name_key = name_key(player.name)
+        """Kept, since each new account is compared with everyone who is online."""
         self.games = games
         self.source = source
         self.is_tab = is_tab

@@ -208,6 +208,10 @@ class Match:
             text = storable(reason, MAX_FAULT_TEXT)
             self._record(Faulted(self.at(), seat, text, step, action, rules.has_secrets))
 
+    def rename(self, player: Player) -> None:
+        players = [player if each.id == player.id else each for each in self.info.players]
+        self.info = replace(self.info, players=tuple(players))
+
     def admit(self, player: Player, held: Collection[int | None]) -> int:
         """Seat a latecomer, if the rules will. It gets none of the seats that are `held`."""
         players, position = self.info.players, self.referee.position

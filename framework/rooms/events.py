@@ -69,6 +69,13 @@ class Readied(Event):
 
 
 @frozen
+class Renamed(Event):
+    """A guest's name has got its mark, because an account now has that name."""
+
+    member: Member
+
+
+@frozen
 class CountedDown(Event):
     seconds: int
 
@@ -175,6 +182,7 @@ ROOM_CHANGES = (
     WentAway,
     Returned,
     Readied,
+    Renamed,
     Started,
     Ended,
     Closed,

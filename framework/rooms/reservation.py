@@ -1,5 +1,6 @@
 """A room that the operator has opened for named players."""
 
+from gameserver.framework.names import as_guest
 from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.time_control import TimeControl
@@ -20,7 +21,7 @@ class Booking:
     def is_for(self, player: Player) -> bool:
         if self.player is not None:
             return self.player == player.id
-        return (self.name, self.account) == (player.name, player.account)
+        return self.account == player.account and player.name in (self.name, as_guest(self.name))
 
 
 @frozen

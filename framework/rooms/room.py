@@ -343,6 +343,7 @@ class Room:
         member = self._roster.by_id.get(player.id)
         if member is None:
             return None
+        self.rename(player.id, player.name)
         self._absences.end(player.id)
         was_away = not member.present
         ready = member.ready or (self._match is None and self._starts_ready(player))
@@ -377,6 +378,14 @@ class Room:
         if match and is_our_fault:
             match.end(Outcome(Reason.INTERRUPTED))
         self._remove(member, Exit.LOST, cause)
+
+    def rename(self, player: str, name: str) -> None:
+        member = self._roster.by_id[player]
+        if member.player.name != name:
+            member = self._roster.update(member, player=replace(member.player, name=name))
+            if self._match is not None:
+                self._match.rename(member.player)
+            self._tell(events.Renamed(member))
 
     def expel(self, player: str) -> None:
         """Its account is gone."""

@@ -20,6 +20,8 @@ class AccountIndex:
         """The last change that it has."""
         self.on_ended: list[Callable[[int], None]] = []
         """Each is given an account whose sessions have been ended."""
+        self.on_taken: list[Callable[[str], None]] = []
+        """Each is given the key of a name that an account has."""
         self._names: dict[int, str] = {}
         self._taken: Counts[str] = Counts()  # an old store may have several of one name
         self._generations: dict[int, int] = {}
@@ -59,6 +61,8 @@ class AccountIndex:
         else:
             self._names[account] = change.name_key
             self._taken.add(change.name_key)
+            for tell in self.on_taken:
+                tell(change.name_key)
         if change.generation:
             self._generations[account] = change.generation
         if change.generation or change.name_key is None:

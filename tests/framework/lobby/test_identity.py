@@ -8,6 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, proof_of
 from gameserver.framework.storage.database import transaction
@@ -43,6 +44,45 @@ def test_a_guest_is_marked_in_matches_from_before_the_account():
     assert names(rig) == ["Ada\n", "Bo"]
     log_in(rig)
     assert names(rig) == ["Ada (guest)", "Bo"]
+
+
+def shown_names(room):
+    return [each.player.name for each in room.members], [each.name for each in room.match.players]
+
+
+def test_a_guest_who_is_online_is_marked_when_the_account_comes():
+    rig = Rig()
+    playing, idle = rig.player("ada"), rig.player("ADA")
+    start_match(rig, playing)
+
+    log_in(rig)
+
+    marked = ["ada (guest)", "Bo"]
+    assert playing.heard(events.Renamed)
+    assert shown_names(playing.room) == (marked, marked)
+    assert shown_names(rig.core.directory.rooms[playing.room.id]) == (marked, marked)
+    scene = idle.ok(commands.OpenRoom(rig.venue("gomoku")))
+    assert scene.room.members[0].player.name == "ADA (guest)"
+
+
+def test_a_guest_who_was_away_when_the_account_came_is_marked_on_coming_back():
+    rig = Rig()
+    start_match(rig, guest := rig.player("Ada", secret="seat"))
+    guest.ok(commands.Disconnect())
+    log_in(rig)
+
+    room = rig.player("Ada", secret="seat", reclaim=True).welcome.scene.room
+    assert shown_names(room) == (["Ada (guest)", "Bo"],) * 2
+
+
+def test_a_guest_keeps_its_reserved_seat_when_it_is_marked():
+    rig = Rig()
+    reservation = Reservation((Booking("Bo"), Booking("Ada")))
+    room = rig.operator(commands.Reserve(rig.venue("gomoku", Policy.AUTOMATIC), reservation, ""))
+    (ada := rig.player("Ada")).ok(commands.Join(room.id))
+    log_in(rig)
+    rig.player("Bo").ok(commands.Join(room.id))
+    assert shown_names(ada.room)[1] == ["Bo", "Ada (guest)"]
 
 
 def test_a_reset_puts_the_thief_out_and_keeps_the_seat_for_the_owner():
