@@ -18,11 +18,11 @@ from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import Accounts, JwtCheck
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
-from gameserver.framework.storage.sql import ratings
 from gameserver.framework.timing import GameTime
 from gameserver.framework.turns import Turns
 
@@ -86,7 +86,7 @@ class Core:
         await self.loader.load_seat(secret)
 
     async def rating(self, account: int, game: str) -> float | None:
-        return await self.database.read(ratings.rating_of, game, account)
+        return await self.database.read(sql.rating_of, game, account)
 
     def mark_time(self) -> None:
         """Store the game time, so that after a crash every clock goes on from about here."""

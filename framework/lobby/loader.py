@@ -28,7 +28,6 @@ from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database, StorageError
 from gameserver.framework.storage.records import MatchClosed, MatchSummary, RoomTerms, StoredMatch
 from gameserver.framework.storage.sql import rooms
-from gameserver.framework.storage.sql.matches import find_matches
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import replace
 
@@ -257,5 +256,5 @@ def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:
 
 def _idle_matches(db: Connection, player: str) -> list[tuple[RoomTerms, MatchSummary, bool]]:
     idle = rooms.idle_rooms_of(db, player)
-    found = {each.id: each for each in find_matches(db, [room.match for room, _ in idle])}
+    found = {each.id: each for each in sql.find_matches(db, [it.match for it, _ in idle])}
     return [(room.terms, found[room.match], is_on_turn) for room, is_on_turn in idle]
