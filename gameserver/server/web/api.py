@@ -8,14 +8,12 @@ from typing import TypeVar
 from pydantic import BaseModel, Field
 
 from gameserver.codecs.native import serialize
-from gameserver.framework.core import Core
 from gameserver.framework.keys import opens
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.sql.rooms import last_match_in
 from gameserver.framework.text import storable
-from gameserver.framework.wire.http import Request, Response
-from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.server.replays.record import load_record
 from gameserver.server.replays.service import listing, problem
 from gameserver.server.replays.summary import with_actions
@@ -38,30 +36,34 @@ class Page(BaseModel):
     over: bool = False
 
 
-async def read(listener: Listener, request: Request, query: Callable[[Connection], T]) -> T:
+async def read(site: HttpAdapter, request: Request, query: Callable[[Connection], T]) -> T:
     """Visitors take turns at one reader, which leaves the others for logins and observers."""
-    core = listener.core
-    found: T = await core.queries.run(request.source, partial(core.database.read, query))
+    found: T = await site.core.queries.run(request.source, partial(site.core.database.read, query))
     return found
 
 
-def list_rooms(core: Core) -> Response:
-    rooms = core.directory.rooms
+def room_number(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 16 else None
+
+
+def list_rooms(site: HttpAdapter, _: Request) -> Response:
+    rooms = site.core.directory.rooms
     newest = [serialize.room(rooms[number]) for number in nlargest(MAX_ROOMS, rooms)]
-    announcement = core.announcement
+    announcement = site.core.announcement
     return Response.json({"rooms": newest, "count": len(rooms), "announcement": announcement})
 
 
-async def last_match(listener: Listener, request: Request, room: int | None) -> Response:
-    found = await read(listener, request, partial(last_match_in, room=room)) if room else None
+async def last_match(site: HttpAdapter, request: Request, number: str) -> Response:
+    room = room_number(number)
+    found = await read(site, request, partial(last_match_in, room=room)) if room else None
     may_know = found and opens(found[1].key, request.query.get("key"))
     return Response.json({"match": found[0] if found and may_know else None})
 
 
-async def list_matches(listener: Listener, request: Request) -> Response:
+async def list_matches(site: HttpAdapter, request: Request) -> Response:
     page = Page.model_validate(request.query)
-    short = await read(listener, request, partial(_list_if_short, page=page))
-    return short or await listener.shared(Replays).list_matches(request, page.model_dump())
+    short = await read(site, request, partial(_list_if_short, page=page))
+    return short or await site.listener.shared(Replays).list_matches(request, page.model_dump())
 
 
 def _list_if_short(db: Connection, page: Page) -> Response | None:
@@ -70,9 +72,9 @@ def _list_if_short(db: Connection, page: Page) -> Response | None:
     return None if page.limit > _FEW and find(limit=1, skip=_FEW) else listing(find())
 
 
-async def show_match(listener: Listener, request: Request, match: str) -> Response:
-    short = await read(listener, request, partial(_show_if_short, match=match))
-    return short or await listener.shared(Replays).show(request, match, "")
+async def show_match(site: HttpAdapter, request: Request, match: str) -> Response:
+    short = await read(site, request, partial(_show_if_short, match=match))
+    return short or await site.listener.shared(Replays).show(request, match, "")
 
 
 def _show_if_short(db: Connection, match: str) -> Response | None:

@@ -4,8 +4,7 @@ from pydantic import BaseModel
 
 from gameserver.codecs.native.settings import is_registration_open
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
-from gameserver.framework.wire.http import Request, Response
-from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.server.replays.service import problem
 from gameserver.server.web import pages
 
@@ -22,32 +21,32 @@ class Logout(BaseModel):
     token: str
 
 
-def as_page(listener: Listener) -> Response:
-    return pages.page("login.html", may_register=is_registration_open(listener), days=DAYS)
+def as_page(site: HttpAdapter, _: Request) -> Response:
+    return pages.page("login.html", may_register=is_registration_open(site.listener), days=DAYS)
 
 
-async def log_in(listener: Listener, request: Request) -> Response:
+async def log_in(site: HttpAdapter, request: Request) -> Response:
     """Unlike a `hello`, it either makes an account or finds one, and never guesses which."""
-    login, accounts = Login.model_validate_json(request.body), listener.core.accounts
+    login, accounts = Login.model_validate_json(request.body), site.core.accounts
     await accounts.refresh()
     exists = accounts.index.guest_name(login.name) != login.name
     if login.create and exists:
         return problem(409, "That name is taken.")
     if not login.create and not exists:
         return problem(403, "There is no account of that name.")
-    may_register, proof = login.create and is_registration_open(listener), proof_of(login.password)
+    may_register = login.create and is_registration_open(site.listener)
     try:
         account, token = await accounts.log_in(
-            login.name, proof, may_register, request.source, DAYS * 24 * 3600
+            login.name, proof_of(login.password), may_register, request.source, DAYS * 24 * 3600
         )
     except LoginError as error:
         return problem(429 if isinstance(error, Throttled) else 403, str(error))
     return Response.json({"name": account.name, "token": token})
 
 
-async def log_out(listener: Listener, request: Request) -> Response:
+async def log_out(site: HttpAdapter, request: Request) -> Response:
     try:
-        await listener.core.accounts.log_out(Logout.model_validate_json(request.body).token)
+        await site.core.accounts.log_out(Logout.model_validate_json(request.body).token)
     except Throttled as error:
         return problem(503, str(error))
     return Response.json({})

@@ -32,10 +32,8 @@ class Openings:
         )
 
     def respond(self, request: Request, game: str) -> Response:
-        choice, options = (
-            Choice.model_validate(request.query),
-            self._listener.plan.options.get(game),
-        )
+        choice = Choice.model_validate(request.query)
+        options = self._listener.plan.options.get(game)
         if options is None or choice.option not in pictured(options):
             return problem(404, "There is no such game or option.")
         if choice.index >= len(values := options.values_of(choice.option)):

@@ -91,11 +91,8 @@ def read_offers(plan: Plan) -> dict[str, Offer]:
         carried = {name: rules for name, rules in games.items() if not protocol.why_not(rules)}
         if table.game is not None:
             carried = {table.game: pick(carried, table.game, f"game for {protocol.name}", where)}
-        if (
-            why := "that name is taken"
-            if table.name in offers
-            else table.why_unrunnable(plan.folder)
-        ):
+        why = "that name is taken" if table.name in offers else table.why_unrunnable(plan.folder)
+        if why:
             raise ConfigError(f"{where} ({table.name}): {why}")
         offers[table.name] = Offer(table.name, table.name, table, protocol, [*carried], plan.folder)
     return offers

@@ -37,26 +37,25 @@ class Replays:
     def __init__(self, listener: Listener) -> None:
         self._core = core = listener.core
         self._spool = Spool(core.data / "spool" / listener.plan.name, core.time.reactor)
-        self._for_stored = ReplayProcess(core, self._spool.folder), Turns(1)
-        self._for_small = ReplayProcess(core, self._spool.folder), Turns(1)
-        self._for_large = ReplayProcess(core, self._spool.folder), Turns(1)
+        self._for_stored = ReplayProcess(core, self._spool.folder)
+        self._for_small = ReplayProcess(core, self._spool.folder)
+        self._for_large = ReplayProcess(core, self._spool.folder)
         self._writing = Turns(1)
 
     def warm_up(self) -> None:
-        self._for_stored[0].warm_up()
+        self._for_stored.warm_up()
 
     async def show(self, request: Request, match: str, part: str) -> Response:
         is_file = match.startswith(FILE_PREFIX)
         if is_file and not self._spool.touch(match):
             return problem(404, "Open the file again.")
-        process, turns = self._for_file(match) if is_file else self._for_stored
+        process = self._for_file(match) if is_file else self._for_stored
         ask = partial(self._ask, process, request.source, "show", match, part, request.query)
-        return await _in_turn(turns, request, ask)
+        return await _in_turn(process.turns, request, ask)
 
     async def list_matches(self, request: Request, page: dict[str, Any]) -> Response:
-        process, turns = self._for_stored
-        ask = partial(self._ask, process, request.source, "list_matches", page)
-        return await _in_turn(turns, request, ask)
+        ask = partial(self._ask, self._for_stored, request.source, "list_matches", page)
+        return await _in_turn(self._for_stored.turns, request, ask)
 
     async def receive(self, request: Request) -> Response:
         """A file may come in pieces, since a request's body is small."""
@@ -65,10 +64,10 @@ class Replays:
         added = await _in_turn(self._writing, request, partial(self._add, request, piece, upload))
         if piece.more or added.status != 202:
             return added
-        process, turns = self._for_file(_UPLOAD_PREFIX + upload)
-        return await _in_turn(turns, request, partial(self._open, process, request, upload))
+        process = self._for_file(_UPLOAD_PREFIX + upload)
+        return await _in_turn(process.turns, request, partial(self._open, process, request, upload))
 
-    def _for_file(self, name: str) -> tuple[ReplayProcess, Turns]:
+    def _for_file(self, name: str) -> ReplayProcess:
         return self._for_large if self._spool.size(name) > _LARGE else self._for_small
 
     async def _add(self, request: Request, piece: Piece, upload: str) -> Response:
@@ -85,7 +84,7 @@ class Replays:
     async def _open(self, process: ReplayProcess, request: Request, upload: str) -> Response:
         spool, name, match = self._spool, _UPLOAD_PREFIX + upload, FILE_PREFIX + new_secret()
         # One that has grown while it waited would hold up the small files.
-        if not spool.touch(name) or self._for_file(name)[0] is not process:
+        if not spool.touch(name) or self._for_file(name) is not process:
             return _DROPPED
         (spool.folder / name).rename(spool.folder / match)
         spool.drop(name)

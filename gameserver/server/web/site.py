@@ -12,18 +12,7 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import (
-    admin,
-    api,
-    files,
-    images,
-    leaderboard,
-    logins,
-    pages,
-    players,
-    routes,
-    views,
-)
+from gameserver.server.web import admin, api, files, images, logins, pages, ratings, routes, views
 from gameserver.server.web.openings import Openings
 from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
@@ -37,11 +26,22 @@ def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
     return result
 
 
-def _room_number(text: str) -> int | None:
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 16 else None
-
-
 class Site(NativeHttp):
+    front_page = views.front
+    play_page = views.play
+    room_page = views.room
+    match_page = views.match
+    login_page = logins.as_page
+    log_in = logins.log_in
+    log_out = logins.log_out
+    player_page = ratings.player_page
+    leaderboard_page = ratings.as_page
+    leaderboard = ratings.as_json
+    rooms = api.list_rooms
+    last_match = api.last_match
+    matches = api.list_matches
+    match = api.show_match
+
     async def serve(self, request: Request) -> Response:
         if request.path.startswith("/admin/"):
             return await _uncancelled(admin.respond(self, request))
@@ -62,30 +62,8 @@ class Site(NativeHttp):
         assert isinstance(settings, WebSettings)
         return files.respond(settings, request, private=self.core.data)
 
-    def front_page(self, request: Request) -> Response:
-        return views.front(self.listener, request)
-
-    def play_page(self, _: Request) -> Response:
-        return views.room(self.listener, None)
-
-    def room_page(self, _: Request, number: str) -> Response:
-        room = _room_number(number)
-        return pages.not_found() if room is None else views.room(self.listener, room)
-
     def my_games_page(self, _: Request) -> Response:
         return pages.page("my_games.html", titles=pages.titles(self.core.games))
-
-    def login_page(self, _: Request) -> Response:
-        return logins.as_page(self.listener)
-
-    async def player_page(self, request: Request) -> Response:
-        return await players.as_page(self.listener, request)
-
-    async def match_page(self, request: Request, match: str) -> Response:
-        return await views.match(self.listener, request, match)
-
-    async def leaderboard_page(self, request: Request, game: str | None = None) -> Response:
-        return await leaderboard.as_page(self.listener, request, game)
 
     def static_file(self, _: Request, name: str) -> Response:
         return pages.static(name)
@@ -111,32 +89,11 @@ class Site(NativeHttp):
         ]
         return Response.json({"listeners": listeners})
 
-    def rooms(self, _: Request) -> Response:
-        return api.list_rooms(self.core)
-
-    async def last_match(self, request: Request, number: str) -> Response:
-        return await api.last_match(self.listener, request, _room_number(number))
-
     def opening(self, request: Request, game: str) -> Response:
         return self.listener.shared(Openings).respond(request, game)
 
-    async def log_in(self, request: Request) -> Response:
-        return await logins.log_in(self.listener, request)
-
-    async def log_out(self, request: Request) -> Response:
-        return await logins.log_out(self.listener, request)
-
-    async def matches(self, request: Request) -> Response:
-        return await api.list_matches(self.listener, request)
-
-    async def match(self, request: Request, match: str) -> Response:
-        return await api.show_match(self.listener, request, match)
-
     async def replay(self, request: Request, match: str, part: str) -> Response:
         return await self.listener.shared(Replays).show(request, match, part)
-
-    async def leaderboard(self, request: Request, game: str | None = None) -> Response:
-        return await leaderboard.as_json(self.listener, request, game)
 
     async def upload(self, request: Request) -> Response:
         return await self.listener.shared(Replays).receive(request)

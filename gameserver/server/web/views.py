@@ -7,7 +7,7 @@ from gameserver.codecs.native import serialize
 from gameserver.framework.rules.game import Game
 from gameserver.framework.storage import sql
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.http import Request, Response
+from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.framework.wire.listener import Listener
 from gameserver.server.replays import files
 from gameserver.server.replays.colours import seat_colours
@@ -26,14 +26,15 @@ _HOW_TO_CONNECT = {
 }
 
 
-async def match(listener: Listener, request: Request, match: str) -> Response:
-    stored = await api.read(listener, request, partial(sql.find_match, match=match))
+async def match(site: HttpAdapter, request: Request, match: str) -> Response:
+    stored = await api.read(site, request, partial(sql.find_match, match=match))
     if stored or match.startswith(FILE_PREFIX):
-        return pages.page("match.html", match=match, titles=pages.titles(listener.core.games))
+        return pages.page("match.html", match=match, titles=pages.titles(site.core.games))
     return pages.not_found("There is no such match.")
 
 
-def front(listener: Listener, request: Request) -> Response:
+def front(site: HttpAdapter, request: Request) -> Response:
+    listener, games = site.listener, site.core.games
     listeners = [
         {
             "protocol": each.plan.protocol.name,
@@ -43,22 +44,26 @@ def front(listener: Listener, request: Request) -> Response:
         }
         for each in listener.siblings
     ]
-    games = listener.core.games
     return pages.page(
         "front.html",
         listeners=listeners,
         games=sorted(games),
         titles=pages.titles(games),
         watch_only=[name for name, rules in games.items() if rules.game.needs_own_client],
-        piece=listener.core.limits.message_bytes,
+        piece=site.core.limits.message_bytes,
         max_file=files.MAX_BYTES,
     )
 
 
-def room(listener: Listener, number: int | None) -> Response:
-    listener.shared(Replays).warm_up()
-    games, chat_length = listener.shared(_games), listener.core.limits.chat_length
-    titles = pages.titles(listener.core.games)
+def room(site: HttpAdapter, request: Request, text: str) -> Response:
+    number = api.room_number(text)
+    return pages.not_found() if number is None else play(site, request, number)
+
+
+def play(site: HttpAdapter, _: Request, number: int | None = None) -> Response:
+    site.listener.shared(Replays).warm_up()
+    games, chat_length = site.listener.shared(_games), site.core.limits.chat_length
+    titles = pages.titles(site.core.games)
     return pages.page("room.html", room=number, games=games, titles=titles, chat_length=chat_length)
 
 
