@@ -115,7 +115,8 @@ def adopt_waiting(db: Connection, fence: int, limit: int) -> list[int]:
 
 def owned_waiting(db: Connection, fence: int, wanted: Collection[int]) -> list[str]:
     query = "SELECT state FROM waiting_rooms WHERE node = ? AND room = ANY(?) ORDER BY room"
-    return [state for (state,) in db.execute(query, [fence, list(wanted)]).fetchall()]
+    rows = db.execute(query, [fence, list(wanted)]).fetchall() if wanted else []
+    return [state for (state,) in rows]
 
 
 def take_up(db: Connection, room: int, fence: int, now: float) -> str | None:

@@ -70,7 +70,7 @@ class Cluster:
             await self.core.database.write(ownership.resign, self._node.fence)
         except StorageError as error:
             log.warn("The lease will have to run out: {error}", error=error)
-        self._redis.tell("PUBLISH", self._redis.name("all"), f"{GOODBYE}\t{self._node.fence}\t")
+        self._tell_all(GOODBYE, "")
         self._redis.tell("DEL", self._redis.name("state", self._node.fence))
         self._redis.stop()
 
@@ -88,9 +88,10 @@ class Cluster:
             self._node.state.refresh()
             self._router.pairing.review(renew=True)
             news = json.dumps([self._node.state.version, self._node.channel.receipts()])
-            self._redis.tell(
-                "PUBLISH", self._redis.name("all"), f"{BEAT}\t{self._node.fence}\t{news}"
-            )
+            self._tell_all(BEAT, news)
+
+    def _tell_all(self, kind: str, text: str) -> None:
+        self._redis.tell("PUBLISH", self._redis.name("all"), f"{kind}\t{self._node.fence}\t{text}")
 
     def _hear(self, message: str) -> None:
         kind, sender, text = message.split("\t", 2)
@@ -112,11 +113,6 @@ class Cluster:
             version, receipts = json.loads(text)
             self._peer_states.hear_version(node, version)
             self._node.channel.acknowledge(node, receipts.get(str(self._node.fence), 0))
-
-    def _lose(self, node: int) -> None:
-        log.info("Node {node} has gone", node=node)
-        self._peer_states.forget(node)
-        self._router.lose(node)
 
     # The lease
 
@@ -157,7 +153,9 @@ class Cluster:
         lobby = self.core.lobby
         self._node.lease.accept(renewal)
         for node in self._node.peers.update(renewal.live):
-            self._lose(node)
+            log.info("Node {node} has gone", node=node)
+            self._peer_states.forget(node)
+            self._router.lose(node)
         for state in renewal.waiting_rooms:
             self.core.loader.recovery.waiting_room(state)
         if renewal.has_due_rooms:

@@ -57,18 +57,16 @@ class Hosting:
 
     def serve(self, connection: int, command: Command[Any], reply: Reply, stamp: float = 0) -> None:
         """A job for the bus. `stamp` is when the player of a `Connect` logged in."""
-        if isinstance(command, commands.Invite) and self._pass_invitation(
-            connection, command, reply
-        ):
-            return
-        if isinstance(command, commands.Connect) and self._is_outdated(command, stamp):
-            self._bus.publish(Envelope(Superseded(), None, 0, (connection,), False))
-            reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
-            return
-        if isinstance(command, commands.MyRooms) and (
-            asker := self._lobby.presence.by_connection.get(connection)
-        ):
-            reply = partial(self._with_other_nodes_seats, asker.player.id, reply)
+        session = self._lobby.presence.by_connection.get(connection)
+        match command:
+            case commands.Invite(guest) if session and self._pass_invitation(session, guest, reply):
+                return
+            case commands.Connect() if self._is_outdated(command, stamp):
+                self._bus.publish(Envelope(Superseded(), None, 0, (connection,), False))
+                reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
+                return
+            case commands.MyRooms() if session:
+                reply = partial(self._with_other_nodes_seats, session.player.id, reply)
         self._serve(connection, command, reply)
         if isinstance(
             command, commands.Connect | commands.Disconnect | commands.MyRooms | commands.StepAway
@@ -103,8 +101,7 @@ class Hosting:
             mine = self._stamp(session), self._node.fence
             # An equal stamp is this login, moving.
             if login is not None and mine[0] and login.stamp != mine[0] and login > mine:
-                self._lobby.presence.tell(Superseded(), session)
-                self.disconnect(session.connection)
+                self._put_out(session.connection)
 
     def _stamp(self, session: Session) -> float:
         """A tab has none, since it neither takes over nor is taken over."""
@@ -191,15 +188,10 @@ class Hosting:
 
         add(answer)
 
-    def _pass_invitation(self, connection: int, invite: commands.Invite, reply: Reply) -> bool:
-        presence = self._lobby.presence
-        session, login = (
-            presence.by_connection.get(connection),
-            self._directory.login(invite.player),
-        )
-        room = session and session.room
-        if not (session and login and room) or invite.player in presence.by_player:
+    def _pass_invitation(self, session: Session, guest: str, reply: Reply) -> bool:
+        room, login = session.room, self._directory.login(guest)
+        if not (room and login) or guest in self._lobby.presence.by_player:
             return False
-        command = commands.PassInvitation(invite.player, session.player, room.info, room.key)
+        command = commands.PassInvitation(guest, session.player, room.info, room.key)
         self._requests.send(login.node, command, reply)
         return True

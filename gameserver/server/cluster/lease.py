@@ -66,9 +66,7 @@ class Lease:
         return Renewal(
             live,
             sorted(self._adopting),
-            ownership.owned_waiting(db, self.fence, self._adopting_rooms)
-            if self._adopting_rooms
-            else [],
+            ownership.owned_waiting(db, self.fence, self._adopting_rooms),
             shared_time,
             any(due <= shared_time + RENEWAL_TIME for _, due in soonest),
             sql.announcement(db),

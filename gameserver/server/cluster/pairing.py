@@ -4,13 +4,13 @@ It holds the pool's key in Redis for as long as one of its rooms waits, and the 
 players. Since the key goes to whoever asks next, rooms spread over the nodes as players do.
 """
 
-import hashlib
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
 from twisted.internet.defer import Deferred, succeed
 
+from gameserver.framework.keys import digest
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Refuse
 from gameserver.framework.rooms.commands import QuickJoin
@@ -39,10 +39,7 @@ def venue_of(lobby: Lobby, command: QuickJoin) -> Venue | None:
 
 
 def _pool(venue: Venue) -> str:
-    options = hashlib.sha256(
-        (venue.options.model_dump_json() + venue.variant).encode()
-    ).hexdigest()[:16]
-    return f"{venue.rules.name}:{options}"
+    return f"{venue.rules.name}:{digest(venue.options.model_dump_json() + venue.variant)[:16]}"
 
 
 def _regroup(room: Room) -> None:
@@ -74,30 +71,30 @@ class Pairing:
     def review(self, renew: bool = False) -> None:
         """Let go of the pools in which nobody waits here, and hold on to the others."""
         for pool, venue in list(self._held.items()):
-            key = self._redis.name("pool", pool)
             if self.is_collecting(venue):
                 if renew:
-                    Deferred.fromCoroutine(self._renew(key, venue))
+                    Deferred.fromCoroutine(self._renew(pool, venue))
             elif not self._asking[pool]:
                 del self._held[pool]
+                key = self._redis.name("pool", pool)
                 self._redis.tell("EVAL", _RELEASE, 1, key, self._node.fence)
 
-    async def _renew(self, key: str, venue: Venue) -> None:
+    async def _claim(self, pool: str) -> int:
+        """The node that holds the pool now."""
+        key = self._redis.name("pool", pool)
+        try:
+            return int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node.fence))
+        except RedisAway:
+            return self._node.fence  # this node's own players can still meet
+
+    async def _renew(self, pool: str, venue: Venue) -> None:
         """While Redis was away, another node may have begun to collect too. One gives way."""
-        with suppress(RedisAway):
-            if (
-                int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node.fence))
-                != self._node.fence
-            ):
-                for room in self._lobby.pairing.rooms_with_space(venue):
-                    room.transact(partial(_regroup, room))
+        if await self._claim(pool) != self._node.fence:
+            for room in self._lobby.pairing.rooms_with_space(venue):
+                room.transact(partial(_regroup, room))
 
     async def _ask(self, venue: Venue) -> None:
-        key = self._redis.name("pool", _pool(venue))
-        try:
-            node = int(await self._redis.ask("EVAL", _CLAIM, 1, key, self._node.fence))
-        except RedisAway:
-            node = self._node.fence  # this node's own players can still meet
+        node = await self._claim(_pool(venue))
         self._lobby.services.bus.run([(self._answer, (venue, node))])
 
     def _answer(self, venue: Venue, node: int) -> None:

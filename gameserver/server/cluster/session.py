@@ -154,12 +154,11 @@ class RemoteSession:
         if self._held is not None:
             return
         scene = answer.scene if isinstance(answer, Welcome) else answer
+        is_watcher_leaving = isinstance(command, commands.Leave) and self._is_watching
         if isinstance(scene, Scene):
             self._room, self._key, self._heard = scene.room, scene.key, scene.entries
             self._last_match = scene.room.match.id if scene.room.match else self._last_match
-        elif (isinstance(command, commands.Leave) and answer is None and self._is_watching) or (
-            isinstance(command, commands.StepAway) and answer is None
-        ):
+        elif answer is None and (is_watcher_leaving or isinstance(command, commands.StepAway)):
             self._room = None
         if self._hello and isinstance(command, commands.StepAway | commands.MyRooms):
             self._hello = replace(self._hello, is_tab=True)
@@ -198,8 +197,7 @@ class RemoteSession:
         if hello.reclaim or (player.account is not None and not hello.is_tab):
             host, player = await self._finder.find_seat(player, hello.reclaim)
         if host != self._link.host:
-            self._leave_host(Reason.LEFT)
-            self._links.move(self._link, host)
+            self._leave_for(host)
         self._stamp = self._directory.new_stamp(player.id)
         answer: Welcome | Refusal = await self._ask(hello)
         if isinstance(answer, Welcome):
@@ -211,18 +209,14 @@ class RemoteSession:
         match command:
             case commands.Join(room) | commands.Watch(room):
                 answer = await self._ask_at(host := await self._finder.find_room(room), command)
+                is_missing = isinstance(answer, Refusal) and answer.code is Code.NOT_FOUND
                 # Another node may have been quicker to take up an idle match.
-                if (
-                    isinstance(answer, Refusal)
-                    and answer.code is Code.NOT_FOUND
-                    and (owner := await self._finder.find_room(room)) != host
-                ):
+                if is_missing and (owner := await self._finder.find_room(room)) != host:
                     return await self._ask_at(owner, command)
                 return answer
             case commands.Rematch(match):
-                return await self._ask_at(
-                    self._finder.rematch_host(match) or self._link.host, command
-                )
+                host = self._finder.rematch_host(match) or self._link.host
+                return await self._ask_at(host, command)
             case commands.QuickJoin() if venue := venue_of(self._core.lobby, command):
                 assert self._hello is not None
                 for host, room in self._finder.likely_rooms(venue, self._hello.player):
@@ -248,13 +242,13 @@ class RemoteSession:
 
     async def _shift(self, host: int) -> None:
         if host != self._link.host and self._hello is not None:
-            self._leave_host(Reason.LEFT)
-            self._links.move(self._link, host)
+            self._leave_for(host)
             await self._ask(replace(self._hello, room=0))
 
-    def _leave_host(self, cause: Reason) -> None:
-        self._links.send(self._link, commands.Disconnect(cause), lambda _: None, 0)
+    def _leave_for(self, host: int) -> None:
+        self._links.send(self._link, commands.Disconnect(Reason.LEFT), lambda _: None, 0)
         self._room = None
+        self._links.move(self._link, host)
 
     # Losing the host
 
@@ -290,13 +284,10 @@ class RemoteSession:
             answer = await self._ask(commands.Watch(room.id, self._key))
         answer = answer.scene if isinstance(answer, Welcome) else answer
         scene = answer if isinstance(answer, Scene) else None
-        is_current = (
-            room and room.match and scene and scene.room.match and scene.entries == self._heard
-        )
-        is_current = is_current and room and not self._core.games[room.game].has_secrets
-        stored = (
-            await self._finder.read(sql.load_recent, match) if match and not is_current else None
-        )
+        is_level = scene and scene.room.match and scene.entries == self._heard
+        if is_level and room and room.match and not self._core.games[room.game].has_secrets:
+            match = None  # nothing of it was missed
+        stored = await self._finder.read(sql.load_recent, match) if match else None
         held, self._held = self._held, None
         if room and stored:
             rules = self._core.games[room.game]
