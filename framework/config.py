@@ -92,11 +92,8 @@ class AuthTable(Settings):
             raise ValueError("give either secret or jwks_url")
         if self.secret is not None and len(self.secret.get_secret_value().encode()) < 32:
             raise ValueError("a secret needs 32 characters or more, or it could be guessed")
-        if (
-            (url := self.jwks_url)
-            and url.scheme != "https"
-            and not _LOOPBACK.fullmatch(url.host or "")
-        ):
+        url = self.jwks_url
+        if url and url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
             raise ValueError("jwks_url must be https, unless it is on this machine")
         return self
 
@@ -248,9 +245,8 @@ def plan_listeners(
             kind: type[Options] = type(options[game])
             values = protocol.options.get(game, {}) | file.options.get(game, {}) | keys
             carried[game] = validate(kind, values, folder, where)
-        if game and (settings.room_size or float("inf")) < (
-            least := plugins.games[game].players[0]
-        ):
+        least = plugins.games[game].players[0] if game else 0
+        if settings.room_size and settings.room_size < least:
             raise ConfigError(f"{where}: room_size: {game} needs {least} players")
         endpoint = table.endpoint or _default_endpoint(protocol, host, where)
         proxies = table.trusted_proxies or (
@@ -299,11 +295,8 @@ def _check_keys(keys: Collection[str], known: Collection[str], where: str) -> No
     for key in keys:
         if key not in known:
             close = difflib.get_close_matches(key.lower(), list(known), n=1)
-            hint = (
-                f"Did you mean {close[0]!r}?"
-                if close
-                else f"There are: {', '.join(known) or 'none'}"
-            )
+            listing = f"There are: {', '.join(known) or 'none'}"
+            hint = f"Did you mean {close[0]!r}?" if close else listing
             raise ConfigError(f"{where}: unknown key {key!r}. {hint}")
 
 

@@ -8,14 +8,7 @@ from datetime import UTC, datetime
 
 from pydantic_core import to_json
 
-from gameserver.protocol import (
-    Core,
-    Fetcher,
-    JournalObserver,
-    JsonObject,
-    Milestone,
-    sql,
-)
+from gameserver.protocol import Core, Fetcher, JournalObserver, JsonObject, Milestone, sql
 
 _TYPES = {"ended": "match.ended", "turn": "turn.began"}
 

@@ -4,8 +4,12 @@ from functools import partial
 
 from gameserver.codecs.objectpackets.actions import ACTIONS
 from gameserver.codecs.objectpackets.adapter import ObjectPacketsAdapter
-from gameserver.codecs.objectpackets.settings import ObjectPacketsSettings
-from gameserver.protocol import Policy, WireProtocol, why_not_these
+from gameserver.protocol import Count, Policy, RoomSettings, WireProtocol, why_not_these
+
+
+class ObjectPacketsSettings(RoomSettings):
+    rooms: Count = 1  # OP-12
+
 
 PROTOCOL = WireProtocol(
     name="objectpackets",

@@ -60,9 +60,8 @@ def _parts(message: Message) -> tuple[str, str]:
             return "", _names([message.title])
         case Log():
             head = _names(message.names) + _map(message.map) + _elements(begin=message.begin)
-            return "", head + "".join(map(_entry, message.entries)) + _elements(
-                winner=message.winner
-            )
+            entries = "".join(map(_entry, message.entries))
+            return "", head + entries + _elements(winner=message.winner)
 
 
 def _move_parts(move: Move) -> tuple[str, str]:

@@ -20,9 +20,8 @@ class Directory:
 
     def __call__(self, envelope: Envelope) -> None:
         if envelope.room is not None:
-            (self.remove if isinstance(envelope.event, Closed | Unloaded) else self.update)(
-                envelope.room
-            )
+            is_gone = isinstance(envelope.event, Closed | Unloaded)
+            (self.remove if is_gone else self.update)(envelope.room)
 
     def update(self, room: RoomInfo) -> None:
         self.unlisted_too[room.id] = room

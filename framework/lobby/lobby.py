@@ -205,9 +205,8 @@ class Lobby:
             case commands.FindRoom(number):
                 reply(self._find(session, number))
             case commands.Invite(guest) if room is not None:
-                reply(
-                    self.invite(commands.PassInvitation(guest, session.player, room.info, room.key))
-                )
+                invitation = commands.PassInvitation(guest, session.player, room.info, room.key)
+                reply(self.invite(invitation))
             case commands.Entrance() if room is None:
                 self._enter(session, command, reply)
             case commands.Entrance():
@@ -309,12 +308,11 @@ class Lobby:
         """Close the account's connections. Its seats are kept, unless it was deleted."""
         player = account_player(account)
         is_deleted = self.accounts.is_deleted(account)
+        cause = Reason.LEFT if is_deleted else Reason.DISCONNECTED
         for session in self.presence.of(player):
             if self.accounts.has_ended(session.player):
                 self.presence.tell(Superseded(), session)
-                self._disconnect(
-                    session, Reason.LEFT if is_deleted else Reason.DISCONNECTED, _ignore
-                )
+                self._disconnect(session, cause, _ignore)
         for room in self.seats.rooms_of(player) if is_deleted else []:
             room.transact(partial(room.expel, player))
 
@@ -380,11 +378,9 @@ class Lobby:
 
     def other_room(self, player: Player, command: QuickJoin) -> Room | None:
         """A room that someone opened by hand, and in which a quick join may take a seat."""
-        if venue := self.venue_for(replace(command, venue=command.or_venue)):
-            return self.pairing.nearest(
-                self.pairing.candidates(venue, player, True, False), None, 0.0
-            )
-        return None
+        venue = self.venue_for(replace(command, venue=command.or_venue))
+        rooms = self.pairing.candidates(venue, player, True, False) if venue else []
+        return self.pairing.nearest(rooms, None, 0.0)
 
     def _is_sought(self, venue: Venue, rating: float) -> bool:
         """Whether someone who waits would take a seat in a room that this player opened."""

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.lobby import NO_SUCH_ROOM, Lobby
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Job, Reply
@@ -49,7 +49,7 @@ def _open_reserved(lobby: Lobby, command: commands.Reserve) -> Room:
 
 def _room(lobby: Lobby, number: int) -> Room:
     if number not in lobby.rooms:
-        raise Refuse(Code.NOT_FOUND, "There is no such room.")
+        raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
     return lobby.rooms[number]
 
 

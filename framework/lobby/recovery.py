@@ -93,10 +93,8 @@ class Recovery:
             lobby.services.journal.append(RoomWaits(stored.terms.id, None))
             return
         members = tuple(each for each in stored.members if not self._is_deleted(each.player))
-        terms = stored.terms
-        room = lobby.open_room(
-            self.venue(terms, rules), terms.name, terms.key, terms.id, stored.opener
-        )
+        terms, venue = stored.terms, self.venue(stored.terms, rules)
+        room = lobby.open_room(venue, terms.name, terms.key, terms.id, stored.opener)
         room.transact(partial(room.restore_waiting, replace(stored, members=members)))
 
     def _is_deleted(self, player: Player) -> bool:

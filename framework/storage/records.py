@@ -198,7 +198,7 @@ class Milestone:
     position: int
     """It grows from each to the next, and is never used again."""
     kind: str
-    """So far only "ended"."""
+    """Either "ended" or "turn"."""
     match: MatchSummary
     """As it is now."""
     seat: int | None = None

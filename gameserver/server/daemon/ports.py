@@ -14,6 +14,7 @@ from twisted.internet.interfaces import IListeningPort
 from twisted.python.failure import Failure
 
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.wire.client import netloc
 from gameserver.framework.wire.network import Factory, ProxiedFactory
 from gameserver.framework.wire.proxy_header import PROXY_PREFIX
 
@@ -86,9 +87,6 @@ def _cause(error: BaseException | None) -> str:
 def _url(port: IListeningPort, scheme: str, endpoint: str) -> str:
     if endpoint.startswith(_TLS):
         scheme = _SECURE.get(scheme, scheme)
-    match port.getHost():
-        case IPv4Address() as address:
-            return f"{scheme}://{address.host}:{address.port}"
-        case IPv6Address() as address:
-            return f"{scheme}://[{address.host}]:{address.port}"
+    if isinstance(address := port.getHost(), IPv4Address | IPv6Address):
+        return f"{scheme}://{netloc((address.host, address.port))}"
     return endpoint

@@ -90,10 +90,8 @@ def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
         last = lines[-1] if lines else line
         raise BadFile(f'The file is cut short after line {last}: it has no "end" line.')
     shared = {name: getattr(header, name) for name in _SHARED}
-    record, rules = (
-        Record(**shared, entries=packed, outcome=ends[0].outcome),
-        find_rules(header.game),
-    )
+    record = Record(**shared, entries=packed, outcome=ends[0].outcome)
+    rules = find_rules(header.game)
     if is_visitors and rules is not None:
         opening = record.opening
         opening = opening and replace(opening, options=without_paths(rules, opening.options))

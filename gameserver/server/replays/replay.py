@@ -178,9 +178,8 @@ class Replay:
             assert self.rules is not None
             assert self.record.opening is not None
             self._bookmark(0, Referee.replay(self.rules, self.record.opening))
-        played, nearest = self._bookmarks[
-            bisect_right(self._bookmarks, target, key=itemgetter(0)) - 1
-        ]
+        passed = bisect_right(self._bookmarks, target, key=itemgetter(0))
+        played, nearest = self._bookmarks[passed - 1]
         if self._referee is None or not played <= self._played <= target:
             self._played, self._referee = played, nearest.copy()
         while self._played < target:

@@ -108,9 +108,7 @@ class ReplayService:
             pieces = Pieces(key, summary.with_actions(stored.summary, record))
             return Response(200, content_type="application/json", stream=pieces)
         if part == "replay":
-            return _replay(
-                replay, stored.room if stored else None, Steps.model_validate(query).since
-            )
+            return _replay(replay, stored.room if stored else None, Steps.model_validate(query))
         if part == "frames":
             return _frames(replay, Frames.model_validate(query))
         if part not in files.CONTENT_TYPES:
@@ -156,7 +154,7 @@ class ReplayService:
         return replay
 
 
-def _replay(replay: Replay, room: RoomTerms | None, since: int) -> Response:
+def _replay(replay: Replay, room: RoomTerms | None, wanted: Steps) -> Response:
     is_live = room is not None and replay.record.outcome is None
     has_log = xml_log.why_not(replay.record, replay.rules) is None
     extras = {
@@ -166,7 +164,7 @@ def _replay(replay: Replay, room: RoomTerms | None, since: int) -> Response:
         "room": room.id if room and is_live and room.key is None else None,
         "downloads": ["jsonl", *["xml"] * has_log],
     }
-    return Response.json({**replay.describe(since), **extras})
+    return Response.json({**replay.describe(wanted.since), **extras})
 
 
 def _frames(replay: Replay, wanted: Frames) -> Response:

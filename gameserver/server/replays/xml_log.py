@@ -28,12 +28,12 @@ from gameserver.server.replays.checking import BadFile, RuleBook, blaming
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
 from gameserver.server.replays.replay import why_no_positions
+from gameserver.server.replays.verdicts import DROPPING_OUT
 from gameserver.server.replays.visitors import without_paths
 
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
 _OPTIONS: TypeAdapter[JsonObject] = TypeAdapter(JsonObject)
 _TIME = re.compile(r"\s*(\d{1,6}):(\d{1,2}(?:\.\d{1,6})?)\s*")
-_DROPOUTS = Reason.RESIGNED, Reason.TIMEOUT, Reason.LEFT, Reason.DISCONNECTED, Reason.EXPELLED
 
 
 def why_not(record: Record, rules: Rules | None) -> str | None:
@@ -204,7 +204,7 @@ def _outcome(
     if winner is None and stated is None:
         return None
     at = entries[-1].at if entries else 0
-    if winner is not None and reason in _DROPOUTS:
+    if winner is not None and reason in DROPPING_OUT:
         entries.append(Departed(at, 1 - winner, reason))
         return Outcome(
             reason, winner, note="" if stated else "or so it seems, since the log gives no cause"

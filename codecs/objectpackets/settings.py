@@ -1,7 +1,0 @@
-"""The listener's keys."""
-
-from gameserver.protocol import Count, RoomSettings
-
-
-class ObjectPacketsSettings(RoomSettings):
-    rooms: Count = 1  # OP-12
