@@ -324,6 +324,19 @@ def test_timers_teams_refused_chat_and_an_action_out_of_turn(daemon, visit, stac
     expect(page.locator("#seats .won bdi")).to_have_text(["A", "C"])
 
 
+def test_a_player_who_has_left_has_no_clock(daemon, visit, stack):
+    first, second = greeted(stack, daemon, "A"), greeted(stack, daemon, "B")
+    second.join(room := first.create_room("teams").room.id)
+    page = sit(visit(f"{daemon.url}/rooms/{room}"), "C")
+    for client in first, second:
+        client.do("ready")
+    running = re.compile(r"\d:\d\d")
+    expect(page.locator("#seats .clock")).to_have_text([running] * 3)
+    first.do("leave")
+    expect(page.locator("#seats .clock")).to_have_text(["", running, running])
+    expect(page.locator("#seats small").first).to_contain_text("left")
+
+
 def test_a_player_is_told_of_a_bot_that_cannot_come_a_kick_and_a_room_that_is_gone(
     daemon, visit, stack
 ):

@@ -14,11 +14,11 @@ export function dot(match, seat) {
 }
 
 /** In the present, which is when there is a `room`, the time that is left. Otherwise, the time used. */
-function reading(match, seat, { room, outcome, used, isOnTurn }) {
+function reading(match, seat, { room, outcome, used, isOnTurn, isOut }) {
   const { left = [], banks = [] } = room?.clocks ?? {};
   const score = outcome?.scores?.[seat];
   if (score != null) return { text: String(score), meaning: "Score" };
-  if (left[seat] == null) return { text: match.realtime || !used ? "" : duration(used), meaning: "Time used" };
+  if (left[seat] == null || isOut) return { text: match.realtime || !used ? "" : duration(used), meaning: "Time used" };
   if (!banks.length && !room.onTurn.length) return { text: "" };
   const urgency = !isOnTurn ? "" : left[seat] < SHORT_SECONDS ? "running short" : "running";
   const bank = banks[seat] > left[seat] + 0.1 && `${countDown(banks[seat])} in all`;
@@ -28,13 +28,18 @@ function reading(match, seat, { room, outcome, used, isOnTurn }) {
 export function showSeats(match, { notes, step, onTurn, room, mySeat, isAtEnd }) {
   const used = match.players.map(() => 0);
   if (!room) for (const note of notes) if (note.step <= step && note.ms) used[note.seat] += note.ms;
+  const comings = notes.filter((note) => note.step <= step && ["arrived", "departed"].includes(note.kind));
   const outcome = isAtEnd ? match.outcome : null;
   const card = (player, seat) => {
     const isOnTurn = !match.realtime && !outcome && onTurn.includes(seat);
-    const { text, meaning, urgency = "", bank } = reading(match, seat, { room, outcome, used: used[seat], isOnTurn });
+    const last = comings.findLast((note) => note.seat === seat);
+    const isOut = last?.kind === "departed";
+    const known = { room, outcome, used: used[seat], isOnTurn, isOut };
+    const { text, meaning, urgency = "", bank } = reading(match, seat, known);
     const isAway = room?.members.some((member) => member.seat === seat && !member.present);
     const isGuest = player.protocol && player.guest;
-    const facts = [isAway && "away", bank, seat === mySeat && "you", clientOf(player.protocol), player.role, isGuest && "guest"];
+    const whereabouts = isOut ? last.text : isAway && "away";
+    const facts = [whereabouts, bank, seat === mySeat && "you", clientOf(player.protocol), player.role, isGuest && "guest"];
     const [foremost, ...others] = facts.filter(Boolean);
     const hasWon = outcome?.results?.[seat] === "win" || outcome?.winner === seat;
     return html(
