@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gameserver.framework.rules.drawing import with_names
 from gameserver.framework.rules.outcome import Outcome, Reason
 
 DROPPING_OUT = {
@@ -21,7 +22,7 @@ _OTHER_CAUSES = {
     Reason.RULES_CHANGED: "the rules changed",
 }
 # Stored matches and other programs have these notes as they are, so only their wording changes.
-_LOSERS_NOTES = {"own goal": "own goal by the loser", "dead end": "the loser ran into a dead end"}
+_LOSERS_NOTES = {"own goal": "own goal by {}", "dead end": "{} ran into a dead end"}
 _MOST_NAMES = 4
 
 
@@ -67,10 +68,10 @@ def _scores(outcome: Outcome) -> str:
 def _cause(outcome: Outcome, names: Sequence[str]) -> str:
     losers = [name for name, it in zip(names, outcome.results, strict=False) if it == "loss"]
     loser = losers[0] if len(losers) == 1 else None
+    note = with_names(outcome.note, names)
     if outcome.reason in DROPPING_OUT:
         cause = f"{loser or 'a player'} {DROPPING_OUT[outcome.reason]}"
-        return f"{cause}: {outcome.note}" if outcome.note else cause
-    note = outcome.note
-    if loser:
-        note = _LOSERS_NOTES.get(note, note).replace("the loser", loser)
+        return f"{cause}: {note}" if note else cause
+    if loser and outcome.note in _LOSERS_NOTES:
+        return _LOSERS_NOTES[outcome.note].format(loser)
     return note or _OTHER_CAUSES.get(outcome.reason, "")

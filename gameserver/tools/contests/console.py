@@ -14,6 +14,7 @@ from rich.text import Text
 from twisted.internet.defer import Deferred
 from twisted.logger import globalLogBeginner, textFileLogObserver
 
+from gameserver.framework.rules.drawing import with_names
 from gameserver.framework.text import printable
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.game import Game
@@ -135,4 +136,5 @@ def _verdict(game: Game) -> str:
         words = "a draw" if "draw" in outcome.results else "nobody scores"
     if forfeits:
         return f"{words}, and {' '.join(forfeits)}"
-    return f"{words} ({outcome.note.removesuffix('.')})." if outcome.note else f"{words}."
+    note = with_names(outcome.note.removesuffix("."), game.pairing.names)
+    return f"{words} ({note})." if note else f"{words}."

@@ -6,9 +6,9 @@ import pytest
 from lxml import etree
 from pydantic_core import to_jsonable_python
 
-from gameserver import Action
+from gameserver import Action, player_name
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Faulted, Undone
+from gameserver.framework.rules.entries import Acted, Faulted, TimedOut, Undone
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.games.coin_race import CoinRace
 from gameserver.games.gomoku import Gomoku
@@ -48,6 +48,14 @@ def test_statistics_count_whole_turns():
     first, second = (p["statistics"] for p in Replay(record, Rules(Adding)).describe(0)["players"])
     assert first == {"moves": 2, "mean_length": 2, "mean_ms": 400, "longest_ms": 500, "refused": 0}
     assert second == {"moves": 1, "mean_length": 1, "mean_ms": 400, "longest_ms": 400, "refused": 1}
+
+
+def test_a_timeout_and_an_action_out_of_turn_are_no_moves():
+    add = (Action("add", {"number": 1}),)
+    entries = Acted(0, 0, add, 900, ends_turn=False), TimedOut(0, 0, 6000), Acted(0, 0, add, 200)
+    (player, _) = Replay(replace(adding(), entries=entries), None).describe(0)["players"]
+    counted = {"moves": 1, "mean_length": 2, "mean_ms": 200, "longest_ms": 6000, "refused": 0}
+    assert player["statistics"] == counted
 
 
 def test_an_undo_voids_the_steps_and_their_positions():
@@ -131,7 +139,8 @@ def ending(reason, results, scores=None, note=""):
         (Outcome(Reason.TIMEOUT, 1), "B won (A ran out of time)"),
         (Outcome(Reason.LEFT, 0, note="It crashed."), "A won (B left: It crashed.)"),
         (Outcome(Reason.WIN, 1, note="own goal"), "B won (own goal by A)"),
-        (Outcome(Reason.WIN, 0, note="the loser went bust"), "A won (B went bust)"),
+        (Outcome(Reason.WIN, 0, note=f"{player_name(1)} went bust"), "A won (B went bust)"),
+        (Outcome(Reason.DRAW, note=f"{player_name(0)} passed"), "Draw (A passed)"),
         (Outcome(Reason.SCORE, 1, (3, 6)), "B won 6 to 3"),
         (Outcome(Reason.SCORE, None, (2.5, 2.5)), "Draw, 2.5 to 2.5"),
         (Outcome(Reason.SCORE, 2, (1, 2, 4)), "C won with a score of 4"),

@@ -90,6 +90,8 @@ def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F81
 
     rules.write_text(RULES.replace("points += 1", "points += 2"))
     expect(state).to_contain_text('"points": 104')
+    rules.write_text(RULES + '        if x: turn.win("{player 0} was slow")\n')
+    expect(page.locator("#outcome")).to_have_text("The match is over: win. red was slow")
     rules.write_text(RULES.replace("points += 1", "points += <b>"))
     expect(problem.locator("mark")).to_have_text("21 self.points += <b>")
     rules.write_text(RULES)

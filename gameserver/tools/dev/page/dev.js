@@ -2,6 +2,7 @@
 
 import { Board, paint } from "./static/board.js";
 import { actionForm } from "./static/forms.js";
+import { withNames } from "./static/shapes.js";
 
 const RUN_MS = 100;
 
@@ -132,7 +133,8 @@ function showPosition(position) {
   $("run").disabled = Boolean(outcome);
   $("join").hidden = !game.takes_latecomers || Boolean(outcome);
   $("now").textContent = `${position.now.toFixed(1)} s`;
-  $("outcome").textContent = outcome ? `The match is over: ${outcome.reason}. ${outcome.note}` : "";
+  const note = withNames(outcome?.note ?? "", { players: position.seats });
+  $("outcome").textContent = outcome ? `The match is over: ${outcome.reason}. ${note}` : "";
   $("state").textContent = pretty(position.state);
   $("test").textContent = position.test;
 }
