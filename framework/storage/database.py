@@ -17,7 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Look = Callable[[], Coroutine[Deferred[Any], Any, object]]
 
-POLL_TIME = 0.1
+POLL_TIME = 0.25
 _TIDYING_TIME = 1
 _READERS = 3  # for visitors' queries, for observers, and for logins
 

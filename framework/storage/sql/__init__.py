@@ -1,15 +1,61 @@
-"""Every statement that touches the store, in SQL that SQLite and PostgreSQL share.
+"""Every statement that touches the store, in SQL that SQLite and PostgreSQL share."""
 
-The queries of these modules go by `sql.NAME`, here and in the public API.
-"""
+# ruff: noqa: F401
 
-# ruff: noqa: F403
-
-from gameserver.framework.storage.database import Connection as Connection
-from gameserver.framework.storage.sql.accounts import *
-from gameserver.framework.storage.sql.matches import *
-from gameserver.framework.storage.sql.migration import upgrade as upgrade
-from gameserver.framework.storage.sql.milestones import *
-from gameserver.framework.storage.sql.ratings import *
-from gameserver.framework.storage.sql.running import game_time as game_time
-from gameserver.framework.storage.sql.schema import *
+from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql.accounts import (
+    NO_PASSWORD,
+    account_changes,
+    add_account,
+    add_subject,
+    add_token,
+    delete_account,
+    delete_token,
+    end_sessions,
+    find_account,
+    find_subject,
+    list_accounts,
+    register,
+    set_password,
+    subjects_of,
+    tally,
+    token_holder,
+    void_jwts,
+)
+from gameserver.framework.storage.sql.matches import (
+    append,
+    delete_expired,
+    delete_matches,
+    find_match,
+    list_matches,
+    load_match,
+    load_recent,
+    load_running,
+    load_unparsed,
+    matches_of_accounts,
+    room_terms,
+    running_matches,
+    stored_size,
+)
+from gameserver.framework.storage.sql.migration import upgrade
+from gameserver.framework.storage.sql.milestones import (
+    forget_place,
+    move_place,
+    open_place,
+    unread_milestones,
+)
+from gameserver.framework.storage.sql.ratings import (
+    best_standings,
+    contested,
+    delete_standings,
+    standings_of,
+    store_standings,
+)
+from gameserver.framework.storage.sql.running import game_time
+from gameserver.framework.storage.sql.schema import (
+    FORMAT,
+    Dialect,
+    announcement,
+    create,
+    stored_format,
+)

@@ -5,7 +5,7 @@ A row for each move would rewrite a page of the index for each move. So a commit
 that is large their entries are filed under their matches.
 """
 
-from typing import Final
+from typing import Any, Final
 
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import EntryAdded
@@ -27,14 +27,13 @@ Unfiled = dict[str, list[Run]]
 
 
 def add_batch(db: Connection, added: list[EntryAdded]) -> None:
-    """For a store that has one writer."""
+    """For SQLite, which has one writer."""
     if not added:
         return
     text = "\n".join([f"{each.match} {each.number} {each.entry}" for each in added])
-    so_far = "SELECT coalesce(max(size), 0) FROM batches"
-    statement = f"INSERT INTO batches VALUES (? + ({so_far}), ?) RETURNING size"
-    ((size,),) = db.execute(statement, [len(text), text]).fetchall()
-    if size >= UNFILED_SIZE:
+    statement = "INSERT INTO batches VALUES (? + (SELECT coalesce(max(size), 0) FROM batches), ?)"
+    cursor: Any = db.execute(statement, [len(text), text])  # RETURNING would make a table
+    if cursor.lastrowid >= UNFILED_SIZE:
         file_batches(db)
 
 

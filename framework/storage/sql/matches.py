@@ -35,7 +35,7 @@ from gameserver.framework.storage.sql.entries import (
     read_batches,
     read_entries,
 )
-from gameserver.framework.storage.sql.rows import chunks, insert, marks
+from gameserver.framework.storage.sql.rows import chunks, delete, insert, marks
 from gameserver.framework.storage.sql.schema import set_meta
 from gameserver.framework.storage.sql.search import add_names, forget_names, has_player, search_name
 from gameserver.framework.text import storable
@@ -96,6 +96,7 @@ def append(
     rooms.update(db, of_rooms, node)
     for record in closed:
         _close(db, record)
+    delete(db, "progress", "match_id", [record.match for record in closed])
 
 
 def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
@@ -125,7 +126,6 @@ def _close(db: Connection, record: MatchClosed) -> None:
         " results = ?, opener = '' WHERE id = ? AND status = 'running'",
         [record.ended_at, *result, results, record.match],
     )
-    db.execute("DELETE FROM progress WHERE match_id = ?", [record.match])
 
 
 def list_matches(
@@ -169,8 +169,7 @@ def delete_matches(db: Connection, matches: Sequence[str]) -> None:
     query = f"SELECT search_name FROM seats WHERE match_id IN ({marks(matches)})"
     names = [name for (name,) in db.execute(query, matches).fetchall()]
     for table in "entries", "seats", "snapshots", "matches":
-        column = "id" if table == "matches" else "match_id"
-        db.execute(f"DELETE FROM {table} WHERE {column} IN ({marks(matches)})", matches)
+        delete(db, table, "id" if table == "matches" else "match_id", matches)
     forget_names(db, names)
     db.execute(
         "DELETE FROM milestones"

@@ -36,9 +36,9 @@ def best_standings(db: Connection, game: str, limit: int, offset: int) -> tuple[
 
 def store_standings(db: Connection, rows: Sequence[Row]) -> None:
     """Each row is an account, a game, then the standing's numbers in the table's order."""
-    for account, game, *_ in rows:
-        db.execute("DELETE FROM ratings WHERE account = ? AND game = ?", [account, game])
-    insert(db, "ratings", rows)
+    columns = "wins", "draws", "losses", "rating", "uncertainty", "proven"
+    newer = ", ".join(f"{each} = excluded.{each}" for each in columns)
+    insert(db, "ratings", rows, f"(account, game) DO UPDATE SET {newer}")
     for some in chunks([row[0] for row in rows]):  # one may have been deleted meanwhile
         is_deleted = "NOT EXISTS (SELECT 1 FROM accounts WHERE id = account)"
         db.execute(f"DELETE FROM ratings WHERE account IN ({marks(some)}) AND {is_deleted}", some)

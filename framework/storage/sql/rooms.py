@@ -11,16 +11,13 @@ from gameserver.framework.storage.records import (
     RoomTerms,
     RoomUnloaded,
 )
-from gameserver.framework.storage.sql.rows import insert
+from gameserver.framework.storage.sql.rows import delete, insert
 
 NO_NODE = -1
 """Has an idle match."""
 MAX_LISTED = 1000
 
-_SET_WAITING = """
-INSERT INTO waiting_rooms VALUES (?, ?, ?)
-ON CONFLICT (room) DO UPDATE SET node = excluded.node, state = excluded.state
-"""
+_NEWER_STATE = "(room) DO UPDATE SET node = excluded.node, state = excluded.state"
 _SET_HIGHEST = """
 INSERT INTO counters VALUES ('rooms', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value
 """
@@ -33,6 +30,7 @@ class IdleRoom(NamedTuple):
 
 
 def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
+    states: dict[int, str | None] = {}
     for r in records:
         if isinstance(r, RoomsNumbered):
             db.execute(_SET_HIGHEST, [r.highest])
@@ -41,10 +39,11 @@ def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
             seats = [(r.room, s.seat, s.player, s.key, int(s.is_on_turn)) for s in r.seats]
             insert(db, "idle_seats", seats)
             db.execute("UPDATE progress SET node = ? WHERE match_id = ?", [NO_NODE, r.match])
-        elif r.state is None:
-            db.execute("DELETE FROM waiting_rooms WHERE room = ?", [r.room])
         else:
-            db.execute(_SET_WAITING, [r.room, node, r.state])
+            states[r.room] = r.state
+    delete(db, "waiting_rooms", "room", [room for room, it in states.items() if it is None])
+    waiting = [(room, node, it) for room, it in states.items() if it is not None]
+    insert(db, "waiting_rooms", waiting, _NEWER_STATE)
 
 
 def take_up(db: Connection, room: int, node: int, now: float) -> str | None:

@@ -1,12 +1,13 @@
 """What a match needs to be resumed: its progress, its snapshot and the server's game time."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Progress, Snapshot, TimeMarked
+from gameserver.framework.storage.sql.rows import insert
 
-_SET_PROGRESS = """
-INSERT INTO progress VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (match_id) DO UPDATE SET
+_NEWER_PROGRESS = """(match_id) DO UPDATE SET
     node = excluded.node, began = excluded.began, at = excluded.at,
     fingerprint = excluded.fingerprint,
     checked = coalesce(excluded.checked, progress.checked),
@@ -20,14 +21,17 @@ _SET_TIME = "INSERT INTO times VALUES (?, ?) ON CONFLICT (node) DO UPDATE SET ti
 
 
 def update(db: Connection, records: Iterable[Progress | Snapshot | TimeMarked], node: int) -> None:
+    newest: dict[str, tuple[Any, ...]] = {}
     for r in records:
         if isinstance(r, Progress):
-            values = [r.match, node, r.began, r.at, r.fingerprint, r.checked, r.digest]
-            db.execute(_SET_PROGRESS, values)
+            keeps_check = r.digest is None and r.match in newest
+            check = newest[r.match][-2:] if keeps_check else (r.checked, r.digest)
+            newest[r.match] = r.match, node, r.began, r.at, r.fingerprint, *check
         elif isinstance(r, Snapshot):
             db.execute(_SET_SNAPSHOT, [r.match, r.entries, r.position])
         else:
             db.execute(_SET_TIME, [node, r.time])
+    insert(db, "progress", [*newest.values()], _NEWER_PROGRESS)
 
 
 def game_time(db: Connection, node: int = 0) -> float:

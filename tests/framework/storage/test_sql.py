@@ -20,12 +20,14 @@ from gameserver.framework.storage.records import (
     EntryAdded,
     MatchClosed,
     MatchOpened,
+    Progress,
     RoomTerms,
+    RoomWaits,
     SeatTaken,
     Tally,
 )
-from gameserver.framework.storage.sql import search
-from gameserver.framework.storage.sql.entries import UNFILED_SIZE, file_batches
+from gameserver.framework.storage.sql import rooms, running, search
+from gameserver.framework.storage.sql.entries import UNFILED_SIZE, add_batch, add_rows, file_batches
 from gameserver.framework.storage.sqlite import DataFolder
 from tests.support.streams import NAMES
 
@@ -53,7 +55,11 @@ def store_match(db, match, names="AB", outcome=None, moves=0, listed=True, accou
     records += [SeatTaken(match, s, f"p{s}", names[s], accounts[s], "wire", "key") for s in (0, 1)]
     records += [EntryAdded(match, n, dump_entry(move(n))) for n in range(moves)]
     records += [MatchClosed(match, outcome, 100)] if outcome else []
-    transaction(db, sql.append, records)
+    transaction(db, sql.append, records, add_batch if is_sqlite(db) else add_rows)
+
+
+def is_sqlite(db):
+    return isinstance(db, sqlite3.Connection)
 
 
 def ids(matches):
@@ -72,6 +78,7 @@ def test_match_reads_back_whole_even_if_its_commit_is_repeated(db):
     assert sql.load_match(db, "\0") is None
 
 
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 def test_entries_read_back_whole_however_they_are_batched_repeated_and_filed(db):
     random, counts = Random(1), {"a": 0, "ab": 0, "b": 0}
     for match in counts:
@@ -95,6 +102,7 @@ def test_entries_read_back_whole_however_they_are_batched_repeated_and_filed(db)
     assert loaded == {match: tuple(map(move, range(count))) for match, count in counts.items()}
 
 
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 def test_batches_are_filed_once_they_are_large(db):
     moves = UNFILED_SIZE // len(dump_entry(move(0)))
     store_match(db, "a", moves=moves // 2)
@@ -167,7 +175,7 @@ def test_match_is_deleted_though_another_process_commits_meanwhile(tmp_path):
 
 
 def test_commits_are_synced(db):
-    if isinstance(db, sqlite3.Connection):
+    if is_sqlite(db):
         assert db.execute("PRAGMA synchronous").fetchall() == [(2,)]  # FULL
     else:
         assert db.execute("SHOW synchronous_commit").fetchall() == [("on",)]
@@ -235,3 +243,14 @@ def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
     assert sql.subjects_of(db, [owner.id, account.id]) == {account.id: "user"}
     transaction(db, sql.delete_account, account.id)
     assert (sql.find_subject(db, "user"), sql.subjects_of(db, [account.id])) == (None, {})
+
+
+def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_without_one(db):
+    records = [
+        *(RoomWaits(room, state) for room, state in [(1, "a"), (2, "b"), (1, None), (2, "c")]),
+        Progress("m", None, 1, "f", 3, "digest"),
+        Progress("m", None, 2, "f", None, None),
+    ]
+    transaction(db, sql.append, records)
+    assert rooms.waiting_rooms(db) == ["c"]
+    assert running.progress(db, "m") == Progress("m", None, 2, "f", 3, "digest")
