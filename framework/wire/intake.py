@@ -13,6 +13,8 @@ from zope.interface import classImplements
 from gameserver.framework.wire.sockets import plain_socket
 
 _PIECE: Final = 64 * 1024
+_GROUP: Final = 64
+"""Sockets that are read in a row, so that the kernel's code and ours each stay in the cache."""
 
 log = Logger(namespace="gameserver")
 
@@ -53,9 +55,12 @@ class Intake:
 
     def doRead(self) -> None:
         # Every ready socket in one turn, since a deadline waits no longer for what came in time.
-        for ready in self.poller.poll(0, len(self.inputs) + 1):
-            if (direct := self.inputs.get(ready[0])) is not None:
-                direct.read()
+        ready = [self.inputs.get(each[0]) for each in self.poller.poll(0, len(self.inputs) + 1)]
+        for start in range(0, len(ready), _GROUP):
+            group = [(each, each.read()) for each in ready[start : start + _GROUP] if each]
+            for direct, data in group:
+                if data is not None:
+                    direct.pass_on(data)
 
     def fileno(self) -> int:
         return self.poller.fileno()
@@ -87,13 +92,15 @@ class DirectInput(Input):
         transport.pauseProducing()
         self.resume()
 
-    def read(self) -> None:
+    def read(self) -> bytes | None:
         try:
-            data = self._recv(_PIECE)
+            return self._recv(_PIECE) if self._is_ours else None
         except BlockingIOError:
-            return
+            return None
         except OSError:
-            data = b""
+            return b""
+
+    def pass_on(self, data: bytes) -> None:
         if not data:
             self.hand_back()
             return

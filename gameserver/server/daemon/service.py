@@ -166,4 +166,4 @@ def _calm_the_collector() -> None:
     The middle generation is kept small, since collecting it holds up every move in flight.
     """
     gc.freeze()
-    gc.set_threshold(5000, 2, 30)
+    gc.set_threshold(20000, 2, 30)
