@@ -2,15 +2,19 @@
 
 A patch is a scalar, which replaces the value; `[value]`, which does so too; or an object with a
 patch for each key or index that has changed. There, `[]` deletes a key, and the key "splice" has a
-list's change of length.
+list's change of length. A key that is a small whole number is given as one, which JSON writes as
+text again, and MessagePack in fewer bytes.
 """
 
 from typing import Any, Final
+
+from mypy_extensions import i64
 
 from gameserver.framework.values import Json
 
 UNCHANGED: Final = object()
 _SPLICE: Final = "splice"
+_NUMBERS: Final[dict[str, Any]] = {str(number): number for number in range(1024)}
 
 
 def diff(old: Json, new: Json) -> Json:
@@ -34,11 +38,11 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
         if before is not UNCHANGED:
             kept += 1
         if before is not value and (change := diff(before, value)) is not UNCHANGED:
-            patch[key] = change
+            patch[_NUMBERS.get(key, key)] = change
     if kept < len(old):
         for key in old:
             if key not in new:
-                patch[key] = []
+                patch[_NUMBERS.get(key, key)] = []
     return patch or UNCHANGED
 
 
@@ -47,19 +51,26 @@ def _diff_lists(old: list[Json], new: list[Json]) -> Json:
     if len(old) != len(new):  # items after an insertion or a removal have only moved
         while tail < shorter and diff(old[-1 - tail], new[-1 - tail]) is UNCHANGED:
             tail += 1
-    patch: dict[str, Json] = {}
+    patch: dict[int | str, Json] = {}
     paired, replaced = shorter - tail, 0
-    for index, (before, value) in enumerate(zip(old, new)):  # noqa: B905, as it is then a C loop
-        if before is value or index >= paired:
-            continue
-        if (change := diff(before, value)) is not UNCHANGED:
-            patch[str(index)] = change
+    index = _next_other(old, new, 0, paired)
+    while index < paired:
+        if (change := diff(old[index], new[index])) is not UNCHANGED:
+            patch[index] = change
             replaced += int(not isinstance(change, dict))
+        index = _next_other(old, new, index + 1, paired)
     if 2 * replaced > len(new):
         return [new]
     if len(old) != len(new):
         patch[_SPLICE] = [paired, len(old) - shorter, *new[paired : len(new) - tail]]
     return patch or UNCHANGED
+
+
+def _next_other(old: list[Json], new: list[Json], index: i64, end: i64) -> int:
+    """Compiled code tests for None without counting references, and most cells of a board are."""
+    while index < end and ((old[index] is None and new[index] is None) or old[index] is new[index]):
+        index += 1
+    return index
 
 
 def apply_patch(old: Json, patch: Json) -> Json:
@@ -72,9 +83,9 @@ def apply_patch(old: Json, patch: Json) -> Json:
     for key, change in patch.items():
         if isinstance(old, dict):
             if change == []:
-                del new[key]
+                del new[str(key)]
             else:
-                new[key] = apply_patch(old.get(key), change)
+                new[str(key)] = apply_patch(old.get(str(key)), change)
         elif key != _SPLICE:
             new[int(key)] = apply_patch(old[int(key)], change)
     if isinstance(old, list) and _SPLICE in patch:

@@ -28,6 +28,8 @@ class Traits:
     """It can come back to its seat after the server restarts."""
     sees_state: bool = False
     """It needs the game's view with each change, and not only the actions."""
+    hears_inputs: bool = True
+    """In a world, it needs the others' inputs, and not only the ticks that show what they did."""
     takes_choices: bool = False
     """It can play by options that the room's opener chose, in place of its listener's."""
     hears_lobby: bool = False

@@ -270,8 +270,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     def follow(self, board: Board, event: events.Recorded) -> None:
         match event.entry:
             case entries.Acted() as entry:
-                board.advance(entry, event.view)
                 self.relay(event, board.after_move)
+                board.advance(entry, event.view)
             case entries.Undone(count=count):
                 board.go_back(count, event.view)
                 self.send(board.chessboard(), *board.whose_turn(event.on_turn))

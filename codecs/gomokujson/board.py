@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from gameserver.codecs.gomokujson import notices
-from gameserver.codecs.gomokujson.codec import drop_template, encode, turn_notice
+from gameserver.codecs.gomokujson.codec import drop_head, encode, turn_notice
 from gameserver.codecs.gomokujson.notices import Notice
 from gameserver.codecs.gomokujson.people import user_id
 from gameserver.protocol import UNCHANGED, Entry, Json, MatchInfo, Rules, diff, entries, events
@@ -23,14 +23,12 @@ class Board:
         self._moves = [len(each.actions) for each in history if isinstance(each, entries.Acted)]
         self._step = sum(self._moves)
         self._grid: Json = view[self._field]
-        self._earlier: Json = None
-        self._drops = [drop_template(each.name, user_id(each)) for each in match.players]
+        self._drops = [drop_head(each.name, user_id(each)) for each in match.players]
         self._turns = [turn_notice(each.name, user_id(each)) for each in match.players]
 
     def advance(self, entry: entries.Acted, view: Json) -> None:
         self._moves.append(len(entry.actions))
         self._step += len(entry.actions)
-        self._earlier = self._grid
         if view is not None:
             self._grid = view[self._field]
 
@@ -48,20 +46,20 @@ class Board:
         ]
 
     def after_move(self, event: events.Recorded) -> list[Notice | bytes]:  # GJ-22
+        """Ask before `advance`."""
         entry = event.entry
         assert isinstance(entry, entries.Acted)
         told: list[Notice | bytes] = []
-        step = self._step - len(entry.actions)
-        placed: dict[str, int] = {}
+        step, cells, head = self._step, self._grid["cells"], self._drops[entry.seat]
+        placed: dict[int, int] = {}
         for action in entry.actions:
-            step, args = step + 1, action.args
-            told.append(self._drops[entry.seat] % (step, args["x"], args["y"]))
-            index = self._index(args["x"], args["y"])
-            if index is not None and self._earlier["cells"][index] != entry.seat:
-                placed[str(index)] = entry.seat
-        only_placed = {"cells": placed} if placed else UNCHANGED
-        if diff(self._earlier, self._grid) != only_placed:
-            told.append(self.chessboard())
+            step, x, y = step + 1, action.args["x"], action.args["y"]
+            told.append(drop_notice(head, step, x, y))
+            if (index := self._index(x, y)) is not None and cells[index] != entry.seat:
+                placed[index] = entry.seat
+        grid = self._grid if event.view is None else event.view[self._field]
+        if diff(cells, grid["cells"]) != (placed or UNCHANGED):
+            told.append(_chessboard(grid))
         return told + self.whose_turn(event.on_turn)
 
     def whose_turn(self, on_turn: tuple[int, ...]) -> list[bytes]:
@@ -71,7 +69,7 @@ class Board:
         return _TYPES[self.seat]  # GJ-26
 
     def chessboard(self) -> notices.Chessboard:
-        return notices.Chessboard(info="".join([_digit(c) for c in self._grid["cells"]]))
+        return _chessboard(self._grid)
 
     def lattice(self, x: int, y: int) -> notices.RefreshLattice | None:
         if (index := self._index(x, y)) is None:
@@ -81,6 +79,14 @@ class Board:
     def _index(self, x: int, y: int) -> int | None:
         width: int = self._grid["width"]
         return y * width + x if 0 <= x < width and 0 <= y < self._grid["height"] else None
+
+
+def drop_notice(head: str, step: int, x: int, y: int) -> bytes:
+    return f'{head},"step":"{step}","x":"{x}","y":"{y}"}}'.encode()
+
+
+def _chessboard(grid: Json) -> notices.Chessboard:
+    return notices.Chessboard(info="".join([_digit(cell) for cell in grid["cells"]]))
 
 
 def _digit(cell: object) -> str:

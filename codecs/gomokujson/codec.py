@@ -55,11 +55,10 @@ def turn_notice(user: str, user_id: int) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def drop_template(user: str, user_id: int) -> bytes:
-    """One player's `drop` notice, to be completed with `% (step, x, y)`: ten times as quick."""
-    blank = encode(Dropped(user=user, userId=user_id, step=0, x=0, y=0))
-    head = blank[: blank.rindex(b',"step"')].replace(b"%", b"%%")
-    return head + b',"step":"%d","x":"%d","y":"%d"}'
+def drop_head(user: str, user_id: int) -> str:
+    """One player's `drop` notice, up to its `step`, `x` and `y`. Adding those is far quicker."""
+    blank = encode(Dropped(user=user, userId=user_id, step=0, x=0, y=0)).decode()
+    return blank[: blank.rindex(',"step"')]
 
 
 def _decode(shapes: TypeAdapter[T], text: str | bytes, nesting: int) -> T | Malformed:

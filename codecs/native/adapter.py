@@ -1,16 +1,17 @@
 """One client's WebSocket."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.native import notices, requests, serialize
-from gameserver.codecs.native.codec import Malformed, Move, decode_move, encode, ok
+from gameserver.codecs.native.codec import decode_move, encode, ok
 from gameserver.codecs.native.drawings import Drawings
 from gameserver.codecs.native.notices import Notice
-from gameserver.codecs.native.requests import Id, Request
+from gameserver.codecs.native.requests import Id, Malformed, Move, Request
 from gameserver.codecs.native.settings import is_registration_open
 from gameserver.codecs.native.updates import Updates
 from gameserver.protocol import (
@@ -222,6 +223,9 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
             secret=secret,
             reclaim=bool(earlier),
             tab=self.is_tab,
+            traits=replace(
+                self.listener.plan.protocol.traits, hears_inputs=not self.updates.patches
+            ),
         )
 
     async def quick_match(self, request: requests.QuickMatch) -> None:

@@ -1,38 +1,23 @@
 """One message's text to a request or a notice, and back. It is strict JSON both ways."""
 
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Final
 
 import msgspec
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from gameserver.codecs.native.notices import Notice
-from gameserver.codecs.native.requests import Act, Id, Request
-from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem, frozen
+from gameserver.codecs.native.requests import Act, Id, Malformed, Move, Request
+from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 _NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])
 _ID: TypeAdapter[Id] = TypeAdapter(Id)
 
 
-@frozen
-class Malformed:
-    reason: str
-    id: Id = None
-
-
-class Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """An `act` request. Nearly every message is one, so it is read without pydantic."""
-
-    type: Literal["act"]
-    action: str
-    args: dict[str, Any] = {}
-    id: Any = None
-
-
-_MOVE = msgspec.json.Decoder(Move).decode
-_JSON = msgspec.json.Encoder().encode
+_MOVE: Final = msgspec.json.Decoder(Move).decode
+_JSON: Final = msgspec.json.Encoder().encode
 
 
 def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
@@ -54,7 +39,7 @@ def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
 
 
 def ok(ident: Id) -> bytes:
-    return b'{"id":' + _JSON(ident) + b',"type":"ok"}'
+    return b'{"id":' + (b"null" if ident is None else _JSON(ident)) + b',"type":"ok"}'
 
 
 def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
@@ -82,12 +67,18 @@ def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
 def decode_notice(text: str | bytes) -> Notice:
     try:
         if isinstance(text, bytes) and not text.startswith(b"{"):
-            text = _JSON(msgspec.msgpack.decode(text))
+            text = _JSON(unpack(text))
         return _NOTICE.validate_json(text)
     except ValidationError as error:
         raise ProtocolError(f"The server sent a bad notice: {first_problem(error)}.") from None
     except msgspec.DecodeError as error:
         raise ProtocolError(f"The server sent bad MessagePack: {error}.") from None
+
+
+def unpack(data: bytes) -> Json:
+    """Read MessagePack, in which a `view` has no type, since most are (NP-19)."""
+    notice = msgspec.msgpack.decode(data)
+    return {"type": "view", **notice} if isinstance(notice, dict) else notice
 
 
 def encode(message: Request | Notice) -> bytes:

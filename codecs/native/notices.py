@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
 from gameserver.codecs.native.requests import Id
@@ -267,3 +268,16 @@ Notice = (
     | Announcement
     | Farewell
 )
+
+
+class Update(msgspec.Struct, gc=False):
+    """An `entry` or a `view`. Nearly every notice is one, so it is written without pydantic."""
+
+    type: str
+    view: Any
+    patch: Any
+    on_turn: Any
+    clocks: Any
+    at: Any
+    entry: Any = msgspec.UNSET
+    player: Any = msgspec.UNSET

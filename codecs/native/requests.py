@@ -1,10 +1,11 @@
 """What a client sends. Each request gets exactly one answer, which repeats its `id`."""
 
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
+import msgspec
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
-from gameserver.protocol import MAX_NAME, TimeControl
+from gameserver.protocol import MAX_NAME, TimeControl, frozen
 
 MAX_CHOSEN_TIME = 30 * 24 * 3600
 
@@ -158,3 +159,18 @@ Request = (
     | Kick
     | Invite
 )
+
+
+@frozen
+class Malformed:
+    reason: str
+    id: Id = None
+
+
+class Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """An `act` request. Nearly every message is one, so it is read without pydantic."""
+
+    type: Literal["act"]
+    action: str
+    args: dict[str, Any] = {}
+    id: Any = None

@@ -1,6 +1,7 @@
 """The core's snapshots as clients see them: without keys, and without any `extra`."""
 
 import inspect
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, create_model
@@ -20,6 +21,8 @@ from gameserver.protocol import (
 
 HISTORY_PAGE = 1000
 
+_member = lru_cache(maxsize=1024)(notices.Member)
+"""A room is described anew for each change, which leaves most of its members as they were."""
 _last_room: list[tuple[RoomInfo, notices.Room]] = []
 
 
@@ -28,8 +31,16 @@ def player(it: Player) -> notices.Player:
 
 
 def member(it: Member, is_seated: bool) -> notices.Member:
-    seat = it.seat if is_seated else None
-    return notices.Member(**vars(player(it.player)), seat=seat, ready=it.ready, present=it.present)
+    who, seat = it.player, it.seat if is_seated else None
+    return _member(
+        id=who.id,
+        name=who.name,
+        protocol=who.protocol,
+        guest=who.account is None,
+        seat=seat,
+        ready=it.ready,
+        present=it.present,
+    )
 
 
 def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:

@@ -3,7 +3,9 @@
 from typing import Any, Final
 
 import msgspec
+from msgspec import UNSET
 
+from gameserver.codecs.native.notices import Update
 from gameserver.protocol import (
     UNCHANGED,
     Connection,
@@ -15,7 +17,9 @@ from gameserver.protocol import (
     text_frame,
 )
 
-_JSON: Final = msgspec.json.Encoder().encode
+_JSON: Final = msgspec.json.Encoder().encode_into
+_BUFFER: Final = bytearray()
+"""Written into again and again, since a new one would grow in several steps."""
 _MSGPACK: Final = msgspec.msgpack.Encoder().encode
 
 
@@ -26,7 +30,7 @@ class _LastWritten:
         self.event: object = None
         self.view: object = None
         self.on_turn: tuple[int, ...] = ()
-        self.frames: dict[int, bytes] = {}
+        self.frames = [b""] * 4
 
 
 class Updates:
@@ -35,7 +39,7 @@ class Updates:
     def __init__(self, connection: Connection, patches: bool, msgpack: bool) -> None:
         self.is_world = False
         self._connection = connection
-        self._patches = patches
+        self.patches = patches
         self._msgpack = msgpack
         self._form = 2 * int(patches) + int(msgpack)
         self._last: _LastWritten = connection.listener.shared(_LastWritten)
@@ -45,12 +49,12 @@ class Updates:
     def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool) -> None:
         """The client has been sent the whole view."""
         self.is_world, self._on_turn = is_world, on_turn
-        self._view = view if self._patches else None
+        self._view = view if self.patches else None
 
     def recorded(self, event: events.Recorded) -> None:
         if self.is_world and not event.is_last:
             kind = type(event.entry)
-            if kind is entries.Acted and self._patches and self._view is not None:
+            if kind is entries.Acted and self.patches and self._view is not None:
                 return  # the next tick shows what it did
             if (kind is entries.Acted or kind is entries.Ticked) and self._connection.is_behind:
                 return
@@ -63,43 +67,42 @@ class Updates:
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
     ) -> None:
         last = self._last
-        if last.event is not event or last.view is not self._view or last.on_turn != self._on_turn:
-            last.event, last.view, last.on_turn, last.frames = event, self._view, self._on_turn, {}
-        frame = last.frames.get(self._form)
-        if frame is None or self._connection.is_traced:
+        is_alike = last.event is event and last.view is self._view
+        if not (is_alike and (last.on_turn is self._on_turn or last.on_turn == self._on_turn)):
+            last.event, last.view, last.on_turn = event, self._view, self._on_turn
+            last.frames = [b"", b"", b"", b""]
+        frame = last.frames[self._form]
+        if not frame or self._connection.is_traced:
             frame = last.frames[self._form] = self.frame(self._notice(event, view, on_turn))
         self._connection.write(frame)
         self._on_turn = on_turn
-        if self._patches and view is not None:
+        if self.patches and view is not None:
             self._view = view
 
     def _notice(
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
-    ) -> dict[str, Any]:
-        notice: dict[str, Any] = {"type": "view"}
-        if not self._patches:
-            notice["view"] = view
-        elif view is not None and (patch := diff(self._view, view)) is not UNCHANGED:
-            notice["patch"] = patch
-        if not self._patches or on_turn != self._on_turn:
-            notice["on_turn"] = on_turn
-        if (clocks := event.clocks) is not None:
-            notice["clocks"] = clocks
+    ) -> Update:
+        patch = diff(self._view, view) if self.patches and view is not None else UNCHANGED
+        patch, view = UNSET if patch is UNCHANGED else patch, UNSET if self.patches else view
+        clocks: Any = UNSET if event.clocks is None else event.clocks
+        at: Any = UNSET
         if isinstance(event, events.Recorded):
             entry, member = event.entry, event.member
-            if self._patches and self.is_world and type(entry) is entries.Ticked:
-                notice["at"] = entry.at
-            else:
-                notice["type"], notice["entry"], notice["on_turn"] = "entry", entry, on_turn
-                notice["player"] = None if member is None else member.player.id
-        return notice
+            if not (self.patches and self.is_world and type(entry) is entries.Ticked):
+                player = None if member is None else member.player.id
+                return Update("entry", view, patch, on_turn, clocks, at, entry, player)
+            at = entry.at
+        is_same_turn = self.patches and on_turn == self._on_turn
+        kind: Any = UNSET if self._msgpack else "view"
+        return Update(kind, view, patch, UNSET if is_same_turn else on_turn, clocks, at)
 
-    def frame(self, notice: dict[str, Any]) -> bytes:
+    def frame(self, notice: object) -> bytes:
         if self._connection.is_traced:
-            self._connection.trace(">", notice)
+            self._connection.trace(">", msgspec.to_builtins(notice))
         if self._msgpack:
             try:
                 return binary_frame(_MSGPACK(notice))
             except OverflowError:  # a number of over 64 bits, which only JSON can carry
-                pass
-        return text_frame(_JSON(notice))
+                notice = {"type": "view", **msgspec.to_builtins(notice)}
+        _JSON(notice, _BUFFER)
+        return text_frame(_BUFFER)

@@ -9,8 +9,9 @@ from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, visible
+from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.wire.engine import Question
 
 

@@ -20,7 +20,7 @@ class Directory:
 
     def __call__(self, envelope: Envelope) -> None:
         if envelope.room is not None:
-            is_gone = isinstance(envelope.event, Closed | Unloaded)
+            is_gone = isinstance(envelope.event, (Closed, Unloaded))
             (self.remove if is_gone else self.update)(envelope.room)
 
     def update(self, room: RoomInfo) -> None:

@@ -185,7 +185,7 @@ class Lobby:
                 room.transact(_refuse_as_outside, reply)
                 return
             session.is_tab = session.is_tab or isinstance(command, commands.StepAway)
-            room.transact(lambda: room.handle(player, command), reply)
+            room.serve(player, command, reply)
         elif isinstance(command, commands.Connect):
             self._connect(connection, command, session, reply)
         elif session is None:

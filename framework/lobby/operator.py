@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
+from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import NO_SUCH_ROOM, Lobby
-from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.refusals import Code, Refusal, Refuse
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Job, Reply
 from gameserver.framework.rooms.commands import Command
@@ -15,17 +16,18 @@ from gameserver.framework.storage.records import AnnouncementSet
 from gameserver.framework.text import storable
 
 
-def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
+def handle(lobby: Lobby, loader: Loader, command: Command[Any], reply: Reply) -> None:
     match command:
         case commands.Reserve():
             room = _open_reserved(lobby, command)
             room.transact(partial(room.reserve, command.reservation), reply)
         case commands.Forfeit(number, seat, cause, note):
-            room = _room(lobby, number)
+            if number not in lobby.rooms:
+                raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
+            room = lobby.rooms[number]
             room.transact(partial(room.forfeit, seat, cause, note), reply)
         case commands.CloseRoom(number):
-            room = _room(lobby, number)
-            room.transact(partial(room.close, Reason.STOPPED), reply)
+            loader.bring_back(number, partial(_close, lobby, number, reply))
         case commands.FindSeats(player):
             reply(lobby.held_seats(player))
         case commands.PassInvitation():
@@ -47,10 +49,11 @@ def _open_reserved(lobby: Lobby, command: commands.Reserve) -> Room:
     return lobby.open_room(venue.choosing({}, command.reservation.time_control), command.name, None)
 
 
-def _room(lobby: Lobby, number: int) -> Room:
-    if number not in lobby.rooms:
-        raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
-    return lobby.rooms[number]
+def _close(lobby: Lobby, number: int, reply: Reply) -> None:
+    if room := lobby.rooms.get(number):
+        room.transact(partial(room.close, Reason.STOPPED), reply)
+    else:
+        reply(Refusal(Code.NOT_FOUND, NO_SUCH_ROOM))
 
 
 def _announce(lobby: Lobby, text: str, reply: Reply) -> None:

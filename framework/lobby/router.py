@@ -1,6 +1,5 @@
 """The way from a connection to the lobby. A cluster's subclass may lead to another node."""
 
-from functools import partial
 from typing import Any
 
 from mypy_extensions import mypyc_attr
@@ -11,7 +10,7 @@ from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Code, Refusal, Refuse
 from gameserver.framework.rooms.bus import Bus, Reply, Subscriber
-from gameserver.framework.rooms.commands import OPERATOR, CloseRoom, Command, RoomCommand
+from gameserver.framework.rooms.commands import OPERATOR, Command, RoomCommand
 
 _STOPPING = Refusal(Code.FAILED, "The server is stopping.")
 _FAILED = Refusal(Code.FAILED, "The server failed. Its log has the cause.")
@@ -51,16 +50,10 @@ class Router:
 
     def serve(self, connection: int, command: Command[Any], reply: Reply) -> None:
         """Carry out a command on this node."""
-        if connection == OPERATOR and isinstance(command, CloseRoom):
-            self._loader.bring_back(command.room, partial(self._serve, connection, command, reply))
-        else:
-            self._serve(connection, command, reply)
-
-    def _serve(self, connection: int, command: Command[Any], reply: Reply) -> None:
         lobby = self._lobby
         try:
             if connection == OPERATOR:
-                operator.handle(lobby, command, reply)
+                operator.handle(lobby, self._loader, command, reply)
             elif isinstance(command, RoomCommand):
                 lobby.handle(connection, command, reply)
             else:

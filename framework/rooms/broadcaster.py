@@ -4,6 +4,8 @@ Live play, a player who comes back and a node that catches up all get what they 
 """
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Any
 
 from gameserver.framework.match.history import History
 from gameserver.framework.match.match import Match
@@ -11,20 +13,19 @@ from gameserver.framework.match.news import News, Step, UndoNews
 from gameserver.framework.patches import UNCHANGED, diff
 from gameserver.framework.players import Player
 from gameserver.framework.rooms import events
+from gameserver.framework.rooms.bus import Bus
 from gameserver.framework.rooms.events import Envelope, Event, Recorded, Shown
 from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, Faulted, visible, visible_line
+from gameserver.framework.rules.entries import Acted, Entry, Faulted, Timer
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.secrecy import visible, visible_line
 from gameserver.framework.rules.views import Views
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import Json
-
-Audience = tuple[int | None, tuple[int, ...]]
-"""A seat, or None for the public, and the connections that share its view."""
 
 
 class Moment:
@@ -36,8 +37,10 @@ class Moment:
         self._at = at
         self._used = used
         self._views = views
-        self._clocks: tuple[tuple[int, ...], Clocks | None] | None = None
+        self._clocks: Clocks | None = None
+        self._clocks_for: tuple[int, ...] | None = None
         self._last: Recorded | None = None
+        self._is_open: bool | None = None  # whether all may know all of its entry
 
     def view(self, seat: int | None) -> Json:
         return None if self._views is None else self.referee.view(seat, self._views)
@@ -46,65 +49,80 @@ class Moment:
         return self.referee.position.on_turn_for(seat)
 
     def clocks(self, seat: int | None) -> Clocks | None:
-        running = self.on_turn(seat)
-        if self._clocks is None or self._clocks[0] is not running:
-            self._clocks = running, self._read_clocks(running)
-        return self._clocks[1]
+        if (running := self.on_turn(seat)) is not self._clocks_for:
+            self._clocks_for, self._clocks = running, self._read_clocks(running)
+        return self._clocks
 
     def _read_clocks(self, running: tuple[int, ...]) -> Clocks | None:
-        position, timers = self.referee.position, self._public_timers()
-        if timers:
-            timers = {name: _seconds((due - self._at) / 1000) for name, due in timers.items()}
+        position = self.referee.position
+        is_untouched = not (self._used or position.banks or position.timers or position.seat_times)
+        if is_untouched and not self.referee.rules.is_realtime:
+            return _full_clocks(position.allowance(0), position.seat_count)
+        timers = {it.name: _seconds((it.due - self._at) / 1000) for it in self.public_timers()}
         if self.referee.rules.is_realtime:
             return Clocks((), (), timers) if timers else None
         left: list[float] = []
         banks: list[float] = []
         for each in range(position.seat_count):
-            used = self._used if each in running else 0.0
+            used = self._used if self._used and each in running else 0.0
             left.append(_seconds(position.allowance(each) - used))
             if position.banks:
                 banks.append(_seconds(position.banks[each] / 1000 - used))
-        return Clocks(tuple(left), tuple(banks), timers)
+        return Clocks(tuple(left), tuple(banks) if banks else (), timers)
 
-    def signature(self, seat: int | None) -> object:
-        """It changes when the players, the turn or a clock do, as far as this seat may know."""
-        position, on_turn = self.referee.position, self.on_turn(seat)
-        return position.playing, on_turn, on_turn and position.turns, self._public_timers()
+    def public_timers(self) -> tuple[Timer, ...]:
+        timers = self.referee.position.timers
+        if timers and self.referee.rules.has_secrets:
+            return tuple([each for each in timers if each.is_public])
+        return timers
 
     def recorded(self, room: RoomInfo, step: Step, seat: int | None, view: Json) -> Recorded | None:
         """Seats that may know the same get one event, which their adapters then encode once."""
-        entry, has_secrets = step.entry, self.referee.rules.has_secrets
-        seen = visible(entry, seat) if has_secrets and not step.is_last else entry
+        entry, has_secrets, last = step.entry, self.referee.rules.has_secrets, self._last
+        if self._is_open is None:
+            self._is_open = not has_secrets or step.is_last or visible(entry, None) is entry
+        seen = entry if self._is_open else visible(entry, seat)
         if seen is None:
             return None
-        last, on_turn = self._last, self.on_turn(seat)
+        on_turn = self.on_turn(seat)
         if last is None or not (
             last.entry is seen and last.view is view and last.on_turn is on_turn
         ):
             member = _member_at(room, _seat_in(entry)) if last is None else last.member
-            clocks = self.clocks(seat) if room.match and self._views else None
+            clocks = self.clocks(seat) if self._views and room.match is not None else None
             number = None if has_secrets else step.number
             last = self._last = Recorded(seen, member, on_turn, step.is_last, view, number, clocks)
         return last
 
-    def _public_timers(self) -> dict[str, float]:
-        timers: dict[str, float] = {}
-        for timer in self.referee.position.timers:
-            if timer.is_public or not self.referee.rules.has_secrets:
-                timers[timer.name] = timer.due
-        return timers
+
+class _Told:
+    """What an audience knows of a match with secrets, beside its entries."""
+
+    def __init__(self, moment: Moment, seat: int | None, view: Json) -> None:
+        position = moment.referee.position
+        self.view = view
+        self._playing = position.playing
+        self._on_turn = moment.on_turn(seat)
+        self._turns = position.turns if self._on_turn else 0
+        self._timers = moment.public_timers()
+
+    def is_same(self, other: "_Told") -> bool:
+        return self._marks() == other._marks() and diff(self.view, other.view) is UNCHANGED
+
+    def _marks(self) -> object:
+        return self._playing, self._on_turn, self._turns, set(self._timers)
 
 
 class Broadcaster:
-    def __init__(self, rules: Rules, roster: Roster, outbox: Outbox) -> None:
+    def __init__(self, rules: Rules, roster: Roster, outbox: Outbox, bus: Bus) -> None:
         self._has_secrets = rules.has_secrets
         self._is_world = rules.is_world
         self._roster = roster
         self._outbox = outbox
+        self._bus = bus
         self._sequence = self._entries = 0
-        self._views: Views | None = None
-        self._told: dict[int | None, tuple[Json, object]] = {}
-        """In a game with secrets, the view and the signature that each audience had last."""
+        self._views = Views(rules.has_secrets)
+        self._told: dict[int | None, _Told] = {}
 
     def tell(self, room: RoomInfo, event: Event) -> None:
         self._post(room, event, self._roster.everyone, True)
@@ -117,18 +135,21 @@ class Broadcaster:
 
     def started(self, room: RoomInfo, match: Match, by: Member | None) -> None:
         moment = self._moment(match)
-        for seat, audience in self._audiences(room):
+        for member in self._audiences(room):
+            seat = None if member is None else member.seat
             view, history = moment.view(seat), visible_line(match.history.line, seat)
             on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
             self._note(moment, seat, view)
-            event = events.Started(match.info, by, on_turn, view, history, clocks)
-            self._post(room, event, audience, seat is None)
+            self._post_to(
+                room, events.Started(match.info, by, on_turn, view, history, clocks), member
+            )
 
     def resumed(self, room: RoomInfo, match: Match) -> None:
         """Note what each audience will have, once it has come back to a match that was rebuilt."""
         if self._has_secrets:
             moment = self._moment(match)
-            for seat, _ in self._audiences(room):
+            for member in self._audiences(room):
+                seat = None if member is None else member.seat
                 self._note(moment, seat, moment.view(seat))
 
     def waiting_action(self, room: RoomInfo, referee: Referee, entry: Acted) -> None:
@@ -159,13 +180,16 @@ class Broadcaster:
             return Scene(room, None, (), (), (), 0, lasting, None, key)
         member, referee = room.member(player.id), match.referee
         seat = member.seat if member else None
-        views = Views() if player.traits.sees_state else None
-        moment = Moment(referee, match.at(), match.used(), views)
+        moment = Moment(referee, match.at(), match.used(), Views(self._has_secrets))
+        is_new = self._has_secrets and seat not in self._told
+        view = moment.view(seat) if player.traits.sees_state or is_new else None
+        if is_new:
+            self._note(moment, seat, view)
         on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
         running = [seat] if seat is not None and seat in on_turn else on_turn
         return Scene(
             room,
-            moment.view(seat),
+            view if player.traits.sees_state else None,
             referee.position.playing,
             on_turn,
             visible_line(match.history.line, seat),
@@ -186,51 +210,70 @@ class Broadcaster:
         return not isinstance(entry, Faulted)
 
     def _report_with_views(self, room: RoomInfo, moment: Moment, step: Step | None) -> None:
-        for seat, audience in self._audiences(room):
-            view = moment.view(seat)
-            event: Event | None = moment.recorded(room, step, seat, view) if step else None
-            if event is None and self._is_news(moment, seat, view):
-                event = Shown(view, moment.on_turn(seat), moment.clocks(seat))
-            if event is not None:
-                self._note(moment, seat, view)
-                self._post(room, event, audience, seat is None)
+        if self._has_secrets:
+            for member in room.members:
+                self._show(room, moment, step, member)
+        if not self._has_secrets or self._is_watched():
+            self._show(room, moment, step, None)
+        else:
+            self._told.pop(None, None)
+
+    def _show(self, room: RoomInfo, moment: Moment, step: Step | None, to: Member | None) -> None:
+        """To one member, or with None to the public."""
+        seat: Any = None if to is None else to.seat
+        view = moment.view(seat)
+        event: Event | None = None if step is None else moment.recorded(room, step, seat, view)
+        if event is None and self._is_news(moment, seat, view):
+            event = Shown(view, moment.on_turn(seat), moment.clocks(seat))
+        if event is not None:
+            self._note(moment, seat, view)
+            self._post_to(room, event, to)
+
+    def _is_watched(self) -> bool:
+        observers = self._bus.observers_of(Recorded) or self._bus.observers_of(Shown)
+        return bool(self._roster.watchers or observers)
 
     def _report_without_views(self, room: RoomInfo, moment: Moment, step: Step) -> None:
         """Everyone but the entry's own seat then gets the same."""
-        audience, own = self._roster.everyone, _member_at(room, _seat_in(step.entry))
-        if self._has_secrets and own and own.player.id in self._roster.connections:
-            connection = self._roster.connections[own.player.id]
-            audience = tuple([each for each in audience if each != connection])
-            if event := moment.recorded(room, step, _seat_of(room, own), None):
-                self._post(room, event, (connection,), False)
-        if event := moment.recorded(room, step, None, None):
+        roster, entry = self._roster, step.entry
+        is_input = self._is_world and room.match is not None and isinstance(entry, Acted)
+        audience = roster.hearing_inputs if is_input else roster.everyone
+        if self._has_secrets or is_input:
+            own = _member_at(room, _seat_in(entry))
+            if own is not None and (connection := roster.connections.get(own.player.id)):
+                audience = tuple([each for each in audience if each != connection])
+                if event := moment.recorded(room, step, _seat_of(room, own), None):
+                    self._post(room, event, (connection,), False)
+        is_heard = bool(audience) or not is_input or self._is_watched()
+        if is_heard and (event := moment.recorded(room, step, None, None)):
             self._post(room, event, audience, True)
 
     def _moment(self, match: Match) -> Moment:
-        views = Views(self._views) if self._roster.sees_state or self._has_secrets else None
-        self._views = views if self._is_world else None
+        self._views.move_on()
         self._entries = match.entries
+        views = self._views if self._roster.sees_state or self._has_secrets else None
         return Moment(match.referee, match.at(), match.used(), views)
 
     def _is_news(self, moment: Moment, seat: int | None, view: Json) -> bool:
-        if (told := self._told.get(seat)) is None:
-            return True
-        return told[1] != moment.signature(seat) or diff(told[0], view) is not UNCHANGED
+        told = self._told.get(seat)
+        return told is None or not told.is_same(_Told(moment, seat, view))
 
     def _note(self, moment: Moment, seat: int | None, view: Json) -> None:
         if self._has_secrets:
-            self._told[seat] = view, moment.signature(seat)
+            self._told[seat] = _Told(moment, seat, view)
 
-    def _audiences(self, room: RoomInfo) -> list[Audience]:
-        """The public comes last."""
+    def _audiences(self, room: RoomInfo) -> list[Member | None]:
+        """Each member that has a view of its own, and then None for the public."""
+        return [*room.members, None] if self._has_secrets else [None]
+
+    def _post_to(self, room: RoomInfo, event: Event, member: Member | None) -> None:
         roster = self._roster
-        if not self._has_secrets:
-            return [(None, roster.everyone)]
-        audiences: list[Audience] = []
-        for member in room.members:
-            connection = roster.connections.get(member.player.id)
-            audiences.append((member.seat, () if connection is None else (connection,)))
-        return [*audiences, (None, roster.watchers_audience)]
+        if member is None:
+            public = roster.watchers_audience if self._has_secrets else roster.everyone
+            self._post(room, event, public, True)
+        else:
+            connection: Any = roster.connections.get(member.player.id)
+            self._post(room, event, () if connection is None else (connection,), False)
 
     def _post(self, room: RoomInfo, event: Event, audience: tuple[int, ...], public: bool) -> None:
         batch = self._outbox.batch
@@ -267,8 +310,14 @@ def missed_events(
 
 
 def _moment_of(referee: Referee) -> Moment:
-    position = referee.position
-    return Moment(referee, position.now, (position.now - position.turn_began) / 1000, Views())
+    position, views = referee.position, Views(referee.rules.has_secrets)
+    return Moment(referee, position.now, (position.now - position.turn_began) / 1000, views)
+
+
+@lru_cache(maxsize=256)
+def _full_clocks(seconds: float, seats: int) -> Clocks:
+    """Without banks or timers, every turn begins with the same clocks."""
+    return Clocks((_seconds(seconds),) * seats, (), {})
 
 
 def _seconds(seconds: float) -> float:

@@ -41,6 +41,14 @@ class Bus:
         self._observers.append(observer)
         self._observers_of.clear()
 
+    def observers_of(self, kind: type) -> list[Subscriber]:
+        observers = self._observers_of.get(kind)
+        if observers is None:
+            observers = self._observers_of[kind] = [
+                each for each in self._observers if issubclass(kind, getattr(each, "hears", kind))
+            ]
+        return observers
+
     def publish(self, envelope: Envelope) -> None:
         self.run([envelope])
 
@@ -72,15 +80,7 @@ class Bus:
             if (subscriber := self._connections.get(connection)) is not None:
                 _tell(subscriber, envelope)
         if envelope.public:
-            kind = type(envelope.event)
-            observers = self._observers_of.get(kind)
-            if observers is None:
-                observers = self._observers_of[kind] = [
-                    each
-                    for each in self._observers
-                    if issubclass(kind, getattr(each, "hears", kind))
-                ]
-            for observer in observers:
+            for observer in self.observers_of(type(envelope.event)):
                 _tell(observer, envelope)
 
 

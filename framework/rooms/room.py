@@ -62,7 +62,7 @@ class Registry(Protocol):
 
 
 class Room:
-    """Every method that changes it must be called inside `transact`."""
+    """Every method that changes it must be called inside `transact`, but for `serve`."""
 
     def __init__(
         self,
@@ -86,7 +86,7 @@ class Room:
         self._grace_to_confirm = venue.settings.grace_to_confirm
         self._roster = Roster()
         self._outbox = Outbox(services.bus, services.journal)
-        self._broadcaster = Broadcaster(venue.rules, self._roster, self._outbox)
+        self._broadcaster = Broadcaster(venue.rules, self._roster, self._outbox, services.bus)
         self._waiting = WaitingRoom(venue)
         self._match: Match | None = None
         self._starter: Member | None = None
@@ -141,10 +141,23 @@ class Room:
     # One piece of work, and all that follows from it
 
     def transact(self, work: Callable[[], object], reply: Reply | None = None) -> None:
-        """The one way in, for commands and timers."""
-        answer = self._attempt(work)
-        while self._match is not None and (self._match.news or self._match.outcome):
-            self._attempt(self._follow_match)
+        """The way in, for the lobby's work and for timers."""
+        self._finish(self._attempt(work), reply)
+
+    def serve(self, player: Player, command: Command[Any], reply: Reply) -> None:
+        """As `transact`, for a room command."""
+        try:
+            answer = self._handle(player, command)
+        except Exception as error:
+            answer = self._refusal_for(error)
+        self._finish(answer, reply)
+
+    def _finish(self, answer: object, reply: Reply | None) -> None:
+        while self._match is not None and (self._match.news or self._match.outcome is not None):
+            try:
+                self._follow_match()
+            except Exception as error:
+                self._refusal_for(error)
         self._start_clock()
         if self._last_stored is not self.info or self.is_closed:
             self._last_stored = self._info
@@ -158,14 +171,19 @@ class Room:
         """Do the work. If it fails, give the refusal that says so."""
         try:
             return work()
-        except Refuse as refuse:
-            return refuse.refusal
-        except IllegalMove as illegal:
-            code = Code.OUT_OF_TURN if isinstance(illegal, OutOfTurn) else Code.ILLEGAL
-            return Refusal(code, illegal.reason, illegal.step, illegal.hint)
-        except RuleError as error:
+        except Exception as error:
+            return self._refusal_for(error)
+
+    def _refusal_for(self, error: Exception) -> Refusal:
+        """Call it while the error is being handled. A failure ends the match, or else the room."""
+        if isinstance(error, Refuse):
+            return error.refusal
+        if isinstance(error, IllegalMove):
+            code = Code.OUT_OF_TURN if isinstance(error, OutOfTurn) else Code.ILLEGAL
+            return Refusal(code, error.reason, error.step, error.hint)
+        if isinstance(error, RuleError):
             log_rule_error(self._info.game, error)
-        except Exception:
+        else:
             log.failure("Room {room} failed", room=self.id)
         if self._match is not None:
             self._match.end(Outcome(Reason.RULE_ERROR))
@@ -199,7 +217,7 @@ class Room:
 
     # Commands
 
-    def handle(self, player: Player, command: Command[Any]) -> object:
+    def _handle(self, player: Player, command: Command[Any]) -> object:
         member = self._roster.by_id.get(player.id)
         if member is None:
             return self._serve_watcher(player, command)

@@ -20,6 +20,7 @@ class Roster:
         self.players_audience: tuple[int, ...] = ()
         self.watchers_audience: tuple[int, ...] = ()
         self.everyone: tuple[int, ...] = ()
+        self.hearing_inputs: tuple[int, ...] = ()
         self.sees_state = self._has_confirmers = False
         self._arrivals = count()
 
@@ -70,6 +71,8 @@ class Roster:
         self.watchers_audience = tuple(reached[each] for each in self.watchers)
         self.everyone = tuple(reached.values())
         people = (*(member.player for member in self.members), *self.watchers.values())
+        hearers = [each.id for each in people if each.traits.hears_inputs]
+        self.hearing_inputs = tuple(reached[each] for each in hearers if each in reached)
         self.sees_state = any(each.traits.sees_state for each in people)
         self._has_confirmers = any(each.traits.confirms for each in people)
 

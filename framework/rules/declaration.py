@@ -22,6 +22,15 @@ GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 class Rules:
     """Raises `TypeError`, with a line for the author, if the declaration is unsound."""
 
+    __slots__ = (  # which compiled code reads quickest, and `__dict__` for the rest
+        "__dict__",
+        "actions",
+        "has_secrets",
+        "host_actions",
+        "is_realtime",
+        "is_world",
+    )
+
     def __init__(self, game: type[Game]) -> None:
         self.game = game
         self.name = _name(game)

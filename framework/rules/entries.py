@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.values import JsonObject, frozen, replace
+from gameserver.framework.values import JsonObject, frozen
 
 EDITION = 2
 """Of the referee's own rules. A stored match is replayed by the edition that it was played by.
@@ -175,19 +175,3 @@ def take_back(line: list[Entry], count: int) -> int:
     untouched = len(line)
     line += reversed(kept)
     return untouched
-
-
-def visible(entry: Entry, seat: int | None) -> Entry | None:
-    """What a seat, or with None the public, may know of an entry while the match runs."""
-    match entry:
-        case Acted(secret=True) if entry.seat != seat:
-            return None if entry.hidden else replace(entry, actions=())
-        case Faulted(secret=True) | TimedOut(hidden=True) if entry.seat != seat:
-            return None
-        case TimerFired(hidden=True):
-            return None
-    return entry
-
-
-def visible_line(entries: Iterable[Entry], seat: int | None) -> tuple[Entry, ...]:
-    return tuple(filter(None, (visible(entry, seat) for entry in standing(entries))))

@@ -1,7 +1,7 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, ClassVar, Literal
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -21,6 +21,16 @@ from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import Settings
 
 Pace = Literal["turns", "together", "realtime"]
+
+_set_fields, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[slot].__set__
+    for slot in (
+        "__dict__",
+        "__pydantic_fields_set__",
+        "__pydantic_extra__",
+        "__pydantic_private__",
+    )
+)
 
 
 class Options(Settings):
@@ -66,6 +76,18 @@ class Game(BaseModel):
         except PydanticSchemaGenerationError as error:  # its own advice would not be storable
             kind = str(error).partition(" for ")[2].partition(". Set")[0]
             raise TypeError(f"the state cannot hold {kind}. {HINT}") from None
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """As pydantic's, in under half the time. A `view` usually makes a copy for each seat."""
+        is_plain = self.__pydantic_private__ is None and self.__pydantic_extra__ is None
+        if deep or update is None or not is_plain:
+            return super().model_copy(update=update, deep=deep)
+        twin = object.__new__(type(self))
+        _set_fields(twin, {**self.__dict__, **update})
+        _set_given(twin, self.__pydantic_fields_set__.union(update))
+        _set_extra(twin, None)
+        _set_private(twin, None)
+        return twin
 
     def setup(self, table: Table) -> None:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""

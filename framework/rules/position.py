@@ -123,7 +123,7 @@ class Position:
         self._seat_everyone()
         self.on_turn = (0,) if self.game.pace == "turns" else self.playing
         self.step = -1
-        table = Table(self)
+        table = Table(self, self.playing)
         guard.run_refusable(self.game.setup, (table,))
         self._settle(table)
         self.turns = 0
@@ -181,7 +181,7 @@ class Position:
         if len(others) == len(self.timers):
             raise IllegalMove("No such timer is set.")
         self.timers = others
-        table = Table(self)
+        table = Table(self, self.playing)
         guard.run(self.game.on_timer, table, name)
         self._settle(table, ms)
 
@@ -195,7 +195,7 @@ class Position:
         self._settle(table)
 
     def _run_hook(self, hook: Callable[[Table], None]) -> Table:
-        table = Table(self)
+        table = Table(self, self.playing)
         guard.run(hook, table)
         return table
 
@@ -207,13 +207,13 @@ class Position:
         if steers or turn.next_seats is not None or turn.timers is not None:
             raise RuleError(f"{spec.name} is transient or early, so it cannot steer play")
         if self.has_begun:
-            self.transient_draws += int(turn.used_chance)
+            self.transient_draws += int(turn.generator is not None)
         elif self.edition > 1:
             self.step += 1
         self._sort_sets()
 
     def _turn(self, seat: int) -> Turn:
-        turn = Turn(self)
+        turn = Turn(self, self.playing)
         turn.seat = seat
         return turn
 
@@ -247,7 +247,7 @@ class Position:
         """Carry out what a rule asked of the table. `done` is the seat whose turn it ended."""
         self.step += 1
         self._sort_sets()
-        self.used_chance = self.used_chance or table.used_chance
+        self.used_chance = self.used_chance or table.generator is not None
         if (timers := table.timers) is not None:
             self.timers = timers
         before, self.playing = self.playing, table.playing

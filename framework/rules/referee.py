@@ -157,7 +157,7 @@ class Referee:
 
     def view(self, seat: int | None, views: Views | None = None) -> Json:
         """The one filter: what this seat, or with None the public, may see of the state."""
-        return guard.run((views or Views()).of, self.game, seat)
+        return guard.run((views or Views(self.rules.has_secrets)).of, self.game, seat)
 
     def drawing(self, seat: int | None) -> Drawing | None:
         return guard.run(queries.drawing, self.rules, self.position, seat)

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import Protocol
 
+from msgspec import Struct
+
 from gameserver.framework.rules.entries import Timer
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.ranking import Ending
@@ -23,20 +25,18 @@ class _Position(Protocol):
     def chance(self, is_transient: bool) -> str: ...
 
 
-class Table:
+class Table(Struct, eq=False, gc=False):
     """What every rule is given. It is good for one call, and takes effect if that call returns."""
 
+    _position: _Position
+    playing: tuple[int, ...]
     # What the rule has asked for, which the position reads afterwards.
     ending: Ending | None = None
     next_seats: tuple[int, ...] | None = None
-    is_passed_openly = False
+    is_passed_openly: bool = False
     timers: tuple[Timer, ...] | None = None
-    used_chance = False
-    is_transient = False
-
-    def __init__(self, position: _Position) -> None:
-        self.playing = position.playing
-        self._position = position
+    is_transient: bool = False
+    generator: Random | None = None
 
     @property
     def seat_count(self) -> int:
@@ -55,11 +55,10 @@ class Table:
     @property
     def random(self) -> Random:
         """The only source of chance that replays the same."""
-        if not self.used_chance:
-            self.used_chance = True
+        if self.generator is None:
             # A generator for each step leaves no state to snapshot, and none to infer.
-            self._random = Random(self._position.chance(self.is_transient))
-        return self._random
+            self.generator = Random(self._position.chance(self.is_transient))
+        return self.generator
 
     def pass_to(self, *seats: int, public: bool = False) -> None:
         """Say who moves next. Several seats move at the same time, once each."""
@@ -117,9 +116,9 @@ class Table:
 class Turn(Table):
     """The table as one seat has it: the one that acts, joins, leaves or has run out of time."""
 
-    seat: int
-    is_kept = False
-    is_dropping_out = False
+    seat: int = 0
+    is_kept: bool = False
+    is_dropping_out: bool = False
 
     def keep(self) -> None:
         """The same seat acts again, as part of the same turn."""

@@ -28,44 +28,96 @@ _NUMERALS: Final = [str(number) for number in range(1024)]
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
-class Views:
-    """The views of one position. An object that several of them share is dumped only once.
+class _Dump:
+    """An object as JSON. It holds the object too, so that its id cannot be used again."""
 
-    If an object is as it was in the `earlier` position, it keeps the very same dump, which a patch
-    then passes over at a glance.
+    def __init__(self, value: object, names: tuple[str, ...], json: dict[str, Json]) -> None:
+        self.value = value
+        self.json = json
+        self.step = -1  # the last at which it was known to be right
+        self._names = names
+        self._parts = tuple(json.values())
+
+    def is_right(self) -> bool:
+        """Only a scalar is its own dump, so this never holds for an object with a list in it."""
+        for index, name in enumerate(self._names):
+            if getattr(self.value, name) is not self._parts[index]:
+                return False
+        return True
+
+
+class Views:
+    """The views of a position. What several of them share is dumped only once.
+
+    It can `move_on` to a later position. An object or a list that has not changed then keeps the
+    very same dump, which a patch passes over at a glance.
     """
 
-    def __init__(self, earlier: "Views | None" = None) -> None:
-        # By id. Each holds the object too, so that its id cannot be used again.
-        self._dumps: dict[int, tuple[object, dict[str, Json]]] = {}
-        self._earlier = earlier._dumps if earlier else {}
+    def __init__(self, has_secrets: bool) -> None:
+        self._has_secrets = has_secrets
+        self._step = self._used = 0
+        self._whole: Json = None
+        self._objects: dict[int, _Dump] = {}
+        self._fields: dict[str, tuple[object, Json]] = {}
+        self._earlier: dict[int | None, dict[str, Json]] = {}
+
+    def move_on(self) -> None:
+        if len(self._objects) > 2 * self._used:
+            self._objects = {key: it for key, it in self._objects.items() if it.step == self._step}
+        self._step += 1
+        self._used, self._whole = 0, None
+        if self._has_secrets:
+            self._fields.clear()
 
     def of(self, game: Game, seat: int | None) -> Json:
-        return self._dump(game.view(seat), 0)
+        seen = game.view(seat) if self._has_secrets else game
+        if seen is game and self._whole is not None:
+            return self._whole
+        if (names := _fields_of(type(seen))) is None:
+            view = self._dump(seen, 0)
+        elif seen is game:
+            view = {name: self._dump(getattr(seen, name), 1) for name in names}
+        else:
+            view = self._earlier[seat] = self._dump_copy(seen, names, self._earlier.get(seat, {}))
+        if seen is game:
+            self._whole = view
+        return view
 
-    def _dump(self, value: Any, depth: int) -> Json:
+    def _dump_copy(self, seen: object, names: tuple[str, ...], earlier: dict[str, Json]) -> Json:
+        """One seat's copy of the state, which shares most fields with the other seats' copies."""
+        view: dict[str, Json] = {}
+        for name in names:
+            value, known = getattr(seen, name), self._fields.get(name)
+            if known is None or known[0] is not value:
+                known = self._fields[name] = value, self._dump(value, 1, earlier.get(name))
+            view[name] = known[1]
+        return view
+
+    def _dump(self, value: Any, depth: int, earlier: Json = None) -> Json:
         kind = type(value)
         if kind is int or kind is str or kind is float or kind is bool or value is None:
             return value
         if depth > _MAX_DEPTH:
             raise ValueError(f"the view holds itself, or is nested over {_MAX_DEPTH} deep")
         if kind is list or kind is tuple:
-            dumped = list(value)
-            for index, item in enumerate(dumped):
-                if type(item) is not int and type(item) is not str:
-                    dumped[index] = self._dump(item, depth + 1)
-            return dumped
+            return self._dump_items(list(value), depth + 1, earlier)
         if kind is dict:
             return self._dump_dict(value, depth + 1)
         if kind is Grid:
             return {"width": value.width, "height": value.height, "cells": value.cells.copy()}
-        if kind not in _FIELDS:
-            _FIELDS[kind] = _plain_fields(kind)
-        if (names := _FIELDS[kind]) is not None:
-            return self._dump_object(value, names, depth + 1)
-        if isinstance(value, Game):
-            return queries.dump(value)
-        return to_jsonable_python(value, polymorphic_serialization=True)
+        return self._dump_object(value, depth)
+
+    def _dump_items(self, items: list[Any], depth: int, earlier: Json) -> Json:
+        paired: list[Any] | None = None
+        if isinstance(earlier, list) and len(earlier) == len(items):
+            paired = earlier
+        is_same = paired is not None
+        for index, item in enumerate(items):
+            before = None if paired is None else paired[index]
+            if type(item) is not int and type(item) is not str:
+                items[index] = self._dump(item, depth, before)
+            is_same = is_same and items[index] is before
+        return earlier if is_same else items
 
     def _dump_dict(self, value: dict[Any, Any], depth: int) -> Json:
         dumped: dict[str, Json] = {}
@@ -73,23 +125,24 @@ class Views:
             dumped[key if type(key) is str else _key(key)] = self._dump(item, depth)
         return dumped
 
-    def _dump_object(self, value: object, names: tuple[str, ...], depth: int) -> Json:
-        key = id(value)
-        if (known := self._dumps.get(key)) is not None:
-            return known[1]
-        earlier = self._earlier.get(key)
-        if earlier is None or not _is_unchanged(value, names, earlier[1]):
-            earlier = value, {name: self._dump(getattr(value, name), depth) for name in names}
-        self._dumps[key] = earlier
-        return earlier[1]
+    def _dump_object(self, value: object, depth: int) -> Json:
+        key = id(value) >> 4  # with its zeros, most ids would collide in the dict
+        known = self._objects.get(key)
+        if known is None or (known.step != self._step and not known.is_right()):
+            if (names := _fields_of(type(value))) is None:
+                return _dump_by_pydantic(value)
+            json = {name: self._dump(getattr(value, name), depth + 1) for name in names}
+            known = self._objects[key] = _Dump(value, names, json)
+        if known.step != self._step:
+            known.step = self._step
+            self._used += 1
+        return known.json
 
 
-def _is_unchanged(value: object, names: tuple[str, ...], dumped: dict[str, Json]) -> bool:
-    """Only a scalar is its own dump, so this never holds for an object with a list in it."""
-    for name in names:  # noqa: SIM110, since compiled code would make a list for `all`
-        if getattr(value, name) is not dumped[name]:
-            return False
-    return True
+def _dump_by_pydantic(value: object) -> Json:
+    if isinstance(value, Game):
+        return queries.dump(value)
+    return to_jsonable_python(value, polymorphic_serialization=True)
 
 
 def _key(key: Any) -> str:
@@ -98,6 +151,13 @@ def _key(key: Any) -> str:
         return _NUMERALS[number] if 0 <= number < len(_NUMERALS) else str(number)
     (text,) = to_jsonable_python({key: None})
     return str(text)
+
+
+def _fields_of(kind: type) -> tuple[str, ...] | None:
+    names = _FIELDS.get(kind)
+    if names is None and kind not in _FIELDS:
+        names = _FIELDS[kind] = _plain_fields(kind)
+    return names
 
 
 def _plain_fields(kind: Any) -> tuple[str, ...] | None:

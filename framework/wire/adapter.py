@@ -8,7 +8,7 @@ from typing import Any, Final, Generic, TypeVar
 from mypy_extensions import mypyc_attr
 from twisted.internet.defer import Deferred
 
-from gameserver.framework.players import Player
+from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import Refusal, Refuse
 from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Welcome
 from gameserver.framework.rooms.events import Closed, Envelope, Event, Left, Superseded
@@ -123,13 +123,14 @@ class Adapter(Handler[In], Generic[In, Out]):
         games: Collection[str] | None = None,
         extra: JsonObject | None = None,
         tab: bool = False,
+        traits: Traits | None = None,
     ) -> None:
         """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
         plan = self.listener.plan
         player = Player.create(
             account.name if account else name,
             plan.protocol.speaks or plan.protocol.name,
-            plan.protocol.traits,
+            traits or plan.protocol.traits,
             account=account.id if account else None,
             secret=secret,
             extra=extra,

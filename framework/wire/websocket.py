@@ -4,6 +4,7 @@ Nearly every message is one short text frame, which is read and written here, as
 All other frames go through the sans-I/O protocol of `websockets`.
 """
 
+import struct
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Final, Generic, TypeVar
@@ -25,6 +26,7 @@ _PONG: Final = b"\x8a\x80"  # the answer to that, before its mask
 _MASKED: Final = 0x80
 _SHORT: Final = 126  # lengths below this fit in a frame's second byte
 _MASKED_HEADER: Final = 6
+_MEDIUM_HEADER: Final = struct.Struct("!BBH").pack
 _HEADERS: Final = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
 
 
@@ -43,7 +45,7 @@ def _frame(first: int, payload: bytes) -> bytes:
     if size < _SHORT:
         return bytes((first, size)) + payload
     if size < 2**16:
-        return bytes((first, _SHORT, size >> 8, size & 0xFF)) + payload
+        return _MEDIUM_HEADER(first, _SHORT, size) + payload
     return bytes((first, _SHORT + 1)) + size.to_bytes(8, "big") + payload
 
 

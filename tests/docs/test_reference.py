@@ -22,7 +22,7 @@ INTERNAL = {
     "is_dropping_out",
     "next_seats",
     "is_kept",
-    "used_chance",
+    "generator",
     "detach",
 }
 BASES = {"Command", "RoomCommand", "Entrance"}

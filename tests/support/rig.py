@@ -73,7 +73,7 @@ class Disk:
 
 
 class Rig:
-    def __init__(self, config="", games=(), disk=None, clock=None):
+    def __init__(self, config="", games=(), disk=None, clock=None, is_observed=True):
         self._config, self._games = config, games
         self.clock = clock or Clock()
         self.disk = disk or Disk()
@@ -88,7 +88,8 @@ class Rig:
             self.listeners[plan.name] = Listener(plan)
             self.network.add(Factory(self.listeners[plan.name]))
         self.public = []
-        self.core.bus.observe(self.public.append)
+        if is_observed:
+            self.core.bus.observe(self.public.append)
         self.core.recover(self.disk.db, plugins.traits)
         self.settle()
 

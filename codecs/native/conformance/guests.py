@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Annotated, Any, Literal
 
-import msgspec
 from pydantic import BeforeValidator, Field, SecretStr
 
-from gameserver.codecs.native.codec import Malformed, decode_notice, decode_request
+from gameserver.codecs.native.codec import decode_notice, decode_request, unpack
+from gameserver.codecs.native.requests import Malformed
 from gameserver.framework.conformance import TEXT, Options, Such, Trial, check
 from gameserver.framework.conformance.web import WebPeer, web_wire
 from gameserver.protocol import Action, Json, ProtocolError, apply_patch
@@ -67,12 +67,12 @@ class Unpacked(dict[str, Json]):
     """A message that came as MessagePack."""
 
 
-def unpack(data: bytes) -> Unpacked:
+def unpacked(data: bytes) -> Unpacked:
     if data.startswith(b"{"):
         raise ProtocolError("JSON must come in a text frame, not in a binary one.")
     if (kind := decode_notice(data).type) not in ("entry", "view", "redrawn"):
         raise ProtocolError(f"{kind} must come in a text frame, not in a binary one.")
-    return Unpacked(msgspec.msgpack.decode(data))
+    return Unpacked(unpack(data))
 
 
 def patched(old: Json, patch: Json) -> Json:
@@ -82,7 +82,7 @@ def patched(old: Json, patch: Json) -> Json:
         raise ProtocolError("The patch does not fit what was sent before.") from None
 
 
-WIRE = web_wire(parse, unpack)
+WIRE = web_wire(parse, unpacked)
 
 
 class Guest(WebPeer):

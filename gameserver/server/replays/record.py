@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules.entries import Entry, Opening, visible
+from gameserver.framework.rules.entries import Entry, Opening
 from gameserver.framework.rules.outcome import Outcome, Status
+from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import JsonObject, frozen

@@ -18,9 +18,9 @@ from gameserver.framework.rules.entries import (
     TimerFired,
     TimeUp,
     Undone,
-    visible,
 )
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.values import Json, frozen, replace
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.statistics import Statistics

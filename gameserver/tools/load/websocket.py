@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import msgspec
 from websockets.frames import Frame, Opcode
 
+from gameserver.codecs.native.codec import unpack
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import netloc
 from gameserver.framework.wire.codec import ProtocolError
@@ -18,7 +19,7 @@ M = TypeVar("M")
 _TEXT, _BINARY, _PING = 0x81, 0x82, 0x89  # the first byte of a frame that is whole
 _JSON: dict[int, Callable[[bytes], Json]] = {
     _TEXT: msgspec.json.Decoder().decode,
-    _BINARY: msgspec.msgpack.Decoder().decode,
+    _BINARY: unpack,
 }
 
 

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gameserver.codecs.gomokujson import notices, requests
+from gameserver.codecs.gomokujson.board import drop_notice
 from gameserver.codecs.gomokujson.codec import (
     Malformed,
     decode_notice,
     decode_request,
-    drop_template,
+    drop_head,
     encode,
 )
 from gameserver.framework.wire.websocket import FrameDecoder
@@ -103,6 +104,6 @@ def test_malformed_request_is_told_why(text, reason):
 
 
 @given(SCALARS[str] | st.sampled_from(["100%d", ',"step"']), *[SCALARS[int]] * 4)
-def test_drop_template_writes_what_the_model_would(user, user_id, step, x, y):
+def test_a_drop_from_its_head_is_what_the_model_would(user, user_id, step, x, y):
     dropped = notices.Dropped(user=user, userId=user_id, step=step, x=x, y=y)
-    assert drop_template(user, user_id) % (step, x, y) == encode(dropped)
+    assert drop_notice(drop_head(user, user_id), step, x, y) == encode(dropped)

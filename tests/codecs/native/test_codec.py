@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gameserver.codecs.native import requests
-from gameserver.codecs.native.codec import Malformed, decode_request, encode, schema
+from gameserver.codecs.native.codec import decode_request, encode, schema
+from gameserver.codecs.native.requests import Malformed
 from gameserver.framework.wire.websocket import FrameDecoder
 from tests.support.needs import ROOT
 from tests.support.streams import cuts, decode, split

@@ -4,10 +4,10 @@ import json
 from random import Random
 from typing import Any
 
-import msgspec
 import pytest
 
 from gameserver import Circle, Drawing, Game, action
+from gameserver.codecs.native.codec import unpack
 from gameserver.protocol import apply_patch
 from tests.support.daemon import listen
 from tests.support.rig import Rig
@@ -100,7 +100,7 @@ class Client:
 
     def read(self):
         frames = self.peer.read()
-        news = [f if isinstance(f, dict) else msgspec.msgpack.decode(f.data) for f in frames]
+        news = [f if isinstance(f, dict) else unpack(f.data) for f in frames]
         for notice in news:
             if notice["type"] == "redrawn":
                 self.drawing = apply_patch(self.drawing, notice["patch"])

@@ -98,6 +98,28 @@ def test_a_hidden_action_shows_only_by_what_it_changes_in_a_view(restarts):
     assert [each.on_turn for each in spy.heard(events.Recorded)] == [(1,), (1,)]
 
 
+def test_the_public_view_is_made_only_for_an_audience_and_a_late_watcher_learns_nothing_hidden():
+    asked = []
+
+    class Counted(Spy):
+        def view(self, seat):
+            asked.append(seat)
+            return super().view(seat)
+
+    rig = Rig(games=[Counted], is_observed=False)
+    spy = rig.seated("spy", 3)[1]
+    asked.clear()
+    spy.play("sneak", lamp=True)
+    assert asked == [0, 1, 2]
+
+    watcher = rig.player("W")
+    assert watcher.ok(commands.Watch(1)).view["lamp"] is True
+    spy.play("sneak", lamp=True)
+    assert watcher.envelopes == []
+    spy.play("sneak", lamp=False)
+    assert [each.view["lamp"] for each in watcher.heard(events.Shown)] == [False]
+
+
 def test_the_rules_decide_who_hears_chat():
     players = Rig(games=[Spy]).seated("spy", 3)
     players[1].ok(commands.Say("psst"))

@@ -10,18 +10,11 @@ from pydantic import AfterValidator, Field, computed_field
 
 from gameserver import Action, Game, Grid, IllegalMove, Options, action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import (
-    ENTRY,
-    OPENING,
-    Acted,
-    Departed,
-    Undone,
-    standing,
-    visible,
-)
+from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Departed, Undone, standing
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn, Referee
+from gameserver.framework.rules.secrecy import visible
 from tests.support.games import Adding, Bidding, Dice
 
 

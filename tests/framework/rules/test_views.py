@@ -1,0 +1,86 @@
+"""Views that share their parts, across seats and over time, are still what pydantic would write."""
+
+import json
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import pytest
+from pydantic import BaseModel, ConfigDict, PrivateAttr
+
+from gameserver import Game
+from gameserver.framework.rules import queries
+from gameserver.framework.rules.views import Views
+
+
+@dataclass
+class Token:
+    worth: Any
+
+
+class Market(Game):
+    hands: list[list[Any]] = [[], [], []]
+    stalls: dict[int, Token] = {}
+    deals: list[tuple[int, Any]] = []
+
+    def view(self, seat):
+        if seat is None:
+            return self
+        hands = [hand if at == seat else ["?"] * len(hand) for at, hand in enumerate(self.hands)]
+        stalls = {key: it for key, it in self.stalls.items() if key % 3 != seat}
+        return self.model_copy(update={"hands": hands, "stalls": stalls})
+
+    def change(self, random):
+        value = random.choice([None, True, 1, 1.0, "a", [1], [True], (1,), Token(1)])
+        hand, stall = random.choice(self.hands), random.randrange(6)
+        match random.randrange(6):
+            case 0:
+                hand.append(value)
+            case 1 if hand:
+                hand[random.randrange(len(hand))] = value
+            case 2:
+                del hand[-2:]
+            case 3 if stall in self.stalls:
+                self.stalls[stall].worth = value
+            case 4:
+                self.stalls = dict(reversed({**self.stalls, stall: Token(value)}.items()))
+            case _:
+                self.deals = [*self.deals[-1:], (stall, value)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_view_is_exact_and_stays_as_it_was_when_the_state_changes(seed):
+    game, views, random, given = Market(), Views(True), Random(seed), []
+    for _ in range(200):
+        game.change(random)
+        views.move_on()
+        for seat in 0, 1, 2, None:
+            given.append((views.of(game, seat), json.dumps(queries.dump(game.view(seat)))))
+    assert [json.dumps(view) for view, _ in given] == [text for _, text in given]
+
+
+def test_what_has_not_changed_keeps_its_very_dump():
+    game, views = Market(hands=[["a"], ["b"], ["c"]], stalls={1: Token(1)}), Views(True)
+    before = views.of(game, 0)
+    game.hands[0].append("d")
+    views.move_on()
+    after = views.of(game, 0)
+    assert after["hands"][1] is before["hands"][1]
+    assert after["stalls"]["1"] is before["stalls"]["1"] is views.of(game, 2)["stalls"]["1"]
+
+
+class Private(Market):
+    _notes: list = PrivateAttr(default=["a"])
+
+
+class Extra(Market):
+    model_config = ConfigDict(extra="allow")
+
+
+@pytest.mark.parametrize("kind", [Market, Private, Extra])
+def test_a_games_copy_is_what_pydantic_would_make(kind):
+    game, update = kind(deals=[(1, 2)]), {"hands": [], "other": 1}
+    ours, theirs = game.model_copy(update=update), BaseModel.model_copy(game, update=update)
+    assert ours.__getstate__() == theirs.__getstate__()
+    ours.stalls = {1: Token(1)}
+    assert game.__getstate__() == kind(deals=[(1, 2)]).__getstate__()
