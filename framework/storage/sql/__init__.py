@@ -27,6 +27,7 @@ from gameserver.framework.storage.sql.matches import (
     delete_expired,
     delete_matches,
     find_match,
+    find_matches,
     list_matches,
     load_match,
     load_recent,
@@ -48,6 +49,7 @@ from gameserver.framework.storage.sql.ratings import (
     best_standings,
     contested,
     delete_standings,
+    rating_of,
     standings_of,
     store_standings,
 )
