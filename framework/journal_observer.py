@@ -96,7 +96,7 @@ class JournalObserver(ABC):
         page = await database.read(sql.unread_milestones, self.name, self.batch)
         if page is None:
             await database.write(sql.open_place, self.name, self.reads_history)
-            return True
+            return await self._step()
         if page.end > page.start:
             writes = await self.handle(page.milestones) if page.milestones else None
             await database.write(self._move_on, page.start, page.end, writes)

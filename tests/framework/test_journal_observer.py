@@ -57,6 +57,18 @@ def test_it_may_read_the_history():
     assert observe(rig, Historian).given == [earlier]
 
 
+def test_its_very_first_catching_up_is_over_only_when_it_has_read_the_history():
+    class Historian(Notes):
+        reads_history = True
+
+    rig, given = Rig(), []
+    earlier = play(rig)
+    notes = rig.core.observer(Historian)
+    notes.catch_up().addCallback(lambda _: given.extend(notes.given))
+    rig.settle()
+    assert given == [earlier]
+
+
 def test_a_failure_is_tried_again_after_growing_pauses():
     rig = Rig()
     notes = observe(rig)
