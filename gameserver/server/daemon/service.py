@@ -3,7 +3,6 @@
 import gc
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -31,7 +30,6 @@ from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.observers.ratings import Ratings
 from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
-from gameserver.server.priority import giving_way
 from gameserver.server.web.admin import create_secret
 from gameserver.server.web.opponents import Opponents, read_offers
 
@@ -82,9 +80,10 @@ class Daemon(Service):
         plugins, limits = self.plan.plugins, self.plan.file.limits
         self._database = ThreadedDatabase(self._reactor, self.store)
         self._hashers = start_threads("hasher", HASHING_THREADS)
+        in_thread = partial(deferToThreadPool, self._reactor, self._hashers)
         game_time = GameTime(self._reactor, time.time)
         make_core = partial(
-            Core, self.plan.data, plugins.games, limits, game_time, self._database, self._hash
+            Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
@@ -123,9 +122,6 @@ class Daemon(Service):
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]
         return Deferred.fromCoroutine(self._stop())
-
-    def _hash(self, work: Callable[[], Any]) -> Deferred[Any]:
-        return deferToThreadPool(self._reactor, self._hashers, giving_way, work)
 
     async def _stop(self) -> None:
         """Take no more input, store and tell what was taken, and leave the matches to resume."""

@@ -39,8 +39,10 @@ class BotProcess(ProcessProtocol):
         self._reactor = reactor
         self._on_output = on_output
 
-    def start(self, words: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
-        command = [sys.executable, "-P", supervisor.__file__, *words]
+    def start(
+        self, words: Sequence[str], folder: Path, environment: Mapping[str, str], niceness: int = 0
+    ) -> None:
+        command = [sys.executable, "-P", supervisor.__file__, str(niceness), *words]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
         # Unbuffered, so that an answer needs no flush, and what a bot printed survives a kill.
         whole = {**inherited, "PATH": search_path(), "PYTHONUNBUFFERED": "1", **environment}

@@ -1,7 +1,7 @@
 """Runs one bot, and ends it and all that it started once it exits or the server says so.
 
 This is a script, which imports nothing of ours so as to start quickly. Its arguments are the bot's
-command. Being a process of its own, it still does its job after the server has been killed.
+niceness and command. As a process of its own, it still does its job after the server is killed.
 """
 
 import ctypes
@@ -22,10 +22,14 @@ REPORT = 4
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def supervise(command: list[str]) -> None:
-    # What the terminal or a supervisor sends to the server's group must miss us. A new session
-    # would do that too, but Linux shares the CPU between sessions, whatever their niceness.
-    os.setpgid(0, 0)
+def supervise(niceness: int, command: list[str]) -> None:
+    # What the terminal or a supervisor sends to the server's group must miss us. Linux shares the
+    # CPU evenly between sessions, which is fair in a contest, but would undo any niceness.
+    if niceness:
+        os.nice(niceness)
+        os.setpgid(0, 0)
+    else:
+        os.setsid()
     if sys.platform == "linux":  # orphans become ours, so none gets away by forking twice
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, alarm = os.pipe()
@@ -73,4 +77,4 @@ def _end_all(group: int) -> None:
 
 
 if __name__ == "__main__":
-    supervise(sys.argv[1:])
+    supervise(int(sys.argv[1]), sys.argv[2:])

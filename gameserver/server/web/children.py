@@ -15,7 +15,9 @@ from twisted.python.failure import Failure
 from gameserver.framework.core import Core
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
-from gameserver.server.priority import give_way
+
+NICENESS = 7
+"""A fifth of the reactor's weight. With less, any busy program on the machine would starve it."""
 
 log = Logger(namespace="gameserver")
 
@@ -33,7 +35,8 @@ class Child(ProcessProtocol):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
         command = [sys.executable, "-P", *arguments]
         self._reactor.spawnProcess(self, sys.executable, command, inherited, childFDs=self.PIPES)
-        give_way(self.transport.pid)
+        with suppress(OSError):  # it may have ended already
+            os.setpriority(os.PRIO_PROCESS, self.transport.pid, os.nice(0) + NICENESS)
         self._trigger = self._reactor.addSystemEventTrigger("during", "shutdown", self.kill)
 
     def kill(self) -> None:

@@ -37,9 +37,8 @@ from gameserver.framework.wire.protocol import WireProtocol
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
-from gameserver.server.priority import give_way
 from gameserver.server.replays.service import problem
-from gameserver.server.web.children import rule_file
+from gameserver.server.web.children import NICENESS, rule_file
 
 MAX_BOTS = 8
 MAX_FAILURES = 3
@@ -218,10 +217,8 @@ class Opponents:
         if process.connection is None:  # the server has its most connections
             return
         self._bots[player.id] = bot
-        process.start(
-            offer.program.command, offer.folder, {"GAMESERVER_RULES": rule_file(rules) or ""}
-        )
-        give_way(process.transport.pid)
+        environment = {"GAMESERVER_RULES": rule_file(rules) or ""}
+        process.start(offer.program.command, offer.folder, environment, NICENESS)
 
     def _lost(self, bot: _Bot, cause: Reason) -> Reason:
         """Its connection is closing. If that is our fault or its own, its seat is kept."""

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -11,7 +10,6 @@ import pytest
 
 from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
-from gameserver.framework.storage.accounts import HASHING_THREADS
 from gameserver.server.web.opponents import MAX_BOTS
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.matches import finished_gomoku, greeted, request, start_match
@@ -175,12 +173,3 @@ def test_a_match_against_a_bot_goes_on_after_the_daemon_is_killed(start_daemon, 
     eventually(lambda: again.look().on_turn == (0,), 60)
     again.act("place", **again.legal_actions()[0].args)
     eventually(lambda: len(again.look().history) == 4, 60)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only there has a thread its own niceness")
-def test_of_the_daemons_threads_only_the_hasher_gives_way(daemon, stack):
-    stack.enter_context(NativeClient(daemon.url)).hello("Hashed", password="right", create=True)
-    threads = psutil.Process(daemon.process.pid).threads()
-    reactor, *others = (os.getpriority(os.PRIO_PROCESS, each.id) for each in threads)
-    assert reactor == os.nice(0)
-    assert 1 <= sum(each > reactor for each in others) <= HASHING_THREADS
