@@ -24,7 +24,7 @@ from setuptools import setup
 flags = ["--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent"]
 modules = mypycify(
     [*flags, "--explicit-package-bases", *sys.argv[1:]],
-    opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
+    opt_level=os.environ.get("MYPYC_OPT_LEVEL", "3"),
     debug_level="0",
     group_name="gameserver_core",
 )

@@ -87,28 +87,38 @@ static CPy_NOINLINE PyObject *call_method(Cache *cache, PyObject *name, PyObject
     return result;
 }
 
-/* Most metaclasses, such as msgspec's, leave `isinstance` as `type` has it. */
-static CPy_NOINLINE int is_instance(Cache *cache, PyObject *object, PyObject *kind) {
-    PyTypeObject *meta = Py_TYPE(kind);
-    if ((PyObject *)Py_TYPE(object) == kind)
+/* Whether the class has this attribute just as its base has it. The cache remembers a yes. */
+static int inherits(Cache *cache, PyTypeObject *type, PyTypeObject *base, const char *name) {
+    if (cache->name == NULL && (cache->name = PyUnicode_InternFromString(name)) == NULL) {
+        PyErr_Clear();
+        return 0;
+    }
+    if (cache->class_version != 0 && type->tp_version_tag == cache->class_version)
         return 1;
-    if (meta == &PyType_Type || (meta->tp_version_tag == cache->class_version && cache->name))
-        return PyType_IsSubtype(Py_TYPE(object), (PyTypeObject *)kind);
-    static PyObject *hook;
-    if (hook == NULL && (hook = PyUnicode_InternFromString("__instancecheck__")) == NULL)
-        return -1;
-    if (PyType_Check(kind) && _PyType_Lookup(meta, hook) == _PyType_Lookup(&PyType_Type, hook)
-        && meta->tp_version_tag != 0)
-        fill(cache, (Cache){hook, .class_version = meta->tp_version_tag});
+    if (_PyType_Lookup(type, cache->name) != _PyType_Lookup(base, cache->name))
+        return 0;
+    cache->class_version = type->tp_version_tag;
+    return 1;
+}
+
+/* A metaclass or a `__class__` seldom steps in, but `isinstance` takes long to rule that out. */
+static CPy_NOINLINE int is_instance(Cache *caches, PyObject *object, PyObject *kind) {
+    PyTypeObject *type = Py_TYPE(object);
+    if ((PyObject *)type == kind)
+        return 1;
+    if (PyType_Check(kind) && type->tp_getattro == PyObject_GenericGetAttr
+        && inherits(&caches[0], type, &PyBaseObject_Type, "__class__")
+        && inherits(&caches[1], Py_TYPE(kind), &PyType_Type, "__instancecheck__"))
+        return PyType_IsSubtype(type, (PyTypeObject *)kind);
     return PyObject_IsInstance(object, kind);
 }
 
-#define CACHED(function, ...) ({ static Cache cache; function(&cache, __VA_ARGS__); })
+#define CACHED(count, function, ...) ({ static Cache caches[count]; function(caches, __VA_ARGS__); })
 #undef CPyObject_GetAttr
-#define CPyObject_GetAttr(...) CACHED(get_attribute, __VA_ARGS__)
-#define CPyDict_GetItem(...) CACHED(get_item, __VA_ARGS__)
-#define PyObject_VectorcallMethod(...) CACHED(call_method, __VA_ARGS__)
-#define PyObject_IsInstance(...) CACHED(is_instance, __VA_ARGS__)
+#define CPyObject_GetAttr(...) CACHED(1, get_attribute, __VA_ARGS__)
+#define CPyDict_GetItem(...) CACHED(1, get_item, __VA_ARGS__)
+#define PyObject_VectorcallMethod(...) CACHED(1, call_method, __VA_ARGS__)
+#define PyObject_IsInstance(...) CACHED(2, is_instance, __VA_ARGS__)
 #endif
 
 /* Nearly every statement has a path for its failure. These keep them out of the way of the rest. */

@@ -95,6 +95,7 @@ thing, other = Thing(), Other()
 thing.x, thing.y, other.w, other.x, other.y = range(5)
 show(thing); show(thing, "x"); show(other); show(thing)
 helper.value, helper.give, probe.LATE = "new", lambda: "given", "later"; show(thing)
+show(type("Posing", (), {"x": 7, "y": 8, "__class__": Other})())
 Meta.__instancecheck__ = lambda *_: True; show(thing)
 del thing.x; show(thing)
 Thing.x = property(lambda _: "property"); show(thing)
@@ -111,4 +112,4 @@ def test_compiled_code_sees_each_change_behind_its_caches(tmp_path, monkeypatch)
     shutil.copy(tmp_path / "helper.py", built)
     interpreted, native = (python(each, "-c", CHANGES) for each in (tmp_path, built))
     assert (native.stdout, native.stderr) == (interpreted.stdout, "")
-    assert len(set(native.stdout.splitlines())) == 8
+    assert len(set(native.stdout.splitlines())) == 9

@@ -49,12 +49,15 @@ class TurnClock:
         self._put_off += starts - (self._starts or 0)
         self._run_from(starts)
 
-    def used(self, now: float) -> float:
-        return self._used if self._starts is None else max(self._used, now - self._starts)
+    def used(self) -> float:
+        """The seconds for which it has run in this turn."""
+        if self._starts is None:
+            return self._used
+        return max(self._used, self._time.now() - self._starts)
 
     def overdue(self) -> float:
         """Seconds since the time first ran out."""
-        return self.used(self._time.now()) + self._put_off - self.limit
+        return self.used() + self._put_off - self.limit
 
     def cancel(self) -> None:
         self.reset()

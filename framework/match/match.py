@@ -116,14 +116,12 @@ class Match:
             return self._paused_at
         return _milliseconds(self._time.now() - self._began)
 
-    def used(self) -> float:
-        """The seconds for which the clock has run in this turn."""
-        return self.clock.used(self._time.now())
-
     def next_deadline(self) -> float:
         """The seconds until a clock, a timer or the match's time runs out."""
         alarms = [each.due for each in (self._timer, self._limit) if each and each.due is not None]
-        return min([self.clock.limit - self.used(), *(due - self._time.now() for due in alarms)])
+        return min(
+            [self.clock.limit - self.clock.used(), *(due - self._time.now() for due in alarms)]
+        )
 
     # Beginning and ending
 
@@ -143,7 +141,7 @@ class Match:
     def pause(self) -> None:
         """Stop the clocks, since the server has cut a player off."""
         self._began, self._paused_at = None, self.at()
-        self.clock.reset(max(0.0, self.used() - NOTICING_TIME))
+        self.clock.reset(max(0.0, self.clock.used() - NOTICING_TIME))
         for alarm in filter(None, (self._ticker, self._timer, self._limit)):
             alarm.cancel()
         self.save()
@@ -179,7 +177,7 @@ class Match:
     # What players do
 
     def play(self, seat: int, actions: Sequence[Action], whole_turn: bool) -> Acted:
-        at, ms = self.at(), _milliseconds(self.used())
+        at, ms = self.at(), _milliseconds(self.clock.used())
         try:
             entry = self.referee.play(seat, actions, whole_turn=whole_turn, at=at, ms=ms)
         except OutOfTurn as untimely:
@@ -331,7 +329,7 @@ class Match:
             self._ticker.after(self.referee.rules.tick_time or 0)
         if self._limit and self._match_time:
             self._limit.at(began + self._match_time)
-        self._new_turn(must_confirm, self.used())
+        self._new_turn(must_confirm, self.clock.used())
         self._set_deadlines()
 
     def _new_turn(self, must_confirm: tuple[int, ...], used: float) -> None:
@@ -385,7 +383,7 @@ class Match:
         self._advance(entry)
 
     def _fire_timer(self) -> None:
-        position, ms = self.referee.position, _milliseconds(self.used())
+        position, ms = self.referee.position, _milliseconds(self.clock.used())
         at = max(self.at(), position.timers[0].due)
         self._apply(timer_entry(self.referee.rules, position, at, ms))
 

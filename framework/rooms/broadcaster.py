@@ -180,7 +180,7 @@ class Broadcaster:
             return Scene(room, None, (), (), (), 0, lasting, None, key)
         member, referee = room.member(player.id), match.referee
         seat = member.seat if member else None
-        moment = Moment(referee, match.at(), match.used(), Views(self._has_secrets))
+        moment = Moment(referee, match.at(), match.clock.used(), Views(self._has_secrets))
         is_new = self._has_secrets and seat not in self._told
         view = moment.view(seat) if player.traits.sees_state or is_new else None
         if is_new:
@@ -234,25 +234,34 @@ class Broadcaster:
         return bool(self._roster.watchers or observers)
 
     def _report_without_views(self, room: RoomInfo, moment: Moment, step: Step) -> None:
-        """Everyone but the entry's own seat then gets the same."""
-        roster, entry = self._roster, step.entry
-        is_input = self._is_world and room.match is not None and isinstance(entry, Acted)
-        audience = roster.hearing_inputs if is_input else roster.everyone
-        if self._has_secrets or is_input:
-            own = _member_at(room, _seat_in(entry))
-            if own is not None and (connection := roster.connections.get(own.player.id)):
-                audience = tuple([each for each in audience if each != connection])
-                if event := moment.recorded(room, step, _seat_of(room, own), None):
-                    self._post(room, event, (connection,), False)
-        is_heard = bool(audience) or not is_input or self._is_watched()
-        if is_heard and (event := moment.recorded(room, step, None, None)):
-            self._post(room, event, audience, True)
+        roster = self._roster
+        if self._is_world and room.match is not None and isinstance(step.entry, Acted):
+            others = self._tell_own_seat(room, moment, step, roster.hearing_inputs)
+            if not others and not self._is_watched():
+                return
+        elif self._has_secrets:
+            others = self._tell_own_seat(room, moment, step, roster.everyone)
+        else:
+            others = roster.everyone
+        if event := moment.recorded(room, step, None, None):
+            self._post(room, event, others, True)
+
+    def _tell_own_seat(
+        self, room: RoomInfo, moment: Moment, step: Step, audience: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """Tell the entry's own seat, and give the rest of the audience."""
+        own = _member_at(room, _seat_in(step.entry))
+        if own is None or (connection := self._roster.connections.get(own.player.id)) is None:
+            return audience
+        if event := moment.recorded(room, step, _seat_of(room, own), None):
+            self._post(room, event, (connection,), False)
+        return tuple([each for each in audience if each != connection])
 
     def _moment(self, match: Match) -> Moment:
         self._views.move_on()
         self._entries = match.entries
         views = self._views if self._roster.sees_state or self._has_secrets else None
-        return Moment(match.referee, match.at(), match.used(), views)
+        return Moment(match.referee, match.at(), match.clock.used(), views)
 
     def _is_news(self, moment: Moment, seat: int | None, view: Json) -> bool:
         told = self._told.get(seat)

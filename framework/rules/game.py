@@ -80,7 +80,7 @@ class Game(BaseModel):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """As pydantic's, in under half the time. A `view` usually makes a copy for each seat."""
         is_plain = self.__pydantic_private__ is None and self.__pydantic_extra__ is None
-        if deep or update is None or not is_plain:
+        if deep or update is None or not is_plain or type(self).__copy__ is not Game.__copy__:
             return super().model_copy(update=update, deep=deep)
         twin = object.__new__(type(self))
         _set_fields(twin, {**self.__dict__, **update})

@@ -94,7 +94,8 @@ class ActionSpec:
         for index, each in enumerate(self._simple):
             if not each.takes(values[index]):
                 return None
-        if (action := self._known.get(values)) is None:
+        action = self._known.get(values)
+        if action is None or action.args != args:  # a plugin may have changed it
             if len(self._known) >= MAX_CANDIDATES:
                 self._known.clear()
             action = self._known[values] = Action(

@@ -25,7 +25,7 @@ class _Position(Protocol):
     def chance(self, is_transient: bool) -> str: ...
 
 
-class Table(Struct, eq=False, gc=False):
+class Table(Struct, eq=False, dict=True):
     """What every rule is given. It is good for one call, and takes effect if that call returns."""
 
     _position: _Position

@@ -55,11 +55,14 @@ class Views:
 
     def __init__(self, has_secrets: bool) -> None:
         self._has_secrets = has_secrets
-        self._step = self._used = 0
+        self._step = 0
+        # Of this position: the dumps of the state and its fields, and its count of objects.
         self._whole: Json = None
+        self._fields: dict[str, Json] = {}
+        self._used = 0
+        # Of earlier ones too. These are compared with the state before they are used again.
         self._objects: dict[int, _Dump] = {}
-        self._fields: dict[str, tuple[object, Json]] = {}
-        self._earlier: dict[int | None, dict[str, Json]] = {}
+        self._last_copies: dict[int | None, dict[str, Json]] = {}
 
     def move_on(self) -> None:
         if len(self._objects) > 2 * self._used:
@@ -78,19 +81,26 @@ class Views:
         elif seen is game:
             view = {name: self._dump(getattr(seen, name), 1) for name in names}
         else:
-            view = self._earlier[seat] = self._dump_copy(seen, names, self._earlier.get(seat, {}))
+            view = self._dump_copy(game, seat, seen, names)
         if seen is game:
             self._whole = view
         return view
 
-    def _dump_copy(self, seen: object, names: tuple[str, ...], earlier: dict[str, Json]) -> Json:
-        """One seat's copy of the state, which shares most fields with the other seats' copies."""
+    def _dump_copy(
+        self, game: Game, seat: int | None, seen: object, names: tuple[str, ...]
+    ) -> Json:
+        """One seat's copy of the state, in which most fields are still the state's own."""
+        state, earlier = game.__dict__, self._last_copies.get(seat)
         view: dict[str, Json] = {}
         for name in names:
-            value, known = getattr(seen, name), self._fields.get(name)
-            if known is None or known[0] is not value:
-                known = self._fields[name] = value, self._dump(value, 1, earlier.get(name))
-            view[name] = known[1]
+            value = getattr(seen, name)
+            is_shared = value is state.get(name)
+            if not is_shared or (dumped := self._fields.get(name)) is None:
+                dumped = self._dump(value, 1, None if earlier is None else earlier.get(name))
+                if is_shared:
+                    self._fields[name] = dumped
+            view[name] = dumped
+        self._last_copies[seat] = view
         return view
 
     def _dump(self, value: Any, depth: int, earlier: Json = None) -> Json:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import AfterValidator, Field, PositiveInt
 
-from gameserver import IllegalMove
+from gameserver import Action, IllegalMove
 from gameserver.framework.rules.actions import ActionFlags
 from gameserver.framework.rules.specs import ActionSpec
 
@@ -26,6 +26,14 @@ def verdict(spec, args):
         return repr(spec.bind(args))
     except IllegalMove as refusal:
         return refusal.reason
+
+
+def test_a_plugin_that_changes_an_action_changes_no_later_call():
+    def rule(self, turn, number: int): ...
+
+    spec = ActionSpec("rule", rule, ActionFlags())
+    spec.bind({"number": 3})[1].args["number"] += 1
+    assert spec.bind({"number": 3}) == ({"number": 3}, Action("rule", {"number": 3}))
 
 
 @pytest.mark.parametrize("kind", TYPES, ids=str)

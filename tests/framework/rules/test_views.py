@@ -69,6 +69,18 @@ def test_what_has_not_changed_keeps_its_very_dump():
     assert after["stalls"]["1"] is before["stalls"]["1"] is views.of(game, 2)["stalls"]["1"]
 
 
+def test_a_list_that_a_view_fills_again_for_each_seat_shows_each_its_own():
+    scratch = []
+
+    class Thrifty(Market):
+        def view(self, seat):
+            scratch[:] = [self.hands[seat]]
+            return self.model_copy(update={"hands": scratch})
+
+    game, views = Thrifty(hands=[["a"], ["b"]]), Views(True)
+    assert [views.of(game, seat)["hands"] for seat in (0, 1)] == [[["a"]], [["b"]]]
+
+
 class Private(Market):
     _notes: list = PrivateAttr(default=["a"])
 
