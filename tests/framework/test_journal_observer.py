@@ -64,8 +64,10 @@ def test_its_very_first_catching_up_is_over_only_when_it_has_read_the_history():
     rig, given = Rig(), []
     earlier = play(rig)
     notes = rig.core.observer(Historian)
+    rig.disk.is_slow = True
     notes.catch_up().addCallback(lambda _: given.extend(notes.given))
-    rig.settle()
+    rig.disk.is_slow = False
+    rig.disk.land()
     assert given == [earlier]
 
 
