@@ -82,8 +82,11 @@ class Updates:
     def _notice(
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
     ) -> Update:
-        patch = diff(self._view, view) if self.patches and view is not None else UNCHANGED
-        patch, view = UNSET if patch is UNCHANGED else patch, UNSET if self.patches else view
+        patch: Any = UNSET
+        if self.patches:
+            if view is not None and (change := diff(self._view, view)) is not UNCHANGED:
+                patch = change
+            view = UNSET
         clocks: Any = UNSET if event.clocks is None else event.clocks
         at: Any = UNSET
         if isinstance(event, events.Recorded):

@@ -62,7 +62,7 @@ class Registry(Protocol):
 
 
 class Room:
-    """Every method that changes it must be called inside `transact`, but for `serve`."""
+    """Work enters by `serve` or `transact`. Call every other method that changes it in those."""
 
     def __init__(
         self,
