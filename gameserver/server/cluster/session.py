@@ -196,6 +196,9 @@ class RemoteSession:
         player, host = hello.player, HOME
         if hello.reclaim or (player.account is not None and not hello.is_tab):
             host, player = await self._finder.find_seat(player, hello.reclaim)
+        # Only this node has just looked for ended sessions, so it is the one to refuse the secret.
+        if hello.reclaim and self._core.lobby.accounts.has_ended(player):
+            host, player = HOME, hello.player
         if host != self._link.host:
             self._leave_for(host)
         self._stamp = self._directory.new_stamp(player.id)

@@ -10,6 +10,7 @@ from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.settings import ConfigError
 from gameserver.server.cluster import redis
+from gameserver.tools.cli.admin import Admin, Server
 from tests.server.cluster.test_failures import play, split_pair, status
 from tests.server.cluster.test_two_nodes import listed
 from tests.support.daemon import eventually, run_cli
@@ -109,16 +110,8 @@ def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
         assert [it["played"] for it in node.get("/api/leaderboard/gomoku")["players"]] == [1, 1]
     assert hello(first, "ADA").welcome.player.name == "ADA (guest)"
 
-    run_cli(
-        "account",
-        "revoke",
-        "Ada",
-        "--server",
-        first.url,
-        "--config",
-        first.config,
-        cwd=first.folder,
-    )
+    # At once, before the node that has the seat can have looked for changes.
+    Admin(Server(first.url), first.data).ask("DELETE", "tokens", name="Ada")
     assert hello(first, secret=ada.welcome.secret).welcome.player.guest
     assert is_put_out(ada)
     assert hello(first, "Ada", password="p").welcome.scene.room.match
