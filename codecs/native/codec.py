@@ -64,9 +64,9 @@ def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
         return Malformed(f"{first_problem(error)}.", ident)
 
 
-def decode_notice(text: str | bytes) -> Notice:
+def decode_notice(text: str | bytes | bytearray) -> Notice:
     try:
-        if isinstance(text, bytes) and not text.startswith(b"{"):
+        if not isinstance(text, str) and not text.startswith(b"{"):
             text = _JSON(unpack(text))
         return _NOTICE.validate_json(text)
     except ValidationError as error:
@@ -75,7 +75,7 @@ def decode_notice(text: str | bytes) -> Notice:
         raise ProtocolError(f"The server sent bad MessagePack: {error}.") from None
 
 
-def unpack(data: bytes) -> Json:
+def unpack(data: bytes | bytearray) -> Json:
     """Read MessagePack, in which a `view` has no type, since most are (NP-19)."""
     notice = msgspec.msgpack.decode(data)
     return {"type": "view", **notice} if isinstance(notice, dict) else notice
