@@ -30,6 +30,10 @@ class Absences:
         self._cancel_alarm(player)
         self._expected_until.pop(player, None)
 
+    def discard(self) -> None:
+        """Let go of the room, which has closed, so that it need not wait for the collector."""
+        self._ran_out = lambda _: None
+
     def _cancel_alarm(self, player: str) -> None:
         if alarm := self._alarms.pop(player, None):
             alarm.discard()

@@ -429,6 +429,7 @@ class Room:
             self._let_go(member.player)
         for watcher in list(self._roster.watchers.values()):
             self._let_go(watcher)
+        self._absences.discard()
         self._registry.changed(self)
 
     def abandon(self) -> None:

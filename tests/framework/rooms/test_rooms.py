@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from twisted.logger import capturedLogs, formatEvent
 
@@ -7,6 +9,7 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
+from gameserver.framework.rooms.room import Room
 from gameserver.framework.rules.entries import Faulted
 from gameserver.framework.rules.outcome import Outcome, Reason
 from tests.support.games import GAMES, Adding
@@ -302,3 +305,16 @@ def test_undo_cannot_bring_back_a_player_who_is_out():
     b.play("quit")
     b.ok(commands.Leave())
     assert a.refused(commands.AskUndo()).reason == "There is no undo once a player is out."
+
+
+def test_a_room_that_has_closed_is_freed_without_the_collector(stack):
+    def rooms():
+        return sum(type(each) is Room for each in gc.get_objects())
+
+    gc.disable()
+    stack.callback(gc.enable)
+    rig, before = Rig(games=[Adding]), rooms()
+    players = rig.seated("adding")
+    assert rooms() == before + 1
+    players[0].ok(commands.Resign())
+    assert rooms() == before
