@@ -19,7 +19,6 @@ from gameserver.framework.wire.addresses import THIS_MACHINE, is_among, source_o
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.codec import Bytes, Goodbye, ProtocolError
 from gameserver.framework.wire.handler import Dismissed, Handler
-from gameserver.framework.wire.intake import Input, Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.metering import metered
 from gameserver.framework.wire.output import open_output
@@ -55,7 +54,6 @@ class Connection(Scheduled):
         address: IAddress | None,
         scheduler: Scheduler,
         sources: Sources,
-        intake: Intake | None,
         lost: Callable[["Connection"], None],
     ) -> None:
         self.listener = listener
@@ -71,7 +69,6 @@ class Connection(Scheduled):
         self._scheduler = scheduler
         self._sources = sources
         self._source: Source | None = None
-        self._intake = intake
         self._lost = lost
         self._limits = listener.core.limits
         self._time = listener.core.time
@@ -196,7 +193,6 @@ class Connection(Scheduled):
             self._let_go()
             return
         self._read_on()
-        self._input.hand_back()
         self._kept = self._output.finish(self._pending.take_all())
         self._deadline.after(self._limits.message_time)
         if self._has_input_ended or ISSLTransport.providedBy(self.transport):
@@ -309,9 +305,8 @@ class Connection(Scheduled):
         self.meter(self.connectionMade)
 
     def connectionMade(self) -> None:
-        transport, intake = self.transport, self._intake
+        transport = self.transport
         sockets.tune(transport, self._limits.keepalive)
-        self._input = intake.open(transport, self.dataReceived) if intake else Input(transport)
         self._output = open_output(transport, self)
         if ISSLTransport.providedBy(transport):
             pace_handshake(transport, self._in_turn)
@@ -349,7 +344,7 @@ class Connection(Scheduled):
                 self._has_unread = unread > 0 or self._is_paused
                 if unread > _READ_AHEAD and not (self._is_paused or self.is_closing):
                     self._is_paused = True
-                    self._input.pause()
+                    self.transport.pauseProducing()
             if unread > _PORTION or self._weight:
                 self._weigh()
         except Goodbye:
@@ -411,7 +406,7 @@ class Connection(Scheduled):
     def _read_on(self) -> None:
         if self._is_paused:
             self._is_paused = False
-            self._input.resume()
+            self.transport.resumeProducing()
 
     def _overdue(self) -> None:
         if self.is_closing:
@@ -499,7 +494,6 @@ class Connection(Scheduled):
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self._is_gone = self._has_input_ended = True
         self._deadline.cancel()
-        self._input.hand_back()
         self._output.clear()
         self._lost(self)
         self._abandon_work()
@@ -515,7 +509,6 @@ class Connection(Scheduled):
         self._leave_source()
         self._deadline.discard()
         self._output.discard()
-        self._input = Input(self.transport)
         self.adapter = Dismissed()
         self._decoder = self.adapter.make_decoder()
 

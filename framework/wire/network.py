@@ -11,7 +11,6 @@ from zope.interface import implementer
 from gameserver.framework.core import Core
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.proxy_header import ProxyHeader
 from gameserver.framework.wire.scheduler import Scheduler
@@ -26,11 +25,8 @@ log = Logger(namespace="gameserver")
 
 
 class Network:
-    def __init__(
-        self, core: Core, most_sockets: int = sys.maxsize, intake: Intake | None = None
-    ) -> None:
+    def __init__(self, core: Core, most_sockets: int = sys.maxsize) -> None:
         self.core = core
-        self.intake = intake
         self.scheduler = Scheduler(core.time, core.node)
         self.listeners: list[Listener] = []
         self.connections: set[Connection] = set()
@@ -49,9 +45,7 @@ class Network:
         self, listener: Listener, address: IAddress | None, kind: type[Connection] = Connection
     ) -> Connection | None:
         """A new connection, or None if there is no room for it."""
-        connection = kind(
-            listener, address, self.scheduler, self._sources, self.intake, self._forget
-        )
+        connection = kind(listener, address, self.scheduler, self._sources, self._forget)
         limit = self.core.limits.connections_per_address
         if len(self.connections) >= self._most:
             self._turn_away(connection, f"the server has {self._most} connections")

@@ -5,12 +5,14 @@ import sys
 import time
 from contextlib import closing
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from twisted.application.service import Service
 from twisted.internet import defer
 from twisted.internet.defer import Deferred, DeferredList, maybeDeferred
 from twisted.internet.interfaces import IListeningPort
+from twisted.internet.main import installReactor
 from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThreadPool
 from twisted.logger import Logger
@@ -23,7 +25,6 @@ from gameserver.framework.storage.database import ThreadedDatabase, start_thread
 from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
-from gameserver.framework.wire.intake import Intake
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
@@ -46,16 +47,23 @@ _SWITCHING_TIME = 0.0005
 log = Logger(namespace="gameserver")
 
 
+def the_reactor() -> Any:
+    """Ours is installed by the first call, unless there is one already, as with `twistd -r`."""
+    if sys.platform == "linux" and "twisted.internet.reactor" not in sys.modules:
+        from gameserver.framework.wire.reactor import Reactor
+
+        installReactor(Reactor())
+    reactor: Any = import_module("twisted.internet.reactor")
+    reactor.seconds = time.monotonic  # or a step of the wall clock would move every timer
+    return reactor
+
+
 class Daemon(Service):
     def __init__(self, plan: Plan) -> None:
-        from twisted.internet import reactor  # only now has twistd chosen one
-
         self.plan = plan
         self.listeners = [Listener(each) for each in plan.listeners]
         self._factories = [Factory(each) for each in self.listeners]
-        self._reactor: Any = reactor
-        # Otherwise a step of the wall clock would move every timer.
-        self._reactor.seconds = time.monotonic  # type: ignore[method-assign]
+        self._reactor = the_reactor()
         self.store = choose_store(plan.file, plan.data)
         self._cluster: Cluster | None = None
         self._ports: list[IListeningPort] = []
@@ -94,8 +102,7 @@ class Daemon(Service):
 
             self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
         self.core = core = self._cluster.core if self._cluster else make_core()
-        intake = Intake(self._reactor) if sys.platform == "linux" else None
-        self._network = Network(core, raise_file_limit() - _SPARE_FILES, intake)
+        self._network = Network(core, raise_file_limit() - _SPARE_FILES)
         for factory in self._factories:
             self._network.add(factory)
         for name, make_observer in plugins.observers.items():

@@ -10,7 +10,7 @@ from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
-from gameserver.server.daemon.service import Daemon
+from gameserver.server.daemon.service import Daemon, the_reactor
 
 
 class Options(usage.Options):
@@ -33,6 +33,7 @@ class Options(usage.Options):
 
 def makeService(options: Options) -> Daemon:
     """All that can fail is done here, before twistd forks and the terminal is out of reach."""
+    the_reactor()  # before a plugin can import the default one
     try:
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
         daemon = Daemon(plan)

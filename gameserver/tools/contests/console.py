@@ -16,6 +16,7 @@ from twisted.logger import globalLogBeginner, textFileLogObserver
 
 from gameserver.framework.rules.drawing import with_names
 from gameserver.framework.text import printable
+from gameserver.server.daemon.service import the_reactor
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.game import Game
 from gameserver.tools.contests.standings import games_rows
@@ -35,9 +36,7 @@ class TournamentConsole:
 
     def run(self, keep_serving: bool) -> int:
         """Play what is missing, and give the number of games that still are."""
-        from twisted.internet import reactor as installed  # importing it installs it
-
-        reactor: Any = installed
+        reactor = the_reactor()
         ending: list[Any] = []
 
         def begin() -> None:
