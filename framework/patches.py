@@ -14,7 +14,9 @@ from gameserver.framework.values import Json
 
 UNCHANGED: Final = object()
 _SPLICE: Final = "splice"
-_NUMBERS: Final[dict[str, Any]] = {str(number): number for number in range(1024)}
+NUMERALS: Final = [str(number) for number in range(1024)]
+"""As keys, these are quicker to make and to compare than new strings."""
+_NUMBERS: Final[dict[str, Any]] = {text: number for number, text in enumerate(NUMERALS)}
 
 
 def diff(old: Json, new: Json) -> Json:
@@ -43,6 +45,8 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
         for key in old:
             if key not in new:
                 patch[_NUMBERS.get(key, key)] = []
+                if (kept := kept + 1) == len(old):
+                    break
     return patch or UNCHANGED
 
 

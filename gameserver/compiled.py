@@ -24,11 +24,11 @@ _MODULES = {
     "framework/rooms": "absences broadcaster bus outbox room roster validation waiting_room",
     "framework/rules": "cells checkpoint position referee secrecy specs views",
     "framework/storage": "journal",
-    "framework/storage/sql": "entries rows",
+    "framework/storage/sql": "appending entries rows",
     "framework/wire": "adapter byte_queue connection handler loop output pacing scheduler"
     " sources websocket",
     "codecs/gomokujson": "adapter board",
-    "codecs/native": "adapter codec updates",
+    "codecs/native": "adapter codec serialize updates",
     "codecs/objectpackets": "actions adapter positions",
     "codecs/superlab": "adapter codec",
     "codecs/xmlbot": "adapter codec notation plain writing",

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from mypy_extensions import mypyc_attr
 
-from gameserver.codecs.native import notices, requests, serialize
+from gameserver.codecs.native import catalogue, notices, requests, serialize
 from gameserver.codecs.native.codec import decode_move, encode, ok
 from gameserver.codecs.native.drawings import Drawings
 from gameserver.codecs.native.notices import Notice
@@ -21,6 +20,7 @@ from gameserver.protocol import (
     Connection,
     HeldSeat,
     Json,
+    JsonObject,
     LoginError,
     Member,
     Policy,
@@ -51,7 +51,7 @@ _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]):
+class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonObject | bytes]):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self.answering: Id = None
@@ -64,7 +64,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
     def parse(self, text: str | bytes) -> Move | Request | Malformed:
         return decode_move(text, self.core.limits.nesting)
 
-    def render(self, message: Notice | bytes) -> bytes:
+    def render(self, message: Notice | JsonObject | bytes) -> bytes:
         return message if isinstance(message, bytes) else encode(message)
 
     def closed(self) -> None:
@@ -113,7 +113,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
             case requests.Hello():
                 self.wait(self.greet(message))
             case requests.ListGames():
-                self.send(notices.Games(id=ident, games=self.listener.shared(serialize.games)))
+                self.send(notices.Games(id=ident, games=self.listener.shared(catalogue.games)))
             case requests.ListRooms():
                 self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, message))
             case requests.CreateRoom():
@@ -305,20 +305,11 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 self.drawings.refresh()
         elif isinstance(event, events.Started) and self.room is not None:
             self.begin(event.view, event.on_turn)
-            self.send(
-                notices.Started(
-                    room=serialize.room(self.room),
-                    seat=self.me.seat if self.me else None,
-                    view=event.view,
-                    on_turn=event.on_turn,
-                    history=event.history,
-                    clocks=event.clocks,
-                )
-            )
+            self.send(serialize.started(event, self.room, self.me))
         else:
             self.relay(event, self.news)
 
-    def news(self, event: events.Event) -> list[Notice]:
+    def news(self, event: events.Event) -> list[Notice | JsonObject]:
         match event:
             case events.Joined(member):
                 return [self.change("joined", member)]
@@ -357,10 +348,10 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | bytes]
                 return [notices.Farewell(type="superseded")]
         return []
 
-    def change(self, change: Any, member: Member) -> notices.RoomChanged:
+    def change(self, change: str, member: Member) -> JsonObject:
         assert self.room is not None
         player, room = serialize.player(member.player), serialize.room(self.room)
-        return notices.RoomChanged(change=change, player=player, room=room)
+        return {"type": "room", "change": change, "player": player, "room": room}
 
 
 def _time_control(request: requests.Choosing) -> TimeControl | None:

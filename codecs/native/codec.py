@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Annotated, Final
 
 import msgspec
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from gameserver.codecs.native.notices import Notice
@@ -81,8 +81,10 @@ def unpack(data: bytes | bytearray) -> Json:
     return {"type": "view", **notice} if isinstance(notice, dict) else notice
 
 
-def encode(message: Request | Notice) -> bytes:
-    return message.__pydantic_serializer__.to_json(message)
+def encode(message: Request | Notice | JsonObject) -> bytes:
+    if isinstance(message, BaseModel):
+        return message.__pydantic_serializer__.to_json(message)
+    return _JSON(message)
 
 
 def schema() -> JsonObject:

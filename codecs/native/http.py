@@ -5,7 +5,7 @@ import socket
 from collections.abc import Mapping
 from functools import cache
 
-from gameserver.codecs.native import codec, serialize
+from gameserver.codecs.native import catalogue, codec
 from gameserver.codecs.native.adapter import NativeAdapter
 from gameserver.codecs.native.settings import NativeSettings, name_of, origin_of
 from gameserver.protocol import HttpAdapter, Request, Response
@@ -63,7 +63,7 @@ class NativeHttp(HttpAdapter):
         return _schema()
 
     def games(self, _: Request) -> Response:
-        return Response.json({"games": self.listener.shared(serialize.games)})
+        return Response.json({"games": self.listener.shared(catalogue.games)})
 
     @property
     def _settings(self) -> NativeSettings:

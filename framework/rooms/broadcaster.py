@@ -20,7 +20,15 @@ from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Entry, Faulted, Timer
+from gameserver.framework.rules.entries import (
+    Acted,
+    Entry,
+    Faulted,
+    Ticked,
+    Timer,
+    TimerFired,
+    TimeUp,
+)
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.secrecy import visible, visible_line
 from gameserver.framework.rules.views import Views
@@ -234,24 +242,23 @@ class Broadcaster:
         return bool(self._roster.watchers or observers)
 
     def _report_without_views(self, room: RoomInfo, moment: Moment, step: Step) -> None:
-        roster = self._roster
+        audience = self._roster.everyone
         if self._is_world and room.match is not None and isinstance(step.entry, Acted):
-            others = self._tell_own_seat(room, moment, step, roster.hearing_inputs)
-            if not others and not self._is_watched():
+            audience = self._roster.hearing_inputs
+            if not audience and not self._is_watched():
                 return
-        elif self._has_secrets:
-            others = self._tell_own_seat(room, moment, step, roster.everyone)
-        else:
-            others = roster.everyone
+        if self._has_secrets:
+            audience = self._tell_own_seat(room, moment, step, audience)
         if event := moment.recorded(room, step, None, None):
-            self._post(room, event, others, True)
+            self._post(room, event, audience, True)
 
     def _tell_own_seat(
         self, room: RoomInfo, moment: Moment, step: Step, audience: tuple[int, ...]
     ) -> tuple[int, ...]:
         """Tell the entry's own seat, and give the rest of the audience."""
         own = _member_at(room, _seat_in(step.entry))
-        if own is None or (connection := self._roster.connections.get(own.player.id)) is None:
+        connection: Any = None if own is None else self._roster.connections.get(own.player.id)
+        if own is None or connection not in audience:
             return audience
         if event := moment.recorded(room, step, _seat_of(room, own), None):
             self._post(room, event, (connection,), False)
@@ -334,7 +341,7 @@ def _seconds(seconds: float) -> float:
 
 
 def _seat_in(entry: Entry) -> int:
-    return getattr(entry, "seat", -1)
+    return -1 if isinstance(entry, (Ticked, TimeUp, TimerFired)) else entry.seat
 
 
 def _seat_of(room: RoomInfo, member: Member) -> int | None:

@@ -12,7 +12,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum, EnumType
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, cast, get_args
 
 from pydantic import BaseModel
@@ -107,14 +107,17 @@ def _parts(value: Any, kind: Any) -> Any:
         return _flat(value)
     if kind.__new__ is not object.__new__:  # part of it is in C, out of reach
         raise Inexact(kind.__qualname__)
-    return _flat(dict(sorted(_attributes(value).items())))
+    parts: list[Any] = []
+    for name in _attributes(kind, *getattr(value, "__dict__", ())):
+        if hasattr(value, name):
+            parts += name, getattr(value, name)
+    return parts
 
 
-def _attributes(value: Any) -> dict[str, Any]:
-    slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
-    names = {*getattr(value, "__dict__", ()), *slots}
-    names -= {"__dict__", "__weakref__", "__pydantic_fields_set__"}
-    return {name: getattr(value, name) for name in names if hasattr(value, name)}
+@lru_cache(maxsize=1024)
+def _attributes(kind: type, *in_dict: str) -> list[str]:
+    slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
+    return sorted({*in_dict, *slots} - {"__dict__", "__weakref__", "__pydantic_fields_set__"})
 
 
 def _flat(mapping: dict[Any, Any]) -> list[Any]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.errors import PydanticUserError
 from pydantic_core import to_jsonable_python
 
+from gameserver.framework.patches import NUMERALS
 from gameserver.framework.rules import queries
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.grid import Grid
@@ -23,8 +24,6 @@ _CUSTOM_KEYS: Final = {
 _CUSTOM_CONFIG: Final = {"ser_json_bytes", "ser_json_timedelta", "ser_json_temporal"}
 _MAX_DEPTH: Final = 200
 """Compiled code does not count its recursion, so a list that holds itself would crash it."""
-_NUMERALS: Final = [str(number) for number in range(1024)]
-"""As keys, these are quicker to make and to compare than new strings."""
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
@@ -33,17 +32,54 @@ class _Dump:
 
     def __init__(self, value: object, names: tuple[str, ...], json: dict[str, Json]) -> None:
         self.value = value
-        self.json = json
+        self.names = names
         self.step = -1  # the last at which it was known to be right
-        self._names = names
-        self._parts = tuple(json.values())
+        self.next: _Dump | None = None
+        self.json = json
+        self.parts = tuple(json.values())
 
     def is_right(self) -> bool:
         """Only a scalar is its own dump, so this never holds for an object with a list in it."""
-        for index, name in enumerate(self._names):
-            if getattr(self.value, name) is not self._parts[index]:
+        for index, name in enumerate(self.names):
+            if getattr(self.value, name) is not self.parts[index]:
                 return False
         return True
+
+
+class _Dumps:
+    """A hash table by the objects' identity. A dict would take a new `int` for each look-up."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._chains: list[_Dump | None] = [None]
+
+    def find(self, value: object) -> _Dump | None:
+        dump = self._chains[id(value) % len(self._chains)]
+        while dump is not None and dump.value is not value:
+            dump = dump.next
+        return dump
+
+    def add(self, dump: _Dump) -> None:
+        if 2 * self.count > len(self._chains):
+            self.keep_since(-1)
+        self._link(dump)
+
+    def keep_since(self, step: int) -> None:
+        kept: list[_Dump] = []
+        for dump in self._chains:
+            while dump is not None:
+                if dump.step >= step:
+                    kept.append(dump)
+                dump = dump.next
+        # Ids are multiples of objects' sizes, which seldom share a factor with this length.
+        self.count, self._chains = 0, [None] * (6 * len(kept) + 1)
+        for each in kept:
+            self._link(each)
+
+    def _link(self, dump: _Dump) -> None:
+        index = id(dump.value) % len(self._chains)
+        dump.next, self._chains[index] = self._chains[index], dump
+        self.count += 1
 
 
 class Views:
@@ -61,12 +97,12 @@ class Views:
         self._fields: dict[str, Json] = {}
         self._used = 0
         # Of earlier ones too. These are compared with the state before they are used again.
-        self._objects: dict[int, _Dump] = {}
+        self._objects = _Dumps()
         self._last_copies: dict[int | None, dict[str, Json]] = {}
 
     def move_on(self) -> None:
-        if len(self._objects) > 2 * self._used:
-            self._objects = {key: it for key, it in self._objects.items() if it.step == self._step}
+        if self._objects.count > 2 * self._used:
+            self._objects.keep_since(self._step)
         self._step += 1
         self._used, self._whole = 0, None
         if self._has_secrets:
@@ -79,7 +115,7 @@ class Views:
         if (names := _fields_of(type(seen))) is None:
             view = self._dump(seen, 0)
         elif seen is game:
-            view = {name: self._dump(getattr(seen, name), 1) for name in names}
+            view = self._dump_fields(seen, names, 1)
         else:
             view = self._dump_copy(game, seat, seen, names)
         if seen is game:
@@ -109,7 +145,9 @@ class Views:
             return value
         if depth > _MAX_DEPTH:
             raise ValueError(f"the view holds itself, or is nested over {_MAX_DEPTH} deep")
-        if kind is list or kind is tuple:
+        if kind is list:
+            return self._dump_items(value, depth + 1, earlier)
+        if kind is tuple:
             return self._dump_items(list(value), depth + 1, earlier)
         if kind is dict:
             return self._dump_dict(value, depth + 1)
@@ -121,13 +159,15 @@ class Views:
         paired: list[Any] | None = None
         if isinstance(earlier, list) and len(earlier) == len(items):
             paired = earlier
-        is_same = paired is not None
+        dumped = items.copy() if paired is None else paired
         for index, item in enumerate(items):
-            before = None if paired is None else paired[index]
+            before = dumped[index]
             if type(item) is not int and type(item) is not str:
-                items[index] = self._dump(item, depth, before)
-            is_same = is_same and items[index] is before
-        return earlier if is_same else items
+                item = self._dump(item, depth, None if paired is None else before)
+            if item is not before:
+                dumped = dumped.copy() if dumped is paired else dumped
+                dumped[index] = item
+        return dumped
 
     def _dump_dict(self, value: dict[Any, Any], depth: int) -> Json:
         dumped: dict[str, Json] = {}
@@ -136,17 +176,22 @@ class Views:
         return dumped
 
     def _dump_object(self, value: object, depth: int) -> Json:
-        key = id(value) >> 4  # with its zeros, most ids would collide in the dict
-        known = self._objects.get(key)
-        if known is None or (known.step != self._step and not known.is_right()):
+        known = self._objects.find(value)
+        if known is None:
             if (names := _fields_of(type(value))) is None:
                 return _dump_by_pydantic(value)
-            json = {name: self._dump(getattr(value, name), depth + 1) for name in names}
-            known = self._objects[key] = _Dump(value, names, json)
+            known = _Dump(value, names, self._dump_fields(value, names, depth + 1))
+            self._objects.add(known)
+        elif known.step != self._step and not known.is_right():
+            known.json = self._dump_fields(value, known.names, depth + 1)
+            known.parts = tuple(known.json.values())
         if known.step != self._step:
             known.step = self._step
             self._used += 1
         return known.json
+
+    def _dump_fields(self, value: object, names: tuple[str, ...], depth: int) -> dict[str, Json]:
+        return {name: self._dump(getattr(value, name), depth) for name in names}
 
 
 def _dump_by_pydantic(value: object) -> Json:
@@ -158,7 +203,7 @@ def _dump_by_pydantic(value: object) -> Json:
 def _key(key: Any) -> str:
     if type(key) is int:
         number: int = key
-        return _NUMERALS[number] if 0 <= number < len(_NUMERALS) else str(number)
+        return NUMERALS[number] if 0 <= number < len(NUMERALS) else str(number)
     (text,) = to_jsonable_python({key: None})
     return str(text)
 

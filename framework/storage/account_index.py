@@ -21,7 +21,7 @@ class AccountIndex:
         self.on_ended: list[Callable[[int], None]] = []
         """Each is given an account whose sessions have been ended."""
         self.on_taken: list[Callable[[str], None]] = []
-        """Each is given the key of a name that an account has."""
+        """Each is given the key of a name that an account has just taken."""
         self._names: dict[int, str] = {}
         self._taken: Counts[str] = Counts()  # an old store may have several of one name
         self._generations: dict[int, int] = {}
@@ -61,7 +61,7 @@ class AccountIndex:
         else:
             self._names[account] = change.name_key
             self._taken.add(change.name_key)
-            for tell in self.on_taken:
+            for tell in self.on_taken if change.name_key != earlier else ():
                 tell(change.name_key)
         if change.generation:
             self._generations[account] = change.generation

@@ -1,8 +1,8 @@
 """Runs the functions of `sql` off the reactor: writes one at a time, and reads beside them."""
 
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
@@ -122,12 +122,13 @@ def transaction(
     return result
 
 
-@contextmanager
-def translating_errors(store: Store) -> Iterator[None]:
-    try:
-        yield
-    except store.error as error:
-        raise store.kind_of(error)(" ".join(str(error).split())) from error
+def translated(store: Store, error: Exception) -> Exception:
+    """A `StorageError` in place of an error of the store's own library."""
+    if not isinstance(error, store.error):
+        return error
+    ours = store.kind_of(error)(" ".join(str(error).split()))
+    ours.__cause__ = error
+    return ours
 
 
 class ThreadedDatabase:
@@ -223,12 +224,12 @@ class _Lane:
         self, connection: Connection, work: Callable[[Connection], T], done: Deferred[T]
     ) -> None:
         try:
-            with translating_errors(self._store):
-                result = work(connection)
-        except Exception as error:
+            result = work(connection)
+        except Exception as caught:
+            error = translated(self._store, caught)
             if isinstance(error, Damaged):
                 self._reactor.callFromThread(self._note_damage, str(error))
-            self._reactor.callFromThread(done.errback, Failure())
+            self._reactor.callFromThread(done.errback, Failure(error))
         else:
             self._reactor.callFromThread(done.callback, result)
 

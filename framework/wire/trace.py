@@ -15,11 +15,17 @@ _NEVER_SECRET = frozenset({"type", "id", "kind", "code", "seat", "on_turn", "cha
 _MAX_ITEMS = 20
 
 
-def redacted(value: object, game_has_secrets: bool) -> str:
+def redacted(message: object, game_has_secrets: bool) -> str:
+    if game_has_secrets and isinstance(message, Mapping) and "type" in message:
+        return f"{{type={_shown(message['type'], False)}, …}}"  # its other keys may be secret too
+    return _shown(message, game_has_secrets)
+
+
+def _shown(value: object, game_has_secrets: bool) -> str:
     def show(name: str, item: object) -> str:
         if name in _CREDENTIALS and item:
             return f"{name}=…"
-        return f"{name}={redacted(item, game_has_secrets and name not in _NEVER_SECRET)}"
+        return f"{name}={_shown(item, game_has_secrets and name not in _NEVER_SECRET)}"
 
     if isinstance(value, BaseModel):
         named = list(value)
@@ -30,7 +36,7 @@ def redacted(value: object, game_has_secrets: bool) -> str:
     elif isinstance(value, Mapping):
         return "{" + ", ".join(show(str(k), v) for k, v in list(value.items())[:_MAX_ITEMS]) + "}"
     elif isinstance(value, list | tuple):
-        shown = [redacted(each, False) for each in value[:_MAX_ITEMS]]
+        shown = [_shown(each, False) for each in value[:_MAX_ITEMS]]
         return "[" + ", ".join(shown + ["…"] * (len(value) > _MAX_ITEMS)) + "]"
     else:
         return repr(value.value if isinstance(value, Enum) else value)[:200]

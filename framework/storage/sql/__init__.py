@@ -22,8 +22,8 @@ from gameserver.framework.storage.sql.accounts import (
     token_holder,
     void_jwts,
 )
+from gameserver.framework.storage.sql.appending import append
 from gameserver.framework.storage.sql.matches import (
-    append,
     delete_expired,
     delete_matches,
     find_match,

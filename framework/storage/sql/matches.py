@@ -1,10 +1,8 @@
-"""Appending to the journal, and reading matches back."""
+"""Reading matches back, and deleting them."""
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
-from operator import attrgetter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gameserver.framework.names import as_guest, name_key
@@ -13,119 +11,28 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import (
     ROOM_TERMS,
-    AnnouncementSet,
-    EntryAdded,
-    MatchClosed,
-    MatchOpened,
     MatchSummary,
-    Record,
-    RoomRecord,
     RoomTerms,
     SeatTaken,
-    SeatVacated,
     StoredMatch,
-    TurnBegan,
 )
-from gameserver.framework.storage.sql import rooms, running
-from gameserver.framework.storage.sql.accounts import erase_deleted, taken_names
+from gameserver.framework.storage.sql import running
+from gameserver.framework.storage.sql.accounts import taken_names
+from gameserver.framework.storage.sql.appending import SEAT_COLUMNS
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
-    add_batch,
     file_batches,
     read_batches,
     read_entries,
 )
-from gameserver.framework.storage.sql.rows import chunks, delete, insert, marks
-from gameserver.framework.storage.sql.schema import set_meta
-from gameserver.framework.storage.sql.search import add_names, forget_names, has_player, search_name
+from gameserver.framework.storage.sql.rows import chunks, delete, marks
+from gameserver.framework.storage.sql.search import forget_names, has_player
 from gameserver.framework.text import storable
 from gameserver.framework.values import replace
 
 _SUMMARY = (
     "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note, results"
 )
-_SEAT = "match_id, seat, player, name, account, protocol, key_digest, generation"
-_seat_fields = attrgetter(*(field.name for field in fields(SeatTaken)))
-
-
-def append(
-    db: Connection,
-    records: Sequence[Record],
-    add_entries: Callable[[Connection, list[EntryAdded]], None] = add_batch,
-    milestones: str = "milestones",
-    node: int = 0,
-) -> None:
-    """Safe to repeat, since a commit that reports failure may yet have reached the disk."""
-    matches, seats, entries, closed, updates, of_rooms = [], [], [], [], [], []
-    for r in records:
-        if isinstance(r, EntryAdded):
-            entries.append(r)
-        elif isinstance(r, SeatTaken):
-            seats.append(r)
-        elif isinstance(r, MatchOpened):
-            head = r.match, r.game, r.rules_version, r.refereed, r.listed
-            matches.append((*head, r.started_at, r.room, r.opening, r.room_id, r.opener))
-        elif isinstance(r, MatchClosed):
-            closed.append(r)
-        elif isinstance(r, SeatVacated):
-            _add_seats(db, seats)  # the one who leaves may be among them
-            seats = []
-            _vacate(db, r)
-        elif isinstance(r, TurnBegan):
-            insert(db, f"{milestones} (match_id, kind)", [(r.match, f"turn {r.seat}")])
-        elif isinstance(r, RoomRecord):
-            of_rooms.append(r)
-        elif isinstance(r, AnnouncementSet):
-            set_meta(db, "announcement", r.text)
-        else:
-            updates.append(r)
-    columns = (
-        "id, game, rules_version, refereed, listed, started_at, room, opening, room_id, opener"
-    )
-    insert(db, f"matches ({columns})", matches)
-    if seats:
-        _add_seats(db, seats)
-    add_entries(db, entries)
-    for ending in chunks([record.match for record in closed]):
-        db.execute(
-            f"INSERT INTO {milestones} (match_id, kind) SELECT id, 'ended' FROM matches"
-            f" WHERE id IN ({marks(ending)}) AND reason IS NULL ORDER BY id",
-            ending,
-        )
-    running.update(db, updates, node)
-    rooms.update(db, of_rooms, node)
-    for record in closed:
-        _close(db, record)
-    delete(db, "progress", "match_id", [record.match for record in closed])
-
-
-def _add_seats(db: Connection, seats: list[SeatTaken]) -> None:
-    rows = [(*_seat_fields(seat), search_name(seat.name)) for seat in seats]
-    insert(db, f"seats ({_SEAT}, search_name)", rows)
-    add_names(db, [row[-1] for row in rows])
-    for accounts in chunks([seat.account for seat in seats if seat.account is not None]):
-        erase_deleted(db, accounts)
-
-
-def _vacate(db: Connection, record: SeatVacated) -> None:
-    """The earlier player stays on record, with minus the entry's number as its seat."""
-    db.execute(
-        "UPDATE seats SET seat = ? WHERE match_id = ? AND seat = ?"
-        " AND NOT EXISTS (SELECT 1 FROM seats WHERE match_id = ? AND seat = ?)",
-        [-record.number, record.match, record.seat, record.match, -record.number],
-    )
-
-
-def _close(db: Connection, record: MatchClosed) -> None:
-    outcome = record.outcome
-    scores = None if outcome.scores is None else json.dumps(outcome.scores, default=float)
-    result = outcome.status, outcome.reason.value, outcome.winner, scores, outcome.note
-    results = json.dumps([outcome.results, outcome.ranks])
-    db.execute(
-        "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?,"
-        " results = ?, opener = '' WHERE id = ? AND status = 'running'",
-        [record.ended_at, *result, results, record.match],
-    )
 
 
 def list_matches(
@@ -289,7 +196,7 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
 def _seats(db: Connection, matches: list[str]) -> list[SeatTaken]:
     """A guest is marked even if the account of that name came after the match."""
     wanted = f"match_id IN ({marks(matches)}) AND seat >= 0"
-    query = f"SELECT {_SEAT} FROM seats WHERE {wanted} ORDER BY seat"
+    query = f"SELECT {SEAT_COLUMNS} FROM seats WHERE {wanted} ORDER BY seat"
     seats = [SeatTaken(*row) for row in db.execute(query, matches).fetchall()]
     guests = [*{name_key(seat.name) for seat in seats if seat.account is None}]
     taken = {key for keys in chunks(guests) for key in taken_names(db, keys)}

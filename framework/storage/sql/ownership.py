@@ -13,7 +13,7 @@ from gameserver.framework.storage.records import (
     Record,
     RoomUnloaded,
 )
-from gameserver.framework.storage.sql import entries, matches, rooms
+from gameserver.framework.storage.sql import appending, entries, rooms
 
 ROOM_BLOCK = 1000
 
@@ -153,7 +153,7 @@ def _hold_lease(db: Connection, fence: int) -> None:
 
 def append(db: Connection, records: Sequence[Record], fence: int) -> None:
     _hold_lease(db, fence)
-    matches.append(db, records, entries.add_rows, "new_milestones", fence)
+    appending.append(db, records, entries.add_rows, "new_milestones", fence)
     for record in records:
         if isinstance(record, MatchOpened):
             own(db, record.match, record.room, fence)

@@ -20,7 +20,7 @@ from gameserver.framework.plugins import Plugins, declare, games_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.storage.database import Damaged, Store, translating_errors
+from gameserver.framework.storage.database import Damaged, Store, translated
 from gameserver.framework.values import frozen, replace
 from gameserver.framework.wire.http import Response
 from gameserver.server.replays.checking import RuleBook
@@ -84,11 +84,10 @@ def main() -> None:
 def _answer(service: ReplayService, settings: WorkerSettings, question: tuple[Any, ...]) -> Answer:
     failed = problem(500, "The replay failed. The server's log has the cause.")
     try:
-        with translating_errors(settings.store):
-            return _packed(service.answer(*question), settings.spool)
-    except Damaged as error:
-        return Answer(failed, damage=str(error))
-    except Exception:
+        return _packed(service.answer(*question), settings.spool)
+    except Exception as caught:
+        if isinstance(error := translated(settings.store, caught), Damaged):
+            return Answer(failed, damage=str(error))
         traceback.print_exc()
         return Answer(failed)
 

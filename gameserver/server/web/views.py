@@ -3,7 +3,7 @@
 from functools import partial
 from urllib.parse import urlsplit
 
-from gameserver.codecs.native import serialize
+from gameserver.codecs.native import catalogue
 from gameserver.framework.rules.game import Game
 from gameserver.framework.storage import sql
 from gameserver.framework.values import JsonObject
@@ -70,7 +70,7 @@ def play(site: HttpAdapter, _: Request, number: int | None = None) -> Response:
 def _games(listener: Listener) -> dict[str, JsonObject]:
     """As `native` describes them, with what only the pages need."""
     games: dict[str, JsonObject] = {}
-    for game in listener.shared(serialize.games):
+    for game in listener.shared(catalogue.games):
         rules = listener.core.games[game.name]
         games[game.name] = game.model_dump(mode="json") | {
             "colours": seat_colours(rules),

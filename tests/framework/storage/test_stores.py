@@ -18,7 +18,7 @@ from gameserver.framework.storage.database import (
     ThreadedDatabase,
     Unstorable,
     transaction,
-    translating_errors,
+    translated,
 )
 from gameserver.framework.storage.postgres import PostgresStore
 from gameserver.framework.storage.records import RoomWaits
@@ -197,9 +197,9 @@ def test_postgres_tells_a_bad_value_from_a_bad_day(postgres):
             ("INSERT INTO meta VALUES ('format', '')", [], Unstorable),
             ("SELECT pg_terminate_backend(pg_backend_pid())", [], StorageError),
         ):
-            with pytest.raises(StorageError) as caught, translating_errors(store):
+            with pytest.raises(store.error) as caught:
                 db.execute(statement, values)
-            assert caught.type is kind
+            assert type(translated(store, caught.value)) is kind
 
 
 def test_postgres_in_another_encoding_is_refused(postgres):
