@@ -1,6 +1,5 @@
 """One message's text to a request or a notice, and back. It is strict JSON both ways."""
 
-from contextlib import suppress
 from typing import Annotated, Final
 
 import msgspec
@@ -51,17 +50,21 @@ def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
         return Malformed(f"The message is not JSON, or is nested too deeply: {error}.")
     if not isinstance(value, dict):
         return Malformed("A message is an object with a type.")
-    ident = None
-    with suppress(ValidationError):
-        ident = _ID.validate_python(value.get("id"), strict=True)
     if text.count("{") + text.count("[") > nesting and _is_deeper(value, nesting):
-        return Malformed(f"The message is nested more than {nesting} deep.", ident)
+        return Malformed(f"The message is nested more than {nesting} deep.", _id_in(value))
     try:
         return _REQUEST.validate_python(value)
     except ValidationError as error:
         if error.errors()[0]["type"].startswith("union_tag"):
-            return Malformed("The message's type is missing or unknown.", ident)
-        return Malformed(f"{first_problem(error)}.", ident)
+            return Malformed("The message's type is missing or unknown.", _id_in(value))
+        return Malformed(f"{first_problem(error)}.", _id_in(value))
+
+
+def _id_in(request: JsonObject) -> Id:
+    try:
+        return _ID.validate_python(request.get("id"), strict=True)
+    except ValidationError:
+        return None
 
 
 def decode_notice(text: str | bytes | bytearray) -> Notice:

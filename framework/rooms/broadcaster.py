@@ -26,8 +26,6 @@ from gameserver.framework.rules.entries import (
     Faulted,
     Ticked,
     Timer,
-    TimerFired,
-    TimeUp,
 )
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.secrecy import visible, visible_line
@@ -341,7 +339,7 @@ def _seconds(seconds: float) -> float:
 
 
 def _seat_in(entry: Entry) -> int:
-    return -1 if isinstance(entry, (Ticked, TimeUp, TimerFired)) else entry.seat
+    return -1 if isinstance(entry, Ticked) else getattr(entry, "seat", -1)
 
 
 def _seat_of(room: RoomInfo, member: Member) -> int | None:

@@ -1,6 +1,7 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -79,8 +80,7 @@ class Game(BaseModel):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """As pydantic's, in under half the time. A `view` usually makes a copy for each seat."""
-        is_plain = self.__pydantic_private__ is None and self.__pydantic_extra__ is None
-        if deep or update is None or not is_plain or type(self).__copy__ is not Game.__copy__:
+        if deep or update is None or not _has_only_fields(type(self)):
             return super().model_copy(update=update, deep=deep)
         twin = object.__new__(type(self))
         _set_fields(twin, {**self.__dict__, **update})
@@ -149,3 +149,9 @@ class Game(BaseModel):
     def is_refereed(self) -> bool:
         """False if the result rests on what clients claim."""
         return True
+
+
+@cache
+def _has_only_fields(kind: type[Game]) -> bool:
+    has_more = kind.__private_attributes__ or kind.model_config.get("extra") == "allow"
+    return not has_more and kind.__copy__ is Game.__copy__
