@@ -29,7 +29,7 @@ class Traits:
     sees_state: bool = False
     """It needs the game's view with each change, and not only the actions."""
     hears_inputs: bool = True
-    """In a world, it needs to hear of each input, and not only the ticks that show what they did."""
+    """In a world, it needs each input, and not only the ticks that show what the inputs did."""
     takes_choices: bool = False
     """It can play by options that the room's opener chose, in place of its listener's."""
     hears_lobby: bool = False

@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 import msgspec
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_jsonable_python
 
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Act, Id, Malformed, Move, Request
@@ -16,7 +16,7 @@ _ID: TypeAdapter[Id] = TypeAdapter(Id)
 
 
 _MOVE: Final = msgspec.json.Decoder(Move).decode
-_JSON: Final = msgspec.json.Encoder().encode
+_JSON: Final = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
 
 
 def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:

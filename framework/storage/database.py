@@ -128,7 +128,7 @@ def translated(store: Store, error: Exception) -> Exception:
         return error
     ours = store.kind_of(error)(" ".join(str(error).split()))
     ours.__cause__ = error
-    return ours
+    return ours.with_traceback(error.__traceback__)
 
 
 class ThreadedDatabase:

@@ -114,6 +114,7 @@ class Stream:
     def __init__(self, transport: Any) -> None:
         self._transport = transport
         self._recv: Callable[[int], bytes] = transport.getHandle().recv
+        self._received: Callable[[bytes], None] = transport.protocol.dataReceived
 
     def read(self) -> bytes:
         data = self._take(_SMALL_PIECE)
@@ -127,7 +128,7 @@ class Stream:
 
     def pass_on(self, data: bytes) -> None:
         try:
-            self._transport.protocol.dataReceived(data)
+            self._received(data)
         except BaseException:
             log.failure("A connection failed")
             self._transport.abortConnection()
@@ -152,20 +153,25 @@ class Loop:
         self._waker = os.eventfd(0, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
         poller.register(self._waker, select.EPOLLIN | select.EPOLLET)  # so it need not be read
 
-    def call_later(self, delay: float, function: Any, /, *args: Any, **keywords: Any) -> Call:
-        call = Call(self.timers, function, args, keywords)
+    def call_later(self, delay: float, callable: Any, *args: Any, **kw: Any) -> Call:  # noqa: A002
+        if not delay >= 0:
+            raise ValueError(f"a call cannot be made in {delay} seconds")
+        call = Call(self.timers, callable, args, kw)
         call.time = monotonic() + delay
         self.timers.add(call)
         return call
 
-    def call_from_thread(self, function: Any, /, *args: Any, **keywords: Any) -> None:
-        self._from_threads.append(Call(self.timers, function, args, keywords))
+    def call_from_thread(self, f: Any, *args: Any, **kw: Any) -> None:
+        self._from_threads.append(Call(self.timers, f, args, kw))
         os.eventfd_write(self._waker, 1)
 
     def run(self) -> None:
         self.is_running = True
         while self.is_running:
-            self.take_turn(self.timers.time_left())
+            try:
+                self.take_turn(self.timers.time_left())
+            except BaseException:  # such as a signal handler's
+                log.failure("The reactor's loop failed")
 
     def take_turn(self, wait: float) -> None:
         # Every ready socket in one turn, since a deadline waits no longer for what came in time.

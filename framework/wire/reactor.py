@@ -8,16 +8,17 @@ import time
 from typing import Any
 
 from twisted.internet import epollreactor, tcp
-from twisted.internet.interfaces import IFileDescriptorReceiver
 from twisted.python.log import callWithLogger
 
 from gameserver.framework.wire.loop import Loop, Stream
 
 
 class Reactor(epollreactor.EPollReactor):
-    seconds = staticmethod(time.monotonic)
+    seconds = staticmethod(time.monotonic)  # as the loop has it
 
-    def __init__(self) -> None:
+    def __init__(self, read_in_groups: type) -> None:
+        """A protocol of that class may get one more piece after it was paused or closed."""
+        self._read_in_groups = read_in_groups
         self._streams: dict[int, Stream] = {}
         super().__init__()  # type: ignore[no-untyped-call]
         self._loop = Loop(self._poller, self._selectables, self._streams, self._dispatch)
@@ -28,9 +29,7 @@ class Reactor(epollreactor.EPollReactor):
 
     def addReader(self, reader: Any) -> None:
         super().addReader(reader)  # type: ignore[no-untyped-call]
-        if isinstance(reader, tcp.Server) and not IFileDescriptorReceiver.providedBy(
-            reader.protocol
-        ):
+        if isinstance(reader, tcp.Server) and isinstance(reader.protocol, self._read_in_groups):
             self._streams[reader.fileno()] = Stream(reader)
 
     def removeReader(self, reader: Any) -> None:

@@ -8,7 +8,7 @@ from gameserver.framework.storage.database import Connection
 
 T = TypeVar("T")
 
-_ROWS_PER_STATEMENT = 100
+_ROWS_PER_STATEMENT = 128
 
 
 def insert(
@@ -27,9 +27,14 @@ def delete(db: Connection, table: str, column: str, keys: Sequence[Any]) -> None
 
 
 def chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
-    """As many at a time as one statement takes."""
-    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-        yield rows[start : start + _ROWS_PER_STATEMENT]
+    """Their sizes are powers of two, since the store keeps a prepared statement for each size."""
+    start, size = 0, _ROWS_PER_STATEMENT
+    while start < len(rows):
+        if start + size <= len(rows):
+            yield rows[start : start + size]
+            start += size
+        else:
+            size //= 2
 
 
 def marks(values: Sequence[Any]) -> str:

@@ -25,6 +25,7 @@ from gameserver.framework.storage.database import ThreadedDatabase, start_thread
 from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
+from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
@@ -52,7 +53,7 @@ def the_reactor() -> Any:
     if sys.platform == "linux" and "twisted.internet.reactor" not in sys.modules:
         from gameserver.framework.wire.reactor import Reactor
 
-        installReactor(Reactor())
+        installReactor(Reactor(read_in_groups=Connection))
     reactor: Any = import_module("twisted.internet.reactor")
     reactor.seconds = time.monotonic  # or a step of the wall clock would move every timer
     return reactor

@@ -1,4 +1,5 @@
 import gc
+import signal
 import socket
 import struct
 import sys
@@ -32,7 +33,7 @@ class Hearer(Protocol):
 
 @pytest.fixture
 def reactor():
-    yield (reactor := Reactor())
+    yield (reactor := Reactor(read_in_groups=Hearer))
     reactor.disconnectAll()
     reactor.waker.connectionLost(None)
 
@@ -139,16 +140,22 @@ def test_calls_are_made_in_the_order_of_their_times_however_they_were_moved(reac
 
 def test_a_call_keeps_twisteds_contract(reactor):
     made = []
-    done = reactor.callLater(0, lambda *a, **k: made.append((a, k)), 1, delay=2, function=3)
+    done = reactor.callLater(0, lambda *a, **k: made.append((a, k)), 1, function=3)
     (dropped := reactor.callLater(0, made.append, "never")).cancel()
     assert IDelayedCall.providedBy(done)
     assert (done.active(), dropped.active()) == (True, False)
     reactor.iterate()
-    assert (made, done.active()) == ([((1,), {"delay": 2, "function": 3})], False)
+    assert (made, done.active()) == ([((1,), {"function": 3})], False)
     for call, error in (done, AlreadyCalled), (dropped, AlreadyCancelled):
         for change in call.cancel, lambda call=call: call.reset(1):
             with pytest.raises(error):
                 change()
+
+
+@pytest.mark.parametrize("delay", [-1, float("nan")])
+def test_a_call_at_no_possible_time_is_refused(reactor, delay):
+    with pytest.raises(ValueError, match="cannot be made"):
+        reactor.callLater(delay=delay, callable=print)
 
 
 def test_a_call_that_a_call_adds_waits_until_the_sockets_have_been_read(reactor, connect):
@@ -173,6 +180,19 @@ def test_a_call_that_raises_is_logged_and_the_next_is_made(reactor):
         reactor.iterate()
     assert [each["log_failure"].type for each in logged] == [ZeroDivisionError, SystemExit]
     assert made == ["next"]
+
+
+def test_a_signal_handler_that_raises_does_not_stop_it(reactor, stack):
+    def fail(*_):
+        reactor.callLater(0, reactor.stop)
+        raise ZeroDivisionError
+
+    stack.callback(signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, fail))
+    sender = threading.Timer(0.01, signal.pthread_kill, [threading.get_ident(), signal.SIGUSR1])
+    reactor.callWhenRunning(reactor.callLater, 0, sender.start)
+    with capturedLogs() as logged:
+        reactor.run(installSignalHandlers=False)
+    assert [each["log_failure"].type for each in logged] == [ZeroDivisionError]
 
 
 def test_threads_wake_it_and_it_stops_once_its_triggers_are_done(reactor):
