@@ -19,8 +19,6 @@ from gameserver.protocol import (
 
 HISTORY_PAGE = 1000
 
-_TIMES = "bank", "increment", "per_move"
-
 
 def player(it: Player) -> Any:
     return {"id": it.id, "name": it.name, "protocol": it.protocol, "guest": it.account is None}
@@ -43,11 +41,6 @@ def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> Any:
     }
 
 
-def _seconds(number: Any) -> float | None:
-    """An author may give any kind of number."""
-    return None if number is None else float(number)
-
-
 def room(it: RoomInfo) -> Any:
     return {
         "id": it.id,
@@ -57,7 +50,7 @@ def room(it: RoomInfo) -> Any:
         "listed": it.listed,
         "capacity": it.capacity,
         "move_time": it.move_time,
-        "time_control": {name: _seconds(getattr(it.time_control, name)) for name in _TIMES},
+        "time_control": it.time_control,
         "options": dict(it.choices),
         "reserved_for": it.reserved_for,
         "members": [_member(each, it.match is not None) for each in it.members],

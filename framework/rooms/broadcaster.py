@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
+from mypy_extensions import mypyc_attr
+
 from gameserver.framework.match.history import History
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step, UndoNews
@@ -34,6 +36,7 @@ from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import Json
 
 
+@mypyc_attr(acyclic=True)
 class Moment:
     """A match at one time, from which each seat's part is taken."""
 
@@ -101,6 +104,7 @@ class Moment:
         return last
 
 
+@mypyc_attr(acyclic=True)
 class _Told:
     """What an audience knows of a match with secrets, beside its entries."""
 

@@ -73,7 +73,7 @@ class Venue:
             self.policy,
             listed=key is None,
             capacity=self.capacity,
-            move_time=float(self.time_control.first_turn or 0),
+            move_time=self.time_control.first_turn or 0.0,
             members=(),
             match=None,
             time_control=self.time_control,

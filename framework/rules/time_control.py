@@ -1,5 +1,10 @@
 """How much time the players of a match have."""
 
+from typing import cast
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
 from gameserver.framework.values import frozen
 
 MAX_SECONDS = 1e9
@@ -24,6 +29,9 @@ class TimeControl:
             raise ValueError("increment must be from 0 to 1e9 seconds")
         if self.increment and self.bank is None:
             raise ValueError("an increment needs a bank")
+        for name in "bank", "increment", "per_move":  # an author may give any kind of number
+            if (seconds := getattr(self, name)) is not None:
+                force_setattr(cast(Struct, self), name, float(seconds))
 
     @property
     def first_turn(self) -> float | None:

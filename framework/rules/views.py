@@ -3,6 +3,7 @@
 from dataclasses import fields, is_dataclass
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
 from pydantic import BaseModel, TypeAdapter
 from pydantic.errors import PydanticUserError
 from pydantic_core import to_jsonable_python
@@ -27,6 +28,7 @@ _MAX_DEPTH: Final = 200
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
+@mypyc_attr(acyclic=True)
 class _Dump:
     """An object as JSON. It holds the object too, so that its id cannot be used again."""
 

@@ -7,7 +7,7 @@ All other frames go through the sans-I/O protocol of `websockets`.
 import struct
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar, cast
 
 from mypy_extensions import mypyc_attr
 from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
@@ -26,27 +26,30 @@ _PONG: Final = b"\x8a\x80"  # the answer to that, before its mask
 _MASKED: Final = 0x80
 _SHORT: Final = 126  # lengths below this fit in a frame's second byte
 _MASKED_HEADER: Final = 6
-_MEDIUM_HEADER: Final = struct.Struct("!BBH").pack
-_HEADERS: Final = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT)]
+
+
+def _header(first: int, size: int) -> bytes:
+    if size < _SHORT:
+        return bytes((first, size))
+    if size < 2**16:
+        return struct.pack("!BBH", first, _SHORT, size)
+    return struct.pack("!BBQ", first, _SHORT + 1, size)
+
+
+_USUAL: Final = 1024
+_TEXT_HEADERS: Final = [_header(_WHOLE_TEXT, size) for size in range(_USUAL)]
+_BINARY_HEADERS: Final = [_header(_WHOLE_BINARY, size) for size in range(_USUAL)]
 
 
 def text_frame(payload: Bytes) -> bytes:
-    if len(payload) < _SHORT:
-        return _HEADERS[len(payload)] + (payload if isinstance(payload, bytes) else bytes(payload))
-    return _frame(_WHOLE_TEXT, bytes(payload))
+    size = len(payload)
+    header: Any = _TEXT_HEADERS[size] if size < _USUAL else _header(_WHOLE_TEXT, size)
+    return cast(bytes, header + payload)
 
 
 def binary_frame(payload: bytes) -> bytes:
-    return _frame(_WHOLE_BINARY, payload)
-
-
-def _frame(first: int, payload: bytes) -> bytes:
     size = len(payload)
-    if size < _SHORT:
-        return bytes((first, size)) + payload
-    if size < 2**16:
-        return _MEDIUM_HEADER(first, _SHORT, size) + payload
-    return bytes((first, _SHORT + 1)) + size.to_bytes(8, "big") + payload
+    return (_BINARY_HEADERS[size] if size < _USUAL else _header(_WHOLE_BINARY, size)) + payload
 
 
 def _read_no_more(_: str | bytes) -> Any:
