@@ -1,6 +1,7 @@
 """Views that share their parts, across seats and over time, are still what pydantic would write."""
 
 import json
+import weakref
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -67,6 +68,17 @@ def test_what_has_not_changed_keeps_its_very_dump():
     after = views.of(game, 0)
     assert after["hands"][1] is before["hands"][1]
     assert after["stalls"]["1"] is before["stalls"]["1"] is views.of(game, 2)["stalls"]["1"]
+
+
+def test_many_objects_keep_their_dumps_and_those_that_have_left_the_state_are_let_go():
+    game, views = Market(stalls={n: Token(n) for n in range(500)}), Views(True)
+    before, gone = views.of(game, None), weakref.ref(game.stalls[499])
+    game.stalls = {n: game.stalls[n] for n in range(200)}
+    for _ in range(2):
+        views.move_on()
+        after = views.of(game, None)
+    assert all(dump is before["stalls"][key] for key, dump in after["stalls"].items())
+    assert gone() is None
 
 
 def test_a_list_that_a_view_fills_again_for_each_seat_shows_each_its_own():

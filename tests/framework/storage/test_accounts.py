@@ -1,7 +1,9 @@
 import pytest
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.storage.account_index import AccountIndex
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.records import AccountChange
 from gameserver.framework.storage.sql.accounts import TOKENS_KEPT
 from tests.support.accounts import log_in, quick_hashes, result  # noqa: F401
 from tests.support.rig import Rig
@@ -154,3 +156,10 @@ def test_only_the_newest_tokens_of_logins_are_kept_beside_those_of_bots():
     assert rig.disk.db.execute("SELECT count(*) FROM tokens").fetchone() == (TOKENS_KEPT + 1,)
     holders = [result(rig.core.accounts.token_holder(each)) for each in (first, bot, last)]
     assert holders == [None, account, account]
+
+
+def test_a_name_is_reported_as_taken_once_and_not_at_each_change_of_its_account():
+    index, taken = AccountIndex(), []
+    index.on_taken.append(taken.append)
+    index.follow([AccountChange(1, 7, "ada", 0), AccountChange(2, 7, "ada", 1)])
+    assert taken == ["ada"]

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from itertools import chain
 from random import Random
 from types import SimpleNamespace
 
@@ -28,6 +29,7 @@ from gameserver.framework.storage.records import (
 )
 from gameserver.framework.storage.sql import rooms, running, search
 from gameserver.framework.storage.sql.entries import UNFILED_SIZE, add_batch, add_rows, file_batches
+from gameserver.framework.storage.sql.rows import chunks
 from gameserver.framework.storage.sqlite import DataFolder
 from tests.support.streams import NAMES
 
@@ -254,3 +256,9 @@ def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_wit
     transaction(db, sql.append, records)
     assert rooms.waiting_rooms(db) == ["c"]
     assert running.progress(db, "m") == Progress("m", None, 2, "f", 3, "digest")
+
+
+def test_any_number_of_rows_takes_few_kinds_of_statement():
+    splits = [list(chunks(range(count))) for count in range(300)]
+    assert all([*chain(*split)] == [*range(count)] for count, split in enumerate(splits))
+    assert len({len(chunk) for split in splits for chunk in split}) < 10

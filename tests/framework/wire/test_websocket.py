@@ -4,12 +4,12 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from websockets.frames import Close, Opcode
+from websockets.frames import Close, Frame, Opcode
 
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.codec import decode_notice, encode
 from gameserver.framework.wire.codec import Goodbye
-from gameserver.framework.wire.websocket import FrameDecoder
+from gameserver.framework.wire.websocket import FrameDecoder, binary_frame, text_frame
 from tests.support.rig import Rig
 from tests.support.streams import bytewise, cuts, decode, split
 from tests.support.websocket import frame, open_websocket
@@ -102,3 +102,12 @@ def test_a_silent_socket_is_pinged_before_a_proxy_would_give_up(peer):
 def test_it_works_without_the_librarys_optional_c_module():
     code = "import sys; sys.modules['websockets.speedups'] = None; import gameserver.protocol"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("size", [0, 125, 126, 1023, 1024, 65535, 65536])
+def test_frames_are_written_as_the_library_writes_them(size):
+    data = b"x" * size
+    assert binary_frame(data) == Frame(Opcode.BINARY, data).serialize(mask=False)
+    for kind in bytes, bytearray, memoryview:
+        written = text_frame(kind(data))
+        assert (type(written), written) == (bytes, Frame(Opcode.TEXT, data).serialize(mask=False))

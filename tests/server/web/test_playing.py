@@ -4,6 +4,7 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 
 from gameserver.codecs.native import notices, requests
@@ -307,12 +308,19 @@ def test_a_chosen_maze_is_run_with_no_key_lost_over_a_round_trip_of_80_ms(daemon
     assert view["map"] == 1
 
 
-def test_timers_teams_refused_chat_and_an_action_out_of_turn(daemon, visit, stack):
+@pytest.fixture
+def teams(daemon, visit, stack):
+    """The first player's client, and the third's page."""
     first, second = greeted(stack, daemon, "A"), greeted(stack, daemon, "B")
     second.join(room := first.create_room("teams").room.id)
     page = sit(visit(f"{daemon.url}/rooms/{room}"), "C")
     for client in first, second:
         client.do("ready")
+    return first, page
+
+
+def test_timers_teams_refused_chat_and_an_action_out_of_turn(teams):
+    _, page = teams
     expect(page.locator("#timers")).to_have_text(re.compile(r"Last call (9|10):\d\d"))
     page.get_by_label("Chat message").fill("Hello?")
     press(page, "Send")
@@ -324,12 +332,8 @@ def test_timers_teams_refused_chat_and_an_action_out_of_turn(daemon, visit, stac
     expect(page.locator("#seats .won bdi")).to_have_text(["A", "C"])
 
 
-def test_a_player_who_has_left_has_no_clock(daemon, visit, stack):
-    first, second = greeted(stack, daemon, "A"), greeted(stack, daemon, "B")
-    second.join(room := first.create_room("teams").room.id)
-    page = sit(visit(f"{daemon.url}/rooms/{room}"), "C")
-    for client in first, second:
-        client.do("ready")
+def test_a_player_who_has_left_has_no_clock(teams):
+    first, page = teams
     running = re.compile(r"\d:\d\d")
     expect(page.locator("#seats .clock")).to_have_text([running] * 3)
     first.do("leave")
