@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import signal
 import socket
 import sqlite3
 import stat
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
+from tests.support.matches import start_match
 from tests.support.needs import ROOT
 
 
@@ -70,17 +72,18 @@ def test_daemonised_it_prints_its_listeners_plays_and_stops(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "reactor"), [([], "wire.reactor.Reactor"), (["-r", "poll"], "PollReactor")]
 )
-def test_it_plays_on_our_reactor_or_on_the_one_that_was_asked_for(tmp_path, flags, reactor):
+def test_it_plays_on_our_reactor_or_on_the_one_that_was_asked_for(stack, tmp_path, flags, reactor):
     game = tmp_path / "early.py"
     game.write_text(
         "import twisted.internet.reactor\n" + (ROOT / "examples/connect4.py").read_text()
     )
-    daemon = Daemon(tmp_path, listen("web") + listen("xmlbot"), ["--game", game])
+    daemon = Daemon(tmp_path, listen("web"), ["--game", game])
     daemon.command[1:1] = flags
     with daemon:
-        demo = run_cli("demo", "--server", daemon.url, "--speed=1000")
-    assert reactor in daemon.log
-    assert (demo.returncode, demo.stdout.count(" on record)")) == (0, 1), demo
+        _, (red, yellow) = start_match(stack, daemon, "connect4", "Red", "Yellow")
+        red.act("drop", x=3)
+        assert yellow.look().on_turn == (1,)
+    assert (reactor in daemon.log, daemon.process.returncode) == (True, -signal.SIGTERM)
 
 
 def test_demo_skips_the_games_whose_protocols_are_not_there(start_daemon):
