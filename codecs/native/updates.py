@@ -31,6 +31,16 @@ class _LastWritten:
         self.view: object = None
         self.on_turn: tuple[int, ...] = ()
         self.frames = [b""] * 4
+        self._entry: object = None
+        self._patches: dict[int, Any] = {}
+
+    def patches(self, event: events.Recorded | events.Shown) -> dict[int, Any] | None:
+        """In a game with secrets, each seat gets an event of its own for the same entry."""
+        if not isinstance(event, events.Recorded) or event.number is not None:
+            return None
+        if event.entry is not self._entry:
+            self._entry, self._patches = event.entry, {}
+        return self._patches
 
 
 class Updates:
@@ -84,9 +94,10 @@ class Updates:
     ) -> Update:
         patch: Any = UNSET
         if self.patches:
-            if view is not None and (change := diff(self._view, view)) is not UNCHANGED:
-                patch = change
-            view = UNSET
+            change = (
+                UNCHANGED if view is None else diff(self._view, view, self._last.patches(event))
+            )
+            view, patch = UNSET, UNSET if change is UNCHANGED else change
         clocks: Any = UNSET if event.clocks is None else event.clocks
         at: Any = UNSET
         if isinstance(event, events.Recorded):
