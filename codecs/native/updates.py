@@ -94,10 +94,10 @@ class Updates:
     ) -> Update:
         patch: Any = UNSET
         if self.patches:
-            change = (
-                UNCHANGED if view is None else diff(self._view, view, self._last.patches(event))
-            )
-            view, patch = UNSET, UNSET if change is UNCHANGED else change
+            known = self._last.patches(event)
+            if view is not None and (change := diff(self._view, view, known)) is not UNCHANGED:
+                patch = change
+            view = UNSET
         clocks: Any = UNSET if event.clocks is None else event.clocks
         at: Any = UNSET
         if isinstance(event, events.Recorded):
