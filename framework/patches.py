@@ -31,7 +31,7 @@ def diff(old: Json, new: Json, known: dict[int, Any] | None = None) -> Json:
             return [new]
         return _diff_objects(old, new, None) if known is None else _diff_once(old, new, known)
     if isinstance(new, list):
-        return _diff_lists(old, new) if isinstance(old, list) else [new]
+        return _diff_lists(old, new, known) if isinstance(old, list) else [new]
     # In Python, True equals 1, and NaN does not equal itself.
     is_same = type(old) is type(new) and (old == new or (old != old and new != new))
     return UNCHANGED if is_same else new
@@ -63,7 +63,7 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json], known: dict[int, A
     return patch or UNCHANGED
 
 
-def _diff_lists(old: list[Json], new: list[Json]) -> Json:
+def _diff_lists(old: list[Json], new: list[Json], known: dict[int, Any] | None) -> Json:
     shorter, tail = min(len(old), len(new)), 0
     if len(old) != len(new):  # items after an insertion or a removal have only moved
         while tail < shorter and diff(old[-1 - tail], new[-1 - tail]) is UNCHANGED:
@@ -72,7 +72,7 @@ def _diff_lists(old: list[Json], new: list[Json]) -> Json:
     paired, replaced = shorter - tail, 0
     index = _next_other(old, new, 0, paired)
     while index < paired:
-        if (change := diff(old[index], new[index])) is not UNCHANGED:
+        if (change := diff(old[index], new[index], known)) is not UNCHANGED:
             patch[index] = change
             replaced += int(not isinstance(change, dict))
         index = _next_other(old, new, index + 1, paired)

@@ -19,7 +19,7 @@ JsonObject = Mapping[str, Json]
 
 
 encode_json = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
-"""Writes these values as pydantic would, in a fifth of the time."""
+"""Takes a fifth of pydantic's time. It is for values that hold only JSON, and no plugin's data."""
 
 
 class _Blank:

@@ -25,7 +25,7 @@ from gameserver.framework.rooms.questions import Questions, log_rule_error
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rooms.services import Services
-from gameserver.framework.rooms.stored import StoredMember, StoredRoom
+from gameserver.framework.rooms.stored import STORED_ROOM, StoredMember, StoredRoom
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rooms.waiting_room import WaitingRoom
 from gameserver.framework.rules import guard, queries
@@ -43,7 +43,7 @@ from gameserver.framework.storage.records import (
 )
 from gameserver.framework.text import storable
 from gameserver.framework.timing import Alarm
-from gameserver.framework.values import encode_json, replace
+from gameserver.framework.values import replace
 
 WAITING_GRACE = 10
 
@@ -615,7 +615,7 @@ class Room:
                     self._terms(), self._info.game, self.opener, members, self._reservation
                 )
         if stored is not None or self._is_stored:
-            state = None if stored is None else encode_json(stored).decode()
+            state = None if stored is None else STORED_ROOM.dump_json(stored).decode()
             self._outbox.record(RoomWaits(self.id, state))
         self._is_stored = stored is not None
 

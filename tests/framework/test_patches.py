@@ -44,5 +44,5 @@ def test_a_patch_holds_only_what_changed(old, new, patch):
 def test_calls_that_share_what_is_known_compare_a_pair_once_and_no_pair_passes_for_another():
     old, other, new, known = {"x": 1, "y": 1}, {"x": 2, "y": 0}, {"x": 2, "y": 1}, {}
     first = diff({"a": old}, {"a": new}, known)
-    assert diff({"b": old}, {"b": new}, known)["b"] is first["a"]
+    assert diff([old], [new], known)[0] is first["a"]
     assert (first, diff({"a": other}, {"a": new}, known)) == ({"a": {"x": 2}}, {"a": {"y": 1}})
