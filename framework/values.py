@@ -5,7 +5,6 @@ from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeVar, cast, dataclass_transform
 
 import msgspec
-from pydantic_core import to_jsonable_python
 
 if TYPE_CHECKING:
     from dataclasses import replace as replace
@@ -16,10 +15,6 @@ T = TypeVar("T")
 
 Json = Any
 JsonObject = Mapping[str, Json]
-
-
-encode_json = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
-"""Takes a fifth of pydantic's time. It is for values that hold only JSON, and no plugin's data."""
 
 
 class _Blank:

@@ -6,9 +6,10 @@ from typing import Final
 
 from gameserver.framework.players import Player
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import OPENING, Acted, Entry, Opening
+from gameserver.framework.rules.entries import OPENING, Acted, Entry, Opening, dump_entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.storage.records import (
+    ROOM_TERMS,
     EntryAdded,
     MatchClosed,
     MatchOpened,
@@ -20,7 +21,6 @@ from gameserver.framework.storage.records import (
     Snapshot,
     TurnBegan,
 )
-from gameserver.framework.values import encode_json
 
 THINNING_TIME: Final = 0.1
 MAX_TRANSIENT: Final = 300_000
@@ -77,7 +77,7 @@ class Recorder:
                 self._rules.game.version,
                 refereed,
                 room.key is None,
-                encode_json(room).decode(),
+                ROOM_TERMS.dump_json(room).decode(),
                 OPENING.dump_json(opening).decode(),
                 now,
                 room.id,
@@ -139,6 +139,6 @@ class Recorder:
         return entry.seat, spec.name, str([actions[0].args.get(each) for each in spec.thin_by])
 
     def _numbered(self, entry: Entry) -> EntryAdded:
-        record = EntryAdded(self.match, self.entries, encode_json(entry).decode())
+        record = EntryAdded(self.match, self.entries, dump_entry(entry))
         self.entries += 1
         return record
