@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.limits import Limits
 from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
@@ -24,7 +25,6 @@ from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
 from gameserver.framework.timing import GameTime
-from gameserver.framework.turns import Turns
 
 S = TypeVar("S", bound=Subscriber)
 
@@ -51,7 +51,7 @@ class Core:
         self.node = node or Node(time)
         self.bus = Bus()
         self.journal = Journal(database, time, self.node.append)
-        self.queries = Turns(1)
+        self.queries = FairQueue(1)
         """For reads that a visitor can make long. Sources take turns at one reader."""
         self.accounts = Accounts(database, time, limits, in_thread, self.queries, check_jwt)
         services = Services(self.bus, self.journal, time, limits, self.node)

@@ -12,6 +12,7 @@ from argon2.exceptions import VerifyMismatchError
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
+from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.names import DELETED, GUEST_MARK, name_key
@@ -21,7 +22,6 @@ from gameserver.framework.storage.database import Database, StorageError
 from gameserver.framework.storage.records import Account, Tally
 from gameserver.framework.storage.throttle import GUESSING_TIME, Throttle
 from gameserver.framework.timing import GameTime
-from gameserver.framework.turns import Turns
 
 TOKEN_LIFETIME = 24 * 3600
 HASHING_THREADS = 2 if (os.cpu_count() or 1) > 2 else 1  # which leaves the reactor a core
@@ -105,7 +105,7 @@ class Accounts:
         time: GameTime,
         limits: Limits,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
-        queries: Turns,
+        queries: FairQueue,
         check_jwt: JwtCheck | None = None,
     ) -> None:
         self.index = AccountIndex()
@@ -115,7 +115,7 @@ class Accounts:
         self._in_thread = in_thread
         self._queries = queries
         self._check_jwt = check_jwt
-        self._hashers = Turns(HASHING_THREADS)
+        self._hashers = FairQueue(HASHING_THREADS)
         self._throttle = Throttle(limits, time.source)
         database.every_poll(self.refresh)
 

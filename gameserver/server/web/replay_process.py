@@ -8,7 +8,7 @@ from twisted.internet import defer
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.core import Core
-from gameserver.framework.turns import Turns
+from gameserver.framework.fair_queue import FairQueue
 from gameserver.server.replays.service import problem
 from gameserver.server.replays.worker import LENGTH, RESPONSES, Answer, WorkerSettings
 from gameserver.server.web.children import Child, rule_file
@@ -55,7 +55,7 @@ class _Worker(Child):
 
 class ReplayProcess:
     def __init__(self, core: Core, spool: Path) -> None:
-        self.turns = Turns(1)
+        self.queue = FairQueue(1)
         """Take one before asking."""
         self._core = core
         self._spool = spool

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
+from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import new_secret
-from gameserver.framework.turns import Turns
 from gameserver.framework.values import replace
 from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import Listener
@@ -40,7 +40,7 @@ class Replays:
         self._for_stored = ReplayProcess(core, self._spool.folder)
         self._for_small = ReplayProcess(core, self._spool.folder)
         self._for_large = ReplayProcess(core, self._spool.folder)
-        self._writing = Turns(1)
+        self._writing = FairQueue(1)
 
     def warm_up(self) -> None:
         self._for_stored.warm_up()
@@ -51,11 +51,11 @@ class Replays:
             return problem(404, "Open the file again.")
         process = self._for_file(match) if is_file else self._for_stored
         ask = partial(self._ask, process, request.source, "show", match, part, request.query)
-        return await _in_turn(process.turns, request, ask)
+        return await _in_turn(process.queue, request, ask)
 
     async def list_matches(self, request: Request, page: dict[str, Any]) -> Response:
         ask = partial(self._ask, self._for_stored, request.source, "list_matches", page)
-        return await _in_turn(self._for_stored.turns, request, ask)
+        return await _in_turn(self._for_stored.queue, request, ask)
 
     async def receive(self, request: Request) -> Response:
         """A file may come in pieces, since a request's body is small."""
@@ -65,7 +65,7 @@ class Replays:
         if piece.more or added.status != 202:
             return added
         process = self._for_file(_UPLOAD_PREFIX + upload)
-        return await _in_turn(process.turns, request, partial(self._open, process, request, upload))
+        return await _in_turn(process.queue, request, partial(self._open, process, request, upload))
 
     def _for_file(self, name: str) -> ReplayProcess:
         return self._for_large if self._spool.size(name) > _LARGE else self._for_small
@@ -108,10 +108,10 @@ _DROPPED = problem(404, "The upload was dropped. Open the file again.")
 
 
 async def _in_turn(
-    turns: Turns, request: Request, work: Callable[[], Awaitable[Response]]
+    queue: FairQueue, request: Request, work: Callable[[], Awaitable[Response]]
 ) -> Response:
     try:
-        response: Response = await turns.run(request.source, work)
+        response: Response = await queue.run(request.source, work)
     except SpoolFull:
         return problem(503, "Too many large files are being sent. Try again shortly.")
     except OSError as error:

@@ -15,7 +15,7 @@ class _Job(NamedTuple):
     result: Deferred[Any]
 
 
-class Turns:
+class FairQueue:
     """Runs a few jobs at a time. The next is that of the source which has had the least time.
 
     A source earns nothing by being idle, and owes nothing once all are. So a newcomer goes

@@ -2,21 +2,21 @@ import pytest
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.internet.task import Clock, deferLater
 
-from gameserver.framework.turns import Turns
+from gameserver.framework.fair_queue import FairQueue
 from tests.support.accounts import result
 
 
 class Queue:
     def __init__(self):
         self.clock, self.begun = Clock(), ""
-        self.turns = Turns(1, self.clock.seconds)
+        self.queue = FairQueue(1, self.clock.seconds)
 
     def add(self, source, seconds=1):
         def start():
             self.begun += source
             return deferLater(self.clock, seconds, lambda: source)
 
-        return self.turns.run(source, start)
+        return self.queue.run(source, start)
 
 
 def test_a_newcomer_goes_before_a_long_queue():
@@ -50,10 +50,10 @@ def test_a_cancelled_job_never_begins_and_a_running_one_keeps_its_slot():
 
 
 def test_jobs_that_fail_or_end_at_once_free_their_slot_without_recursion():
-    turns, gate = Turns(1), Deferred()
-    turns.run("a", lambda: gate)
-    failing = turns.run("a", lambda: 1 / 0)
-    jobs = [turns.run("a", lambda: 1) for _ in range(3000)]
+    queue, gate = FairQueue(1), Deferred()
+    queue.run("a", lambda: gate)
+    failing = queue.run("a", lambda: 1 / 0)
+    jobs = [queue.run("a", lambda: 1) for _ in range(3000)]
     gate.callback(None)
     assert sum(map(result, jobs)) == 3000
     with pytest.raises(ZeroDivisionError):
