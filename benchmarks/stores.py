@@ -23,11 +23,13 @@ from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.match.resuming import rebuild
 from gameserver.framework.plugins import declare
+from gameserver.framework.rooms.state import RoomState, dump_state, load_state
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import ENTRY, OPENING, dump_entry
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.sql import rooms
 from gameserver.framework.storage.sql.entries import file_batches
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sqlite import DataFolder
@@ -96,7 +98,7 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
     with _running_match(folder, ENDLESS, requests.CreateRoom(game="endless")) as (match, _):
         pass
     with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
-        (stored,) = sql.load_running(db)
+        (stored,) = [room.match for room in rooms.load_owned(db, 0) if room.match]
         rules, ident = declare(endless.Endless), stored.summary.id
         rebuilt = rebuild(rules, stored)
         referee, history = rebuilt.referee, rebuilt.history
@@ -105,10 +107,10 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
             for number in range(first, min(entries, first + _ENTRIES_PER_COMMIT)):
                 y, x = divmod(number % endless.SIZE**2, endless.SIZE)
                 entry = referee.play(number % 2, (Action("flip", {"x": x, "y": y}),), at=number)
-                history.add(entry)
+                history.add(referee, entry)
                 batch.append(records.EntryAdded(ident, number, dump_entry(entry)))
                 if snapshot := history.move_on(referee, number + 1):
-                    batch.append(records.Snapshot(ident, history.first, snapshot))
+                    batch.append(snapshot)
             transaction(db, sql.append, batch)
         check = snapshots.digest(referee.position)
         progress = records.Progress(ident, None, entries, rules.fingerprint, entries, check)
@@ -142,7 +144,7 @@ def idle_matches(bench: Bench) -> tuple[Path, list[RunningMatch]]:
 def _wait_until_idle(folder: Path) -> None:
     deadline = time.monotonic() + TIMEOUT
     with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
-        while not db.execute("SELECT 1 FROM idle_rooms").fetchall():
+        while not db.execute("SELECT 1 FROM rooms WHERE node < 0").fetchall():
             if time.monotonic() > deadline:
                 raise BenchmarkError("the correspondence match did not leave memory")
             time.sleep(0.05)
@@ -153,26 +155,45 @@ def _copy_rows(db: sql.Connection, matches: list[RunningMatch]) -> None:
     file_batches(db)
     ids, now = MatchIds(), time.time()
     copies = [(ids.next(now), match) for match in matches]
-    for table in "matches", "seats", "entries", "progress", "idle_rooms", "idle_seats":
+    for table in "matches", "seats", "entries", "progress":
         names = db.execute("SELECT name FROM pragma_table_info(?)", [table]).fetchall()
         for values in db.execute(f"SELECT * FROM {table}").fetchall():
             row = {name: value for (name,), value in zip(names, values, strict=True)}
             insert(db, table, [_copy_row(row, *each) for each in copies])
+    ((text, began, due),) = db.execute("SELECT state, began, due FROM rooms").fetchall()
+    state, idle = load_state(text), records.IdleTimes(began, due)
+    sql.append(db, [_copy_room(state, idle, *each) for each in copies])
     sql.append(db, [records.RoomsNumbered(matches[-1].room)])
 
 
+def _copy_room(
+    model: RoomState, idle: records.IdleTimes, ident: str, match: RunningMatch
+) -> records.RoomSaved:
+    keys = [digest(secret) for secret in match.secrets]
+    rows = [records.MemberRow(_guest(key), key, seat == 0) for seat, key in enumerate(keys)]
+    members = [
+        replace(member, player=replace(member.player, id=row.player, key=row.key))
+        for member, row in zip(model.members, rows, strict=True)
+    ]
+    absences = [
+        replace(it, player=row.player) for it, row in zip(model.absences, rows, strict=True)
+    ]
+    terms = replace(model.terms, id=match.room)
+    state = replace(model, terms=terms, match=ident, members=(*members,), absences=(*absences,))
+    return records.RoomSaved(match.room, dump_state(state), ident, state.opener, (*rows,), idle)
+
+
+def _guest(key: str) -> str:
+    return f"guest-{key[:16]}"
+
+
 def _copy_row(row: dict[str, Any], ident: str, match: RunningMatch) -> tuple[Any, ...]:
-    own: dict[str, Any] = {
-        "id": ident,
-        "match_id": ident,
-        "room": match.room,
-        "room_id": match.room,
-    }
+    own: dict[str, Any] = {"id": ident, "match_id": ident, "room_id": match.room}
     if isinstance(row.get("room"), str):
         own["room"] = json.dumps(json.loads(row["room"]) | {"id": match.room})
     if "seat" in row:
         own["key_digest"] = key = digest(match.secrets[row["seat"]])
-        own["player"] = f"guest-{key[:16]}"
+        own["player"] = _guest(key)
     return tuple(own.get(name, value) for name, value in row.items())
 
 

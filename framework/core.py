@@ -10,20 +10,22 @@ from twisted.internet.defer import Deferred
 
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.limits import Limits
-from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.lobby.router import Router
 from gameserver.framework.node import Node
 from gameserver.framework.players import Traits
+from gameserver.framework.refusals import NO_STORE
 from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.accounts import Accounts, JwtCheck
+from gameserver.framework.storage.accounts import Accounts, JwtCheck, Throttled
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
+from gameserver.framework.storage.sql import rooms
 from gameserver.framework.timing import GameTime
 
 S = TypeVar("S", bound=Subscriber)
@@ -55,16 +57,16 @@ class Core:
         """For reads that a visitor can make long. Sources take turns at one reader."""
         self.accounts = Accounts(database, time, limits, in_thread, self.queries, check_jwt)
         services = Services(self.bus, self.journal, time, limits, self.node)
-        self.lobby = Lobby(services, self.accounts.index)
+        self.lobby = Lobby(services, database, self.queries, self.accounts.index, games)
         self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))
         self.directory = self.lobby.directory
-        self.loader = Loader(self.lobby, database, games)
-        self.checks: list[Callable[[], tuple[str, str] | None]] = [self._check_store]
+        self.checks: list[Callable[[], tuple[str, str] | None]] = [
+            self._check_store,
+            self.lobby.loader.fault,
+        ]
         """Each gives a status and its cause, if the server is unwell."""
         self._observers: dict[Callable[..., Any], Any] = {}
-        self.router = (
-            make_router(self) if make_router else Router(self.bus, self.lobby, self.loader)
-        )
+        self.router = make_router(self) if make_router else Router(self.bus, self.lobby)
 
     @property
     def announcement(self) -> str | None:
@@ -76,23 +78,34 @@ class Core:
 
     def recover(self, db: Connection, traits: Mapping[str, Traits]) -> None:
         """Take up what was running when a server that runs alone last stopped."""
-        self.loader.traits.update(traits)
-        self.loader.recovery.all(db)
-        self.loader.load_due()
-        self.accounts.index.on_ended.append(lambda _: self.loader.load_due())
+        lobby = self.lobby
+        self.time.continue_from(sql.game_time(db))
+        self.node.last_room = rooms.highest_room(db)
+        self.accounts.index.follow(sql.account_changes(db, 0))
+        lobby.presence.announcement = sql.announcement(db)
+        lobby.restorer.traits.update(traits)
+        lobby.loader.load_all(db)
+        self.accounts.index.on_ended.append(lambda _: lobby.loader.load_due())
 
     async def load_seat(self, secret: str) -> None:
-        """Await it before reclaiming a seat, whose match may not be in memory."""
-        await self.loader.load_seat(secret)
+        """Await it before reclaiming a seat, whose match may not be in memory.
+
+        Raises `Throttled` if the store cannot say.
+        """
+        try:
+            await self.lobby.loader.load_seat(secret)
+        except LOAD_ERRORS:
+            raise Throttled(NO_STORE.reason) from None
 
     async def rating(self, account: int, game: str) -> float | None:
         return await self.database.read(sql.rating_of, game, account)
 
     def mark_time(self) -> None:
         """Store the game time, so that after a crash every clock goes on from about here."""
-        if (self.lobby.rooms or self.loader.has_idle_matches) and not self.journal.is_stalled():
+        has_clocks = self.lobby.rooms or self.lobby.loader.has_idle_matches
+        if has_clocks and not self.journal.is_stalled():
             self.journal.append(TimeMarked(self.time.now()))
-            self.journal.flush()
+            self.journal.hurry()
 
     def observer(self, make: Callable[["Core"], S]) -> S:
         """The one observer of this kind, which is made and subscribed on first use."""

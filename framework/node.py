@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Record
+from gameserver.framework.storage.records import Record, StoredRoom
 from gameserver.framework.storage.sql import rooms
 from gameserver.framework.timing import GameTime
 
@@ -20,7 +20,7 @@ class Node:
         """The game time on which the clocks of idle matches run, whichever node takes them up."""
         return self._time.now()
 
-    def take_up(self, db: Connection, room: int, now: float) -> str | None:
+    def take_up(self, db: Connection, room: int, now: float) -> StoredRoom | None:
         """As `rooms.take_up`. It runs in the writer's thread."""
         return rooms.take_up(db, room, 0, now)
 

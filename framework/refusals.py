@@ -28,6 +28,8 @@ class Refusal:
 
 
 RULES_FAILED = Refusal(Code.FAILED, "The game's rules failed. The server's log has the cause.")
+NO_STORE = Refusal(Code.FAILED, "The server cannot read its store just now. Try again.")
+NO_SUCH_ROOM = "There is no such room."
 
 
 class Refuse(Exception):

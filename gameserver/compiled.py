@@ -19,9 +19,10 @@ SWITCH = "GAMESERVER_INTERPRETED"
 
 _MODULES = {
     "framework": "patches timing",
-    "framework/lobby": "lobby pairing presence router seats",
-    "framework/match": "clock history match recorder undo",
-    "framework/rooms": "absences broadcaster bus outbox room roster validation waiting_room",
+    "framework/lobby": "lobby pools presence registry router seats sessions",
+    "framework/match": "clock decisions history match recorder schedule undo",
+    "framework/rooms": "broadcaster bus handlers membership moves outbox room roster saving"
+    " seating timers validation",
     "framework/rules": "cells checkpoint position referee secrecy specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",

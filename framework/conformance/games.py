@@ -5,9 +5,9 @@ from pathlib import Path
 from random import Random
 
 from gameserver.framework.config import pick
+from gameserver.framework.match.schedule import Schedule
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
@@ -41,7 +41,7 @@ class SampleMatch:
             legal = referee.legal_actions(mover) if mover is not None else None
             if mover is not None and legal:
                 entries.append(referee.play(mover, [self._random.choice(legal)]))
-            elif (entry := next_deadline(referee.rules, position)) is not None:
+            elif isinstance(entry := Schedule(referee.rules).next(position), Entry):
                 referee.apply(entry)
                 entries.append(entry)
             else:

@@ -3,35 +3,34 @@
 from functools import partial
 from typing import Any
 
-from gameserver.framework.lobby.loader import Loader
-from gameserver.framework.lobby.lobby import NO_SUCH_ROOM, Lobby
-from gameserver.framework.refusals import Code, Refusal, Refuse
+from twisted.internet.defer import Deferred
+
+from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.rooms import LOAD_ERRORS
+from gameserver.framework.players import Player, Traits
+from gameserver.framework.refusals import NO_STORE, NO_SUCH_ROOM, Code, Refusal, Refuse
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Job, Reply
 from gameserver.framework.rooms.commands import Command
-from gameserver.framework.rooms.events import Announced
+from gameserver.framework.rooms.events import Announced, Reserved
+from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.records import AnnouncementSet
 from gameserver.framework.text import storable
 
 
-def handle(lobby: Lobby, loader: Loader, command: Command[Any], reply: Reply) -> None:
+def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
     match command:
         case commands.Reserve():
             room = _open_reserved(lobby, command)
-            room.transact(partial(room.reserve, command.reservation), reply)
-        case commands.Forfeit(number, seat, cause, note):
-            if number not in lobby.rooms:
-                raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
-            room = lobby.rooms[number]
-            room.transact(partial(room.forfeit, seat, cause, note), reply)
-        case commands.CloseRoom(number):
-            loader.bring_back(number, partial(_close, lobby, number, reply))
+            room.transact(partial(_announce_reserved, room), reply)
+        case commands.Forfeit() | commands.CloseRoom():
+            Deferred.fromCoroutine(_in_room(lobby, command, reply))
         case commands.FindSeats(player):
-            reply(lobby.held_seats(player))
+            reply(lobby.my_rooms.in_memory(player))
         case commands.PassInvitation():
-            reply(lobby.invite(command))
+            reply(lobby.presence.invite(command))
         case commands.Announce(text):
             _announce(lobby, text, reply)
         case _:
@@ -39,21 +38,54 @@ def handle(lobby: Lobby, loader: Loader, command: Command[Any], reply: Reply) ->
 
 
 def _open_reserved(lobby: Lobby, command: commands.Reserve) -> Room:
-    venue, bookings = lobby.venues.get(command.venue), command.reservation.bookings
+    venue, reservation = lobby.venues.by_name.get(command.venue), command.reservation
+    bookings = reservation.bookings
     if venue is None or not venue.behaviour.pairs_players:
         raise Refuse(Code.NOT_FOUND, "That game cannot be played there.")
     if len(bookings) not in venue.rules.players:
         raise Refuse(Code.INVALID, f"{venue.rules.name} is not for {len(bookings)} players.")
     if len({each.name for each in bookings}) < len(bookings):
         raise Refuse(Code.INVALID, "The players' names must differ.")
-    return lobby.open_room(venue.choosing({}, command.reservation.time_control), command.name, None)
+    venue = venue.choosing({}, reservation.time_control)
+    return lobby.opener.open_reserved(venue, command.name, reservation)
 
 
-def _close(lobby: Lobby, number: int, reply: Reply) -> None:
-    if room := lobby.rooms.get(number):
-        room.transact(partial(room.close, Reason.STOPPED), reply)
+def _announce_reserved(room: Room) -> RoomInfo:
+    room.broadcaster.tell(room.info, Reserved())
+    return room.info
+
+
+async def _in_room(
+    lobby: Lobby, command: commands.Forfeit | commands.CloseRoom, reply: Reply
+) -> None:
+    job: Job
+    try:
+        room = await lobby.loader.get(command.room) if 0 < command.room < 2**63 else None
+    except LOAD_ERRORS:
+        job = reply, (NO_STORE,)
     else:
-        reply(Refusal(Code.NOT_FOUND, NO_SUCH_ROOM))
+        if room is None:
+            job = reply, (Refusal(Code.NOT_FOUND, NO_SUCH_ROOM),)
+        elif isinstance(command, commands.Forfeit):
+            job = room.transact, (partial(_forfeit, room, command), reply)
+        else:
+            job = room.transact, (partial(room.close, Reason.STOPPED), reply)
+    lobby.services.bus.run([job])
+
+
+def _forfeit(room: Room, command: commands.Forfeit) -> None:
+    state, reservation = room.state, room.state.reservation
+    if room.is_gone or reservation is None or not 0 <= command.seat < len(reservation.bookings):
+        raise Refuse(Code.NOT_FOUND, "That room has no such reserved seat.")
+    if room.match is None:
+        for booking in reservation.bookings:
+            if not any(booking.is_for(each.player) for each in state.members):
+                absentee = Player.create(booking.name, "", Traits(), account=booking.account)
+                state = state.with_newcomer(absentee, ready=True, present=False)
+        room.change(state)
+        room.start(None)
+    assert room.match is not None
+    room.match.depart(command.seat, command.cause, command.note)
 
 
 def _announce(lobby: Lobby, text: str, reply: Reply) -> None:

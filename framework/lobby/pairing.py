@@ -1,12 +1,28 @@
-"""Chooses a room for a player who asks for any."""
+"""Which room a player gets who asks for any. It is pure, so one node and a cluster share it."""
 
 import math
+from collections.abc import Iterable
+from typing import Final, NamedTuple
 
-from gameserver.framework.players import Player
-from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.venue import Venue
 
-LONGEST_WAIT = 5.0
+LONGEST_WAIT: Final = 5.0
+
+
+class Seeker(NamedTuple):
+    player: str
+    rating: float | None = None
+    prefers_running: bool = False
+    may_open: bool = True
+    """Whether it could have a room of its own."""
+
+
+class Offer(NamedTuple):
+    room: RoomInfo
+    rating: float | None = None
+    """That of its opener, who has waited for so many seconds."""
+    waited: float = 0.0
 
 
 def window(waited: float) -> float:
@@ -14,61 +30,32 @@ def window(waited: float) -> float:
     return 3 + waited**2 if waited < LONGEST_WAIT else math.inf
 
 
-class Pairing:
-    """An index of the listed rooms that can be joined."""
+def is_open(room: RoomInfo, venue: Venue) -> bool:
+    """Whether a stranger may be put there. Nobody waits for the absent, except in a slow match."""
+    if not room.listed or room.reserved_for or len(room.members) >= room.capacity:
+        return False
+    if room.match is not None:
+        return venue.takes_latecomers
+    return venue.is_slow or all(each.present for each in room.members)
 
-    def __init__(self) -> None:
-        self._pools: dict[str, dict[str, dict[int, Room]]] = {}
-        """By the players' own choices, then by the venue's name."""
-        self._reserved: dict[int, Room] = {}
-        self._rated: dict[int, tuple[float, float]] = {}
-        """For a room that a rated player opened, the rating and the time."""
 
-    def update(self, room: Room) -> None:
-        is_reserved, variant = bool(room.info.reserved_for), room.venue.variant
-        is_open = room.is_joinable and room.key is None if is_reserved else room.wants_players
-        pools = self._pools.setdefault(variant, {})
-        index = self._reserved if is_reserved else pools.setdefault(room.venue.name, {})
-        if is_open:
-            index[room.id] = room
-        else:
-            index.pop(room.id, None)
-        if room.is_closed:
-            self._rated.pop(room.id, None)
-        if variant and not any(pools.values()):
-            del self._pools[variant]
+def pair(seeker: Seeker, offers: Iterable[Offer]) -> list[RoomInfo] | None:
+    """The open rooms that will do: the nearest in rating first, and of those the oldest.
 
-    def reserved_room(self, venue: Venue, player: Player) -> Room | None:
-        rooms = (room for room in self._reserved.values() if room.venue.rules is venue.rules)
-        return next((r for r in rooms if r.awaits(player) and not r.info.rematch_of), None)
+    With an empty list, the seeker opens a room. With None it waits, as all are still too far off.
+    """
+    pool = [each for each in offers if not each.room.member(seeker.player)]
+    preferred = [each for each in pool if (each.room.match is not None) == seeker.prefers_running]
+    if preferred or (seeker.may_open and not seeker.prefers_running):
+        pool = preferred
+    gaps = [(_gap(seeker, each), each) for each in pool]
+    near = [(gap, each.room) for gap, each in gaps if gap <= window(each.waited)]
+    if pool and not near:
+        return None
+    return [room for _, room in sorted(near, key=lambda each: (each[0], each[1].id))]
 
-    def rooms_with_space(self, venue: Venue) -> list[Room]:
-        found: list[Room] = []
-        for rooms in self._pools.get(venue.variant, {}).values():
-            if rooms and venue.pools_with(next(iter(rooms.values())).venue):
-                found += rooms.values()
-        return found
 
-    def candidates(
-        self, venue: Venue, player: Player, may_open: bool, prefers_running: bool
-    ) -> list[Room]:
-        """The rooms that would do for this player. With none, a new room is to be opened."""
-        pool = [room for room in self.rooms_with_space(venue) if not room.info.member(player.id)]
-        preferred = [room for room in pool if (room.info.match is not None) == prefers_running]
-        return preferred if preferred or (may_open and not prefers_running) else pool
-
-    def note_rating(self, room: Room, rating: float, now: float) -> None:
-        self._rated[room.id] = rating, now
-
-    def nearest(self, rooms: list[Room], rating: float | None, now: float) -> Room | None:
-        """The nearest in rating, and of those the oldest. None while all are still too far off."""
-        best, least = None, (math.inf, math.inf)
-        for room in rooms:
-            gap = 0.0
-            if rating is not None and (rated := self._rated.get(room.id)) is not None:
-                gap = abs(rated[0] - rating)
-                if gap > window(now - rated[1]):
-                    continue
-            if (gap, float(room.id)) < least:
-                best, least = room, (gap, float(room.id))
-        return best
+def _gap(seeker: Seeker, offer: Offer) -> float:
+    if seeker.rating is None or offer.rating is None:
+        return 0.0
+    return abs(offer.rating - seeker.rating)

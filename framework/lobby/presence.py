@@ -3,7 +3,9 @@
 from gameserver.framework.counts import Counts
 from gameserver.framework.names import name_key
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.events import Announced, Envelope, Event, OnlineChanged
+from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms.commands import PassInvitation
+from gameserver.framework.rooms.events import Announced, Envelope, Event, Invited, OnlineChanged
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
@@ -73,6 +75,18 @@ class Presence:
 
     def tell_all(self, event: Event) -> None:
         self.tell(event, *(s for s in self.by_connection.values() if s.player.traits.hears_lobby))
+
+    def invite(self, invitation: PassInvitation) -> Player:
+        online, room = self.of(invitation.player), invitation.room
+        if not online:
+            raise Refuse(Code.NOT_FOUND, "That player is not online.")
+        able = [each for each in online if each.player.traits.hears_lobby and each.can_play(room)]
+        if not able:
+            raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
+        if room.member(invitation.player) or len(room.members) >= room.capacity:
+            raise Refuse(Code.CONFLICT, "There is no free seat here for that player.")
+        self.tell(Invited(invitation.by, room, invitation.key), *able)
+        return able[0].player
 
     def announce(self, event: Announced) -> None:
         self.announcement = event.text

@@ -6,11 +6,10 @@ from mypy_extensions import mypyc_attr
 from twisted.logger import Logger
 
 from gameserver.framework.lobby import operator
-from gameserver.framework.lobby.loader import Loader
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Code, Refusal, Refuse
 from gameserver.framework.rooms.bus import Bus, Reply, Subscriber
-from gameserver.framework.rooms.commands import OPERATOR, Command, RoomCommand
+from gameserver.framework.rooms.commands import OPERATOR, Command
 
 _STOPPING = Refusal(Code.FAILED, "The server is stopping.")
 _FAILED = Refusal(Code.FAILED, "The server failed. Its log has the cause.")
@@ -20,10 +19,9 @@ log = Logger(namespace="gameserver")
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Router:
-    def __init__(self, bus: Bus, lobby: Lobby, loader: Loader) -> None:
+    def __init__(self, bus: Bus, lobby: Lobby) -> None:
         self._bus = bus
         self._lobby = lobby
-        self._loader = loader
         self._is_stopping = False
         self._take = self.take
 
@@ -42,7 +40,8 @@ class Router:
         """Leave every match as it stands, whoever now disconnects."""
         self._is_stopping = True
         for room in self._lobby.rooms.values():
-            room.flush()
+            if room.match is not None:
+                room.match.save()
 
     def take(self, connection: int, command: Command[Any], reply: Reply) -> None:
         """Called on the bus, when it is the command's turn."""
@@ -50,16 +49,11 @@ class Router:
 
     def serve(self, connection: int, command: Command[Any], reply: Reply) -> None:
         """Carry out a command on this node."""
-        lobby = self._lobby
         try:
             if connection == OPERATOR:
-                operator.handle(lobby, self._loader, command, reply)
-            elif isinstance(command, RoomCommand):
-                lobby.handle(connection, command, reply)
+                operator.handle(self._lobby, command, reply)
             else:
-                session = lobby.presence.by_connection.get(connection)
-                if session is None or not self._loader.handle(session, command, reply):
-                    lobby.handle(connection, command, reply)
+                self._lobby.handle(connection, command, reply)
         except Refuse as refuse:
             reply(refuse.refusal)
         except Exception:

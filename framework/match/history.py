@@ -2,10 +2,12 @@
 
 from typing import Final
 
+from gameserver.framework.match.decisions import Decisions
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.entries import Entry, Undone, take_back
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.storage.records import Snapshot
 
 SPAN: Final = 5000
 REALTIME_SPAN: Final = 500
@@ -18,27 +20,34 @@ class History:
     becomes the base. No undo goes back past the base, so a restart replays two spans at most.
     """
 
-    def __init__(self, referee: Referee, first: int = 0) -> None:
-        """The referee stands at the base, which has `first` entries before it."""
+    def __init__(self, match: str, referee: Referee, snapshot: Snapshot | None = None) -> None:
+        """The referee stands at the base."""
         self.line: list[Entry] = []
         """The entries that stand. A real-time game, which has no undo, keeps none."""
-        self.first = first
+        self.first = snapshot.entries if snapshot else 0
+        """How many entries came before the base."""
+        self.decisions = Decisions(match, referee.position, snapshot.decisions if snapshot else ())
+        self._match = match
         self._keeps_line = not referee.rules.is_realtime
         self._base = referee.checkpoint()
         self._span = SPAN if self._keeps_line else REALTIME_SPAN
         self._mark: Checkpoint | None = None
         self._mark_index = self._mark_number = 0
+        self._mark_decisions: tuple[int, ...] = ()
 
-    def add(self, entry: Entry) -> None:
-        if self._keeps_line:
+    def add(self, referee: Referee, entry: Entry) -> tuple[int, ...]:
+        """The referee has taken this entry. Gives the seats whose decisions have lapsed by it."""
+        if self._keeps_line and not isinstance(entry, Undone):
             self.line.append(entry)
+        return self.decisions.follow(entry, referee.position)
 
     def redo(self, referee: Referee, entry: Entry) -> Referee:
         """Play an entry of the journal again, and give the referee that stands after it."""
         if isinstance(entry, Undone):
-            return self.undo(referee, entry.count)
-        referee.apply(entry)
-        self.add(entry)
+            referee = self.undo(referee, entry.count)
+        else:
+            referee.apply(entry)
+        self.add(referee, entry)
         return referee
 
     def undo(self, referee: Referee, count: int) -> Referee:
@@ -50,7 +59,7 @@ class History:
         self.line = line
         return rewound
 
-    def move_on(self, referee: Referee, entries: int) -> str | None:
+    def move_on(self, referee: Referee, entries: int) -> Snapshot | None:
         """The journal has this many entries. If the base moves, give its snapshot to store."""
         behind = entries - self.first
         if behind < self._span:
@@ -58,10 +67,12 @@ class History:
         if self._mark is None:
             self._mark = referee.checkpoint()
             self._mark_index, self._mark_number = len(self.line), entries
+            self._mark_decisions = tuple(self.decisions.numbers)
         if behind < 2 * max(self._span, self._mark.span):
             return None
-        self._base, self.first = self._mark, self._mark_number
+        self._base, self.first, decisions = self._mark, self._mark_number, self._mark_decisions
         del self.line[: self._mark_index]
         self._mark, self._mark_index = None, 0
         self.move_on(referee, entries)
-        return snapshots.dump(self._base.restore())
+        position = snapshots.dump(self._base.restore())
+        return None if position is None else Snapshot(self._match, self.first, position, decisions)

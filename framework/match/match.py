@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
 from gameserver.framework.match.clock import TurnClock
-from gameserver.framework.match.history import History
+from gameserver.framework.match.decisions import as_recorded
 from gameserver.framework.match.info import MatchInfo
-from gameserver.framework.match.news import News, Step, UndoNews, ViewChanged
+from gameserver.framework.match.news import News, Step, ViewChanged
 from gameserver.framework.match.recorder import THINNING_TIME, Recorder
-from gameserver.framework.match.undo import UndoRequest, entries_to_undo, why_no_undo
+from gameserver.framework.match.resuming import Rebuilt
+from gameserver.framework.match.schedule import Abandoned, Schedule
+from gameserver.framework.match.undo import why_no_undo
 from gameserver.framework.players import Player
-from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rules import guard, queries, snapshots
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.deadlines import timeout_entry, timer_entry
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
@@ -24,15 +24,16 @@ from gameserver.framework.rules.entries import (
     Opening,
     Ticked,
     TimedOut,
+    TimerFired,
     TimeUp,
     Undone,
 )
 from gameserver.framework.rules.outcome import Outcome, Reason
-from gameserver.framework.rules.referee import OutOfTurn, Referee
+from gameserver.framework.rules.referee import OutOfTurn
 from gameserver.framework.storage.records import RoomTerms
 from gameserver.framework.text import storable
 from gameserver.framework.timing import Alarm, GameTime
-from gameserver.framework.values import JsonObject, replace
+from gameserver.framework.values import replace
 
 # So that refusals cannot fill the disk, only the first few of each turn are recorded.
 MAX_FAULTS = 5
@@ -62,21 +63,19 @@ class Match:
         host: Host,
         time: GameTime,
         recorder: Recorder,
-        referee: Referee,
-        history: History,
+        rebuilt: Rebuilt,
         players: Sequence[Player],
-        options: JsonObject,
         match_time: float | None,
-        at: int = 0,
     ) -> None:
-        """It stands paused, `at` so many milliseconds."""
+        """The match is paused, until it begins or is resumed."""
+        referee, at = rebuilt.referee, rebuilt.at
         rules = referee.rules
         dimensions, refereed = guard.run(queries.measures, referee.game)
         traits = dimensions, refereed, why_no_undo(referee) is None
-        self.info = MatchInfo(recorder.match, tuple(players), options, *traits)
+        self.info = MatchInfo(recorder.match, tuple(players), rebuilt.options, *traits)
         self.referee = referee
-        self.history = history
-        self.clock = TurnClock(time, lambda: host.transact(self._time_out))
+        self.history = rebuilt.history
+        self.clock = TurnClock(time, self._set_alarm)
         self.outcome: Outcome | None = None
         self.news: list[News] = []
         self.must_confirm: tuple[int, ...] | None = None
@@ -89,11 +88,8 @@ class Match:
         self._is_slow = referee.position.time_control.is_slow and not rules.is_realtime
         self._turns = referee.position.turns
         self._faults: dict[int, int] = {}
-        self._undo: UndoRequest | None = None
-        self._match_time = match_time or rules.match_time
-        self._ticker = self._alarm(self._tick) if rules.tick_time else None
-        self._timer = self._alarm(self._fire_timer) if rules.has_timers else None
-        self._limit = self._alarm(self.time_up) if self._match_time else None
+        self._schedule = Schedule(rules, match_time)
+        self._deadline = self._alarm(self._meet_deadline)
         self._thinner: Alarm | None = None
         self._digester: Alarm | None = None
         self.clock.reset((at - referee.position.turn_began) / 1000)
@@ -106,10 +102,6 @@ class Match:
     def is_paused(self) -> bool:
         return self._began is None
 
-    @property
-    def undo_asker(self) -> int | None:
-        return None if self._undo is None else self._undo.asker
-
     def at(self) -> int:
         """The match's own time, in milliseconds."""
         if self._began is None:
@@ -118,21 +110,19 @@ class Match:
 
     def next_deadline(self) -> float:
         """The seconds until a clock, a timer or the match's time runs out."""
-        alarms = [each.due for each in (self._timer, self._limit) if each and each.due is not None]
-        return min(
-            [self.clock.limit - self.clock.used(), *(due - self._time.now() for due in alarms)]
-        )
+        at = self.at()
+        clock_began = at - self.clock.used() * 1000
+        return (self._schedule.next_time(self.referee.position, clock_began) - at) / 1000
 
     # Beginning and ending
 
     def begin(self, room: RoomTerms, opening: Opening, book: Sequence[Acted]) -> None:
-        """`book` is an opening that the referee has played already."""
+        """`book` is an opening that the referee and the history have taken already."""
         self._recorder.open(room, opening, self.info.refereed, self._time.wall())
         for seat, player in enumerate(self.info.players):
             self._recorder.seat(seat, player)
         for entry in book:
             self._recorder.add(entry)
-            self.history.add(entry)
         self._run_clocks(self.referee.position.playing)
         self._mark_turn()
         if outcome := self.referee.position.outcome:
@@ -142,8 +132,7 @@ class Match:
         """Stop the clocks, since the server has cut a player off."""
         self._began, self._paused_at = None, self.at()
         self.clock.reset(max(0.0, self.clock.used() - NOTICING_TIME))
-        for alarm in filter(None, (self._ticker, self._timer, self._limit)):
-            alarm.cancel()
+        self._deadline.cancel()
         self.save()
 
     def resume(self) -> None:
@@ -155,17 +144,15 @@ class Match:
         if self.outcome is None:
             self.outcome = outcome
             self.stop()
-            self._recorder.close(outcome, self._time.wall())
+            answered = self.history.decisions.last_answered()
+            self._recorder.close(outcome, self._time.wall(), answered)
 
     def stop(self) -> None:
         """Cancel its timers for good."""
         self.must_confirm = None
-        self.clock.cancel()
-        alarms = self._ticker, self._timer, self._limit, self._thinner, self._digester
-        for alarm in filter(None, alarms):
+        self.clock.discard()
+        for alarm in filter(None, (self._deadline, self._thinner, self._digester)):
             alarm.discard()
-        if self._undo is not None:
-            self._undo.close()
 
     def save(self) -> None:
         """Store what has been put off, and the digest by which a restart checks its replay."""
@@ -176,9 +163,14 @@ class Match:
 
     # What players do
 
-    def play(self, seat: int, actions: Sequence[Action], whole_turn: bool) -> Acted:
+    def play(
+        self, seat: int, actions: Sequence[Action], whole_turn: bool, decision: int | None
+    ) -> None:
+        """With a `decision`, the move is taken only while that is the seat's open one."""
         at, ms = self.at(), _milliseconds(self.clock.used())
         try:
+            if decision is not None and decision != self.decision(seat):
+                raise OutOfTurn("That move is for a decision that is not open now.")
             entry = self.referee.play(seat, actions, whole_turn=whole_turn, at=at, ms=ms)
         except OutOfTurn as untimely:
             self.fault(seat, untimely.reason)
@@ -195,7 +187,9 @@ class Match:
                 self._thinner.after(THINNING_TIME)
         else:
             self._advance(entry)
-        return entry
+
+    def decision(self, seat: int) -> int:
+        return self.history.decisions.numbers[seat]
 
     def fault(
         self, seat: int, reason: str, step: int | None = None, action: Action | None = None
@@ -237,54 +231,25 @@ class Match:
         else:
             self._apply(Departed(self.at(), seat, cause), note)
 
-    def ask_undo(self, seat: int) -> None:
-        """If another player has asked, this agrees."""
-        if self._undo is not None:
-            self.answer_undo(seat, agree=True)
-            return
-        count = entries_to_undo(self.referee, self.history.line, seat)
-        playing = self.referee.position.playing
-        self._undo = UndoRequest(seat, count, playing, self._alarm(self._decline_undo))
-        self.news.append(UndoNews(seat, False))
-        self._undo_if_agreed(self._undo)
+    def take_back(self, seat: int, count: int) -> None:
+        """Undo the last `count` actions, for this seat."""
+        entry = Undone(self.at(), seat, count)
+        self.referee = self.history.undo(self.referee, count)
+        position, was_running = self.referee.position, not self.is_paused
+        self._began, self._paused_at = None, position.now  # the time is taken back too
+        self._new_turn((), (position.now - position.turn_began) / 1000)
+        self._record(entry)
+        self._mark_turn()
+        if was_running:
+            self.resume()
 
-    def answer_undo(self, seat: int, agree: bool) -> None:
-        if self._undo is None:
-            raise Refuse(Code.CONFLICT, "Nobody is asking for an undo.")
-        self._undo.answer(seat)
-        if agree:
-            self._undo_if_agreed(self._undo)
-        else:
-            self._decline_undo()
-
-    def _undo_if_agreed(self, request: UndoRequest) -> None:
-        if not request.undecided:
-            request.close()
-            entry = Undone(self.at(), request.asker, request.count)
-            self._undo = None
-            self.referee = self.history.undo(self.referee, request.count)
-            position, was_running = self.referee.position, not self.is_paused
-            self._began, self._paused_at = None, position.now  # the time is taken back too
-            self._new_turn((), (position.now - position.turn_began) / 1000)
-            self._record(entry)
-            self._mark_turn()
-            if was_running:
-                self.resume()
-
-    def _decline_undo(self) -> None:
-        if self._undo is not None:
-            self._undo.close()
-            self.news.append(UndoNews(self._undo.asker, True))
-            self._undo = None
+    def time_up(self) -> None:
+        self._apply(TimeUp(self.at()))
 
     def _well_formed(self, action: Action | None) -> Action | None:
         """The action, if it fits its signature and is small enough to keep."""
-        spec = action and self.referee.rules.actions.get(action.name)
-        try:
-            checked = spec.bind(action.args)[1] if action and spec else None
-        except IllegalMove:
-            return None
-        return checked if checked and len(repr(checked.args)) <= MAX_FAULT_TEXT else None
+        checked = as_recorded(self.referee.rules, [action]) if action else None
+        return checked[0] if checked and len(repr(checked[0].args)) <= MAX_FAULT_TEXT else None
 
     # Every change of the position
 
@@ -293,7 +258,6 @@ class Match:
         self._advance(entry, note)
 
     def _advance(self, entry: Entry, note: str = "") -> None:
-        self._decline_undo()
         self._record(entry)
         position = self.referee.position
         if position.outcome is not None:
@@ -302,19 +266,17 @@ class Match:
         if position.turns != self._turns:
             self._new_turn(position.on_turn, 0.0)
             self._mark_turn()
-        self._set_deadlines()
+        self._set_alarm()
 
     def _record(self, entry: Entry) -> None:
-        number = self._recorder.add(entry)
-        if not isinstance(entry, Undone):
-            self.history.add(entry)
-        self.news.append(Step(entry, number, self.referee.position.outcome is not None))
+        number, lapsed = self._recorder.add(entry), self.history.add(self.referee, entry)
+        self.news.append(Step(entry, number, self.referee.position.outcome is not None, lapsed))
         self._follow_up()
 
     def _follow_up(self) -> None:
         """The journal has grown."""
         if (snapshot := self.history.move_on(self.referee, self.entries)) is not None:
-            self._recorder.snapshot(self.history.first, snapshot)
+            self._recorder.snapshot(snapshot)
         if self._digester is None:
             self._digester = self._alarm(self.save, is_deadline=False)
         if self._digester.due is None:
@@ -325,12 +287,8 @@ class Match:
     def _run_clocks(self, must_confirm: tuple[int, ...]) -> None:
         self._began = began = self._time.now() - self.at() / 1000
         self._recorder.progress(began, self.at(), None, is_urgent=True)
-        if self._ticker:
-            self._ticker.after(self.referee.rules.tick_time or 0)
-        if self._limit and self._match_time:
-            self._limit.at(began + self._match_time)
         self._new_turn(must_confirm, self.clock.used())
-        self._set_deadlines()
+        self._set_alarm()
 
     def _new_turn(self, must_confirm: tuple[int, ...], used: float) -> None:
         self._turns = self.referee.position.turns
@@ -344,61 +302,52 @@ class Match:
             for seat in self.referee.position.on_turn:
                 self._recorder.turn_began(seat)
 
-    def _set_deadlines(self) -> None:
-        position = self.referee.position
-        if not self.referee.rules.is_realtime:
-            # Nobody's absence ends a slow match, so one that waits for nothing needs a limit.
-            is_stuck = self._is_slow and not (position.on_turn or position.timers)
-            limit = float(position.time_control.per_move or 0) if is_stuck else math.inf
-            for seat in position.on_turn:
-                limit = min(limit, position.allowance(seat))
-            self.clock.set_limit(limit)
-        if self._timer is not None and self._began is not None:
-            if position.timers:
-                self._timer.at(self._began + position.timers[0].due / 1000)
-            else:
-                self._timer.suspend()
+    def _clock_began(self) -> float:
+        """In the match's own time."""
+        return math.inf if self._began is None else (self.clock.began - self._began) * 1000
+
+    def _set_alarm(self) -> None:
+        due = self._schedule.next_time(self.referee.position, self._clock_began())
+        if self._began is None or due == math.inf:
+            self._deadline.suspend()
+        else:
+            self._deadline.at(self._began + due / 1000)
+
+    def _next_due(self) -> Entry | Abandoned | None:
+        return self._schedule.next_after(self.referee.position, self._clock_began(), self.at())
+
+    def _meet_deadline(self) -> None:
+        due = self._next_due()
+        if isinstance(due, Ticked) and (extra := self._host.extra_time(None, 0.0, math.inf)):
+            self._deadline.after(extra)
+        elif isinstance(due, (Ticked, TimerFired, TimeUp)):
+            self._apply(due)
+        else:
+            self._time_out()
 
     def _time_out(self) -> None:
-        rules, position, clock = self.referee.rules, self.referee.position, self.clock
-        late = tuple(seat for seat in position.on_turn if position.allowance(seat) <= clock.limit)
-        are_all_out = len(late) > 1 and late == position.playing and not rules.handles_timeouts
-        if extra := self._host.extra_time(late, clock.limit, clock.overdue()):
-            clock.put_off(extra)
+        position = self.referee.position
+        late, limit = self._schedule.late_seats(position), self._schedule.turn_limit(position)
+        if extra := self._host.extra_time(late, limit, self.clock.overdue(limit)):
+            self.clock.put_off(extra, limit)
         elif any(self.info.players[seat].is_opponent for seat in late):
             self.end(_BOT_LOST)
-        elif (self._host.is_deserted() and not self._is_slow) or are_all_out or not late:
+        elif self._host.is_deserted() and not self._is_slow:
             self.end(Outcome(Reason.ABANDONED))
         else:
-            turn, ms = position.turns, _milliseconds(clock.limit)
-            for seat in late:
-                if self.outcome is None and position.turns == turn and seat in position.on_turn:
-                    self._drop_or_play_for(seat, ms)
+            turn = self.clock.turn
+            self._drop_or_play_for(self._next_due())
+            while self.clock.turn == turn and any(seat in position.on_turn for seat in late):
+                self._drop_or_play_for(self._next_due())  # now, so that none slips a move in
 
-    def _drop_or_play_for(self, seat: int, ms: int) -> None:
-        entry = timeout_entry(self.referee.rules, self.referee.position, seat, self.at(), ms)
-        self.referee.apply(entry)
-        if isinstance(entry, TimedOut) and seat in self.referee.position.dropped:
-            entry = replace(entry, hidden=False)  # who is playing is no secret
-        self._advance(entry)
-
-    def _fire_timer(self) -> None:
-        position, ms = self.referee.position, _milliseconds(self.clock.used())
-        at = max(self.at(), position.timers[0].due)
-        self._apply(timer_entry(self.referee.rules, position, at, ms))
-
-    def _tick(self) -> None:
-        tick_time, began = self.referee.rules.tick_time, self._began
-        assert self._ticker is not None
-        assert tick_time is not None
-        assert began is not None
-        # Aim at whole multiples, so that ticks do not drift. Those that are overdue are skipped.
-        self._ticker.at(began + (round((self._time.now() - began) / tick_time) + 1) * tick_time)
-        if not self._host.extra_time(None, 0.0, math.inf):
-            self._apply(Ticked(self.at()))
-
-    def time_up(self) -> None:
-        self._apply(TimeUp(self.at()))
+    def _drop_or_play_for(self, due: Entry | Abandoned | None) -> None:
+        if due is None or isinstance(due, Abandoned):
+            self.end(Outcome(Reason.ABANDONED))
+            return
+        self.referee.apply(due)
+        if isinstance(due, TimedOut) and due.seat in self.referee.position.dropped:
+            due = replace(due, hidden=False)  # who is playing is no secret
+        self._advance(due)
 
     def _catch_up(self) -> None:
         """Store and show what transient actions have done lately."""

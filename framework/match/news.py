@@ -10,12 +10,8 @@ class Step:
     number: int | None = None
     """Its place in the journal. A transient entry has none yet."""
     is_last: bool = False
-
-
-@frozen
-class UndoNews:
-    asker: int
-    is_declined: bool
+    lapsed: tuple[int, ...] = ()
+    """The seats whose decisions it has ended, other than by their own action."""
 
 
 @frozen
@@ -23,4 +19,4 @@ class ViewChanged:
     """Transient actions have changed the position."""
 
 
-News = Step | UndoNews | ViewChanged
+News = Step | ViewChanged

@@ -59,14 +59,11 @@ class MatchIds:
 
 
 class Recorder:
-    def __init__(
-        self, sink: Sink, rules: Rules, match: str, entries: int = 0, opener: str = ""
-    ) -> None:
+    def __init__(self, sink: Sink, rules: Rules, match: str, entries: int = 0) -> None:
         self.match = match
         self.entries = entries
         self._sink = sink
         self._rules = rules
-        self._opener = opener
         self._transient: dict[object, Acted] = {}
 
     def open(self, room: RoomTerms, opening: Opening, refereed: bool, now: float) -> None:
@@ -81,7 +78,6 @@ class Recorder:
                 OPENING.dump_json(opening).decode(),
                 now,
                 room.id,
-                self._opener,
             )
         )
 
@@ -122,12 +118,12 @@ class Recorder:
     def turn_began(self, seat: int) -> None:
         self._sink.record(TurnBegan(self.match, seat))
 
-    def snapshot(self, entries: int, position: str) -> None:
-        self._sink.record_at_leisure(Snapshot(self.match, entries, position))
+    def snapshot(self, snapshot: Snapshot) -> None:
+        self._sink.record_at_leisure(snapshot)
 
-    def close(self, outcome: Outcome, now: float) -> None:
+    def close(self, outcome: Outcome, now: float, answered: tuple[int | None, ...]) -> None:
         self.flush()
-        self._sink.record(MatchClosed(self.match, outcome, now))
+        self._sink.record(MatchClosed(self.match, outcome, now, answered))
 
     def _likeness(self, entry: Acted) -> object:
         actions = entry.actions

@@ -8,6 +8,7 @@ from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage.records import StoredMatch
+from gameserver.framework.values import JsonObject
 
 
 class RulesChanged(Exception):
@@ -16,10 +17,21 @@ class RulesChanged(Exception):
 
 @dataclass(frozen=True)
 class Rebuilt:
+    """A match that is ready to be played on: a new one, or one from the store."""
+
     referee: Referee
     history: History
-    at: int
+    options: JsonObject
+    entries: int = 0
+    at: int = 0
     """The match's own time, in milliseconds."""
+
+
+def at_base(rules: Rules, stored: StoredMatch) -> tuple[Referee, History]:
+    """The match before the entries that were loaded."""
+    snapshot = stored.snapshot
+    referee = Referee.replay(rules, stored.opening, (), snapshot.position if snapshot else None)
+    return referee, History(stored.summary.id, referee, snapshot)
 
 
 def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
@@ -30,8 +42,7 @@ def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
     progress, end = stored.progress, stored.first + len(stored.entries)
     has_changed = False
     try:
-        referee = Referee.replay(rules, stored.opening, (), stored.snapshot)
-        history = History(referee, stored.first)
+        referee, history = at_base(rules, stored)
         for number, entry in enumerate(stored.entries, stored.first + 1):
             referee = history.redo(referee, entry)
             is_checked = progress and progress.digest and progress.checked == number
@@ -46,4 +57,5 @@ def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
     is_unchecked = progress and stored.entries and not (progress.digest and progress.checked == end)
     if progress and is_unchecked and progress.fingerprint not in ("", rules.fingerprint):
         raise RulesChanged("the rules were edited, and the last moves cannot be checked")
-    return Rebuilt(referee, history, max(referee.position.now, progress.at if progress else 0))
+    at = max(referee.position.now, progress.at if progress else 0)
+    return Rebuilt(referee, history, stored.opening.options, end, at)

@@ -1,13 +1,10 @@
-"""Taking back a turn, which needs the consent of every other player."""
+"""Whether a turn can be taken back, and how much of the history goes with it."""
 
 from collections.abc import Sequence
 
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
-from gameserver.framework.timing import Alarm
-
-ANSWER_TIME = 30
 
 
 def why_no_undo(referee: Referee) -> str | None:
@@ -36,22 +33,3 @@ def entries_to_undo(referee: Referee, line: Sequence[Entry], seat: int) -> int:
     if not found:
         raise Refuse(Code.CONFLICT, "You have no move to take back.")
     return found
-
-
-class UndoRequest:
-    """Open from the asking until everyone agrees, anyone declines or moves, or time runs out."""
-
-    def __init__(self, asker: int, count: int, playing: Sequence[int], timeout: Alarm) -> None:
-        self.asker = asker
-        self.count = count
-        self.undecided = set(playing) - {asker}
-        self._timeout = timeout
-        timeout.after(ANSWER_TIME)
-
-    def answer(self, seat: int) -> None:
-        if seat not in self.undecided:
-            raise Refuse(Code.CONFLICT, "The undo is waiting for another player's answer.")
-        self.undecided.remove(seat)
-
-    def close(self) -> None:
-        self._timeout.discard()

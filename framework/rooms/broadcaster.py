@@ -9,18 +9,17 @@ from typing import Any
 
 from mypy_extensions import mypyc_attr
 
-from gameserver.framework.match.history import History
 from gameserver.framework.match.match import Match
-from gameserver.framework.match.news import News, Step, UndoNews
+from gameserver.framework.match.news import News, Step
+from gameserver.framework.match.resuming import at_base
 from gameserver.framework.patches import UNCHANGED, diff
 from gameserver.framework.players import Player
 from gameserver.framework.rooms import events
 from gameserver.framework.rooms.bus import Bus
-from gameserver.framework.rooms.events import Envelope, Event, Recorded, Shown
+from gameserver.framework.rooms.events import Envelope, Event, Numbers, Recorded, Shown
 from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.roster import Roster
-from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import (
     Acted,
@@ -40,9 +39,12 @@ from gameserver.framework.values import Json
 class Moment:
     """A match at one time, from which each seat's part is taken."""
 
-    def __init__(self, referee: Referee, at: int, used: float, views: Views | None) -> None:
-        """Without `views`, nobody needs to see the state."""
+    def __init__(
+        self, referee: Referee, at: int, used: float, views: Views | None, numbers: list[int]
+    ) -> None:
+        """Without `views`, nobody needs to see the state. `numbers` are the seats' decisions."""
         self.referee = referee
+        self._numbers = numbers
         self._at = at
         self._used = used
         self._views = views
@@ -56,6 +58,21 @@ class Moment:
 
     def on_turn(self, seat: int | None) -> tuple[int, ...]:
         return self.referee.position.on_turn_for(seat)
+
+    def decisions(self, seat: int | None) -> Numbers:
+        """In a game with secrets, another seat's number would tell how often it has acted."""
+        is_open = not self.referee.rules.has_secrets
+        return tuple([n if is_open or s == seat else None for s, n in enumerate(self._numbers)])
+
+    def lapsed(self, step: Step | None, seat: int | None) -> Numbers:
+        """The numbers, if the step has changed one that this seat may know."""
+        if step is None or not step.lapsed:
+            return ()
+        return (
+            self.decisions(seat)
+            if seat in step.lapsed or not self.referee.rules.has_secrets
+            else ()
+        )
 
     def clocks(self, seat: int | None) -> Clocks | None:
         if (running := self.on_turn(seat)) is not self._clocks_for:
@@ -93,14 +110,16 @@ class Moment:
         seen = entry if self._is_open else visible(entry, seat)
         if seen is None:
             return None
-        on_turn = self.on_turn(seat)
+        on_turn, decisions = self.on_turn(seat), self.lapsed(step, seat)
+        is_alike = last is not None and last.entry is seen and last.view is view
         if last is None or not (
-            last.entry is seen and last.view is view and last.on_turn is on_turn
+            is_alike and last.on_turn is on_turn and last.decisions == decisions
         ):
             member = _member_at(room, _seat_in(entry)) if last is None else last.member
             clocks = self.clocks(seat) if self._views and room.match is not None else None
             number = None if has_secrets else step.number
-            last = self._last = Recorded(seen, member, on_turn, step.is_last, view, number, clocks)
+            last = Recorded(seen, member, on_turn, step.is_last, view, number, clocks, decisions)
+            self._last = last
         return last
 
 
@@ -135,13 +154,18 @@ class Broadcaster:
         self._told: dict[int | None, _Told] = {}
 
     def tell(self, room: RoomInfo, event: Event) -> None:
+        self._outbox.awaits_tick = False
         self._post(room, event, self._roster.everyone, True)
 
-    def tell_players(
-        self, room: RoomInfo, event: Event, seats: Collection[int | None] | None = None
-    ) -> None:
-        audience = self._roster.players_audience if seats is None else self._roster.reaching(seats)
-        self._post(room, event, audience, False)
+    def tell_players(self, room: RoomInfo, event: Event) -> None:
+        self._post(room, event, self._roster.players_audience, False)
+
+    def said(self, room: RoomInfo, event: events.Said, hearers: Collection[str] | None) -> None:
+        self._outbox.is_secret = True
+        roster = self._roster
+        self._post(
+            room, event, roster.reaching(roster.by_id if hearers is None else hearers), False
+        )
 
     def started(self, room: RoomInfo, match: Match, by: Member | None) -> None:
         moment = self._moment(match)
@@ -150,9 +174,8 @@ class Broadcaster:
             view, history = moment.view(seat), visible_line(match.history.line, seat)
             on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
             self._note(moment, seat, view)
-            self._post_to(
-                room, events.Started(match.info, by, on_turn, view, history, clocks), member
-            )
+            parts = on_turn, view, history, clocks, moment.decisions(seat)
+            self._post_to(room, events.Started(match.info, by, *parts), member)
 
     def resumed(self, room: RoomInfo, match: Match) -> None:
         """Note what each audience will have, once it has come back to a match that was rebuilt."""
@@ -163,34 +186,30 @@ class Broadcaster:
                 self._note(moment, seat, moment.view(seat))
 
     def waiting_action(self, room: RoomInfo, referee: Referee, entry: Acted) -> None:
-        self._report_without_views(room, Moment(referee, 0, 0.0, None), Step(entry))
+        self._report_without_views(room, Moment(referee, 0, 0.0, None, []), Step(entry))
 
     def report(self, room: RoomInfo, match: Match, news: News) -> None:
-        if isinstance(news, UndoNews):
-            if asker := _member_at(room, news.asker):
-                kind = events.UndoDeclined if news.is_declined else events.UndoAsked
-                self.tell_players(room, kind(asker))
-            return
         step = news if isinstance(news, Step) else None
         if step is not None and not self._shows_view(step):
             self._entries = match.entries
-            self._report_without_views(room, Moment(match.referee, 0, 0.0, None), step)
+            moment = Moment(match.referee, 0, 0.0, None, match.history.decisions.numbers)
+            self._report_without_views(room, moment, step)
+            is_input = self._is_world and isinstance(step.entry, Acted) and step.number is not None
+            self._outbox.awaits_tick = is_input and not match.is_paused
         elif step is not None or (self._roster.sees_state and not self._is_world):
             self._report_with_views(room, self._moment(match), step)
+        if self._has_secrets:
+            is_hidden = step is not None and visible(step.entry, None) is None
+            self._outbox.is_secret = is_hidden and None in self._told
 
-    def scene(
-        self,
-        room: RoomInfo,
-        match: Match | None,
-        player: Player,
-        lasting: tuple[Action, ...],
-        key: str | None,
-    ) -> Scene:
+    def scene(self, room: RoomInfo, match: Match | None, player: Player) -> Scene:
+        """The part of a scene that is about the match."""
         if match is None:  # before `setup`, the state may be in no shape for the game's own `view`
-            return Scene(room, None, (), (), (), 0, lasting, None, key)
+            return Scene(room, None, (), (), (), 0, (), None, None)
         member, referee = room.member(player.id), match.referee
         seat = member.seat if member else None
-        moment = Moment(referee, match.at(), match.clock.used(), Views(self._has_secrets))
+        numbers = match.history.decisions.numbers
+        moment = Moment(referee, match.at(), match.clock.used(), Views(self._has_secrets), numbers)
         is_new = self._has_secrets and seat not in self._told
         view = moment.view(seat) if player.traits.sees_state or is_new else None
         if is_new:
@@ -204,13 +223,13 @@ class Broadcaster:
             on_turn,
             visible_line(match.history.line, seat),
             match.entries,
-            lasting,
+            (),
             min([clocks.left[each] for each in running])
             if clocks and clocks.left and on_turn
             else None,
-            key,
+            None,
             clocks,
-            match.undo_asker if member else None,
+            decision=None if seat is None else numbers[seat],
         )
 
     def _shows_view(self, step: Step) -> bool:
@@ -223,7 +242,7 @@ class Broadcaster:
         if self._has_secrets:
             for member in room.members:
                 self._show(room, moment, step, member)
-        if not self._has_secrets or self._is_watched():
+        if not self._has_secrets or self._is_watched() or _may_hide(moment.referee):
             self._show(room, moment, step, None)
         else:
             self._told.pop(None, None)
@@ -234,7 +253,9 @@ class Broadcaster:
         view = moment.view(seat)
         event: Event | None = None if step is None else moment.recorded(room, step, seat, view)
         if event is None and self._is_news(moment, seat, view):
-            event = Shown(view, moment.on_turn(seat), moment.clocks(seat))
+            event = Shown(
+                view, moment.on_turn(seat), moment.clocks(seat), moment.lapsed(step, seat)
+            )
         if event is not None:
             self._note(moment, seat, view)
             self._post_to(room, event, to)
@@ -270,7 +291,8 @@ class Broadcaster:
         self._views.move_on()
         self._entries = match.entries
         views = self._views if self._roster.sees_state or self._has_secrets else None
-        return Moment(match.referee, match.at(), match.clock.used(), views)
+        numbers = match.history.decisions.numbers
+        return Moment(match.referee, match.at(), match.clock.used(), views, numbers)
 
     def _is_news(self, moment: Moment, seat: int | None, view: Json) -> bool:
         told = self._told.get(seat)
@@ -309,27 +331,35 @@ def missed_events(
 
     With None, it has not heard that the match began.
     """
-    referee = Referee.replay(rules, stored.opening, (), stored.snapshot)
-    history = History(referee)
+    referee, history = at_base(rules, stored)
+    numbers = history.decisions.numbers
     if heard is None and room.match is not None:
-        now = _moment_of(referee)
-        yield events.Started(
-            room.match, None, now.on_turn(seat), now.view(seat), (), now.clocks(seat)
-        )
+        now = _moment_of(referee, numbers)
+        parts = now.on_turn(seat), now.view(seat), (), now.clocks(seat), now.decisions(seat)
+        yield events.Started(room.match, None, *parts)
     for number, entry in enumerate(stored.entries[: end - stored.first], stored.first):
         referee = history.redo(referee, entry)
         if number >= (heard or 0) and not (isinstance(entry, Acted) and entry.transient):
-            now, step = _moment_of(referee), Step(entry, number, bool(referee.position.outcome))
+            position, now = referee.position, _moment_of(referee, numbers)
+            # Any move may be one whose answer was lost, so each tells the seat's number.
+            step = Step(entry, number, position.outcome is not None, position.playing)
             if event := now.recorded(room, step, seat, now.view(seat)):
                 yield event
     if rules.has_secrets and referee.position.outcome is None:  # whether or not any was hidden
-        now = _moment_of(referee)
-        yield Shown(now.view(seat), now.on_turn(seat), now.clocks(seat))
+        now = _moment_of(referee, numbers)
+        yield Shown(now.view(seat), now.on_turn(seat), now.clocks(seat), now.decisions(seat))
 
 
-def _moment_of(referee: Referee) -> Moment:
+def _moment_of(referee: Referee, numbers: list[int]) -> Moment:
     position, views = referee.position, Views(referee.rules.has_secrets)
-    return Moment(referee, position.now, (position.now - position.turn_began) / 1000, views)
+    used = (position.now - position.turn_began) / 1000
+    return Moment(referee, position.now, used, views, numbers)
+
+
+def _may_hide(referee: Referee) -> bool:
+    """Whether the next entry may be hidden. The public view then tells if it is a secret."""
+    position = referee.position
+    return bool(position.is_turn_secret or position.timers or referee.rules.off_turn_actions)
 
 
 @lru_cache(maxsize=256)

@@ -18,6 +18,8 @@ from gameserver.framework.values import JsonObject, frozen
 T = TypeVar("T")
 
 OPERATOR = 0
+ANY_DECISION = -1
+"""For a `Play` that answers whichever decision is open, and wants to know the next number."""
 
 
 class Command(Generic[T]):
@@ -115,6 +117,11 @@ class QuickJoin(Entrance):
 
 
 @frozen
+class StopSeeking(Command[None]):
+    """Have a `QuickJoin` that still waits for an opponent refused now."""
+
+
+@frozen
 class Rematch(Entrance):
     """Play the same people again, on the same terms. The first to ask invites the others."""
 
@@ -199,11 +206,16 @@ class ListActions(RoomCommand[tuple[Action, ...]]):
 
 
 @frozen
-class Play(RoomCommand[None]):
-    """All of these actions or none. With `whole_turn`, they must make exactly one turn."""
+class Play(RoomCommand[int | None]):
+    """All of these actions or none. With `whole_turn`, they must make exactly one turn.
+
+    With a `decision`, it is refused if it comes late, and not played again if it is repeated.
+    It is then answered with the number of the seat's next decision.
+    """
 
     actions: tuple[Action, ...] | list[Action]
     whole_turn: bool = False
+    decision: int | None = None
 
 
 @frozen

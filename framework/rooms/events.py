@@ -9,6 +9,9 @@ from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.values import Json, JsonObject, frozen
 
+Numbers = tuple[int | None, ...]
+"""By seat, the number of its next decision, where the recipient may know that."""
+
 
 class Event:
     __slots__ = ()
@@ -81,6 +84,13 @@ class CountedDown(Event):
 
 
 @frozen
+class StartRefused(Event):
+    """The rules have refused to start the match, and the members must be ready again."""
+
+    reason: str
+
+
+@frozen
 class Said(Event):
     member: Member
     text: str
@@ -96,6 +106,7 @@ class Started(Event):
     history: tuple[Entry, ...]
     """Any opening that was played for the players."""
     clocks: Clocks | None = None
+    decisions: Numbers = ()
 
 
 @frozen
@@ -115,6 +126,8 @@ class Recorded(Event):
     number: int | None
     """Its place in the journal. It is None for a transient entry, and in a game with secrets."""
     clocks: Clocks | None = None
+    decisions: Numbers = ()
+    """Only if the entry has made a decision lapse."""
 
 
 @frozen
@@ -124,6 +137,7 @@ class Shown(Event):
     view: Json
     on_turn: tuple[int, ...] = ()
     clocks: Clocks | None = None
+    decisions: Numbers = ()
 
 
 @frozen
@@ -146,6 +160,11 @@ class Ended(Event):
 @frozen
 class Closed(Event):
     """The room is gone, and everyone is out of it."""
+
+
+@frozen
+class Loaded(Event):
+    """The room has come from the store into memory, as after a restart."""
 
 
 @frozen
@@ -183,9 +202,11 @@ ROOM_CHANGES = (
     Returned,
     Readied,
     Renamed,
+    StartRefused,
     Started,
     Ended,
     Closed,
+    Loaded,
     Unloaded,
 )
 """The events after which a room's snapshot may differ."""

@@ -73,6 +73,22 @@ class Clocks:
 
 
 @frozen
+class Speaker:
+    """A `Player`, as far as a line of chat needs it."""
+
+    id: str
+    name: str
+    protocol: str
+    account: int | None
+
+
+@frozen
+class ChatLine:
+    player: Speaker
+    text: str
+
+
+@frozen
 class Scene:
     """A room as one player or watcher may see it. The events after it carry on from here."""
 
@@ -92,3 +108,7 @@ class Scene:
     clocks: Clocks | None = None
     undo_asker: int | None = None
     """The seat that is asking for an undo. Only players are told."""
+    decision: int | None = None
+    """The number for the player's next `Play`, while it has a seat in a running match."""
+    chat: tuple[ChatLine, ...] = ()
+    """The latest lines that the player heard, or would have heard if it had not been away."""

@@ -37,5 +37,7 @@ BEHAVIOURS = {
     ),
     Policy.AUTOMATIC: Behaviour(starts_when="full", closes_after_match=True, pairs_players=True),
     Policy.READY_UP: Behaviour(starts_when="ready", host_may_kick=True, keeps_waiting_seats=True),
-    Policy.OPEN: Behaviour(starts_when="ready", started_by="anyone", takes_latecomers=True),
+    Policy.OPEN: Behaviour(
+        starts_when="ready", started_by="anyone", host_may_kick=True, takes_latecomers=True
+    ),
 }

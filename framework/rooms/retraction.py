@@ -22,7 +22,8 @@ def retracted(batch: list[Job], matches: Container[str]) -> list[Job]:
 
     def corrected(job: Job, following: Job | None) -> Job:
         if not isinstance(job, Envelope):  # an answer comes just before the events that it caused
-            is_acknowledgement = job[1] == (None,) and is_lost(following)
+            is_plain = len(job[1]) == 1 and isinstance(job[1][0], int | None)
+            is_acknowledgement = is_plain and is_lost(following)
             return (job[0], (_NOT_STORED,)) if is_acknowledgement else job
         if isinstance(event := job.event, Ended) and event.match.id in matches:
             return replace(job, event=Ended(event.match, UNSTORABLE))

@@ -1,16 +1,13 @@
-"""Who is in a room, and on which connections they can be reached."""
+"""On which connections a room's members and watchers can be reached."""
 
 from collections.abc import Collection
-from itertools import count
-from typing import Any
 
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.info import Member
-from gameserver.framework.values import replace
 
 
 class Roster:
-    """Each change replaces `members` or the audiences, so that snapshots can share them."""
+    """Each change replaces the audiences, so that envelopes can share them."""
 
     def __init__(self) -> None:
         self.members: tuple[Member, ...] = ()
@@ -22,72 +19,39 @@ class Roster:
         self.everyone: tuple[int, ...] = ()
         self.hearing_inputs: tuple[int, ...] = ()
         self.sees_state = self._has_confirmers = False
-        self._arrivals = count()
 
-    @property
-    def host(self) -> Member:
-        return self.members[0]
+    def follow(self, members: tuple[Member, ...]) -> None:
+        """One who is no longer among them hears on, until it is forgotten."""
+        self.members, self.by_id = members, {each.player.id: each for each in members}
+        self._sort_out()
 
-    def at(self, seat: int) -> Member | None:
-        for member in self.members:
-            if member.seat == seat:
-                return member
-        return None
-
-    def add(self, player: Player, connection: int | None, **fields: Any) -> Member:
-        taken = {member.slot for member in self.members}
-        slot = next(slot for slot in count() if slot not in taken)
-        member = self.by_id[player.id] = Member(player, slot, next(self._arrivals), **fields)
-        self.route(player.id, connection)
-        return member
-
-    def add_watcher(self, player: Player, connection: int) -> None:
+    def add_watcher(self, player: Player) -> None:
         self.watchers[player.id] = player
-        self.route(player.id, connection)
 
-    def update(self, member: Member, **changes: Any) -> Member:
-        player = member.player.id
-        member = self.by_id[player] = replace(self.by_id[player], **changes)
-        self.members = tuple(self.by_id.values())
-        return member
-
-    def unseat(self, member: Member) -> None:
-        """Take a member off the list, though it still hears of that."""
-        del self.by_id[member.player.id]
-        self.members = tuple(self.by_id.values())
+    def connect(self, player: str, connection: int) -> None:
+        self.connections[player] = connection
+        self._sort_out()
 
     def forget(self, player: str) -> None:
         self.watchers.pop(player, None)
-        self.route(player, None)
+        self.connections.pop(player, None)
+        self._sort_out()
 
-    def route(self, player: str, connection: int | None) -> None:
-        if connection is None:
-            self.connections.pop(player, None)
-        else:
-            self.connections[player] = connection
-        reached = self.connections
-        self.members = tuple(self.by_id.values())
-        self.players_audience = tuple(reached[each] for each in self.by_id if each in reached)
-        self.watchers_audience = tuple(reached[each] for each in self.watchers)
-        self.everyone = tuple(reached.values())
-        people = (*(member.player for member in self.members), *self.watchers.values())
-        hearers = [each.id for each in people if each.traits.hears_inputs]
-        self.hearing_inputs = tuple(reached[each] for each in hearers if each in reached)
-        self.sees_state = any(each.traits.sees_state for each in people)
-        self._has_confirmers = any(each.traits.confirms for each in people)
-
-    def reaching(self, seats: Collection[int | None]) -> tuple[int, ...]:
-        players = [member.player.id for member in self.members if member.seat in seats]
-        return tuple(self.connections[each] for each in players if each in self.connections)
+    def reaching(self, players: Collection[str]) -> tuple[int, ...]:
+        return tuple([self.connections[each] for each in players if each in self.connections])
 
     def confirming(self, seats: tuple[int, ...]) -> list[int]:
         """Those of these seats whose protocols acknowledge what they get."""
         if not self._has_confirmers:
             return []
-        return [seat for seat in seats if (at := self.at(seat)) and at.player.traits.confirms]
+        confirmers = [each.seat for each in self.members if each.player.traits.confirms]
+        return [seat for seat in seats if seat in confirmers]
 
-    def seating_order(self, rotate: bool) -> list[Member]:
-        """By arrival at first. With `rotate`, whoever began the last match now sits last."""
-        if not rotate:
-            return list(self.members)
-        return sorted(self.members, key=lambda m: (m.seat == 0, m.seat is None, m.seat or 0))
+    def _sort_out(self) -> None:
+        people = [*[member.player for member in self.members], *self.watchers.values()]
+        self.players_audience = self.reaching(self.by_id)
+        self.watchers_audience = self.reaching(self.watchers)
+        self.everyone = tuple(self.connections.values())
+        self.hearing_inputs = self.reaching([it.id for it in people if it.traits.hears_inputs])
+        self.sees_state = any(each.traits.sees_state for each in people)
+        self._has_confirmers = any(each.traits.confirms for each in people)

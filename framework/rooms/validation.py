@@ -10,7 +10,13 @@ from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.commands import Play
 from gameserver.framework.values import replace
 
-_WORDS: Final[dict[Any, str]] = {bool: "", int: "a whole number", str: "text", str | None: "text"}
+_WORDS: Final[dict[Any, str]] = {
+    bool: "",
+    int: "a whole number",
+    int | None: "a whole number",
+    str: "text",
+    str | None: "text",
+}
 _FIELDS: Final[dict[type, list[tuple[str, Any]]]] = {}
 
 

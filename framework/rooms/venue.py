@@ -1,17 +1,21 @@
 """The terms on which a listener opens rooms: a game, its options, a policy and time limits."""
 
 from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property
 
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
+from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.policies import BEHAVIOURS, Behaviour, Policy
+from gameserver.framework.rooms.state import RoomState
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Seconds, SecondsOrZero, Settings
+from gameserver.framework.storage.records import RoomTerms
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
 
@@ -47,16 +51,16 @@ class Venue:
     """Those of its options that a player chose, where they differ from the listener's."""
     chosen_time: TimeControl | None = None
 
-    @property
+    @cached_property
     def time_control(self) -> TimeControl:
         own = TimeControl(per_move=self.settings.move_time)
         return (self.chosen_time or self.rules.game.time_control or own).or_else(own)
 
-    @property
+    @cached_property
     def is_slow(self) -> bool:
         return self.time_control.is_slow and not self.rules.is_realtime
 
-    @property
+    @cached_property
     def variant(self) -> str:
         """Equal for venues whose players chose the same."""
         if not self.choices and self.chosen_time is None:
@@ -64,20 +68,31 @@ class Venue:
         times = [float(each or 0) for each in astuple(self.chosen_time)] if self.chosen_time else []
         return to_json([sorted(self.choices.items()), times]).decode()
 
-    def describe(self, number: int, name: str, key: str | None) -> RoomInfo:
-        """A room of this venue, while it is empty."""
+    @cached_property
+    def takes_latecomers(self) -> bool:
+        return self.behaviour.takes_latecomers and self.rules.takes_latecomers
+
+    def terms(self, number: int, name: str, key: str | None) -> RoomTerms:
+        own = number, name, key, self.name, self.policy.value
+        return RoomTerms(*own, choices=self.choices, time_control=self.chosen_time)
+
+    def describe(self, state: RoomState, match: MatchInfo | None) -> RoomInfo:
+        terms, reservation = state.terms, state.reservation
+        names = tuple([each.name for each in reservation.bookings]) if reservation else ()
         return RoomInfo(
-            number,
-            name,
+            terms.id,
+            terms.name,
             self.rules.name,
             self.policy,
-            listed=key is None,
-            capacity=self.capacity,
+            listed=terms.key is None,
+            capacity=len(names) or self.capacity,
             move_time=self.time_control.first_turn or 0.0,
-            members=(),
-            match=None,
+            members=state.members,
+            match=match,
+            reserved_for=names,
             time_control=self.time_control,
             choices=self.choices,
+            rematch_of=reservation.rematch_of if reservation else "",
         )
 
     def choosing(self, choices: JsonObject, time_control: TimeControl | None) -> "Venue":
@@ -98,11 +113,11 @@ class Venue:
             self, options=options, choices=chosen, chosen_time=None if is_usual else time_control
         )
 
-    @property
+    @cached_property
     def behaviour(self) -> Behaviour:
         return BEHAVIOURS[self.policy]
 
-    @property
+    @cached_property
     def capacity(self) -> int:
         most = self.rules.players[-1]
         return min(most, self.settings.room_size or most)

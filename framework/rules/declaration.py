@@ -29,6 +29,7 @@ class Rules:
         "host_actions",
         "is_realtime",
         "is_world",
+        "lasting_actions",
     )
 
     def __init__(self, game: type[Game]) -> None:
@@ -37,6 +38,7 @@ class Rules:
         self.players = _players(game)
         self.actions = _actions(game)
         self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
+        self.lasting_actions = {name for name, spec in self.actions.items() if spec.is_lasting}
         self.fingerprint = _fingerprint(game)
         self.images = Images(file.parent / "images" for file in _files(game))
         self.default_options = _default_options(game)

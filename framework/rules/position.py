@@ -43,6 +43,7 @@ class Position:
     step: int = 0  # rules run so far, transient actions aside
     transient_draws: int = 0
     turns: int = 0  # times that the turn has passed
+    timeouts: int = 0  # clocks that have run out since anybody last acted
     now: int = 0
     turn_began: int = 0
     last_tick: int = 0
@@ -77,6 +78,7 @@ class Position:
             self.step,
             self.transient_draws,
             self.turns,
+            self.timeouts,
             self.now,
             self.turn_began,
             self.last_tick,
@@ -139,6 +141,7 @@ class Position:
             self._act_aside(turn, spec, arguments)
             return True
         guard.run_refusable(spec.rule, (self.game, turn), arguments)
+        self.timeouts = 0
         is_kept = turn.is_kept and turn.next_seats is None and seat in turn.playing
         is_done = not is_kept and not spec.is_off_turn
         self._settle(turn, ms, seat if is_done else None, is_shown=spec.is_public)
@@ -169,6 +172,7 @@ class Position:
             raise IllegalMove("That seat's clock is not running.")
         turn = self._turn(seat)
         guard.run(self.game.on_timeout, turn)
+        self.timeouts += 1
         if turn.is_dropping_out:
             self.depart(seat, Reason.TIMEOUT)
             return
@@ -193,6 +197,10 @@ class Position:
         table = self._run_hook(self.game.on_time_up)
         table.ending = table.ending or Ending(Reason.TIME_UP, "draw", table.playing)
         self._settle(table)
+
+    def abandon(self, at: int) -> None:
+        self.now = at
+        self._end(Ending(Reason.ABANDONED, "loss"))
 
     def _run_hook(self, hook: Callable[[Table], None]) -> Table:
         table = Table(self, self.playing)

@@ -63,9 +63,10 @@ class Referee:
         self._since: list[Entry] = []
 
     @classmethod
-    def waiting(cls, rules: Rules, options: Options, seed: str) -> Self:
+    def waiting(cls, rules: Rules, options: Options, seed: str, seat_count: int = 0) -> Self:
         """For a room that waits: only actions marked for that time are taken."""
-        return cls(rules, _new_position(rules, options, seed, rules.players[-1], None, EDITION))
+        seat_count = seat_count or rules.players[-1]
+        return cls(rules, _new_position(rules, options, seed, seat_count, None, EDITION))
 
     @classmethod
     def start(

@@ -14,7 +14,8 @@ from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.sets import may_hold_sets
 
 # The rest of a position is in the match's opening.
-_NUMBERS = "seat_count", "step", "transient_draws", "turns", "now", "turn_began", "last_tick"
+_COUNTS = "seat_count", "step", "transient_draws", "turns", "timeouts"
+_NUMBERS = *_COUNTS, "now", "turn_began", "last_tick"
 _FLAGS = "is_turn_secret", "used_chance"
 _LISTS = "playing", "dropped", "on_turn", "banks"
 
@@ -30,7 +31,7 @@ def dump(position: Position) -> str | None:
 
 def load(snapshot: str, position: Position) -> None:
     """Make the match's opening position into the one that was dumped."""
-    values: dict[str, Any] = json.loads(snapshot)
+    values: dict[str, Any] = {"timeouts": 0} | json.loads(snapshot)  # format 3 had no such count
     for name in *_NUMBERS, *_FLAGS, *_LISTS:
         setattr(position, name, tuple(values[name]) if name in _LISTS else values[name])
     position.timers = tuple(Timer(*each) for each in values["timers"])

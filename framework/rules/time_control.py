@@ -9,6 +9,7 @@ from gameserver.framework.values import frozen
 
 MAX_SECONDS = 1e9
 SLOW_MOVE = 3600
+SLOW_BANK = 12 * 3600
 
 
 @frozen
@@ -41,7 +42,9 @@ class TimeControl:
     @property
     def is_slow(self) -> bool:
         """Whether it is for correspondence, where being away costs only clock time."""
-        return (self.per_move or 0) >= SLOW_MOVE
+        if self.per_move is not None:
+            return self.per_move >= SLOW_MOVE
+        return (self.bank or 0) >= SLOW_BANK or self.increment >= SLOW_MOVE
 
     def or_else(self, other: "TimeControl") -> "TimeControl":
         return other if self.first_turn is None else self

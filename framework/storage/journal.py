@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from twisted.internet.interfaces import IDelayedCall
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
-from gameserver.framework.storage.database import Connection, Database
+from gameserver.framework.storage.database import Connection, Database, StorageError
 from gameserver.framework.storage.records import Record
 from gameserver.framework.storage.unstorable import is_lasting, match_of, store_apart
 from gameserver.framework.text import printable
@@ -46,6 +47,7 @@ class Journal:
         self._wall = game_time.wall
         self._records: list[Record] = []
         self._waiting: list[Callable[[], None]] = []
+        self._flushes: deque[Deferred[None]] = deque()
         self._timer: IDelayedCall | None = None
         self._is_timer_urgent = False
         self._in_flight: tuple[list[Record], list[Callable[[], None]]] = [], []
@@ -66,17 +68,26 @@ class Journal:
         if not self._is_timer_urgent:
             self._schedule()
 
+    def hurry(self) -> None:
+        """Set the next commit going, though nobody waits for it."""
+        self.when_stored(lambda: None)
+
     def flush(self) -> Deferred[None]:
+        """It fails with `StorageError` if what it waits for is discarded."""
         if not self._records and self._in_flight_since is None:
             return succeed(None)
         done: Deferred[None] = Deferred()
-        self.when_stored(lambda: done.callback(None))
+        self._flushes.append(done)
+        self.when_stored(lambda: self._flushes.popleft().callback(None))
         return done
 
     def discard(self) -> None:
-        """Drop all that is not stored, and call nobody back."""
+        """Drop all that is not stored. No callback of `when_stored` is made for it."""
         for each in (self._records, self._waiting, *self._in_flight):
             each.clear()
+        flushes, self._flushes = self._flushes, deque()
+        for done in flushes:
+            done.errback(StorageError("this node has lost its lease"))
 
     def is_stalled(self) -> bool:
         since = self._in_flight_since

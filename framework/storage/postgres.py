@@ -156,8 +156,9 @@ def _upgrade_if_old(db: Connection, name: str) -> None:
         if ownership.is_any_node_running(db):
             raise ConfigError(f"a node of an older release is running on {name}: stop it first")
         db.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
-        for table in "matches", "seats", "entries", "owners":
-            column = "id" if table == "matches" else "match_id"
+        db.execute("DROP TABLE IF EXISTS owners")  # format 4 has that in `rooms`
+        db.execute("DROP INDEX IF EXISTS seats_by_key")
+        for table, column in ("matches", "id"), ("seats", "match_id"), ("entries", "match_id"):
             db.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE TEXT{_DIALECT.by_bytes}")
         sql.upgrade(db, _DIALECT)
         ownership.create(db)

@@ -42,8 +42,6 @@ class MatchOpened:
     opening: str
     started_at: float
     room_id: int | None = None
-    opener: str = ""
-    """Stands for the address that its room is charged to. It is kept only while the match runs."""
 
 
 @frozen
@@ -87,6 +85,8 @@ class Snapshot:
     match: str
     entries: int
     position: str
+    decisions: tuple[int, ...] = ()
+    """Each seat's number."""
 
 
 @frozen
@@ -105,30 +105,37 @@ class TurnBegan:
 
 
 @frozen
-class IdleSeat:
-    seat: int
+class MemberRow:
+    """What finds a player's rooms."""
+
     player: str
     key: str
-    is_on_turn: bool
+    is_on_turn: bool = False
+    """It is kept only while the room is idle."""
 
 
 @frozen
-class RoomUnloaded:
-    """A slow match has left memory. Its times are on the clock that all nodes share."""
+class IdleTimes:
+    """Of a slow match that has left memory. They are on the clock that all nodes share."""
 
-    match: str
-    room: int
     began: float
     due: float
-    opener: str
-    seats: tuple[IdleSeat, ...]
 
 
 @frozen
-class RoomWaits:
+class RoomSaved:
     room: int
-    state: str | None
-    """None when it waits no longer."""
+    state: str
+    match_id: str | None = None
+    opener: str = ""
+    members: tuple[MemberRow, ...] | None = None
+    """With None, the stored ones stay."""
+    idle: IdleTimes | None = None
+
+
+@frozen
+class RoomDeleted:
+    room: int
 
 
 @frozen
@@ -138,7 +145,7 @@ class RoomsNumbered:
     highest: int
 
 
-RoomRecord = RoomUnloaded | RoomWaits | RoomsNumbered
+RoomRecord = RoomSaved | RoomDeleted | RoomsNumbered
 
 
 @frozen
@@ -153,6 +160,7 @@ class MatchClosed:
     match: str
     outcome: Outcome
     ended_at: float
+    answered: tuple[int | None, ...] = ()
 
 
 @frozen
@@ -185,6 +193,8 @@ class MatchSummary:
     outcome: Outcome | None
     started_at: float
     ended_at: float | None
+    answered: tuple[int | None, ...] = ()
+    """Once it is over: by seat, the last decision that was answered with a move."""
 
     @property
     def status(self) -> Status:
@@ -213,10 +223,17 @@ class StoredMatch:
     entries: tuple[Entry, ...]
     first: int = 0
     """The number of the first of those entries."""
-    snapshot: str | None = None
+    snapshot: Snapshot | None = None
     """The position before it, if the match was loaded to be resumed."""
     progress: Progress | None = None
-    opener: str = ""
+
+
+@frozen
+class StoredRoom:
+    id: int
+    state: str
+    match: StoredMatch | None
+    """The one that runs in it, with all that it takes to resume it."""
 
 
 @frozen

@@ -17,6 +17,7 @@ from gameserver.framework.storage.database import (
     Unstorable,
     transaction,
 )
+from gameserver.framework.storage.sql import rooms
 
 DATABASE = "gameserver.db"
 LOCK = "daemon.lock"
@@ -64,7 +65,7 @@ class DataFolder:
             raise ConfigError(f"SQLite cannot keep its log in {self.path}: use a local disk")
         with self._reading() as db:  # what the daemon needs first
             sql.list_matches(db, limit=1)
-            for _ in sql.load_running(db):
+            for _ in rooms.load_owned(db, 0):
                 pass
 
     def check(self) -> None:

@@ -26,7 +26,7 @@ Out = TypeVar("Out")
 T = TypeVar("T")
 
 _ENDINGS: Final = {Left, Closed, Superseded}
-_LONG_ANSWERS: Final = {Scene, Welcome}
+_LONG_ANSWERS: Final = {Scene, Welcome, tuple}
 
 
 class _LastRelayed:

@@ -302,7 +302,7 @@ class EngineAdapter(LineAdapter):
             self._look()
         return None
 
-    def _played(self, _: None) -> None:
+    def _played(self, _: object) -> None:
         self._strikes = 0
 
     def _not_played(self, question: Question, refusal: Refusal) -> None:

@@ -48,7 +48,7 @@ class Listener:
         for game, options in self.plan.options.items():
             for policy in Policy:
                 name = self.venue(game, policy)
-                core.lobby.add_venue(
+                core.lobby.venues.add(
                     Venue(name, core.games[game], options, policy, self.plan.settings)
                 )
 

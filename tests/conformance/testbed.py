@@ -49,7 +49,7 @@ from gameserver.protocol import Action, Policy, commands
 
 def opener(core):
     def reserve():
-        venue = next(name for name, venue in core.lobby.venues.items()
+        venue = next(name for name, venue in core.lobby.venues.by_name.items()
                      if venue.policy is Policy.AUTOMATIC and venue.rules.name == "paper_soccer")
         for n in range({OPENINGS}):
             bookings = Booking(f"First{{n}}"), Booking(f"Second{{n}}")

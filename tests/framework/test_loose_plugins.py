@@ -171,5 +171,6 @@ def test_a_command_of_the_wrong_types_costs_only_a_refusal(command, refusal):
 
 def test_a_command_that_the_lobby_fails_on_is_answered():
     with capturedLogs() as logged:
-        assert Rig().player("A").refused(commands.OpenRoom("venue", None)).code == "failed"
+        rig = Rig()
+        assert rig.player("A").refused(commands.OpenRoom(rig.venue("maze"), None)).code == "failed"
     assert logged[0]["log_failure"].check(TypeError)

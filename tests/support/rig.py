@@ -149,6 +149,10 @@ class Rig:
         (summary,) = sql.list_matches(self.disk.db, 1, unlisted_too=True)
         return sql.load_match(self.disk.db, summary.id)
 
+    def stored_rooms(self):
+        """Their states, as text."""
+        return [it for (it,) in self.disk.db.execute("SELECT state FROM rooms ORDER BY room")]
+
     def connect(self, listener, decoder, encode, host="127.0.0.1"):
         return Peer(self, listener, decoder, encode, host)
 

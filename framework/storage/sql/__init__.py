@@ -31,7 +31,6 @@ from gameserver.framework.storage.sql.matches import (
     list_matches,
     load_match,
     load_recent,
-    load_running,
     load_unparsed,
     matches_of_accounts,
     room_terms,

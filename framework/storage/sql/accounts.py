@@ -5,11 +5,9 @@ from itertools import count
 
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.names import DELETED, name_key
-from gameserver.framework.players import account_player
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Account, AccountChange, Tally
-from gameserver.framework.storage.sql.rooms import make_due
 from gameserver.framework.storage.sql.rows import marks
 from gameserver.framework.storage.sql.search import forget_names
 
@@ -153,7 +151,6 @@ def delete_account(db: Connection, account: int) -> None:
     db.execute("DELETE FROM subjects WHERE account = ?", [account])
     db.execute("DELETE FROM ratings WHERE account = ?", [account])
     _erase_seats(db, account)
-    make_due(db, account_player(account))  # so that a daemon loads them, and gives the seats up
 
 
 def erase_deleted(db: Connection, accounts: Sequence[int]) -> None:

@@ -21,11 +21,11 @@ from gameserver.framework.storage.records import (
 from gameserver.framework.storage.sql import rooms, running
 from gameserver.framework.storage.sql.accounts import erase_deleted
 from gameserver.framework.storage.sql.entries import add_batch
+from gameserver.framework.storage.sql.matches import SEAT_COLUMNS
 from gameserver.framework.storage.sql.rows import chunks, delete, insert, marks
 from gameserver.framework.storage.sql.schema import set_meta
 from gameserver.framework.storage.sql.search import add_names, search_name
 
-SEAT_COLUMNS = "match_id, seat, player, name, account, protocol, key_digest, generation"
 _seat_fields = attrgetter(*[field.name for field in fields(SeatTaken)])
 
 
@@ -56,7 +56,7 @@ def _append_others(db: Connection, records: list[Any], milestones: str, node: in
             seats.append(r)
         elif isinstance(r, MatchOpened):
             head = r.match, r.game, r.rules_version, r.refereed, r.listed
-            matches.append((*head, r.started_at, r.room, r.opening, r.room_id, r.opener))
+            matches.append((*head, r.started_at, r.room, r.opening, r.room_id))
         elif isinstance(r, MatchClosed):
             closed.append(r)
         elif isinstance(r, SeatVacated):
@@ -71,9 +71,7 @@ def _append_others(db: Connection, records: list[Any], milestones: str, node: in
             set_meta(db, "announcement", r.text)
         else:
             updates.append(r)
-    columns = (
-        "id, game, rules_version, refereed, listed, started_at, room, opening, room_id, opener"
-    )
+    columns = "id, game, rules_version, refereed, listed, started_at, room, opening, room_id"
     insert(db, f"matches ({columns})", matches)
     if seats:
         _add_seats(db, seats)
@@ -114,6 +112,6 @@ def _close(db: Connection, record: MatchClosed) -> None:
     results = json.dumps([outcome.results, outcome.ranks])
     db.execute(
         "UPDATE matches SET ended_at = ?, status = ?, reason = ?, winner = ?, scores = ?, note = ?,"
-        " results = ?, opener = '' WHERE id = ? AND status = 'running'",
-        [record.ended_at, *result, results, record.match],
+        " results = ?, answered = ? WHERE id = ? AND status = 'running'",
+        [record.ended_at, *result, results, json.dumps(record.answered), record.match],
     )

@@ -11,7 +11,6 @@ from gameserver.framework.storage.sql.schema import SCHEMA
 
 TABLES = re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", SCHEMA)
 
-_NOBODY = 0  # a fencing number that no node has, so the first to start adopts what is running
 _FLAGS = ("refereed", "listed")
 
 
@@ -20,7 +19,10 @@ def count_rows(db: Connection) -> dict[str, int]:
 
 
 def copy_store(target: Connection, source: Connection, progress: Callable[[int], object]) -> None:
-    """All of it or, since this is one transaction, nothing."""
+    """All of it or, since this is one transaction, nothing.
+
+    The rooms keep the node 0, which no cluster has. So the first node to start adopts them.
+    """
     target.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
     target.execute(f"LOCK TABLE nodes, {', '.join(TABLES)}")
     if ownership.is_any_node_running(target):
@@ -48,9 +50,4 @@ def _carry_numbering_over(target: Connection, source: Connection) -> None:
     for table, last in numbered:
         key = source.execute(f"PRAGMA table_info({table})").fetchall()[0][1]
         target.execute("SELECT setval(pg_get_serial_sequence(?, ?), ?)", [table, key, last])
-    running = source.execute("SELECT id, room FROM matches WHERE status = 'running'").fetchall()
-    for match, room in running:
-        ownership.own(target, match, room, _NOBODY)
-    idle = "UPDATE owners SET fence = ? WHERE room IN (SELECT room FROM idle_rooms)"
-    target.execute(idle, [rooms.NO_NODE])
     target.execute("SELECT setval('room_numbers', ?, false)", [rooms.highest_room(source) + 1])

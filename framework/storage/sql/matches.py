@@ -18,7 +18,6 @@ from gameserver.framework.storage.records import (
 )
 from gameserver.framework.storage.sql import running
 from gameserver.framework.storage.sql.accounts import taken_names
-from gameserver.framework.storage.sql.appending import SEAT_COLUMNS
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
     file_batches,
@@ -30,8 +29,11 @@ from gameserver.framework.storage.sql.search import forget_names, has_player
 from gameserver.framework.text import storable
 from gameserver.framework.values import replace
 
+SEAT_COLUMNS = "match_id, seat, player, name, account, protocol, key_digest, generation"
+
 _SUMMARY = (
-    "id, game, rules_version, refereed, started_at, ended_at, reason, winner, scores, note, results"
+    "id, game, rules_version, refereed, started_at, ended_at, answered,"
+    " reason, winner, scores, note, results"
 )
 
 
@@ -137,26 +139,14 @@ def load_unparsed(db: Connection, match: str, skip: int) -> tuple[StoredMatch, l
     return _stored(db, summary, ()), lines
 
 
-def load_recent(db: Connection, match: str) -> StoredMatch | None:
+def load_recent(db: Connection, match: str, unfiled: Unfiled | None = None) -> StoredMatch | None:
     """A match from its snapshot on, with its progress: all that it takes to resume it."""
-    summary = find_match(db, match)
-    return _load_recent(db, summary, read_batches(db, match)) if summary else None
-
-
-def _load_recent(db: Connection, summary: MatchSummary, unfiled: Unfiled) -> StoredMatch:
-    snapshot = running.snapshot(db, summary.id)
+    if (summary := find_match(db, match)) is None:
+        return None
+    snapshot = running.snapshot(db, match)
+    unfiled = read_batches(db, match) if unfiled is None else unfiled
     stored = _load(db, summary, snapshot.entries if snapshot else 0, unfiled)
-    position = snapshot.position if snapshot else None
-    return replace(stored, snapshot=position, progress=running.progress(db, summary.id))
-
-
-def load_running(db: Connection) -> Iterator[StoredMatch]:
-    """Oldest first, and without those that are idle."""
-    unfiled = read_batches(db)
-    loaded = db.execute("SELECT match_id FROM progress WHERE node >= 0 ORDER BY match_id")
-    for (match,) in loaded.fetchall():
-        if summary := find_match(db, match):
-            yield _load_recent(db, summary, unfiled)
+    return replace(stored, snapshot=snapshot, progress=running.progress(db, match))
 
 
 def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:
@@ -165,11 +155,10 @@ def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) ->
 
 
 def _stored(db: Connection, summary: MatchSummary, entries: tuple[Entry, ...]) -> StoredMatch:
-    ((room, opening, opener),) = db.execute(
-        "SELECT room, opening, opener FROM matches WHERE id = ?", [summary.id]
-    ).fetchall()
+    query = "SELECT room, opening FROM matches WHERE id = ?"
+    ((room, opening),) = db.execute(query, [summary.id]).fetchall()
     terms = ROOM_TERMS.validate_json(room)
-    return StoredMatch(summary, terms, OPENING.validate_json(opening), entries, opener=opener)
+    return StoredMatch(summary, terms, OPENING.validate_json(opening), entries)
 
 
 def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> list[MatchSummary]:
@@ -188,8 +177,9 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
             _outcome(len(seats[match]), *result),
             began,
             ended,
+            tuple(json.loads(answered or "[]")),
         )
-        for match, game, version, refereed, began, ended, *result in rows
+        for match, game, version, refereed, began, ended, answered, *result in rows
     ]
 
 

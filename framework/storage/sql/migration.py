@@ -1,4 +1,4 @@
-"""Brings a store of format 1 or 2 up to this release's. Run it as one transaction."""
+"""Brings a store of an earlier format up to this release's. Run it as one transaction."""
 
 from collections.abc import Callable
 
@@ -6,16 +6,16 @@ from gameserver.framework.names import name_key
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import ROOM_TERMS, RoomsNumbered
 from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.sql.old_rooms import convert_rooms
 from gameserver.framework.storage.sql.rows import insert
-from gameserver.framework.storage.sql.schema import Dialect, create
+from gameserver.framework.storage.sql.schema import Dialect, create, stored_format
 from gameserver.framework.storage.sql.search import add_names, search_name
 
-_CHANGES = """
+_BEFORE_3 = """
 ALTER TABLE accounts ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
 ALTER TABLE accounts ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE matches ADD COLUMN results TEXT;
 ALTER TABLE matches ADD COLUMN room_id BIGINT;
-ALTER TABLE matches ADD COLUMN opener TEXT NOT NULL DEFAULT '';
 ALTER TABLE tokens ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE seats ADD COLUMN search_name TEXT{by_bytes} NOT NULL DEFAULT '';
@@ -35,17 +35,41 @@ INSERT INTO milestones (match_id, kind)
 UPDATE seats SET key_digest = '' WHERE account IS NULL AND player LIKE 'account-%'
 """
 
+_BEFORE_4 = """
+ALTER TABLE matches DROP COLUMN opener;
+ALTER TABLE snapshots ADD COLUMN decisions TEXT NOT NULL DEFAULT '[]';
+DROP INDEX loaded_matches;
+DROP TABLE waiting_rooms;
+DROP TABLE idle_rooms;
+DROP TABLE idle_seats
+"""
+
 
 def upgrade(db: Connection, dialect: Dialect) -> None:
-    for statement in _CHANGES.format(**dialect._asdict()).split(";"):
+    is_format_3 = stored_format(db, "the store") == 3
+    db.execute("ALTER TABLE matches ADD COLUMN answered TEXT")
+    if is_format_3:
+        create(db, dialect)
+    else:
+        _catch_up_with_3(db, dialect)
+    convert_rooms(db, is_format_3)
+    if is_format_3:
+        _run(db, _BEFORE_4)
+
+
+def _run(db: Connection, script: str) -> None:
+    for statement in script.split(";"):
         db.execute(statement)
+
+
+def _catch_up_with_3(db: Connection, dialect: Dialect) -> None:
+    _run(db, _BEFORE_3.format(**dialect._asdict()))
     _derive(db, "accounts", "name_key", name_key)
     names = _derive(db, "seats", "search_name", search_name)
     create(db, dialect)
     add_names(db, names)
     _number_rooms(db)
-    for statement in _CONTENTS.split(";"):
-        db.execute(statement)
+    _run(db, _CONTENTS)
 
 
 def _number_rooms(db: Connection) -> None:

@@ -3,17 +3,11 @@
 A node's number is its fencing number. It is never reused, and every append checks that it stands.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from gameserver.framework.storage.database import Connection, StorageError
-from gameserver.framework.storage.records import (
-    ROOM_TERMS,
-    MatchClosed,
-    MatchOpened,
-    Record,
-    RoomUnloaded,
-)
-from gameserver.framework.storage.sql import appending, entries, rooms
+from gameserver.framework.storage.records import Record
+from gameserver.framework.storage.sql import appending, entries
 
 ROOM_BLOCK = 1000
 
@@ -24,15 +18,6 @@ CREATE TABLE IF NOT EXISTS nodes (
     fence BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     expires_at TIMESTAMPTZ NOT NULL
 );
-CREATE TABLE IF NOT EXISTS owners (
-    room BIGINT PRIMARY KEY,
-    match_id TEXT COLLATE "C" NOT NULL UNIQUE,
-    fence BIGINT NOT NULL,
-    ended_at TIMESTAMPTZ
-);
-CREATE INDEX IF NOT EXISTS owners_by_fence ON owners (fence) WHERE ended_at IS NULL;
-CREATE INDEX IF NOT EXISTS owners_by_end ON owners (ended_at);
-CREATE INDEX IF NOT EXISTS seats_by_key ON seats (key_digest);
 CREATE TABLE IF NOT EXISTS new_milestones (
     number BIGINT GENERATED ALWAYS AS IDENTITY,
     match_id TEXT NOT NULL,
@@ -76,12 +61,6 @@ def revoke(db: Connection, fence: int, stamp: str) -> bool:
     return bool(db.execute(delete, [fence, stamp]).fetchall())
 
 
-def forget_ended(db: Connection) -> None:
-    """An ended match stays listed for a while, for players who have yet to hear of its end."""
-    old = "SELECT room FROM owners WHERE ended_at < now() - interval '10 minutes'"
-    db.execute(f"DELETE FROM owners WHERE room IN ({old} FOR UPDATE SKIP LOCKED)")
-
-
 def is_any_node_running(db: Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM nodes WHERE expires_at > now()").fetchall())
 
@@ -91,39 +70,14 @@ def lease_stamps(db: Connection) -> dict[int, str]:
     return dict(db.execute("SELECT fence, expires_at::text FROM nodes").fetchall())
 
 
-def adopt(db: Connection, fence: int, limit: int) -> list[str]:
-    """Become the owner of running matches whose node is gone."""
+def adopt(db: Connection, fence: int, limit: int) -> list[int]:
+    """Become the owner of rooms whose node is gone."""
     rows = db.execute(
-        "UPDATE owners SET fence = ? WHERE room IN (SELECT room FROM owners WHERE ended_at IS NULL"
-        " AND fence >= 0 AND fence NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
-        " RETURNING match_id",
-        [fence, limit],
-    )
-    return [match for (match,) in rows.fetchall()]
-
-
-def adopt_waiting(db: Connection, fence: int, limit: int) -> list[int]:
-    """The same for the rooms that wait."""
-    rows = db.execute(
-        "UPDATE waiting_rooms SET node = ? WHERE room IN (SELECT room FROM waiting_rooms"
-        " WHERE node NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED)"
-        " RETURNING room",
+        "UPDATE rooms SET node = ? WHERE room IN (SELECT room FROM rooms WHERE node >= 0"
+        " AND node NOT IN (SELECT fence FROM nodes) LIMIT ? FOR UPDATE SKIP LOCKED) RETURNING room",
         [fence, limit],
     )
     return [room for (room,) in rows.fetchall()]
-
-
-def owned_waiting(db: Connection, fence: int, wanted: Collection[int]) -> list[str]:
-    query = "SELECT state FROM waiting_rooms WHERE node = ? AND room = ANY(?) ORDER BY room"
-    rows = db.execute(query, [fence, list(wanted)]).fetchall() if wanted else []
-    return [state for (state,) in rows]
-
-
-def take_up(db: Connection, room: int, fence: int, now: float) -> str | None:
-    _hold_lease(db, fence)
-    if taken := rooms.take_up(db, room, fence, now):
-        db.execute("UPDATE owners SET fence = ? WHERE room = ?", [fence, room])
-    return taken
 
 
 def advance_time(db: Connection, seconds: float) -> None:
@@ -135,32 +89,20 @@ def advance_time(db: Connection, seconds: float) -> None:
     )
 
 
-def owned(db: Connection, fence: int) -> list[str]:
-    rows = db.execute("SELECT match_id FROM owners WHERE fence = ? AND ended_at IS NULL", [fence])
-    return [match for (match,) in rows.fetchall()]
-
-
 def take_room_numbers(db: Connection) -> range:
     ((first,),) = db.execute("SELECT nextval('room_numbers')").fetchall()
     return range(first, first + ROOM_BLOCK)
 
 
-def _hold_lease(db: Connection, fence: int) -> None:
+def hold_lease(db: Connection, fence: int) -> None:
     """The lock keeps the lease from being revoked until this has committed."""
     if not db.execute("SELECT 1 FROM nodes WHERE fence = ? FOR SHARE", [fence]).fetchall():
         raise Fenced("this node's lease was revoked")
 
 
 def append(db: Connection, records: Sequence[Record], fence: int) -> None:
-    _hold_lease(db, fence)
+    hold_lease(db, fence)
     appending.append(db, records, entries.add_rows, "new_milestones", fence)
-    for record in records:
-        if isinstance(record, MatchOpened):
-            own(db, record.match, record.room, fence)
-        elif isinstance(record, RoomUnloaded):
-            db.execute("UPDATE owners SET fence = ? WHERE room = ?", [rooms.NO_NODE, record.room])
-        elif isinstance(record, MatchClosed):
-            db.execute("UPDATE owners SET ended_at = now() WHERE match_id = ?", [record.match])
 
 
 def number_milestones(db: Connection) -> None:
@@ -171,25 +113,3 @@ def number_milestones(db: Connection) -> None:
         " SELECT match_id, kind FROM moved ORDER BY number",
         [_NUMBERING_LOCK],
     )
-
-
-def own(db: Connection, match: str, room_terms: str, fence: int) -> None:
-    db.execute(
-        "INSERT INTO owners VALUES (?, ?, ?, NULL) ON CONFLICT (room) DO UPDATE"
-        " SET match_id = excluded.match_id, fence = excluded.fence, ended_at = NULL",
-        [ROOM_TERMS.validate_json(room_terms).id, match, fence],
-    )
-
-
-def latest_match(db: Connection, room: int) -> tuple[str, bool] | None:
-    """Its id, and whether it is over."""
-    rows = db.execute("SELECT match_id, ended_at IS NOT NULL FROM owners WHERE room = ?", [room])
-    return next(iter(rows.fetchall()), None)
-
-
-def rooms_seating(db: Connection, account: int | None, key: str) -> list[int]:
-    """The rooms in whose running match this account, or this key's holder, sat. None is idle."""
-    column, value = ("key_digest", key) if account is None else ("account", account)
-    join = "SELECT room FROM owners JOIN seats USING (match_id) WHERE ended_at IS NULL"
-    rows = db.execute(f"{join} AND fence >= 0 AND {column} = ?", [value]).fetchall()
-    return [room for (room,) in rows]

@@ -1,66 +1,146 @@
-"""Rooms that outlive the daemon's memory: those that wait, and those whose slow match is idle."""
+"""The stored rooms. A row has a room's whole state, and the node in whose memory the room is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import (
     ROOM_TERMS,
+    MemberRow,
     RoomRecord,
+    RoomSaved,
     RoomsNumbered,
     RoomTerms,
-    RoomUnloaded,
+    StoredRoom,
 )
+from gameserver.framework.storage.sql.entries import Unfiled, read_batches
+from gameserver.framework.storage.sql.matches import load_recent
 from gameserver.framework.storage.sql.rows import delete, insert
 
 NO_NODE = -1
-"""Has an idle match."""
+"""Has the idle rooms."""
 MAX_LISTED = 1000
 
-_NEWER_STATE = "(room) DO UPDATE SET node = excluded.node, state = excluded.state"
+_COLUMNS = "node", "match_id", "began", "due", "state"
+_NEWER = ", ".join(f"{each} = excluded.{each}" for each in _COLUMNS)
 _SET_HIGHEST = """
 INSERT INTO counters VALUES ('rooms', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value
 """
 
 
-class IdleRoom(NamedTuple):
-    terms: RoomTerms
-    match: str
-    players: list[str]
+class Found(NamedTuple):
+    room: int
+    is_idle: bool
+    state: str
+
+
+class Unreadable(ValueError):
+    """The room's match cannot be read."""
+
+    def __init__(self, match: str, cause: ValueError) -> None:
+        super().__init__(f"match {match}: {cause!r}")
+        self.match = match
 
 
 def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
-    states: dict[int, str | None] = {}
+    saved: dict[int, RoomSaved] = {}
+    members: dict[int, tuple[MemberRow, ...]] = {}
+    deleted = []
     for r in records:
         if isinstance(r, RoomsNumbered):
             db.execute(_SET_HIGHEST, [r.highest])
-        elif isinstance(r, RoomUnloaded):
-            insert(db, "idle_rooms", [(r.room, r.match, r.began, r.due, r.opener)])
-            seats = [(r.room, s.seat, s.player, s.key, int(s.is_on_turn)) for s in r.seats]
-            insert(db, "idle_seats", seats)
-            db.execute("UPDATE progress SET node = ? WHERE match_id = ?", [NO_NODE, r.match])
+        elif isinstance(r, RoomSaved):
+            saved[r.room] = r
+            if r.members is not None:
+                members[r.room] = r.members
         else:
-            states[r.room] = r.state
-    delete(db, "waiting_rooms", "room", [room for room, it in states.items() if it is None])
-    waiting = [(room, node, it) for room, it in states.items() if it is not None]
-    insert(db, "waiting_rooms", waiting, _NEWER_STATE)
+            saved.pop(r.room, None)
+            members[r.room] = ()
+            deleted.append(r.room)
+    delete(db, "rooms", "room", deleted)
+    # A commit that is repeated must not take back a room that another node has taken up since.
+    newer = f"(room) DO UPDATE SET {_NEWER} WHERE rooms.node = {node}"
+    insert(db, "rooms", [_row(each, node) for each in saved.values()], newer)
+    delete(db, "members", "room", [*members])
+    rows = [(n, m.player, m.key, int(m.is_on_turn)) for n, some in members.items() for m in some]
+    insert(db, "members", rows)
 
 
-def take_up(db: Connection, room: int, node: int, now: float) -> str | None:
-    """Make an idle match this node's, and give its id. None if it is not idle."""
-    taken = "DELETE FROM idle_rooms WHERE room = ? RETURNING match_id, began"
-    for match, began in db.execute(taken, [room]).fetchall():
-        db.execute("DELETE FROM idle_seats WHERE room = ?", [room])
-        progress = "UPDATE progress SET node = ?, began = NULL, at = ? WHERE match_id = ?"
-        db.execute(progress, [node, round(1000 * (now - began)), match])
-        return str(match)
+def _row(r: RoomSaved, node: int) -> tuple[object, ...]:
+    if r.idle is None:
+        return r.room, node, r.match_id, r.opener, None, None, r.state
+    return r.room, NO_NODE, r.match_id, r.opener, r.idle.began, r.idle.due, r.state
+
+
+def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | None:
+    """Read a room of this node's, or make an idle one this node's. Raises `Unreadable`."""
+    claim = "UPDATE rooms SET node = ? WHERE room = ? AND node IN (?, ?)"
+    rows = db.execute(f"{claim} RETURNING match_id, began, state", [node, room, node, NO_NODE])
+    for match, began, state in rows.fetchall():
+        if began is not None:  # its clocks have run on meanwhile
+            db.execute("UPDATE rooms SET began = NULL, due = NULL WHERE room = ?", [room])
+            progress = "UPDATE progress SET node = ?, began = NULL, at = ? WHERE match_id = ?"
+            db.execute(progress, [node, round(1000 * (now - began)), match])
+        return _load(db, room, match, state, None)
     return None
 
 
-def make_due(db: Connection, player: str) -> None:
-    """Have this player's idle matches loaded now."""
-    seated = "SELECT room FROM idle_seats WHERE player = ?"
-    db.execute(f"UPDATE idle_rooms SET due = began WHERE room IN ({seated})", [player])
+def load_owned(db: Connection, node: int) -> Iterator[StoredRoom]:
+    """Oldest first."""
+    unfiled = read_batches(db)
+    query = "SELECT room, match_id, state FROM rooms WHERE node >= 0 AND node = ?"
+    for room, match, state in sorted(db.execute(query, [node]).fetchall()):
+        yield _load(db, room, match, state, unfiled)
+
+
+def _load(
+    db: Connection, room: int, match: str | None, state: str, unfiled: Unfiled | None
+) -> StoredRoom:
+    if match is None:
+        return StoredRoom(room, state, None)
+    try:
+        return StoredRoom(room, state, load_recent(db, match, unfiled))
+    except ValueError as error:
+        raise Unreadable(match, error) from None
+
+
+def find(db: Connection, room: int) -> Found | None:
+    if not 0 < room < 2**63:  # a client chose it, and the database would raise
+        return None
+    rows = db.execute("SELECT node, state FROM rooms WHERE room = ?", [room]).fetchall()
+    return next((Found(room, node == NO_NODE, state) for node, state in rows), None)
+
+
+def rooms_of(db: Connection, player: str) -> list[tuple[int, str, bool]]:
+    """Each with its state, and whether the player was on turn when it left memory."""
+    query = (
+        "SELECT room, state, is_on_turn FROM members JOIN rooms USING (room)"
+        " WHERE player = ? ORDER BY is_on_turn DESC, room LIMIT ?"
+    )
+    rows = db.execute(query, [player, MAX_LISTED]).fetchall()
+    return [(room, state, bool(is_on_turn)) for room, state, is_on_turn in rows]
+
+
+def seats_under(db: Connection, name: str) -> list[tuple[int, bool]]:
+    """The rooms of the player with this id or key, each with whether it is idle."""
+    query = (
+        "SELECT room, node FROM members JOIN rooms USING (room) WHERE player = ? OR key_digest = ?"
+        " ORDER BY node < 0, is_on_turn DESC, room LIMIT ?"
+    )
+    rows = db.execute(query, [name, name, MAX_LISTED]).fetchall()
+    return [(room, node == NO_NODE) for room, node in rows]
+
+
+def naming(db: Connection, account: int) -> list[tuple[int, str]]:
+    """Every room whose state names this account, and a few others. It reads all rooms."""
+    query = "SELECT room, state FROM rooms WHERE state LIKE ?"
+    return db.execute(query, [f'%"account":{account}%']).fetchall()
+
+
+def rewrite(db: Connection, room: int, old: str, new: str) -> None:
+    """Unless its node has stored it meanwhile. If it is idle, it is then due to be loaded."""
+    statement = "UPDATE rooms SET state = ?, due = began WHERE room = ? AND state = ?"
+    db.execute(statement, [new, room, old])
 
 
 def highest_room(db: Connection) -> int:
@@ -68,47 +148,16 @@ def highest_room(db: Connection) -> int:
     return int(rows[0][0]) if rows else 0
 
 
-def waiting_rooms(db: Connection) -> list[str]:
-    rows = db.execute("SELECT state FROM waiting_rooms ORDER BY room").fetchall()
-    return [state for (state,) in rows]
-
-
-def is_waiting(db: Connection, room: int) -> bool:
-    return bool(db.execute("SELECT 1 FROM waiting_rooms WHERE room = ?", [room]).fetchall())
-
-
-def idle_room(db: Connection, room: int) -> IdleRoom | None:
-    if not 0 < room < 2**63:  # a client chose it, and the database would raise
-        return None
-    query = "SELECT matches.room, id FROM idle_rooms JOIN matches ON id = match_id"
-    for terms, match in db.execute(f"{query} WHERE idle_rooms.room = ?", [room]).fetchall():
-        seats = db.execute("SELECT player FROM idle_seats WHERE room = ?", [room]).fetchall()
-        return IdleRoom(ROOM_TERMS.validate_json(terms), match, [player for (player,) in seats])
-    return None
-
-
-def idle_rooms_of(db: Connection, player: str) -> list[tuple[IdleRoom, bool]]:
-    """Each with whether the player is on turn there."""
-    query = "SELECT room, is_on_turn FROM idle_seats WHERE player = ? ORDER BY 2 DESC, 1 LIMIT ?"
-    rows = db.execute(query, [player, MAX_LISTED]).fetchall()
-    return [(idle, bool(on_turn)) for room, on_turn in rows if (idle := idle_room(db, room))]
-
-
-def idle_room_by_key(db: Connection, key: str) -> int | None:
-    query = "SELECT room FROM idle_seats WHERE key_digest = ? ORDER BY is_on_turn DESC LIMIT 1"
-    return next((room for (room,) in db.execute(query, [key]).fetchall()), None)
-
-
-def count_idle_rooms(db: Connection, opener: str) -> int:
-    ((count,),) = db.execute(
-        "SELECT count(*) FROM idle_rooms WHERE opener = ?", [opener]
-    ).fetchall()
+def count_idle(db: Connection, opener: str) -> int:
+    query = "SELECT count(*) FROM rooms WHERE node < 0 AND opener = ?"
+    ((count,),) = db.execute(query, [opener]).fetchall()
     return int(count)
 
 
 def soonest_due(db: Connection, limit: int) -> list[tuple[int, float]]:
     """Idle rooms, each with the time of its next deadline."""
-    return db.execute("SELECT room, due FROM idle_rooms ORDER BY due LIMIT ?", [limit]).fetchall()
+    query = "SELECT room, due FROM rooms WHERE node < 0 ORDER BY due LIMIT ?"
+    return db.execute(query, [limit]).fetchall()
 
 
 def last_match_in(db: Connection, room: int) -> tuple[str, RoomTerms] | None:

@@ -1,5 +1,6 @@
 """What a match needs to be resumed: its progress, its snapshot and the server's game time."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,8 +15,8 @@ _NEWER_PROGRESS = """(match_id) DO UPDATE SET
     digest = coalesce(excluded.digest, progress.digest)
 """
 _SET_SNAPSHOT = """
-INSERT INTO snapshots VALUES (?, ?, ?)
-ON CONFLICT (match_id) DO UPDATE SET entries = excluded.entries, position = excluded.position
+INSERT INTO snapshots VALUES (?, ?, ?, ?) ON CONFLICT (match_id) DO UPDATE
+SET entries = excluded.entries, position = excluded.position, decisions = excluded.decisions
 """
 _SET_TIME = "INSERT INTO times VALUES (?, ?) ON CONFLICT (node) DO UPDATE SET time = excluded.time"
 
@@ -28,7 +29,7 @@ def update(db: Connection, records: Iterable[Progress | Snapshot | TimeMarked], 
             check = newest[r.match][-2:] if keeps_check else (r.checked, r.digest)
             newest[r.match] = r.match, node, r.began, r.at, r.fingerprint, *check
         elif isinstance(r, Snapshot):
-            db.execute(_SET_SNAPSHOT, [r.match, r.entries, r.position])
+            db.execute(_SET_SNAPSHOT, [r.match, r.entries, r.position, json.dumps(r.decisions)])
         else:
             db.execute(_SET_TIME, [node, r.time])
     insert(db, "progress", [*newest.values()], _NEWER_PROGRESS)
@@ -50,4 +51,6 @@ def progress(db: Connection, match: str) -> Progress | None:
 
 def snapshot(db: Connection, match: str) -> Snapshot | None:
     rows = db.execute("SELECT * FROM snapshots WHERE match_id = ?", [match]).fetchall()
-    return next((Snapshot(*row) for row in rows), None)
+    for _, entries, position, decisions in rows:
+        return Snapshot(match, entries, position, tuple(json.loads(decisions)))
+    return None

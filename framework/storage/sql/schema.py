@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage.database import Connection
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Dialect(NamedTuple):
@@ -67,7 +67,7 @@ CREATE TABLE IF NOT EXISTS matches (
     opening TEXT NOT NULL,
     results TEXT,
     room_id BIGINT,
-    opener TEXT NOT NULL DEFAULT ''
+    answered TEXT
 );
 CREATE INDEX IF NOT EXISTS matches_by_room ON matches (room_id);
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
@@ -120,7 +120,8 @@ CREATE TABLE IF NOT EXISTS entries (
 CREATE TABLE IF NOT EXISTS snapshots (
     match_id TEXT{by_bytes} PRIMARY KEY,
     entries INTEGER NOT NULL,
-    position TEXT NOT NULL
+    position TEXT NOT NULL,
+    decisions TEXT NOT NULL DEFAULT '[]'
 );
 CREATE TABLE IF NOT EXISTS progress (
     match_id TEXT{by_bytes} PRIMARY KEY,
@@ -131,31 +132,27 @@ CREATE TABLE IF NOT EXISTS progress (
     checked INTEGER,
     digest TEXT
 ){clustered};
-CREATE INDEX IF NOT EXISTS loaded_matches ON progress (match_id) WHERE node >= 0;
-CREATE TABLE IF NOT EXISTS idle_rooms (
+CREATE TABLE IF NOT EXISTS rooms (
     room BIGINT PRIMARY KEY,
-    match_id TEXT{by_bytes} NOT NULL,
-    began DOUBLE PRECISION NOT NULL,
-    due DOUBLE PRECISION NOT NULL,
-    opener TEXT NOT NULL
+    node BIGINT NOT NULL,
+    match_id TEXT{by_bytes},
+    opener TEXT NOT NULL,
+    began DOUBLE PRECISION,
+    due DOUBLE PRECISION,
+    state TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS idle_rooms_by_due ON idle_rooms (due);
-CREATE INDEX IF NOT EXISTS idle_rooms_by_opener ON idle_rooms (opener);
-CREATE TABLE IF NOT EXISTS idle_seats (
+CREATE INDEX IF NOT EXISTS loaded_rooms ON rooms (node) WHERE node >= 0;
+CREATE INDEX IF NOT EXISTS idle_rooms_by_time ON rooms (due) WHERE node < 0;
+CREATE INDEX IF NOT EXISTS idle_rooms_by_address ON rooms (opener) WHERE node < 0;
+CREATE TABLE IF NOT EXISTS members (
     room BIGINT NOT NULL,
-    seat INTEGER NOT NULL,
     player TEXT NOT NULL,
     key_digest TEXT NOT NULL,
     is_on_turn INTEGER NOT NULL,
-    PRIMARY KEY (room, seat)
+    PRIMARY KEY (room, player)
 ){clustered};
-CREATE INDEX IF NOT EXISTS idle_seats_by_player ON idle_seats (player);
-CREATE INDEX IF NOT EXISTS idle_seats_by_key ON idle_seats (key_digest);
-CREATE TABLE IF NOT EXISTS waiting_rooms (
-    room BIGINT PRIMARY KEY,
-    node BIGINT NOT NULL,
-    state TEXT NOT NULL
-);
+CREATE INDEX IF NOT EXISTS members_by_player ON members (player);
+CREATE INDEX IF NOT EXISTS members_by_key ON members (key_digest);
 CREATE TABLE IF NOT EXISTS times (node BIGINT PRIMARY KEY, time DOUBLE PRECISION NOT NULL);
 CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL)
 """

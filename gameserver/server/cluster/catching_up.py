@@ -10,7 +10,7 @@ from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Ended, Event
 from gameserver.framework.rooms.info import RoomInfo, Scene
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Departed, Undone
+from gameserver.framework.rules.entries import Departed, Undone
 from gameserver.framework.storage.records import StoredMatch
 
 
@@ -25,15 +25,15 @@ class Gap:
     heard: int
     scene: Scene | None
 
-    def stored_commands(self, unanswered: list[Command[Any]]) -> int:
-        """How many of these were stored. Only moves are sent several at a time."""
+    def is_stored(self, command: Command[Any], decision: int | None) -> bool:
+        """Whether an unanswered command took effect. A running match knows that of its moves."""
         first = self.stored.first
         untold = self.stored.entries[max(0, self._first - first) : self.end - first]
-        own = [entry for entry in untold if getattr(entry, "seat", -1) == self._seat]
-        if not unanswered or isinstance(command := unanswered[0], commands.Play):
-            return sum(isinstance(entry, Acted) and not entry.transient for entry in own)
+        if isinstance(command, commands.Play):
+            answered = dict(enumerate(self.stored.summary.answered)).get(self._seat or 0)
+            return decision is not None and answered is not None and decision <= answered
         if isinstance(command, commands.Resign | commands.Leave):
-            return any(isinstance(entry, Departed) for entry in own)
+            return any(isinstance(it, Departed) and it.seat == self._seat for it in untold)
         is_consent = isinstance(command, commands.AskUndo | commands.AnswerUndo)
         return is_consent and any(isinstance(entry, Undone) for entry in untold)
 

@@ -6,10 +6,11 @@ from contextlib import closing
 from functools import partial
 
 from twisted.internet.defer import Deferred
-from twisted.internet.task import LoopingCall
+from twisted.internet.task import LoopingCall, deferLater
 from twisted.logger import Logger
 
 from gameserver.framework.core import Core
+from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.events import Announced
 from gameserver.framework.storage import sql
@@ -47,7 +48,7 @@ class Cluster:
     def start(self, network: Network, traits: dict[str, Traits]) -> None:
         """Before the reactor runs, so that it may block."""
         core, self._network = self.core, network
-        core.loader.traits.update(traits)
+        core.lobby.restorer.traits.update(traits)
         core.checks.append(self._node.fault)
         with closing(core.store.connect()) as db:
             core.accounts.index.follow(transaction(db, sql.account_changes, 0))
@@ -156,26 +157,24 @@ class Cluster:
             log.info("Node {node} has gone", node=node)
             self._peer_states.forget(node)
             self._router.lose(node)
-        for state in renewal.waiting_rooms:
-            self.core.loader.recovery.waiting_room(state)
         if renewal.has_due_rooms:
-            self.core.loader.load_due()
+            lobby.loader.load_due()
         if renewal.adopted:
             Deferred.fromCoroutine(self._adopt(renewal.adopted, self._node.lease))
         if renewal.announcement not in (None, lobby.presence.announcement):
             lobby.presence.announce(Announced(renewal.announcement or ""))
 
-    async def _adopt(self, matches: list[str], lease: Lease) -> None:
-        core = self.core
-        for match in matches:
+    async def _adopt(self, rooms: list[int], lease: Lease) -> None:
+        """One at a time, so that this node's moves are stored in between."""
+        while rooms and lease is self._node.lease and not self._is_stopping:
             try:
-                stored = await self._router.finder.read(sql.load_recent, match)
-            except ValueError as error:
-                log.error("Match {match} cannot be read: {error!r}", match=match, error=error)
+                await self.core.lobby.loader.get(rooms[0])
+            except LOAD_ERRORS:
+                await deferLater(self._reactor, RENEWAL_TIME)
                 continue
-            if stored is not None and lease is self._node.lease and not self._is_stopping:
-                core.loader.recovery.match(stored)
-        core.journal.flush()
+            except Exception:
+                log.failure("Room {room} could not be adopted", room=rooms[0])
+            del rooms[0]
 
     def _step_down(self) -> None:
         """Others have this node's rooms now. Forget them, and cut its players off."""

@@ -7,11 +7,13 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 
 from gameserver.framework.core import Core
+from gameserver.framework.lobby.pairing import Offer, Seeker, is_open, pair
+from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.storage.database import Connection, StorageError
-from gameserver.framework.storage.sql import ownership, rooms
+from gameserver.framework.storage.sql import rooms
 from gameserver.server.cluster.lease import RENEWAL_TIME
 from gameserver.server.cluster.node import HOME, ClusterNode
 from gameserver.server.cluster.pairing import Pairing
@@ -43,8 +45,8 @@ class Finder:
 
     async def find_room(self, room: int) -> int:
         """A room's number can come faster than its node's state, so a stranger is waited for."""
-        if self.owner(room) is None and (await self.read(rooms.idle_room, room)) is not None:
-            return HOME
+        if self.owner(room) is None and await self._await_owner(room):
+            return self.owner(room) or HOME
         for _ in range(_NEWS_PAUSES):
             if self.owner(room) is not None:
                 break
@@ -53,17 +55,22 @@ class Finder:
 
     async def find_seat(self, player: Player, by_key: bool) -> tuple[int, Player]:
         """Where a player's seat is kept. One whose room is between owners is waited for."""
-        seats, name = self._core.lobby.seats, player.key if by_key else player.id
-        while True:
-            here = [urgency(room.info) for _, room in seats.held.get(name, ())]
-            there = [urgency(place.room) for place in self._directory.places_of(name)]
-            if here or there:
-                is_here = here and min(here) <= min(there, default=min(here))
-                return (None if is_here else self._directory.seat(player, by_key)) or (HOME, player)
-            seating = await self.read(ownership.rooms_seating, player.account, player.key)
-            if all(self.owner(room) is not None for room in seating):
-                return self._directory.seat(player, by_key) or (HOME, player)
-            await self.pause()
+        seats, name = self._core.lobby.registry.seats, player.key if by_key else player.id
+        if not (seats.rooms_of(name) or self._directory.places_of(name)):
+            for room, is_idle in await self.read(rooms.seats_under, name):
+                if by_key:  # only its room knows whose the secret is
+                    await self._bring_into_memory(room)
+                    break
+                if not is_idle:
+                    await self._await_owner(room)
+        here = [urgency(room.info) for room in seats.rooms_of(name)]
+        there = [urgency(place.room) for place in self._directory.places_of(name)]
+        is_here = here and min(here) <= min(there, default=min(here))
+        return (None if is_here else self._directory.seat(player, by_key)) or (HOME, player)
+
+    async def has_seat(self, player: Player) -> bool:
+        """Whether the store has one under this player's key."""
+        return bool(await self.read(rooms.seats_under, player.key))
 
     def rematch_host(self, match: str) -> int | None:
         places = self._directory.rooms.values()
@@ -71,41 +78,55 @@ class Finder:
 
     async def await_adoption(self, room: RoomInfo, last_heard_of: str | None) -> str | None:
         """The id of a lost room's match, if it had one, once that is over or has a new owner."""
-        while self.owner(room.id) is None and await self.read(rooms.is_waiting, room.id):
-            await self.pause()
-        while True:
-            latest = await self.read(ownership.latest_match, room.id)
-            if latest is None or (room.match is None and latest[0] == last_heard_of):
-                return None
-            match, is_over = latest
-            # An adoption shows in the directory, and only an abort needs the store.
-            for _ in range(_NEWS_PAUSES):
-                if is_over or self.owner(room.id) is not None:
-                    return match
-                await self.pause()
+        await self._bring_into_memory(room.id)
+        latest = await self.read(rooms.last_match_in, room.id)
+        if latest is None or (room.match is None and latest[0] == last_heard_of):
+            return None
+        return latest[0]
+
+    async def _await_owner(self, room: int) -> bool:
+        """Wait while the room is between owners. False if it is not in the store."""
+        while self.owner(room) is None:
+            if (found := await self.read(rooms.find, room)) is None or found.is_idle:
+                return found is not None
+            for _ in range(_NEWS_PAUSES):  # an adoption shows in the directory
+                if self.owner(room) is None:
+                    await self.pause()
+        return True
+
+    async def _bring_into_memory(self, room: int) -> None:
+        """Into that of any node, unless it has closed."""
+        while await self._await_owner(room) and self.owner(room) is None:
+            try:
+                await self._on_the_bus(Deferred.fromCoroutine(self._core.lobby.loader.get(room)))
+            except LOAD_ERRORS:
+                await self.pause(RENEWAL_TIME)
 
     def likely_rooms(self, venue: Venue, player: Player) -> Iterator[tuple[int, int]]:
         """Rooms to try before pairing: those reserved for that name, and any that no pool finds."""
-        pairing = self._core.lobby.pairing
-        if room := pairing.reserved_room(venue, player):
+        pools = self._core.lobby.registry.pools
+        if room := pools.reserved_room(venue, player):
             yield HOME, room.id
         may_roam = player.traits.resumes and not venue.behaviour.pairs_players
         for node, info in list(self._directory.waiting.values()):
             is_reserved = player.name in info.reserved_for and not info.rematch_of
             if info.game == venue.rules.name and is_reserved:
                 yield node, info.id
-        if may_roam and not pairing.rooms_with_space(venue):
+        if may_roam and not pools.rooms_with_space(venue):
             yield from self.open_rooms(venue, player)
 
     def open_rooms(self, venue: Venue, player: Player) -> Iterator[tuple[int, int]]:
         """Other nodes' rooms on these terms, which have a seat for this player."""
         terms = venue.rules.name, venue.policy, venue.choices, venue.time_control
-        for node, info in list(self._directory.waiting.values()):
-            is_there = venue.is_slow or all(each.present for each in info.members)
-            is_open = venue.behaviour.takes_latecomers if info.match else is_there
-            is_alike = (info.game, info.policy, info.choices, info.time_control) == terms
-            if is_alike and is_open and not info.reserved_for and not info.member(player.id):
-                yield node, info.id
+        offers = [
+            Offer(room)
+            for _, room in self._directory.waiting.values()
+            if (room.game, room.policy, room.choices, room.time_control) == terms
+            if is_open(room, venue)
+        ]
+        for room in pair(Seeker(player.id, prefers_running=True), offers) or ():
+            if node := self.owner(room.id):
+                yield node, room.id
 
     async def collector(self, venue: Venue) -> int:
         while (node := await self._pairing.collector(venue)) not in self._node.peers.live:

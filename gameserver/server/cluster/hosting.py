@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from gameserver.framework.lobby.loader import in_order
 from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.my_rooms import in_order
 from gameserver.framework.lobby.presence import Session
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands
@@ -159,7 +159,8 @@ class Hosting:
         if venue is None or not venue.behaviour.pairs_players or self._pairing.is_collecting(venue):
             return True
         session = self._lobby.presence.by_connection.get(connection)
-        return session is not None and self._lobby.other_room(session.player, command) is not None
+        quick_joins = self._lobby.entrances.quick_joins
+        return session is not None and quick_joins.other_room(session.player, command) is not None
 
     def _note_session(self, connection: int, stamp: float) -> None:
         presence = self._lobby.presence

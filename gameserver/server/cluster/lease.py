@@ -12,14 +12,13 @@ LEASE_TIME = 5.0
 RENEWAL_TIME = 1.0
 
 _MARGIN = 0.5  # for clocks that run at different rates
-_ADOPTIONS = 100  # at a time, so that the survivors share a dead node's matches
+_ADOPTIONS = 100  # at a time, so that the survivors share a dead node's rooms
 
 
 @dataclass(frozen=True)
 class Renewal:
     live: frozenset[int]
-    adopted: list[str]
-    waiting_rooms: list[str]
+    adopted: list[int]
     shared_time: float
     has_due_rooms: bool
     announcement: str | None
@@ -28,7 +27,7 @@ class Renewal:
 
     @property
     def is_more_waiting(self) -> bool:
-        return max(len(self.adopted), len(self.waiting_rooms)) >= _ADOPTIONS
+        return len(self.adopted) >= _ADOPTIONS
 
 
 class Lease:
@@ -40,8 +39,7 @@ class Lease:
         self._valid_until = 0.0
         self._seen: dict[tuple[int, str], float] = {}
         """When this node first saw each node's stamp."""
-        self._adopting: set[str] = set()
-        self._adopting_rooms: set[int] = set()
+        self._adopting: set[int] = set()
         self._shared_time = self._renewed_at = 0.0
         self._numbers: deque[int] = deque()
 
@@ -53,12 +51,9 @@ class Lease:
         began = time.monotonic()
         ownership.renew(db, self.fence, LEASE_TIME)
         live = self._revoke_idle(db)
-        ownership.forget_ended(db)
         ownership.number_milestones(db)
         # What an earlier renewal adopted is ours if that committed, though it seemed to fail.
-        earlier = self._adopting and self._adopting & set(ownership.owned(db, self.fence))
-        self._adopting = earlier | set(ownership.adopt(db, self.fence, _ADOPTIONS))
-        self._adopting_rooms |= set(ownership.adopt_waiting(db, self.fence, _ADOPTIONS))
+        self._adopting |= set(ownership.adopt(db, self.fence, _ADOPTIONS))
         if self.is_valid() and self.fence == min(live):  # one node winds the clock for all
             ownership.advance_time(db, began - self._renewed_at)
         shared_time, soonest = sql.game_time(db), rooms.soonest_due(db, 1)
@@ -66,7 +61,6 @@ class Lease:
         return Renewal(
             live,
             sorted(self._adopting),
-            ownership.owned_waiting(db, self.fence, self._adopting_rooms),
             shared_time,
             any(due <= shared_time + RENEWAL_TIME for _, due in soonest),
             sql.announcement(db),
@@ -87,7 +81,7 @@ class Lease:
 
     def accept(self, renewal: Renewal) -> None:
         self.fault = None
-        self._adopting, self._adopting_rooms = set(), set()
+        self._adopting = set()
         self._shared_time = renewal.shared_time
         self._renewed_at = renewal.valid_until - LEASE_TIME + _MARGIN
         self._valid_until = renewal.valid_until

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from gameserver.framework.node import Node
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Record
-from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.records import Record, StoredRoom
+from gameserver.framework.storage.sql import ownership, rooms
 from gameserver.framework.timing import GameTime
 from gameserver.server.cluster.channel import Channel
 from gameserver.server.cluster.lease import Lease
@@ -40,8 +40,9 @@ class ClusterNode(Node):
     def shared_time(self) -> float:
         return self.lease.shared_time()
 
-    def take_up(self, db: Connection, room: int, now: float) -> str | None:
-        return ownership.take_up(db, room, self.fence, now)
+    def take_up(self, db: Connection, room: int, now: float) -> StoredRoom | None:
+        ownership.hold_lease(db, self.fence)
+        return rooms.take_up(db, room, self.fence, now)
 
     def new_room_number(self) -> int | None:
         return self.lease.room_number()

@@ -34,7 +34,7 @@ _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS
 def venue_of(lobby: Lobby, command: QuickJoin) -> Venue | None:
     """None if the lobby is going to refuse the command."""
     with suppress(Refuse):
-        return lobby.venue_for(command)
+        return lobby.venues.chosen(command)
     return None
 
 
@@ -43,7 +43,7 @@ def _pool(venue: Venue) -> str:
 
 
 def _regroup(room: Room) -> None:
-    room.tell_players(Regrouped())
+    room.broadcaster.tell_players(room.info, Regrouped())
     room.close(Reason.INTERRUPTED)
 
 
@@ -56,7 +56,7 @@ class Pairing:
         self._asking: defaultdict[str, list[Deferred[int]]] = defaultdict(list)
 
     def is_collecting(self, venue: Venue) -> bool:
-        return bool(self._lobby.pairing.rooms_with_space(venue))
+        return bool(self._lobby.registry.pools.rooms_with_space(venue))
 
     def collector(self, venue: Venue) -> Deferred[int]:
         """The node to ask, given on the bus. If it is this one, ask before waiting for anything."""
@@ -90,7 +90,7 @@ class Pairing:
     async def _renew(self, pool: str, venue: Venue) -> None:
         """While Redis was away, another node may have begun to collect too. One gives way."""
         if await self._claim(pool) != self._node.fence:
-            for room in self._lobby.pairing.rooms_with_space(venue):
+            for room in self._lobby.registry.pools.rooms_with_space(venue):
                 room.transact(partial(_regroup, room))
 
     async def _ask(self, venue: Venue) -> None:

@@ -20,7 +20,7 @@ from gameserver.server.cluster.session import RemoteSession
 
 class ClusterRouter(Router):
     def __init__(self, core: Core, node: ClusterNode) -> None:
-        super().__init__(core.bus, core.lobby, core.loader)
+        super().__init__(core.bus, core.lobby)
         self.directory = RemoteDirectory(core.lobby, node)
         self.pairing = Pairing(core.lobby, node)
         self.finder = Finder(core, node, self.directory, self.pairing)

@@ -14,7 +14,7 @@ from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.bus import Reply, Subscriber
-from gameserver.framework.rooms.commands import Command, Welcome
+from gameserver.framework.rooms.commands import ANY_DECISION, Command, Welcome
 from gameserver.framework.rooms.events import Envelope, Event
 from gameserver.framework.rooms.info import RoomInfo, Scene
 from gameserver.framework.rooms.policies import BEHAVIOURS
@@ -29,6 +29,9 @@ from gameserver.server.cluster.messages import Regrouped
 from gameserver.server.cluster.node import HOME
 from gameserver.server.cluster.pairing import venue_of
 from gameserver.server.cluster.remote_directory import RemoteDirectory
+
+_RECLAIMS = 20
+_ENDED = Refusal(Code.NOT_FOUND, "No seat is being kept under that secret.")
 
 log = Logger(namespace="gameserver")
 
@@ -62,6 +65,7 @@ class RemoteSession:
         self._entrance: commands.Entrance | None = None
         self._key: str | None = None
         self._heard = 0  # entries of the room's running match
+        self._decision: int | None = None  # the number for the seat's next move
         self._last_match: str | None = None
         self._queue: list[tuple[Command[Any], Reply]] = []
         self._unanswered: list[tuple[Command[Any], Reply]] = []
@@ -72,6 +76,8 @@ class RemoteSession:
     # From the adapter
 
     def submit(self, command: Command[Any], reply: Reply) -> None:
+        if self._is_busy and isinstance(command, commands.StopSeeking | commands.Disconnect):
+            self._links.send(self._link, commands.StopSeeking(), lambda _: None, self._stamp)
         if self._is_busy:
             self._queue.append((command, reply))
         elif isinstance(command, commands.Connect | commands.Entrance | commands.Disconnect):
@@ -83,10 +89,17 @@ class RemoteSession:
         def answered(answer: Any) -> None:
             self._unanswered.remove(pending)
             self._follow(command, answer)
-            reply(answer)
+            self._answer(command, answer, reply)
 
         self._unanswered.append(pending := (command, reply))
-        self._links.send(self._link, command, answered, self._stamp)
+        self._links.send(self._link, _numbered(command, ANY_DECISION), answered, self._stamp)
+
+    def _answer(self, command: Command[Any], answer: Any, reply: Reply) -> None:
+        """Every move is answered with a number, which a sender that gave none does not get."""
+        if isinstance(command, commands.Play) and isinstance(answer, int):
+            self._decision = answer
+            answer = None if command.decision is None else answer
+        reply(answer)
 
     async def _ask(self, command: Command[Any]) -> Any:
         """A task only ever wakes on the bus, so it has its answer before any event is delivered."""
@@ -121,7 +134,11 @@ class RemoteSession:
         event = envelope.event
         self._room = envelope.room or self._room
         self._heard = envelope.entries or self._heard
+        if isinstance(event, events.Started | events.Recorded | events.Shown) and event.decisions:
+            self._follow_decisions(event.decisions)
         match event:
+            case events.Ended():
+                self._decision = None
             case events.Started():
                 self._heard, self._last_match = envelope.entries, event.match.id
                 self._entrance = None
@@ -136,6 +153,11 @@ class RemoteSession:
                     self.submit(self._entrance, partial(self._regrouped, envelope))
                     return
         self._subscriber(envelope)
+
+    def _follow_decisions(self, numbers: events.Numbers) -> None:
+        member = self._room.member(self._hello.player.id) if self._room and self._hello else None
+        if member is not None and member.seat is not None:
+            self._decision = numbers[member.seat]
 
     def _regrouped(self, closed: Envelope, answer: Scene | Refusal) -> None:
         """A player who asked for any room goes on waiting in another, or hears of the close."""
@@ -157,6 +179,7 @@ class RemoteSession:
         is_watcher_leaving = isinstance(command, commands.Leave) and self._is_watching
         if isinstance(scene, Scene):
             self._room, self._key, self._heard = scene.room, scene.key, scene.entries
+            self._decision = scene.decision
             self._last_match = scene.room.match.id if scene.room.match else self._last_match
         elif answer is None and (is_watcher_leaving or isinstance(command, commands.StepAway)):
             self._room = None
@@ -193,18 +216,28 @@ class RemoteSession:
         reply(answer)
 
     async def _connect(self, hello: commands.Connect) -> Welcome | Refusal:
+        answer = await self._say_hello(hello)
+        for _ in range(_RECLAIMS):
+            is_missing = isinstance(answer, Refusal) and answer.code is Code.NOT_FOUND
+            if answer is _ENDED or not (is_missing and await self._finder.has_seat(hello.player)):
+                break
+            await self._finder.pause()  # its room has just left that node's memory
+            answer = await self._say_hello(hello)
+        if isinstance(answer, Welcome):
+            self._hello = replace(hello, player=answer.player, reclaim=False)
+        return answer
+
+    async def _say_hello(self, hello: commands.Connect) -> Welcome | Refusal:
         player, host = hello.player, HOME
         if hello.reclaim or (player.account is not None and not hello.is_tab):
             host, player = await self._finder.find_seat(player, hello.reclaim)
         # Only this node has just looked for ended sessions, so it is the one to refuse the secret.
         if hello.reclaim and self._core.lobby.accounts.has_ended(player):
-            host, player = HOME, hello.player
+            return _ENDED
         if host != self._link.host:
             self._leave_for(host)
         self._stamp = self._directory.new_stamp(player.id)
         answer: Welcome | Refusal = await self._ask(hello)
-        if isinstance(answer, Welcome):
-            self._hello = replace(hello, player=answer.player, reclaim=False)
         return answer
 
     async def _enter(self, command: commands.Entrance) -> Scene | Refusal:
@@ -291,26 +324,39 @@ class RemoteSession:
         if is_level and room and room.match and not self._core.games[room.game].has_secrets:
             match = None  # nothing of it was missed
         stored = await self._finder.read(sql.load_recent, match) if match else None
-        held, self._held = self._held, None
+        gap = None
         if room and stored:
-            rules = self._core.games[room.game]
-            self._bridge(Gap(rules, stored, hello.player.id, room, self._heard, scene))
+            gap = Gap(
+                self._core.games[room.game], stored, hello.player.id, room, self._heard, scene
+            )
+        await self._answer_stored(gap, scene)
+        held, self._held = self._held or [], None
+        if gap is not None:
+            for event, place in gap.events():
+                self._tell(event, place)
+            self._heard = gap.end
         if room and scene:
-            self._room = scene.room
+            self._room, self._decision = scene.room, scene.decision
         elif room:
             self._is_regrouping = BEHAVIOURS[room.policy].pairs_players
             self._tell(events.Closed(), replace(room, match=None))
         for envelope in held:
             self.deliver(envelope)
 
-    def _bridge(self, gap: Gap) -> None:
-        stored = gap.stored_commands([command for command, _ in self._unanswered])
-        answered, self._unanswered = self._unanswered[:stored], self._unanswered[stored:]
-        for _, reply in answered:
-            reply(None)
-        for event, room in gap.events():
-            self._tell(event, room)
-        self._heard = gap.end
+    async def _answer_stored(self, gap: Gap | None, scene: Scene | None) -> None:
+        """Answer the commands that the lost owner stored. The others are then sent again."""
+        while self._unanswered:
+            command, reply = self._unanswered[0]
+            numbered = _numbered(command, self._decision)
+            decision = numbered.decision if isinstance(numbered, commands.Play) else None
+            if decision is not None and scene and scene.decision not in (None, decision):
+                answer = await self._ask(numbered)  # which is not played: it is repeated, or late
+            elif gap is not None and gap.is_stored(command, decision):
+                answer = None if decision is None else decision + 1
+            else:
+                return
+            del self._unanswered[0]
+            self._answer(command, answer, reply)
 
     def _tell(self, event: Event, room: RoomInfo) -> None:
         self.deliver(Envelope(event, room, 0, (self.connection,), False))
@@ -324,3 +370,8 @@ class RemoteSession:
             return None
         self._room, self._last_match = replace(room, match=None), None
         return Scene(self._room, None, (), (), (), 0, (), None, self._key)
+
+
+def _numbered(command: Command[Any], decision: int | None) -> Command[Any]:
+    is_unnumbered = isinstance(command, commands.Play) and command.decision is None
+    return replace(command, decision=decision) if is_unnumbered else command  # type: ignore[type-var]

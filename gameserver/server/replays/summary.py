@@ -14,7 +14,8 @@ from gameserver.server.replays.verdicts import verdict
 
 def with_actions(match: MatchSummary, record: Record) -> Iterator[bytes]:
     """JSON, in pieces, since a real-time match can be long."""
-    yield to_json(describe(match), inf_nan_mode="null")[:-1] + b',"actions":['
+    head = {**describe(match), "answered": match.answered}
+    yield to_json(head, inf_nan_mode="null")[:-1] + b',"actions":['
     comma = b""
     for entry in record.public().entries:
         if isinstance(entry, Acted):

@@ -12,7 +12,6 @@ from random import Random
 
 from gameserver.framework.limits import Limits
 from gameserver.framework.rules.actions import IllegalMove
-from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked, TimeUp
 from gameserver.framework.rules.game import Game, Options
@@ -251,8 +250,7 @@ def _refitted(step: Entry, referee: Referee) -> Entry:
     """With earlier steps cut out, it may be another seat's turn, or the seat may be gone."""
     position = referee.position
     if step.at:  # time passed, and brings whatever is due now
-        limits = referee.rules.tick_time is None
-        if (due := next_deadline(referee.rules, position, limits=limits)) is None:
+        if (due := moves.next_deadline(referee)) is None:
             raise IllegalMove("Nothing is due.")
         return due
     is_off_turn = isinstance(step, Acted) and step.actions[0].name in referee.rules.off_turn_actions

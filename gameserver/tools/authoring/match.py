@@ -8,9 +8,9 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
+from gameserver.framework.match.schedule import Abandoned, Schedule
 from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import (
@@ -186,8 +186,8 @@ class Match(Generic[G]):
             raise TypeError(f"{self._rules.name} has no tick_time.")
         referee = self._running()
         while times and self.outcome is None:
-            entry = next_deadline(self._rules, referee.position, limits=False)
-            assert entry is not None
+            entry = Schedule(self._rules, limits=False).next(referee.position)
+            assert isinstance(entry, Entry)
             referee.apply(entry)
             times -= isinstance(entry, Ticked)
 
@@ -196,11 +196,14 @@ class Match(Generic[G]):
         referee = self._running()
         end = referee.position.now + round(seconds * 1000)
         while self.outcome is None:
-            entry = next_deadline(self._rules, referee.position)
+            entry = Schedule(self._rules).next(referee.position)
             if entry is None or entry.at > end:
                 referee.position.now = end
                 return
-            self._take(referee, entry)
+            if isinstance(entry, Abandoned):
+                referee.position.abandon(entry.at)
+            else:
+                self._take(referee, entry)
 
     def time_up(self) -> None:
         self._running().apply(TimeUp(0))

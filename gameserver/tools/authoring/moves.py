@@ -5,8 +5,8 @@ from functools import partial
 from itertools import islice
 from random import Random
 
+from gameserver.framework.match.schedule import Abandoned, Schedule
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.deadlines import next_deadline
 from gameserver.framework.rules.entries import Acted, Departed, Entry, TimedOut, TimerFired, TimeUp
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.specs import ActionSpec
@@ -71,6 +71,12 @@ def play_out(referee: Referee, random: Random, limit: int) -> bool:
     return referee.position.outcome is not None
 
 
+def next_deadline(referee: Referee) -> Entry | None:
+    """Random players never abandon a match, and in a world they let only its ticks pass."""
+    due = Schedule(referee.rules, limits=referee.rules.tick_time is None).next(referee.position)
+    return None if isinstance(due, Abandoned) else due
+
+
 def make_up(spec: ActionSpec, random: Random, seen: list[Json]) -> Action:
     """A call that probably fits the signature, whatever the rules will say to it."""
     if spec.candidates:
@@ -87,7 +93,7 @@ def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
 
 def _steps(referee: Referee, random: Random, avoided: Action | None) -> Iterator[Entry]:
     rules, position = referee.rules, referee.position
-    deadline = next_deadline(rules, position, limits=rules.tick_time is None)
+    deadline = next_deadline(referee)
     if rules.tick_time is not None:
         yield from islice(_moves(referee, random, avoided), random.choice((0, _TRIES_PER_TICK)))
     elif not isinstance(deadline, TimerFired | TimedOut) or random.random() > _WAITING_RATE:

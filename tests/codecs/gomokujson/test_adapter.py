@@ -55,7 +55,7 @@ def test_board_is_right_through_captures_undos_and_a_watcher_that_comes_and_goes
     players = black, white = user(rig, "black"), user(rig, "white")
     black.send(requests.CreateRoom(), requests.Prepare())
     white.send(requests.JoinRoom(roomId=1), requests.Prepare())
-    watcher, match = rig.player("watcher"), rig.core.lobby.rooms[1]._match
+    watcher, match = rig.player("watcher"), rig.core.lobby.rooms[1].match
     drawn, kinds = ["0"] * 8, Counter()  # as a client has it, from the notices alone
     for _ in range(300):
         rig.wait(0.01)

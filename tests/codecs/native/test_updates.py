@@ -93,7 +93,7 @@ def test_patches_rebuild_each_view_through_undos_reconnects_and_restarts(game, s
         else:
             players[moves % 2].ask("act", action="shift", args={"seed": random.randrange(10**6)})
             moves += 1
-        referee = rig.core.lobby.rooms[1]._match.referee
+        referee = rig.core.lobby.rooms[1].match.referee
         for viewer, client in (*enumerate(players), *[(None, watcher)] * bool(watcher)):
             client.read()
             assert json.dumps(client.view, sort_keys=True) == json.dumps(

@@ -56,6 +56,7 @@ def test_a_guest_who_is_online_is_marked_when_the_account_comes():
     start_match(rig, playing)
 
     log_in(rig)
+    rig.settle()
 
     marked = ["ada (guest)", "Bo"]
     assert playing.heard(events.Renamed)

@@ -3,6 +3,7 @@
 import pytest
 
 from gameserver import action
+from gameserver.framework.lobby.erasing import delete_account
 from gameserver.framework.players import Traits
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import commands, events
@@ -180,7 +181,7 @@ def test_an_invitation_lasts_a_day_across_restarts(rig, hours, is_open):
         assert (room.name, [each.player.name for each in room.members]) == ("Ours", ["A", "B"])
     else:
         assert guest.refused(join).code is Code.NOT_FOUND
-        assert rooms.waiting_rooms(rig.disk.db) == []
+        assert rig.stored_rooms() == []
 
 
 def test_a_reserved_room_is_there_after_a_restart(rig):
@@ -192,7 +193,6 @@ def test_a_reserved_room_is_there_after_a_restart(rig):
     for client in a, b:
         assert client.ok(commands.QuickJoin(rig.venue("adding"))).room.id == room
     b.play("add", number=1)
-    assert rooms.waiting_rooms(rig.disk.db) == []
 
 
 def test_no_number_is_used_again_even_of_a_room_that_stored_nothing(rig):
@@ -229,7 +229,7 @@ def test_a_deleted_account_gives_up_its_seat_at_once(rig, idle, is_running):
     account, _ = accounts.log_in(rig)
     begin(rig, [accounts.connect(rig, account), rig.player("Bo")])
     rig.wait(idle)
-    transaction(rig.disk.db, sql.delete_account, account.id)
+    transaction(rig.disk.db, delete_account, account.id)
     if is_running:
         rig.disk.poll()
     else:
@@ -353,7 +353,7 @@ def test_matches_in_memory_count_against_their_opener_after_a_restart_until_they
     assert "Too many rooms" in log_in(rig, "A", source="one").refused(again).reason
     for room in opened:
         rig.operator(commands.CloseRoom(room))
-    assert rig.disk.db.execute("SELECT DISTINCT opener FROM matches").fetchall() == [("",)]
+    assert rig.stored_rooms() == []
 
 
 def test_the_operator_can_close_an_idle_match(rig):

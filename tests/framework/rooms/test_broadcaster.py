@@ -59,6 +59,8 @@ def night(game, sneaks):
     scenes = [
         replace(each.ok(commands.Look()), room=None, entries=0) for each in (players[0], watcher)
     ]
+    first = players[0].heard(events.Started)[0].decisions[0]  # each match has its own
+    scenes[0] = replace(scenes[0], decision=scenes[0].decision - first)
     rig.wait(2)
     heard = [
         [
@@ -98,19 +100,44 @@ def test_a_hidden_action_shows_only_by_what_it_changes_in_a_view(restarts):
     assert [each.on_turn for each in spy.heard(events.Recorded)] == [(1,), (1,)]
 
 
-def test_the_public_view_is_made_only_for_an_audience_and_a_late_watcher_learns_nothing_hidden():
+def test_the_public_view_is_made_only_for_an_audience():
     asked = []
 
-    class Counted(Spy):
+    class Counted(Adding):
         def view(self, seat):
             asked.append(seat)
-            return super().view(seat)
+            return self
 
-    rig = Rig(games=[Counted], is_observed=False)
-    spy = rig.seated("spy", 3)[1]
+        @action(public=True)
+        def add(self, turn, number: int): ...
+
+    a, _ = Rig(games=[Counted], is_observed=False).seated("adding")
     asked.clear()
+    a.play("add", number=1)
+    assert asked == [0, 1]
+
+
+@pytest.mark.parametrize("is_observed", [False, True])
+def test_no_answer_waits_for_a_commit_that_its_asker_must_not_know_of(is_observed):
+    rig = Rig(games=[Spy], is_observed=is_observed)
+    (other, spy, third), watcher = rig.seated("spy", 3), rig.player("W")
+    rig.disk.is_slow = True
+    assert spy.send(play("sneak")) == []
+    for command in commands.Watch(1), commands.Look(), commands.Draw(), commands.Leave():
+        watcher.ok(command)
+    other.ok(commands.Look())
+    assert spy.send(commands.Look()) == []
+    rig.land()
+    assert spy.send(commands.Say("psst")) == other.send(commands.Look()) == []
+    assert third.ok(commands.Look()).chat == ()
+    rig.land()
+    assert spy.send(play("sneak", lamp=True)) == watcher.send(commands.Watch(1)) == []
+
+
+def test_a_late_watcher_learns_nothing_hidden():
+    rig = Rig(games=[Spy], is_observed=False)
+    spy = rig.seated("spy", 3)[1]
     spy.play("sneak", lamp=True)
-    assert asked == [0, 1, 2]
 
     watcher = rig.player("W")
     assert watcher.ok(commands.Watch(1)).view["lamp"] is True

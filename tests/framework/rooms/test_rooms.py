@@ -119,7 +119,9 @@ def test_match_that_both_desert_is_aborted(rig):
 
 
 def test_waiting_room_outlasts_a_reload(rig):
-    (a,) = rig.seated("adding", 1, Policy.READY_UP)
+    a = rig.player("A", secret="A")
+    a.ok(commands.QuickJoin(rig.venue("adding", Policy.READY_UP)))
+    a.ok(commands.Ready())
     a.ok(commands.Disconnect())
     rig.wait(9)
     back = rig.player("?", secret="A", reclaim=True)

@@ -109,7 +109,7 @@ class Server(RuleBasedStateMachine):
         for pick in picks:
             for room in list(self.rig.core.lobby.rooms.values()):
                 moves, members = MOVES[room.venue.rules.name], room.info.members
-                on_turn = room._match.referee.position.on_turn if room._match else None
+                on_turn = room.match.referee.position.on_turn if room.match else None
                 due = [m for m in members if on_turn is None or m.seat in on_turn]
                 if due:
                     self.send(due[pick % len(due)].player.name, moves[pick % len(moves)])
@@ -166,11 +166,13 @@ class Server(RuleBasedStateMachine):
         if self.rig.disk.is_slow or self.rig.disk.is_full or self.rig.core.journal.fault:
             return
         live = {
-            r.info.match.id: r._match.referee
+            r.info.match.id: r.match.referee
             for r in self.rig.core.lobby.rooms.values()
             if r.info.match
         }
-        idle = [match for (match,) in self.rig.disk.db.execute("SELECT match_id FROM idle_rooms")]
+        idle = [
+            it for (it,) in self.rig.disk.db.execute("SELECT match_id FROM rooms WHERE node < 0")
+        ]
         assert sorted([*live, *idle]) == sql.running_matches(self.rig.disk.db)
         for match, referee in live.items():
             stored = sql.load_match(self.rig.disk.db, match)
@@ -195,8 +197,10 @@ class Server(RuleBasedStateMachine):
                 told = [(each.room.id, each.sequence) for each in client.envelopes if each.room]
                 assert all(a[1] <= b[1] for a, b in pairwise(told) if a[0] == b[0])
             lobby = self.rig.core.lobby
-            assert lobby.rooms == lobby.directory.rooms == lobby.seats.held == {}
+            assert lobby.rooms == lobby.directory.rooms == lobby.registry.seats.held == {}
             assert sql.running_matches(self.rig.disk.db) == []
+            assert self.rig.stored_rooms() == []
+            assert self.rig.disk.db.execute("SELECT * FROM members").fetchall() == []
         finally:
             globalLogPublisher.removeObserver(self.watch_log)
 

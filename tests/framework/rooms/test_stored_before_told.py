@@ -22,7 +22,9 @@ def test_nobody_hears_of_a_move_before_its_commit(rig):
     )
     assert (answer, look, chat, b.heard(events.Recorded), a.heard(events.Said)) == ([],) * 5
     rig.land()
-    assert (answer, chat, look[0].view) == ([None], [None], {"added": [1]})
+    assert (answer, chat, look[0].view) == ([None], [], {"added": [1]})
+    rig.land()
+    assert chat == [None]
     assert [type(each.event) for each in a.envelopes[-2:]] == [events.Recorded, events.Said]
 
 

@@ -22,8 +22,9 @@ from gameserver.framework.storage.records import (
     MatchClosed,
     MatchOpened,
     Progress,
+    RoomDeleted,
+    RoomSaved,
     RoomTerms,
-    RoomWaits,
     SeatTaken,
     Tally,
 )
@@ -249,12 +250,12 @@ def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
 
 def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_without_one(db):
     records = [
-        *(RoomWaits(room, state) for room, state in [(1, "a"), (2, "b"), (1, None), (2, "c")]),
+        *(RoomSaved(1, "a"), RoomSaved(2, "b"), RoomDeleted(1), RoomSaved(2, "c")),
         Progress("m", None, 1, "f", 3, "digest"),
         Progress("m", None, 2, "f", None, None),
     ]
     transaction(db, sql.append, records)
-    assert rooms.waiting_rooms(db) == ["c"]
+    assert [rooms.find(db, number) for number in (1, 2)] == [None, (2, False, "c")]
     assert running.progress(db, "m") == Progress("m", None, 2, "f", 3, "digest")
 
 

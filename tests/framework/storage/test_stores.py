@@ -21,8 +21,7 @@ from gameserver.framework.storage.database import (
     translated,
 )
 from gameserver.framework.storage.postgres import PostgresStore
-from gameserver.framework.storage.records import RoomWaits
-from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.records import RoomDeleted, RoomSaved
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.tools.cli import main
 from tests.framework.storage.test_sql import ids, store_match
@@ -165,11 +164,11 @@ def test_a_record_that_can_never_be_stored_costs_its_own_match_only():
 def test_a_waiting_room_that_can_never_be_stored_costs_no_other():
     rig = Rig(disk=ChoosyDisk())
     for room, state in (1, "first"), (2, '"x":13'), (3, "gone"), (3, None), (4, "last"):
-        rig.core.journal.append(RoomWaits(room, state))
+        rig.core.journal.append(RoomSaved(room, state) if state else RoomDeleted(room))
     rig.core.journal.flush()
     rig.settle()
     assert rig.core.journal.fault is None
-    assert rooms.waiting_rooms(rig.disk.db) == ["first", "last"]
+    assert rig.stored_rooms() == ["first", "last"]
 
 
 @pytest.mark.parametrize("moves_before", [0, 8], ids=["first move", "winning move"])

@@ -8,7 +8,13 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import transaction
 from gameserver.framework.storage.postgres import PostgresStore
-from gameserver.framework.storage.records import ROOM_TERMS, MatchClosed, MatchOpened, RoomTerms
+from gameserver.framework.storage.records import (
+    ROOM_TERMS,
+    MatchClosed,
+    MatchOpened,
+    RoomSaved,
+    RoomTerms,
+)
 from gameserver.framework.storage.sql import ownership
 from gameserver.server.cluster.lease import Lease
 from gameserver.server.cluster.peers import RECHECK_TIME, Peers
@@ -27,7 +33,7 @@ def db(postgres):
 
 def test_revoked_node_cannot_append_and_its_match_is_adopted_once(db):
     old, new = Lease(db), Lease(db)
-    transaction(db, ownership.append, [OPENED], old.fence)
+    transaction(db, ownership.append, [OPENED, RoomSaved(1, "{}", "m")], old.fence)
     assert transaction(db, new.renew).adopted == []
     ownership.resign(db, old.fence)
     with pytest.raises(ownership.Fenced):
@@ -35,14 +41,14 @@ def test_revoked_node_cannot_append_and_its_match_is_adopted_once(db):
     assert sql.running_matches(db) == ["m"]
     transaction(db, new.renew)  # it commits, but the node never learns so
     renewal = transaction(db, new.renew)
-    assert renewal.adopted == ["m"]
+    assert renewal.adopted == [1]
     new.accept(renewal)
     assert transaction(db, new.renew).adopted == []
 
 
 def test_node_does_not_adopt_its_own_match_after_an_outage(db):
     lease = Lease(db)
-    transaction(db, ownership.append, [OPENED], lease.fence)
+    transaction(db, ownership.append, [OPENED, RoomSaved(1, "{}", "m")], lease.fence)
     lease.fault = "the connection was lost"
     assert transaction(db, lease.renew).adopted == []
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gameserver.framework.lobby.erasing import delete_account
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import transaction
@@ -41,7 +42,7 @@ def account(name: str, config: Path | None, data: Path | None) -> None:
         found = sql.find_account(db, storable(name, 255))
         if found is None:
             raise ConfigError(f"There is no account {name}.")
-        transaction(db, sql.delete_account, found[0].id)
+        transaction(db, delete_account, found[0].id)
     click.echo(f"Deleted the account {printable(found[0].name)}.")
     find_store(config, data).scrub()
 

@@ -1,0 +1,74 @@
+"""Lists the rooms in which a player has a seat, whether they are in memory or not."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from gameserver.framework.fair_queue import FairQueue
+from gameserver.framework.lobby.presence import Session
+from gameserver.framework.lobby.restoring import Restorer
+from gameserver.framework.lobby.seats import Seats
+from gameserver.framework.lobby.venues import Venues
+from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.rooms.info import HeldSeat
+from gameserver.framework.rooms.scenes import held_seat
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.storage import sql
+from gameserver.framework.storage.database import Connection, Database
+from gameserver.framework.storage.journal import Journal
+from gameserver.framework.storage.sql import rooms
+
+
+class MyRooms:
+    def __init__(
+        self,
+        journal: Journal,
+        database: Database,
+        queries: FairQueue,
+        seats: Seats,
+        venues: Venues,
+        restorer: Restorer,
+        games: Mapping[str, Rules],
+    ) -> None:
+        self._journal = journal
+        self._database = database
+        self._queries = queries
+        self._seats = seats
+        self._venues = venues
+        self._restorer = restorer
+        self._games = games
+
+    def in_memory(self, player: str) -> tuple[HeldSeat, ...]:
+        return tuple([held_seat(room, player) for room in self._seats.rooms_of(player)])
+
+    async def find(self, session: Session) -> tuple[HeldSeat, ...]:
+        """A list can be long, so addresses take turns, and most of the work is off the reactor."""
+        player = session.player.id
+        before = self.in_memory(player)  # as they were before the commit, so all of it is stored
+        await self._journal.flush()
+        read = partial(self._database.read, self._read, player, {it.room.id for it in before})
+        stored: list[HeldSeat] = await self._queries.run(session.source, read)
+        loaded_since = self.in_memory(player)
+        return in_order({each.room.id: each for each in (*stored, *loaded_since, *before)}.values())
+
+    def _read(self, db: Connection, player: str, known: set[int]) -> list[HeldSeat]:
+        found = [
+            (self._restorer.state_of(text), is_on_turn)
+            for number, text, is_on_turn in rooms.rooms_of(db, player)
+            if number not in known
+        ]
+        running = sql.find_matches(db, [state.match for state, _ in found if state.match])
+        summaries = {each.id: each for each in running}
+        held = []
+        for state, is_on_turn in found:
+            if rules := self._games.get(state.game):
+                venue, match = self._venues.of_stored(state.terms, rules), None
+                if summary := summaries.get(state.match or ""):
+                    players = tuple(self._restorer.players(summary))
+                    options = venue.options.model_dump(mode="json")
+                    match = MatchInfo(summary.id, players, options, {}, summary.refereed)
+                held.append(HeldSeat(venue.describe(state, match), is_on_turn, state.terms.key))
+        return held
+
+
+def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:
+    return tuple(sorted(seats, key=lambda each: (not each.is_on_turn, each.room.id)))

@@ -1,0 +1,120 @@
+"""Gets a room by its number. A restart, an adoption and an idle match all load here."""
+
+from functools import partial
+
+from twisted.internet import defer
+from twisted.internet.defer import Deferred
+from twisted.logger import Logger
+
+from gameserver.framework.keys import digest
+from gameserver.framework.lobby.registry import Registry
+from gameserver.framework.lobby.restoring import Restorer
+from gameserver.framework.rooms.events import Envelope, Unloaded
+from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.services import Services
+from gameserver.framework.shared_work import SharedWork
+from gameserver.framework.storage.database import Connection, Database, StorageError
+from gameserver.framework.storage.records import StoredRoom
+from gameserver.framework.storage.sql import rooms
+from gameserver.framework.timing import Alarm
+
+LOAD_ERRORS = StorageError, defer.TimeoutError
+
+_BATCH = 50
+_RETRY_TIME = 1.0
+_EARLY = 0.001
+
+log = Logger(namespace="gameserver")
+
+
+class Loader:
+    hears = (Unloaded,)
+
+    def __init__(
+        self, services: Services, database: Database, registry: Registry, restorer: Restorer
+    ) -> None:
+        self._services = services
+        self._database = database
+        self._registry = registry
+        self._restorer = restorer
+        self._loading = SharedWork[int, None]("loading a room", services.time.reactor)
+        self._alarm = Alarm(services.time, self.load_due, is_deadline=False)
+        self._is_loading_due = False
+        services.bus.observe(self)
+
+    def __call__(self, _: Envelope) -> None:
+        self.load_due()
+
+    @property
+    def has_idle_matches(self) -> bool:
+        return self._alarm.due is not None or self._is_loading_due
+
+    def fault(self) -> tuple[str, str] | None:
+        return self._loading.fault()
+
+    def load_all(self, db: Connection) -> None:
+        """For a server that runs alone, before its reactor does."""
+        for stored in rooms.load_owned(db, 0):
+            self._restorer.restore(stored)
+        self.load_due()
+
+    async def get(self, number: int) -> Room | None:
+        """None if it has closed, or is another node's. Raises one of `LOAD_ERRORS`."""
+        if number not in self._registry.rooms:
+            await self._loading.run(number, partial(self._load, number))
+        return self._registry.rooms.get(number)
+
+    async def load_seat(self, secret: str) -> None:
+        """If this secret reclaims a seat only in rooms that are not in memory, load one of them."""
+        if self._registry.seats.holder(key := digest(secret)) is None:
+            await self._services.journal.flush()  # it may have been unloaded a moment ago
+            for number, _ in (await self._database.read(rooms.seats_under, key))[:1]:
+                await self.get(number)
+
+    async def _load(self, number: int) -> None:
+        node = self._services.node
+        await self._services.journal.flush()
+        stored: StoredRoom | rooms.Unreadable | None
+        stored = await self._database.write(self._take_up, number, node.shared_time())
+        if isinstance(stored, rooms.Unreadable):
+            self._restorer.unreadable(number, stored.match, stored)
+        elif stored is not None:
+            self._restorer.restore(stored)
+
+    def _take_up(
+        self, db: Connection, number: int, now: float
+    ) -> StoredRoom | rooms.Unreadable | None:
+        """The error is not raised, since the room must become this node's to be closed."""
+        try:
+            return self._services.node.take_up(db, number, now)
+        except rooms.Unreadable as error:
+            return error
+
+    # Idle matches
+
+    def load_due(self) -> None:
+        """Load the idle matches whose deadlines have come, and set the alarm for the next."""
+        if self._is_loading_due:
+            self._alarm.after(_RETRY_TIME)
+        else:
+            self._is_loading_due = True
+            Deferred.fromCoroutine(self._load_due())
+
+    async def _load_due(self) -> None:
+        try:
+            for number, due in (soonest := await self._database.read(rooms.soonest_due, _BATCH)):
+                if (wait := due - self._services.node.shared_time()) > _EARLY:
+                    self._set_alarm(wait)
+                    return
+                await self.get(number)
+            if len(soonest) == _BATCH:
+                self._set_alarm(0.0)
+        except Exception as error:
+            log.warn("Idle matches cannot be loaded for now: {error!r}", error=error)
+            self._set_alarm(_RETRY_TIME)
+        finally:
+            self._is_loading_due = False
+
+    def _set_alarm(self, seconds: float) -> None:
+        due = self._services.time.now() + seconds
+        self._alarm.at(min(due, self._alarm.due or due))

@@ -1,0 +1,118 @@
+"""A room's lasting actions: which of them are kept, and how they carry into the next match.
+
+While a room waits there are no seats yet, so the rules know each member by its slot.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from gameserver.framework.keys import new_secret
+from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms.state import Choice, RoomState
+from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.values import replace
+
+MAX_OUTDATED: Final = 20
+"""Earlier calls that one player's later choices may depend on."""
+
+
+class ChoiceRefused(IllegalMove):
+    """The rules refuse a choice in the seat that its player has got."""
+
+    def __init__(self, reason: str, standing: tuple[Choice, ...]) -> None:
+        super().__init__(reason)
+        self.standing = standing
+
+
+def waiting_referee(state: RoomState, venue: Venue) -> Referee:
+    referee = Referee.waiting(venue.rules, venue.options, new_secret())
+    _replay(referee, state.choices, _slots(state))
+    return referee
+
+
+def with_choices(
+    state: RoomState, venue: Venue, player: str, actions: Sequence[Action]
+) -> tuple[Choice, ...]:
+    """A new call replaces the player's earlier one, unless a later choice depends on that."""
+    choices = _standing(state, venue, (*state.choices, *[Choice(player, it) for it in actions]))
+    for old in _outdated(choices, player):
+        others = tuple([each for each in choices if each is not old])
+        if len(_standing(state, venue, others)) == len(others):
+            choices = others
+    if len(_outdated(choices, player)) > MAX_OUTDATED:
+        raise Refuse(Code.CONFLICT, "Too many of your choices depend on your earlier ones.")
+    return choices
+
+
+def reviewed(state: RoomState, venue: Venue) -> RoomState:
+    """Without the choices that depended on those of a player who has left."""
+    return (
+        replace(state, choices=_standing(state, venue, state.choices)) if state.choices else state
+    )
+
+
+def shown_to(state: RoomState, venue: Venue, viewer: str) -> tuple[Action, ...]:
+    rules = venue.rules
+    latest = {(each.player, each.action.name): each for each in state.choices}
+    return tuple(
+        each.action
+        for each in state.choices
+        if each is latest[each.player, each.action.name]
+        if each.player == viewer or not rules.has_secrets or _is_public(venue, each.action)
+    )
+
+
+def set_up_match(state: RoomState, venue: Venue, players: Sequence[str]) -> Referee:
+    """`players` is in seat order. Raises `IllegalMove` if the rules refuse the start."""
+    reservation, seats = state.reservation, {player: seat for seat, player in enumerate(players)}
+    seed = (reservation.seed if reservation else None) or new_secret()
+    if state.choices:
+        trial = Referee.waiting(venue.rules, venue.options, seed, len(players))
+        standing, reason = _replay(trial, state.choices, seats)
+        if reason is not None:
+            # The reason is that player's own, and could give its choice away.
+            why = "." if venue.rules.has_secrets else f": {reason}"
+            raise ChoiceRefused(f"A player's choice does not hold in this match{why}", standing)
+    lasting = [(seats[each.player], each.action) for each in state.choices]
+    times = reservation.seat_times(venue.time_control) if reservation else ()
+    return Referee.start(
+        venue.rules, venue.options, seed, len(players), lasting, venue.time_control, times
+    )
+
+
+def _is_public(venue: Venue, action: Action) -> bool:
+    spec = venue.rules.actions.get(action.name)
+    return spec is not None and spec.is_public
+
+
+def _slots(state: RoomState) -> dict[str, int]:
+    return {member.player.id: member.slot for member in state.members}
+
+
+def _outdated(choices: tuple[Choice, ...], player: str) -> list[Choice]:
+    own = [each for each in choices if each.player == player]
+    latest = {each.action.name: each for each in own}
+    return [each for each in own if each is not latest[each.action.name]]
+
+
+def _standing(state: RoomState, venue: Venue, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
+    referee = Referee.waiting(venue.rules, venue.options, new_secret())
+    return _replay(referee, choices, _slots(state))[0]
+
+
+def _replay(
+    referee: Referee, choices: tuple[Choice, ...], seats: Mapping[str, int]
+) -> tuple[tuple[Choice, ...], str | None]:
+    """Those that the rules take, and their reason for refusing one."""
+    taken: list[Choice] = []
+    reason = None
+    for choice in choices:
+        try:
+            referee.play(seats[choice.player], [choice.action])
+        except IllegalMove as refusal:
+            reason = reason or refusal.reason
+        else:
+            taken.append(choice)
+    return tuple(taken), reason

@@ -1,0 +1,145 @@
+"""What each command of a member or a watcher does in its room."""
+
+from typing import Any
+
+from gameserver.framework.match.match import Match
+from gameserver.framework.players import Player
+from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms import chat, commands, events, membership, moves, seating
+from gameserver.framework.rooms.commands import Command, Play
+from gameserver.framework.rooms.events import Exit
+from gameserver.framework.rooms.info import ChatLine, Member, Speaker
+from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.scenes import scene
+from gameserver.framework.rooms.state import Ban
+from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.text import storable
+from gameserver.framework.values import replace
+
+MAX_BANS = 100
+
+
+def handle(room: Room, player: Player, command: Command[Any]) -> object:
+    """For `Room.serve`. Gives the answer, or raises `Refuse`."""
+    member = room.roster.by_id.get(player.id)
+    if member is None:
+        return _serve_watcher(room, player, command)
+    match command:
+        case Play():
+            host_actions = room.venue.rules.host_actions
+            if host_actions and any(each.name in host_actions for each in command.actions):
+                _require_host(room, member)
+            return moves.play(room, member, command)
+        case commands.Confirm():
+            if room.match is not None:
+                room.match.clock.confirm(moves.seat_of(member))
+        case commands.ReportFault(reason):
+            _running(room).fault(moves.seat_of(member), reason)
+        case commands.Resign():
+            if not _running(room).is_playing(member.seat):
+                raise Refuse(Code.CONFLICT, "You are out of this match already.")
+            _running(room).depart(member.seat, Reason.RESIGNED)
+        case commands.AskUndo():
+            moves.ask_undo(room, _running(room), member)
+        case commands.AnswerUndo(agree):
+            moves.answer_undo(room, _running(room), member, agree)
+        case commands.Say():
+            _say(room, member, command)
+        case commands.Ready():
+            _ready(room, member)
+        case commands.Start(replaces):
+            _start(room, member, replaces)
+        case commands.Stop():
+            _require_host(room, member, room.venue.behaviour.host_may_stop)
+            _running(room).end(Outcome(Reason.STOPPED))
+        case commands.Kick(target):
+            _kick(room, member, target)
+        case commands.Leave():
+            room.remove(member, Exit.LEFT, Reason.LEFT)
+        case commands.StepAway():
+            membership.step_away(room, member)
+        case _:
+            return _show(room, player, member.seat, command)
+    return None
+
+
+def _serve_watcher(room: Room, player: Player, command: Command[Any]) -> object:
+    if isinstance(command, (commands.Leave, commands.StepAway)):
+        room.let_go(player)
+        return None
+    return _show(room, player, None, command)
+
+
+def _show(room: Room, player: Player, seat: int | None, command: Command[Any]) -> object:
+    match = room.match
+    if isinstance(command, commands.Look):
+        return scene(room, player)
+    if isinstance(command, commands.Draw):
+        return room.questions(match).drawing(seat) if match else None
+    if isinstance(command, commands.ListActions):
+        return room.questions(match).legal_actions(seat) if match and seat is not None else ()
+    raise Refuse(Code.FORBIDDEN, "A watcher can only watch.")
+
+
+def _say(room: Room, member: Member, command: commands.Say) -> None:
+    limit, player = room.services.limits.chat_length, member.player
+    if len(command.text) > limit:
+        raise Refuse(Code.INVALID, f"A chat message has {limit:,} characters at most.")
+    hearers: tuple[str, ...] | None = None
+    if room.match is not None and room.venue.rules.steers_chat:
+        seats = guard.run(queries.hearers, room.match.referee.game, moves.seat_of(member))
+        if not seats:
+            raise Refuse(Code.FORBIDDEN, "Nobody can hear you now.")
+        hearers = tuple([m.player.id for m in room.state.members if m is member or m.seat in seats])
+    text = storable(command.text, limit)
+    line = ChatLine(Speaker(player.id, player.name, player.protocol, player.account), text)
+    room.change(chat.with_line(room.state, line, hearers))
+    room.broadcaster.said(room.info, events.Said(member, text, command.extra), hearers)
+
+
+def _ready(room: Room, member: Member) -> None:
+    if not member.ready and room.match is None:
+        state = room.state.with_member(member.player.id, ready=True).armed()
+        room.change(state, events.Readied(replace(member, ready=True)))
+
+
+def _start(room: Room, member: Member, replaces: bool) -> None:
+    started_by, starter = room.venue.behaviour.started_by, room.state.starter
+    if started_by != "anyone":
+        _require_host(room, member, started_by == "host")
+    elif room.match is not None and starter is None:
+        return  # it started by itself, when all were ready
+    elif room.match is not None and replaces and starter not in room.roster.by_id:
+        room.match.time_up()
+        room.follow_match()
+    if room.match is not None:
+        raise Refuse(Code.CONFLICT, "A match is running already.")
+    if len(room.state.members) < (needed := room.venue.rules.players[0]):
+        raise Refuse(Code.CONFLICT, f"The game needs {needed} players.")
+    room.start(member)
+
+
+def _kick(room: Room, host: Member, target: str) -> None:
+    _require_host(room, host, room.venue.behaviour.host_may_kick)
+    member = room.roster.by_id.get(target)
+    if member is None:
+        raise Refuse(Code.NOT_FOUND, "That player is not in this room.")
+    if member is host or room.match is not None:
+        raise Refuse(Code.CONFLICT, "You can only put out another player, between matches.")
+    ban = Ban(target, room.services.time.wall() + seating.BAN_TIME)
+    room.change(replace(room.state, bans=(*room.state.bans, ban)[-MAX_BANS:]))
+    room.remove(member, Exit.KICKED, Reason.LEFT)
+
+
+def _running(room: Room) -> Match:
+    if room.match is None:
+        raise Refuse(Code.CONFLICT, "No match is running.")
+    return room.match
+
+
+def _require_host(room: Room, member: Member, is_allowed: bool = True) -> None:
+    if not is_allowed:
+        raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
+    if member is not room.state.members[0]:
+        raise Refuse(Code.FORBIDDEN, "Only the room's host can do that.")

@@ -1,0 +1,42 @@
+"""Writes a room's state to the journal, whenever it has changed."""
+
+from gameserver.framework.match.match import Match
+from gameserver.framework.rooms import seating
+from gameserver.framework.rooms.outbox import Outbox
+from gameserver.framework.rooms.state import Phase, RoomState, dump_state
+from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.time_control import MAX_SECONDS
+from gameserver.framework.storage.records import IdleTimes, MemberRow, RoomDeleted, RoomSaved
+
+
+class Saver:
+    def __init__(self, outbox: Outbox, venue: Venue, stored: RoomState | None) -> None:
+        self._outbox = outbox
+        self._venue = venue
+        self._stored = stored
+        self._rows: tuple[MemberRow, ...] | None = None
+
+    def save(self, state: RoomState) -> None:
+        if state is self._stored or state.phase is Phase.UNLOADED:
+            return
+        if seating.outlives_restart(state, self._venue):
+            self._write(state, (), None)
+        elif self._stored is not None:
+            self._outbox.record(RoomDeleted(state.terms.id))
+            self._stored = self._rows = None
+
+    def save_idle(self, state: RoomState, match: Match, now: float) -> None:
+        """With what wakes the room, and what lists of rooms need. `now` is the shared time."""
+        times = IdleTimes(now - match.at() / 1000, now + min(match.next_deadline(), MAX_SECONDS))
+        self._write(state, match.referee.position.on_turn, times)
+
+    def _write(self, state: RoomState, on_turn: tuple[int, ...], idle: IdleTimes | None) -> None:
+        rows = tuple(
+            [MemberRow(m.player.id, m.player.key, m.seat in on_turn) for m in state.members]
+        )
+        changed = None if rows == self._rows else rows
+        text = dump_state(state)
+        self._outbox.record(
+            RoomSaved(state.terms.id, text, state.match, state.opener, changed, idle)
+        )
+        self._stored, self._rows = state, rows

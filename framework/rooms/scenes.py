@@ -1,0 +1,24 @@
+"""A room as one player or watcher may see it."""
+
+from gameserver.framework.players import Player
+from gameserver.framework.rooms import chat, choices
+from gameserver.framework.rooms.info import HeldSeat, Scene
+from gameserver.framework.rooms.room import Room
+from gameserver.framework.values import replace
+
+
+def scene(room: Room, player: Player) -> Scene:
+    state, member = room.state, room.roster.by_id.get(player.id)
+    return replace(
+        room.broadcaster.scene(room.info, room.match, player),
+        lasting=choices.shown_to(state, room.venue, player.id),
+        key=room.key,
+        undo_asker=state.undo.asker if state.undo and member else None,
+        chat=chat.shown_to(state, member) if member else (),
+    )
+
+
+def held_seat(room: Room, player: str) -> HeldSeat:
+    match, seat = room.match, room.roster.by_id[player].seat
+    is_on_turn = match is not None and seat in match.referee.position.on_turn
+    return HeldSeat(room.info, is_on_turn, room.key)
