@@ -28,14 +28,11 @@ modules = mypycify(
     debug_level="0",
     group_name="gameserver_core",
 )
-with open("build/__native_internal_gameserver_core.h", "a") as last_header:
-    print('#include "../inline_caches.h"', file=last_header)
 for module in modules:  # so that calls between our modules are direct, and can be inlined
     module.extra_compile_args.extend(["-fvisibility=hidden", "-fno-plt"])
 setup(packages=[], ext_modules=modules, script_args=["-q", "build_ext", "-j4", "-b", "out"])
 """
 
-_CACHES = ROOT / "gameserver/inline_caches.h"
 _LOADER = runpy.run_path(str(ROOT / "gameserver/compiled.py"))
 
 
@@ -44,9 +41,8 @@ class NotCompiled(Exception):
         return f"The core stays interpreted, and so slower: {self.args[0]}"
 
 
-def run_mypyc(folder: Path, files: list[str]) -> Path:
+def _run_mypyc(folder: Path, files: list[str]) -> Path:
     """Compile these files of the folder, and say where the result is."""
-    shutil.copy(_CACHES, folder)
     command = [sys.executable, "-c", _SETUP, *files]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
@@ -66,7 +62,7 @@ def compile_core(target: Path) -> None:
         for part in "framework", "codecs":
             shutil.copytree(ROOT / part, package / part)
         shutil.copy(ROOT / "gameserver/protocol.py", package)
-        built = run_mypyc(Path(scratch), files)
+        built = _run_mypyc(Path(scratch), files)
         shutil.rmtree(target, ignore_errors=True)
         target.mkdir()
         for file in built.rglob(f"*{_LOADER['SUFFIX']}"):
@@ -97,7 +93,7 @@ def _is_up_to_date() -> bool:
     stamp: Path = _LOADER["FOLDER"] / _LOADER["stamp"]()
     # The modules that are not compiled count too, since their types are built in.
     sources = [file for part in ("framework", "codecs") for file in (ROOT / part).rglob("[!.]*.py")]
-    sources += ROOT / "hatch_build.py", ROOT / "pyproject.toml", _CACHES
+    sources += ROOT / "hatch_build.py", ROOT / "pyproject.toml"
     changed = max(file.stat().st_mtime for file in sources)
     return stamp.exists() and stamp.stat().st_mtime >= changed
 

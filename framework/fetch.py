@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from io import BytesIO
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from twisted.internet.defer import Deferred
 from twisted.internet.protocol import Protocol, connectionDone
@@ -22,10 +22,12 @@ class Fetcher:
     def __init__(self, reactor: Any) -> None:
         from twisted.web import client  # which is slow to import, and seldom needed
 
+        class QuietPool(client.HTTPConnectionPool):
+            def getConnection(self, key: Any, endpoint: Any) -> Any:
+                return super().getConnection(key, cast(Any, _QuietEndpoint(endpoint)))
+
         self._reactor = reactor
-        pool: Any = client.HTTPConnectionPool(reactor)
-        pool._factory = type("Quiet", (pool._factory,), {"noisy": False})
-        self._agent: Any = client.Agent(reactor, pool=pool)
+        self._agent: Any = client.Agent(reactor, pool=QuietPool(reactor))
 
     async def get(self, url: str) -> bytes:
         return await self._request(b"GET", url, {}, None)
@@ -53,6 +55,17 @@ class Fetcher:
             causes = [each.value for each in getattr(error, "reasons", ())] or [error]
             raise FetchError(f"{type(causes[0]).__name__}: {causes[0]}") from None
         return content
+
+
+class _QuietEndpoint:
+    """Keeps Twisted from logging the start and the end of each connection."""
+
+    def __init__(self, endpoint: Any) -> None:
+        self._endpoint = endpoint
+
+    def connect(self, factory: Any) -> Any:
+        factory.noisy = False
+        return self._endpoint.connect(factory)
 
 
 def _time_out(_: object, seconds: float) -> NoReturn:

@@ -25,7 +25,7 @@ _MODULES = {
     "framework/rules": "cells checkpoint position referee secrecy specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",
-    "framework/wire": "adapter byte_queue connection handler loop output pacing scheduler"
+    "framework/wire": "adapter byte_queue connection handler output pacing scheduler"
     " sources websocket",
     "codecs/gomokujson": "adapter board",
     "codecs/native": "adapter codec serialize updates",

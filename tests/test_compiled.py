@@ -4,15 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import time
 from pathlib import Path
 
 import pytest
 
-import hatch_build
 from gameserver import compiled
-from tests.support.needs import program
 
 ROOT = Path(__file__).parents[1]
 
@@ -62,54 +59,3 @@ def test_without_a_compiler_the_build_says_so_and_the_wheel_is_pure(checkout):
     assert "The core stays interpreted" in built.stdout + built.stderr
     (wheel,) = (checkout / "dist").glob("*-py3-none-any.whl")
     assert compiled.FOLDER.name.encode() not in wheel.read_bytes()
-
-
-PROBE = """
-from typing import Any
-
-import helper
-
-
-def read(thing: Any, name: str, kind: Any) -> list[Any]:
-    of_modules = helper.value, helper.give(), LATE
-    return [thing.x, getattr(thing, name), isinstance(thing, kind), of_modules]
-
-
-LATE: Any = "late"
-"""
-CHANGES = """
-import helper, probe
-
-class Meta(type): pass
-class Thing(metaclass=Meta): __slots__ = "x", "y"
-class Other(metaclass=Meta): __slots__ = "w", "x", "y"
-
-def show(thing, name="y"):
-    for _ in range(3):  # a cache is filled, and then used
-        try:
-            print(probe.read(thing, name, Other))
-        except AttributeError as error:
-            print(error.name)
-
-thing, other = Thing(), Other()
-thing.x, thing.y, other.w, other.x, other.y = range(5)
-show(thing); show(thing, "x"); show(other); show(thing)
-helper.value, helper.give, probe.LATE = "new", lambda: "given", "later"; show(thing)
-show(type("Posing", (), {"x": 7, "y": 8, "__class__": Other})())
-Meta.__instancecheck__ = lambda *_: True; show(thing)
-del thing.x; show(thing)
-Thing.x = property(lambda _: "property"); show(thing)
-del helper.value; show(thing)
-"""
-
-
-def test_compiled_code_sees_each_change_behind_its_caches(tmp_path, monkeypatch):
-    program(sysconfig.get_config_var("CC").split()[0])
-    monkeypatch.setenv("MYPYC_OPT_LEVEL", "0")
-    (tmp_path / "probe.py").write_text(PROBE)
-    (tmp_path / "helper.py").write_text("value: object = 1\ndef give() -> object: return 2\n")
-    built = hatch_build.run_mypyc(tmp_path, ["probe.py"])
-    shutil.copy(tmp_path / "helper.py", built)
-    interpreted, native = (python(each, "-c", CHANGES) for each in (tmp_path, built))
-    assert (native.stdout, native.stderr) == (interpreted.stdout, "")
-    assert len(set(native.stdout.splitlines())) == 9

@@ -2,9 +2,9 @@
 
 import secrets
 import socket
-import sys
 import threading
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -123,8 +123,8 @@ class Trial(Generic[OptionsT]):
 
         If an O step goes wrong, the case fails. If a D or X step does, it is skipped.
         """
-        caller = sys._getframe(1)
-        return self._taking((caller.f_code.co_filename, caller.f_lineno, mark or self.mark))
+        caller = traceback.extract_stack(limit=2)[0]
+        return self._taking((caller.filename, caller.lineno or 0, mark or self.mark))
 
     def claim_lobby(self) -> None:
         """Cases run side by side. Wait until no other is seating players, and keep them out."""

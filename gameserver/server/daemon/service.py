@@ -12,7 +12,6 @@ from twisted.application.service import Service
 from twisted.internet import defer
 from twisted.internet.defer import Deferred, DeferredList, maybeDeferred
 from twisted.internet.interfaces import IListeningPort
-from twisted.internet.main import installReactor
 from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThreadPool
 from twisted.logger import Logger
@@ -25,7 +24,6 @@ from gameserver.framework.storage.database import ThreadedDatabase, start_thread
 from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
-from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
@@ -49,11 +47,7 @@ log = Logger(namespace="gameserver")
 
 
 def the_reactor() -> Any:
-    """Ours is installed by the first call, unless there is one already, as with `twistd -r`."""
-    if sys.platform == "linux" and "twisted.internet.reactor" not in sys.modules:
-        from gameserver.framework.wire.reactor import Reactor
-
-        installReactor(Reactor(read_in_groups=Connection))
+    """Twisted's default one, or the one that `twistd -r` chose."""
     reactor: Any = import_module("twisted.internet.reactor")
     reactor.seconds = time.monotonic  # or a step of the wall clock would move every timer
     return reactor

@@ -33,7 +33,7 @@ class Options(usage.Options):
 
 def makeService(options: Options) -> Daemon:
     """All that can fail is done here, before twistd forks and the terminal is out of reach."""
-    the_reactor()  # before a plugin can import the default one
+    the_reactor()  # before a plugin can set a timer by the wall clock
     try:
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
         daemon = Daemon(plan)

@@ -70,9 +70,9 @@ def test_daemonised_it_prints_its_listeners_plays_and_stops(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "reactor"), [([], "wire.reactor.Reactor"), (["-r", "poll"], "PollReactor")]
+    ("flags", "reactor"), [([], ".EPollReactor"), (["-r", "poll"], ".PollReactor")]
 )
-def test_it_plays_on_our_reactor_or_on_the_one_that_was_asked_for(stack, tmp_path, flags, reactor):
+def test_it_plays_on_the_default_reactor_or_on_the_one_asked_for(stack, tmp_path, flags, reactor):
     game = tmp_path / "early.py"
     game.write_text(
         "import twisted.internet.reactor\n" + (ROOT / "examples/connect4.py").read_text()
