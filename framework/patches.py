@@ -19,40 +19,27 @@ NUMERALS: Final = [str(number) for number in range(1024)]
 _NUMBERS: Final[dict[str, Any]] = {text: number for number, text in enumerate(NUMERALS)}
 
 
-def diff(old: Json, new: Json, known: dict[int, Any] | None = None) -> Json:
-    """The patch that makes `old` into `new`, or `UNCHANGED`.
-
-    Calls that are given the same `known` compare the objects that their values share only once.
-    """
+def diff(old: Json, new: Json) -> Json:
+    """The patch that makes `old` into `new`, or `UNCHANGED`."""
     if old is new:
         return UNCHANGED
     if isinstance(new, dict):
-        if not isinstance(old, dict):
-            return [new]
-        return _diff_objects(old, new, None) if known is None else _diff_once(old, new, known)
+        return _diff_objects(old, new) if isinstance(old, dict) else [new]
     if isinstance(new, list):
-        return _diff_lists(old, new, known) if isinstance(old, list) else [new]
+        return _diff_lists(old, new) if isinstance(old, list) else [new]
     # In Python, True equals 1, and NaN does not equal itself.
     is_same = type(old) is type(new) and (old == new or (old != old and new != new))
     return UNCHANGED if is_same else new
 
 
-def _diff_once(old: dict[Any, Json], new: dict[Any, Json], known: dict[int, Any]) -> Json:
-    key = id(new) >> 4  # with its zeros, most ids would collide in the dict
-    found: tuple[Json, ...] | None = known.get(key)
-    if found is None or found[0] is not old:
-        found = known[key] = (old, _diff_objects(old, new, known), new)  # `new` keeps its id
-    return found[1]
-
-
-def _diff_objects(old: dict[Any, Json], new: dict[Any, Json], known: dict[int, Any] | None) -> Json:
+def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
     patch: dict[Any, Json] = {}
     kept = 0
     for key, value in new.items():
         before = old.get(key, UNCHANGED)
         if before is not UNCHANGED:
             kept += 1
-        if before is not value and (change := diff(before, value, known)) is not UNCHANGED:
+        if before is not value and (change := diff(before, value)) is not UNCHANGED:
             patch[_NUMBERS.get(key, key)] = change
     if kept < len(old):
         for key in old:
@@ -63,7 +50,7 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json], known: dict[int, A
     return patch or UNCHANGED
 
 
-def _diff_lists(old: list[Json], new: list[Json], known: dict[int, Any] | None) -> Json:
+def _diff_lists(old: list[Json], new: list[Json]) -> Json:
     shorter, tail = min(len(old), len(new)), 0
     if len(old) != len(new):  # items after an insertion or a removal have only moved
         while tail < shorter and diff(old[-1 - tail], new[-1 - tail]) is UNCHANGED:
@@ -72,7 +59,7 @@ def _diff_lists(old: list[Json], new: list[Json], known: dict[int, Any] | None) 
     paired, replaced = shorter - tail, 0
     index = _next_other(old, new, 0, paired)
     while index < paired:
-        if (change := diff(old[index], new[index], known)) is not UNCHANGED:
+        if (change := diff(old[index], new[index])) is not UNCHANGED:
             patch[index] = change
             replaced += int(not isinstance(change, dict))
         index = _next_other(old, new, index + 1, paired)

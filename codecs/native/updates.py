@@ -31,16 +31,6 @@ class _LastWritten:
         self.view: object = None
         self.on_turn: tuple[int, ...] = ()
         self.frames = [b""] * 4
-        self._entry: object = None
-        self._patches: dict[int, Any] = {}
-
-    def patches(self, event: events.Recorded | events.Shown) -> dict[int, Any] | None:
-        """In a game with secrets, each seat gets an event of its own for the same entry."""
-        if not isinstance(event, events.Recorded) or event.number is not None:
-            return None
-        if event.entry is not self._entry:
-            self._entry, self._patches = event.entry, {}
-        return self._patches
 
 
 class Updates:
@@ -94,8 +84,7 @@ class Updates:
     ) -> Update:
         patch: Any = UNSET
         if self.patches:
-            known = self._last.patches(event)
-            if view is not None and (change := diff(self._view, view, known)) is not UNCHANGED:
+            if view is not None and (change := diff(self._view, view)) is not UNCHANGED:
                 patch = change
             view = UNSET
         clocks: Any = UNSET if event.clocks is None else event.clocks

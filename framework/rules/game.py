@@ -1,8 +1,7 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cache
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, ClassVar, Literal
 
 from pydantic import (
     BaseModel,
@@ -22,16 +21,6 @@ from gameserver.framework.rules.turn import Table, Turn
 from gameserver.framework.settings import Settings
 
 Pace = Literal["turns", "together", "realtime"]
-
-_set_fields, _set_given, _set_extra, _set_private = (
-    vars(BaseModel)[slot].__set__
-    for slot in (
-        "__dict__",
-        "__pydantic_fields_set__",
-        "__pydantic_extra__",
-        "__pydantic_private__",
-    )
-)
 
 
 class Options(Settings):
@@ -77,17 +66,6 @@ class Game(BaseModel):
         except PydanticSchemaGenerationError as error:  # its own advice would not be storable
             kind = str(error).partition(" for ")[2].partition(". Set")[0]
             raise TypeError(f"the state cannot hold {kind}. {HINT}") from None
-
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """As pydantic's, in under half the time. A `view` usually makes a copy for each seat."""
-        if deep or update is None or not _has_only_fields(type(self)):
-            return super().model_copy(update=update, deep=deep)
-        twin = object.__new__(type(self))
-        _set_fields(twin, {**self.__dict__, **update})
-        _set_given(twin, self.__pydantic_fields_set__.union(update))
-        _set_extra(twin, None)
-        _set_private(twin, None)
-        return twin
 
     def setup(self, table: Table) -> None:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""
@@ -149,9 +127,3 @@ class Game(BaseModel):
     def is_refereed(self) -> bool:
         """False if the result rests on what clients claim."""
         return True
-
-
-@cache
-def _has_only_fields(kind: type[Game]) -> bool:
-    has_more = kind.__private_attributes__ or kind.model_config.get("extra") == "allow"
-    return not has_more and kind.__copy__ is Game.__copy__

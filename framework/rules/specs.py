@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
-from typing import Annotated, Any, Final, cast, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model, with_config
 from pydantic.fields import FieldInfo
@@ -19,10 +19,6 @@ from gameserver.framework.values import Json, JsonObject
 MAX_CANDIDATES = 10_000
 
 _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
-_SIMPLE_TYPES: dict[str, type] = {"bool": bool, "int": int, "str": str}
-_SIMPLE_KEYS = {"type", "ge", "gt", "le", "lt", "metadata"}
-_FAR: Final = 2**53
-_SHORT: Final = 32
 
 
 class ActionSpec:
@@ -52,8 +48,6 @@ class ActionSpec:
         self._check: Callable[..., Any] = (
             _dict_validator(model) if self._is_plain else model.model_validate_json
         )
-        self._simple = _simple_parameters(model)
-        self._known: dict[tuple[Any, ...], Action] = {}
         self._candidates: Callable[[], list[Action] | None] = cache(self._list_candidates)
 
     @property
@@ -64,8 +58,6 @@ class ActionSpec:
 
     def bind(self, args: JsonObject) -> tuple[dict[str, Any], Action]:
         """Check the arguments. Give them as the rule takes them, and as the journal does."""
-        if (action := self._as_given(args)) is not None:
-            return cast(dict[str, Any], action.args), action
         try:
             if self._is_plain:
                 values = stored = self._check(args)
@@ -82,26 +74,6 @@ class ActionSpec:
         except ValueError:  # infinity, inside a model that allows it, would be stored as null
             raise IllegalMove("A number in the arguments is too large.") from None
         return values, Action(self.name, stored)
-
-    def _as_given(self, args: Any) -> Action | None:
-        """Most arguments are exactly what the rule asks for, and need no call to pydantic.
-
-        Such calls come again and again, so the histories of all matches share one of each.
-        """
-        if self._simple is None or type(args) is not dict or len(args) != len(self._simple):
-            return None
-        values = tuple([args.get(each.name) for each in self._simple])
-        for index, each in enumerate(self._simple):
-            if not each.takes(values[index]):
-                return None
-        action = self._known.get(values)
-        if action is None or action.args != args:  # a plugin may have changed it
-            if len(self._known) >= MAX_CANDIDATES:
-                self._known.clear()
-            action = self._known[values] = Action(
-                self.name, {it.name: args[it.name] for it in self._simple}
-            )
-        return action
 
     @property
     def candidates(self) -> list[Action] | None:
@@ -121,36 +93,6 @@ class ActionSpec:
     def _properties(self) -> Iterator[JsonObject]:
         for each in self.schema["properties"].values():
             yield self.schema["$defs"][each["$ref"].rpartition("/")[2]] if "$ref" in each else each
-
-
-class _Simple:
-    """A parameter that is a flag, a short text, or a whole number within any bounds."""
-
-    def __init__(self, name: str, schema: JsonObject) -> None:
-        self.name = name
-        self._kind = _SIMPLE_TYPES[schema["type"]]
-        self._low: int = math.ceil(max(schema.get("ge", -_FAR), schema.get("gt", -_FAR) + 1))
-        self._high: int = math.floor(min(schema.get("le", _FAR), schema.get("lt", _FAR) - 1))
-
-    def takes(self, value: object) -> bool:
-        if type(value) is not self._kind:
-            return False
-        if isinstance(value, int):
-            return self._low <= value <= self._high
-        return isinstance(value, str) and len(value) <= _SHORT and value.isascii()
-
-
-def _simple_parameters(model: Any) -> list[_Simple] | None:
-    """None unless pydantic would check no more than `_Simple` does."""
-    simple = []
-    for name, field in model.__pydantic_core_schema__["schema"].get("fields", {}).items():
-        schema = field["schema"]
-        schema = schema["schema"] if schema["type"] == "default" else schema
-        is_simple = schema["type"] in _SIMPLE_TYPES and schema.keys() <= _SIMPLE_KEYS
-        if not is_simple or "validation_alias" in field:
-            return None
-        simple.append(_Simple(name, schema))
-    return simple if len(simple) == len(model.model_fields) else None
 
 
 def _is_plain(field: FieldInfo) -> bool:

@@ -36,7 +36,6 @@ class _Dump:
         self.value = value
         self.names = names
         self.step = -1  # the last at which it was known to be right
-        self.next: _Dump | None = None
         self.json = json
         self.parts = tuple(json.values())
 
@@ -46,42 +45,6 @@ class _Dump:
             if getattr(self.value, name) is not self.parts[index]:
                 return False
         return True
-
-
-class _Dumps:
-    """A hash table by the objects' identity. A dict would take a new `int` for each look-up."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self._chains: list[_Dump | None] = [None]
-
-    def find(self, value: object) -> _Dump | None:
-        dump = self._chains[id(value) % len(self._chains)]
-        while dump is not None and dump.value is not value:
-            dump = dump.next
-        return dump
-
-    def add(self, dump: _Dump) -> None:
-        if 2 * self.count > len(self._chains):
-            self.keep_since(-1)
-        self._link(dump)
-
-    def keep_since(self, step: int) -> None:
-        kept: list[_Dump] = []
-        for dump in self._chains:
-            while dump is not None:
-                if dump.step >= step:
-                    kept.append(dump)
-                dump = dump.next
-        # Ids are multiples of objects' sizes, which seldom share a factor with this length.
-        self.count, self._chains = 0, [None] * (6 * len(kept) + 1)
-        for each in kept:
-            self._link(each)
-
-    def _link(self, dump: _Dump) -> None:
-        index = id(dump.value) % len(self._chains)
-        dump.next, self._chains[index] = self._chains[index], dump
-        self.count += 1
 
 
 class Views:
@@ -99,12 +62,12 @@ class Views:
         self._fields: dict[str, Json] = {}
         self._used = 0
         # Of earlier ones too. These are compared with the state before they are used again.
-        self._objects = _Dumps()
+        self._objects: dict[int, _Dump] = {}
         self._last_copies: dict[int | None, dict[str, Json]] = {}
 
     def move_on(self) -> None:
-        if self._objects.count > 2 * self._used:
-            self._objects.keep_since(self._step)
+        if len(self._objects) > 2 * self._used:
+            self._objects = {key: it for key, it in self._objects.items() if it.step == self._step}
         self._step += 1
         self._used, self._whole = 0, None
         if self._has_secrets:
@@ -178,12 +141,12 @@ class Views:
         return dumped
 
     def _dump_object(self, value: object, depth: int) -> Json:
-        known = self._objects.find(value)
+        known = self._objects.get(id(value))
         if known is None:
             if (names := _fields_of(type(value))) is None:
                 return _dump_by_pydantic(value)
             known = _Dump(value, names, self._dump_fields(value, names, depth + 1))
-            self._objects.add(known)
+            self._objects[id(value)] = known
         elif known.step != self._step and not known.is_right():
             known.json = self._dump_fields(value, known.names, depth + 1)
             known.parts = tuple(known.json.values())

@@ -39,10 +39,3 @@ def test_a_patch_rebuilds_the_value_exactly_and_leaves_the_old_one_alone(old, ne
 )
 def test_a_patch_holds_only_what_changed(old, new, patch):
     assert diff(old, new) == patch
-
-
-def test_calls_that_share_what_is_known_compare_a_pair_once_and_no_pair_passes_for_another():
-    old, other, new, known = {"x": 1, "y": 1}, {"x": 2, "y": 0}, {"x": 2, "y": 1}, {}
-    first = diff({"a": old}, {"a": new}, known)
-    assert diff([old], [new], known)[0] is first["a"]
-    assert (first, diff({"a": other}, {"a": new}, known)) == ({"a": {"x": 2}}, {"a": {"y": 1}})

@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 import pytest
-from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from gameserver import Game
 from gameserver.framework.rules import queries
@@ -91,20 +90,3 @@ def test_a_list_that_a_view_fills_again_for_each_seat_shows_each_its_own():
 
     game, views = Thrifty(hands=[["a"], ["b"]]), Views(True)
     assert [views.of(game, seat)["hands"] for seat in (0, 1)] == [[["a"]], [["b"]]]
-
-
-class Private(Market):
-    _notes: list = PrivateAttr(default=["a"])
-
-
-class Extra(Market):
-    model_config = ConfigDict(extra="allow")
-
-
-@pytest.mark.parametrize("kind", [Market, Private, Extra])
-def test_a_games_copy_is_what_pydantic_would_make(kind):
-    game, update = kind(deals=[(1, 2)]), {"hands": [], "other": 1}
-    ours, theirs = game.model_copy(update=update), BaseModel.model_copy(game, update=update)
-    assert ours.__getstate__() == theirs.__getstate__()
-    ours.stalls = {1: Token(1)}
-    assert game.__getstate__() == kind(deals=[(1, 2)]).__getstate__()
