@@ -27,7 +27,8 @@ class Fetcher:
                 return super().getConnection(key, cast(Any, _QuietEndpoint(endpoint)))
 
         self._reactor = reactor
-        self._agent: Any = client.Agent(reactor, pool=QuietPool(reactor))
+        pool = QuietPool(reactor)  # type: ignore[no-untyped-call]
+        self._agent: Any = client.Agent(reactor, pool=pool)
 
     async def get(self, url: str) -> bytes:
         return await self._request(b"GET", url, {}, None)

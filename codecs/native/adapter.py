@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.native import catalogue, notices, requests, serialize
-from gameserver.codecs.native.codec import decode_move, encode, ok
+from gameserver.codecs.native.codec import decode_move, encode
 from gameserver.codecs.native.drawings import Drawings
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Id, Malformed, Move, Request
@@ -20,7 +21,6 @@ from gameserver.protocol import (
     Connection,
     HeldSeat,
     Json,
-    JsonObject,
     LoginError,
     Member,
     Policy,
@@ -51,7 +51,7 @@ _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonObject | bytes]):
+class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self.answering: Id = None
@@ -64,8 +64,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
     def parse(self, text: str | bytes) -> Move | Request | Malformed:
         return decode_move(text, self.core.limits.nesting)
 
-    def render(self, message: Notice | JsonObject | bytes) -> bytes:
-        return message if isinstance(message, bytes) else encode(message)
+    def render(self, message: Notice) -> bytes:
+        return encode(message)
 
     def closed(self) -> None:
         if self.drawings is not None:
@@ -249,8 +249,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
     # Answers
 
     def ok(self, _: object) -> None:
-        is_traced = self.connection.is_traced
-        self.send(notices.Ok(id=self.answering) if is_traced else ok(self.answering))
+        self.send(notices.Ok(id=self.answering))
 
     def show(self, scene: Scene) -> None:
         assert self.player is not None
@@ -309,7 +308,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
         else:
             self.relay(event, self.news)
 
-    def news(self, event: events.Event) -> list[Notice | JsonObject]:
+    def news(self, event: events.Event) -> list[Notice]:
         match event:
             case events.Joined(member):
                 return [self.change("joined", member)]
@@ -348,10 +347,10 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
                 return [notices.Farewell(type="superseded")]
         return []
 
-    def change(self, change: str, member: Member) -> JsonObject:
+    def change(self, change: Any, member: Member) -> Notice:
         assert self.room is not None
         player, room = serialize.player(member.player), serialize.room(self.room)
-        return {"type": "room", "change": change, "player": player, "room": room}
+        return notices.RoomChanged(change=change, player=player, room=room)
 
 
 def _time_control(request: requests.Choosing) -> TimeControl | None:

@@ -3,10 +3,10 @@
 from typing import Annotated, Final
 
 import msgspec
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_jsonable_python
 
-from gameserver.codecs.native.notices import Notice
+from gameserver.codecs.native.notices import ABSENT, Notice, View
 from gameserver.codecs.native.requests import Act, Id, Malformed, Move, Request
 from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem
 
@@ -17,6 +17,7 @@ _ID: TypeAdapter[Id] = TypeAdapter(Id)
 
 _MOVE: Final = msgspec.json.Decoder(Move).decode
 _JSON: Final = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
+_MSGPACK: Final = msgspec.msgpack.Encoder().encode
 
 
 def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
@@ -35,10 +36,6 @@ def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
         if isinstance(request, Act)
         else request
     )
-
-
-def ok(ident: Id) -> bytes:
-    return b'{"id":' + (b"null" if ident is None else _JSON(ident)) + b',"type":"ok"}'
 
 
 def decode_request(text: str | bytes, nesting: int = 32) -> Request | Malformed:
@@ -84,10 +81,15 @@ def unpack(data: bytes | bytearray) -> Json:
     return {"type": "view", **notice} if isinstance(notice, dict) else notice
 
 
-def encode(message: Request | Notice | JsonObject) -> bytes:
-    if isinstance(message, BaseModel):
-        return message.__pydantic_serializer__.to_json(message)
+def encode(message: Request | Notice) -> bytes:
     return _JSON(message)
+
+
+def pack(notice: Notice) -> bytes:
+    """The reverse of `unpack`. It raises `OverflowError` for a number of over 64 bits."""
+    return _MSGPACK(
+        msgspec.structs.replace(notice, type=ABSENT) if type(notice) is View else notice
+    )
 
 
 def schema() -> JsonObject:

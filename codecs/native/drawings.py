@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from gameserver.codecs.native.notices import Redrawn
 from gameserver.codecs.native.updates import Updates
 from gameserver.protocol import UNCHANGED, Adapter, Alarm, Drawing, Json, commands, diff
 
@@ -57,4 +58,4 @@ class Drawings:
         dumped = _DRAWING.dump_python(drawing, mode="json", exclude_none=True)
         patch, self._last = diff(self._last, dumped), dumped
         if patch is not UNCHANGED:
-            self._adapter.connection.write(self._updates.frame({"type": "redrawn", "patch": patch}))
+            self._adapter.connection.write(self._updates.frame(Redrawn(patch=patch)))

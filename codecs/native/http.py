@@ -5,6 +5,8 @@ import socket
 from collections.abc import Mapping
 from functools import cache
 
+from msgspec import to_builtins
+
 from gameserver.codecs.native import catalogue, codec
 from gameserver.codecs.native.adapter import NativeAdapter
 from gameserver.codecs.native.settings import NativeSettings, name_of, origin_of
@@ -63,7 +65,7 @@ class NativeHttp(HttpAdapter):
         return _schema()
 
     def games(self, _: Request) -> Response:
-        return Response.json({"games": self.listener.shared(catalogue.games)})
+        return Response.json({"games": to_builtins(self.listener.shared(catalogue.games))})
 
     @property
     def _settings(self) -> NativeSettings:

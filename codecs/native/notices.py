@@ -1,9 +1,14 @@
-"""What the server sends: answers, which have an `id`, and news, which has none."""
+"""What the server sends: answers, which have an `id`, and news, which has none.
 
-from typing import Annotated, Any, Literal
+Each shape is declared here and nowhere else. The server makes one of these, and `codec` writes it.
+"""
+
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, create_model
+from pydantic_core import CoreSchema, core_schema
 
 from gameserver.codecs.native.requests import Id
 from gameserver.protocol import (
@@ -21,33 +26,56 @@ from gameserver.protocol import (
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
 
+ABSENT: Any = msgspec.UNSET
+"""A field with this value is not written. Its reader gets the default."""
 
-class Base(BaseModel):
-    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+class Base(msgspec.Struct, frozen=True, gc=False):
+    """Making one checks nothing, and so is cheap. pydantic reads it, and gives its JSON Schema."""
+
+    has_every_field: ClassVar[bool] = True
+    """Whether the schema promises that no field is `ABSENT`."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        checked = handler.generate_schema(_model_of(cls))
+        return core_schema.no_info_after_validator_function(lambda it: cls(**vars(it)), checked)
 
 
-class Player(Base):
+@cache
+def _model_of(shape: type[Base]) -> type[BaseModel]:
+    fields: dict[str, Any] = {}
+    for each in msgspec.structs.fields(shape):
+        default = (
+            each.default if each.default_factory is msgspec.NODEFAULT else each.default_factory()
+        )
+        fields[each.name] = each.type, ... if each.required else default
+    config = ConfigDict(json_schema_serialization_defaults_required=shape.has_every_field)
+    return create_model(shape.__name__, __config__=config, __doc__=shape.__doc__, **fields)
+
+
+class Player(Base, frozen=True, kw_only=True):
     id: str
     name: str
     protocol: str
     guest: bool
 
 
-class Member(Player):
+class Member(Player, frozen=True, kw_only=True):
     seat: int | None
     ready: bool
     present: bool
 
 
-class Match(Base):
+class Match(Base, frozen=True, kw_only=True):
     id: str
     players: tuple[Player, ...]
     options: dict[str, Any]
     refereed: bool
-    can_undo: bool = Field(default=False, description="False if `undo` is sure to be refused.")
+    can_undo: Annotated[bool, Field(description="False if `undo` is sure to be refused.")] = False
 
 
-class Room(Base):
+class Room(Base, frozen=True, kw_only=True):
     id: int
     name: str
     game: str
@@ -56,36 +84,46 @@ class Room(Base):
     capacity: int
     move_time: float
     time_control: TimeControl
-    options: dict[str, Any] = Field(description="Those that its opener chose.")
+    options: Annotated[dict[str, Any], Field(description="Those that its opener chose.")]
     reserved_for: tuple[str, ...]
-    members: tuple[Member, ...] = Field(description="In order of arrival. The first is the host.")
+    members: Annotated[
+        tuple[Member, ...], Field(description="In order of arrival. The first is the host.")
+    ]
     match: Match | None
 
 
-class HeldRoom(Room):
+class HeldRoom(Room, frozen=True, kw_only=True):
     your_turn: bool
     key: str | None
 
 
-class Game(Base):
+class Game(Base, frozen=True, kw_only=True):
     name: str
     description: str
-    how_to_play: str = Field(description="Its rules and keys in a few lines, or nothing.")
-    needs_own_client: bool = Field(description="If so, a generic client should only watch it.")
-    seats: tuple[str, ...] = Field(description="Their names, if they have any.")
+    how_to_play: Annotated[str, Field(description="Its rules and keys in a few lines, or nothing.")]
+    needs_own_client: Annotated[
+        bool, Field(description="If so, a generic client should only watch it.")
+    ]
+    seats: Annotated[tuple[str, ...], Field(description="Their names, if they have any.")]
     min_players: int
     max_players: int
     pace: Pace
     has_secrets: bool
     version: int
-    actions: dict[str, dict[str, Any]] = Field(description="The JSON Schema of their arguments.")
-    waiting_actions: tuple[str, ...] = Field(description="Those that a waiting room takes.")
-    off_turn_actions: tuple[str, ...] = Field(description="Those that need no turn.")
-    options: dict[str, Any] = Field(description="The JSON Schema of what players may choose.")
-    time_control: TimeControl | None = Field(description="Unless a room has its own.")
+    actions: Annotated[
+        dict[str, dict[str, Any]], Field(description="The JSON Schema of their arguments.")
+    ]
+    waiting_actions: Annotated[
+        tuple[str, ...], Field(description="Those that a waiting room takes.")
+    ]
+    off_turn_actions: Annotated[tuple[str, ...], Field(description="Those that need no turn.")]
+    options: Annotated[
+        dict[str, Any], Field(description="The JSON Schema of what players may choose.")
+    ]
+    time_control: Annotated[TimeControl | None, Field(description="Unless a room has its own.")]
 
 
-class Scene(Base):
+class Scene(Base, frozen=True, kw_only=True):
     room: Room
     seat: int | None
     view: Any
@@ -96,26 +134,28 @@ class Scene(Base):
     time_left: float | None
     key: str | None
     clocks: Clocks | None
-    earlier: int = Field(description="How many more entries a `history` request can give.")
-    undo_asker: int | None = Field(default=None, description="The seat that asks for an undo.")
+    earlier: Annotated[
+        int, Field(description="How many more entries a `history` request can give.")
+    ]
+    undo_asker: Annotated[int | None, Field(description="The seat that asks for an undo.")] = None
 
 
-class Answer(Base):
+class Answer(Base, frozen=True, kw_only=True):
     id: Id
 
 
-class Ok(Answer):
+class Ok(Answer, frozen=True, kw_only=True):
     type: Literal["ok"] = "ok"
 
 
-class Refused(Answer):
+class Refused(Answer, frozen=True, kw_only=True):
     type: Literal["refused"] = "refused"
     code: Code
     reason: str
     hint: dict[str, Any] = {}
 
 
-class Welcome(Answer):
+class Welcome(Answer, frozen=True, kw_only=True):
     type: Literal["welcome"] = "welcome"
     player: Player
     secret: str
@@ -124,51 +164,51 @@ class Welcome(Answer):
     announcement: str | None
 
 
-class Games(Answer):
+class Games(Answer, frozen=True, kw_only=True):
     type: Literal["games"] = "games"
     games: tuple[Game, ...]
 
 
-class Rooms(Answer):
+class Rooms(Answer, frozen=True, kw_only=True):
     type: Literal["rooms"] = "rooms"
     rooms: tuple[HeldRoom | Room, ...]
     more: bool
 
 
-class SceneShown(Answer):
+class SceneShown(Answer, frozen=True, kw_only=True):
     type: Literal["scene"] = "scene"
     scene: Scene
 
 
-class History(Answer):
+class History(Answer, frozen=True, kw_only=True):
     type: Literal["history"] = "history"
     history: tuple[AnyEntry, ...]
     earlier: int
 
 
-class Drawn(Answer):
+class Drawn(Answer, frozen=True, kw_only=True):
     type: Literal["drawing"] = "drawing"
     drawing: Drawing | None
 
 
-class Legal(Answer):
+class Legal(Answer, frozen=True, kw_only=True):
     type: Literal["legal"] = "legal"
     actions: tuple[Action, ...]
 
 
-class RoomChanged(Base):
+class RoomChanged(Base, frozen=True, kw_only=True):
     type: Literal["room"] = "room"
     change: Literal["joined", "left", "lost", "kicked", "away", "returned", "ready", "renamed"]
     player: Player
     room: Room
 
 
-class Countdown(Base):
+class Countdown(Base, frozen=True, kw_only=True):
     type: Literal["countdown"] = "countdown"
     seconds: int
 
 
-class Started(Base):
+class Started(Base, frozen=True, kw_only=True):
     type: Literal["started"] = "started"
     room: Room
     seat: int | None
@@ -178,42 +218,46 @@ class Started(Base):
     clocks: Clocks | None
 
 
-class Changed(Base):
-    """`updates.py` writes these without the model, since every move has one."""
+class Changed(Base, frozen=True, kw_only=True):
+    has_every_field = False
 
-    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+    view: Annotated[Any, Field(description="Null if unchanged, or if news of it will follow.")] = (
+        None
+    )
+    patch: Annotated[Any, Field(description="In place of `view`. Absent if that is unchanged.")] = (
+        None
+    )
+    clocks: Annotated[Clocks | None, Field(description="Null or absent if they run on.")] = None
 
-    view: Any = Field(default=None, description="Null if unchanged, or if news of it will follow.")
-    patch: Any = Field(default=None, description="In place of `view`. Absent if that is unchanged.")
-    clocks: Clocks | None = Field(default=None, description="Null or absent if they run on.")
 
-
-class Recorded(Changed):
+class Recorded(Changed, frozen=True, kw_only=True):
     type: Literal["entry"] = "entry"
     entry: AnyEntry
     player: str | None
     on_turn: tuple[int, ...]
 
 
-class View(Changed):
+class View(Changed, frozen=True, kw_only=True):
     type: Literal["view"] = "view"
-    on_turn: tuple[int, ...] | None = Field(default=None, description="Absent if unchanged.")
-    at: int | None = Field(default=None, description="For a tick, its time in the match, in ms.")
+    on_turn: Annotated[tuple[int, ...] | None, Field(description="Absent if unchanged.")] = None
+    at: Annotated[int | None, Field(description="For a tick, its time in the match, in ms.")] = None
 
 
-class Redrawn(Base):
-    model_config = Changed.model_config
+class Redrawn(Base, frozen=True, kw_only=True):
+    has_every_field = False
 
     type: Literal["redrawn"] = "redrawn"
-    patch: Any = Field(description="Against the last drawing, which at a scene or start is null.")
+    patch: Annotated[
+        Any, Field(description="Against the last drawing, which at a scene or start is null.")
+    ]
 
 
-class Undo(Base):
+class Undo(Base, frozen=True, kw_only=True):
     type: Literal["undo_asked", "undo_declined"]
-    player: Player = Field(description="Who asked.")
+    player: Annotated[Player, Field(description="Who asked.")]
 
 
-class Ended(Base):
+class Ended(Base, frozen=True, kw_only=True):
     type: Literal["ended"] = "ended"
     match: Match
     status: Status
@@ -221,25 +265,25 @@ class Ended(Base):
     room: Room
 
 
-class Chat(Base):
+class Chat(Base, frozen=True, kw_only=True):
     type: Literal["chat"] = "chat"
     player: Player
     text: str
 
 
-class Invited(Base):
+class Invited(Base, frozen=True, kw_only=True):
     type: Literal["invited"] = "invited"
     player: Player
     room: Room
     key: str | None
 
 
-class Announcement(Base):
+class Announcement(Base, frozen=True, kw_only=True):
     type: Literal["announcement"] = "announcement"
     text: str
 
 
-class Farewell(Base):
+class Farewell(Base, frozen=True, kw_only=True):
     """`closed`: the room is gone. `superseded`: another connection is now this player."""
 
     type: Literal["closed", "superseded"]
@@ -268,16 +312,3 @@ Notice = (
     | Announcement
     | Farewell
 )
-
-
-class Update(msgspec.Struct, gc=False):
-    """An `entry` or a `view`. Nearly every notice is one, so it is written without pydantic."""
-
-    type: str
-    view: Any
-    patch: Any
-    on_turn: Any
-    clocks: Any
-    at: Any
-    entry: Any = msgspec.UNSET
-    player: Any = msgspec.UNSET

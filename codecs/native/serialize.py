@@ -1,14 +1,10 @@
-"""The core's snapshots as clients see them: without keys, and without any `extra`.
+"""The core's snapshots as clients see them: without keys, and without any `extra`."""
 
-A room is described anew at each change, so these give plain values in the shapes of `notices`.
-"""
-
-from typing import Any
+from msgspec.structs import asdict
 
 from gameserver.codecs.native import notices
 from gameserver.protocol import (
     HeldSeat,
-    JsonObject,
     MatchInfo,
     Member,
     Player,
@@ -20,58 +16,65 @@ from gameserver.protocol import (
 HISTORY_PAGE = 1000
 
 
-def player(it: Player) -> Any:
-    return {"id": it.id, "name": it.name, "protocol": it.protocol, "guest": it.account is None}
+def player(it: Player) -> notices.Player:
+    return notices.Player(id=it.id, name=it.name, protocol=it.protocol, guest=it.account is None)
 
 
-def _member(it: Member, is_seated: bool) -> Any:
-    seat = it.seat if is_seated else None
-    return {**player(it.player), "seat": seat, "ready": it.ready, "present": it.present}
+def _member(it: Member, is_seated: bool) -> notices.Member:
+    who = it.player
+    return notices.Member(
+        id=who.id,
+        name=who.name,
+        protocol=who.protocol,
+        guest=who.account is None,
+        seat=it.seat if is_seated else None,
+        ready=it.ready,
+        present=it.present,
+    )
 
 
-def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> Any:
+def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:
     """`members` are those who play it now."""
     can_agree = bool(members) and all(each.player.traits.undoes for each in members)
-    return {
-        "id": it.id,
-        "players": [player(each) for each in it.players],
-        "options": dict(it.options),
-        "refereed": it.refereed,
-        "can_undo": it.allows_undo and can_agree,
-    }
+    return notices.Match(
+        id=it.id,
+        players=tuple([player(each) for each in it.players]),
+        options=dict(it.options),
+        refereed=it.refereed,
+        can_undo=it.allows_undo and can_agree,
+    )
 
 
-def room(it: RoomInfo) -> Any:
-    return {
-        "id": it.id,
-        "name": it.name,
-        "game": it.game,
-        "policy": it.policy,
-        "listed": it.listed,
-        "capacity": it.capacity,
-        "move_time": it.move_time,
-        "time_control": it.time_control,
-        "options": dict(it.choices),
-        "reserved_for": it.reserved_for,
-        "members": [_member(each, it.match is not None) for each in it.members],
-        "match": match(it.match, it.members) if it.match else None,
-    }
+def room(it: RoomInfo) -> notices.Room:
+    return notices.Room(
+        id=it.id,
+        name=it.name,
+        game=it.game,
+        policy=it.policy,
+        listed=it.listed,
+        capacity=it.capacity,
+        move_time=it.move_time,
+        time_control=it.time_control,
+        options=dict(it.choices),
+        reserved_for=it.reserved_for,
+        members=tuple([_member(each, it.match is not None) for each in it.members]),
+        match=match(it.match, it.members) if it.match else None,
+    )
 
 
-def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> JsonObject:
-    return {
-        "type": "started",
-        "room": room(where),
-        "seat": viewer.seat if viewer else None,
-        "view": it.view,
-        "on_turn": it.on_turn,
-        "history": it.history,
-        "clocks": it.clocks,
-    }
+def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notices.Started:
+    return notices.Started(
+        room=room(where),
+        seat=viewer.seat if viewer else None,
+        view=it.view,
+        on_turn=it.on_turn,
+        history=it.history,
+        clocks=it.clocks,
+    )
 
 
 def held_room(it: HeldSeat) -> notices.HeldRoom:
-    return notices.HeldRoom(**room(it.room), your_turn=it.is_on_turn, key=it.key)
+    return notices.HeldRoom(**asdict(room(it.room)), your_turn=it.is_on_turn, key=it.key)
 
 
 def scene(it: Scene, viewer: Player) -> notices.Scene:

@@ -1,11 +1,9 @@
 """The news of a running match, in the form that one client asked for (NP-18 to NP-20)."""
 
-from typing import Any, Final
+from typing import Any
 
-import msgspec
-from msgspec import UNSET
-
-from gameserver.codecs.native.notices import Update
+from gameserver.codecs.native.codec import encode, pack
+from gameserver.codecs.native.notices import ABSENT, Notice, Recorded, View
 from gameserver.protocol import (
     UNCHANGED,
     Connection,
@@ -16,11 +14,6 @@ from gameserver.protocol import (
     events,
     text_frame,
 )
-
-_JSON: Final = msgspec.json.Encoder().encode_into
-_BUFFER: Final = bytearray()
-"""Written into again and again, since a new one would grow in several steps."""
-_MSGPACK: Final = msgspec.msgpack.Encoder().encode
 
 
 class _LastWritten:
@@ -81,31 +74,37 @@ class Updates:
 
     def _notice(
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
-    ) -> Update:
-        patch: Any = UNSET
+    ) -> Notice:
+        patch = ABSENT
         if self.patches:
             if view is not None and (change := diff(self._view, view)) is not UNCHANGED:
                 patch = change
-            view = UNSET
-        clocks: Any = UNSET if event.clocks is None else event.clocks
-        at: Any = UNSET
+            view = ABSENT
+        clocks: Any = ABSENT if event.clocks is None else event.clocks
+        at = ABSENT
         if isinstance(event, events.Recorded):
             entry, member = event.entry, event.member
             if not (self.patches and self.is_world and type(entry) is entries.Ticked):
                 player = None if member is None else member.player.id
-                return Update("entry", view, patch, on_turn, clocks, at, entry, player)
+                return Recorded(
+                    view=view,
+                    patch=patch,
+                    clocks=clocks,
+                    entry=entry,
+                    player=player,
+                    on_turn=on_turn,
+                )
             at = entry.at
-        is_same_turn = self.patches and on_turn == self._on_turn
-        kind: Any = UNSET if self._msgpack else "view"
-        return Update(kind, view, patch, UNSET if is_same_turn else on_turn, clocks, at)
+        turn: Any = ABSENT if self.patches and on_turn == self._on_turn else on_turn
+        return View(view=view, patch=patch, clocks=clocks, on_turn=turn, at=at)
 
-    def frame(self, notice: object) -> bytes:
+    def frame(self, notice: Notice) -> bytes:
+        """In MessagePack, if the client asked for it."""
         if self._connection.is_traced:
-            self._connection.trace(">", msgspec.to_builtins(notice))
+            self._connection.trace(">", notice)
         if self._msgpack:
             try:
-                return binary_frame(_MSGPACK(notice))
-            except OverflowError:  # a number of over 64 bits, which only JSON can carry
-                notice = {"type": "view", **msgspec.to_builtins(notice)}
-        _JSON(notice, _BUFFER)
-        return text_frame(_BUFFER)
+                return binary_frame(pack(notice))
+            except OverflowError:  # only JSON can carry such a number
+                pass
+        return text_frame(encode(notice))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 
+from msgspec import UNSET, Struct, structs
 from pydantic import BaseModel
 
 # Fields of these names are never shown. HTTP's are here because any of them may hold a credential.
@@ -29,6 +30,8 @@ def _shown(value: object, game_has_secrets: bool) -> str:
 
     if isinstance(value, BaseModel):
         named = list(value)
+    elif isinstance(value, Struct):
+        named = [(k, v) for k, v in structs.asdict(value).items() if v is not UNSET]
     elif is_dataclass(value):
         named = [(each.name, getattr(value, each.name)) for each in fields(value)]
     elif game_has_secrets:

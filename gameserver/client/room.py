@@ -315,7 +315,7 @@ class Room:
         self._changed()
 
     def _follow(self, news: notices.Recorded | notices.View) -> None:
-        if "patch" in news.model_fields_set:
+        if news.patch is not None:
             self.view = apply_patch(self.view, news.patch)
         elif news.view is not None:
             self.view = news.view

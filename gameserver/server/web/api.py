@@ -5,6 +5,7 @@ from functools import partial
 from heapq import nlargest
 from typing import TypeVar
 
+from msgspec import to_builtins
 from pydantic import BaseModel, Field
 
 from gameserver.codecs.native import serialize
@@ -48,7 +49,7 @@ def room_number(text: str) -> int | None:
 
 def list_rooms(site: HttpAdapter, _: Request) -> Response:
     rooms = site.core.directory.rooms
-    newest = [serialize.room(rooms[number]) for number in nlargest(MAX_ROOMS, rooms)]
+    newest = [to_builtins(serialize.room(rooms[number])) for number in nlargest(MAX_ROOMS, rooms)]
     announcement = site.core.announcement
     return Response.json({"rooms": newest, "count": len(rooms), "announcement": announcement})
 

@@ -3,6 +3,8 @@
 from functools import partial
 from urllib.parse import urlsplit
 
+from msgspec import to_builtins
+
 from gameserver.codecs.native import catalogue
 from gameserver.framework.rules.game import Game
 from gameserver.framework.storage import sql
@@ -72,7 +74,7 @@ def _games(listener: Listener) -> dict[str, JsonObject]:
     games: dict[str, JsonObject] = {}
     for game in listener.shared(catalogue.games):
         rules = listener.core.games[game.name]
-        games[game.name] = game.model_dump(mode="json") | {
+        games[game.name] = to_builtins(game) | {
             "colours": seat_colours(rules),
             "is_drawn": bool(rules.grid) or rules.game.drawing is not Game.drawing,
             "play_actions": [name for name, spec in rules.actions.items() if spec.is_for_play],

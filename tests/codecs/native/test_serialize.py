@@ -1,10 +1,12 @@
+import json
+import re
 from fractions import Fraction
 
 import pytest
 
 from gameserver import Game, TimeControl, action
 from gameserver.codecs.native import notices, serialize
-from gameserver.codecs.native.codec import encode
+from gameserver.codecs.native.codec import decode_notice, encode, pack
 from gameserver.framework.rooms import events
 from gameserver.framework.wire.trace import redacted
 from tests.support.rig import Rig
@@ -43,10 +45,17 @@ def started(control):
         TimeControl(per_move=Fraction(61, 2)),
     ],
 )
-def test_a_start_is_written_byte_for_byte_as_its_model_would_write_it(control):
+def test_a_start_is_read_as_it_was_written(control):
     notice = started(control)
-    assert encode(notice) == encode(notices.Started(**notice))
+    assert decode_notice(encode(notice)) == notice
 
 
-def test_the_trace_of_a_game_with_secrets_shows_only_the_type_of_a_start():
-    assert redacted(started(None), True) == "{type='started', …}"
+def test_the_trace_of_a_game_with_secrets_shows_no_view():
+    assert "ace" in re.findall(r"\w+", redacted(started(None), False))
+    assert "ace" not in re.findall(r"\w+", redacted(started(None), True))
+
+
+def test_an_absent_field_is_not_written_and_is_read_as_its_default():
+    notice = notices.View(view=notices.ABSENT, patch=1, clocks=notices.ABSENT, at=notices.ABSENT)
+    assert json.loads(encode(notice)) == {"type": "view", "patch": 1, "on_turn": None}
+    assert decode_notice(encode(notice)) == decode_notice(pack(notice)) == notices.View(patch=1)

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 import click
+from pydantic import TypeAdapter
 
 from gameserver.client import Client, connect
 from gameserver.codecs.native import notices
@@ -63,7 +64,8 @@ def bot(
     """
     rules = _local_rules(game, files)
     game = rules.name if rules else game
-    offered = {each["name"]: notices.Game(**each) for each in server.get("/api/games")["games"]}
+    games = TypeAdapter(list[notices.Game]).validate_python(server.get("/api/games")["games"])
+    offered = {each.name: each for each in games}
     if game not in offered:
         raise ConfigError(f"The daemon has no {game}. It has {', '.join(offered)}.")
     if policy and strategy:
