@@ -25,8 +25,8 @@ _MODULES = {
     "framework/rules": "cells checkpoint position referee secrecy specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",
-    "framework/wire": "adapter byte_queue connection handler output pacing scheduler"
-    " sources websocket",
+    "framework/wire": "adapter byte_queue connection costs deadline handler input output pacing"
+    " scheduler sources state websocket",
     "codecs/gomokujson": "adapter board",
     "codecs/native": "adapter codec serialize updates",
     "codecs/objectpackets": "actions adapter positions",

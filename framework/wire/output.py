@@ -6,6 +6,7 @@ from typing import Any, Final
 from twisted.internet.interfaces import IPushProducer
 from zope.interface import classImplements
 
+from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.scheduler import Scheduled
 from gameserver.framework.wire.sockets import plain_socket
 
@@ -24,11 +25,23 @@ class Output:
     match's history, does not count as falling behind.
     """
 
-    __slots__ = ("_at", "_long", "_owner", "_transport", "backlog", "is_blocked")
+    __slots__ = (
+        "_at",
+        "_long",
+        "_owner",
+        "_pending",
+        "_transport",
+        "backlog",
+        "is_blocked",
+        "kept",
+    )
 
     def __init__(self, transport: Any, owner: Scheduled) -> None:
         self.backlog = bytearray()
         self.is_blocked = False
+        self.kept = 0
+        """Further bytes that are held for the peer elsewhere."""
+        self._pending = ByteQueue()  # until the next flush
         self._long = b""
         self._at = 0
         self._transport = transport
@@ -37,9 +50,21 @@ class Output:
 
     def size(self) -> int:
         """The bytes in memory, with the piece that a full transport holds."""
-        return len(self._long) + len(self.backlog) + (PIECE if self.is_blocked else 0)
+        return len(self._long) + len(self.backlog) + (PIECE if self.is_blocked else 0) + self.kept
 
-    def send(self, data: bytes) -> None:
+    def is_sent(self) -> bool:
+        return not (self.is_blocked or self._pending.size)
+
+    def add(self, data: bytes) -> bool:
+        """Keep it until the next flush. True if it is the first since the last one."""
+        is_first = not self._pending.size
+        self._pending.add(data)
+        return is_first
+
+    def flush(self) -> bool:
+        """False if there was nothing to send."""
+        if not (data := self._pending.take_all()):
+            return False
         if self.is_blocked:
             self.backlog += data
         elif len(data) <= PIECE:
@@ -47,16 +72,21 @@ class Output:
         else:
             self._long = data
             self._drain()
+        return True
 
-    def finish(self, data: bytes) -> int:
-        """Leave the transport with everything, to send before it closes. Say how much that is."""
-        data = self._long[self._at :] + self.backlog + data
+    def finish(self) -> None:
+        """Leave the transport with everything, to send before it closes."""
+        data = self._long[self._at :] + self.backlog + self._pending.take_all()
         self.clear()
         self._transport.unregisterProducer()
         self._transport.write(data)
-        return len(data)
+        self.kept = len(data)
+
+    def drop_unflushed(self) -> None:
+        self._pending.take_all()
 
     def clear(self) -> None:
+        self.drop_unflushed()
         self._long, self._at = b"", 0
         self.backlog.clear()
 

@@ -41,7 +41,8 @@ def test_bytes_keep_their_order_when_the_socket_fills_and_drains():
         output, sent, received, most_behind = open_output(transport, Owner()), b"", b"", 0
         for number in range(60):
             piece = bytes([number]) * 50_000
-            output.send(piece)
+            output.add(piece)
+            output.flush()
             sent += piece
             if number % 20 < 8:
                 received += far.recv(20_000)  # which makes room that a later piece must not take
