@@ -1,6 +1,7 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
+from gameserver.framework.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.fetch import Fetcher
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
@@ -43,7 +44,6 @@ from gameserver.framework.wire.client import (
 )
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from gameserver.framework.config import pick
+from gameserver.framework.engine import Question
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.deadlines import next_deadline
@@ -12,7 +13,6 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.secrecy import visible
-from gameserver.framework.wire.engine import Question
 
 
 @cache

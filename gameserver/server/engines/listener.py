@@ -5,9 +5,9 @@ from typing import Any
 
 from twisted.internet.interfaces import IAddress
 
+from gameserver.framework.engine import Assignment, EngineAdapter
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.engine import Assignment, EngineAdapter
 from gameserver.framework.wire.listener import Listener, ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.server.engines.process import BotProcess

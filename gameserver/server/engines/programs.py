@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from gameserver.framework.engine import Setting
 from gameserver.framework.settings import Settings
 from gameserver.framework.storage.accounts import LoginError, check_name
-from gameserver.framework.wire.engine import Setting
 
 _QUOTED_OR_ESCAPED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.DOTALL)
 _ESCAPED = re.compile(r"\\.", re.DOTALL)

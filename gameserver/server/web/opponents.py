@@ -18,6 +18,7 @@ from twisted.logger import Logger
 from gameserver.framework.config import Plan, pick, validate
 from gameserver.framework.core import Core
 from gameserver.framework.counts import THIS_MACHINE, Tallies
+from gameserver.framework.engine import Assignment, is_for_engines
 from gameserver.framework.keys import digest
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player
 from gameserver.framework.rooms import commands
@@ -29,7 +30,6 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.settings import ConfigError, Seconds
 from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
-from gameserver.framework.wire.engine import Assignment, is_for_engines
 from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network

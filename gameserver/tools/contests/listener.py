@@ -7,10 +7,10 @@ from twisted.internet.interfaces import IAddress
 
 from gameserver.codecs.xmlbot.adapter import XmlBotAdapter
 from gameserver.codecs.xmlbot.messages import Hello
+from gameserver.framework.engine import Assignment
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.engine import Assignment
 from gameserver.framework.wire.network import Factory
 from gameserver.server.engines.listener import BotListener
 from gameserver.tools.contests.terms import HOST

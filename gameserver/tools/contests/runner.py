@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.engine import Assignment, EngineAdapter, is_for_engines
 from gameserver.framework.keys import new_secret
 from gameserver.framework.players import Player
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.timing import Alarm
-from gameserver.framework.wire.engine import Assignment, EngineAdapter, is_for_engines
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.server.engines.listener import BotListener

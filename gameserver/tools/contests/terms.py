@@ -12,6 +12,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from gameserver.framework.config import pick, read_text, read_toml, validate
+from gameserver.framework.engine import MARGIN, is_for_engines, less_margin
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
@@ -25,7 +26,6 @@ from gameserver.framework.settings import (
     Settings,
 )
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.engine import MARGIN, is_for_engines, less_margin
 from gameserver.server.engines.programs import Program
 from gameserver.tools.contests.statistics import Sprt
 

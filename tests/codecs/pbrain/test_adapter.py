@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gameserver.framework.engine import EngineDecoder
 from gameserver.framework.rooms import commands, events
-from gameserver.framework.wire.engine import EngineDecoder
 from gameserver.protocol import LineDecoder
 from tests.support.daemon import listen
 from tests.support.rig import Rig
