@@ -30,8 +30,8 @@ from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.observers.ratings import Ratings
 from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
+from gameserver.server.engines.opponents import Opponents, read_offers
 from gameserver.server.web.admin import create_secret
-from gameserver.server.web.opponents import Opponents, read_offers
 
 if TYPE_CHECKING:
     from gameserver.server.cluster.cluster import Cluster

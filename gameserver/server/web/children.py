@@ -1,6 +1,5 @@
 """The daemon's child processes, which do the work that must never hold up the reactor."""
 
-import inspect
 import os
 import sys
 from contextlib import suppress
@@ -13,11 +12,8 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from gameserver.framework.core import Core
-from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.text import printable
-
-NICENESS = 7
-"""A fifth of the reactor's weight. With less, any busy program on the machine would starve it."""
+from gameserver.server.spawning import NICENESS
 
 log = Logger(namespace="gameserver")
 
@@ -51,9 +47,3 @@ class Child(ProcessProtocol):
         with suppress(ValueError):  # the trigger has fired
             self._reactor.removeSystemEventTrigger(self._trigger)
         self.ended.callback(None)
-
-
-def rule_file(rules: Rules) -> str | None:
-    """The module that a child must load, unless it finds the game installed."""
-    is_from_file = rules.game.__module__.startswith("gameserver_rules_")
-    return inspect.getsourcefile(rules.game) if is_from_file else None

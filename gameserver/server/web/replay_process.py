@@ -11,7 +11,8 @@ from gameserver.framework.core import Core
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.server.replays.service import problem
 from gameserver.server.replays.worker import LENGTH, RESPONSES, Answer, WorkerSettings
-from gameserver.server.web.children import Child, rule_file
+from gameserver.server.spawning import rule_file
+from gameserver.server.web.children import Child
 
 _PATIENCE = 30  # times `rule_time`
 _LEAST_PATIENCE = 10  # seconds, since the process may have to start first

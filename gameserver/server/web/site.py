@@ -12,9 +12,19 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import admin, api, files, images, logins, pages, ratings, routes, views
+from gameserver.server.web import (
+    admin,
+    api,
+    bots,
+    files,
+    images,
+    logins,
+    pages,
+    ratings,
+    routes,
+    views,
+)
 from gameserver.server.web.openings import Openings
-from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
 from gameserver.server.web.settings import WebSettings
 
@@ -99,7 +109,7 @@ class Site(NativeHttp):
         return await self.listener.shared(Replays).receive(request)
 
     def add_bot(self, request: Request) -> Response:
-        return self.core.observer(Opponents).respond(request)
+        return bots.call_bot(self.core, request)
 
     def opponents(self, _: Request) -> Response:
-        return self.core.observer(Opponents).listing()
+        return bots.list_opponents(self.core)

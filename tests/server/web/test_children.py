@@ -10,7 +10,7 @@ import pytest
 
 from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
-from gameserver.server.web.opponents import MAX_BOTS
+from gameserver.server.engines.opponents import MAX_BOTS
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.matches import finished_gomoku, greeted, request, start_match
 

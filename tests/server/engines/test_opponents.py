@@ -9,8 +9,9 @@ import pytest
 from gameserver.framework.config import ConfigFile, Plan
 from gameserver.framework.settings import ConfigError
 from gameserver.protocol import Policy, Request, TimeControl, commands, events, new_secret
-from gameserver.server.web import opponents
-from gameserver.server.web.opponents import Opponents, read_offers
+from gameserver.server.engines import opponents
+from gameserver.server.engines.opponents import Opponents, read_offers
+from gameserver.server.web.bots import call_bot
 from tests.support.examples import Whist
 from tests.support.rig import INSTALLED, MemoryTransport, Rig
 
@@ -58,7 +59,7 @@ def call(rig, game="gomoku", source="a", bots=1, **terms):
     order = json.dumps({"room": room, "secret": secret}).encode()
     for _ in range(bots):
         request = Request("POST", "/api/bots", {}, {}, order, source=source)
-        host.status = rig.core.observer(Opponents).respond(request).status
+        host.status = call_bot(rig.core, request).status
         rig.settle()
     return host
 
@@ -114,7 +115,7 @@ def test_a_bot_that_cannot_come_back_after_a_restart_gives_nobody_a_win(started)
     host = rig.player("Host", secret="s")
     room = host.ok(commands.OpenRoom(rig.venue("gomoku", Policy.READY_UP))).room.id
     order = json.dumps({"room": room, "secret": "s"}).encode()
-    rig.core.observer(Opponents).respond(Request("POST", "/api/bots", {}, {}, order))
+    call_bot(rig.core, Request("POST", "/api/bots", {}, {}, order))
     host.ok(commands.Ready())
 
     rig = rig.restarted()  # with nothing that starts bots

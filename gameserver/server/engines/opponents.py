@@ -1,4 +1,4 @@
-"""`/api/opponents` and `POST /api/bots`: the built-in bot and the operator's engines, as opponents.
+"""Runs the built-in bot and the operator's engines as opponents, and keeps them in their seats.
 
 Each plays from a process of its own. Its player's id says which it is, so that whichever daemon
 has its room can start it again.
@@ -9,17 +9,16 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 
-from pydantic import BaseModel, Field
 from twisted.logger import Logger
 
 from gameserver.framework.config import Plan, pick, validate
 from gameserver.framework.core import Core
 from gameserver.framework.counts import THIS_MACHINE, Tallies
 from gameserver.framework.engine import Assignment, is_for_engines
-from gameserver.framework.keys import digest
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.events import Envelope
@@ -30,15 +29,13 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.settings import ConfigError, Seconds
 from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
-from gameserver.framework.wire.http import Request, Response
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.framework.wire.protocol import WireProtocol
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
-from gameserver.server.replays.service import problem
-from gameserver.server.web.children import NICENESS, rule_file
+from gameserver.server.spawning import NICENESS, rule_file
 
 MAX_BOTS = 8
 MAX_FAILURES = 3
@@ -52,11 +49,17 @@ _RESTART_TIME = 0.05
 log = Logger(namespace="gameserver")
 
 
-class Order(BaseModel):
-    room: int
-    secret: str
-    key: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
-    opponent: str = "normal"
+class Denial(Enum):
+    UNFIT = auto()
+    """The room has no seat that this bot can take."""
+    TOO_OFTEN = auto()
+    ALL_BUSY = auto()
+
+
+class Denied(Exception):
+    def __init__(self, kind: Denial, reason: str) -> None:
+        super().__init__(reason)
+        self.kind, self.reason = kind, reason
 
 
 class _Table(Program):
@@ -134,7 +137,7 @@ class Opponents:
 
     def __init__(self, core: Core) -> None:
         self._core, self._now = core, core.time.source
-        self._offers: Mapping[str, Offer] = {}
+        self.offers: Mapping[str, Offer] = {}
         self._bots: dict[str, _Bot] = {}
         self._rooms: defaultdict[int, _Notes] = defaultdict(_Notes)
         self._called = Tallies(60, self._now)
@@ -146,49 +149,37 @@ class Opponents:
 
     def start(self, network: Network, offers: Mapping[str, Offer]) -> None:
         """Call this before matches are recovered."""
-        self._network, self._offers = network, offers
+        self._network, self.offers = network, offers
         self._core.directory.followers.append(self._follow)
 
-    def listing(self) -> Response:
-        offers = self._offers.items()
-        listed = [{"id": name, "label": it.label, "games": it.games} for name, it in offers]
-        return Response.json(
-            {"opponents": listed, "default": Order.model_fields["opponent"].default}
-        )
-
-    def respond(self, request: Request) -> Response:
-        core, order = self._core, Order.model_validate_json(request.body)
-        room, source = core.directory.unlisted_too.get(order.room), request.source
-        players = [member.player for member in room.members] if room else []
-        keys = (player.key for player in players if not core.accounts.index.has_ended(player))
-        if room is None or digest(order.secret) not in keys:
-            return problem(403, "Only a player in the room can call a bot.")
-        if not room.listed and order.key is None:
-            return problem(400, "key: A bot needs the key of an unlisted room.")
-        if (offer := self._offers.get(order.opponent)) is None:
-            return problem(400, f"opponent: There are {', '.join(self._offers)}.")
+    def call(self, opponent: str, room: RoomInfo, key: str | None, source: str) -> Player:
+        """Start one of the `offers` for that address, to join the room. Raises `Denied`."""
+        core, offer = self._core, self.offers[opponent]
         if room.game not in offer.games:
             is_realtime = core.games[room.game].is_realtime
             why = "This game runs in real time, and the bot only takes turns."
-            return problem(409, why if is_realtime else f"{offer.label} cannot play this game.")
+            raise Denied(
+                Denial.UNFIT, why if is_realtime else f"{offer.label} cannot play this game."
+            )
         coming = [
             b for b in self._bots.values() if b.room == room.id and not room.member(b.player.id)
         ]
-        is_full = len(players) + len(coming) >= room.capacity
+        is_full = len(room.members) + len(coming) >= room.capacity
         if is_full or room.match is not None or room.reserved_for:
-            return problem(409, "There is no free seat for a bot.")
+            raise Denied(Denial.UNFIT, "There is no free seat for a bot.")
         if source not in THIS_MACHINE and self._called[source] >= core.limits.new_bots_per_address:
-            return problem(
-                429, "Too many bots were called from your address. Try again in a minute."
+            raise Denied(
+                Denial.TOO_OFTEN,
+                "Too many bots were called from your address. Try again in a minute.",
             )
         if not self._make_space(source):
-            return problem(503, f"All {MAX_BOTS} bots are playing. Try again later.")
+            raise Denied(Denial.ALL_BUSY, f"All {MAX_BOTS} bots are playing. Try again later.")
         self._called.add(source)
         name = f"{offer.name} {next(self._numbers)}"
         player = Player.create(name, offer.protocol.name, OPPONENT_TRAITS)
-        player = replace(player, id=f"{OPPONENT_PREFIX}{secrets.token_hex(8)}/{order.opponent}")
-        self._run(offer, player, room, order.key, source)
-        return Response.json({"name": name}, 202)
+        player = replace(player, id=f"{OPPONENT_PREFIX}{secrets.token_hex(8)}/{opponent}")
+        self._run(offer, player, room, key, source)
+        return player
 
     # Starting and ending processes
 
@@ -304,7 +295,7 @@ class Opponents:
             is_needed = _is_attended(room) or (room.match and player.id not in notes.resting)
             if not (player.is_opponent and is_needed) or player.id in self._bots:
                 continue
-            offer = self._offers.get(player.id.partition("/")[2])
+            offer = self.offers.get(player.id.partition("/")[2])
             if offer is None or notes.failures[player.id] >= MAX_FAILURES:
                 self._close(room)
             elif self._make_space(None):
