@@ -269,24 +269,32 @@ class Opponents:
     def _review(self) -> None:
         for number in list(self._rooms):
             room = self._core.directory.unlisted_too.get(number)
-            if room is None or all(each.player.is_opponent for each in room.members):
-                self._clear(number, room)
+            if room is None:  # it is closed, unloaded, or on its way to another node
+                del self._rooms[number]
+            elif all(each.player.is_opponent for each in room.members):
+                self._clear(room)
             elif number in self._core.lobby.rooms:
                 self._bring_back(room)
         for bot in list(self._bots.values()):
-            connection = bot.process.connection
-            is_overdue = self._now() > bot.started_at + START_TIME
-            if connection and connection.adapter.player is None and is_overdue:
-                connection.close(Reason.TIMEOUT, f"It did not start within {START_TIME} s.")
-        if self._rooms:
+            self._check(bot)
+        if self._rooms or self._bots:
             self._review_within(_REVIEW_TIME)
 
-    def _clear(self, number: int, room: RoomInfo | None) -> None:
+    def _check(self, bot: _Bot) -> None:
+        """A room that the directory has lost is over only once the bot has heard so."""
+        connection = bot.process.connection
+        assert connection is not None
+        if connection.adapter.room is None and bot.room not in self._core.directory.unlisted_too:
+            self._send_away(bot, Reason.LEFT)
+        elif connection.adapter.player is None and self._now() > bot.started_at + START_TIME:
+            connection.close(Reason.TIMEOUT, f"It did not start within {START_TIME} s.")
+
+    def _clear(self, room: RoomInfo) -> None:
         """Bots that are left to themselves would play on without end."""
-        del self._rooms[number]
-        if room is not None and room.members:
+        del self._rooms[room.id]
+        if room.members:
             self._close(room)
-        for bot in [each for each in self._bots.values() if each.room == number]:
+        for bot in [each for each in self._bots.values() if each.room == room.id]:
             self._send_away(bot, Reason.LEFT)
 
     def _bring_back(self, room: RoomInfo) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from twisted.internet.defer import Deferred
 
 from gameserver.framework.config import ConfigFile, Plan
 from gameserver.framework.settings import ConfigError
@@ -142,6 +143,23 @@ def test_the_bot_of_a_slow_match_gives_way_and_comes_back_with_the_person(starte
     rig.wait(1)
 
     assert b'"type":"turn"' in started[2].connection.transport.value()
+
+
+def test_a_bot_stays_while_its_room_is_missing_from_the_directory(started):
+    rig = with_opponents(Rig())
+    host = call(rig)
+    host.ok(commands.Ready())
+    rig.core.directory.remove(host.room)  # as between the loss of a node and the adoption
+    rig.wait(30)
+    assert (started[0].is_killed, host.heard(events.Ended)) == (False, [])
+
+
+def test_a_bot_that_is_still_starting_is_stopped_when_its_room_closes(started, monkeypatch):
+    monkeypatch.setattr(Process, "input_read", lambda _: Deferred())
+    rig = with_opponents(Rig())
+    call(rig).ok(commands.Leave())
+    rig.wait(0.1)
+    assert started[0].is_killed
 
 
 def test_bots_do_not_play_on_once_the_person_has_left(started):
