@@ -56,6 +56,7 @@ def with_opponents(rig):
 
 def call(rig, game="gomoku", source="a", bots=1, **terms):
     host = rig.player("Host", secret=(secret := new_secret()))
+    host.secret = secret
     room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP), **terms)).room.id
     order = json.dumps({"room": room, "secret": secret}).encode()
     for _ in range(bots):
@@ -143,6 +144,23 @@ def test_the_bot_of_a_slow_match_gives_way_and_comes_back_with_the_person(starte
     rig.wait(1)
 
     assert b'"type":"turn"' in started[2].connection.transport.value()
+
+
+def test_bots_that_come_back_after_a_restart_still_count_against_their_address(started):
+    rig, slow = with_opponents(Rig()), TimeControl(per_move=86_400)
+    hosts = [call(rig, source="192.0.2.1", time_control=slow) for _ in range(opponents.MAX_BOTS)]
+    for host in hosts:
+        host.ok(commands.Ready())
+    ids = {host.room.members[1].player.id for host in hosts}
+    assert len(ids) == opponents.MAX_BOTS  # so an id links no two callers
+
+    rig = with_opponents(rig.restarted())
+    for host in hosts:
+        rig.player("Host", secret=host.secret, reclaim=True)
+    rig.wait(1)
+    assert len(started) == 2 * opponents.MAX_BOTS
+
+    assert [call(rig, source="192.0.2.2").status for _ in range(5)] == [202] * 4 + [503]
 
 
 def test_a_bot_stays_while_its_room_is_missing_from_the_directory(started):
