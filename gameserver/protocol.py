@@ -15,7 +15,15 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.info import Clocks, HeldSeat, Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import (
+    ChatLine,
+    Clocks,
+    HeldSeat,
+    Member,
+    RoomInfo,
+    Scene,
+    Speaker,
+)
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
@@ -60,6 +68,7 @@ __all__ = [
     "Adapter",
     "Alarm",
     "ByteQueue",
+    "ChatLine",
     "Clocks",
     "Code",
     "Connection",
@@ -103,6 +112,7 @@ __all__ = [
     "Rules",
     "Scene",
     "Seconds",
+    "Speaker",
     "Status",
     "StreamClient",
     "Tally",

@@ -246,6 +246,9 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                 self.send(notices.Prepared(**who(member.player)))
             case events.CountedDown(seconds):
                 self.send(notices.Countdown(roomId=room.id, second=seconds))
+            case events.StartRefused(reason):
+                self.toast(reason)
+                self.send(people.refresh(room))
             case events.Said(member, text):
                 self.send(notices.Msg(**who(member.player), msg=text))
             case events.Started(match):

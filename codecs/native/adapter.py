@@ -58,7 +58,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
         self.updates = Updates(connection, False, False)
         self.drawings: Drawings | None = None
         self.is_tab = False
-        self.inputs = 0  # those that wait for their tick
+        self.is_seeking = False  # a rated quick match waits for an opponent
+        self.unanswered = 0  # requests that the next message did not wait for
         self.put_off: Move | Request | Malformed | None = None
 
     def parse(self, text: str | bytes) -> Move | Request | Malformed:
@@ -75,32 +76,45 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     # From the client
 
     def received(self, message: Move | Request | Malformed) -> None:
-        if self.inputs and (self.inputs >= MAX_INPUTS or not isinstance(message, Move)):
+        if self.unanswered and not self.may_overlap(message):
             self.put_off = message  # so that answers keep their order (NP-1)
             self.connection.hold()
+            if self.is_seeking and _is_leave(message):
+                self.submit(commands.StopSeeking(), None, lambda _: None, waits=False)
             return
         self.answering = message.id
         if not isinstance(message, Move):
             self.serve(message)
             return
-        play = commands.Play((Action(message.action, message.args),))
+        play = commands.Play((Action(message.action, message.args),), False, message.decision)
         if self.updates.is_world:  # its answer waits for the tick, and further inputs need not
-            self.inputs += 1
-            answered = partial(self.input_answered, message.id)
-            self.submit(play, answered, answered, waits=False)
+            self.submit_ahead(play, self.played)
         else:
-            self.submit(play, self.ok)
+            self.submit(play, self.played)
 
-    def input_answered(self, ident: Id, refusal: Refusal | None) -> None:
-        self.answering = ident
-        if refusal is None:
-            self.ok(None)
+    def may_overlap(self, message: Move | Request | Malformed) -> bool:
+        return isinstance(message, Move) and self.unanswered < MAX_INPUTS and not self.is_seeking
+
+    def submit_ahead(self, command: commands.Command[Any], then: Callable[[Any], None]) -> None:
+        """Read on while it is unanswered."""
+        self.unanswered += 1
+        answered = partial(self.answered, self.answering, then)
+        self.submit(command, answered, answered, waits=False)
+
+    def answered(self, ident: Id, then: Callable[[Any], None], answer: object) -> None:
+        self.answering, was_seeking, self.is_seeking = ident, self.is_seeking, False
+        if isinstance(answer, Refusal):
+            self.refused(answer)
         else:
-            self.refused(refusal)
-        self.inputs -= 1
-        if not self.inputs and (message := self.put_off) is not None:
+            then(answer)
+        self.unanswered -= 1
+        if not self.unanswered and (message := self.put_off) is not None:
             self.put_off = None
-            self.received(message)
+            if was_seeking and self.room is None and _is_leave(message):
+                self.answering = message.id
+                self.ok(None)
+            else:
+                self.received(message)
             self.connection.release()
 
     def serve(self, message: Request | Malformed) -> None:
@@ -178,7 +192,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 await accounts.refresh()
                 await self.core.load_seat(hello.secret)
         except LoginError as error:
-            is_passing = hello.jwt is not None and isinstance(error, Throttled)
+            is_passing = hello.password is None and isinstance(error, Throttled)
             self.refuse(Code.FAILED if is_passing else Code.FORBIDDEN, str(error))
         else:
             self.is_tab = hello.tabs
@@ -235,7 +249,12 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
         venue, by_hand = self.venue(game, quick=True), self.venue(game, quick=False)
         choices = request.options, _time_control(request)
         or_venue = "" if by_hand == venue else by_hand
-        self.submit(commands.QuickJoin(venue, *choices, True, or_venue, rating), self.show)
+        join = commands.QuickJoin(venue, *choices, True, or_venue, rating)
+        if rating is None:
+            self.submit(join, self.show)
+        else:  # it may take seconds, in which a `leave` or the socket's end must be noticed
+            self.is_seeking = True
+            self.submit_ahead(join, self.show)
 
     def venue(self, game: str, quick: bool) -> str:
         rules = self.core.games.get(game)
@@ -249,7 +268,11 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     # Answers
 
     def ok(self, _: object) -> None:
-        self.send(notices.Ok(id=self.answering))
+        self.played(None)
+
+    def played(self, decision: int | None) -> None:
+        number = notices.ABSENT if decision is None else decision
+        self.send(notices.Ok(id=self.answering, decision=number))
 
     def show(self, scene: Scene) -> None:
         assert self.player is not None
@@ -259,7 +282,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def begin(self, view: Json, on_turn: tuple[int, ...]) -> None:
         """The client is being sent the whole view."""
         assert self.room is not None
-        self.updates.begin(view, on_turn, self.core.games[self.room.game].is_world)
+        me, is_world = self.me, self.core.games[self.room.game].is_world
+        self.updates.begin(view, on_turn, is_world, me.seat if me else None)
         if self.drawings is not None:
             self.drawings.begin()
 
@@ -324,6 +348,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 return [self.change("renamed", member)]
             case events.CountedDown(seconds):
                 return [notices.Countdown(seconds=seconds)]
+            case events.StartRefused(reason) if self.room is not None:
+                return [notices.StartRefused(reason=reason, room=serialize.room(self.room))]
             case events.Said(member, text):
                 return [notices.Chat(player=serialize.player(member.player), text=text)]
             case events.UndoAsked(member):
@@ -351,6 +377,10 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
         assert self.room is not None
         player, room = serialize.player(member.player), serialize.room(self.room)
         return notices.RoomChanged(change=change, player=player, room=room)
+
+
+def _is_leave(message: Move | Request | Malformed) -> bool:
+    return isinstance(message, requests.Plain) and message.type == "leave"
 
 
 def _time_control(request: requests.Choosing) -> TimeControl | None:

@@ -76,6 +76,11 @@ class NativeClient(WebSocketClient[Notice, Request]):
     def act(self, action: str, /, **args: Json) -> None:
         self.ask(requests.Act(action=action, args=args), notices.Ok)
 
+    def answer(self, decision: int, action: str, /, **args: Json) -> int | None:
+        """Act for that decision, and give the number of the next."""
+        act = requests.Act(action=action, args=args, decision=decision)
+        return self.ask(act, notices.Ok).decision
+
     def do(self, request: Any) -> None:
         """One of `ready`, `start`, `stop`, `resign`, `undo`, `leave` and `step_away`."""
         self.ask(requests.Plain(type=request), notices.Ok)

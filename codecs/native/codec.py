@@ -32,7 +32,7 @@ def decode_move(text: str | bytes, nesting: int) -> Move | Request | Malformed:
                 return move
     request = decode_request(text, nesting)
     return (
-        Move("act", request.action, request.args, request.id)
+        Move("act", request.action, request.args, request.id, request.decision)
         if isinstance(request, Act)
         else request
     )

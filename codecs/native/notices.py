@@ -123,6 +123,14 @@ class Game(Base, frozen=True, kw_only=True):
     time_control: Annotated[TimeControl | None, Field(description="Unless a room has its own.")]
 
 
+class ChatLine(Base, frozen=True, kw_only=True):
+    player: Player
+    text: str
+
+
+Decision = Annotated[int | None, Field(description="The number for this client's next `act`.")]
+
+
 class Scene(Base, frozen=True, kw_only=True):
     room: Room
     seat: int | None
@@ -138,6 +146,8 @@ class Scene(Base, frozen=True, kw_only=True):
         int, Field(description="How many more entries a `history` request can give.")
     ]
     undo_asker: Annotated[int | None, Field(description="The seat that asks for an undo.")] = None
+    decision: Decision = None
+    chat: Annotated[tuple[ChatLine, ...], Field(description="The latest lines.")] = ()
 
 
 class Answer(Base, frozen=True, kw_only=True):
@@ -145,7 +155,10 @@ class Answer(Base, frozen=True, kw_only=True):
 
 
 class Ok(Answer, frozen=True, kw_only=True):
+    has_every_field = False
+
     type: Literal["ok"] = "ok"
+    decision: Decision = None
 
 
 class Refused(Answer, frozen=True, kw_only=True):
@@ -216,6 +229,13 @@ class Started(Base, frozen=True, kw_only=True):
     on_turn: tuple[int, ...]
     history: tuple[AnyEntry, ...]
     clocks: Clocks | None
+    decision: Decision = None
+
+
+class StartRefused(Base, frozen=True, kw_only=True):
+    type: Literal["start_refused"] = "start_refused"
+    reason: str
+    room: Room
 
 
 class Changed(Base, frozen=True, kw_only=True):
@@ -228,6 +248,7 @@ class Changed(Base, frozen=True, kw_only=True):
         None
     )
     clocks: Annotated[Clocks | None, Field(description="Null or absent if they run on.")] = None
+    decision: Decision = None
 
 
 class Recorded(Changed, frozen=True, kw_only=True):
@@ -265,10 +286,8 @@ class Ended(Base, frozen=True, kw_only=True):
     room: Room
 
 
-class Chat(Base, frozen=True, kw_only=True):
+class Chat(ChatLine, frozen=True, kw_only=True):
     type: Literal["chat"] = "chat"
-    player: Player
-    text: str
 
 
 class Invited(Base, frozen=True, kw_only=True):
@@ -303,6 +322,7 @@ Notice = (
     | RoomChanged
     | Countdown
     | Started
+    | StartRefused
     | Recorded
     | View
     | Undo

@@ -120,6 +120,7 @@ class Act(Base):
     type: Literal["act"] = "act"
     action: str
     args: dict[str, JsonValue] = {}
+    decision: int | None = Field(default=None, ge=0, description="The one that it answers (NP-26).")
 
 
 class AnswerUndo(Base):
@@ -174,3 +175,4 @@ class Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     action: str
     args: dict[str, Any] = {}
     id: Any = None
+    decision: Annotated[int, msgspec.Meta(ge=0)] | None = None

@@ -10,13 +10,14 @@ from gameserver.protocol import (
     Player,
     RoomInfo,
     Scene,
+    Speaker,
     events,
 )
 
 HISTORY_PAGE = 1000
 
 
-def player(it: Player) -> notices.Player:
+def player(it: Player | Speaker) -> notices.Player:
     return notices.Player(id=it.id, name=it.name, protocol=it.protocol, guest=it.account is None)
 
 
@@ -63,9 +64,11 @@ def room(it: RoomInfo) -> notices.Room:
 
 
 def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notices.Started:
+    seat = viewer.seat if viewer else None
     return notices.Started(
         room=room(where),
-        seat=viewer.seat if viewer else None,
+        seat=seat,
+        decision=None if seat is None else it.decisions[seat],
         view=it.view,
         on_turn=it.on_turn,
         history=it.history,
@@ -92,4 +95,6 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         time_left=it.time_left,
         key=it.key,
         undo_asker=it.undo_asker,
+        decision=it.decision,
+        chat=tuple([notices.ChatLine(player=player(c.player), text=c.text) for c in it.chat]),
     )

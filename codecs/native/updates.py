@@ -38,10 +38,11 @@ class Updates:
         self._last: _LastWritten = connection.listener.shared(_LastWritten)
         self._view: Json = None
         self._on_turn: tuple[int, ...] = ()
+        self._seat: int | None = None
 
-    def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool) -> None:
+    def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool, seat: int | None) -> None:
         """The client has been sent the whole view."""
-        self.is_world, self._on_turn = is_world, on_turn
+        self.is_world, self._on_turn, self._seat = is_world, on_turn, seat
         self._view = view if self.patches else None
 
     def recorded(self, event: events.Recorded) -> None:
@@ -65,7 +66,7 @@ class Updates:
             last.event, last.view, last.on_turn = event, self._view, self._on_turn
             last.frames = [b"", b"", b"", b""]
         frame = last.frames[self._form]
-        if not frame or self._connection.is_traced:
+        if not frame or self._connection.is_traced or event.decisions:  # each seat has its own
             frame = last.frames[self._form] = self.frame(self._notice(event, view, on_turn))
         self._connection.write(frame)
         self._on_turn = on_turn
@@ -81,6 +82,8 @@ class Updates:
                 patch = change
             view = ABSENT
         clocks: Any = ABSENT if event.clocks is None else event.clocks
+        has_lapsed = event.decisions and self._seat is not None
+        decision: Any = event.decisions[self._seat or 0] if has_lapsed else ABSENT
         at = ABSENT
         if isinstance(event, events.Recorded):
             entry, member = event.entry, event.member
@@ -90,13 +93,14 @@ class Updates:
                     view=view,
                     patch=patch,
                     clocks=clocks,
+                    decision=decision,
                     entry=entry,
                     player=player,
                     on_turn=on_turn,
                 )
             at = entry.at
         turn: Any = ABSENT if self.patches and on_turn == self._on_turn else on_turn
-        return View(view=view, patch=patch, clocks=clocks, on_turn=turn, at=at)
+        return View(view=view, patch=patch, clocks=clocks, decision=decision, on_turn=turn, at=at)
 
     def frame(self, notice: Notice) -> bytes:
         """In MessagePack, if the client asked for it."""
