@@ -11,7 +11,7 @@ from gameserver.framework.match.news import News, Step, ViewChanged
 from gameserver.framework.match.recorder import THINNING_TIME, Recorder
 from gameserver.framework.match.resuming import Rebuilt
 from gameserver.framework.match.schedule import Abandoned, Schedule
-from gameserver.framework.match.undo import why_no_undo
+from gameserver.framework.match.undo import why_never
 from gameserver.framework.players import Player
 from gameserver.framework.rules import guard, queries, snapshots
 from gameserver.framework.rules.actions import Action, IllegalMove
@@ -71,8 +71,8 @@ class Match:
         referee, at = rebuilt.referee, rebuilt.at
         rules = referee.rules
         dimensions, refereed = guard.run(queries.measures, referee.game)
-        traits = dimensions, refereed, why_no_undo(referee) is None
-        self.info = MatchInfo(recorder.match, tuple(players), rebuilt.options, *traits)
+        traits = dimensions, refereed, why_never(rules, rebuilt.opening.used_chance) is None
+        self.info = MatchInfo(recorder.match, tuple(players), rebuilt.opening.options, *traits)
         self.referee = referee
         self.history = rebuilt.history
         self.clock = TurnClock(time, self._set_alarm)

@@ -6,9 +6,9 @@ from gameserver.framework.match.history import History
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Opening
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage.records import StoredMatch
-from gameserver.framework.values import JsonObject
 
 
 class RulesChanged(Exception):
@@ -21,7 +21,7 @@ class Rebuilt:
 
     referee: Referee
     history: History
-    options: JsonObject
+    opening: Opening
     entries: int = 0
     at: int = 0
     """The match's own time, in milliseconds."""
@@ -58,4 +58,4 @@ def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
     if progress and is_unchecked and progress.fingerprint not in ("", rules.fingerprint):
         raise RulesChanged("the rules were edited, and the last moves cannot be checked")
     at = max(referee.position.now, progress.at if progress else 0)
-    return Rebuilt(referee, history, stored.opening.options, end, at)
+    return Rebuilt(referee, history, stored.opening, end, at)

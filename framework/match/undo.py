@@ -3,24 +3,26 @@
 from collections.abc import Sequence
 
 from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
 
 
-def why_no_undo(referee: Referee) -> str | None:
-    if referee.game.pace != "turns":
+def why_never(rules: Rules, used_chance: bool) -> str | None:
+    if rules.game.pace != "turns":
         return "There is no undo in a game that is not played turn by turn."
-    if referee.rules.has_secrets or referee.position.used_chance:
+    if rules.has_secrets or used_chance:
         return "There is no undo in a game with secrets or chance."
-    if len(referee.position.playing) < referee.position.seat_count:
-        return "There is no undo once a player is out."
     return None
 
 
 def entries_to_undo(referee: Referee, line: Sequence[Entry], seat: int) -> int:
     """How many `Acted` entries lie between now and the start of the seat's last turn."""
-    if why := why_no_undo(referee):
+    position = referee.position
+    if why := why_never(referee.rules, position.used_chance):
         raise Refuse(Code.CONFLICT, why)
+    if len(position.playing) < position.seat_count:
+        raise Refuse(Code.CONFLICT, "There is no undo once a player is out.")
     count = found = 0
     for entry in reversed(line):
         if isinstance(entry, Acted) and not entry.transient:

@@ -206,7 +206,7 @@ class Room:
         for action in state.reservation.opening if state.reservation else ():
             book.append(referee.play(min(referee.position.on_turn, default=0), [action]))
             history.add(referee, book[-1])
-        match = self._open_match(match_id, Rebuilt(referee, history, opening.options), players)
+        match = self._open_match(match_id, Rebuilt(referee, history, opening), players)
         for seat, player in enumerate(players):
             state = state.with_member(player.id, seat=seat)
         starter = by.player.id if by else None

@@ -99,4 +99,44 @@ class Ticking(Game):
         self.presses[turn.seat] = self.presses.get(turn.seat, 0) + 1
 
 
-GAMES = (Adding, Dice, Bidding, Ticking)
+class Squads(Game):
+    """Join a team, then pick a gun, and shoot until someone has fired five times."""
+
+    name = "squads"
+    seats = range(2, 5)
+
+    teams: dict[int, int] = {}
+    guns: dict[int, str] = {}
+    shots: list[int] = []
+
+    def setup(self, table):
+        if len(self.teams) > 1 and len(set(self.teams.values())) == 1:
+            raise IllegalMove("Both teams need a player.")
+
+    @action(when="waiting", lasting=True)
+    def join_team(self, turn, team: Literal[0, 1]):
+        self.teams[turn.seat] = team
+
+    @action(when="always", lasting=True)
+    def pick_gun(self, turn, gun: Literal["light", "heavy"]):
+        if turn.seat not in self.teams:
+            raise IllegalMove("Join a team first.")
+        self.guns[turn.seat] = gun
+
+    @action
+    def shoot(self, turn):
+        self.shots.append(turn.seat)
+        if self.shots.count(turn.seat) == 5:
+            turn.win()
+
+    def on_join(self, turn):
+        pass
+
+    def on_timeout(self, turn):
+        self.shots.append(-1)
+
+    def who_hears(self, speaker):
+        return [seat for seat in range(8) if self.teams.get(seat) == self.teams.get(speaker)]
+
+
+GAMES = (Adding, Dice, Bidding, Ticking, Squads)
