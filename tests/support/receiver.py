@@ -65,6 +65,7 @@ class Receiver(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.gets += 1
+        self.server.may_answer.wait()
         self._answer(self.server.status, json.dumps(self.server.document).encode())
 
     def do_POST(self):

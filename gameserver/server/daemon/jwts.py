@@ -4,11 +4,13 @@ import math
 
 import jwt
 from pydantic_core import from_json
-from twisted.internet.defer import Deferred, DeferredLock
+from twisted.internet import defer
 from twisted.logger import Logger
+from twisted.python.failure import Failure
 
 from gameserver.framework.config import AuthTable
 from gameserver.framework.fetch import Fetcher, FetchError
+from gameserver.framework.shared_work import SharedWork
 from gameserver.framework.storage.accounts import Identity, LoginError, Throttled
 from gameserver.framework.text import storable
 from gameserver.framework.timing import GameTime
@@ -52,6 +54,9 @@ class JwtChecker:
             raise LoginError(f"The JWT's subject must be text of 1 to {MAX_SUBJECT} characters.")
         return Identity(subject, name if isinstance(name, str) else "", issued_at)
 
+    def fault(self) -> tuple[str, str] | None:
+        return self._keys.fetching.fault() if self._keys else None
+
     async def _key_for(self, token: str) -> tuple[str | jwt.PyJWK, str]:
         """The algorithm is always the key's own, whatever the token says."""
         if self._keys is None:
@@ -70,7 +75,7 @@ class KeySet:
         self._fetcher = Fetcher(time.reactor)
         self._keys: list[jwt.PyJWK] = []
         self._fetched_at = self._tried_at = -math.inf
-        self._lock = DeferredLock()
+        self.fetching: SharedWork[None, None] = SharedWork("fetching the login keys", time.reactor)
 
     async def find(self, kid: str | None) -> jwt.PyJWK:
         if self._known(kid) is None:
@@ -94,15 +99,16 @@ class KeySet:
             return self._keys[0] if len(self._keys) == 1 else None
         return next((key for key in self._keys if key.key_id == kid), None)
 
-    def _refresh(self) -> Deferred[None]:
-        """A client that hangs up cancels only its own wait, and not the fetch."""
-        done: Deferred[None] = Deferred()
-        self._lock.run(self._fetch).chainDeferred(done)
-        return done
+    def _refresh(self) -> defer.Deferred[None]:
+        def give_up(failure: Failure) -> None:
+            failure.trap(defer.TimeoutError)
+            self._tried_at = self._now()
+
+        if self._now() < self._tried_at + LEAST_PAUSE:
+            return defer.succeed(None)
+        return self.fetching.run(None, self._fetch).addErrback(give_up)
 
     async def _fetch(self) -> None:
-        if self._now() < self._tried_at + LEAST_PAUSE:
-            return
         try:
             found = jwt.PyJWKSet.from_dict(from_json(await self._fetcher.get(self._url)))
         except (FetchError, jwt.PyJWTError, ValueError, AttributeError) as error:

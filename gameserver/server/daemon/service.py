@@ -94,15 +94,18 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
+        checks = []
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
 
-            make_core = partial(make_core, check_jwt=JwtChecker(auth, game_time))
+            make_core = partial(make_core, check_jwt=(checker := JwtChecker(auth, game_time)))
+            checks.append(checker.fault)
         if table := self.plan.file.cluster:
             from gameserver.server.cluster.cluster import Cluster
 
             self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
         self.core = core = self._cluster.core if self._cluster else make_core()
+        core.checks += checks
         self._network = Network(core, raise_file_limit() - _SPARE_FILES)
         for factory in self._factories:
             self._network.add(factory)

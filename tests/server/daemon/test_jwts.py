@@ -10,14 +10,16 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
 from gameserver.client import connect
-from gameserver.codecs.native import notices
+from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.framework.config import AuthTable, make_plan
-from gameserver.framework.fetch import FetchError
+from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.shared_work import STUCK_TIME, WAITING_TIME
 from gameserver.framework.storage.accounts import LoginError, Throttled
 from gameserver.framework.timing import GameTime
 from gameserver.server.daemon import jwts
+from tests.support.accounts import result
 from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.receiver import Receiver
 from tests.support.relay import Relay
@@ -164,6 +166,75 @@ def test_keys_are_fetched_from_a_jwks_address(start_daemon, log_in):
         assert issuer.gets == 1
 
 
+@pytest.fixture
+def slow_issuer(monkeypatch):
+    """Each fetch waits in `fetches` for its answer."""
+    key, fetches, clock = ec.generate_private_key(ec.SECP256R1()), [], Clock()
+
+    async def get(_self, _url):
+        fetches.append(Deferred())
+        await fetches[-1]
+        return to_json({"keys": [public(key, "a")]})
+
+    def log_in(subject):
+        return Deferred.fromCoroutine(check(token(key, "ES256", "a", sub=subject)))
+
+    monkeypatch.setattr(Fetcher, "get", get)
+    table = AuthTable(jwks_url="https://localhost/", audience="game")
+    check = jwts.JwtChecker(table, GameTime(clock))
+    return SimpleNamespace(fetches=fetches, clock=clock, log_in=log_in, fault=check.fault)
+
+
+def test_a_crowd_logs_in_while_the_first_fetch_is_slow_and_keys_are_fetched_again(slow_issuer):
+    logins = [slow_issuer.log_in(str(number)) for number in range(201)]
+    logins.pop(0).addErrback(lambda _: None).cancel()  # the one who began the fetch hangs up
+    slow_issuer.clock.advance(0.5)
+    (fetch,) = slow_issuer.fetches
+    fetch.callback(None)
+    assert [result(each).subject for each in logins] == [str(n) for n in range(1, 201)]
+    slow_issuer.clock.advance(jwts.KEY_LIFETIME + 1)
+    later = slow_issuer.log_in("later")
+    slow_issuer.fetches[1].callback(None)
+    assert result(later).subject == "later"
+
+
+def test_a_fetch_that_is_stuck_is_a_fault_and_nobody_waits_for_ever(slow_issuer):
+    login = slow_issuer.log_in("ada")
+    slow_issuer.clock.advance(WAITING_TIME)
+    with pytest.raises(Throttled):
+        result(login)
+    assert slow_issuer.fault() is None
+    slow_issuer.clock.advance(STUCK_TIME - WAITING_TIME)
+    assert slow_issuer.fault() == ("stuck", "fetching the login keys has taken 60 s")
+    slow_issuer.fetches[0].callback(None)
+    assert (slow_issuer.fault(), result(slow_issuer.log_in("ada")).subject) == (None, "ada")
+
+
+IMPATIENT = """
+from gameserver.framework import shared_work
+
+class Impatient:
+    def __init__(self, core):
+        shared_work.STUCK_TIME = 0
+
+    def __call__(self, envelope):
+        pass
+"""
+
+
+def test_healthz_shows_a_fetch_that_is_stuck(start_daemon, stack, tmp_path):
+    (tmp_path / "impatient.py").write_text(IMPATIENT)
+    issuer = stack.enter_context(Receiver())
+    issuer.may_answer.clear()
+    auth = f'[auth]\njwks_url = "{issuer.url}"\naudience = "game"\n'
+    daemon = start_daemon('observers = ["../impatient.py"]\n' + auth + listen("web"))
+    stack.enter_context(NativeClient(daemon.url, 30)).send(requests.Hello(jwt=token()))
+    eventually(lambda: daemon.fetch("/healthz")[0] == 503)
+    assert b"fetching the login keys" in daemon.fetch("/healthz")[1]
+    issuer.may_answer.set()
+    eventually(lambda: daemon.fetch("/healthz")[0] == 200)
+
+
 def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
     keys = {kid: ec.generate_private_key(ec.SECP256R1()) for kid in ("old", "new", "sealing")}
     shared = {"kty": "oct", "kid": "shared", "k": jwt.utils.base64url_encode(SECRET.encode())}
@@ -182,7 +253,7 @@ def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
         Deferred.fromCoroutine(check(signed)).addBoth(results.append)
         return getattr(results[0], "type", "taken")
 
-    monkeypatch.setattr(jwts.Fetcher, "get", get)
+    monkeypatch.setattr(Fetcher, "get", get)
     check = jwts.JwtChecker(
         AuthTable(jwks_url="https://localhost/", audience="game"), GameTime(clock)
     )
