@@ -1,3 +1,9 @@
+import asyncio
+from contextlib import suppress
+
+import pytest
+from twisted.internet.defer import CancelledError, Deferred
+
 from gameserver.framework.rooms import commands
 from gameserver.framework.storage.sql.schema import set_meta
 from gameserver.protocol import JournalObserver, sql
@@ -96,3 +102,49 @@ def test_its_writes_happen_once_even_if_two_nodes_handle_a_milestone():
     rig.land(), other.land()
     assert [each.given for each in both] == [[match], [match]]
     assert sql.announcement(rig.disk.db) == "x"
+
+
+async def hang():
+    await Deferred()
+
+
+async def hang_and_ignore_the_cancel():
+    with suppress(CancelledError):
+        await Deferred()
+    await Deferred()
+
+
+async def fail():
+    raise ConnectionError("a secret")
+
+
+async def fail_with_no_exception():
+    raise asyncio.CancelledError
+
+
+def faults(rig):
+    return [fault for check in rig.core.checks if (fault := check())]
+
+
+@pytest.mark.parametrize(
+    "trouble", [hang, hang_and_ignore_the_cancel, fail, fail_with_no_exception]
+)
+def test_one_that_is_stuck_is_a_fault_and_is_tried_again_with_a_crowd_waiting(trouble):
+    class Troubled(Notes):
+        is_well = False
+
+        async def handle(self, milestones):
+            return await (super().handle(milestones) if self.is_well else trouble())
+
+    rig = Rig()
+    notes, match = observe(rig, Troubled), play(rig)
+    crowd = [notes.catch_up() for _ in range(2000)]
+    rig.wait(59)
+    assert faults(rig) == []
+    rig.wait(1)
+    assert faults(rig) == [("stuck", "the observer notes has made no progress for 60 s")]
+    assert all(each.called for each in crowd)
+    notes.is_well = True
+    rig.wait(2)
+    rig.disk.poll()
+    assert (notes.given, faults(rig)) == ([match], [])
