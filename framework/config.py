@@ -3,14 +3,12 @@
 import difflib
 import re
 import tomllib
-from base64 import b64decode
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import webencodings
 from pydantic import (
@@ -27,7 +25,6 @@ from pydantic import (
 )
 from twisted.internet.endpoints import quoteStringArgument
 
-from gameserver.framework.keys import digest
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
@@ -35,6 +32,7 @@ from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Sett
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.text import first_problem
+from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.addresses import THIS_MACHINE
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
@@ -96,35 +94,6 @@ class AuthTable(Settings):
         if url and url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
             raise ValueError("jwks_url must be https, unless it is on this machine")
         return self
-
-
-class WebhookTable(Settings):
-    url: HttpUrl
-    secret: SecretStr
-    events: list[Literal["match.ended", "turn.began"]] = ["match.ended", "turn.began"]
-    name: str | None = Field(default=None, pattern=r"^[\w.-]{1,64}$")
-
-    @property
-    def key(self) -> bytes:
-        text = self.secret.get_secret_value().removeprefix("whsec_")
-        return b64decode(text + "=" * (-len(text) % 4), validate=True)
-
-    @property
-    def label(self) -> str:
-        """For the log and the store, which are no place for a URL that may hold a secret."""
-        return self.name or f"{self.url.host}-{digest(str(self.url))[:8]}"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.url.username or self.url.password:
-            raise ValueError("the url cannot hold a password. The receiver checks the signature")
-        with suppress(ValueError):
-            if len(self.key) >= 24:
-                return self
-        raise ValueError(
-            "write the secret as whsec_ and 24 or more bytes in Base64,"
-            " as `openssl rand -base64 32` prints them"
-        )
 
 
 class ConfigFile(Settings):

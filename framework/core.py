@@ -1,7 +1,7 @@
 """One server's core, put together: all that listeners and observers are given."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +25,7 @@ from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
 from gameserver.framework.storage.records import TimeMarked
 from gameserver.framework.timing import GameTime
+from gameserver.framework.webhook_table import WebhookTable
 
 S = TypeVar("S", bound=Subscriber)
 
@@ -41,10 +42,12 @@ class Core:
         node: Node | None = None,
         make_router: Callable[["Core"], Router] | None = None,
         check_jwt: JwtCheck | None = None,
+        webhooks: Sequence[WebhookTable] = (),
     ) -> None:
         self.data = data
         self.games = games
         self.limits = limits
+        self.webhooks = webhooks
         self.time = time
         self.database = database
         self.store = database.store

@@ -52,7 +52,10 @@ class Plugins:
             if not isinstance(protocol, WireProtocol) or protocol.name != name:
                 raise ConfigError(f"the codec {name} must be a WireProtocol of that name")
             protocols[name] = protocol
-        observers = dict(_installed("gameserver.observers"))
+        observers: dict[str, ObserverFactory] = {}
+        for name, observer in _installed("gameserver.observers"):
+            # Two packages may use one name, and neither may displace the other's observer.
+            observers[f"{name} ({len(observers)})" if name in observers else name] = observer
         for path in dict.fromkeys(path.resolve() for path in observer_files):
             observers |= {f"{path}:{it.__name__}": it for it in _observers_in_file(path)}
         _check_places(observers)
@@ -112,7 +115,7 @@ def _observers_in_file(path: Path) -> list[type]:
 
 def _check_places(observers: dict[str, ObserverFactory]) -> None:
     """Two observers with one place would each miss what the other had handled."""
-    taken = {"ratings"}
+    taken: set[str] = set()
     for source, it in observers.items():
         if inspect.isclass(it) and issubclass(it, JournalObserver) and hasattr(it, "name"):
             if it.name in taken:

@@ -33,6 +33,7 @@ from gameserver.framework.storage.records import Account, MatchSummary, Mileston
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import Json, JsonObject, frozen
+from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.client import (
@@ -112,6 +113,7 @@ __all__ = [
     "UnexpectedMessage",
     "WebSocketAdapter",
     "WebSocketClient",
+    "WebhookTable",
     "Welcome",
     "WireProtocol",
     "account_player",

@@ -3,14 +3,36 @@
 import hashlib
 import hmac
 from base64 import b64encode
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from pydantic_core import to_json
 
-from gameserver.protocol import Core, Fetcher, JournalObserver, JsonObject, Milestone, sql
+from gameserver.protocol import (
+    Core,
+    Envelope,
+    Fetcher,
+    JournalObserver,
+    JsonObject,
+    Milestone,
+    WebhookTable,
+    sql,
+)
 
 _TYPES = {"ended": "match.ended", "turn": "turn.began"}
+
+
+class Webhooks:
+    """Starts a `Webhook` for each table of the configuration."""
+
+    hears = ()
+
+    def __init__(self, core: Core) -> None:
+        for table in core.webhooks:
+            Webhook(core, table)
+
+    def __call__(self, envelope: Envelope) -> None:
+        """They read the journal instead."""
 
 
 class Webhook(JournalObserver):
@@ -18,12 +40,12 @@ class Webhook(JournalObserver):
 
     batch = 20
 
-    def __init__(self, core: Core, name: str, url: str, key: bytes, types: Collection[str]) -> None:
-        self.name = f"webhook {name}"
+    def __init__(self, core: Core, table: WebhookTable) -> None:
+        self.name = f"webhook {table.label}"
         super().__init__(core)
-        self._url = url
-        self._key = key
-        self._types = types
+        self._url = str(table.url)
+        self._key = table.key
+        self._types = table.events
         self._fetcher = Fetcher(core.time.reactor)
         self._delivered = 0
         """So that a failure does not repeat the part of a batch that came before it."""

@@ -149,11 +149,13 @@ HOOK = f'[[webhook]]\nurl = "http://localhost/a"\nsecret = "{SECRET}"\n'
         ('observers = ["empty.py"]', "no class with __call__"),
         ('observers = ["nameless.py"]', "give Results a name"),
         ('observers = ["mine.py", "twin.py"]', "another observer has the name 'results'"),
+        ('observers = ["usurper.py"]', "another observer has the name 'ratings'"),
     ],
 )
 def test_a_wrong_setting_gets_one_line_without_the_secret(tmp_path, text, words):
     nameless = OWN_OBSERVERS.replace('name = "results"', "")
     files = {"empty": "", "mine": OWN_OBSERVERS, "twin": OWN_OBSERVERS, "nameless": nameless}
+    files["usurper"] = OWN_OBSERVERS.replace('name = "results"', 'name = "ratings"')
     for name, source in files.items():
         (tmp_path / f"{name}.py").write_text(source)
     (config := tmp_path / "gameserver.toml").write_text(text)

@@ -29,8 +29,6 @@ from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
-from gameserver.observers.ratings import Ratings
-from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
 from gameserver.server.web.admin import create_secret
 from gameserver.server.web.opponents import Opponents, read_offers
@@ -94,6 +92,7 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
+        make_core = partial(make_core, webhooks=self.plan.file.webhook)
         checks = []
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
@@ -112,9 +111,6 @@ class Daemon(Service):
         for name, make_observer in plugins.observers.items():
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
-        core.observer(Ratings)
-        for hook in self.plan.file.webhook:
-            Webhook(core, hook.label, str(hook.url), hook.key, hook.events)
         core.observer(Opponents).start(self._network, self._offers)
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.

@@ -1,0 +1,39 @@
+"""A `[[webhook]]` table of the configuration."""
+
+from base64 import b64decode
+from contextlib import suppress
+from typing import Literal, Self
+
+from pydantic import Field, HttpUrl, SecretStr, model_validator
+
+from gameserver.framework.keys import digest
+from gameserver.framework.settings import Settings
+
+
+class WebhookTable(Settings):
+    url: HttpUrl
+    secret: SecretStr
+    events: list[Literal["match.ended", "turn.began"]] = ["match.ended", "turn.began"]
+    name: str | None = Field(default=None, pattern=r"^[\w.-]{1,64}$")
+
+    @property
+    def key(self) -> bytes:
+        text = self.secret.get_secret_value().removeprefix("whsec_")
+        return b64decode(text + "=" * (-len(text) % 4), validate=True)
+
+    @property
+    def label(self) -> str:
+        """For the log and the store, which are no place for a URL that may hold a secret."""
+        return self.name or f"{self.url.host}-{digest(str(self.url))[:8]}"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.url.username or self.url.password:
+            raise ValueError("the url cannot hold a password. The receiver checks the signature")
+        with suppress(ValueError):
+            if len(self.key) >= 24:
+                return self
+        raise ValueError(
+            "write the secret as whsec_ and 24 or more bytes in Base64,"
+            " as `openssl rand -base64 32` prints them"
+        )
