@@ -25,6 +25,7 @@ from pydantic import (
 )
 from twisted.internet.endpoints import quoteStringArgument
 
+from gameserver.framework.environment import expand
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
@@ -149,7 +150,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def read_config(path: Path | None) -> ConfigFile:
     if path is None:
         return ConfigFile()
-    return validate(ConfigFile, read_toml(path), path.absolute().parent, str(path))
+    values = expand(read_toml(path), str(path))
+    return validate(ConfigFile, values, path.absolute().parent, str(path))
 
 
 def data_path(file: ConfigFile, flag: Path | None) -> Path:

@@ -115,3 +115,32 @@ def test_wrong_setting_gets_one_line_that_names_it(tmp_path, text, complaint):
         plan(tmp_path, text)
     assert complaint in str(error.value)
     assert "\n" not in str(error.value)
+
+
+def test_any_text_takes_variables_from_the_environment(tmp_path, monkeypatch):
+    secret = 'a "secret" with ${PORT}, $${ and \\1 in it'
+    for name, value in {"PORT": "81", "VAULT": secret, "SITE": "example.org"}.items():
+        monkeypatch.setenv(name, value)
+    auth = '[auth]\naudience = "a"\nsecret = "${VAULT}"\n'
+    web = listen("web", "tcp:${PORT}${PORT}", origins=["https://${SITE}"])
+    made = plan(tmp_path, 'data = "$${PORT} $PORT $$"\n' + auth + web)
+    assert made.file.auth.secret.get_secret_value() == secret
+    assert made.data.name == "${PORT} $PORT $$"
+    (listener,) = made.listeners
+    assert (listener.endpoint, listener.settings.origins) == ("tcp:8181", ("https://example.org",))
+
+
+@pytest.mark.parametrize(
+    ("secret", "words"),
+    [
+        ("${GAMESERVER_AUTH_SECRET_FROM_THE_VAULT}", "variable GAMESERVER_AUTH_.* is not set"),
+        ("${GAMESERVER_AUTH_SECRET:-hunter2-hunter2}", "write a variable as"),
+        ("hunter2-hunter2-hunter2-hunter2-${", "write a variable as"),
+        ("${EMPTY}", "32 characters"),
+    ],
+)
+def test_a_variable_that_is_missing_never_becomes_the_secret(tmp_path, monkeypatch, secret, words):
+    monkeypatch.setenv("EMPTY", "")
+    with pytest.raises(ConfigError, match=f"auth: .*{words}") as caught:
+        plan(tmp_path, f'[auth]\naudience = "a"\nsecret = "{secret}"')
+    assert "hunter2" not in str(caught.value)
