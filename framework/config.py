@@ -56,6 +56,7 @@ class ListenTable(Settings):
     protocol: str
     endpoint: str | None = None
     game: str | None = None
+    guests: bool | None = None
     trace: bool = False
     trusted_proxies: list[IPvAnyNetwork] = []
 
@@ -101,6 +102,7 @@ class ConfigFile(Settings):
     data: ConfigPath | None = None
     games: list[ConfigPath] = []
     observers: list[ConfigPath] = []
+    guests: bool | None = None
     keep_matches: Seconds | None = None
     options: dict[str, dict[str, Any]] = {}
     limits: Limits = Limits()
@@ -109,6 +111,13 @@ class ConfigFile(Settings):
     webhook: list[WebhookTable] = []
     listen: list[ListenTable] = []
     opponent: list[dict[str, Any]] = []
+
+    @property
+    def overlooked_listeners(self) -> list[str]:
+        """The protocols that take guests by default, although another listener refuses them."""
+        if self.guests is not None or all(table.guests is not False for table in self.listen):
+            return []
+        return [table.protocol for table in self.listen if table.guests is None]
 
     @field_validator("webhook")
     @classmethod
@@ -223,7 +232,10 @@ def plan_listeners(
         proxies = table.trusted_proxies or (
             THIS_MACHINE if endpoint.startswith(PROXY_PREFIX) else ()
         )
-        yield ListenerPlan(name, protocol, endpoint, game, settings, carried, table.trace, proxies)
+        guests = (file.guests if table.guests is None else table.guests) is not False
+        yield ListenerPlan(
+            name, protocol, endpoint, game, settings, carried, table.trace, proxies, guests
+        )
 
 
 def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:

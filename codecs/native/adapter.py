@@ -189,9 +189,6 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
     def enter(
         self, name: str, account: Account | None, token: str | None, earlier: str | None
     ) -> None:
-        if not (account or earlier or getattr(self.listener.plan.settings, "guests", True)):
-            self.refuse(Code.FORBIDDEN, "Guests cannot play here. Log in.")
-            return
         secret = earlier or new_secret()
 
         def welcome(answer: Welcome) -> None:

@@ -33,7 +33,6 @@ def name_of(host: str) -> str:
 class NativeSettings(RoomSettings):
     registration: Literal["open", "closed"] | None = None
     """Unset, it is closed if it is closed on any listener, since all share the accounts."""
-    guests: bool = True
     origins: tuple[Annotated[str, AfterValidator(origin_of)], ...] = ()
     """Other sites whose pages may connect, such as "https://example.org", or "*" for any."""
     hosts: tuple[Annotated[str, AfterValidator(name_of)], ...] = ()

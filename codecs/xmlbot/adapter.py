@@ -142,7 +142,8 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         elif hello.room and not (hello.room.isdecimal() and len(hello.room) < 20):
             self.strike("<room> must hold a room's number.")
         elif hello.role == "observer":
-            self.identify(hello.name, lambda _: self.show_match_list(hello))
+            needed = None if self.listener.plan.guests else account
+            self.identify(hello.name, lambda _: self.show_match_list(hello), account=needed)
         else:
             self.secret = hello.resume or new_secret()
             self.identify(

@@ -9,7 +9,7 @@ from mypy_extensions import mypyc_attr
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.players import Player, Traits
-from gameserver.framework.refusals import Refusal, Refuse
+from gameserver.framework.refusals import Code, Refusal, Refuse
 from gameserver.framework.rooms.commands import Command, Connect, Disconnect, Welcome
 from gameserver.framework.rooms.events import Closed, Envelope, Event, Left, Superseded
 from gameserver.framework.rooms.info import Member, Scene
@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 _ENDINGS: Final = {Left, Closed, Superseded}
 _LONG_ANSWERS: Final = {Scene, Welcome}
+_NO_GUESTS: Final = Refusal(Code.FORBIDDEN, "Guests cannot play here. Log in.")
 
 
 class _LastRelayed:
@@ -127,6 +128,11 @@ class Adapter(Handler[In], Generic[In, Out]):
     ) -> None:
         """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
         plan = self.listener.plan
+        if not (account or reclaim or plan.guests):
+            (otherwise or self.refused)(_NO_GUESTS)
+            if otherwise is None:
+                self.expel(_NO_GUESTS.reason)
+            return
         player = Player.create(
             account.name if account else name,
             plan.protocol.speaks or plan.protocol.name,

@@ -27,6 +27,7 @@ class ListenerPlan:
     """For every game that the protocol can carry."""
     trace: bool = False
     trusted_proxies: Networks = ()
+    guests: bool = True
 
 
 class Listener:

@@ -112,6 +112,12 @@ class Daemon(Service):
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
         core.observer(Opponents).start(self._network, self._offers)
+        if protocols := ", ".join(self.plan.file.overlooked_listeners):
+            log.warn(
+                "Guests can still come in by {protocols}. To refuse them on every listener,"
+                " write guests = false at the top of the configuration.",
+                protocols=protocols,
+            )
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:
