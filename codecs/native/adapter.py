@@ -34,7 +34,6 @@ from gameserver.protocol import (
     commands,
     events,
     new_secret,
-    proof_of,
 )
 
 ROOMS_PER_PAGE = 100
@@ -169,8 +168,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice | JsonOb
                 account, token = await accounts.log_in_by_jwt(hello.jwt), None
             elif hello.password is not None:
                 may_register = hello.create and is_registration_open(self.listener)
-                account, token = await accounts.log_in(
-                    hello.name, proof_of(hello.password), may_register, self.connection.source
+                account, token = await accounts.log_in_by_password(
+                    hello.name, hello.password, may_register, self.connection.source
                 )
             elif token is not None and (account := await accounts.token_holder(token)) is None:
                 raise LoginError("That token is unknown, or has expired.")

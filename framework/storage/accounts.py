@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, succeed
 from twisted.logger import Logger
 
 from gameserver.framework.fair_queue import FairQueue
@@ -24,6 +24,7 @@ from gameserver.framework.storage.throttle import GUESSING_TIME, Throttle
 from gameserver.framework.timing import GameTime
 
 TOKEN_LIFETIME = 24 * 3600
+MIN_PASSWORD = 8
 HASHING_THREADS = 2 if (os.cpu_count() or 1) > 2 else 1  # which leaves the reactor a core
 
 # About 20 ms and 19 MiB a hash: slow to guess at, yet a whole class logs in within seconds.
@@ -76,6 +77,16 @@ def check_new_name(name: str) -> None:
         raise LoginError("A name needs a character that can be seen.")
     if key.endswith(GUEST_MARK.strip()) or key == DELETED:
         raise LoginError(f"An account's name cannot end in{GUEST_MARK}, or be {DELETED}.")
+
+
+def check_new_password(password: str) -> None:
+    if len(password) < MIN_PASSWORD:
+        raise LoginError(f"A new password needs {MIN_PASSWORD} characters or more.")
+
+
+def _token_digest(token: str) -> str:
+    """A token that was read from a file may still have its line end."""
+    return digest(token.strip())
 
 
 def _first_name(wanted: str) -> str:
@@ -133,6 +144,38 @@ class Accounts:
             account = await self._authenticate(name, proof, may_register, source)
             return account, await self.new_token(account, lifetime)
 
+    async def log_in_by_password(
+        self,
+        name: str,
+        password: str,
+        may_register: bool,
+        source: str = "",
+        lifetime: float = TOKEN_LIFETIME,
+    ) -> tuple[Account, str]:
+        """As `log_in`, for a protocol that sends the password itself, so a new one is checked."""
+        if may_register and len(password) < MIN_PASSWORD:
+            check_name(name)
+            with _storing_login():
+                if await self._database.read(sql.find_account, name) is None:
+                    check_new_password(password)
+            may_register = False  # an older account may have a short one
+        return await self.log_in(name, proof_of(password), may_register, source, lifetime)
+
+    async def change_password(
+        self, name: str, old: str, new: str, source: str, lifetime: float
+    ) -> tuple[Account, str]:
+        """End the account's sessions, and give a token for a new one. Raises `LoginError`."""
+        check_name(name)
+        check_new_password(new)
+        with _storing_login():
+            account = await self._authenticate(name, proof_of(old), False, source)
+            hashed = await self._hashers.run((source, False), partial(self._hash, proof_of(new)))
+            changed = await self._database.write(sql.change_password, account, hashed)
+            if changed is None:
+                raise LoginError("The account has just been changed. Log in again.")
+            await self.refresh()
+            return changed, await self.new_token(changed, lifetime)
+
     async def log_in_by_jwt(self, jwt: str) -> Account:
         """The subject's account, which its first login makes. Raises `LoginError`."""
         if self._check_jwt is None:
@@ -158,10 +201,12 @@ class Accounts:
         """That token logs nobody in any more. Raises `Throttled`."""
         with _storing_login():
             if await self.token_holder(token):
-                await self._database.write(sql.delete_token, digest(token))
+                await self._database.write(sql.delete_token, _token_digest(token))
 
     def token_holder(self, token: str) -> Deferred[Account | None]:
-        return self._database.read(sql.token_holder, digest(token), self._now())
+        if not token.strip():
+            return succeed(None)
+        return self._database.read(sql.token_holder, _token_digest(token), self._now())
 
     def tally(self, account: int, game: str, source: str = "") -> Deferred[Tally | None]:
         return self._queries.run(source, partial(self._database.read, sql.tally, account, game))
@@ -169,13 +214,13 @@ class Accounts:
     async def add(self, name: str, proof: str) -> Account | None:
         """None if the name is taken."""
         check_new_name(name)
-        hashed = await self._in_thread(lambda: HASHER.hash(proof))
+        hashed = await self._hash(proof)
         account = await self._database.write(sql.register, name, hashed, self._now())
         await self.refresh()
         return account
 
     async def reset(self, account: Account, proof: str) -> None:
-        hashed = await self._in_thread(lambda: HASHER.hash(proof))
+        hashed = await self._hash(proof)
         await self._database.write(sql.void_jwts, account.id, self._now())
         await self._database.write(sql.set_password, account.id, hashed)
         await self.refresh()
@@ -198,6 +243,8 @@ class Accounts:
             raise LoginError("There is no such account, and this login cannot create one.")
         if found is not None and found[1] == sql.NO_PASSWORD:
             raise LoginError("That account has no password. It uses the site's own login.")
+        if found is None and proof == proof_of(""):
+            raise LoginError("A new account needs a password.")
         queue = source, found is None  # so a crowd that registers holds up no login beside it
         if self._hashers.waiting(queue) >= self._limits.waiting_hashes:
             raise Throttled("Too many logins are waiting. Try again in a moment.")
@@ -208,6 +255,10 @@ class Accounts:
             queue, partial(self._register, name, proof, source)
         )
         return created or await self._authenticate(name, proof, False, source)
+
+    async def _hash(self, proof: str) -> str:
+        hashed: str = await self._in_thread(lambda: HASHER.hash(proof))
+        return hashed
 
     async def _verify(self, account: Account, hashed: str, proof: str, source: str) -> None:
         if not self._throttle.may_guess(account.id, source):

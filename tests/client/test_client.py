@@ -183,7 +183,7 @@ async def test_players_and_watchers_carry_on_after_a_kill(daemon, relay):
 
 @in_asyncio
 async def test_with_several_slow_matches_it_comes_back_to_the_one_that_it_was_in(daemon, relay):
-    login = {"password": "pw", "create": True}
+    login = {"password": "long enough", "create": True}
     async with connect(relay.url, name="Many", **login) as me, connect(daemon.url) as rival:
         rooms = []
         for _ in range(3):
@@ -216,7 +216,7 @@ async def test_it_gives_up_when_the_daemon_stays_away(daemon, relay):
 
 @in_asyncio
 async def test_a_superseded_client_does_not_fight_for_its_seat(daemon):
-    async with connect(daemon.url, name="Twin", password="pw", create=True) as first:
+    async with connect(daemon.url, name="Twin", password="long enough", create=True) as first:
         room = await first.create_room("gomoku")
         async with connect(daemon.url, token=first.token) as second:
             assert second.room.id == room.id

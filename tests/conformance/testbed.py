@@ -129,7 +129,7 @@ class Testbed:
             return json.load(response)
 
     def _account(self, name):
-        self._admin("accounts", name=name, password="secret")
+        self._admin("accounts", name=name, password="a secret")
         return {"account": name, "token": self._admin("tokens", name=name)["token"]}
 
     def _native(self, stack):

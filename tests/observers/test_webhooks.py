@@ -35,7 +35,7 @@ class Starts:
 
 def play(daemon):
     with NativeClient(daemon.url, 30) as ada, NativeClient(daemon.url, 30) as bo:
-        ada.hello("Ada", password="pw", create=True)
+        ada.hello("Ada", password="long enough", create=True)
         bo.hello("Bo")
         ada.quick_match("gomoku")
         bo.quick_match("gomoku")

@@ -86,7 +86,7 @@ ATTACKS = [
     (hostile_store.registers,),
     (hostile_store.searches,),
     (hostile_store.uploads, jsonl.write(GAME), "127.0.0.15"),
-    (hostile_store.logs_in, "Hoarder", "right", "127.0.0.16"),
+    (hostile_store.logs_in, "Hoarder", "the right one", "127.0.0.16"),
     (hostile_store.logs_in, "Honest", "a guess", "127.0.0.17"),
 ]
 
@@ -112,7 +112,7 @@ def logins(address):
     while True:
         began = time.monotonic()
         with player(address, HONEST) as request:
-            answer = request("hello", name="Honest", password="right", create=True)
+            answer = request("hello", name="Honest", password="the right one", create=True)
             assert answer["type"] == "welcome", answer
             took = time.monotonic() - began
         yield took

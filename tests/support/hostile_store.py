@@ -100,7 +100,11 @@ def registers(address, seconds, source="127.0.0.12"):
     def wave(number):
         with ExitStack() as stack:
             for each in range(490):
-                hello = {"name": f"crowd {number} {each}", "password": "x", "create": True}
+                hello = {
+                    "name": f"crowd {number} {each}",
+                    "password": "long enough",
+                    "create": True,
+                }
                 message = frame(json.dumps({"type": "hello", **hello}).encode())
                 stack.enter_context(dial(address, source)).sendall(handshake("/ws") + message)
             time.sleep(5)

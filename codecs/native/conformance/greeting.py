@@ -215,7 +215,7 @@ def _(t: Run) -> None:
 
 @case("NP-4.4", "Without create, no account is made")
 def _(t: Run) -> None:
-    Guest(t, "Ada").is_refused("forbidden", "hello", name=t.unique("Ada"), password="new")
+    Guest(t, "Ada").is_refused("forbidden", "hello", name=t.unique("Ada"), password="a new one")
 
 
 @case("NP-4.5", "With closed registration, create makes no account")
@@ -223,7 +223,7 @@ def _(t: Run) -> None:
     if t.options.registration == "open":
         raise Skip("It needs a server with closed registration, and -o registration=closed.")
     ada = Guest(t, "Ada")
-    ada.is_refused("forbidden", "hello", name=ada.name, password="new", create=True)
+    ada.is_refused("forbidden", "hello", name=ada.name, password="a new one", create=True)
 
 
 def own_origin(t: Run) -> str:

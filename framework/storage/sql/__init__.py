@@ -9,6 +9,7 @@ from gameserver.framework.storage.sql.accounts import (
     add_account,
     add_subject,
     add_token,
+    change_password,
     delete_account,
     delete_token,
     end_sessions,

@@ -146,6 +146,16 @@ def set_password(db: Connection, account: int, password: str) -> None:
     db.execute("UPDATE accounts SET password = ? WHERE id = ?", [password, account])
 
 
+def change_password(db: Connection, account: Account, password: str) -> Account | None:
+    """None if its sessions have been ended since the old password was checked."""
+    _next_change(db)
+    query = "SELECT 1 FROM accounts WHERE id = ? AND generation = ?"
+    if not db.execute(query, [account.id, account.generation]).fetchall():
+        return None
+    set_password(db, account.id, password)
+    return Account(account.id, account.name, account.generation + 1)
+
+
 def delete_account(db: Connection, account: int) -> None:
     """Its matches are its opponents' too, so they stay, with its name taken off the seats."""
     end_sessions(db, account)

@@ -18,7 +18,12 @@ from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.accounts import LoginError, check_name, proof_of
+from gameserver.framework.storage.accounts import (
+    LoginError,
+    check_name,
+    check_new_password,
+    proof_of,
+)
 from gameserver.framework.storage.records import Account
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
@@ -54,7 +59,12 @@ class Named(BaseModel):
 
 
 class Credentials(Named):
-    password: str = Field(min_length=1)
+    password: str
+
+    @property
+    def proof(self) -> str:
+        check_new_password(self.password)
+        return proof_of(self.password)
 
 
 class Announcement(BaseModel):
@@ -119,11 +129,11 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
             return {"accounts": [each.name for each in await core.database.read(sql.list_accounts)]}
         case "POST", "accounts":
             new = body(Credentials)
-            if not await accounts.add(new.name, proof_of(new.password)):
+            if not await accounts.add(new.name, new.proof):
                 raise Refuse(Code.CONFLICT, f"There is an account called {new.name} already.")
         case "PUT", "password":
             new = body(Credentials)
-            await accounts.reset(await _find_account(core, new.name), proof_of(new.password))
+            await accounts.reset(await _find_account(core, new.name), new.proof)
         case "POST", "tokens":
             account = await _find_account(core, body(Named).name)
             return {"token": await accounts.new_token(account, lifetime=None)}

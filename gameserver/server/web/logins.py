@@ -1,20 +1,30 @@
-"""`/login`, `/api/login` and `/api/logout`: a login that a browser keeps."""
+"""`/login`, `/api/login`, `/api/logout` and `/api/password`: a login that a browser keeps."""
+
+from collections.abc import Awaitable
 
 from pydantic import BaseModel
 
 from gameserver.codecs.native.settings import is_registration_open
-from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.accounts import LoginError, Throttled
+from gameserver.framework.storage.records import Account
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.server.replays.service import problem
 from gameserver.server.web import pages
 
 DAYS = 30
+_LIFETIME = DAYS * 24 * 3600
 
 
 class Login(BaseModel):
     name: str
     password: str
     create: bool = False
+
+
+class NewPassword(BaseModel):
+    name: str
+    password: str
+    new_password: str
 
 
 class Logout(BaseModel):
@@ -35,10 +45,25 @@ async def log_in(site: HttpAdapter, request: Request) -> Response:
     if not login.create and not exists:
         return problem(403, "There is no account of that name.")
     may_register = login.create and is_registration_open(site.listener)
-    try:
-        account, token = await accounts.log_in(
-            login.name, proof_of(login.password), may_register, request.source, DAYS * 24 * 3600
+    return await _answer(
+        accounts.log_in_by_password(
+            login.name, login.password, may_register, request.source, _LIFETIME
         )
+    )
+
+
+async def change_password(site: HttpAdapter, request: Request) -> Response:
+    change = NewPassword.model_validate_json(request.body)
+    return await _answer(
+        site.core.accounts.change_password(
+            change.name, change.password, change.new_password, request.source, _LIFETIME
+        )
+    )
+
+
+async def _answer(login: Awaitable[tuple[Account, str]]) -> Response:
+    try:
+        account, token = await login
     except LoginError as error:
         return problem(429 if isinstance(error, Throttled) else 403, str(error))
     return Response.json({"name": account.name, "token": token})

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.storage.accounts import MIN_PASSWORD
 from gameserver.framework.wire.http import Response
 
 POLICY = (
@@ -45,6 +46,7 @@ def _game_title(context: Context, name: str) -> str:
 
 
 _TEMPLATES.filters["game_title"] = _game_title
+_TEMPLATES.globals["min_password"] = MIN_PASSWORD
 
 
 def titles(games: Mapping[str, Rules]) -> dict[str, str]:

@@ -35,6 +35,7 @@ ROUTES = {
     "/api/leaderboard/*": "GET leaderboard",
     "/api/login": "POST log_in",
     "/api/logout": "POST log_out",
+    "/api/password": "POST change_password",
     "/api/files": "POST upload",
     "/api/bots": "POST add_bot",
     "/api/opponents": "GET opponents",

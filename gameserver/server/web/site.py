@@ -34,6 +34,7 @@ class Site(NativeHttp):
     login_page = logins.as_page
     log_in = logins.log_in
     log_out = logins.log_out
+    change_password = logins.change_password
     player_page = ratings.player_page
     leaderboard_page = ratings.as_page
     leaderboard = ratings.as_json

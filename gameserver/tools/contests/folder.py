@@ -54,7 +54,7 @@ class ResultsFolder:
         return self.path / _in_utf8(place_of(pairing))
 
     def token(self, name: str) -> str:
-        """That of an entrant from elsewhere, which is made if its file is missing."""
+        """That of an entrant from elsewhere, which is made if its file is missing or empty."""
         return _secret(self.path / "tokens" / _in_utf8(f"{_slug(name)}.txt"))
 
     def secret_seed(self) -> str:
@@ -123,7 +123,7 @@ def _slug(name: str) -> str:
 
 
 def _secret(path: Path) -> str:
-    if not path.exists():
+    if not (path.exists() and read_text(path).strip()):
         make_private_folder(path.parent)
         _write(path, f"{new_secret()}\n".encode())
     return read_text(path).strip()

@@ -61,7 +61,7 @@ def test_waiting_logins_are_limited_for_each_address():
     rig = Rig("[limits]\nwaiting_hashes = 1")
     rig.disk.is_slow = True
     for name in "ABC":
-        Deferred.fromCoroutine(rig.core.accounts.log_in(name, proof_of(""), True))
+        Deferred.fromCoroutine(rig.core.accounts.log_in(name, proof_of("x"), True))
     with pytest.raises(Throttled, match="Too many logins"):
         log_in(rig)
     assert not Deferred.fromCoroutine(rig.core.accounts.log_in("D", "", True, "10.0.0.2")).called

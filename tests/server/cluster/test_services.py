@@ -97,7 +97,8 @@ def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
         return True
 
     ada, bo = (
-        hello(n, name, password="p", create=True) for n, name in ((second, "Ada"), (first, "Bo"))
+        hello(n, name, password="long enough", create=True)
+        for n, name in ((second, "Ada"), (first, "Bo"))
     )
     ada.create_room("gomoku")
     bo.join(listed(first, "Ada"))
@@ -114,7 +115,7 @@ def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
     Admin(Server(first.url), first.data).ask("DELETE", "tokens", name="Ada")
     assert hello(first, secret=ada.welcome.secret).welcome.player.guest
     assert is_put_out(ada)
-    assert hello(first, "Ada", password="p").welcome.scene.room.match
+    assert hello(first, "Ada", password="long enough").welcome.scene.room.match
     run_cli("delete", "account", "Bo", "--config", second.config)
     assert is_put_out(bo)
     assert "Bo" not in first.fetch("/api/matches")[1].decode()

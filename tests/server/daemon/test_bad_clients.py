@@ -144,7 +144,7 @@ def test_no_secret_reaches_the_log_and_no_name_forges_a_line(start_daemon, stack
     traced = {"trace": True}
     daemon = start_daemon(all_listeners(web=traced, xmlbot=traced, gomokujson=traced))
     user = gomoku_user(stack, daemon, "Ada")
-    guest = native_guest(stack, daemon, "Bo", password="hunter2", create=True)
+    guest = native_guest(stack, daemon, "Bo", password="hunter22", create=True)
     evil = "x\n2026-01-01 forged \x1b[2J\u202e"
     first, second = native_pair(stack, daemon, "gomoku", ["loser", evil])
     first.do("resign")
@@ -153,7 +153,7 @@ def test_no_secret_reaches_the_log_and_no_name_forges_a_line(start_daemon, stack
     secrets = [
         user.uuid,
         proof_of("password"),
-        "hunter2",
+        "hunter22",
         guest.welcome.token,
         second.welcome.secret,
     ]

@@ -69,7 +69,7 @@ def test_a_subject_is_an_account_with_a_seat_and_a_rating(daemon, log_in):
 
 
 def test_subjects_and_passwords_never_share_an_account(log_in):
-    owner = log_in(name="Cy", password="pw", create=True).welcome.player
+    owner = log_in(name="Cy", password="long enough", create=True).welcome.player
     first, second = (log_in(jwt=token(sub=sub, name=" CY ")).welcome.player for sub in ("Cy", "cy"))
     assert len({owner.id, first.id, second.id}) == len({owner.name, first.name, second.name}) == 3
     for password in "", "!":

@@ -65,7 +65,7 @@ def by_page(rig, host, password):
 @pytest.fixture
 def rig():
     rig = Rig()
-    greeted(rig, HONEST, "Ada", password="right", create=True).drop()
+    greeted(rig, HONEST, "Ada", password="the right one", create=True).drop()
     return rig
 
 
@@ -82,15 +82,15 @@ def test_a_guest_cannot_pass_for_an_account_in_chat_a_list_or_a_search(rig):
 @pytest.mark.parametrize("log_in", [by_hello, by_form, by_page])
 def test_guessing_stops_the_guesser_and_not_the_owner(rig, log_in):
     assert not any(log_in(rig, HOSTILE, "wrong") for _ in range(10))
-    assert [log_in(rig, host, "right") for host in (HOSTILE, HONEST)] == [False, True]
+    assert [log_in(rig, host, "the right one") for host in (HOSTILE, HONEST)] == [False, True]
 
 
 def test_a_crowd_that_registers_holds_up_no_login_and_is_dropped_when_it_hangs_up(rig):
     rig.disk.is_slow = True
     crowd, owner = [visitor(rig, HOSTILE) for _ in range(100)], visitor(rig, HONEST)
     for number, peer in enumerate(crowd):
-        peer.send({"type": "hello", "name": str(number), "password": "x", "create": True})
-    owner.send({"type": "hello", "name": "Ada", "password": "right"})
+        peer.send({"type": "hello", "name": str(number), "password": "long enough", "create": True})
+    owner.send({"type": "hello", "name": "Ada", "password": "the right one"})
     for _ in range(3):
         rig.land()
     assert [each["type"] for each in owner.read()] == ["welcome"]

@@ -79,9 +79,9 @@ def test_a_reset_replaces_the_password_and_revokes_tokens(daemon, stack):
     token = operate(daemon, "account", "token", "Tõnu")
     assert log_in(daemon, "Tõnu", made_up).player.name == "Tõnu"
 
-    operate(daemon, "account", "reset", "Tõnu", "--password", input="new one\nnew one\n")
+    operate(daemon, "account", "reset", "Tõnu", "--password", input="renewed!\nrenewed!\n")
 
-    assert log_in(daemon, "Tõnu", "new one").player.name == "Tõnu"
+    assert log_in(daemon, "Tõnu", "renewed!").player.name == "Tõnu"
     with pytest.raises(LoginRefused, match="wrong"):
         log_in(daemon, "Tõnu", made_up)
     with pytest.raises(Refused, match="token is unknown"):
@@ -89,12 +89,12 @@ def test_a_reset_replaces_the_password_and_revokes_tokens(daemon, stack):
 
 
 def test_revoking_tokens_keeps_the_password(daemon, stack):
-    operate(daemon, "account", "add", "leaky", "--password", "kept")
+    operate(daemon, "account", "add", "leaky", "--password", "kept as it is")
     token = operate(daemon, "account", "token", "leaky")
     operate(daemon, "account", "revoke", "leaky")
     with pytest.raises(Refused, match="token is unknown"):
         seated(stack, daemon, "x", token=token)
-    assert log_in(daemon, "leaky", "kept").player.name == "leaky"
+    assert log_in(daemon, "leaky", "kept as it is").player.name == "leaky"
 
 
 @pytest.mark.parametrize("command", ["account reset", "account revoke", "delete account"])
@@ -148,7 +148,7 @@ def test_the_announcement_greets_whoever_comes(daemon):
         (["room", "open", "maze", "a", "b", "--listener", "xmlbot"], "carry maze are: web"),
         (["account", "add", "twice", "twice"], "already"),
         (["account", "add", "bell\a"], "control characters"),
-        (["account", "add", "x", "--password", ""], "password"),
+        (["account", "add", "x", "--password", "1234567"], "8 characters"),
         (["account", "token", "nobody"], "no account called nobody"),
         (["announce", "x" * 1001], "1,000 characters"),
     ],

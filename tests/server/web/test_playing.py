@@ -3,6 +3,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -246,7 +247,7 @@ def test_a_login_lasts_and_its_games_are_listed_with_those_that_wait_first(daemo
     expect_accessible(page)
 
     elsewhere = visit(f"{daemon.url}/login#rooms%2F{playing}")
-    submit(elsewhere, "Sign up", name="member", password="x", again="x")
+    submit(elsewhere, "Sign up", name="member", password="x" * 8, again="x" * 8)
     expect(elsewhere.get_by_text("That name is taken.")).to_be_visible()
     submit(elsewhere, "Log in", name="member", password="wrong")
     expect(elsewhere.get_by_text("The password is wrong.")).to_be_visible()
@@ -259,6 +260,15 @@ def test_a_login_lasts_and_its_games_are_listed_with_those_that_wait_first(daemo
     press(elsewhere, "Add")
     expect(elsewhere.locator("#view")).to_have_text("Added: 8, 5")
 
+    page.get_by_role("navigation").get_by_role("link", name="Member").click()
+    change = partial(submit, page, "Change your password", password="a new one", again="a new one")
+    change(old="wrong")
+    expect(page.get_by_text("The password is wrong.")).to_be_visible()
+    expect_accessible(page)
+    change(old=PASSWORD)
+    expect(page.get_by_text("Your password has been changed.")).to_be_visible()
+    page.get_by_role("link", name="My games").click()
+    expect(page.locator("#rooms .bar").first).to_be_visible()
     page.get_by_role("navigation").get_by_role("link", name="Member").click()
     kept = page.evaluate("Object.entries(localStorage)[0]")
     press(page, "Log out")

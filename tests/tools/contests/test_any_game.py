@@ -97,11 +97,14 @@ def test_entrants_from_elsewhere_are_waited_for_and_seated_by_their_tokens(tmp_p
     bots = {"home": piped(), "far": {}, "xml": {"protocol": "xmlbot"}}
     keys = {"games_per_pair": 1, "concurrency": 2, "tail": "[options]\nsize = 5"}
     contest = Contest(tmp_path, bots, game="gomoku", move_time=30, **keys)
+    (contest.out / "tokens").mkdir(parents=True)
+    (contest.out / "tokens" / "far.txt").write_text("\n")  # an empty one is made anew
     running = stack.enter_context(contest.start())
     stack.callback(running.kill)
     said = "".join(running.stdout.readline() for _ in range(4))
     url, port = re.search(r"at (\S+) for far", said)[1], re.search(r":(\d+) for xml", said)[1]
-    far, xml = ((contest.out / "tokens" / f"{it}.txt").read_text().strip() for it in ("far", "xml"))
+    far, xml = ((contest.out / "tokens" / f"{it}.txt").read_text() for it in ("far", "xml"))
+    assert len(far.strip()) == len(xml.strip()) == 32
     flags = [f"--server={url}", f"--token={far}", "--matches=2", "--strategy=random"]
     entrant = stack.enter_context(subprocess.Popen([BIN / "gameserver", "bot", "gomoku", *flags]))
     stack.callback(entrant.kill)

@@ -57,6 +57,11 @@ export async function logIn(name, password, create) {
   keep({ ...login, guest: token || !guest.secret ? guest.guest : guest });
 }
 
+export async function changePassword(password, newPassword) {
+  const { name, guest } = identity();
+  keep({ ...(await api("password", {}, JSON.stringify({ name, password, new_password: newPassword }))), guest });
+}
+
 export async function logOut() {
   await api("logout", {}, JSON.stringify({ token: identity().token }));
   keep(identity().guest ?? { name: "" }); // the guest that it was before may still have seats

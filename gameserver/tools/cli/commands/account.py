@@ -4,6 +4,7 @@ import secrets
 
 import click
 
+from gameserver.framework.storage.accounts import MIN_PASSWORD
 from gameserver.framework.text import printable
 from gameserver.tools.cli.admin import Admin, as_operator
 
@@ -13,7 +14,8 @@ password_option = click.option(
     prompt_required=False,
     hide_input=True,
     confirmation_prompt=True,
-    help="With no value, it is asked for.  [default: make one up and print it]",
+    help=f"{MIN_PASSWORD} characters or more. With no value, it is asked for."
+    "  [default: make one up and print it]",
 )
 
 
