@@ -8,23 +8,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import webencodings
 from pydantic import (
     BaseModel,
     ConfigDict,
-    Field,
-    HttpUrl,
     IPvAnyNetwork,
     SecretStr,
     ValidationError,
     ValidationInfo,
     field_validator,
-    model_validator,
 )
 from twisted.internet.endpoints import quoteStringArgument
 
+from gameserver.framework.auth_table import AuthTable
 from gameserver.framework.environment import expand
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
@@ -44,8 +42,6 @@ T = TypeVar("T")
 
 DEFAULT_DATA = "gameserver-data"
 DEFAULT_HOST = "127.0.0.1"
-
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[::1\]")
 
 
 class ListenTable(Settings):
@@ -77,25 +73,6 @@ class ClusterTable(Settings):
             example = "redis://:password@host:6379/0" if is_redis else "postgresql://user@host/name"
             raise ValueError(f"write it as {example}, with any @ / ? # in a password %-escaped")
         return secret
-
-
-class AuthTable(Settings):
-    audience: str = Field(min_length=1)
-    secret: SecretStr | None = None
-    jwks_url: HttpUrl | None = None
-    issuer: str | None = None
-    name_claim: str = "name"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if (self.secret is None) == (self.jwks_url is None):
-            raise ValueError("give either secret or jwks_url")
-        if self.secret is not None and len(self.secret.get_secret_value().encode()) < 32:
-            raise ValueError("a secret needs 32 characters or more, or it could be guessed")
-        url = self.jwks_url
-        if url and url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
-            raise ValueError("jwks_url must be https, unless it is on this machine")
-        return self
 
 
 class ConfigFile(Settings):

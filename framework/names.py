@@ -7,9 +7,11 @@ from precis_i18n import get_profile
 
 GUEST_MARK = " (guest)"
 DELETED = "(deleted)"
+UNNAMED = "Player"
 
 _NICKNAME = get_profile("NicknameCaseMapped")
 _BLANK = re.compile(r"[\s\N{BRAILLE PATTERN BLANK}]")
+_EMAIL_ADDRESS = re.compile(r"[^\s@]@[^\s@]+\.\w{2}")
 # Control characters, and the specials, of which the last is stored in place of a NUL.
 _NO_LETTER = re.compile(r"[\0-\x1f\x7f-\x9f\ufff9-\ufffd]")
 
@@ -26,6 +28,10 @@ def name_key(name: str) -> str:
 def is_same_name(one: str, other: str) -> bool:
     """Whether two names are one name, by RFC 8266."""
     return name_key(one) == name_key(other)
+
+
+def has_email_address(name: str) -> bool:
+    return _EMAIL_ADDRESS.search(name) is not None
 
 
 def as_guest(name: str) -> str:

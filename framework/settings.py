@@ -5,9 +5,11 @@ import encodings
 import pkgutil
 from encodings.aliases import aliases
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+
+T = TypeVar("T")
 
 _ENCODINGS = {each.name: each.name for each in pkgutil.iter_modules(encodings.__path__)} | aliases
 
@@ -39,6 +41,16 @@ def extending_ascii(encoding: str) -> str:
     raise ValueError(f"the encoding {encoding[:40]!r} does not extend ASCII")
 
 
+def is_repetitive(secret: bytes) -> bool:
+    """Whether it has too few different bytes to be random, as a row of x's has."""
+    return len(set(secret)) < 5
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+OneOrMore = Annotated[list[T], Field(min_length=1), BeforeValidator(_as_list)]
 ConfigPath = Annotated[Path, AfterValidator(config_path)]
 Encoding = Annotated[str, AfterValidator(extending_ascii)]
 Count = Annotated[int, Field(ge=1, strict=True)]

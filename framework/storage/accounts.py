@@ -15,7 +15,7 @@ from twisted.logger import Logger
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
-from gameserver.framework.names import DELETED, GUEST_MARK, name_key
+from gameserver.framework.names import DELETED, GUEST_MARK, UNNAMED, name_key
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.account_index import AccountIndex
 from gameserver.framework.storage.database import Database, StorageError
@@ -25,6 +25,8 @@ from gameserver.framework.timing import GameTime
 
 TOKEN_LIFETIME = 24 * 3600
 MIN_PASSWORD = 8
+JWT_LEEWAY = 10
+"""Seconds by which the clock of the JWTs' issuer may differ from ours."""
 HASHING_THREADS = 2 if (os.cpu_count() or 1) > 2 else 1  # which leaves the reactor a core
 
 # About 20 ms and 19 MiB a hash: slow to guess at, yet a whole class logs in within seconds.
@@ -96,7 +98,7 @@ def _first_name(wanted: str) -> str:
         check_name(name)
         check_new_name(name)
     except LoginError:
-        return "Player"
+        return UNNAMED
     return name
 
 
@@ -189,7 +191,7 @@ class Accounts:
                 await self.refresh()
         account, not_before = found
         if issued_at < not_before:
-            raise LoginError("This login has been ended. Log in again, for a JWT with a newer iat.")
+            raise LoginError(f"This login has been ended. Wait {JWT_LEEWAY} s, and log in again.")
         return account
 
     async def new_token(self, account: Account, lifetime: float | None) -> str:
@@ -221,12 +223,12 @@ class Accounts:
 
     async def reset(self, account: Account, proof: str) -> None:
         hashed = await self._hash(proof)
-        await self._database.write(sql.void_jwts, account.id, self._now())
+        await self._void_jwts(account)
         await self._database.write(sql.set_password, account.id, hashed)
         await self.refresh()
 
     async def revoke(self, account: Account) -> None:
-        await self._database.write(sql.void_jwts, account.id, self._now())
+        await self._void_jwts(account)
         await self._database.write(sql.end_sessions, account.id)
         await self.refresh()
 
@@ -255,6 +257,10 @@ class Accounts:
             queue, partial(self._register, name, proof, source)
         )
         return created or await self._authenticate(name, proof, False, source)
+
+    def _void_jwts(self, account: Account) -> Deferred[None]:
+        """One that exists already may have an `iat` that is ahead of our clock."""
+        return self._database.write(sql.void_jwts, account.id, self._now() + JWT_LEEWAY)
 
     async def _hash(self, proof: str) -> str:
         hashed: str = await self._in_thread(lambda: HASHER.hash(proof))

@@ -20,6 +20,7 @@ class Receiver(ThreadingHTTPServer):
     def __init__(self, status=200, document=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.status, self.document = status, document
+        self.headers = {"Location": "/elsewhere"}
         self.attempts, self.taken, self.gets = [], [], 0
         self.may_answer = threading.Event()
         self.may_answer.set()
@@ -79,7 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self, status, body):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Location", "/elsewhere")
+        for header in self.server.headers.items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(body)
 

@@ -11,7 +11,7 @@ from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Account, AccountChange, Tally
 from gameserver.framework.storage.sql.rooms import make_due
 from gameserver.framework.storage.sql.rows import marks
-from gameserver.framework.storage.sql.search import forget_names
+from gameserver.framework.storage.sql.search import add_names, forget_names, search_name
 
 NO_PASSWORD = "!"
 TOKENS_KEPT = 100
@@ -60,15 +60,41 @@ def find_subject(db: Connection, subject: str) -> tuple[Account, float] | None:
 
 def add_subject(db: Connection, subject: str, name: str, now: float) -> tuple[Account, float]:
     """The account is always a new one. If the name is taken, it gets a number."""
-    numbers = count(_next_change(db))
+    position = _next_change(db)
     if found := find_subject(db, subject):  # another login came first
         return found
-    free = name
-    while (account := register(db, free, NO_PASSWORD, now)) is None:
-        suffix = f" {next(numbers)}"
-        free = name[: MAX_NAME - len(suffix)] + suffix
+    account = add_account(db, _free_name(db, name, position), NO_PASSWORD, now)
+    assert account is not None
     db.execute("INSERT INTO subjects (subject, account) VALUES (?, ?)", [subject, account.id])
     return account, 0
+
+
+def _free_name(db: Connection, name: str, first_number: int) -> str:
+    free, numbers = name, count(first_number)
+    while find_account(db, free):
+        suffix = f" {next(numbers)}"
+        free = name[: MAX_NAME - len(suffix)] + suffix
+    return free
+
+
+def rename_account(db: Connection, account: int, wanted: str) -> str:
+    """Rename it in its stored matches too, and give the name. One that is taken gets a number."""
+    position = _next_change(db)
+    name = _free_name(db, wanted, position)
+    update = "UPDATE accounts SET name = ?, name_key = ? WHERE id = ?"
+    db.execute(update, [name, name_key(name), account])
+    _note_change(db, account, position)
+    earlier = _search_names(db, account)
+    update = "UPDATE seats SET name = ?, search_name = ? WHERE account = ?"
+    db.execute(update, [name, search_name(name), account])
+    forget_names(db, earlier)
+    add_names(db, _search_names(db, account))
+    return name
+
+
+def _search_names(db: Connection, account: int) -> list[str]:
+    query = "SELECT DISTINCT search_name FROM seats WHERE account = ?"
+    return [name for (name,) in db.execute(query, [account]).fetchall()]
 
 
 def subjects_of(db: Connection, accounts: Sequence[int]) -> dict[int, str]:
@@ -177,8 +203,7 @@ def erase_deleted(db: Connection, accounts: Sequence[int]) -> None:
 
 
 def _erase_seats(db: Connection, account: int) -> None:
-    query = "SELECT DISTINCT search_name FROM seats WHERE account = ?"
-    names = [name for (name,) in db.execute(query, [account]).fetchall()]
+    names = _search_names(db, account)
     db.execute(
         "UPDATE seats SET account = NULL, name = ?, search_name = '', key_digest = ''"
         " WHERE account = ?",

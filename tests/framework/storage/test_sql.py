@@ -28,6 +28,8 @@ from gameserver.framework.storage.records import (
     Tally,
 )
 from gameserver.framework.storage.sql import rooms, running, search
+from gameserver.framework.storage.sql.copying import TABLES
+from gameserver.framework.storage.sql.email_names import replace_email_names
 from gameserver.framework.storage.sql.entries import UNFILED_SIZE, add_batch, add_rows, file_batches
 from gameserver.framework.storage.sql.rows import chunks
 from gameserver.framework.storage.sqlite import DataFolder
@@ -245,6 +247,32 @@ def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
     assert sql.subjects_of(db, [owner.id, account.id]) == {account.id: "user"}
     transaction(db, sql.delete_account, account.id)
     assert (sql.find_subject(db, "user"), sql.subjects_of(db, [account.id])) == (None, {})
+
+
+def test_names_that_jwts_took_from_email_addresses_are_replaced_everywhere(db):
+    names = "ada@example.org", "ADA@example.org", "b" * 58 + "@example.org"[:6], "B@tman"
+    ada, twin, cut, batman = (transaction(db, sql.add_subject, it, it, 1)[0] for it in names)
+    owner = transaction(db, sql.register, "cy@example.net", "hash", 1)
+    transaction(db, sql.register, f"player {twin.id}", "hash", 1)
+    opening = MatchOpened("m", "gomoku", 1, True, True, ROOM_TERMS.dump_json(ROOM).decode(), "", 1)
+    seats = [
+        SeatTaken("m", n, "p", it.name, it.id, "native", "") for n, it in enumerate([ada, twin])
+    ]
+    transaction(db, sql.append, [opening, *seats])
+
+    renamed = transaction(db, replace_email_names)
+    assert [*renamed] == [ada.id, twin.id, cut.id]
+    assert renamed[ada.id] == f"Player {ada.id}"
+    assert len({each.name.lower() for each in sql.list_accounts(db)}) == 6
+    assert [sql.find_account(db, it.name)[0] for it in (batman, owner)] == [batman, owner]
+    assert sql.find_subject(db, names[0])[0] == sql.find_account(db, renamed[ada.id])[0]
+    assert [seat.name for seat in sql.find_match(db, "m").seats] == [*renamed.values()][:2]
+    assert [each.id for each in sql.list_matches(db, 9, player="layer")] == ["m"]
+    stored = str(
+        [db.execute(f"SELECT * FROM {it}").fetchall() for it in TABLES if it != "subjects"]
+    )
+    assert "ada@" not in stored.lower()
+    assert transaction(db, replace_email_names) == {}
 
 
 def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_without_one(db):

@@ -16,9 +16,9 @@ from gameserver.framework.config import AuthTable, make_plan
 from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.shared_work import STUCK_TIME, WAITING_TIME
-from gameserver.framework.storage.accounts import LoginError, Throttled
+from gameserver.framework.storage.accounts import JWT_LEEWAY, LoginError, Throttled
 from gameserver.framework.timing import GameTime
-from gameserver.server.daemon import jwts
+from gameserver.server.daemon import jwts, key_set
 from tests.support.accounts import result
 from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.receiver import Receiver
@@ -111,7 +111,7 @@ def test_a_wrong_jwt_is_forbidden_with_the_reason(log_in, wrong, words):
 
 
 def test_a_revoke_ends_the_jwts_issued_before_it_and_a_delete_the_account(daemon, log_in):
-    old = token(sub="eve", name="Eve", iat=int(time.time()))
+    old = token(sub="eve", name="Eve", iat=int(time.time()) + 8)
     eve = log_in(jwt=old)
     done = run_cli("account", "revoke", "Eve", "--server", daemon.url, cwd=daemon.folder)
     assert done.returncode == 0, done.stderr
@@ -119,7 +119,9 @@ def test_a_revoke_ends_the_jwts_issued_before_it_and_a_delete_the_account(daemon
     for void in old, token(sub="eve"):
         with pytest.raises(Refused, match="has been ended"):
             log_in(jwt=void)
-    new = token(sub="eve", iat=int(time.time()) + 1)
+    next_second = int(time.time()) + 1
+    eventually(lambda: time.time() > next_second)
+    new = token(sub="eve", iat=next_second + JWT_LEEWAY)
     assert log_in(jwt=new).welcome.player == eve.welcome.player
     done = run_cli("delete", "account", "Eve", cwd=daemon.folder)
     assert done.returncode == 0, done.stderr
@@ -154,16 +156,16 @@ def public(key, kid, **more):
 
 def test_keys_are_fetched_from_a_jwks_address(start_daemon, log_in):
     key = rsa.generate_private_key(65537, 2048)
-    with Receiver(document={"keys": [public(key, "a")]}) as issuer:
+    with Receiver(document={"keys": [public(key, "a", alg="RS256")]}) as issuer:
         daemon = start_daemon(
             f'[auth]\njwks_url = "{issuer.url}"\naudience = "game"\n' + listen("web")
         )
         for kid in "a", None:
             assert not log_in(daemon, jwt=token(key, "RS256", kid)).welcome.player.guest
+        assert issuer.gets == 1
         for wrong in token(kid="a"), token(key, "RS512", "a"), "nonsense":
             with pytest.raises(Refused, match="not valid"):
                 log_in(daemon, jwt=wrong)
-        assert issuer.gets == 1
 
 
 @pytest.fixture
@@ -192,7 +194,7 @@ def test_a_crowd_logs_in_while_the_first_fetch_is_slow_and_keys_are_fetched_agai
     (fetch,) = slow_issuer.fetches
     fetch.callback(None)
     assert [result(each).subject for each in logins] == [str(n) for n in range(1, 201)]
-    slow_issuer.clock.advance(jwts.KEY_LIFETIME + 1)
+    slow_issuer.clock.advance(key_set.KEY_LIFETIME + 1)
     later = slow_issuer.log_in("later")
     slow_issuer.fetches[1].callback(None)
     assert result(later).subject == "later"
@@ -260,13 +262,13 @@ def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
     assert [*map(verdict, ["old", "new", "shared", "sealing"])] == ["taken", *[LoginError] * 3]
     assert issuer.fetches == 1
     issuer.has = ["old", "new"]
-    clock.advance(jwts.LEAST_PAUSE)
+    clock.advance(key_set.LEAST_PAUSE)
     assert (verdict("new"), verdict("old")) == ("taken", "taken")
     issuer.has = ["new"]
-    clock.advance(jwts.KEY_LIFETIME + 1)
+    clock.advance(key_set.KEY_LIFETIME + 1)
     assert verdict("old") is LoginError
     issuer.has = []
-    clock.advance(jwts.KEY_LIFETIME + 1)
+    clock.advance(key_set.KEY_LIFETIME + 1)
     assert (verdict("new"), verdict("old"), issuer.fetches) == ("taken", Throttled, 4)
 
 
@@ -277,6 +279,20 @@ def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
         ('audience = "a"', "either secret or jwks_url"),
         ('audience = "a"\nsecret = "short"', "32 characters"),
         ('audience = "a"\njwks_url = "http://127.0.0.1.example/keys"', "must be https"),
+        (f'audience = []\nsecret = "{SECRET}"', "at least 1"),
+        ('audience = "account"\njwks_url = "https://localhost/realms/a/certs"', "client's ID"),
+        *(
+            (f'audience = "a"\nsecret = "{secret}"', "placeholder")
+            for secret in (
+                "x" * 40,
+                "$GAMESERVER_AUTH_SECRET_FROM_THE_VAULT",
+                "$(cat /run/secrets/gameserver-auth-secret)",
+                "{{ vault.gameserver.auth.shared_secret }}",
+                "<put the shared key of the site in here>",
+                "change-me-to-32-or-more-random-characters",
+                "your-super-secret-jwt-token-with-at-least-32-characters-long",
+            )
+        ),
     ],
 )
 def test_an_unsafe_table_is_refused(tmp_path, keys, words):
