@@ -1,7 +1,7 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
-from gameserver.framework.fetch import Fetcher
+from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
@@ -29,6 +29,7 @@ from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.database import StorageError
 from gameserver.framework.storage.records import Account, MatchSummary, Milestone, Tally
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
@@ -72,6 +73,7 @@ __all__ = [
     "EngineAdapter",
     "Entry",
     "Envelope",
+    "FetchError",
     "Fetcher",
     "FileStream",
     "Goodbye",
@@ -105,6 +107,7 @@ __all__ = [
     "Scene",
     "Seconds",
     "Status",
+    "StorageError",
     "StreamClient",
     "Tally",
     "Throttled",

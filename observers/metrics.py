@@ -6,6 +6,7 @@ tell a player that a secret action was taken, and when. So they are for the oper
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from types import SimpleNamespace
 
 from prometheus_client import (
@@ -18,12 +19,14 @@ from prometheus_client import (
     generate_latest,
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from twisted.internet import defer
 
-from gameserver.protocol import Core, Envelope, Listener, events
+from gameserver.protocol import Core, Envelope, Listener, StorageError, events, sql
 
 CONTENT_TYPE = CONTENT_TYPE_LATEST
 
 _WITHHELD = b"# Messages, commits, lag and the process are shown only with the operator's secret.\n"
+_READING_TIME = 1
 _LAG_PROBE = 0.25
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
@@ -56,7 +59,7 @@ class Metrics:
         if type(event := envelope.event) is events.Ended and envelope.room is not None:
             self._matches.labels(envelope.room.game, event.outcome.status).inc()
 
-    def render(self, listeners: Sequence[Listener], *, for_operator: bool) -> bytes:
+    async def render(self, listeners: Sequence[Listener], *, for_operator: bool) -> bytes:
         counts = [
             self._rooms(),
             _by_listener(listeners, GaugeMetricFamily, "connections", "Open connections."),
@@ -65,6 +68,7 @@ class Metrics:
             counts += [
                 _by_listener(listeners, CounterMetricFamily, "messages", "Messages received."),
                 _by_listener(listeners, CounterMetricFamily, "refusals", "Messages refused."),
+                *await self._webhooks(),
             ]
         counted = generate_latest(SimpleNamespace(collect=lambda: counts))
         private = generate_latest(self._private) if for_operator else _WITHHELD
@@ -76,6 +80,25 @@ class Metrics:
         for game in self._core.games:
             rooms.add_metric([game], open_rooms[game])
         return rooms
+
+    async def _webhooks(self) -> list[Metric]:
+        """They are left out while the store fails, which is when the others are needed most."""
+        core = self._core
+        if not core.webhooks:
+            return []
+        try:
+            reading = core.database.read(sql.deliveries.backlogs)
+            backlogs = await reading.addTimeout(_READING_TIME, core.time.reactor)
+        except (StorageError, defer.TimeoutError):
+            return []
+        gauge, now = partial(GaugeMetricFamily, labels=["webhook"]), core.time.wall()
+        waiting = gauge("gameserver_webhook_waiting", "Messages that are not yet delivered.")
+        age = gauge("gameserver_webhook_oldest_seconds", "How long the oldest has waited.")
+        for table in core.webhooks:
+            backlog = backlogs.get(table.label, sql.Backlog())
+            waiting.add_metric([table.label], backlog.waiting)
+            age.add_metric([table.label], 0 if backlog.oldest is None else now - backlog.oldest)
+        return [waiting, age]
 
     def _probe(self, due: float) -> None:
         now = time.monotonic()

@@ -1,4 +1,7 @@
+import json
 import os
+import time
+from datetime import datetime
 
 import pytest
 from twisted.internet.defer import Deferred
@@ -9,6 +12,8 @@ from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.config import make_plan
 from gameserver.framework.fetch import TIMEOUT, Fetcher
 from gameserver.framework.settings import ConfigError
+from gameserver.server.web.admin import read_secret
+from tests.server.web.test_admin import attempt, operate
 from tests.support.daemon import eventually, listen
 from tests.support.receiver import SECRET, Receiver
 
@@ -71,15 +76,37 @@ def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, 
     failing.status = 200
     hung.may_answer.set()
     eventually(lambda: len(failing.taken) == 2 and len(hung.taken) >= 3)
-    assert failing.messages() == hung.messages()[-2:] == good.messages()[:2]
+    for each in failing, hung:
+        assert {*map(json.dumps, each.messages())} == {*map(json.dumps, good.messages())}
     ids = [
         {k.lower(): v for k, v in headers.items()}["webhook-id"] for _, headers in failing.attempts
     ]
-    assert len(set(ids[:-1])) == len(set(ids)) - 1 == 1
+    assert len(set(ids)) == 2 < len(ids)
     assert (moved.taken, moved.gets, forged.attempts) == ([], 0, [])
     eventually(lambda: "certificate verify failed" in daemon.log)
     results = daemon.folder / "results"
     eventually(lambda: set(results.read_text().split()) == {first.id, second.id})
+
+
+def test_the_operator_sees_what_waits_and_sends_it_again_or_discards_it(start_daemon, stack):
+    receiver = stack.enter_context(Receiver(410))
+    daemon = start_daemon(receiver.table(name="site") + listen("web"))
+    first, second = play(daemon), play(daemon)
+    eventually(lambda: "410, 2 waiting" in operate(daemon, "webhook", "list"))
+    _, _, refused, held = operate(daemon, "webhook", "list").splitlines()
+    assert (first.id in refused, "status 410" in refused, second.id in held) == (True,) * 3
+    secret = {"Authorization": f"Bearer {read_secret(daemon.data)}"}
+    assert b'gameserver_webhook_waiting{webhook="site"} 2' in daemon.fetch("/metrics", secret)[1]
+    assert b"webhook" not in daemon.fetch("/metrics")[1]
+    for wrong in "retry other", "discard site", "discard site msg_0", "discard other --all":
+        assert attempt(daemon, "webhook", *wrong.split()).exit_code in (1, 2)
+
+    operate(daemon, "webhook", "discard", "site", held.split()[0])
+    receiver.status = 200
+    assert operate(daemon, "webhook", "retry") == "Messages to be sent now: 1."
+    eventually(lambda: operate(daemon, "webhook", "list") == "site: active, 0 waiting")
+    assert [each["data"]["match"] for each in receiver.messages()] == [first.id]
+    assert (len(receiver.attempts), "Traceback" in daemon.log) == (2, False)
 
 
 SECRET_TURNS = """
@@ -103,7 +130,7 @@ def test_a_turn_in_a_slow_match_is_told_as_its_own_players_alone(start_daemon, s
     (tmp_path / "night.py").write_text(SECRET_TURNS)
     tables = turns.table(events=["turn.began"]) + ends.table(events=["match.ended"])
     daemon = start_daemon('games = ["../night.py"]\n' + tables + listen("web"))
-    fast = play(daemon)
+    fast, began = play(daemon), int(time.time())
     clients = [stack.enter_context(NativeClient(daemon.url, 30)) for _ in range(3)]
     for client, name in zip(clients, "ABC", strict=True):
         client.hello(name)
@@ -112,7 +139,10 @@ def test_a_turn_in_a_slow_match_is_told_as_its_own_players_alone(start_daemon, s
     match = clients[0].wait_for(notices.Started).room.match
     clients[0].act("wake", seat=2)
     eventually(lambda: len(turns.taken) == 2 and ends.taken)
-    assert turns.messages() == [
+    messages = turns.messages()
+    moments = [datetime.fromisoformat(each.pop("timestamp")).timestamp() for each in messages]
+    assert began <= moments[0] <= moments[1] <= time.time()
+    assert messages == [
         {
             "type": "turn.began",
             "data": {
@@ -143,6 +173,9 @@ HOOK = f'[[webhook]]\nurl = "http://localhost/a"\nsecret = "{SECRET}"\n'
         (HOOK.replace("http:", "ftp:"), r"\[\[webhook\]\] 1: url: "),
         (HOOK.replace("//", "//me:pw@"), "cannot hold a password"),
         (HOOK.replace(SECRET, "hunter2"), r"\[\[webhook\]\] 1: .*write the secret as whsec_"),
+        (HOOK.replace(SECRET, "whsec_" + "x" * 44), "random bytes"),
+        (HOOK.replace(f'"{SECRET}"', f'["{SECRET}", "hunter2"]'), "write the secret as"),
+        (HOOK.replace(f'"{SECRET}"', "[]"), "at least 1"),
         (HOOK + 'events = ["ended"]', "'match.ended' or 'turn.began'"),
         (HOOK + HOOK, "same url or name"),
         ('observers = ["absent.py"]', "no such file"),

@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql import deliveries
 from gameserver.framework.storage.sql.accounts import (
     NO_PASSWORD,
     account_changes,
@@ -24,6 +25,7 @@ from gameserver.framework.storage.sql.accounts import (
     void_jwts,
 )
 from gameserver.framework.storage.sql.appending import append
+from gameserver.framework.storage.sql.deliveries import Backlog, Delivery, Receiver
 from gameserver.framework.storage.sql.matches import (
     delete_expired,
     delete_matches,

@@ -157,7 +157,29 @@ CREATE TABLE IF NOT EXISTS waiting_rooms (
     state TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS times (node BIGINT PRIMARY KEY, time DOUBLE PRECISION NOT NULL);
-CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL)
+CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL);
+
+CREATE TABLE IF NOT EXISTS deliveries (
+    webhook TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    match_id TEXT{by_bytes} NOT NULL,
+    seat INTEGER,
+    queued_at DOUBLE PRECISION NOT NULL,
+    newest BIGINT NOT NULL,
+    is_stale INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    due DOUBLE PRECISION NOT NULL,
+    error TEXT NOT NULL,
+    PRIMARY KEY (webhook, position)
+){clustered};
+CREATE INDEX IF NOT EXISTS deliveries_by_due ON deliveries (webhook, due, position);
+CREATE INDEX IF NOT EXISTS deliveries_by_match ON deliveries (webhook, match_id, is_stale);
+CREATE TABLE IF NOT EXISTS receivers (
+    webhook TEXT PRIMARY KEY,
+    paused_until DOUBLE PRECISION NOT NULL,
+    gone TEXT NOT NULL
+)
 """
 
 

@@ -30,6 +30,7 @@ from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.framework.wire.listener import Listener
 from gameserver.server.replays.service import problem
+from gameserver.server.web import webhooks
 from gameserver.server.web.operating import operate
 
 SECRET_FILE = "operator.secret"
@@ -139,6 +140,12 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
             return {"token": await accounts.new_token(account, lifetime=None)}
         case "DELETE", "tokens":
             await accounts.revoke(await _find_account(core, body(Named).name))
+        case "GET", "webhooks":
+            return await webhooks.describe(core)
+        case "POST", "webhooks", "retry":
+            return await webhooks.retry(core, body(webhooks.Retry))
+        case "DELETE", "webhooks", "messages":
+            return await webhooks.discard(core, body(webhooks.Discard))
         case _:
             raise Refuse(Code.NOT_FOUND, "There is no such page.")
     return {}

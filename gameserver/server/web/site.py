@@ -78,9 +78,10 @@ class Site(NativeHttp):
                 return Response.json({"status": fault[0], "cause": fault[1]}, 503)
         return Response.json({"status": "ok"})
 
-    def metrics(self, request: Request) -> Response:
+    async def metrics(self, request: Request) -> Response:
         is_operator = admin.is_operator(self.core.data, request)
-        text = self.core.observer(Metrics).render(self.listener.siblings, for_operator=is_operator)
+        metrics = self.core.observer(Metrics)
+        text = await metrics.render(self.listener.siblings, for_operator=is_operator)
         return Response(200, text, CONTENT_TYPE)
 
     def listeners(self, _: Request) -> Response:

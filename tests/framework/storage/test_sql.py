@@ -275,6 +275,18 @@ def test_names_that_jwts_took_from_email_addresses_are_replaced_everywhere(db):
     assert transaction(db, replace_email_names) == {}
 
 
+def test_deliveries_are_queued_put_off_and_discarded_for_one_webhook_at_a_time(db):
+    queue = sql.deliveries
+    made = [sql.Delivery(n, f"id{n}", "m", seat, n) for n, seat in enumerate([1, 0, None])]
+    for webhook in "ab":
+        transaction(db, queue.add, webhook, made)
+    transaction(db, queue.put_off, "a", 1, 9, "refused")
+    assert queue.due(db, "a", 8, 5) == [made[0]._replace(is_stale=1), made[2]]
+    assert transaction(db, queue.retry, "a", 8) == len(queue.due(db, "a", 8, 5)) == 3
+    assert [transaction(db, queue.discard, *it) for it in [("a", "id0"), ("b", None)]] == [1, 3]
+    assert queue.backlogs(db) == {"a": sql.Backlog(2, 1)}
+
+
 def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_without_one(db):
     records = [
         *(RoomWaits(room, state) for room, state in [(1, "a"), (2, "b"), (1, None), (2, "c")]),

@@ -1,22 +1,26 @@
-"""A Redis that refuses, and accounts and ratings across nodes."""
+"""A Redis that refuses, and accounts, ratings, JWTs and webhooks across nodes."""
 
 import json
+import signal
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.backends import PASSWORD, Redis
 from gameserver.codecs.native import notices
-from gameserver.codecs.native.client import NativeClient
+from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.framework.settings import ConfigError
 from gameserver.server.cluster import redis
 from gameserver.tools.cli.admin import Admin, Server
 from tests.server.cluster.test_failures import play, split_pair, status
 from tests.server.cluster.test_two_nodes import listed
+from tests.server.daemon.test_jwts import public, token
 from tests.support.daemon import eventually, run_cli
 from tests.support.hostile_store import player
 from tests.support.matches import FIVE_IN_A_ROW, place, start_match
 from tests.support.needs import program
+from tests.support.receiver import Receiver
 
 REFUSALS = [
     ("CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0", "OOM"),
@@ -119,3 +123,49 @@ def test_ratings_names_and_ended_sessions_reach_every_node(cluster, stack):
     run_cli("delete", "account", "Bo", "--config", second.config)
     assert is_put_out(bo)
     assert "Bo" not in first.fetch("/api/matches")[1].decode()
+
+
+def test_jwts_hold_on_every_node_and_webhooks_go_on_when_their_node_dies(cluster, stack):
+    key = ec.generate_private_key(ec.SECP256R1())
+    issuer = stack.enter_context(Receiver(document={"keys": [public(key, "a")]}))
+    receiver = stack.enter_context(Receiver())
+    auth = f'[auth]\njwks_url = "{issuer.url}"\naudience = "game"\n'
+    cluster.config = auth + receiver.table(name="site") + cluster.config
+    sender, other = cluster.pair()
+    admin = Admin(Server(other.url), other.data)
+
+    def log_in(node, name):
+        client = stack.enter_context(NativeClient(node.url, 30))
+        client.hello("Guest", jwt=token(key, "ES256", "a", sub=f"id-{name}", name=name))
+        return client
+
+    def play_a_match():
+        for client in ada, bo:
+            client.do("ready")
+        match = bo.wait_for(notices.Started).room.match.id
+        bo.do("resign")
+        return match
+
+    ada, bo = log_in(other, "Ada"), log_in(sender, "Bo")
+    ada.create_room("gomoku")
+    bo.join(listed(sender, "Ada"))
+    matches = [play_a_match()]
+    eventually(lambda: receiver.taken)
+    receiver.status = 410
+    matches.append(play_a_match())
+    eventually(lambda: admin.ask("GET", "webhooks")["webhooks"][0]["state"] == "gone")
+
+    cy = log_in(other, "Cy").welcome.player
+    assert log_in(sender, "Cy").welcome.player == cy
+    admin.ask("DELETE", "tokens", name="Cy")
+    with pytest.raises(Refused, match="has been ended"):
+        log_in(sender, "Cy")
+
+    sender.stop(signal.SIGKILL)
+    receiver.status = 200
+    assert admin.ask("POST", "webhooks/retry", name="site") == {"count": 1}
+    eventually(lambda: len(receiver.taken) == 2, 60)
+    told = [each["data"] for each in receiver.messages()]
+    assert ([each["match"] for each in told], len(receiver.attempts)) == (matches, 3)
+    assert {each["subject"] for each in told[1]["players"]} == {"id-Ada", "id-Bo"}
+    assert admin.ask("GET", "webhooks")["webhooks"][0]["state"] == "active"
