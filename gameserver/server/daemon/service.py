@@ -114,7 +114,7 @@ class Daemon(Service):
         core.observer(Opponents).start(self._network, self._offers)
         if protocols := ", ".join(self.plan.file.overlooked_listeners):
             log.warn(
-                "Guests can still come in by {protocols}. To refuse them on every listener,"
+                "guests = false is not set for {protocols}. To refuse guests on every listener,"
                 " write guests = false at the top of the configuration.",
                 protocols=protocols,
             )

@@ -38,12 +38,12 @@ def test_guests_are_refused_on_every_listener_that_does_not_ask_for_them(
     bot().hello("Ada", token=token)
     bot("xmlbot-2").hello("Cy")
     assert daemon.match_of("Ada", over=False)["players"] == ["Ada", "Cy"]
-    assert "can still come in" not in daemon.log
+    assert "is not set for" not in daemon.log
 
 
 def test_the_log_warns_of_a_listener_that_was_overlooked(start_daemon, stack):
     tables = listen("web", guests=False) + listen("xmlbot", guests=False) + listen("superlab")
     daemon = start_daemon(tables)
-    eventually(lambda: "Guests can still come in by superlab." in daemon.log)
+    eventually(lambda: "guests = false is not set for superlab." in daemon.log)
     with pytest.raises(Refused, match="Guests cannot play"):
         stack.enter_context(XmlBotClient(daemon["xmlbot"])).hello("Bo")
