@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from twisted.internet.defer import Deferred
 from twisted.internet.protocol import Protocol, connectionDone
@@ -38,9 +38,12 @@ class Fetcher:
     def __init__(self, reactor: Any) -> None:
         from twisted.web import client  # which is slow to import, and seldom needed
 
+        class QuietPool(client.HTTPConnectionPool):
+            def getConnection(self, key: Any, endpoint: Any) -> Any:
+                return super().getConnection(key, cast(Any, _QuietEndpoint(endpoint)))
+
         self._reactor = reactor
-        pool: Any = client.HTTPConnectionPool(reactor)
-        pool._factory = type("Quiet", (pool._factory,), {"noisy": False})
+        pool = QuietPool(reactor)  # type: ignore[no-untyped-call]
         self._agent: Any = client.Agent(reactor, pool=pool)
 
     async def get(self, url: str) -> bytes:
@@ -93,6 +96,17 @@ class Fetcher:
     async def _discard(self, response: Any) -> None:
         with suppress(FetchError):
             await self._read(response, _DISCARDING_TIME)
+
+
+class _QuietEndpoint:
+    """Keeps Twisted from logging the start and the end of each connection."""
+
+    def __init__(self, endpoint: Any) -> None:
+        self._endpoint = endpoint
+
+    def connect(self, factory: Any) -> Any:
+        factory.noisy = False
+        return self._endpoint.connect(factory)
 
 
 def _time_out(_: object, _seconds: float) -> NoReturn:

@@ -1,6 +1,7 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
+from gameserver.framework.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
@@ -14,7 +15,15 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.info import Clocks, HeldSeat, Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import (
+    ChatLine,
+    Clocks,
+    HeldSeat,
+    Member,
+    RoomInfo,
+    Scene,
+    Speaker,
+)
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
@@ -45,7 +54,6 @@ from gameserver.framework.wire.client import (
 )
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener
@@ -62,6 +70,7 @@ __all__ = [
     "Adapter",
     "Alarm",
     "ByteQueue",
+    "ChatLine",
     "Clocks",
     "Code",
     "Connection",
@@ -106,6 +115,7 @@ __all__ = [
     "Rules",
     "Scene",
     "Seconds",
+    "Speaker",
     "Status",
     "StorageError",
     "StreamClient",

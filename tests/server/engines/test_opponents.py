@@ -5,12 +5,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from twisted.internet.defer import Deferred
 
 from gameserver.framework.config import ConfigFile, Plan
 from gameserver.framework.settings import ConfigError
 from gameserver.protocol import Policy, Request, TimeControl, commands, events, new_secret
-from gameserver.server.web import opponents
-from gameserver.server.web.opponents import Opponents, read_offers
+from gameserver.server.engines import opponents
+from gameserver.server.engines.opponents import Opponents, read_offers
+from gameserver.server.web.bots import call_bot
 from tests.support.examples import Whist
 from tests.support.rig import INSTALLED, MemoryTransport, Rig
 
@@ -54,11 +56,12 @@ def with_opponents(rig):
 
 def call(rig, game="gomoku", source="a", bots=1, **terms):
     host = rig.player("Host", secret=(secret := new_secret()))
+    host.secret = secret
     room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP), **terms)).room.id
     order = json.dumps({"room": room, "secret": secret}).encode()
     for _ in range(bots):
         request = Request("POST", "/api/bots", {}, {}, order, source=source)
-        host.status = rig.core.observer(Opponents).respond(request).status
+        host.status = call_bot(rig.core, request).status
         rig.settle()
     return host
 
@@ -114,7 +117,7 @@ def test_a_bot_that_cannot_come_back_after_a_restart_gives_nobody_a_win(started)
     host = rig.player("Host", secret="s")
     room = host.ok(commands.OpenRoom(rig.venue("gomoku", Policy.READY_UP))).room.id
     order = json.dumps({"room": room, "secret": "s"}).encode()
-    rig.core.observer(Opponents).respond(Request("POST", "/api/bots", {}, {}, order))
+    call_bot(rig.core, Request("POST", "/api/bots", {}, {}, order))
     host.ok(commands.Ready())
 
     rig = rig.restarted()  # with nothing that starts bots
@@ -141,6 +144,40 @@ def test_the_bot_of_a_slow_match_gives_way_and_comes_back_with_the_person(starte
     rig.wait(1)
 
     assert b'"type":"turn"' in started[2].connection.transport.value()
+
+
+def test_bots_that_come_back_after_a_restart_still_count_against_their_address(started):
+    rig, slow = with_opponents(Rig()), TimeControl(per_move=86_400)
+    hosts = [call(rig, source="192.0.2.1", time_control=slow) for _ in range(opponents.MAX_BOTS)]
+    for host in hosts:
+        host.ok(commands.Ready())
+    ids = {host.room.members[1].player.id for host in hosts}
+    assert len(ids) == opponents.MAX_BOTS  # so an id links no two callers
+
+    rig = with_opponents(rig.restarted())
+    for host in hosts:
+        rig.player("Host", secret=host.secret, reclaim=True)
+    rig.wait(1)
+    assert len(started) == 2 * opponents.MAX_BOTS
+
+    assert [call(rig, source="192.0.2.2").status for _ in range(5)] == [202] * 4 + [503]
+
+
+def test_a_bot_stays_while_its_room_is_missing_from_the_directory(started):
+    rig = with_opponents(Rig())
+    host = call(rig)
+    host.ok(commands.Ready())
+    rig.core.directory.remove(host.room)  # as between the loss of a node and the adoption
+    rig.wait(30)
+    assert (started[0].is_killed, host.heard(events.Ended)) == (False, [])
+
+
+def test_a_bot_that_is_still_starting_is_stopped_when_its_room_closes(started, monkeypatch):
+    monkeypatch.setattr(Process, "input_read", lambda _: Deferred())
+    rig = with_opponents(Rig())
+    call(rig).ok(commands.Leave())
+    rig.wait(0.1)
+    assert started[0].is_killed
 
 
 def test_bots_do_not_play_on_once_the_person_has_left(started):
