@@ -2,7 +2,7 @@
 
 from gameserver.framework.core import Core
 from gameserver.framework.engine import EngineAdapter, Question, engine_protocol
-from gameserver.framework.fetch import Fetcher
+from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
@@ -38,10 +38,12 @@ from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.database import StorageError
 from gameserver.framework.storage.records import Account, MatchSummary, Milestone, Tally
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import Json, JsonObject, frozen
+from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.client import (
@@ -80,6 +82,7 @@ __all__ = [
     "EngineAdapter",
     "Entry",
     "Envelope",
+    "FetchError",
     "Fetcher",
     "FileStream",
     "Goodbye",
@@ -114,6 +117,7 @@ __all__ = [
     "Seconds",
     "Speaker",
     "Status",
+    "StorageError",
     "StreamClient",
     "Tally",
     "Throttled",
@@ -122,6 +126,7 @@ __all__ = [
     "UnexpectedMessage",
     "WebSocketAdapter",
     "WebSocketClient",
+    "WebhookTable",
     "Welcome",
     "WireProtocol",
     "account_player",

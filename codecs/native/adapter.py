@@ -34,7 +34,6 @@ from gameserver.protocol import (
     commands,
     events,
     new_secret,
-    proof_of,
 )
 
 ROOMS_PER_PAGE = 100
@@ -183,8 +182,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 account, token = await accounts.log_in_by_jwt(hello.jwt), None
             elif hello.password is not None:
                 may_register = hello.create and is_registration_open(self.listener)
-                account, token = await accounts.log_in(
-                    hello.name, proof_of(hello.password), may_register, self.connection.source
+                account, token = await accounts.log_in_by_password(
+                    hello.name, hello.password, may_register, self.connection.source
                 )
             elif token is not None and (account := await accounts.token_holder(token)) is None:
                 raise LoginError("That token is unknown, or has expired.")
@@ -203,9 +202,6 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def enter(
         self, name: str, account: Account | None, token: str | None, earlier: str | None
     ) -> None:
-        if not (account or earlier or getattr(self.listener.plan.settings, "guests", True)):
-            self.refuse(Code.FORBIDDEN, "Guests cannot play here. Log in.")
-            return
         secret = earlier or new_secret()
 
         def welcome(answer: Welcome) -> None:

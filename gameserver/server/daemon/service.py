@@ -27,8 +27,6 @@ from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
-from gameserver.observers.ratings import Ratings
-from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
 from gameserver.server.engines.opponents import Opponents, read_offers
 from gameserver.server.web.admin import create_secret
@@ -88,25 +86,32 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
+        make_core = partial(make_core, webhooks=self.plan.file.webhook)
+        checks = []
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
 
-            make_core = partial(make_core, check_jwt=JwtChecker(auth, game_time))
+            make_core = partial(make_core, check_jwt=(checker := JwtChecker(auth, game_time)))
+            checks.append(checker.fault)
         if table := self.plan.file.cluster:
             from gameserver.server.cluster.cluster import Cluster
 
             self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
         self.core = core = self._cluster.core if self._cluster else make_core()
+        core.checks += checks
         self._network = Network(core, raise_file_limit() - _SPARE_FILES)
         for factory in self._factories:
             self._network.add(factory)
         for name, make_observer in plugins.observers.items():
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
-        core.observer(Ratings)
-        for hook in self.plan.file.webhook:
-            Webhook(core, hook.label, str(hook.url), hook.key, hook.events)
         core.observer(Opponents).start(self._network, self._offers)
+        if protocols := ", ".join(self.plan.file.overlooked_listeners):
+            log.warn(
+                "guests = false is not set for {protocols}. To refuse guests on every listener,"
+                " write guests = false at the top of the configuration.",
+                protocols=protocols,
+            )
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:
