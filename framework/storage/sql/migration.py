@@ -6,6 +6,7 @@ from gameserver.framework.names import name_key
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import ROOM_TERMS, RoomsNumbered
 from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.sql.email_names import replace_email_names
 from gameserver.framework.storage.sql.old_rooms import convert_rooms
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sql.schema import Dialect, create, stored_format
@@ -52,7 +53,7 @@ def upgrade(db: Connection, dialect: Dialect) -> None:
         create(db, dialect)
     else:
         _catch_up_with_3(db, dialect)
-    convert_rooms(db, is_format_3)
+    convert_rooms(db, is_format_3, renamed=replace_email_names(db))
     if is_format_3:
         _run(db, _BEFORE_4)
 

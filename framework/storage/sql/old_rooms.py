@@ -18,7 +18,7 @@ from gameserver.framework.storage.sql.rows import chunks, marks
 _INVITATION_TIME = 24 * 3600
 
 
-def convert_rooms(db: Connection, is_format_3: bool) -> None:
+def convert_rooms(db: Connection, is_format_3: bool, renamed: dict[int, str]) -> None:
     """They get the node 0, which a single daemon is, and whose rooms a cluster adopts."""
     unfiled = read_batches(db)
     running = db.execute("SELECT id FROM matches WHERE status = 'running'").fetchall()
@@ -26,7 +26,7 @@ def convert_rooms(db: Connection, is_format_3: bool) -> None:
         rooms.update(db, _with_matches(db, some, unfiled, is_format_3), 0)
     if is_format_3:
         waiting = db.execute("SELECT state FROM waiting_rooms").fetchall()
-        rooms.update(db, [_waiting(json.loads(state)) for (state,) in waiting], 0)
+        rooms.update(db, [_waiting(json.loads(state), renamed) for (state,) in waiting], 0)
 
 
 def _with_matches(
@@ -92,7 +92,10 @@ def _member(arrival: int, seat: SeatTaken, is_present: bool) -> dict[str, Any]:
     return {"player": player, "ready": True, "present": is_present, **place}
 
 
-def _waiting(old: dict[str, Any]) -> RoomSaved:
+def _waiting(old: dict[str, Any], renamed: dict[int, str]) -> RoomSaved:
+    bookings = old["reservation"]["bookings"] if old["reservation"] else []
+    for named in *bookings, *(each["player"] for each in old["members"]):
+        named["name"] = renamed.get(named["account"], named["name"])
     members = [
         {
             "player": each["player"],

@@ -68,6 +68,11 @@ class Finder:
         is_here = here and min(here) <= min(there, default=min(here))
         return (None if is_here else self._directory.seat(player, by_key)) or (HOME, player)
 
+    def rooms_of(self, player: str) -> list[RoomInfo]:
+        """Those that are in the memory of any node."""
+        here = [room.info for room in self._core.lobby.registry.seats.rooms_of(player)]
+        return here + [place.room for place in self._directory.places_of(player)]
+
     async def has_seat(self, player: Player) -> bool:
         """Whether the store has one under this player's key."""
         return bool(await self.read(rooms.seats_under, player.key))

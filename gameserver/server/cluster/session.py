@@ -28,7 +28,7 @@ from gameserver.server.cluster.links import Link, Links
 from gameserver.server.cluster.messages import Regrouped
 from gameserver.server.cluster.node import HOME
 from gameserver.server.cluster.pairing import venue_of
-from gameserver.server.cluster.remote_directory import RemoteDirectory
+from gameserver.server.cluster.remote_directory import RemoteDirectory, urgency
 
 _RECLAIMS = 20
 _ENDED = Refusal(Code.NOT_FOUND, "No seat is being kept under that secret.")
@@ -364,8 +364,8 @@ class RemoteSession:
     async def _entered_after_all(self, player: Player) -> Scene | None:
         """The scene of an entrance that began a match, if its owner died before answering."""
         await self._finder.find_seat(player, by_key=False)
-        rooms = self._core.directory.unlisted_too.values()
-        room = next((each for each in rooms if each.match and each.member(player.id)), None)
+        rooms = [each for each in self._finder.rooms_of(player.id) if each.match]
+        room = min(rooms, key=urgency, default=None)
         if room is None:
             return None
         self._room, self._last_match = replace(room, match=None), None

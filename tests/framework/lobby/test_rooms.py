@@ -89,9 +89,9 @@ def test_one_who_stops_looking_for_an_opponent_gets_no_match(rig, way_out):
     assert ([each.code for each in answer], first.heard(events.Started)) == ([Code.CONFLICT], [])
 
 
-def upgraded(folder, games=GAMES):
+def upgraded(folder, games=GAMES, script=""):
     with closing(sqlite3.connect(folder / DATABASE)) as db:
-        db.executescript(FORMAT_3.read_text())
+        db.executescript(FORMAT_3.read_text() + script)
     DataFolder(folder).claim()
     (clock := Clock()).advance(1_790_000_200)
     return Rig(listen("native"), games, Disk(DataFolder(folder).connect()), clock)
@@ -118,3 +118,14 @@ def test_every_room_of_format_3_goes_on(tmp_path):
     back("Bo")
     rig.player("Ada", account=1).play("place", x=0, y=0)
     assert len(rig.stored().entries) == 2
+
+
+def test_an_email_address_of_format_3_is_in_no_room(tmp_path):
+    script = """
+    UPDATE accounts SET name = 'ada@example.org'; INSERT INTO subjects VALUES ('ada', 1, 0);
+    UPDATE seats SET name = 'ada@example.org' WHERE account = 1;
+    UPDATE waiting_rooms
+        SET state = replace(state, '"late1","account":null', '"ada@example.org","account":1');
+    """
+    states = upgraded(tmp_path, script=script).stored_rooms()
+    assert [("Player 1" in each, "@" in each) for each in states[2::3]] == [(True, False)] * 2

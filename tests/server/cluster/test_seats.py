@@ -2,6 +2,8 @@
 
 import re
 import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from random import Random
 
@@ -104,3 +106,27 @@ def test_every_seat_and_move_is_kept(count, stack, tmp_path, request):
     for step in club.begin, *steps:
         step()
         club.check_lists()
+
+
+def test_a_guest_is_known_by_its_secret_while_its_match_leaves_another_nodes_memory(
+    stack, tmp_path, postgres
+):
+    """A room is unloaded a second after its last player has gone. The hellos come around then."""
+    owner, other = Cluster(stack, tmp_path, postgres, LISTENER).pair()
+    guests = []
+    for _ in range(8):
+        host, guest = (native_guest(stack, owner, name) for name in "AB")
+        request = requests.CreateRoom(game="gomoku", time_control=DAYS)
+        guest.join(host.ask(request, notices.SceneShown).scene.room.id)
+        for each in host, guest:
+            each.do("ready")
+        guest.do("step_away")
+        guests.append(host)
+
+    def come_back(number):
+        guests[number].close()
+        time.sleep(0.97 + 0.01 * number)
+        return native_guest(stack, other, "?", secret=guests[number].welcome.secret).welcome.player
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(come_back, range(8))) == [each.welcome.player for each in guests]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import psycopg
 import pytest
 
 from benchmarks.backends import PASSWORD, free_port
@@ -12,11 +13,13 @@ from gameserver.framework.config import make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.postgres import PostgresStore
+from gameserver.framework.storage.sql import ownership
+from tests.framework.lobby.test_rooms import FORMAT_3
 from tests.server.daemon.test_keeping_data import FORMATS
 from tests.server.daemon.test_starting import refusal, twistd
 from tests.support.daemon import all_listeners, run_cli
 from tests.support.needs import ROOT
-from tests.support.tables import gomoku_user
+from tests.support.tables import gomoku_user, native_guest
 
 
 @pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
@@ -95,3 +98,19 @@ def test_the_examples_balancer_points_at_the_examples_nodes():
     assert (
         set(re.findall(r"server \w+ [\d.]+:(\d+)", (folder / "haproxy.cfg").read_text())) == ports
     )
+
+
+def test_a_clusters_store_of_format_3_is_upgraded_in_place(cluster, stack):
+    """The dump is SQLite's, so a few of its words are changed."""
+    script = FORMAT_3.read_text().replace(" WITHOUT ROWID", "")
+    script = script.replace("INTEGER PRIMARY KEY AUTOINCREMENT", "BIGSERIAL PRIMARY KEY")
+    script = re.sub(r'(INSERT INTO "matches" VALUES\(.*?,\d+),(\d),(\d),', r"\1,'\2','\3',", script)
+    script = re.sub(r".*sqlite_sequence.*", "", script)
+    with closing(psycopg.connect(cluster.database, autocommit=True)) as db:
+        db.execute(script)
+        ownership.create(db)
+        db.execute("CREATE TABLE owners (room BIGINT PRIMARY KEY)")
+    node = cluster.add_node()
+    scene = native_guest(stack, node, "?", secret="Bo").welcome.scene
+    assert (len(scene.history), [each.name for each in scene.room.members]) == (1, ["Bo", "Ada"])
+    assert native_guest(stack, node, "?", secret="host").my_rooms()[0].name == "Ours"
