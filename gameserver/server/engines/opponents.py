@@ -1,10 +1,9 @@
 """Runs the built-in bot and the operator's engines as opponents, and keeps them in their seats.
 
-Each plays from a process of its own. Its player's id says which it is, so that whichever daemon
-has its room can start it again.
+Each plays from a process of its own. Its player's id says which it is and who called it, so that
+whichever daemon has its room can start it again, and count it against the same caller.
 """
 
-import secrets
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,6 +18,7 @@ from gameserver.framework.config import Plan, pick, validate
 from gameserver.framework.core import Core
 from gameserver.framework.counts import THIS_MACHINE, Tallies
 from gameserver.framework.engine import Assignment, is_for_engines
+from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.events import Envelope
@@ -109,14 +109,23 @@ def _lists_turns(rules: Rules) -> bool:
 class _Bot:
     player: Player
     room: int
-    source: str
-    """The address that called it."""
     process: BotProcess
     started_at: float
     idle_since: float | None
     """None while it has a match, and a person is there."""
     parting: Reason | None = None
     """Set once it has been sent away."""
+
+    @property
+    def caller(self) -> int:
+        """The number of the address that called it."""
+        masked = self.player.id.removeprefix(OPPONENT_PREFIX).partition("/")[0]
+        return int(masked, 16) ^ _mask(self.player)
+
+
+def _mask(player: Player) -> int:
+    """An id is public, and must not show that two callers share an address. A key is not public."""
+    return int(player.key[:16], 16)
 
 
 @dataclass
@@ -142,6 +151,7 @@ class Opponents:
         self._rooms: defaultdict[int, _Notes] = defaultdict(_Notes)
         self._called = Tallies(60, self._now)
         self._numbers = count(1)
+        self._salt = new_secret()
         self._reviewer = Alarm(core.time, self._review)
 
     def __call__(self, _: Envelope) -> None:
@@ -172,20 +182,22 @@ class Opponents:
                 Denial.TOO_OFTEN,
                 "Too many bots were called from your address. Try again in a minute.",
             )
-        if not self._make_space(source):
+        if not self._make_space(caller := self._caller_at(source)):
             raise Denied(Denial.ALL_BUSY, f"All {MAX_BOTS} bots are playing. Try again later.")
         self._called.add(source)
         name = f"{offer.name} {next(self._numbers)}"
         player = Player.create(name, offer.protocol.name, OPPONENT_TRAITS)
-        player = replace(player, id=f"{OPPONENT_PREFIX}{secrets.token_hex(8)}/{opponent}")
-        self._run(offer, player, room, key, source)
+        player = replace(player, id=f"{OPPONENT_PREFIX}{caller ^ _mask(player):016x}/{opponent}")
+        self._run(offer, player, room, key)
         return player
+
+    def _caller_at(self, source: str) -> int:
+        """A number for that address. The salt is never stored, so nothing leads back from it."""
+        return int(digest(self._salt + source)[:16], 16)
 
     # Starting and ending processes
 
-    def _run(
-        self, offer: Offer, player: Player, room: RoomInfo, key: str | None, source: str
-    ) -> None:
+    def _run(self, offer: Offer, player: Player, room: RoomInfo, key: str | None) -> None:
         def note(text: str) -> None:
             log.warn("{name}: {line}", name=player.name, line=printable(text[:1000]))
 
@@ -196,7 +208,7 @@ class Opponents:
 
         rules, protocol = self._core.games[room.game], offer.protocol
         process = BotProcess(self._core.time.reactor, printed)
-        bot = _Bot(player, room.id, source, process, self._now(), self._now())
+        bot = _Bot(player, room.id, process, self._now(), self._now())
         options = {room.game: rules.default_options}
         plan = ListenerPlan(player.name, protocol, "", room.game, protocol.settings(), options)
         listener = BotListener(self._network, plan, note, lambda cause, _: self._lost(bot, cause))
@@ -228,23 +240,23 @@ class Opponents:
         bot.parting = parting
         bot.process.connection.close(parting)
 
-    def _make_space(self, source: str | None) -> bool:
+    def _make_space(self, caller: int | None) -> bool:
         """End a bot that has long been idle, or one of an address that has more than its share."""
         if len(self._bots) < MAX_BOTS:
             return True
         bots, now = self._bots.values(), self._now()
-        held = Counter(bot.source for bot in bots if bot.source)
+        held = Counter(bot.caller for bot in bots)
 
         def idle_time(bot: _Bot) -> float:
             return -1 if bot.idle_since is None else now - bot.idle_since
 
-        bot = max(bots, key=lambda it: (idle_time(it) > IDLE_TIME, held[it.source], idle_time(it)))
+        bot = max(bots, key=lambda it: (idle_time(it) > IDLE_TIME, held[it.caller], idle_time(it)))
         room = self._core.directory.unlisted_too.get(bot.room)
         if idle_time(bot) > IDLE_TIME and room and room.match:
             self._rooms[bot.room].resting.add(bot.player.id)
             self._send_away(bot, Reason.INTERRUPTED)
         elif idle_time(bot) > IDLE_TIME or (
-            source is not None and held[bot.source] > held[source] + 1
+            caller is not None and held[bot.caller] > held[caller] + 1
         ):
             self._send_away(bot, Reason.LEFT)
         return len(self._bots) < MAX_BOTS
@@ -308,7 +320,7 @@ class Opponents:
                 self._close(room)
             elif self._make_space(None):
                 key = self._core.lobby.rooms[room.id].key
-                self._run(offer, replace(player, traits=OPPONENT_TRAITS), room, key, "")
+                self._run(offer, replace(player, traits=OPPONENT_TRAITS), room, key)
 
     def _close(self, room: RoomInfo) -> None:
         self._core.router.submit(commands.OPERATOR, commands.CloseRoom(room.id), lambda _: None)

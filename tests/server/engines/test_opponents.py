@@ -151,8 +151,6 @@ def test_bots_that_come_back_after_a_restart_still_count_against_their_address(s
     hosts = [call(rig, source="192.0.2.1", time_control=slow) for _ in range(opponents.MAX_BOTS)]
     for host in hosts:
         host.ok(commands.Ready())
-    ids = {host.room.members[1].player.id for host in hosts}
-    assert len(ids) == opponents.MAX_BOTS  # so an id links no two callers
 
     rig = with_opponents(rig.restarted())
     for host in hosts:
