@@ -1,10 +1,12 @@
 PYTHON ?= python3
-BIN := .venv/bin
-INSTALLED := .venv/installed
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
 NODE_TOOLS := node_modules/installed
 COMPILE := $(BIN)/python hatch_build.py
+IN_MEMORY := tests/framework tests/codecs tests/games tests/server/engines
 
-.PHONY: run compile demo test soak bench lint format
+.PHONY: run compile demo test test-in-memory soak bench lint format
 
 # Without a C compiler the daemon runs all the same.
 run: $(INSTALLED)
@@ -21,6 +23,9 @@ demo: $(INSTALLED)
 test: $(INSTALLED) $(NODE_TOOLS)
 	$(BIN)/python -m compileall -q gameserver framework codecs games observers twisted
 	$(BIN)/pytest -n 4 $(ARGS)
+
+test-in-memory: $(INSTALLED)
+	$(BIN)/pytest -n 2 $(IN_MEMORY) $(ARGS)
 
 soak: $(INSTALLED)
 	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)
@@ -41,7 +46,7 @@ format: $(INSTALLED)
 	$(BIN)/ruff format
 
 $(INSTALLED): pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 

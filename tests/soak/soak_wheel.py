@@ -1,5 +1,6 @@
 """Builds and installs a real wheel. Compiling takes too long for `make test`."""
 
+import os
 import subprocess
 import sys
 
@@ -16,7 +17,7 @@ def test_wheel_runs_compiled_in_a_clean_environment(tmp_path, monkeypatch):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    program("gcc")
+    program(os.environ.get("CC", "gcc"))
     monkeypatch.setenv("MYPYC_OPT_LEVEL", "0")  # which builds in a third of the time
     monkeypatch.delenv("GAMESERVER_INTERPRETED", raising=False)
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
