@@ -57,6 +57,7 @@ def test_results_are_delivered_through_failures_and_a_kill(start_daemon, stack, 
     first, second = play(daemon), play(daemon)
     eventually(lambda: len(good.taken) == 2 and len(failing.attempts) >= 2 and hung.attempts)
 
+    assert "Starting factory" not in daemon.log
     message = good.messages()[0]
     seat = [each.name for each in first.players].index("Ada")
     assert (message["type"], message["data"]["match"]) == ("match.ended", first.id)

@@ -14,3 +14,7 @@ def test_a_game_with_secrets_shows_only_structure():
     assert redacted(act, False) == "Act(id=4, type='act', action='play', args={card='ace'})"
     assert redacted(act, True) == "Act(id=4, type='act', action=…, args=…)"
     assert "ace" not in redacted(notices.View(view={"id": "ace"}), True)
+
+
+def test_with_secrets_a_dict_shows_only_its_type():
+    assert redacted({"type": "dealt", "ace": 1}, True) == "{type='dealt', …}"
