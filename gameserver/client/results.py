@@ -7,18 +7,17 @@ from urllib.request import ProxyHandler, build_opener
 
 from pydantic import TypeAdapter
 
-from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.outcome import Outcome
 
 
 @dataclass(frozen=True)
 class Result:
     outcome: Outcome
-    actions: list[Action]
-    """Those of the seat that asked."""
+    answered: dict[int, int | None]
+    """By seat, the last decision that was answered with a move."""
 
 
-def fetch_result(url: str, match: str, seat: int | None) -> Result | None:
+def fetch_result(url: str, match: str) -> Result | None:
     """None if the match is not over, or cannot be had."""
     try:
         with build_opener(ProxyHandler({})).open(f"{url}/api/matches/{match}", timeout=10) as body:
@@ -28,5 +27,4 @@ def fetch_result(url: str, match: str, seat: int | None) -> Result | None:
         outcome = TypeAdapter(Outcome).validate_python({**found, "winner": found["winner_seat"]})
     except (OSError, ValueError, HTTPException):
         return None
-    own = (each for each in found["actions"] if each["seat"] == seat)
-    return Result(outcome, [Action(each["action"], each["args"]) for each in own])
+    return Result(outcome, dict(enumerate(found.get("answered", ()))))

@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from copy import deepcopy
 from typing import Any
 
 from gameserver.client.callbacks import Callback, Callbacks
-from gameserver.client.errors import Disconnected, Refused
+from gameserver.client.chat import new_lines
+from gameserver.client.errors import Refused
+from gameserver.client.moves import Moves
 from gameserver.client.results import fetch_result
 from gameserver.client.session import Session
 from gameserver.codecs.native import notices
@@ -24,30 +26,10 @@ from gameserver.framework.values import Json, JsonObject
 KEPT_CHAT = 200
 KEPT_HISTORY = 1000
 
-_NEWS = "room", "countdown", "started", "entry", "undo_asked", "undo_declined", "ended", "chat"
-
-
-@dataclass(eq=False)
-class _Move:
-    """An act that is not yet in the client's history."""
-
-    name: str
-    is_accepted: bool = False
-
-
-@dataclass(frozen=True)
-class _Missed:
-    """A match that went on or ended without the client, and what it knew of its own actions."""
-
-    match: str
-    seat: int | None
-    known: list[Action]
-    knows_all: bool
-
-    def unseen(self, stored: list[Action]) -> list[Action]:
-        if self.knows_all:
-            return stored[len(self.known) :]
-        return [] if stored[-len(self.known) :] == self.known else stored[-1:]
+_NEWS = (
+    *("room", "countdown", "started", "start_refused", "entry"),
+    *("undo_asked", "undo_declined", "ended", "chat"),
+)
 
 
 class Room:
@@ -69,8 +51,8 @@ class Room:
         self._entrance = entrance
         self._on_closed = on_closed
         self._callbacks = Callbacks(("change", *_NEWS, "closed"))
-        self._moves: list[_Move] = []
-        self._missed: _Missed | None = None
+        self._moves: Moves | None = None  # while it has a seat in a match with turns
+        self._missed: str | None = None  # a match that went on or ended without the client
         self._changes = 0
         self._ends = 0
         self._show(scene)
@@ -125,55 +107,36 @@ class Room:
         ends, seen = self._ends, -1
 
         def is_due() -> bool:
-            is_settled = self._session.is_connected and not self._moves
+            is_acting = self._moves is not None and self._moves.under_way > 0
+            is_settled = self._session.is_connected and not is_acting
             return self._ends > ends or (is_settled and self.is_my_turn and self._changes != seen)
 
         while True:
             await self.until(is_due)
             if self._ends > ends or self.is_closed:
                 return
-            seen = self._changes
-            yield self.view
+            seen, moves = self._changes, self._moves
+            if moves is not None:
+                moves.offered = moves.decision
+            try:
+                yield self.view
+            finally:
+                if moves is not None:
+                    moves.offered = None
 
     # Requests
 
     async def act(self, action: str, /, **args: Json) -> None:
         """Play an action once, or raise `Refused`. When it returns, `view` includes the action."""
         request = {"type": "act", "action": action, "args": args}
-        if self.game.pace == "realtime" or self.match is None:  # there is no history to consult
+        if self._moves is None:
             await self._ask(request)
             return
-        position = self._position
-        self._moves.append(move := _Move(action))
         try:
-            for _ in range(2):
-                if await self._try_to_play(request, move, position):
-                    return
-            raise _interrupted()
+            await self._moves.play(deepcopy(request))  # the program may change its arguments
         finally:
-            if move in self._moves:
-                self._moves.remove(move)
             self._changes += 1  # so that `turns` offers a refused turn again
             self._session.wake()
-
-    async def _try_to_play(self, request: JsonObject, move: _Move, position: object) -> bool:
-        """False if the connection broke, and the server never got it."""
-        was_connected = self._session.is_connected
-        link = await self._session.link()
-        if not was_connected and self._position != position:
-            raise _interrupted()
-        self._require_open()
-        try:
-            await link.ask(request, lambda _: setattr(move, "is_accepted", True))
-        except Disconnected:
-            await self._session.link()
-            if not move.is_accepted and self._position != position:
-                if self.match is None and self.outcome is None:
-                    raise  # nothing tells whether it was played
-                raise _interrupted() from None
-        if move.is_accepted:
-            await self.until(lambda: move not in self._moves)
-        return move.is_accepted
 
     async def legal_actions(self) -> tuple[Action, ...]:
         self._require_open()
@@ -238,10 +201,6 @@ class Room:
     # What the client passes on
 
     @property
-    def _position(self) -> object:
-        return self.match and (self.match.id, self.history[-1:], self.on_turn, self.view)
-
-    @property
     def _way_back(self) -> JsonObject | None:
         """The request that brings back a watcher, or a player who still waited for a match."""
         kind = self._entrance and self._entrance["type"]
@@ -251,45 +210,48 @@ class Room:
     def _show(self, scene: notices.Scene) -> None:
         self.key = scene.key
         self._begin(scene)
+        for line in new_lines(self.chat, scene.chat):
+            self.chat.append(line)
+            self._callbacks.call("chat", line)
 
     def _begin(self, whole: notices.Scene | notices.Started) -> None:
         self.info, self.match, self.on_turn = whole.room, whole.room.match, whole.on_turn
         if self.match is not None:
             self.seat, self.view, self.outcome = whole.seat, whole.view, None
         self.history: list[Entry] = list(whole.history)
-        self._is_history_cut = isinstance(whole, notices.Scene) and whole.earlier > 0
         self._set_clocks(whole.clocks)
+        match, seat, decision = self.match, whole.seat, whole.decision
+        if self._moves is not None and match is not None and match.id == self._moves.match:
+            self._moves.follow(decision)
+            return
+        self._end_moves()
+        if match and seat is not None and decision is not None and self.game.pace != "realtime":
+            self._moves = Moves(self._session, match.id, seat, decision)
+
+    def _end_moves(self) -> None:
+        if self._moves is not None:
+            self._moves.end()
+            self._moves = None
 
     def _looked(self, answer: notices.SceneShown) -> notices.Scene:
         self._show(answer.scene)  # later patches are against this view
         return answer.scene
 
     def _resume(self, scene: notices.Scene) -> None:
-        """The history tells which of the moves that were under way have been played."""
-        if self.match is not None and scene.room.match and scene.room.match.id == self.match.id:
-            known = self._own(self.history)[-1:]
-            own = self._own(scene.history)
-            start = max((i + 1 for i, entry in enumerate(own) if [entry] == known), default=0)
-            for entry in own[start:] if start or not known else ():
-                self._settle(entry.actions[0].name)
-            self._moves = [move for move in self._moves if not move.is_accepted]
-        else:
+        if not (self.match and scene.room.match and scene.room.match.id == self.match.id):
             self._miss_match()
         self._show(scene)
         self._changed()
 
     def _miss_match(self) -> None:
         if self.match is not None:
-            known = [action for entry in self._own(self.history) for action in entry.actions]
-            self._missed = _Missed(self.match.id, self.seat, known, not self._is_history_cut)
-            self.match, self.on_turn = None, ()
+            self._missed, self.match, self.on_turn = self.match.id, None, ()
+            self._end_moves()
 
     async def _learn_result(self) -> None:
-        if (missed := self._missed) is None:
+        if self._missed is None:
             return
-        result = await asyncio.to_thread(fetch_result, self._session.url, missed.match, missed.seat)
-        for action in missed.unseen(result.actions) if result else ():
-            self._settle(action.name)
+        result = await asyncio.to_thread(fetch_result, self._session.url, self._missed)
         self._missed = None
         self._end(result.outcome if result else None)
         self._changed()
@@ -300,11 +262,12 @@ class Room:
                 self._begin(news)
             case notices.Changed():
                 self._follow(news)
-            case notices.RoomChanged():
+            case notices.RoomChanged() | notices.StartRefused():
                 self.info = news.room
                 self.match = self.match and (news.room.match or self.match)
             case notices.Ended():
                 self.info, self.match, self.on_turn = news.room, None, ()
+                self._end_moves()
                 self._end(news.outcome)
             case notices.Chat():
                 self.chat.append(news)
@@ -322,38 +285,28 @@ class Room:
         self._set_clocks(news.clocks or self.clocks)
         if news.on_turn is not None:
             self.on_turn = news.on_turn
+        if self._moves is not None:
+            self._moves.follow(news.decision)
         if isinstance(news, notices.Recorded) and self.game.pace != "realtime":
             entry = news.entry
             if isinstance(entry, Undone):
                 take_back(self.history, entry.count)
             elif not (isinstance(entry, Acted) and entry.transient):
                 self.history.append(entry)
-                self._is_history_cut |= len(self.history) > KEPT_HISTORY
                 del self.history[:-KEPT_HISTORY]
-            if isinstance(entry, Acted) and entry.seat == self.seat and entry.actions:
-                self._settle(entry.actions[0].name)
-
-    def _own(self, entries: list[Entry] | tuple[Entry, ...]) -> list[Acted]:
-        acts = (each for each in entries if isinstance(each, Acted) and not each.transient)
-        return [each for each in acts if each.seat == self.seat and each.actions]
-
-    def _settle(self, name: str) -> None:
-        if move := next((move for move in self._moves if move.name == name), None):
-            move.is_accepted = True
-            self._moves.remove(move)
 
     def _set_clocks(self, clocks: Clocks | None) -> None:
         self._clocks, self._clocks_at = clocks, time.monotonic()
 
     def _end(self, outcome: Outcome | None) -> None:
         self.outcome = outcome if self.match is None else None
-        self._moves.clear()
         self._ends += 1
 
     def _close(self) -> None:
         if self.is_closed:
             return
         self.is_closed, self.match, self.on_turn = True, None, ()
+        self._end_moves()
         self._on_closed(self)
         self._callbacks.call("closed", self)
         self._changed()
@@ -362,7 +315,3 @@ class Room:
         self._changes += 1
         self._callbacks.call("change", self)
         self._session.wake()
-
-
-def _interrupted() -> Refused:
-    return Refused("interrupted", "The connection broke, and the action was not played.")

@@ -9,6 +9,7 @@ import pytest
 from gameserver import TimeControl
 from gameserver.client import Disconnected, Refused, connect
 from tests.support.daemon import Daemon, listen
+from tests.support.needs import ROOT
 from tests.support.plugins import EXAMPLES
 from tests.support.relay import Relay
 
@@ -48,7 +49,7 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     (folder / "counting.py").write_text(COUNTING)
     games = [folder / "counting.py", EXAMPLES / "whist.py", EXAMPLES / "rock_paper_scissors.py"]
-    games.append(EXAMPLES / "light_cycles.py")
+    games += EXAMPLES / "light_cycles.py", ROOT / "tests/support/auction.py"
     with Daemon(folder, listen("web"), [f"--game={game}" for game in games]) as daemon:
         yield daemon
 
@@ -60,10 +61,10 @@ def relay(daemon):
 
 
 @asynccontextmanager
-async def counting(near, far, **options):
+async def counting(near, far, game="counting", time_control=None, **options):
     """A running match, as the one who is on turn and connects to `near` sees it, and the other."""
     async with connect(near, name="Ada", **options) as ada, connect(far, name="Bo") as bo:
-        mine = await ada.create_room("counting", listed=False)
+        mine = await ada.create_room(game, listed=False, time_control=time_control)
         theirs = await bo.join(mine.id, mine.key)
         await mine.ready()
         await theirs.ready()
@@ -146,12 +147,8 @@ async def test_a_lost_answer_to_the_winning_move_still_gives_the_outcome(daemon,
         assert room.outcome.winner == room.seat
 
 
-@pytest.mark.parametrize("kept", [1, 1000])
 @in_asyncio
-async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(
-    daemon, relay, monkeypatch, kept
-):
-    monkeypatch.setattr("gameserver.client.room.KEPT_HISTORY", kept)
+async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(daemon, relay):
     async with counting(relay.url, daemon.url) as (room, theirs):
         for _ in range(2):  # these must not be taken for the lost one
             await room.act("add")
@@ -164,6 +161,74 @@ async def test_a_lost_act_is_not_played_in_a_match_that_has_moved_on(
         with pytest.raises(Refused, match="was not played"):
             await acting
         assert (room.outcome.reason, room.outcome.winner) == ("resigned", room.seat)
+
+
+@in_asyncio
+async def test_an_act_for_a_lot_that_has_timed_out_does_not_buy_the_next(daemon):
+    async with counting(daemon.url, daemon.url, "auction", {"per_move": 1}) as (room, _):
+        lots, codes = [], set()
+        async for view in room.turns():
+            lots.append(view["lot"])
+            await room.until(lambda: room.view["lot"] > lots[0])
+            try:
+                await room.act("bet", chips=100)
+            except Refused as it:
+                codes.add(it.code)
+        assert (codes, room.view["bets"]) == ({"out_of_turn"}, [[lots[-1], 100]])
+
+
+@in_asyncio
+async def test_a_lost_act_is_not_played_for_the_next_lot(daemon, relay):
+    async with counting(relay.url, daemon.url, "auction", {"per_move": 1}) as (room, theirs):
+        relay.is_down = True
+        relay.cut_at_next("request")
+        lot, acting = room.view["lot"], asyncio.create_task(room.act("bet", chips=5))
+        await theirs.until(lambda: theirs.view and theirs.view["lot"] > lot)
+        relay.is_down = False
+        with pytest.raises(Refused) as caught:
+            await acting
+        assert (caught.value.code, room.view["bets"]) == ("interrupted", [])
+
+
+@in_asyncio
+async def test_overlapping_acts_are_each_played_once_across_a_restart(daemon, relay):
+    async with counting(relay.url, daemon.url, "auction") as (room, theirs):
+        await room.act("nod")
+        relay.is_down = True
+        relay.cut_at_next("answer")
+        bets = (room.act("bet", chips=chips) for chips in ("5", "5", 0, 6))
+        acting = asyncio.gather(*bets, return_exceptions=True)
+        await theirs.until(lambda: theirs.view and theirs.view["bets"])
+        await asyncio.to_thread(daemon.restart)
+        relay.is_down = False
+        assert [it and it.code for it in await acting] == [None, None, "illegal", None]
+        assert room.view["bets"] == [[0, 5], [1, 5], [2, 6]]
+
+
+@in_asyncio
+async def test_chat_is_neither_lost_nor_repeated_with_the_connection(daemon, relay):
+    async with counting(relay.url, daemon.url) as (room, theirs):
+        heard = []
+        room.on("chat", lambda line: heard.append(line.text))
+        await theirs.say("Go")
+        await room.until(lambda: heard)
+        relay.is_down = True
+        relay.cut()
+        for text in "Go", "Now":
+            await theirs.say(text)
+        relay.is_down = False
+        await room.look()
+        assert heard == [line.text for line in room.chat] == ["Go", "Go", "Now"]
+
+
+@in_asyncio
+async def test_a_refused_start_gives_its_reason_and_nobody_is_ready(daemon):
+    async with connect(daemon.url) as me:
+        room, heard = await me.create_room("cancelled"), []
+        room.on("start_refused", lambda news: heard.append(news.reason))
+        await room.ready()
+        await room.until(lambda: heard)
+        assert (heard, room.members[0].ready) == (["There is <b>nothing</b> to sell."], False)
 
 
 @in_asyncio
