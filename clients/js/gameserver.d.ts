@@ -22,7 +22,7 @@ export type Code =
   | "out_of_turn"
   | "illegal"
   | "failed"
-  /** There is no connection. The request had no effect, and will have none. */
+  /** There was no connection. The request had no effect, and will have none. */
   | "offline"
   /** The connection broke before the answer came. The request may have had its effect, once. */
   | "unanswered"
@@ -111,8 +111,11 @@ export interface RoomEvents {
   /** Any property has changed. A new listener is also called once at the start. */
   change: undefined;
   started: Match;
+  /** The rules have refused to start the match, for this reason. */
+  startRefused: string;
   entry: Entry;
   ended: Outcome;
+  /** Also for each message that was missed while there was no connection. */
   chat: Message;
   /** An undo that this player asked for was declined. */
   undoDeclined: undefined;
@@ -149,16 +152,21 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   readonly chat: Message[];
   /** Seconds until the match starts, while it counts down. */
   readonly countdown: number | null;
+  /** Why the rules last refused to start a match, until one starts. */
+  readonly startRefusal: string | null;
   /** Who is asking for an undo. */
   readonly undoAsker: Player | null;
   readonly closedBecause: ClosedBecause | null;
 
-  /** Resolves once the action is stored and the room shows it. It is never sent twice. */
+  /** Resolves once the action is stored and the room shows it. It is never played twice, or for a later turn. */
   act<Name extends keyof Game["actions"] & string>(
     name: Name,
     ...args: Arguments<Game["actions"][Name]>
   ): Promise<void>;
-  /** Gives the view each time that it is this player's turn, until the match ends. */
+  /**
+   * Gives the view each time that it is this player's turn, until the match ends.
+   * An `act` in the loop answers that view.
+   */
   turns(): AsyncGenerator<Game["view"], void>;
   /** Resolves once the condition holds. Rejects if the room closes first. */
   until(condition: () => unknown): Promise<void>;

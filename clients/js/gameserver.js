@@ -1,13 +1,14 @@
 // The client of the `native` protocol, for browsers and Node. gameserver.d.ts describes its names.
 
 /** @import * as Api from "./gameserver.js" */
-/** @typedef {{ name: string, args: any }} Action */
-/** @typedef {Action & { resolve: () => void, reject: (why: Error) => void }} Act */
+/** @typedef {{ action: string, args: object, decision?: number }} Act */
+/** @typedef {{ match: string, seat: number, open: number, unanswered: number, offered: number | null }} Decisions */
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
 const QUIET_MS = 15_000;
 const CHAT_KEPT = 200;
+const MOST_SENDS = 3; // the act itself may be what breaks the connection
 
 /** @type {typeof Api.connect} */
 export async function connect(url, options = {}) {
@@ -31,6 +32,7 @@ export class Refusal extends Error {
 const offline = () => new Refusal("offline", "There is no connection to the server.");
 const unanswered = () => new Refusal("unanswered", "The connection was lost before the server answered.");
 const roomClosed = () => new Refusal("conflict", "The room has closed.");
+const notPlayed = () => new Refusal("offline", "The connection was lost, and the move was not played.");
 
 /** @type {typeof Api.applyPatch} */
 export function applyPatch(old, patch) {
@@ -217,6 +219,15 @@ class Client extends Emitter {
     return this.request(type, fields, ({ scene }) => this.#show(scene));
   }
 
+  /** The web API's record of a match, or null if it is not over. @param {string} id */
+  async endedMatch(id) {
+    const address = new URL(`api/matches/${id}`, this.url.href.replace(/^ws/, "http"));
+    const response = await fetch(address, { signal: AbortSignal.timeout(QUIET_MS) });
+    if (response.status >= 500) throw offline();
+    const stored = response.ok ? await response.json() : {};
+    return stored.reason ? stored : null;
+  }
+
   /** @param {Refusal | null} why */
   close(why = null) {
     if (this.#isClosed) return;
@@ -340,6 +351,8 @@ class Room extends Emitter {
   chat = [];
   /** @type {number | null} */
   countdown = null;
+  /** @type {string | null} */
+  startRefusal = null;
   /** @type {Api.Player | null} */
   undoAsker = null;
   /** @type {Api.ClosedBecause | null} */
@@ -349,11 +362,16 @@ class Room extends Emitter {
   /** @type {Api.Clocks | null} */
   #clocks = null;
   #clockedAt = 0;
-  #hasAllMoves = true;
-  /** @type {Act[]} Accepted, and waiting for the news that shows them. */
+  /**
+   * This seat's numbers, while a match runs in turns (NP-26). `open` is the newest that the server has given,
+   * `unanswered` the first after this client's own acts, and `offered` the one for which `turns` gave its view.
+   * @type {Decisions | null}
+   */
+  #decisions = null;
+  /** @type {Promise<unknown> | null} The last numbered act, until it is settled. */
+  #lastAct = null;
+  /** @type {(() => void)[]} For acts that are accepted, and wait for the news that shows them. */
   #accepted = [];
-  /** @type {Act[]} Sent on a connection that broke before their answers came. */
-  #inDoubt = [];
   #changes = 0;
 
   /** @param {Client} client @param {Api.RoomInfo} info */
@@ -397,25 +415,31 @@ class Room extends Emitter {
     return Boolean(this.#clocks?.left.length);
   }
 
-  /** @param {string} name @returns {Promise<void>} */
-  act(name, args = {}) {
-    return new Promise((resolve, reject) => {
-      const act = { name, args, resolve, reject };
-      this.#request("act", { action: name, args }, () => this.#accepted.push(act)).catch((failure) => {
-        this.#changes += 1; // so that `turns` gives the turn again
-        if (failure.code === "unanswered" && !this.closedBecause) this.#inDoubt.push(act);
-        else reject(failure);
-      });
-    });
+  /** @param {string} action @returns {Promise<void>} */
+  async act(action, args = {}) {
+    const decisions = this.#decisions;
+    try {
+      await (decisions ? this.#queue({ action, args }, decisions) : this.#send({ action, args }, null));
+    } catch (failure) {
+      this.#changes += 1; // so that `turns` gives the turn again
+      throw failure;
+    }
   }
 
   async *turns() {
     const earlier = this.outcome; // between matches, it waits for the next
     const isOver = () => this.closedBecause || (this.outcome && this.outcome !== earlier);
-    for (let seen = -1; ; yield this.view) {
+    for (let seen = -1; ; ) {
       await this.until(() => isOver() || (this.isMyTurn && this.#changes !== seen));
       if (isOver()) return;
       seen = this.#changes;
+      const decisions = this.#decisions;
+      if (decisions) decisions.offered = decisions.open;
+      try {
+        yield this.view;
+      } finally {
+        if (decisions) decisions.offered = null;
+      }
     }
   }
 
@@ -452,11 +476,66 @@ class Room extends Emitter {
     await this.#request(type, fields, take);
   }
 
+  // Playing each act once, and only for the decision that it was meant for
+
+  /** Numbered acts go one at a time. @param {Act} act @param {Decisions} decisions */
+  async #queue({ action, args }, decisions) {
+    if (!this.#client.isOnline) throw offline();
+    const meant = decisions.offered ?? decisions.open;
+    const copy = JSON.parse(JSON.stringify(args)); // the program may change its own while this waits
+    const play = () => this.#play({ action, args: copy, decision: Math.max(meant, decisions.unanswered) }, decisions);
+    const playing = (this.#lastAct = this.#lastAct?.then(play, play) ?? play());
+    try {
+      await playing;
+    } finally {
+      if (this.#lastAct === playing) this.#lastAct = null;
+    }
+  }
+
+  /** @param {Required<Act>} act @param {Decisions} decisions */
+  async #play(act, decisions) {
+    if (this.#decisions !== decisions) throw new Refusal("conflict", "The match is over.");
+    for (let sends = 0; sends < MOST_SENDS && this.#decisions === decisions; sends += 1) {
+      try {
+        return await this.#send(act, decisions);
+      } catch (/** @type {any} */ failure) {
+        if (failure.code === "out_of_turn") decisions.offered = null;
+        if (!sends && failure.code !== "unanswered") throw failure;
+        if (["unanswered", "offline"].includes(failure.code)) await this.until(() => this.#isBackOrClosed);
+        else if (this.#decisions === decisions) throw failure.code === "out_of_turn" ? notPlayed() : failure;
+      }
+    }
+    if (this.#decisions === decisions) throw decisions.open === act.decision ? notPlayed() : unanswered();
+    if (this.closedBecause === "disconnected") throw unanswered();
+    const stored = await this.#client.endedMatch(decisions.match).catch(() => null);
+    if (!stored) throw unanswered();
+    if (stored.answered[decisions.seat] !== act.decision) throw notPlayed();
+  }
+
+  get #isBackOrClosed() {
+    return this.#client.isOnline || this.closedBecause;
+  }
+
+  /**
+   * Resolves once the room shows the act.
+   * @param {Act} act @param {Decisions | null} decisions @returns {Promise<void>}
+   */
+  #send(act, decisions) {
+    return this.#request("act", act, ({ decision: next }) => {
+      if (decisions) {
+        const isRepeat = this.#decisions !== decisions || decisions.open !== act.decision;
+        decisions.unanswered = next;
+        decisions.open = Math.max(decisions.open, next);
+        if (isRepeat) return null; // no news will follow
+      }
+      return new Promise((resolve) => this.#accepted.push(() => resolve(null)));
+    });
+  }
+
   // What the client tells it
 
   /** Take a scene, on entering or on coming back. @param {any} scene */
   show(scene) {
-    const known = this.moves;
     const isSame = this.match && this.match.id === scene.room.match?.id;
     this.#playerId = this.#client.player.id;
     this.key = scene.key;
@@ -466,9 +545,9 @@ class Room extends Emitter {
     this.#setInfo(scene.room);
     if (scene.room.match) {
       this.#begin(scene);
-      this.#settle(isSame && this.#takesTurns ? this.#playedSince(known) : null);
       if (!isSame) this.emit("started", scene.room.match);
     }
+    for (const line of newLines(this.chat, scene.chat ?? [])) this.#addLine(line);
   }
 
   /** No match runs now, so any that did has ended unseen. */
@@ -476,27 +555,16 @@ class Room extends Emitter {
     this.#setClocks(null);
     this.info = { ...this.info, match: null };
     this.onTurn = [];
+    this.#decisions = null;
   }
 
   /** Ask the web API for the end of a match that ended while there was no connection. */
   async catchUp() {
-    const { match, seat } = this;
-    if (match && !this.isRunning && !this.outcome) {
-      const address = new URL(`api/matches/${match.id}`, this.#client.url.href.replace(/^ws/, "http"));
-      const response = await fetch(address, { signal: AbortSignal.timeout(QUIET_MS) });
-      if (response.status >= 500) throw offline();
-      const stored = response.ok ? await response.json() : {};
-      if (stored.reason && match === this.match) {
-        /** @type {{ seat: number, action: string, args: any }[]} */
-        const actions = stored.actions;
-        const own = actions.filter((each) => each.seat === seat).map(({ action, args }) => ({ name: action, args }));
-        const known = this.#own(this.moves).flatMap((move) => move.actions);
-        this.#settle(this.#hasAllMoves ? own.slice(known.length) : null);
-        const { reason, results, ranks, winner_seat: winner, scores, note } = stored;
-        this.#end({ reason, results, ranks, winner, scores, note });
-      }
-    }
-    this.#settle(null);
+    const { match } = this;
+    const stored = match && !this.isRunning && !this.outcome && (await this.#client.endedMatch(match.id));
+    if (!stored || match !== this.match) return;
+    const { reason, results, ranks, winner_seat: winner, scores, note } = stored;
+    this.#end({ reason, results, ranks, winner, scores, note });
   }
 
   /** @param {string} type @param {any} news */
@@ -509,6 +577,11 @@ class Room extends Emitter {
         break;
       case "countdown":
         this.countdown = news.seconds;
+        break;
+      case "start_refused":
+        this.countdown = null;
+        this.#setInfo(news.room);
+        this.emit("startRefused", (this.startRefusal = news.reason));
         break;
       case "started":
         this.#setInfo(news.room);
@@ -530,8 +603,7 @@ class Room extends Emitter {
         if (news.player.id === this.#playerId) this.emit("undoDeclined");
         break;
       case "chat":
-        this.chat = [...this.chat.slice(1 - CHAT_KEPT), news];
-        this.emit("chat", news);
+        this.#addLine(news);
         break;
       case "ended":
         this.miss();
@@ -550,7 +622,7 @@ class Room extends Emitter {
     this.#setClocks(null);
     this.closedBecause = why;
     if (this.#client.room === this) this.#client.room = null;
-    this.#settle(null);
+    this.#decisions = null;
     this.emit("closed", why);
     this.announce();
   }
@@ -562,11 +634,20 @@ class Room extends Emitter {
   }
 
   /** @param {any} start A scene, or the news that a match has started. */
-  #begin({ seat, view, on_turn: onTurn, history, clocks, earlier }) {
-    this.outcome = this.drawing = this.countdown = this.#clocks = null;
+  #begin({ room, seat, view, on_turn: onTurn, history, clocks, decision = null }) {
+    this.outcome = this.drawing = this.countdown = this.startRefusal = this.#clocks = null;
     Object.assign(this, { seat, view, onTurn, moves: history.filter(isMove) });
     this.#setClocks(clocks);
-    this.#hasAllMoves = !earlier && this.#takesTurns;
+    const match = room.match.id;
+    if (decision === null || !this.#takesTurns) this.#decisions = null;
+    else if (this.#decisions && this.#decisions.match === match) this.#decisions.open = decision;
+    else this.#decisions = { match, seat, open: decision, unanswered: decision, offered: null };
+  }
+
+  /** @param {Api.Message} line */
+  #addLine(line) {
+    this.chat = [...this.chat.slice(1 - CHAT_KEPT), line];
+    this.emit("chat", line);
   }
 
   /** @param {any} news */
@@ -575,6 +656,7 @@ class Room extends Emitter {
     this.#setClocks(news.clocks);
     this.view = "patch" in news ? applyPatch(this.view, news.patch) : (news.view ?? this.view);
     if (this.isRunning) this.onTurn = news.on_turn ?? this.onTurn;
+    if (this.#decisions) this.#decisions.open = news.decision ?? this.#decisions.open;
     if (!entry) return;
     if (this.#takesTurns && this.isRunning && isMove(entry)) this.moves.push(entry);
     if (entry.kind === "undone") this.moves.splice(-entry.count);
@@ -596,32 +678,8 @@ class Room extends Emitter {
 
   /** It has changed, and now shows every action that was accepted. */
   announce() {
-    for (const { resolve } of this.#accepted.splice(0)) resolve();
+    for (const resolve of this.#accepted.splice(0)) resolve();
     this.emit("change");
-  }
-
-  // Whether an action was played, if its answer was lost with the connection
-
-  /** @param {Api.Entry[]} moves */
-  #own(moves) {
-    return moves.filter(({ seat }) => seat === this.seat);
-  }
-
-  /** This seat's actions that are not among the moves that were known. @param {Api.Entry[]} known */
-  #playedSince(known) {
-    const from = this.#own(known).at(-1)?.at ?? 0;
-    const since = (/** @type {Api.Entry[]} */ moves) => this.#own(moves).filter(({ at }) => at >= from);
-    return since(this.moves).slice(since(known).length).flatMap(({ actions = [] }) => actions);
-  }
-
-  /** @param {Action[] | null} played What has been played unseen, or null if that is not known. */
-  #settle(played) {
-    played?.splice(0, this.#accepted.length);
-    for (const act of this.#inDoubt.splice(0)) {
-      if (!played) act.reject(unanswered());
-      else if (!isSameAction(act, played[0])) act.reject(offline());
-      else if (played.shift()) this.#accepted.push(act);
-    }
   }
 }
 
@@ -630,9 +688,16 @@ function isMove(entry) {
   return entry.kind === "acted" && !entry.transient;
 }
 
-/** The stored one may also have the defaults of arguments. @param {Action} sent @param {Action} [stored] */
-function isSameAction(sent, stored) {
-  const isKept = (/** @type {string} */ key) =>
-    sent.args[key] === undefined || JSON.stringify(sent.args[key]) === JSON.stringify(stored?.args[key]);
-  return sent.name === stored?.name && Object.keys(sent.args).every(isKept);
+/**
+ * The lines of a scene that follow the known ones. A scene has only the latest, and none of a deleted account.
+ * @param {Api.Message[]} known @param {Api.Message[]} shown
+ */
+function newLines(known, shown) {
+  const speakers = new Set(shown.map(({ player }) => player.id));
+  const old = known.filter(({ player }) => speakers.has(player.id));
+  const isShownAt = (/** @type {Api.Message} */ { player, text }, /** @type {number} */ index) =>
+    player.id === shown[index].player.id && text === shown[index].text;
+  let shared = Math.min(old.length, shown.length);
+  while (shared && !old.slice(-shared).every(isShownAt)) shared -= 1;
+  return shown.slice(shared);
 }

@@ -9,11 +9,13 @@ import { applyPatch, connect } from "gameserver-client";
 
 const SERVER = new URL(process.env.SERVER);
 
-/** A link to the daemon, which `cut` breaks at the next message: before it arrives, or after. */
+/** A link to the daemon, which `cut` breaks at the next message: before it arrives, or after. `hold` keeps it down. */
 async function link(t) {
   let cutting = null;
+  let isDown = false;
   const sockets = [];
   const server = net.createServer((near) => {
+    if (isDown) return near.destroy();
     const far = net.connect(SERVER.port, SERVER.hostname);
     sockets.push(near, far);
     const isDropped = (when) => {
@@ -28,7 +30,8 @@ async function link(t) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => [...sockets.map((socket) => socket.destroy()), server.close()]);
-  return { url: `http://127.0.0.1:${server.address().port}`, cut: (when) => (cutting = when) };
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return { url, cut: (when) => (cutting = when), hold: (down) => (isDown = down) };
 }
 
 async function player(t, url, options) {
@@ -76,18 +79,77 @@ test("an action shows once it resolves, and a refusal has its reason", async (t)
 const LOGINS = { guest: {}, tab: { tabs: true }, account: { name: "Eve", password: "a long one", create: true } };
 
 for (const [who, options] of Object.entries(LOGINS)) {
-  test(`an action in flight resolves only if it was played: ${who}`, async (t) => {
+  test(`an action in flight is played once: ${who}`, async (t) => {
     const { line, mine } = await duel(t, "adding", options);
     await mine.act("add", { number: 0 });
     line.cut("before");
-    await assert.rejects(mine.act("add", { number: 0 }), { code: "offline" });
-    await mine.until(() => mine.isMyTurn);
-    assert.deepEqual(mine.view.added, [0]);
+    await mine.act("add", { number: 0 });
+    assert.deepEqual(mine.view.added, [0, 0]);
     line.cut("after");
     await mine.act("add", { number: 0 });
-    assert.deepEqual([mine.view.added, mine.isMyTurn], [[0, 0], true]);
+    assert.deepEqual([mine.view.added, mine.isMyTurn], [[0, 0, 0], true]);
   });
 }
+
+test("an act for a lot that has timed out does not buy the next", async (t) => {
+  const { mine } = await duel(t, "auction", {}, { timeControl: { per_move: 1 } });
+  const [lots, codes] = [[], new Set()];
+  for await (const { lot } of mine.turns()) {
+    lots.push(lot);
+    await mine.until(() => mine.view.lot > lots[0]);
+    await mine.act("bet", { chips: 100 }).catch(({ code }) => codes.add(code));
+  }
+  assert.deepEqual([[...codes], mine.view.bets], [["out_of_turn"], [[lots.at(-1), 100]]]);
+});
+
+for (const how of ["moved on", "ended"]) {
+  test(`a lost act is not played in a match that has ${how}`, async (t) => {
+    const terms = how === "ended" ? {} : { timeControl: { per_move: 1 } };
+    const { line, mine, theirs } = await duel(t, "auction", {}, terms);
+    const { lot } = mine.view;
+    line.hold(true);
+    line.cut("before");
+    const refused = assert.rejects(mine.act("bet", { chips: 5 }), { code: "offline" });
+    await (how === "ended" ? theirs.resign() : theirs.until(() => theirs.view.lot > lot));
+    line.hold(false);
+    await refused;
+    assert.deepEqual(mine.view.bets, []);
+  });
+}
+
+test("overlapping acts are played in order, with the arguments that they had", async (t) => {
+  const { line, mine } = await duel(t, "auction");
+  await mine.act("nod");
+  const args = {};
+  line.cut("after");
+  const bets = ["5", "5", 0, 6].map((chips) => mine.act("bet", Object.assign(args, { chips })));
+  const codes = (await Promise.allSettled(bets)).map(({ reason }) => reason?.code);
+  assert.deepEqual(codes, [undefined, undefined, "illegal", undefined]);
+  assert.deepEqual(mine.view.bets, [[0, 5], [1, 5], [2, 6]]);
+});
+
+test("chat is neither lost nor repeated with the connection", async (t) => {
+  const { line, ada, mine, theirs } = await duel(t, "adding");
+  const heard = [];
+  mine.on("chat", ({ text }) => heard.push(text));
+  await theirs.say("Go");
+  await mine.until(() => heard.length);
+  line.hold(true);
+  line.cut("before");
+  await assert.rejects(ada.request("ping"), { code: "unanswered" });
+  for (const text of ["Go", "Now"]) await theirs.say(text);
+  line.hold(false);
+  await mine.until(() => ada.isOnline);
+  assert.deepEqual([heard, mine.chat.map(({ text }) => text)], [["Go", "Go", "Now"], heard]);
+});
+
+test("a refused start gives its reason, and nobody is ready", async (t) => {
+  const room = await (await player(t, SERVER)).createRoom("cancelled");
+  const refused = new Promise((resolve) => room.on("startRefused", resolve));
+  await room.ready();
+  assert.equal(await refused, "There is <b>nothing</b> to sell.");
+  assert.deepEqual([room.startRefusal, room.me.ready], [await refused, false]);
+});
 
 test("the end of a match is not lost with the connection", async (t) => {
   const { line, mine, theirs } = await duel(t, "adding");

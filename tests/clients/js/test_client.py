@@ -12,8 +12,9 @@ import pytest
 
 from gameserver.protocol import UNCHANGED, diff
 from tests.support import needs
-from tests.support.daemon import Daemon, listen, run_cli
+from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.node import installed, node
+from tests.support.relay import Relay
 
 HERE = Path(__file__).parent
 
@@ -100,7 +101,8 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
-    config = f'games = ["{needs.ROOT}/tests/support/games.py"]\n{listen("web")}'
+    games = [f"{needs.ROOT}/tests/support/{name}.py" for name in ("games", "auction")]
+    config = f"games = {json.dumps(games)}\n{listen('web')}"
     with Daemon(tmp_path_factory.mktemp("daemon"), config) as daemon:
         yield daemon
 
@@ -132,6 +134,22 @@ def test_two_programs_play_a_match(project, daemon):
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as first:
         second = run(*command, cwd=project)
         assert sorted([first.stdout.read(), second.stdout]) == ["loss\n", "win\n"]
+
+
+def test_an_act_whose_answer_is_lost_is_played_once_across_a_restart(project, daemon, stack):
+    relay = stack.enter_context(Relay(lambda: daemon["web"]))
+    command = node(), "bet.js", relay.url, daemon.url
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    buyer = stack.enter_context(subprocess.Popen(command, cwd=project, text=True, **pipes))
+    stack.callback(buyer.kill)
+    match = buyer.stdout.readline().strip()
+    relay.is_down = True
+    relay.cut_at_next("answer")
+    print(file=buyer.stdin, flush=True)
+    eventually(lambda: daemon.get(f"/api/matches/{match}")["actions"])
+    daemon.restart()
+    relay.is_down = False
+    assert json.loads(buyer.stdout.readline()) == [[0, 5], [1, 5]]
 
 
 def test_it_conforms(project):
