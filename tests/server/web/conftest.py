@@ -11,6 +11,7 @@ EXAMPLES = "connect4", "light_cycles", "rock_paper_scissors", "whist"
 def daemon(tmp_path_factory):
     modules = (
         "tests/support/games.py",
+        "tests/support/auction.py",
         "tests/server/web/teams.py",
         *(f"examples/{name}.py" for name in EXAMPLES),
     )

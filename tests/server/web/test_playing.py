@@ -172,6 +172,34 @@ def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
     expect(page.locator("#room-terms")).to_have_text("15 min + 10 s · Board size: 9")
 
 
+def test_a_reload_keeps_the_chat_and_an_open_undo(daemon, stack, visit):
+    client = greeted(stack, daemon, "Client")
+    slow = requests.CreateRoom(game="gomoku", time_control=requests.Times(per_move=86400))
+    room = client.ask(slow, notices.SceneShown).scene.room
+    page = sit(visit(f"{daemon.url}/rooms/{room.id}"), "Browser")
+    client.do("ready")
+    client.wait_for(notices.Started)
+    client.act("place", x=0, y=0)
+    client.ask(requests.Chat(text=HOSTILE), notices.Ok)
+    client.do("undo")
+    page.reload()
+    expect(page.locator("#asked")).to_have_text("Client asks to take back a move.")
+    client.ask(requests.Chat(text="Please"), notices.Ok)
+    expect(page.locator("#chat p")).to_have_text([f"Client: {HOSTILE}", "Client: Please"])
+    press(page, "Agree")
+    eventually(lambda: client.look().on_turn == (0,))
+
+
+def test_a_refused_start_shows_its_reason(daemon, stack, visit):
+    client = greeted(stack, daemon, "Client")
+    page = sit(visit(f"{daemon.url}/rooms/{client.create_room('cancelled').room.id}"), "Browser")
+    expect(page.locator("#ready")).to_be_disabled()
+    client.do("ready")
+    reason = "The match could not start. There is <b>nothing</b> to sell."
+    expect(page.locator("#notice")).to_have_text(reason)
+    expect(page.locator("#ready")).to_be_enabled()
+
+
 def test_an_invitation_a_reservation_and_a_bots_match_outlive_a_crash(start_daemon, visit):
     daemon = start_daemon(listen("web"))
     daemon.config.write_text(listen("web", f"tcp:{daemon['web'][1]}:interface=127.0.0.1"))

@@ -67,7 +67,11 @@ function render() {
   panel.show(invitation);
   markTurn("here", room.isMyTurn && game.pace !== "realtime");
   const isOffline = !me.isOnline && !room.closedBecause;
-  write($("notice"), isOffline ? "The connection was lost. Trying again…" : noticeOfEnd());
+  write($("notice"), isOffline ? "The connection was lost. Trying again…" : noticeOfStart() || noticeOfEnd());
+}
+
+function noticeOfStart() {
+  return room.startRefusal && !room.closedBecause ? `The match could not start. ${room.startRefusal}` : "";
 }
 
 function noticeOfEnd() {
