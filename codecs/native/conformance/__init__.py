@@ -3,6 +3,7 @@
 # Importing these collects their cases.
 from gameserver.codecs.native.conformance import (  # noqa: F401
     clients,
+    decisions,
     greeting,
     lobby,
     playing,

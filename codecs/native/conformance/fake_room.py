@@ -62,6 +62,8 @@ class FakeRoom:
             case "history":
                 end = max(0, len(self._history) - request["skip"])
                 return {"type": "history", "history": self._history[:end], "earlier": 0}
+            case "act" if request.get("decision") is not None:
+                return {"type": "ok", "decision": request["decision"] + 1}
             case "draw":
                 return {"type": "drawing", "drawing": None}
         return {"type": "ok"}
@@ -72,7 +74,7 @@ class FakeRoom:
     def start(self) -> Json:
         self._is_running = True
         scene = self._scene()
-        shown = "room", "seat", "view", "on_turn", "history", "clocks"
+        shown = "room", "seat", "view", "on_turn", "history", "clocks", "decision"
         return {"type": "started", **{key: scene[key] for key in shown}}
 
     def place(self, point: Point) -> Json:
@@ -156,6 +158,10 @@ class FakeRoom:
             "key": None,
             "clocks": CLOCKS if is_running else None,
             "earlier": 0,
+            "decision": sum(it["seat"] == self.seat for it in self._history)
+            if is_running
+            else None,
+            "chat": [],
         }
 
 

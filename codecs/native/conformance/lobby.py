@@ -222,6 +222,29 @@ def _(t: Run) -> None:
     ada.hears("chat", text="ż" * 1000)
 
 
+@case("NP-14.3", "A scene has the chat that the player heard, or missed while it was away")
+def _(t: Run) -> None:
+    black, white = match(t)
+    with t.setting_up():
+        white.ask("chat", text="Back soon")
+        white.ask("step_away")
+        black.ask("chat", text="Are you there?")
+    chat = [
+        {"player": white.who, "text": "Back soon"},
+        {"player": black.who, "text": "Are you there?"},
+    ]
+    check("the scene", white.enters("join", room=black.room), {"chat": chat})
+
+
+@case("NP-14.4", "The scene of a watcher or a newcomer has none of the earlier chat")
+def _(t: Run) -> None:
+    ada = host(t)
+    with t.setting_up():
+        ada.ask("chat", text="To myself")
+    for kind in ("watch", "join"):
+        check("the scene", guest(t, kind.title()).enters(kind, room=ada.room), {"chat": []})
+
+
 @case("NP-16.1", "The host can kick")
 def _(t: Run) -> None:
     ada, bo = room(t)
@@ -256,6 +279,16 @@ def _(t: Run) -> None:
         ada.enters("join", room=number)
     ada.is_refused("forbidden", "start")
     ada.is_refused("forbidden", "stop")
+
+
+@case("NP-16.5", "A kicked player's join is forbidden, and another player's is not")
+def _(t: Run) -> None:
+    ada, bo = room(t)
+    with t.setting_up():
+        ada.ask("kick", player=bo.id)
+        bo.gets("room", change="kicked")
+    bo.is_refused("forbidden", "join", room=ada.room)
+    guest(t, "Cy").enters("join", room=ada.room)
 
 
 @case("NP-22.1", "A match has the options and the time control that its host chose")

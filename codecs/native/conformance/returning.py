@@ -99,8 +99,20 @@ def _(t: Run) -> None:
     check("welcome", Guest(t, "Back").hello(secret=bo.secret), {"scene": scene})
 
 
-@case("NP-15.8", "Between matches, a seat is given up after 10 s")
+@case("NP-15.8", "Between matches, a joiner's seat is given up after 10 s")
 def _(t: Run) -> None:
     t.takes(grace := min(WAITING_GRACE, t.options.reconnect_grace))
     ada, bo = room(t)
     ada.expect({"type": "room", "change": "lost", "player": bo.who}, lose(t, bo, ada) + grace)
+
+
+@case("NP-15.9", "The host who made the room keeps its seat for longer than a joiner")
+def _(t: Run) -> None:
+    t.takes(grace := min(WAITING_GRACE, t.options.reconnect_grace))
+    (ada, bo), eye = room(t), guest(t, "Eye")
+    with t.setting_up():
+        eye.enters("watch", room=ada.room)
+    lose(t, ada, eye)
+    eye.find({"type": "room", "change": "lost", "player": bo.who}, lose(t, bo, eye) + grace)
+    scene = {"room": {"id": ada.room, "members": [ada.who]}}
+    check("welcome", Guest(t, "Back").hello(secret=ada.secret), {"scene": scene})

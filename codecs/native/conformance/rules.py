@@ -38,14 +38,19 @@ RULES = (
     Rule("NP-11", "O", "A watcher gets the history, then the news. It cannot act or chat."),
     Rule("NP-12", "O", "resign, or leave in a match, drops out of it."),
     Rule("NP-13", "O", "undo takes back one's last turn, if all the others agree."),
-    Rule("NP-14", "O", "chat goes to the room's players, up to 1,000 characters."),
+    Rule("NP-14", "O", "chat goes to the room's players, up to 1,000 characters. A scene has it."),
     Rule(
         "NP-15",
         "O",
         "A lost player's seat is kept for a while, for a hello with its secret or account.",
         unobservable="That it is kept across a restart, since a client cannot restart the server.",
     ),
-    Rule("NP-16", "O", "Only the host kicks, between matches, and starts or stops a hosted room."),
+    Rule(
+        "NP-16",
+        "O",
+        "Only the host kicks, between matches, and starts or stops a hosted room.",
+        unobservable="That a kicked player may join again after 10 minutes.",
+    ),
     Rule("NP-17", "O", "A handshake from a foreign origin gets status 403."),
     Rule("NP-18", "O", "With patches, a view comes whole only in a scene or at a start."),
     Rule("NP-19", "O", "With msgpack, a match's news may come as MessagePack in binary frames."),
@@ -61,6 +66,12 @@ RULES = (
     Rule("NP-23", "O", "step_away keeps the seat, my_rooms lists it, and join enters it again."),
     Rule("NP-24", "O", "A player may have several sockets, but only one in each room."),
     Rule("NP-25", "O", "rematch opens one room for the players of an ended match."),
+    Rule(
+        "NP-26",
+        "O",
+        "An act that names its decision is refused if it is late, and never played twice.",
+        unobservable="That this holds across a restart.",
+    ),
 )
 
 case = Cases(RULES)

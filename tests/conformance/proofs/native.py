@@ -2,6 +2,7 @@
 
 import msgspec
 
+from gameserver.codecs.native.conformance.decisions import NUMBER
 from gameserver.codecs.native.conformance.fake_room import FakeRoom
 from gameserver.framework.conformance import like
 from gameserver.framework.conformance.web import RawFrame, Response
@@ -125,6 +126,8 @@ PROOFS = {
     "NP-13.8": accepts(),
     "NP-14.1": upon(a("chat"), CHAT, to=THIRD),
     "NP-14.2": accepts(),
+    "NP-14.3": always(change(a("scene"), on=BO, scene={"chat": []})),
+    "NP-14.4": change(a("scene"), on=THIRD, scene={"chat": [{"player": SOMEONE, "text": "Hm"}]}),
     "NP-15.1": change(a("room", change="away"), change="lost"),
     "NP-15.2": change(a("welcome"), on=THIRD, scene={"history": []}),
     "NP-15.3": change(a("welcome"), on=THIRD, scene=None),
@@ -133,10 +136,12 @@ PROOFS = {
     "NP-15.6": change(a("ended"), outcome={"winner": None}),
     "NP-15.7": change(a("welcome"), on=THIRD, scene=None),
     "NP-15.8": after(a("room", change="away"), lambda it: {**it, "change": "lost"}),
+    "NP-15.9": change(a("welcome"), on=FOURTH, scene=None),
     "NP-16.1": change(a("room", change="kicked"), on=BO, change="left"),
     "NP-16.2": accepts(2),
     "NP-16.3": accepts(2),
     "NP-16.4": accepts(),
+    "NP-16.5": change(a("refused"), code="not_found"),
     "NP-17.1": swap(like(Response), Response(101, {"upgrade": "websocket"}), nth=3),
     "NP-17.2": swap(like(Response), Response(403)),
     "NP-17.3": swap(like(Response), Response(403)),
@@ -156,6 +161,11 @@ PROOFS = {
     "NP-23.1": lists(lambda rooms: rooms[1:]),
     "NP-24.1": drop(a("superseded")),
     "NP-25.1": drop(a("invited")),
+    "NP-26.1": change(a("started"), on=BO, decision=None),
+    "NP-26.2": accepts(),
+    "NP-26.3": refuses(a("ok"), on=THIRD),
+    "NP-26.4": refuses(a("ok", decision=NUMBER), nth=2),
+    "NP-26.5": change(a("entry", entry={"kind": "undone"}), on=ADA, decision=None),
     "NP-1.C1": dies_of_split_writes(),
     "NP-1.C2": dies_of_merged_writes(a("started")),
     "NP-1.C3": dies_of(like(RawFrame)),
