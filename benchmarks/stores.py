@@ -29,7 +29,6 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import ENTRY, OPENING, dump_entry
 from gameserver.framework.storage import records, sql
 from gameserver.framework.storage.database import transaction
-from gameserver.framework.storage.sql import rooms
 from gameserver.framework.storage.sql.entries import file_batches
 from gameserver.framework.storage.sql.rows import insert
 from gameserver.framework.storage.sqlite import DataFolder
@@ -98,7 +97,8 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
     with _running_match(folder, ENDLESS, requests.CreateRoom(game="endless")) as (match, _):
         pass
     with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
-        (stored,) = [room.match for room in rooms.load_owned(db, 0) if room.match]
+        stored = sql.load_recent(db, match.id)
+        assert stored is not None
         rules, ident = declare(endless.Endless), stored.summary.id
         rebuilt = rebuild(rules, stored)
         referee, history = rebuilt.referee, rebuilt.history

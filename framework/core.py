@@ -16,6 +16,7 @@ from gameserver.framework.lobby.router import Router
 from gameserver.framework.node import Node
 from gameserver.framework.players import Traits
 from gameserver.framework.refusals import NO_STORE
+from gameserver.framework.rooms import ending
 from gameserver.framework.rooms.bus import Bus, Subscriber
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
@@ -121,7 +122,7 @@ class Core:
     def _abort(self, match: str) -> None:
         for room in list(self.lobby.rooms.values()):
             if (running := room.info.match) is not None and running.id == match:
-                room.transact(partial(room.close, Reason.INTERRUPTED))
+                room.transact(partial(ending.close, room, Reason.INTERRUPTED))
 
     def _check_store(self) -> tuple[str, str] | None:
         if self.database.damage:

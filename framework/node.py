@@ -20,7 +20,9 @@ class Node:
         """The game time on which the clocks of idle matches run, whichever node takes them up."""
         return self._time.now()
 
-    def take_up(self, db: Connection, room: int, now: float) -> StoredRoom | None:
+    def take_up(
+        self, db: Connection, room: int, now: float
+    ) -> StoredRoom | rooms.Unreadable | None:
         """As `rooms.take_up`. It runs in the writer's thread."""
         return rooms.take_up(db, room, 0, now)
 

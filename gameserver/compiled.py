@@ -21,8 +21,8 @@ _MODULES = {
     "framework": "patches timing",
     "framework/lobby": "lobby pools presence registry router seats sessions",
     "framework/match": "clock decisions history match recorder schedule undo",
-    "framework/rooms": "broadcaster bus handlers membership moves outbox room roster saving"
-    " seating timers validation",
+    "framework/rooms": "broadcaster bus ending handlers live membership moves outbox room roster"
+    " saving seating starting timers validation waits",
     "framework/rules": "cells checkpoint position referee secrecy specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",

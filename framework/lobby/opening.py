@@ -7,6 +7,7 @@ from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms import ending
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
@@ -49,7 +50,7 @@ class Opener:
         key = None if listed else new_secret()
         room = self._open(venue, name, key, opener(session), is_by_hand, reservation)
         if spare is not None:
-            spare.transact(partial(spare.close, Reason.ABANDONED))
+            spare.transact(partial(ending.close, spare, Reason.ABANDONED))
         return room
 
     def may_open(self, session: Session, venue: Venue) -> bool:

@@ -9,7 +9,7 @@ from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import NO_STORE, NO_SUCH_ROOM, Code, Refusal, Refuse
-from gameserver.framework.rooms import commands
+from gameserver.framework.rooms import commands, ending, starting
 from gameserver.framework.rooms.bus import Job, Reply
 from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Announced, Reserved
@@ -69,7 +69,7 @@ async def _in_room(
         elif isinstance(command, commands.Forfeit):
             job = room.transact, (partial(_forfeit, room, command), reply)
         else:
-            job = room.transact, (partial(room.close, Reason.STOPPED), reply)
+            job = room.transact, (partial(ending.close, room, Reason.STOPPED), reply)
     lobby.services.bus.run([job])
 
 
@@ -83,7 +83,7 @@ def _forfeit(room: Room, command: commands.Forfeit) -> None:
                 absentee = Player.create(booking.name, "", Traits(), account=booking.account)
                 state = state.with_newcomer(absentee, ready=True, present=False)
         room.change(state)
-        room.start(None)
+        starting.start(room, None)
     assert room.match is not None
     room.match.depart(command.seat, command.cause, command.note)
 

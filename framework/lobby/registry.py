@@ -36,19 +36,21 @@ class Registry:
     def new_match_id(self, listed: bool) -> str:
         return self._match_ids.next(self._services.time.wall(), listed)
 
-    def entered(self, connection: int, room: Room) -> None:
-        self._presence.by_connection[connection].room = room
+    def entered(self, connection: int, room: int) -> None:
+        self._presence.by_connection[connection].room = self.rooms[room]
 
-    def exited(self, connection: int, room: Room) -> None:
+    def exited(self, connection: int, room: int) -> None:
         session = self._presence.by_connection.get(connection)
-        is_back = session and room.roster.connections.get(session.player.id) == connection
-        if session and session.room is room and not is_back:
-            session.room = None
+        if session and session.room is not None and session.room.id == room:
+            is_back = session.room.roster.connections.get(session.player.id) == connection
+            session.room = session.room if is_back else None
 
-    def changed(self, room: Room, members_before: tuple[Member, ...]) -> None:
+    def changed(self, number: int, members_before: tuple[Member, ...]) -> None:
+        if (room := self.rooms.get(number)) is None:
+            return
         self.seats.follow(room, members_before)
         self.pools.follow(room)
-        if room.is_gone and self.rooms.get(room.id) is room:
+        if room.is_gone:
             del self.rooms[room.id]
             self.by_venue[room.venue.name] -= 1
             self.by_opener.remove(room.state.opener)

@@ -10,7 +10,7 @@ from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player, Traits
-from gameserver.framework.rooms import membership
+from gameserver.framework.rooms import membership, starting
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import RoomState, load_state
@@ -59,6 +59,9 @@ class Restorer:
         except ValueError as error:
             self.unreadable(stored.id, match.summary.id if match else None, error)
             return
+        if state.match is not None and (match is None or match.summary.outcome is not None):
+            self._give_up(stored.id, None, _UNREADABLE)
+            return
         try:
             if (rules := self._games.get(state.game)) is None:
                 raise RulesChanged(f"the game {state.game} is no longer installed")
@@ -72,7 +75,7 @@ class Restorer:
             venue = dataclasses.replace(venue, chosen_time=began_with)
         room = self._registry.add(venue, state, is_stored=True)
         players = self.players(match.summary) if match else []
-        room.transact(partial(self._take_up, room, rebuilt, players))
+        room.transact(partial(self._revive, room, rebuilt, players))
         if room.match is not None and not venue.is_slow:
             log.info("Match {match} waits for its players to come back", match=state.match)
 
@@ -108,9 +111,9 @@ class Restorer:
         is_opponent = player.startswith(OPPONENT_PREFIX)
         return OPPONENT_TRAITS if is_opponent else self.traits.get(protocol, Traits())
 
-    def _take_up(self, room: Room, rebuilt: Rebuilt | None, players: Sequence[Player]) -> None:
+    def _revive(self, room: Room, rebuilt: Rebuilt | None, players: Sequence[Player]) -> None:
         if rebuilt is not None and room.state.match is not None:
-            room.take_up(room.state.match, rebuilt, players)
+            starting.go_on(room, room.state.match, rebuilt, players)
         for player in [each.player for each in room.state.members if each.player.account is None]:
             membership.rename(room, player.id, self._accounts.guest_name(player.name))
         membership.restore(room)

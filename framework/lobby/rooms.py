@@ -12,7 +12,7 @@ from gameserver.framework.lobby.restoring import Restorer
 from gameserver.framework.rooms.events import Envelope, Unloaded
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
-from gameserver.framework.shared_work import SharedWork
+from gameserver.framework.shared_work import STUCK_TIME, SharedWork
 from gameserver.framework.storage.database import Connection, Database, StorageError
 from gameserver.framework.storage.records import StoredRoom
 from gameserver.framework.storage.sql import rooms
@@ -40,6 +40,8 @@ class Loader:
         self._loading = SharedWork[int, None]("loading a room", services.time.reactor)
         self._alarm = Alarm(services.time, self.load_due, is_deadline=False)
         self._is_loading_due = False
+        self._failed: dict[int, float] = {}
+        """The rooms that could not be loaded, each with the time of the first try."""
         services.bus.observe(self)
 
     def __call__(self, _: Envelope) -> None:
@@ -50,12 +52,15 @@ class Loader:
         return self._alarm.due is not None or self._is_loading_due
 
     def fault(self) -> tuple[str, str] | None:
+        for number, since in self._failed.items():
+            if self._services.time.now() - since >= STUCK_TIME:
+                return "stuck", f"room {number} cannot be loaded"
         return self._loading.fault()
 
     def load_all(self, db: Connection) -> None:
         """For a server that runs alone, before its reactor does."""
         for stored in rooms.load_owned(db, 0):
-            self._restorer.restore(stored)
+            self._restore(stored)
         self.load_due()
 
     async def get(self, number: int) -> Room | None:
@@ -68,27 +73,27 @@ class Loader:
         """If this secret reclaims a seat only in rooms that are not in memory, load one of them."""
         if self._registry.seats.holder(key := digest(secret)) is None:
             await self._services.journal.flush()  # it may have been unloaded a moment ago
-            for number, _ in (await self._database.read(rooms.seats_under, key))[:1]:
-                await self.get(number)
+            for number, _ in await self._database.read(rooms.seats_under, key):
+                if await self.get(number) and self._registry.seats.holder(key):
+                    return
 
     async def _load(self, number: int) -> None:
         node = self._services.node
-        await self._services.journal.flush()
-        stored: StoredRoom | rooms.Unreadable | None
-        stored = await self._database.write(self._take_up, number, node.shared_time())
+        try:
+            await self._services.journal.flush()
+            self._restore(await self._database.write(node.take_up, number, node.shared_time()))
+        except Exception:
+            # The claim may have been committed. Then nobody else will ever load the room.
+            self._failed.setdefault(number, self._services.time.now())
+            self._set_alarm(_RETRY_TIME)
+            raise
+        self._failed.pop(number, None)
+
+    def _restore(self, stored: StoredRoom | rooms.Unreadable | None) -> None:
         if isinstance(stored, rooms.Unreadable):
-            self._restorer.unreadable(number, stored.match, stored)
+            self._restorer.unreadable(*stored)
         elif stored is not None:
             self._restorer.restore(stored)
-
-    def _take_up(
-        self, db: Connection, number: int, now: float
-    ) -> StoredRoom | rooms.Unreadable | None:
-        """The error is not raised, since the room must become this node's to be closed."""
-        try:
-            return self._services.node.take_up(db, number, now)
-        except rooms.Unreadable as error:
-            return error
 
     # Idle matches
 
@@ -102,18 +107,24 @@ class Loader:
 
     async def _load_due(self) -> None:
         try:
-            for number, due in (soonest := await self._database.read(rooms.soonest_due, _BATCH)):
-                if (wait := due - self._services.node.shared_time()) > _EARLY:
-                    self._set_alarm(wait)
-                    return
+            await self._load_soonest()
+            for number in list(self._failed):
                 await self.get(number)
-            if len(soonest) == _BATCH:
-                self._set_alarm(0.0)
+                self._failed.pop(number, None)
         except Exception as error:
             log.warn("Idle matches cannot be loaded for now: {error!r}", error=error)
             self._set_alarm(_RETRY_TIME)
         finally:
             self._is_loading_due = False
+
+    async def _load_soonest(self) -> None:
+        for number, due in (soonest := await self._database.read(rooms.soonest_due, _BATCH)):
+            if (wait := due - self._services.node.shared_time()) > _EARLY:
+                self._set_alarm(wait)
+                return
+            await self.get(number)
+        if len(soonest) == _BATCH:
+            self._set_alarm(0.0)
 
     def _set_alarm(self, seconds: float) -> None:
         due = self._services.time.now() + seconds

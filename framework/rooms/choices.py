@@ -11,6 +11,7 @@ from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.state import Choice, RoomState
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import replace
 
@@ -36,10 +37,10 @@ def with_choices(
     state: RoomState, venue: Venue, player: str, actions: Sequence[Action]
 ) -> tuple[Choice, ...]:
     """A new call replaces the player's earlier one, unless a later choice depends on that."""
-    choices = _standing(state, venue, (*state.choices, *[Choice(player, it) for it in actions]))
+    choices = (*state.choices, *[Choice(player, it) for it in actions])
     for old in _outdated(choices, player):
         others = tuple([each for each in choices if each is not old])
-        if len(_standing(state, venue, others)) == len(others):
+        if _count_refused(state, venue, others) <= _count_refused(state, venue, choices):
             choices = others
     if len(_outdated(choices, player)) > MAX_OUTDATED:
         raise Refuse(Code.CONFLICT, "Too many of your choices depend on your earlier ones.")
@@ -102,6 +103,10 @@ def _standing(state: RoomState, venue: Venue, choices: tuple[Choice, ...]) -> tu
     return _replay(referee, choices, _slots(state))[0]
 
 
+def _count_refused(state: RoomState, venue: Venue, choices: tuple[Choice, ...]) -> int:
+    return len(choices) - len(_standing(state, venue, choices))
+
+
 def _replay(
     referee: Referee, choices: tuple[Choice, ...], seats: Mapping[str, int]
 ) -> tuple[tuple[Choice, ...], str | None]:
@@ -113,6 +118,8 @@ def _replay(
             referee.play(seats[choice.player], [choice.action])
         except IllegalMove as refusal:
             reason = reason or refusal.reason
+        except RuleError:  # it was made in a match, and needs what `setup` makes
+            reason = reason or "The rules cannot take it before a match has begun."
         else:
             taken.append(choice)
     return tuple(taken), reason

@@ -5,11 +5,22 @@ from typing import Any
 from gameserver.framework.match.match import Match
 from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refuse
-from gameserver.framework.rooms import chat, commands, events, membership, moves, seating
+from gameserver.framework.rooms import (
+    chat,
+    commands,
+    ending,
+    events,
+    membership,
+    moves,
+    seating,
+    starting,
+    undo,
+)
 from gameserver.framework.rooms.commands import Command, Play
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.info import ChatLine, Member, Speaker
-from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.live import LiveRoom
+from gameserver.framework.rooms.questions import Questions
 from gameserver.framework.rooms.scenes import scene
 from gameserver.framework.rooms.state import Ban
 from gameserver.framework.rules import guard, queries
@@ -20,7 +31,7 @@ from gameserver.framework.values import replace
 MAX_BANS = 100
 
 
-def handle(room: Room, player: Player, command: Command[Any]) -> object:
+def handle(room: LiveRoom, player: Player, command: Command[Any]) -> object:
     """For `Room.serve`. Gives the answer, or raises `Refuse`."""
     member = room.roster.by_id.get(player.id)
     if member is None:
@@ -41,9 +52,9 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
                 raise Refuse(Code.CONFLICT, "You are out of this match already.")
             _running(room).depart(member.seat, Reason.RESIGNED)
         case commands.AskUndo():
-            moves.ask_undo(room, _running(room), member)
+            undo.ask(room, _running(room), member, moves.seat_of(member))
         case commands.AnswerUndo(agree):
-            moves.answer_undo(room, _running(room), member, agree)
+            undo.answer(room, _running(room), moves.seat_of(member), agree)
         case commands.Say():
             _say(room, member, command)
         case commands.Ready():
@@ -56,7 +67,7 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
         case commands.Kick(target):
             _kick(room, member, target)
         case commands.Leave():
-            room.remove(member, Exit.LEFT, Reason.LEFT)
+            membership.remove(room, member, Exit.LEFT, Reason.LEFT)
         case commands.StepAway():
             membership.step_away(room, member)
         case _:
@@ -64,25 +75,30 @@ def handle(room: Room, player: Player, command: Command[Any]) -> object:
     return None
 
 
-def _serve_watcher(room: Room, player: Player, command: Command[Any]) -> object:
+def _serve_watcher(room: LiveRoom, player: Player, command: Command[Any]) -> object:
     if isinstance(command, (commands.Leave, commands.StepAway)):
-        room.let_go(player)
+        room.release(player)
         return None
     return _show(room, player, None, command)
 
 
-def _show(room: Room, player: Player, seat: int | None, command: Command[Any]) -> object:
+def _show(room: LiveRoom, player: Player, seat: int | None, command: Command[Any]) -> object:
     match = room.match
     if isinstance(command, commands.Look):
         return scene(room, player)
     if isinstance(command, commands.Draw):
-        return room.questions(match).drawing(seat) if match else None
+        return _questions(room, match).drawing(seat) if match else None
     if isinstance(command, commands.ListActions):
-        return room.questions(match).legal_actions(seat) if match and seat is not None else ()
+        return _questions(room, match).legal_actions(seat) if match and seat is not None else ()
     raise Refuse(Code.FORBIDDEN, "A watcher can only watch.")
 
 
-def _say(room: Room, member: Member, command: commands.Say) -> None:
+def _questions(room: LiveRoom, match: Match) -> Questions:
+    room.questions = room.questions or Questions(match.referee)
+    return room.questions
+
+
+def _say(room: LiveRoom, member: Member, command: commands.Say) -> None:
     limit, player = room.services.limits.chat_length, member.player
     if len(command.text) > limit:
         raise Refuse(Code.INVALID, f"A chat message has {limit:,} characters at most.")
@@ -98,13 +114,13 @@ def _say(room: Room, member: Member, command: commands.Say) -> None:
     room.broadcaster.said(room.info, events.Said(member, text, command.extra), hearers)
 
 
-def _ready(room: Room, member: Member) -> None:
+def _ready(room: LiveRoom, member: Member) -> None:
     if not member.ready and room.match is None:
-        state = room.state.with_member(member.player.id, ready=True).armed()
+        state = room.state.with_member(member.player.id, ready=True).with_new_countdown()
         room.change(state, events.Readied(replace(member, ready=True)))
 
 
-def _start(room: Room, member: Member, replaces: bool) -> None:
+def _start(room: LiveRoom, member: Member, replaces: bool) -> None:
     started_by, starter = room.venue.behaviour.started_by, room.state.starter
     if started_by != "anyone":
         _require_host(room, member, started_by == "host")
@@ -112,15 +128,15 @@ def _start(room: Room, member: Member, replaces: bool) -> None:
         return  # it started by itself, when all were ready
     elif room.match is not None and replaces and starter not in room.roster.by_id:
         room.match.time_up()
-        room.follow_match()
+        ending.follow_match(room)
     if room.match is not None:
         raise Refuse(Code.CONFLICT, "A match is running already.")
     if len(room.state.members) < (needed := room.venue.rules.players[0]):
         raise Refuse(Code.CONFLICT, f"The game needs {needed} players.")
-    room.start(member)
+    starting.start(room, member)
 
 
-def _kick(room: Room, host: Member, target: str) -> None:
+def _kick(room: LiveRoom, host: Member, target: str) -> None:
     _require_host(room, host, room.venue.behaviour.host_may_kick)
     member = room.roster.by_id.get(target)
     if member is None:
@@ -129,16 +145,16 @@ def _kick(room: Room, host: Member, target: str) -> None:
         raise Refuse(Code.CONFLICT, "You can only put out another player, between matches.")
     ban = Ban(target, room.services.time.wall() + seating.BAN_TIME)
     room.change(replace(room.state, bans=(*room.state.bans, ban)[-MAX_BANS:]))
-    room.remove(member, Exit.KICKED, Reason.LEFT)
+    membership.remove(room, member, Exit.KICKED, Reason.LEFT)
 
 
-def _running(room: Room) -> Match:
+def _running(room: LiveRoom) -> Match:
     if room.match is None:
         raise Refuse(Code.CONFLICT, "No match is running.")
     return room.match
 
 
-def _require_host(room: Room, member: Member, is_allowed: bool = True) -> None:
+def _require_host(room: LiveRoom, member: Member, is_allowed: bool = True) -> None:
     if not is_allowed:
         raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
     if member is not room.state.members[0]:

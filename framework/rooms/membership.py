@@ -1,37 +1,38 @@
 """How players come into a room, go away and come back. Call these in `Room.transact`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from gameserver.framework.names import DELETED
 from gameserver.framework.players import Player
-from gameserver.framework.rooms import events, seating
+from gameserver.framework.rooms import ending, events, seating
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.info import Member, Scene
-from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.rooms.scenes import scene
 from gameserver.framework.rooms.state import Absence, Away
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.values import replace
 
 
-def admit(room: Room, player: Player, connection: int, is_ready: bool = False) -> Scene:
+def admit(room: LiveRoom, player: Player, connection: int, is_ready: bool = False) -> Scene:
     state, venue = room.state, room.venue
     seating.check_admission(state, venue, player, room.services.time.wall())
     seat = room.match.admit(player, [each.seat for each in state.members]) if room.match else None
     ready = is_ready or seating.is_always_ready(venue, player)
-    state = state.with_newcomer(player, ready=ready, seat=seat).armed()
+    state = state.with_newcomer(player, ready=ready, seat=seat).with_new_countdown()
     room.connect(player, connection)
     room.change(state, events.Joined(state.members[-1]))
     return scene(room, player)
 
 
-def admit_watcher(room: Room, player: Player, connection: int) -> Scene:
+def admit_watcher(room: LiveRoom, player: Player, connection: int) -> Scene:
     room.roster.add_watcher(player)
     room.connect(player, connection)
     return scene(room, player)
 
 
-def reconnect(room: Room, player: Player, connection: int) -> Scene:
+def reconnect(room: LiveRoom, player: Player, connection: int) -> Scene:
     """Give a member's seat to its new connection."""
     was_away = not room.roster.by_id[player.id].present
     rename(room, player.id, player.name)
@@ -42,28 +43,39 @@ def reconnect(room: Room, player: Player, connection: int) -> Scene:
     return scene(room, player)
 
 
-def disconnect(room: Room, player: Player, cause: Reason) -> None:
+def disconnect(room: LiveRoom, player: Player, cause: Reason) -> None:
     """The connection of a member or a watcher has ended."""
     if (member := room.roster.by_id.get(player.id)) is None:
-        room.let_go(player)
+        room.release(player)
         return
     room.roster.forget(player.id)
     if cause is Reason.INTERRUPTED:
         cut_off(room, member)
     elif cause is Reason.LEFT or not _keep_seat(room, member, Away.LOST):
-        room.remove(member, Exit.LOST, cause)
+        remove(room, member, Exit.LOST, cause)
 
 
-def cut_off(room: Room, member: Member) -> None:
+def remove(room: LiveRoom, member: Member, how: Exit, cause: Reason) -> None:
+    if seating.closes_without(room.state, room.venue, member):
+        ending.close(room, Reason.HOST_LEFT)
+        return
+    if (match := room.match) is not None:
+        ending.attempt(room, partial(match.depart, member.seat, cause))
+        ending.attempt(room, partial(ending.follow_match, room))
+    if (left := room.state.member(member.player.id)) is not None:  # unless the match's end did it
+        room.unseat(left, how)
+
+
+def cut_off(room: LiveRoom, member: Member) -> None:
     """The server is at fault, so this costs the member nothing."""
     if not _keep_seat(room, member, Away.CUT_OFF):
         if room.match is not None and room.match.is_playing(member.seat):
             why = f"{member.player.protocol} cannot resume a match"
             room.match.end(Outcome(Reason.INTERRUPTED).noting(why))
-        room.remove(member, Exit.LOST, Reason.INTERRUPTED)
+        remove(room, member, Exit.LOST, Reason.INTERRUPTED)
 
 
-def restore(room: Room) -> None:
+def restore(room: LiveRoom) -> None:
     """The room has come from the store, so the server has cut off whoever was in it."""
     state, grace = room.state, room.venue.settings.reconnect_grace
     for member in state.members:
@@ -77,24 +89,24 @@ def restore(room: Room) -> None:
         room.broadcaster.tell(room.info, events.Loaded())
 
 
-def erase(room: Room, is_deleted: Callable[[int], bool]) -> None:
+def erase(room: LiveRoom, is_deleted: Callable[[int], bool]) -> None:
     """Deleted accounts lose their seats, and the room forgets their names and their chat."""
     room.change(room.state.without_accounts(is_deleted))
     for member in room.state.members:
         is_erased = member.player.name == DELETED and not member.player.key
         if is_erased and member.player.id in room.roster.by_id:
-            room.remove(member, Exit.LEFT, Reason.LEFT)
+            remove(room, member, Exit.LEFT, Reason.LEFT)
 
 
-def step_away(room: Room, member: Member) -> None:
+def step_away(room: LiveRoom, member: Member) -> None:
     if seating.time_kept(room.state, room.venue, member.player, Away.STEPPED_AWAY) is None:
-        room.remove(member, Exit.LEFT, Reason.LEFT)
+        remove(room, member, Exit.LEFT, Reason.LEFT)
     else:
-        room.let_go(member.player)
+        room.release(member.player)
         _keep_seat(room, member, Away.STEPPED_AWAY)
 
 
-def rename(room: Room, player: str, name: str) -> None:
+def rename(room: LiveRoom, player: str, name: str) -> None:
     if (old := room.roster.by_id[player].player).name != name:
         renamed = replace(old, name=name)
         if room.match is not None:
@@ -103,7 +115,7 @@ def rename(room: Room, player: str, name: str) -> None:
         room.broadcaster.tell(room.info, events.Renamed(room.roster.by_id[player]))
 
 
-def _keep_seat(room: Room, member: Member, cause: Away) -> bool:
+def _keep_seat(room: LiveRoom, member: Member, cause: Away) -> bool:
     """False if the seat is not kept."""
     state, venue, player = room.state, room.venue, member.player
     if seating.time_kept(state, venue, player, cause) is None:

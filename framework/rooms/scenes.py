@@ -3,11 +3,11 @@
 from gameserver.framework.players import Player
 from gameserver.framework.rooms import chat, choices
 from gameserver.framework.rooms.info import HeldSeat, Scene
-from gameserver.framework.rooms.room import Room
+from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.values import replace
 
 
-def scene(room: Room, player: Player) -> Scene:
+def scene(room: LiveRoom, player: Player) -> Scene:
     state, member = room.state, room.roster.by_id.get(player.id)
     return replace(
         room.broadcaster.scene(room.info, room.match, player),
@@ -18,7 +18,7 @@ def scene(room: Room, player: Player) -> Scene:
     )
 
 
-def held_seat(room: Room, player: str) -> HeldSeat:
+def held_seat(room: LiveRoom, player: str) -> HeldSeat:
     match, seat = room.match, room.roster.by_id[player].seat
     is_on_turn = match is not None and seat in match.referee.position.on_turn
     return HeldSeat(room.info, is_on_turn, room.key)

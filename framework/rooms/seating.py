@@ -10,6 +10,7 @@ from gameserver.framework.rooms.info import Member
 from gameserver.framework.rooms.state import Absence, Away, Phase, RoomState
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.values import replace
 
 RELOAD_TIME: Final = 10.0
 LINK_TIME: Final = 15 * 60.0
@@ -61,6 +62,10 @@ def is_always_ready(venue: Venue, player: Player) -> bool:
     return player.traits.always_ready or venue.behaviour.starts_when != "ready"
 
 
+def closes_without(state: RoomState, venue: Venue, member: Member) -> bool:
+    return venue.behaviour.closes_with_host and member.player.id == state.members[0].player.id
+
+
 def seat_order(state: RoomState, venue: Venue) -> list[Member]:
     """By arrival at first. In a game of turns, whoever began the last match now sits last."""
     if (reservation := state.reservation) is not None:
@@ -91,7 +96,9 @@ def time_kept(state: RoomState, venue: Venue, player: Player, cause: Away) -> fl
     if cause is Away.STEPPED_AWAY:
         return settings.invitation_time
     is_rematch = state.reservation is not None and not is_operators(state)
-    if is_rematch or (state.is_by_hand and state.members[0].player.id == player.id):
+    is_host = state.is_by_hand and state.members[0].player.id == player.id
+    others = [each for each in state.members if each.present and each.player.id != player.id]
+    if is_rematch or (is_host and len(others) < venue.rules.players[0]):
         return min(settings.invitation_time, LINK_TIME)
     if cause is Away.CUT_OFF:
         return settings.reconnect_grace
@@ -174,6 +181,11 @@ def phase_due(state: RoomState, venue: Venue, playing: Collection[int]) -> Phase
     if not _may_start(state, venue):
         return Phase.WAITING
     return Phase.PLAYING if phase is Phase.COUNTDOWN and not state.countdown else Phase.COUNTDOWN
+
+
+def on_hold(state: RoomState, venue: Venue) -> RoomState:
+    members = [replace(it, ready=is_always_ready(venue, it.player)) for it in state.members]
+    return replace(state, phase=Phase.HELD, members=tuple(members))
 
 
 def _may_start(state: RoomState, venue: Venue) -> bool:

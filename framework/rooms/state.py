@@ -146,7 +146,7 @@ class RoomState:
             choices=tuple([each for each in self.choices if each.player != player]),
         )
 
-    def armed(self) -> "RoomState":
+    def with_new_countdown(self) -> "RoomState":
         """The members have changed, so a match may start, after a whole countdown."""
         is_waiting = self.phase in (Phase.HELD, Phase.COUNTDOWN)
         return replace(self, phase=Phase.WAITING, countdown=0) if is_waiting else self

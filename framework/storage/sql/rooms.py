@@ -34,12 +34,12 @@ class Found(NamedTuple):
     state: str
 
 
-class Unreadable(ValueError):
-    """The room's match cannot be read."""
+class Unreadable(NamedTuple):
+    """Stands for a room whose match cannot be read."""
 
-    def __init__(self, match: str, cause: ValueError) -> None:
-        super().__init__(f"match {match}: {cause!r}")
-        self.match = match
+    room: int
+    match: str
+    cause: ValueError
 
 
 def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
@@ -72,8 +72,8 @@ def _row(r: RoomSaved, node: int) -> tuple[object, ...]:
     return r.room, NO_NODE, r.match_id, r.opener, r.idle.began, r.idle.due, r.state
 
 
-def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | None:
-    """Read a room of this node's, or make an idle one this node's. Raises `Unreadable`."""
+def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | Unreadable | None:
+    """Read a room of this node's, or make an idle one this node's."""
     claim = "UPDATE rooms SET node = ? WHERE room = ? AND node IN (?, ?)"
     rows = db.execute(f"{claim} RETURNING match_id, began, state", [node, room, node, NO_NODE])
     for match, began, state in rows.fetchall():
@@ -85,7 +85,7 @@ def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | No
     return None
 
 
-def load_owned(db: Connection, node: int) -> Iterator[StoredRoom]:
+def load_owned(db: Connection, node: int) -> Iterator[StoredRoom | Unreadable]:
     """Oldest first."""
     unfiled = read_batches(db)
     query = "SELECT room, match_id, state FROM rooms WHERE node >= 0 AND node = ?"
@@ -95,13 +95,13 @@ def load_owned(db: Connection, node: int) -> Iterator[StoredRoom]:
 
 def _load(
     db: Connection, room: int, match: str | None, state: str, unfiled: Unfiled | None
-) -> StoredRoom:
+) -> StoredRoom | Unreadable:
     if match is None:
         return StoredRoom(room, state, None)
     try:
         return StoredRoom(room, state, load_recent(db, match, unfiled))
     except ValueError as error:
-        raise Unreadable(match, error) from None
+        return Unreadable(room, match, error)
 
 
 def find(db: Connection, room: int) -> Found | None:

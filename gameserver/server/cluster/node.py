@@ -40,7 +40,9 @@ class ClusterNode(Node):
     def shared_time(self) -> float:
         return self.lease.shared_time()
 
-    def take_up(self, db: Connection, room: int, now: float) -> StoredRoom | None:
+    def take_up(
+        self, db: Connection, room: int, now: float
+    ) -> StoredRoom | rooms.Unreadable | None:
         ownership.hold_lease(db, self.fence)
         return rooms.take_up(db, room, self.fence, now)
 

@@ -13,6 +13,7 @@ from twisted.internet.defer import Deferred, succeed
 from gameserver.framework.keys import digest
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Refuse
+from gameserver.framework.rooms import ending
 from gameserver.framework.rooms.commands import QuickJoin
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.venue import Venue
@@ -44,7 +45,7 @@ def _pool(venue: Venue) -> str:
 
 def _regroup(room: Room) -> None:
     room.broadcaster.tell_players(room.info, Regrouped())
-    room.close(Reason.INTERRUPTED)
+    ending.close(room, Reason.INTERRUPTED)
 
 
 class Pairing:

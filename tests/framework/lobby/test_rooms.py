@@ -6,11 +6,13 @@ from contextlib import closing
 import pytest
 from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
+from twisted.python.failure import Failure
 
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.shared_work import STUCK_TIME, WAITING_TIME
+from gameserver.framework.storage.database import StorageError
 from gameserver.framework.storage.sqlite import DATABASE, DataFolder
 from tests.framework.lobby.test_slow_matches import DAY, HOUR, begin, log_in
 from tests.support.daemon import listen
@@ -57,6 +59,30 @@ def test_a_load_that_hangs_is_refused_in_time_and_shows_in_the_health(rig):
     rig.disk.is_slow = False
     rig.land()
     assert (client.ok(commands.Join(room)).view, faults(rig)) == ({"added": []}, [])
+
+
+def test_a_room_that_was_claimed_by_a_commit_that_seemed_to_fail_is_loaded(rig, monkeypatch):
+    room = begin(rig)
+    rig.wait(HOUR)
+    write = rig.disk.write
+
+    def lose_answer(*args):
+        return write(*args).addCallback(lambda _: Failure(StorageError("the link broke")))
+
+    monkeypatch.setattr(rig.disk, "write", lose_answer)
+    assert log_in(rig, "A").send(commands.Join(room))[0].code is Code.FAILED
+    rig.wait(STUCK_TIME)
+    assert [status for status, _ in faults(rig)] == ["stuck"]
+    monkeypatch.undo()
+    rig.wait(3 * DAY)
+    assert (rig.stored().summary.outcome.reason, faults(rig)) == (Reason.TIMEOUT, [])
+
+
+@pytest.mark.parametrize("damage", ["UPDATE matches SET opening = '?'", "DELETE FROM matches"])
+def test_a_room_whose_match_is_damaged_costs_no_other(rig, damage):
+    begin(rig), begin(rig)
+    rig.disk.db.execute(f"{damage} WHERE room_id = 1")
+    assert list(rig.restarted().core.lobby.rooms) == [2]
 
 
 def test_lists_of_rooms_are_read_one_at_a_time_and_addresses_take_turns(rig, monkeypatch):

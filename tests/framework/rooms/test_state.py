@@ -1,8 +1,9 @@
 """What a room keeps, and for how long."""
 
 import pytest
+from pydantic import Field
 
-from gameserver import IllegalMove, action
+from gameserver import Game, IllegalMove, Turn, action
 from gameserver.framework.lobby.erasing import delete_account
 from gameserver.framework.refusals import Code
 from gameserver.framework.rooms import chat, choices, commands, events, seating
@@ -217,6 +218,41 @@ def test_a_room_waits_while_its_host_passes_the_link_on(rig, policy):
     friend.ok(commands.Leave())
     rig.wait(seating.LINK_TIME + 1)
     assert rig.core.lobby.rooms == {}
+
+
+def test_an_absent_host_does_not_hold_up_those_who_can_play(rig):
+    host, *guests = waiting(rig, names="ABC")
+    host.ok(commands.Disconnect())
+    for guest in guests:
+        guest.ok(commands.Ready())
+    rig.wait(seating.RELOAD_TIME)
+    assert guests[0].heard(events.Started)
+
+
+class Shop(Game):
+    name = "shop"
+    seats = range(2, 3)
+    gold: list[int] = Field(default_factory=list)
+
+    def setup(self, table):
+        self.gold = [1, 1]
+
+    @action(when="always", lasting=True)
+    def buy_hat(self, turn: Turn):
+        self.gold[turn.seat] -= 1
+
+
+def test_a_lasting_action_that_needs_its_match_is_played_and_later_refused_openly():
+    rig = Rig(games=[Shop])
+    players = waiting(rig, "shop")
+    for each in players:
+        each.ok(commands.Ready())
+    players[0].play("buy_hat")
+    assert players[0].ok(commands.Look()).view == {"gold": [0, 1]}
+    players[1].ok(commands.Resign())
+    for each in players * 2:
+        each.ok(commands.Ready())
+    assert [len(players[0].heard(it)) for it in (events.StartRefused, events.Started)] == [1, 2]
 
 
 @pytest.mark.parametrize("policy", [Policy.READY_UP, Policy.OPEN])

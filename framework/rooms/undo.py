@@ -1,0 +1,59 @@
+"""Taking moves back, by the consent of all who play."""
+
+from gameserver.framework.match.match import Match
+from gameserver.framework.match.news import News, Step
+from gameserver.framework.match.undo import entries_to_undo
+from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.rooms import events
+from gameserver.framework.rooms.info import Member
+from gameserver.framework.rooms.live import LiveRoom
+from gameserver.framework.rooms.state import UndoOffer
+from gameserver.framework.rules.entries import Faulted
+from gameserver.framework.values import replace
+
+
+def ask(room: LiveRoom, match: Match, member: Member, seat: int) -> None:
+    """If another player has asked, this agrees."""
+    if not all(each.player.traits.undoes for each in room.state.members if each is not member):
+        raise Refuse(Code.CONFLICT, "An opponent's protocol has no way to agree to an undo.")
+    if room.state.undo is not None:
+        answer(room, match, seat, agree=True)
+        return
+    count = entries_to_undo(match.referee, match.history.line, seat)
+    room.broadcaster.tell_players(room.info, events.UndoAsked(member))
+    _agree(room, match, UndoOffer(seat, count, match.referee.position.playing), seat)
+
+
+def answer(room: LiveRoom, match: Match, seat: int, agree: bool) -> None:
+    if (offer := room.state.undo) is None:
+        raise Refuse(Code.CONFLICT, "Nobody is asking for an undo.")
+    if seat not in offer.undecided:
+        raise Refuse(Code.CONFLICT, "The undo is waiting for another player's answer.")
+    if agree:
+        _agree(room, match, offer, seat)
+    else:
+        decline(room)
+
+
+def decline(room: LiveRoom) -> None:
+    offer = room.state.undo
+    room.change(replace(room.state, undo=None))
+    for member in room.state.members:
+        if offer is not None and member.seat == offer.asker:
+            room.broadcaster.tell_players(room.info, events.UndoDeclined(member))
+
+
+def is_overtaken_by(news: News) -> bool:
+    """Whether the match has gone on, so that an undo would no longer take back what was asked."""
+    if not isinstance(news, Step) or news.number is None:
+        return False
+    return not isinstance(news.entry, Faulted)
+
+
+def _agree(room: LiveRoom, match: Match, offer: UndoOffer, seat: int) -> None:
+    undecided = tuple([each for each in offer.undecided if each != seat])
+    room.change(
+        replace(room.state, undo=replace(offer, undecided=undecided) if undecided else None)
+    )
+    if not undecided:
+        match.take_back(offer.asker, offer.count)
