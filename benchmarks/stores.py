@@ -24,7 +24,6 @@ from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.match.resuming import rebuild
 from gameserver.framework.plugins import declare
 from gameserver.framework.rooms.state import RoomState, dump_state, load_state
-from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import ENTRY, OPENING, dump_entry
 from gameserver.framework.storage import records, sql
@@ -97,7 +96,8 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
     with _running_match(folder, ENDLESS, requests.CreateRoom(game="endless")) as (match, _):
         pass
     with closing(DataFolder(folder / DEFAULT_DATA).connect()) as db:
-        stored = sql.load_recent(db, match.id)
+        (running,) = sql.running_matches(db)
+        stored = sql.load_recent(db, running)
         assert stored is not None
         rules, ident = declare(endless.Endless), stored.summary.id
         rebuilt = rebuild(rules, stored)
@@ -108,12 +108,12 @@ def long_match(bench: Bench, entries: int) -> tuple[Path, RunningMatch]:
                 y, x = divmod(number % endless.SIZE**2, endless.SIZE)
                 entry = referee.play(number % 2, (Action("flip", {"x": x, "y": y}),), at=number)
                 history.add(referee, entry)
-                batch.append(records.EntryAdded(ident, number, dump_entry(entry)))
+                patch = history.chain.after(entry, referee, history.decisions.numbers)
+                batch.append(records.EntryAdded(ident, number, f"{dump_entry(entry)}\t{patch}"))
                 if snapshot := history.move_on(referee, number + 1):
                     batch.append(snapshot)
             transaction(db, sql.append, batch)
-        check = snapshots.digest(referee.position)
-        progress = records.Progress(ident, None, entries, rules.fingerprint, entries, check)
+        progress = records.Progress(ident, None, entries, rules.fingerprint)
         transaction(db, sql.append, [progress])
     return folder, replace(match, view=referee.view(0))
 
@@ -160,9 +160,11 @@ def _copy_rows(db: sql.Connection, matches: list[RunningMatch]) -> None:
         for values in db.execute(f"SELECT * FROM {table}").fetchall():
             row = {name: value for (name,), value in zip(names, values, strict=True)}
             insert(db, table, [_copy_row(row, *each) for each in copies])
-    ((text, began, due),) = db.execute("SELECT state, began, due FROM rooms").fetchall()
+    ((text, began, due, mark),) = db.execute(
+        "SELECT state, began, due, rules FROM rooms"
+    ).fetchall()
     state, idle = load_state(text), records.IdleTimes(began, due)
-    sql.append(db, [_copy_room(state, idle, *each) for each in copies])
+    sql.append(db, [replace(_copy_room(state, idle, *each), rules=mark) for each in copies])
     sql.append(db, [records.RoomsNumbered(matches[-1].room)])
 
 

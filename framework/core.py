@@ -18,6 +18,7 @@ from gameserver.framework.players import Traits
 from gameserver.framework.refusals import NO_STORE
 from gameserver.framework.rooms import ending
 from gameserver.framework.rooms.bus import Bus, Subscriber
+from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
@@ -80,6 +81,18 @@ class Core:
         """This node's open rooms, by game."""
         return Counter(room.info.game for room in self.lobby.rooms.values())
 
+    def count_suspended(self) -> Counter[str]:
+        """The suspended rooms of the whole store, by game."""
+        counts: Counter[str] = Counter()
+        for (game, _), count in (self.lobby.review.causes or {}).items():
+            counts[game] += count
+        return counts
+
+    def rules_of(self, room: RoomInfo) -> Rules:
+        """Those of its running match, which may be older than the ones in `games`."""
+        newest = self.games[room.game]
+        return newest.older.get(room.match.version, newest) if room.match else newest
+
     def recover(self, db: Connection, traits: Mapping[str, Traits]) -> None:
         """Take up what was running when a server that runs alone last stopped."""
         lobby = self.lobby
@@ -88,6 +101,7 @@ class Core:
         self.accounts.index.follow(sql.account_changes(db, 0))
         lobby.presence.announcement = sql.announcement(db)
         lobby.restorer.traits.update(traits)
+        lobby.review.start(db)
         lobby.loader.load_all(db)
         self.accounts.index.on_ended.append(lambda _: lobby.loader.load_due())
 

@@ -183,7 +183,7 @@ class EngineAdapter(LineAdapter):
     @property
     def _rules(self) -> Rules:
         assert self.room is not None
-        return self.core.games[self.room.game]
+        return self.core.rules_of(self.room)
 
     def happened(self, event: events.Event) -> None:
         self._scene = None

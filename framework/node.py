@@ -14,6 +14,8 @@ class Node:
 
     def __init__(self, time: GameTime) -> None:
         self.last_room = 0
+        self.fence = 0
+        """Its number, as the rooms that are in its memory have it."""
         self._time = time
 
     def shared_time(self) -> float:

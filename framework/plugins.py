@@ -41,12 +41,7 @@ class Plugins:
         classes = [game for _, game in _installed("gameserver.games")]
         for path in dict.fromkeys(path.resolve() for path in game_files):
             classes += games_in_file(path)
-        games: dict[str, Rules] = {}
-        for rules in map(declare, dict.fromkeys(classes)):
-            if other := games.get(rules.name):
-                taken = f"the name {rules.name!r} is taken by {_place(other.game)}"
-                raise ConfigError(f"{_place(rules.game)}: {taken}")
-            games[rules.name] = rules
+        games = by_name(dict.fromkeys(classes))
         protocols = {}
         for name, protocol in _installed("gameserver.codecs"):
             if not isinstance(protocol, WireProtocol) or protocol.name != name:
@@ -60,6 +55,20 @@ class Plugins:
             observers |= {f"{path}:{it.__name__}": it for it in _observers_in_file(path)}
         _check_places(observers)
         return cls(games, protocols, observers)
+
+
+def by_name(classes: Iterable[type[Game]]) -> dict[str, Rules]:
+    """The newest version of each game, which has the others as its `older`."""
+    found: dict[str, dict[int, Rules]] = {}
+    for rules in map(declare, classes):
+        other = found.setdefault(rules.name, {}).setdefault(rules.version, rules)
+        if other is not rules:
+            taken = f"the name {rules.name!r} is taken by {_place(other.game)}"
+            raise ConfigError(f"{_place(rules.game)}: {taken}, which has the same version")
+    games = {name: versions.pop(max(versions)) for name, versions in found.items()}
+    for name, newest in games.items():
+        newest.older = found[name]
+    return games
 
 
 def run_file(path: Path) -> ModuleType:

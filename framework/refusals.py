@@ -32,9 +32,14 @@ NO_STORE = Refusal(Code.FAILED, "The server cannot read its store just now. Try 
 NO_SUCH_ROOM = "There is no such room."
 
 
+def suspension_text(reason: str) -> str:
+    then = "The clocks stand still and your seat is kept, until the server can go on with it."
+    return f"This match is suspended: {reason}. {then}"
+
+
 class Refuse(Exception):
     """Raised by a command's handler, to answer with a `Refusal`."""
 
-    def __init__(self, code: Code, reason: str) -> None:
+    def __init__(self, code: Code, reason: str, hint: JsonObject | None = None) -> None:
         super().__init__(reason)
-        self.refusal = Refusal(code, reason)
+        self.refusal = Refusal(code, reason, None, hint or {})

@@ -20,10 +20,10 @@ SWITCH = "GAMESERVER_INTERPRETED"
 _MODULES = {
     "framework": "patches timing",
     "framework/lobby": "lobby pools presence registry router seats sessions",
-    "framework/match": "clock decisions history match recorder schedule undo",
+    "framework/match": "clock decisions history match positions recorder schedule undo",
     "framework/rooms": "broadcaster bus ending handlers live membership moves outbox room roster"
     " saving seating starting timers validation waits",
-    "framework/rules": "cells checkpoint position referee secrecy specs views",
+    "framework/rules": "cells checkpoint exact position referee secrecy snapshots specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",
     "framework/wire": "adapter byte_queue connection costs deadline handler input output pacing"

@@ -149,7 +149,13 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
         if (scene := welcome.scene) and (me := self.me):  # GJ-29
             self.send(*people.entered(me, scene.room))
             if scene.room.match is not None and me.seat is not None:
-                self.board = Board(self.rules, scene.room.match, me.seat, scene.view, scene.history)
+                self.board = Board(
+                    self.core.rules_of(scene.room),
+                    scene.room.match,
+                    me.seat,
+                    scene.view,
+                    scene.history,
+                )
                 self.send(*self.board.opening(scene.on_turn))
 
     async def show_user(self, user: int | None) -> None:

@@ -278,7 +278,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def begin(self, view: Json, on_turn: tuple[int, ...]) -> None:
         """The client is being sent the whole view."""
         assert self.room is not None
-        me, is_world = self.me, self.core.games[self.room.game].is_world
+        me, is_world = self.me, self.core.rules_of(self.room).is_world
         self.updates.begin(view, on_turn, is_world, me.seat if me else None)
         if self.drawings is not None:
             self.drawings.begin()

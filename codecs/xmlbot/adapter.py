@@ -279,7 +279,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         assert self.room is not None
         self.match = match
         self.names = [player.name for player in match.players]
-        self.notation = Notation(self.core.games[self.room.game], self.settings.directions)
+        self.notation = Notation(self.core.rules_of(self.room), self.settings.directions)
 
     def begin(self, match: MatchInfo, state: Scene | events.Started, with_log: bool) -> None:
         self.follow(match)

@@ -14,7 +14,7 @@ from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.lobby.rooms import Loader
 from gameserver.framework.lobby.sessions import Sessions
 from gameserver.framework.lobby.venues import Venues
-from gameserver.framework.refusals import NO_SUCH_ROOM, Code, Refuse
+from gameserver.framework.refusals import NO_SUCH_ROOM, Code, Refuse, suspension_text
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.reservation import Booking, Reservation
@@ -109,12 +109,16 @@ class Entrances:
     ) -> Step:
         await self._services.journal.flush()  # it may have been unloaded a moment ago
         if found := await self._database.read(rooms.find, command.room):
-            _unlock(session, state := load_state(found.state), command.key)
+            _unlock(session, state := load_state(found.state), command.key, found.suspended)
             # Visitors leave half of the rooms to players, however many matches they look into.
             is_busy = len(self._registry.rooms) >= self._services.limits.rooms // 2
             if is_busy and found.is_idle and not state.member(session.player.id):
                 raise Refuse(Code.CONFLICT, "The server is too busy to show that room now.")
-            await self._loader.get(command.room)
+            if await self._loader.get(command.room) is None:
+                await self._services.journal.flush()  # it may have been suspended just now
+                found = await self._database.read(rooms.find, command.room)
+                if found and (why := found.suspended):
+                    raise Refuse(Code.CONFLICT, suspension_text(why), {"suspended": why})
         return step
 
     async def _rematch(self, session: Session, match: str, reply: Reply) -> Step:
@@ -150,8 +154,10 @@ class Entrances:
                 self._presence.invite(invitation)
 
 
-def _unlock(session: Session, state: RoomState, key: str | None) -> None:
+def _unlock(
+    session: Session, state: RoomState, key: str | None, suspended: str | None = None
+) -> None:
     if not (opens(state.terms.key, key) or state.member(session.player.id)):
         raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
-    if state.game not in session.games:
+    if state.game not in session.games and not suspended:
         raise Refuse(Code.NOT_FOUND, f"That room plays {state.game}, which cannot be played here.")

@@ -15,8 +15,10 @@ from gameserver.framework.lobby.opening import Opener
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.lobby.restoring import Restorer
+from gameserver.framework.lobby.review import Review
 from gameserver.framework.lobby.rooms import LOAD_ERRORS, Loader
 from gameserver.framework.lobby.sessions import Sessions
+from gameserver.framework.lobby.suspended import SuspendedRooms
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.refusals import NO_STORE, NO_SUCH_ROOM, Code, Refuse
 from gameserver.framework.rooms import commands, handlers
@@ -50,6 +52,9 @@ class Lobby:
         self.opener = opener = Opener(services, registry, presence)
         self.restorer = restorer = Restorer(services, registry, venues, accounts, games)
         self.loader = loader = Loader(services, database, registry, restorer)
+        self.review = review = Review(services, database, loader, games)
+        restorer.on_suspended = review.wake
+        self.suspended = SuspendedRooms(services, database, presence, review)
         self.my_rooms = MyRooms(
             services.journal, database, queries, registry.seats, venues, restorer, games
         )
@@ -80,6 +85,9 @@ class Lobby:
             room.serve(handlers.handle, player, command, reply, connection)
         elif isinstance(command, commands.Connect):
             self._sessions.connect(connection, command, reply)
+            session = self.presence.by_connection[connection]
+            if session.room is None and command.room != 0:
+                self.suspended.tell(session)
         elif session is None:
             raise Refuse(Code.UNIDENTIFIED, "Say who you are first.")
         else:

@@ -9,12 +9,15 @@ from gameserver.framework.lobby.restoring import Restorer
 from gameserver.framework.lobby.seats import Seats
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.match.info import MatchInfo
-from gameserver.framework.rooms.info import HeldSeat
+from gameserver.framework.rooms.info import HeldSeat, RoomInfo
+from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.scenes import held_seat
+from gameserver.framework.rooms.state import RoomState
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
+from gameserver.framework.storage.records import MatchSummary
 from gameserver.framework.storage.sql import rooms
 
 
@@ -52,22 +55,29 @@ class MyRooms:
 
     def _read(self, db: Connection, player: str, known: set[int]) -> list[HeldSeat]:
         found = [
-            (self._restorer.state_of(text), is_on_turn)
-            for number, text, is_on_turn in rooms.rooms_of(db, player)
+            (self._restorer.state_of(text), is_on_turn, suspended)
+            for number, text, is_on_turn, suspended in rooms.rooms_of(db, player)
             if number not in known
         ]
-        running = sql.find_matches(db, [state.match for state, _ in found if state.match])
+        running = sql.find_matches(db, [state.match for state, _, _ in found if state.match])
         summaries = {each.id: each for each in running}
-        held = []
-        for state, is_on_turn in found:
-            if rules := self._games.get(state.game):
-                venue, match = self._venues.of_stored(state.terms, rules), None
-                if summary := summaries.get(state.match or ""):
-                    players = tuple(self._restorer.players(summary))
-                    options = venue.options.model_dump(mode="json")
-                    match = MatchInfo(summary.id, players, options, {}, summary.refereed)
-                held.append(HeldSeat(venue.describe(state, match), is_on_turn, state.terms.key))
-        return held
+        return [
+            HeldSeat(self._describe(state, summaries), is_on_turn and not why, state.terms.key, why)
+            for state, is_on_turn, why in found
+        ]
+
+    def _describe(self, state: RoomState, summaries: Mapping[str, MatchSummary]) -> RoomInfo:
+        rules, terms, match = self._games.get(state.game), state.terms, None
+        venue = self._venues.of_stored(terms, rules) if rules else None
+        if summary := summaries.get(state.match or ""):
+            players = tuple(self._restorer.players(summary))
+            options = venue.options.model_dump(mode="json") if venue else {}
+            facts = summary.refereed, False, summary.rules_version
+            match = MatchInfo(summary.id, players, options, {}, *facts)
+        if venue is not None:
+            return venue.describe(state, match)
+        head = terms.id, terms.name, state.game, Policy(terms.policy), terms.key is None
+        return RoomInfo(*head, len(state.members), 0.0, state.members, match)
 
 
 def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:

@@ -26,7 +26,10 @@ def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
             room = _open_reserved(lobby, command)
             room.transact(partial(_announce_reserved, room), reply)
         case commands.Forfeit() | commands.CloseRoom():
-            Deferred.fromCoroutine(_in_room(lobby, command, reply))
+            if command.room in lobby.rooms:
+                _in_room(lobby.rooms[command.room], command, reply)
+            else:
+                Deferred.fromCoroutine(_in_stored_room(lobby, command, reply))
         case commands.FindSeats(player):
             reply(lobby.my_rooms.in_memory(player))
         case commands.PassInvitation():
@@ -55,21 +58,29 @@ def _announce_reserved(room: Room) -> RoomInfo:
     return room.info
 
 
-async def _in_room(
+def _in_room(room: Room, command: commands.Forfeit | commands.CloseRoom, reply: Reply) -> None:
+    if isinstance(command, commands.Forfeit):
+        room.transact(partial(_forfeit, room, command), reply)
+    else:
+        room.transact(partial(ending.close, room, Reason.STOPPED), reply)
+
+
+async def _in_stored_room(
     lobby: Lobby, command: commands.Forfeit | commands.CloseRoom, reply: Reply
 ) -> None:
     job: Job
     try:
-        room = await lobby.loader.get(command.room) if 0 < command.room < 2**63 else None
+        is_number = 0 < command.room < 2**63
+        room = await lobby.loader.get(command.room) if is_number else None
+        is_closing = room is None and is_number and isinstance(command, commands.CloseRoom)
+        has_closed = is_closing and await lobby.suspended.close(command.room)
     except LOAD_ERRORS:
         job = reply, (NO_STORE,)
     else:
         if room is None:
-            job = reply, (Refusal(Code.NOT_FOUND, NO_SUCH_ROOM),)
-        elif isinstance(command, commands.Forfeit):
-            job = room.transact, (partial(_forfeit, room, command), reply)
+            job = reply, (None if has_closed else Refusal(Code.NOT_FOUND, NO_SUCH_ROOM),)
         else:
-            job = room.transact, (partial(ending.close, room, Reason.STOPPED), reply)
+            job = _in_room, (room, command, reply)
     lobby.services.bus.run([job])
 
 

@@ -1,29 +1,30 @@
 """Makes a room in memory out of a stored one."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from twisted.logger import Logger
 
+from gameserver.framework.lobby import judging
+from gameserver.framework.lobby.judging import Verdict
 from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.lobby.venues import Venues
-from gameserver.framework.match.resuming import Rebuilt, RulesChanged, rebuild
+from gameserver.framework.match.resuming import CannotRun, Rebuilt
 from gameserver.framework.players import OPPONENT_PREFIX, OPPONENT_TRAITS, Player, Traits
 from gameserver.framework.rooms import membership, starting
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import RoomState, load_state
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.storage.account_index import AccountIndex
 from gameserver.framework.storage.records import (
     MatchClosed,
     MatchSummary,
     RoomDeleted,
+    RoomSuspended,
     SeatTaken,
-    StoredMatch,
     StoredRoom,
 )
 from gameserver.framework.text import printable
@@ -45,6 +46,7 @@ class Restorer:
     ) -> None:
         self.traits: dict[str, Traits] = {}
         """Of each installed protocol."""
+        self.on_suspended: Callable[[], None] = lambda: None
         self._services = services
         self._registry = registry
         self._venues = venues
@@ -52,7 +54,7 @@ class Restorer:
         self._games = games
 
     def restore(self, stored: StoredRoom) -> None:
-        """The room waits for its members to come back. One that cannot go on is closed."""
+        """The room waits for its members to come back. One that cannot go on is suspended."""
         match = stored.match
         try:
             state = self.state_of(stored.state)
@@ -63,21 +65,34 @@ class Restorer:
             self._give_up(stored.id, None, _UNREADABLE)
             return
         try:
-            if (rules := self._games.get(state.game)) is None:
-                raise RulesChanged(f"the game {state.game} is no longer installed")
-            rebuilt = _rebuild(rules, match) if match else None
-        except RulesChanged as change:
-            self._give_up(stored.id, state.match, Outcome(Reason.RULES_CHANGED).noting(str(change)))
+            newest, rebuilt = judging.prepare(self._games, state.game, match)
+        except CannotRun as error:
+            self._suspend(judging.refusal(self._games, stored.id, state.game, error))
             return
-        venue = self._venues.of_stored(state.terms, rules)
+        venue = self._venues.of_stored(state.terms, newest)
         began_with = match.opening.time_control if match else None
         if began_with not in (None, venue.time_control):  # the listener's has changed since
             venue = dataclasses.replace(venue, chosen_time=began_with)
+        if rebuilt is not None and (rules := rebuilt.referee.rules) is not newest:
+            options = rebuilt.referee.game.options
+            venue = dataclasses.replace(venue, rules=rules, options=options, successor=venue)
+        if rebuilt is not None and rebuilt.revised_from is not None:
+            change = printable(judging.change_of(newest, rebuilt))
+            say = log.warn if rebuilt.notes else log.info
+            say("Match {match} goes on by other rules: {change}", match=state.match, change=change)
         room = self._registry.add(venue, state, is_stored=True)
         players = self.players(match.summary) if match else []
         room.transact(partial(self._revive, room, rebuilt, players))
         if room.match is not None and not venue.is_slow:
             log.info("Match {match} waits for its players to come back", match=state.match)
+
+    def _suspend(self, verdict: Verdict) -> None:
+        now = self._services.node.shared_time()
+        self._services.journal.append(
+            RoomSuspended(verdict.room, verdict.game, verdict.reason or "", now)
+        )
+        self._services.journal.hurry()
+        self.on_suspended()
 
     def unreadable(self, room: int, match: str | None, error: ValueError) -> None:
         log.error("Room {room} cannot be read: {error}", room=room, error=printable(str(error)))
@@ -118,11 +133,3 @@ class Restorer:
             membership.rename(room, player.id, self._accounts.guest_name(player.name))
         membership.restore(room)
         membership.erase(room, self._accounts.is_deleted)
-
-
-def _rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
-    try:
-        return rebuild(rules, stored)
-    except RuleError as error:
-        log.error("Replaying failed at {cause}", cause=printable(str(error)))
-        raise RulesChanged("the rules fail on the stored moves") from None

@@ -15,7 +15,7 @@ from gameserver.framework.rooms.services import Services
 from gameserver.framework.shared_work import STUCK_TIME, SharedWork
 from gameserver.framework.storage.database import Connection, Database, StorageError
 from gameserver.framework.storage.records import StoredRoom
-from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.sql import rooms, suspensions
 from gameserver.framework.timing import Alarm
 
 LOAD_ERRORS = StorageError, defer.TimeoutError
@@ -39,9 +39,9 @@ class Loader:
         self._restorer = restorer
         self._loading = SharedWork[int, None]("loading a room", services.time.reactor)
         self._alarm = Alarm(services.time, self.load_due, is_deadline=False)
-        self._is_loading_due = False
-        self._failed: dict[int, float] = {}
-        """The rooms that could not be loaded, each with the time of the first try."""
+        self._is_loading_due = self._is_more_due = False
+        self._owed: dict[int, float] = {}
+        """The rooms that may be this node's and have yet to be loaded, each with since when."""
         services.bus.observe(self)
 
     def __call__(self, _: Envelope) -> None:
@@ -52,7 +52,7 @@ class Loader:
         return self._alarm.due is not None or self._is_loading_due
 
     def fault(self) -> tuple[str, str] | None:
-        for number, since in self._failed.items():
+        for number, since in self._owed.items():
             if self._services.time.now() - since >= STUCK_TIME:
                 return "stuck", f"room {number} cannot be loaded"
         return self._loading.fault()
@@ -71,11 +71,25 @@ class Loader:
 
     async def load_seat(self, secret: str) -> None:
         """If this secret reclaims a seat only in rooms that are not in memory, load one of them."""
-        if self._registry.seats.holder(key := digest(secret)) is None:
-            await self._services.journal.flush()  # it may have been unloaded a moment ago
-            for number, _ in await self._database.read(rooms.seats_under, key):
-                if await self.get(number) and self._registry.seats.holder(key):
-                    return
+        seats, key = self._registry.seats, digest(secret)
+        if key in seats.held:
+            return
+        await self._services.journal.flush()  # it may have been unloaded a moment ago
+        found = await self._database.read(rooms.seats_under, key)
+        for number, _ in found:
+            if await self.get(number) and key in seats.held:
+                return
+        seats.suspended.pop(key, None)
+        if found:
+            await self._services.journal.flush()
+            for each in await self._database.read(suspensions.of_player, key, 1):
+                players = [it.player for it in self._restorer.state_of(each.state).members]
+                seats.suspended.update({it.key: it for it in players if it.key == key})
+
+    def load_soon(self, number: int) -> None:
+        """The room may be this node's. It is loaded, however many tries that takes."""
+        self._owed.setdefault(number, self._services.time.now())
+        self.load_due()
 
     async def _load(self, number: int) -> None:
         node = self._services.node
@@ -84,10 +98,10 @@ class Loader:
             self._restore(await self._database.write(node.take_up, number, node.shared_time()))
         except Exception:
             # The claim may have been committed. Then nobody else will ever load the room.
-            self._failed.setdefault(number, self._services.time.now())
+            self._owed.setdefault(number, self._services.time.now())
             self._set_alarm(_RETRY_TIME)
             raise
-        self._failed.pop(number, None)
+        self._owed.pop(number, None)
 
     def _restore(self, stored: StoredRoom | rooms.Unreadable | None) -> None:
         if isinstance(stored, rooms.Unreadable):
@@ -100,17 +114,20 @@ class Loader:
     def load_due(self) -> None:
         """Load the idle matches whose deadlines have come, and set the alarm for the next."""
         if self._is_loading_due:
-            self._alarm.after(_RETRY_TIME)
+            self._is_more_due = True
         else:
             self._is_loading_due = True
             Deferred.fromCoroutine(self._load_due())
 
     async def _load_due(self) -> None:
         try:
-            await self._load_soonest()
-            for number in list(self._failed):
-                await self.get(number)
-                self._failed.pop(number, None)
+            self._is_more_due = True
+            while self._is_more_due:
+                self._is_more_due = False
+                await self._load_soonest()
+                for number in list(self._owed):
+                    await self.get(number)
+                    self._owed.pop(number, None)
         except Exception as error:
             log.warn("Idle matches cannot be loaded for now: {error!r}", error=error)
             self._set_alarm(_RETRY_TIME)

@@ -1,5 +1,7 @@
 """Who holds a seat where, in the rooms that are in this node's memory."""
 
+from cachetools import LRUCache
+
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.info import Member
 from gameserver.framework.rooms.room import Room
@@ -9,6 +11,8 @@ class Seats:
     def __init__(self) -> None:
         # By a player's id, and by the digest of each secret that reclaims one of its seats.
         self.held: dict[str, dict[Room, Player]] = {}
+        self.suspended: LRUCache[str, Player] = LRUCache(10_000)
+        """By their keys, players who were asked for lately, and whose rooms are suspended."""
 
     def follow(self, room: Room, members_before: tuple[Member, ...]) -> None:
         old = {each.player.id: each.player for each in members_before}
@@ -28,4 +32,4 @@ class Seats:
 
     def holder(self, key: str) -> Player | None:
         held = self.held.get(key)
-        return list(held.values())[-1] if held else None
+        return list(held.values())[-1] if held else self.suspended.get(key)

@@ -19,7 +19,7 @@ _ANSWERS_KEPT: Final = 32
 
 class Decisions:
     def __init__(self, match: str, position: Position, numbers: Sequence[int] = ()) -> None:
-        """`numbers` are those of a snapshot."""
+        """`numbers` are those of a stored position."""
         self._first: int = crc32(match.encode())  # so that the room's next match has others
         self.numbers = list(numbers)
         """By seat, that of its open decision, or else of its next one."""
@@ -46,6 +46,12 @@ class Decisions:
             self.numbers[seat] += 1
         self._note(position)
         return lapsed
+
+    def recall(self, entry: Entry, numbers: Sequence[int]) -> None:
+        """Of an entry from before the position. They stood at `numbers` after it, if known."""
+        if isinstance(entry, Acted) and not entry.transient and numbers:
+            answer = numbers[entry.seat] - 1, entry.actions
+            self._answers[entry.seat] = [*self._answers[entry.seat], answer][-_ANSWERS_KEPT:]
 
     def answers(self, seat: int) -> list[tuple[int, tuple[Action, ...]]]:
         """The last decisions that the seat has answered, each with its actions."""

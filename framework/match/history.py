@@ -1,11 +1,13 @@
 """The recent part of a match, so that nothing on the reactor grows with the match's length."""
 
+from collections.abc import Sequence
 from typing import Final
 
+from gameserver.framework.match import positions
 from gameserver.framework.match.decisions import Decisions
-from gameserver.framework.rules import snapshots
+from gameserver.framework.rules import inexact, snapshots
 from gameserver.framework.rules.checkpoint import Checkpoint
-from gameserver.framework.rules.entries import Entry, Undone, take_back
+from gameserver.framework.rules.entries import Entry, Failed, Faulted, Revised, Undone, take_back
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage.records import Snapshot
 
@@ -20,17 +22,25 @@ class History:
     becomes the base. No undo goes back past the base, so a restart replays two spans at most.
     """
 
-    def __init__(self, match: str, referee: Referee, snapshot: Snapshot | None = None) -> None:
-        """The referee stands at the base."""
+    def __init__(
+        self, match: str, referee: Referee, first: int = 0, numbers: Sequence[int] = ()
+    ) -> None:
+        """The referee stands at the base, and `numbers` are the seats' decisions there."""
         self.line: list[Entry] = []
         """The entries that stand. A real-time game, which has no undo, keeps none."""
-        self.first = snapshot.entries if snapshot else 0
-        """How many entries came before the base."""
-        self.decisions = Decisions(match, referee.position, snapshot.decisions if snapshot else ())
+        self.floor = 0
+        """How many of them were played by other rules, and so can never be taken back."""
+        self.first = first
+        """How many entries came before the line."""
+        self.decisions = Decisions(match, referee.position, numbers)
+        self.faults: dict[int, int] = {}
+        """By seat, how many refusals of this turn are on record."""
+        self.chain = positions.Chain()
         self._match = match
         self._keeps_line = not referee.rules.is_realtime
         self._base = referee.checkpoint()
         self._span = SPAN if self._keeps_line else REALTIME_SPAN
+        self._turns = referee.position.turns
         self._mark: Checkpoint | None = None
         self._mark_index = self._mark_number = 0
         self._mark_decisions: tuple[int, ...] = ()
@@ -39,10 +49,26 @@ class History:
         """The referee has taken this entry. Gives the seats whose decisions have lapsed by it."""
         if self._keeps_line and not isinstance(entry, Undone):
             self.line.append(entry)
+        if isinstance(entry, Faulted):
+            self.faults[entry.seat] = self.faults.get(entry.seat, 0) + 1
+        elif referee.position.turns != self._turns:
+            self._turns = referee.position.turns
+            self.faults.clear()
         return self.decisions.follow(entry, referee.position)
+
+    def recall(self, entry: Entry, numbers: Sequence[int]) -> None:
+        """Take an entry from before the base. The decisions stood at `numbers` after it."""
+        if isinstance(entry, Undone):
+            take_back(self.line, entry.count)
+        elif self._keeps_line and not isinstance(entry, (Failed, Revised)):
+            self.line.append(entry)
+        self.floor = len(self.line)
+        self.decisions.recall(entry, numbers)
 
     def redo(self, referee: Referee, entry: Entry) -> Referee:
         """Play an entry of the journal again, and give the referee that stands after it."""
+        if isinstance(entry, (Failed, Revised)):
+            return referee
         if isinstance(entry, Undone):
             referee = self.undo(referee, entry.count)
         else:
@@ -52,10 +78,13 @@ class History:
 
     def undo(self, referee: Referee, count: int) -> Referee:
         """A referee for the line without its last `count` actions."""
+        if inexact.is_inexact(referee.game):
+            inexact.report_copy(referee.game)
         line = self.line.copy()
         if take_back(line, count) < self._mark_index:
             self._mark, self._mark_index = None, 0
-        rewound = referee.from_checkpoint(self._mark or self._base, line[self._mark_index :])
+        since = line[max(self._mark_index, self.floor) :]
+        rewound = referee.from_checkpoint(self._mark or self._base, since)
         self.line = line
         return rewound
 
@@ -68,11 +97,23 @@ class History:
             self._mark = referee.checkpoint()
             self._mark_index, self._mark_number = len(self.line), entries
             self._mark_decisions = tuple(self.decisions.numbers)
+            self.chain.restart()
         if behind < 2 * max(self._span, self._mark.span):
             return None
         self._base, self.first, decisions = self._mark, self._mark_number, self._mark_decisions
         del self.line[: self._mark_index]
-        self._mark, self._mark_index = None, 0
+        self._mark, self._mark_index, self.floor = None, 0, 0
         self.move_on(referee, entries)
-        position = snapshots.dump(self._base.restore())
-        return None if position is None else Snapshot(self._match, self.first, position, decisions)
+        return self._snapshot(referee.from_checkpoint(self._base), self.first, decisions)
+
+    def snapshot(self, referee: Referee, entries: int) -> Snapshot | None:
+        """Of the position as it stands. Only a match with no line to show may begin there."""
+        self.chain.restart()
+        self.first, self._mark = entries, None
+        return self._snapshot(referee, entries, self.decisions.numbers)
+
+    def _snapshot(self, referee: Referee, entries: int, numbers: Sequence[int]) -> Snapshot | None:
+        """None if the state holds something that only a replay from the start can bring back."""
+        stored = positions.capture(referee, numbers)
+        is_exact = not snapshots.inexact_fields(stored)
+        return Snapshot(self._match, entries, positions.as_text(stored)) if is_exact else None

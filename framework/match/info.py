@@ -14,3 +14,5 @@ class MatchInfo:
     refereed: bool
     allows_undo: bool = False
     """As far as its rules and its opening say."""
+    version: int = 1
+    """Of the rules that it is played by."""

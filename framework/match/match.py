@@ -13,21 +13,25 @@ from gameserver.framework.match.resuming import Rebuilt
 from gameserver.framework.match.schedule import Abandoned, Schedule
 from gameserver.framework.match.undo import why_never
 from gameserver.framework.players import Player
-from gameserver.framework.rules import guard, queries, snapshots
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
     Departed,
     Entry,
+    Failed,
     Faulted,
     Opening,
+    Revised,
+    RuleStep,
     Ticked,
     TimedOut,
     TimerFired,
     TimeUp,
     Undone,
 )
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn
 from gameserver.framework.storage.records import RoomTerms
@@ -40,7 +44,6 @@ MAX_FAULTS = 5
 MAX_FAULT_TEXT = 300
 MAX_TURNOVER = 10
 """Past this many seats for each player that a game takes, latecomers get seats that were left."""
-DIGEST_TIME = 1.0
 NOTICING_TIME = 10.0
 """A player may have been cut off for this long before that is known, so it is given back."""
 
@@ -72,7 +75,9 @@ class Match:
         rules = referee.rules
         dimensions, refereed = guard.run(queries.measures, referee.game)
         traits = dimensions, refereed, why_never(rules, rebuilt.opening.used_chance) is None
-        self.info = MatchInfo(recorder.match, tuple(players), rebuilt.opening.options, *traits)
+        self.info = MatchInfo(
+            recorder.match, tuple(players), rebuilt.opening.options, *traits, rules.version
+        )
         self.referee = referee
         self.history = rebuilt.history
         self.clock = TurnClock(time, self._set_alarm)
@@ -87,12 +92,18 @@ class Match:
         self._paused_at = at
         self._is_slow = referee.position.time_control.is_slow and not rules.is_realtime
         self._turns = referee.position.turns
-        self._faults: dict[int, int] = {}
+        self._failed_step: RuleStep | None = None
+        # Until a move is made, the stored match stays as it is, so the old rules can come back.
+        self._revision: tuple[Revised, str] | None = None
         self._schedule = Schedule(rules, match_time)
         self._deadline = self._alarm(self._meet_deadline)
         self._thinner: Alarm | None = None
-        self._digester: Alarm | None = None
         self.clock.reset((at - referee.position.turn_began) / 1000)
+        if (was := rebuilt.revised_from) is not None:
+            whole = self.history.chain.after(None, referee, self.history.decisions.numbers)
+            self._revision = Revised(at, rules.version, was), whole
+            if was != rules.version:
+                self._revise()
 
     @property
     def entries(self) -> int:
@@ -116,13 +127,16 @@ class Match:
 
     # Beginning and ending
 
-    def begin(self, room: RoomTerms, opening: Opening, book: Sequence[Acted]) -> None:
-        """`book` is an opening that the referee and the history have taken already."""
+    def begin(self, room: RoomTerms, opening: Opening, book: Sequence[Action]) -> None:
+        """`book` has opening moves that are played for the players. The rules must take them."""
         self._recorder.open(room, opening, self.info.refereed, self._time.wall())
         for seat, player in enumerate(self.info.players):
             self._recorder.seat(seat, player)
-        for entry in book:
-            self._recorder.add(entry)
+        if opening.lasting is not None:  # or it would take today's `setup` to bring it back
+            self._recorder.snapshot(self.history.snapshot(self.referee, 0))
+        for action in book:
+            self._record(self.referee.play(min(self.referee.position.on_turn, default=0), [action]))
+        self.news.clear()
         self._run_clocks(self.referee.position.playing)
         self._mark_turn()
         if outcome := self.referee.position.outcome:
@@ -151,15 +165,23 @@ class Match:
         """Cancel its timers for good."""
         self.must_confirm = None
         self.clock.discard()
-        for alarm in filter(None, (self._deadline, self._thinner, self._digester)):
+        for alarm in filter(None, (self._deadline, self._thinner)):
             alarm.discard()
 
     def save(self) -> None:
-        """Store what has been put off, and the digest by which a restart checks its replay."""
-        self._recorder.flush()
-        # Transient actions are not all stored, so a replay need not give the same state.
-        digest = snapshots.digest(self.referee.position) if self._thinner is None else ""
-        self._recorder.progress(self._began, self.at(), digest, is_urgent=False)
+        """Store what has been put off."""
+        self._flush()
+        if self.history.chain.is_behind:
+            self.history.chain.is_behind = False
+            self._recorder.snapshot(self.history.snapshot(self.referee, self.entries))
+        self._recorder.progress(self._began, self.at(), is_urgent=False)
+
+    def record_failure(self) -> None:
+        """The rules have failed, at a step or else at a question."""
+        rules, step, self._failed_step = self.referee.rules, self._failed_step, None
+        if self.outcome is None:
+            self._flush()
+            self._recorder.add(Failed(self.at(), step, rules.fingerprint, rules.has_secrets))
 
     # What players do
 
@@ -179,7 +201,12 @@ class Match:
             action = next(iter(actions[refusal.step :]), None)
             self.fault(seat, refusal.reason, refusal.step, self._well_formed(action))
             raise
+        except RuleError:
+            recorded = as_recorded(self.referee.rules, actions)
+            self._failed_step = Acted(at, seat, recorded, ms) if recorded else None
+            raise
         if entry.transient:
+            self._revise()
             self._recorder.add_transient(entry)
             self.news.append(Step(entry))
             self._thinner = self._thinner or self._alarm(self._catch_up, is_deadline=False)
@@ -195,8 +222,8 @@ class Match:
         self, seat: int, reason: str, step: int | None = None, action: Action | None = None
     ) -> None:
         rules = self.referee.rules
-        self._faults[seat] = self._faults.get(seat, 0) + 1
-        if not rules.is_realtime and self._faults[seat] <= MAX_FAULTS:
+        if not rules.is_realtime and self.history.faults.get(seat, 0) < MAX_FAULTS:
+            self._flush()
             text = storable(reason, MAX_FAULT_TEXT)
             self._record(Faulted(self.at(), seat, text, step, action, rules.has_secrets))
 
@@ -211,8 +238,9 @@ class Match:
         left = (*position.dropped, *range(len(players))) if is_crowded else ()
         free = [seat for seat in left if seat not in held and seat not in position.playing]
         seat = free[0] if free else len(players)
-        self.referee.apply(entry := Arrived(self.at(), seat))
+        self._take(entry := Arrived(self.at(), seat))
         self.info = replace(self.info, players=(*players[:seat], player, *players[seat + 1 :]))
+        self._revise()  # now, since the vacating names the next entry
         if free:
             self._recorder.vacate(seat)
         self._recorder.seat(seat, player)
@@ -253,9 +281,16 @@ class Match:
 
     # Every change of the position
 
-    def _apply(self, entry: Entry, note: str = "") -> None:
-        self.referee.apply(entry)
+    def _apply(self, entry: RuleStep, note: str = "") -> None:
+        self._take(entry)
         self._advance(entry, note)
+
+    def _take(self, step: RuleStep) -> None:
+        try:
+            self.referee.apply(step)
+        except RuleError:
+            self._failed_step = step
+            raise
 
     def _advance(self, entry: Entry, note: str = "") -> None:
         self._record(entry)
@@ -269,30 +304,38 @@ class Match:
         self._set_alarm()
 
     def _record(self, entry: Entry) -> None:
-        number, lapsed = self._recorder.add(entry), self.history.add(self.referee, entry)
-        self.news.append(Step(entry, number, self.referee.position.outcome is not None, lapsed))
-        self._follow_up()
+        history, referee, patch = self.history, self.referee, ""
+        lapsed = history.add(referee, entry)
+        if not isinstance(entry, Faulted):
+            self._revise()
+            patch = history.chain.after(entry, referee, history.decisions.numbers)
+        number = self._recorder.add(entry, patch)
+        self.news.append(Step(entry, number, referee.position.outcome is not None, lapsed))
+        if self._revision is None:
+            self._recorder.snapshot(history.move_on(referee, self.entries))
 
-    def _follow_up(self) -> None:
-        """The journal has grown."""
-        if (snapshot := self.history.move_on(self.referee, self.entries)) is not None:
-            self._recorder.snapshot(snapshot)
-        if self._digester is None:
-            self._digester = self._alarm(self.save, is_deadline=False)
-        if self._digester.due is None:
-            self._digester.after(DIGEST_TIME)
+    def _flush(self) -> None:
+        if (last := self._recorder.last_waiting()) is not None:
+            history = self.history
+            self._recorder.flush(history.chain.after(last, self.referee, history.decisions.numbers))
+
+    def _revise(self) -> None:
+        if self._revision is not None:
+            (entry, position), self._revision = self._revision, None
+            self._recorder.add(entry, position)
+            if entry.version != entry.was:
+                self._recorder.upgraded()
 
     # Time
 
     def _run_clocks(self, must_confirm: tuple[int, ...]) -> None:
         self._began = began = self._time.now() - self.at() / 1000
-        self._recorder.progress(began, self.at(), None, is_urgent=True)
+        self._recorder.progress(began, self.at(), is_urgent=True)
         self._new_turn(must_confirm, self.clock.used())
         self._set_alarm()
 
     def _new_turn(self, must_confirm: tuple[int, ...], used: float) -> None:
         self._turns = self.referee.position.turns
-        self._faults.clear()
         self.clock.reset(used)
         if not self.referee.rules.is_realtime and not self.is_paused:
             self.must_confirm = must_confirm
@@ -313,7 +356,7 @@ class Match:
         else:
             self._deadline.at(self._began + due / 1000)
 
-    def _next_due(self) -> Entry | Abandoned | None:
+    def _next_due(self) -> RuleStep | Abandoned | None:
         return self._schedule.next_after(self.referee.position, self._clock_began(), self.at())
 
     def _meet_deadline(self) -> None:
@@ -340,19 +383,19 @@ class Match:
             while self.clock.turn == turn and any(seat in position.on_turn for seat in late):
                 self._drop_or_play_for(self._next_due())  # now, so that none slips a move in
 
-    def _drop_or_play_for(self, due: Entry | Abandoned | None) -> None:
+    def _drop_or_play_for(self, due: RuleStep | Abandoned | None) -> None:
         if due is None or isinstance(due, Abandoned):
             self.end(Outcome(Reason.ABANDONED))
             return
-        self.referee.apply(due)
+        self._take(due)
         if isinstance(due, TimedOut) and due.seat in self.referee.position.dropped:
             due = replace(due, hidden=False)  # who is playing is no secret
         self._advance(due)
 
     def _catch_up(self) -> None:
         """Store and show what transient actions have done lately."""
-        self._recorder.flush()
-        self._follow_up()
+        self._flush()
+        self._recorder.snapshot(self.history.move_on(self.referee, self.entries))
         self.news.append(ViewChanged())
 
     def _alarm(self, work: Callable[[], None], is_deadline: bool = True) -> Alarm:

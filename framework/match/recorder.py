@@ -16,6 +16,7 @@ from gameserver.framework.storage.records import (
     Progress,
     Record,
     RoomTerms,
+    RulesUpgraded,
     SeatTaken,
     SeatVacated,
     Snapshot,
@@ -89,11 +90,11 @@ class Recorder:
         self.flush()
         self._sink.record(SeatVacated(self.match, seat, self.entries))
 
-    def add(self, entry: Entry) -> int:
-        """Gives the entry's number in the match."""
+    def add(self, entry: Entry, position: str = "") -> int:
+        """Gives the entry's number in the match. `position` is the patch to store beside it."""
         if self._transient:
             self.flush()
-        self._sink.record(record := self._numbered(entry))
+        self._sink.record(record := self._numbered(entry, position))
         return record.number
 
     def add_transient(self, entry: Acted) -> None:
@@ -104,22 +105,29 @@ class Recorder:
         self._transient.pop(key, None)
         self._transient[key] = entry
 
-    def flush(self) -> None:
-        waiting, self._transient = self._transient, {}
-        for entry in waiting.values():
-            self._sink.record_at_leisure(self._numbered(entry))
+    def last_waiting(self) -> Acted | None:
+        return list(self._transient.values())[-1] if self._transient else None
 
-    def progress(self, began: float | None, at: int, digest: str | None, is_urgent: bool) -> None:
+    def flush(self, position: str = "") -> None:
+        waiting, self._transient = list(self._transient.values()), {}
+        for entry in waiting:
+            patch = position if entry is waiting[-1] else ""
+            self._sink.record_at_leisure(self._numbered(entry, patch))
+
+    def upgraded(self) -> None:
+        self._sink.record(RulesUpgraded(self.match, self._rules.version))
+
+    def progress(self, began: float | None, at: int, is_urgent: bool) -> None:
         """The match's time is `at` ms. It runs on from there if it `began` at some game time."""
-        checked = None if digest is None else self.entries
-        record = Progress(self.match, began, at, self._rules.fingerprint, checked, digest)
+        record = Progress(self.match, began, at, self._rules.fingerprint)
         (self._sink.record if is_urgent else self._sink.record_at_leisure)(record)
 
     def turn_began(self, seat: int) -> None:
         self._sink.record(TurnBegan(self.match, seat))
 
-    def snapshot(self, snapshot: Snapshot) -> None:
-        self._sink.record_at_leisure(snapshot)
+    def snapshot(self, snapshot: Snapshot | None) -> None:
+        if snapshot is not None:
+            self._sink.record_at_leisure(snapshot)
 
     def close(self, outcome: Outcome, now: float, answered: tuple[int | None, ...]) -> None:
         self.flush()
@@ -134,7 +142,8 @@ class Recorder:
             return entry.seat, spec.name
         return entry.seat, spec.name, str([actions[0].args.get(each) for each in spec.thin_by])
 
-    def _numbered(self, entry: Entry) -> EntryAdded:
-        record = EntryAdded(self.match, self.entries, dump_entry(entry))
+    def _numbered(self, entry: Entry, position: str) -> EntryAdded:
+        text = dump_entry(entry)
+        record = EntryAdded(self.match, self.entries, f"{text}\t{position}" if position else text)
         self.entries += 1
         return record

@@ -1,18 +1,32 @@
-"""Rebuilds a running match from the store, and checks that the rules still play it the same."""
+"""Rebuilds a running match from the store, at the position that its players last saw.
 
+It is replayed, so that moves can still be taken back. If today's rules come to another position,
+the stored one is fitted to them instead, and the match is then revised.
+"""
+
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 
+from gameserver.framework.match import positions
 from gameserver.framework.match.history import History
-from gameserver.framework.rules import snapshots
+from gameserver.framework.patches import UNCHANGED, diff
+from gameserver.framework.rules import old_snapshots, queries, snapshots
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Opening
+from gameserver.framework.rules.entries import Acted, Failed, Faulted, Opening, Revised
+from gameserver.framework.rules.exact_reader import Misfit
+from gameserver.framework.rules.fitting import fit, with_known_options
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.snapshots import Fields
 from gameserver.framework.storage.records import StoredMatch
 
+RULE_FAILURE = "a rule has failed, and has not been mended"
 
-class RulesChanged(Exception):
-    pass
+
+class CannotRun(Exception):
+    """Anyone may read the message. If the author's code failed, that is its `__cause__`."""
 
 
 @dataclass(frozen=True)
@@ -25,37 +39,158 @@ class Rebuilt:
     entries: int = 0
     at: int = 0
     """The match's own time, in milliseconds."""
+    revised_from: int | None = None
+    """The rules' version until now, if its position was fitted and not replayed."""
+    notes: tuple[str, ...] = ()
+    """What of that position did not come back as it was."""
 
 
-def at_base(rules: Rules, stored: StoredMatch) -> tuple[Referee, History]:
-    """The match before the entries that were loaded."""
-    snapshot = stored.snapshot
-    referee = Referee.replay(rules, stored.opening, (), snapshot.position if snapshot else None)
-    return referee, History(stored.summary.id, referee, snapshot)
-
-
-def rebuild(rules: Rules, stored: StoredMatch) -> Rebuilt:
-    """Raises `RulesChanged`, or `RuleError` if the rules fail."""
-    if rules.game.version != stored.summary.rules_version:
-        versions = f"from version {stored.summary.rules_version} to {rules.game.version}"
-        raise RulesChanged(f"the rules went {versions}")
-    progress, end = stored.progress, stored.first + len(stored.entries)
-    has_changed = False
+def rebuild(newest: Rules, stored: StoredMatch) -> Rebuilt:
+    """Raises `CannotRun`."""
+    version = stored.summary.rules_version
+    if (rules := newest.for_version(version)) is None:
+        how = "and has no upgrade_state" if version < newest.version else "which is older"
+        has = f"the server has version {newest.version}, {how}"
+        raise CannotRun(f"it is played by version {version} of the rules, but {has}")
     try:
-        referee, history = at_base(rules, stored)
-        for number, entry in enumerate(stored.entries, stored.first + 1):
+        rebuilt = (rules.version == version and _replayed(rules, stored)) or _fitted(rules, stored)
+        rebuilt.referee.retry(None)
+    except Misfit as misfit:
+        raise CannotRun(str(misfit)) from misfit.__cause__
+    except RuleError as error:
+        who = "the rules fail" if rules.version == version else "upgrade_state or a view fails"
+        raise CannotRun(f"{who} on its position") from error
+    return rebuilt
+
+
+def check_mended(rebuilt: Rebuilt, stored: StoredMatch, is_retried: bool) -> None:
+    """Raises `CannotRun` if it stopped at a failure of these very rules.
+
+    A fingerprint does not cover the modules and files that they read, so the step can be retried.
+    """
+    for entry in reversed(stored.entries):
+        if not isinstance(entry, Failed | Faulted | Revised):
+            return
+        if isinstance(entry, Failed) and entry.rules == rebuilt.referee.rules.fingerprint:
+            if not is_retried:
+                raise CannotRun(RULE_FAILURE)
+            try:
+                rebuilt.referee.retry(entry.step)
+            except RuleError as error:
+                raise CannotRun(RULE_FAILURE) from error
+
+
+def standing_after(rules: Rules, stored: StoredMatch, count: int) -> Rebuilt:
+    """The match after the first `count` of the entries that were loaded, by its stored position."""
+    position, outcome = _stored_after(stored, count), stored.summary.outcome
+    fitted = fit(rules, stored.opening, position, outcome)
+    referee = Referee(rules, fitted.position)
+    history = History(stored.summary.id, referee, stored.first, position.get("decisions", ()))
+    earlier = positions.each_stored(stored.positions[:count])
+    for entry, after in zip(stored.entries, earlier, strict=False):
+        history.recall(entry, after["decisions"] if after else ())
+    return Rebuilt(referee, history, stored.opening, notes=tuple(fitted.notes))
+
+
+def _stored_after(stored: StoredMatch, count: int) -> Fields:
+    if count:
+        return positions.stored_after(stored.positions, count)
+    if stored.snapshot is None:
+        return snapshots.of_opening(_first_version(stored), stored.opening)
+    position: Fields = json.loads(stored.snapshot.position)
+    return position
+
+
+def _first_version(stored: StoredMatch) -> int:
+    revisions = (each.was for each in stored.entries if isinstance(each, Revised))
+    return next(revisions, stored.summary.rules_version)
+
+
+def _replayed(rules: Rules, stored: StoredMatch) -> Rebuilt | None:
+    """None unless the replay comes to the position that was stored."""
+    entries = stored.entries
+    start = max((n + 1 for n, it in enumerate(entries) if isinstance(it, Revised)), default=0)
+    checked = _checked(stored)
+    try:
+        if start or stored.snapshot:
+            base = standing_after(rules, stored, start)
+            referee, history = base.referee, base.history
+        else:
+            referee = Referee.replay(rules, with_known_options(rules, stored.opening))
+            history = History(stored.summary.id, referee)
+        for entry in entries[start:checked]:
             referee = history.redo(referee, entry)
-            is_checked = progress and progress.digest and progress.checked == number
-            if progress and is_checked:
-                has_changed = progress.digest != snapshots.digest(referee.position)
-    except IllegalMove as refusal:
-        raise RulesChanged(f"a stored move is refused: {refusal}") from None
+        if not _is_as_stored(referee, stored, checked):
+            return None
+        for entry in entries[checked:]:
+            referee = history.redo(referee, entry)
+    except (IllegalMove, RuleError, Misfit):
+        return None
+    return None if referee.position.outcome else _at_end(referee, history, stored)
+
+
+def _checked(stored: StoredMatch) -> int:
+    """How many of the loaded entries lead up to the last position that can be checked."""
+    progress, count = stored.progress, len(stored.entries)
+    if _has_only_moves(stored) and progress and progress.digest and progress.checked:
+        return min(count, max(0, progress.checked - stored.first))
+    return positions.last_stored(stored.positions, count)
+
+
+def _has_only_moves(stored: StoredMatch) -> bool:
+    """As in store format 3."""
+    moves = [each for each in stored.entries if not isinstance(each, Faulted | Failed)]
+    return bool(moves) and not any(stored.positions) and not _is_todays(stored)
+
+
+def _is_todays(stored: StoredMatch) -> bool:
+    return stored.snapshot is not None and stored.snapshot.position.startswith('{"version"')
+
+
+def _is_as_stored(referee: Referee, stored: StoredMatch, count: int) -> bool:
+    rules, progress = referee.rules, stored.progress
+    is_unedited = progress is None or progress.fingerprint in ("", rules.fingerprint)
+    if _has_only_moves(stored):
+        if not (progress and progress.digest and progress.checked == stored.first + count):
+            return is_unedited
+        is_same = progress.digest == old_snapshots.digest(referee.position)
+        return is_same and (is_unedited or count == len(stored.entries))
+    if is_unedited and any(isinstance(each, Acted) and each.transient for each in stored.entries):
+        return True  # they are not all stored, so the replay need not be the same
+    then, now = _stored_after(stored, count), snapshots.capture(rules, referee.position)
+    if "step" not in then and queries.is_same_json(referee.state(), stored.opening.state):
+        return True
+    if _is_same(then, now):
+        return True
+    fitted = fit(rules, stored.opening, then)  # it may only lack fields that are new
+    return not fitted.notes and _is_same(snapshots.capture(rules, fitted.position), now)
+
+
+def _is_same(then: Fields, now: Fields) -> bool:
+    return all(diff(then.get(key), now[key]) is UNCHANGED for key in now if key != "rules")
+
+
+def _fitted(rules: Rules, stored: StoredMatch) -> Rebuilt:
+    if _has_only_moves(stored):
+        raise Misfit("an earlier release stored only its moves, which these rules play differently")
+    count = _checked(stored)
+    base = standing_after(rules, stored, count)
+    referee, history = base.referee, base.history
+    for entry in stored.entries[count:]:  # a second of a real-time match, at most
+        with suppress(IllegalMove):
+            referee = history.redo(referee, entry)
     if referee.position.outcome is not None:
-        raise RulesChanged("the stored moves now end the match")
-    if has_changed:
-        raise RulesChanged("the stored moves now give another position")
-    is_unchecked = progress and stored.entries and not (progress.digest and progress.checked == end)
-    if progress and is_unchecked and progress.fingerprint not in ("", rules.fingerprint):
-        raise RulesChanged("the rules were edited, and the last moves cannot be checked")
-    at = max(referee.position.now, progress.at if progress else 0)
-    return Rebuilt(referee, history, stored.opening, end, at)
+        raise Misfit("its last second would now end it")
+    return _at_end(referee, history, stored, stored.summary.rules_version, base.notes)
+
+
+def _at_end(
+    referee: Referee,
+    history: History,
+    stored: StoredMatch,
+    revised_from: int | None = None,
+    notes: tuple[str, ...] = (),
+) -> Rebuilt:
+    at = max(referee.position.now, stored.progress.at if stored.progress else 0)
+    count = stored.first + len(stored.entries)
+    return Rebuilt(referee, history, stored.opening, count, at, revised_from, notes)

@@ -7,7 +7,14 @@ import math
 from typing import Final
 
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Departed, Entry, Ticked, TimedOut, TimerFired, TimeUp
+from gameserver.framework.rules.entries import (
+    Departed,
+    RuleStep,
+    Ticked,
+    TimedOut,
+    TimerFired,
+    TimeUp,
+)
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.position import Position
 
@@ -53,13 +60,13 @@ class Schedule:
         events = min(self._timer_time(position), self._tick_time_after(position))
         return min(events, min(self._end, self._clock_time(position, clock_began)))
 
-    def next(self, position: Position) -> Entry | Abandoned | None:
+    def next(self, position: Position) -> RuleStep | Abandoned | None:
         """For a match with no server, in which a clock starts as its turn begins."""
         return self.next_after(position, float(position.turn_began), position.now)
 
     def next_after(
         self, position: Position, clock_began: float, now: int
-    ) -> Entry | Abandoned | None:
+    ) -> RuleStep | Abandoned | None:
         """What falls due first. It happens at `now`, if it is overdue."""
         due = self.next_time(position, clock_began)
         if due == math.inf:
@@ -87,7 +94,7 @@ class Schedule:
         due = clock_began + self.turn_limit(position) * 1000
         return due if due == math.inf else float(int(due + 0.5))
 
-    def _timeout(self, position: Position, at: int) -> Entry | Abandoned:
+    def _timeout(self, position: Position, at: int) -> RuleStep | Abandoned:
         late, limit = self.late_seats(position), self.turn_limit(position)
         if not late or self._is_abandoned(position, late):
             return Abandoned(at)

@@ -11,7 +11,8 @@ from mypy_extensions import mypyc_attr
 
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step
-from gameserver.framework.match.resuming import at_base
+from gameserver.framework.match.positions import last_stored
+from gameserver.framework.match.resuming import standing_after
 from gameserver.framework.patches import UNCHANGED, diff
 from gameserver.framework.players import Player
 from gameserver.framework.rooms import events
@@ -24,7 +25,9 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import (
     Acted,
     Entry,
+    Failed,
     Faulted,
+    Revised,
     Ticked,
     Timer,
 )
@@ -144,12 +147,15 @@ class _Told:
 
 class Broadcaster:
     def __init__(self, rules: Rules, roster: Roster, outbox: Outbox, bus: Bus) -> None:
-        self._has_secrets = rules.has_secrets
-        self._is_world = rules.is_world
         self._roster = roster
         self._outbox = outbox
         self._bus = bus
         self._sequence = self._entries = 0
+        self.use(rules)
+
+    def use(self, rules: Rules) -> None:
+        self._has_secrets = rules.has_secrets
+        self._is_world = rules.is_world
         self._views = Views(rules.has_secrets)
         self._told: dict[int | None, _Told] = {}
 
@@ -159,6 +165,9 @@ class Broadcaster:
 
     def tell_players(self, room: RoomInfo, event: Event) -> None:
         self._post(room, event, self._roster.players_audience, False)
+
+    def tell_connections(self, room: RoomInfo, event: Event) -> None:
+        self._post(room, event, self._roster.everyone, False)
 
     def said(self, room: RoomInfo, event: events.Said, hearers: Collection[str] | None) -> None:
         self._outbox.is_secret = True
@@ -331,22 +340,31 @@ def missed_events(
 
     With None, it has not heard that the match began.
     """
-    referee, history = at_base(rules, stored)
-    numbers = history.decisions.numbers
+    first, patches = stored.first, stored.positions
+    start = last_stored(patches, min(len(patches), (heard or 0) - first))
+    then = standing_after(rules, stored, start)
+    referee, history = then.referee, then.history
     if heard is None and room.match is not None:
-        now = _moment_of(referee, numbers)
+        now = _moment_of(referee, history.decisions.numbers)
         parts = now.on_turn(seat), now.view(seat), (), now.clocks(seat), now.decisions(seat)
         yield events.Started(room.match, None, *parts)
-    for number, entry in enumerate(stored.entries[: end - stored.first], stored.first):
-        referee = history.redo(referee, entry)
-        if number >= (heard or 0) and not (isinstance(entry, Acted) and entry.transient):
-            position, now = referee.position, _moment_of(referee, numbers)
+    for index, entry in enumerate(stored.entries[start : end - first], start):
+        if patches[index]:
+            then = standing_after(rules, stored, index + 1)
+            referee, history = then.referee, then.history
+        else:
+            referee = history.redo(referee, entry)
+        is_told = not isinstance(entry, (Failed, Revised)) and not getattr(
+            entry, "transient", False
+        )
+        if first + index >= (heard or 0) and is_told:
+            position, now = referee.position, _moment_of(referee, history.decisions.numbers)
             # Any move may be one whose answer was lost, so each tells the seat's number.
-            step = Step(entry, number, position.outcome is not None, position.playing)
+            step = Step(entry, first + index, position.outcome is not None, position.playing)
             if event := now.recorded(room, step, seat, now.view(seat)):
                 yield event
     if rules.has_secrets and referee.position.outcome is None:  # whether or not any was hidden
-        now = _moment_of(referee, numbers)
+        now = _moment_of(referee, history.decisions.numbers)
         yield Shown(now.view(seat), now.on_turn(seat), now.clocks(seat), now.decisions(seat))
 
 

@@ -1,12 +1,14 @@
 """Follows a room's match to its end, and closes the room. A failure ends one or the other."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from twisted.logger import Logger
 
 from gameserver.framework.match.match import Match
-from gameserver.framework.refusals import RULES_FAILED, Code, Refusal, Refuse
+from gameserver.framework.match.resuming import RULE_FAILURE
+from gameserver.framework.refusals import RULES_FAILED, Code, Refusal, Refuse, suspension_text
 from gameserver.framework.rooms import events, seating, undo
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.live import LiveRoom
@@ -17,6 +19,8 @@ from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn
 from gameserver.framework.values import replace
+
+_SUSPENDED = Refusal(Code.FAILED, suspension_text(RULE_FAILURE), None, {"suspended": RULE_FAILURE})
 
 log = Logger(namespace="gameserver")
 
@@ -44,6 +48,8 @@ def _conclude(room: LiveRoom, match: Match, outcome: Outcome) -> None:
     ]
     state = replace(room.state, match=None, undo=None, last_answers=tuple(answers))
     room.change(seating.on_hold(state, room.venue), events.Ended(match.info, outcome))
+    if (successor := room.venue.successor) is not None:
+        room.use(successor)
     absent = [each for each in room.state.members if not each.present]
     is_host_lost = any(seating.closes_without(room.state, room.venue, each) for each in absent)
     if room.venue.behaviour.closes_after_match or is_host_lost:
@@ -63,6 +69,22 @@ def close(room: LiveRoom, reason: Reason) -> None:
         room.empty(replace(room.state, phase=Phase.CLOSED), events.Closed())
 
 
+def _suspend(room: LiveRoom, match: Match) -> None:
+    """It leaves memory, and waits in the store for rules that have been mended."""
+    with suppress(RuleError):
+        follow_match(room)
+    state = replace(room.state, phase=Phase.UNLOADED)
+    match.pause()
+    match.stop()
+    room.saver.save_suspended(state, match, RULE_FAILURE, room.services.node.shared_time())
+    room.broadcaster.tell(
+        room.info, events.Suspended(room.id, state.game, state.match, RULE_FAILURE)
+    )
+    room.broadcaster.tell_connections(room.info, events.Closed())
+    room.empty(state, events.Unloaded())
+    room.match = None
+
+
 def attempt(room: LiveRoom, work: Callable[[], object]) -> object:
     """Do the work. If it fails, give the refusal that says so."""
     try:
@@ -72,18 +94,25 @@ def attempt(room: LiveRoom, work: Callable[[], object]) -> object:
 
 
 def refusal_for(room: LiveRoom, error: Exception) -> Refusal:
-    """Call it while the error is being handled. A failure ends the match, or else the room."""
+    """Call it while the error is being handled. A failure stops the match, or else the room."""
     if isinstance(error, Refuse):
         return error.refusal
     if isinstance(error, IllegalMove):
         code = Code.OUT_OF_TURN if isinstance(error, OutOfTurn) else Code.ILLEGAL
         return Refusal(code, error.reason, error.step, error.hint)
+    match = room.match
     if isinstance(error, RuleError):
-        log_rule_error(room.state.game, error)
+        is_kept = match is not None and match.outcome is None and room.venue.is_slow
+        log_rule_error(room.venue.rules, error, goes_on=is_kept)
+        if match is not None:
+            match.record_failure()
+            if is_kept:
+                _suspend(room, match)
+                return _SUSPENDED
     else:
         log.failure("Room {room} failed", room=room.id)
-    if room.match is not None:
-        room.match.end(Outcome(Reason.RULE_ERROR))
+    if match is not None:
+        match.end(Outcome(Reason.RULE_ERROR))
     else:
         close(room, Reason.RULE_ERROR)
     return RULES_FAILED

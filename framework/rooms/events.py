@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
+from gameserver.framework.refusals import suspension_text
 from gameserver.framework.rooms.info import Clocks, Member, RoomInfo
 from gameserver.framework.rules.entries import Entry
 from gameserver.framework.rules.outcome import Outcome
@@ -170,6 +171,23 @@ class Loaded(Event):
 @frozen
 class Unloaded(Event):
     """The room has left memory. Its slow match goes on, and brings it back when that is needed."""
+
+
+@frozen
+class Suspended(Event):
+    """No rules that the server has can run this match, so it waits, with its clocks still.
+
+    Those in its room get `Closed` next. A player who connects later gets this outside any room.
+    """
+
+    room: int
+    game: str
+    match: str | None
+    reason: str
+
+    @property
+    def text(self) -> str:
+        return suspension_text(self.reason)
 
 
 @frozen

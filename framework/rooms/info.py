@@ -58,6 +58,8 @@ class HeldSeat:
     room: RoomInfo
     is_on_turn: bool
     key: str | None
+    suspended: str | None = None
+    """Why the room cannot be entered for now."""
 
 
 @frozen

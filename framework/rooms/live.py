@@ -83,6 +83,11 @@ class LiveRoom:
         if event is not None:
             self.broadcaster.tell(self.info, event)
 
+    def use(self, venue: Venue) -> None:
+        self.venue = self.saver.venue = venue
+        self.broadcaster.use(venue.rules)
+        self._info = self.waiting_referee = None
+
     def connect(self, player: Player, connection: int) -> None:
         self.roster.connect(player.id, connection)
         self.owner.entered(connection, self.id)

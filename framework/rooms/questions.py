@@ -8,6 +8,7 @@ from twisted.logger import Logger
 from gameserver.framework.refusals import RULES_FAILED, Code, Refuse
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
@@ -19,8 +20,11 @@ T = TypeVar("T")
 log = Logger(namespace="gameserver")
 
 
-def log_rule_error(game: str, error: RuleError) -> None:
-    log.error("The rules of {game} failed at {cause}", game=game, cause=printable(str(error)))
+def log_rule_error(rules: Rules, error: RuleError, goes_on: bool) -> None:
+    """While the match `goes_on`, its secrets are kept out of the log."""
+    lines = guard.report(error, goes_on and rules.has_secrets)
+    cause = "\n".join(map(printable, lines))
+    log.error("The rules of {game} failed at {cause}", game=rules.name, cause=cause)
 
 
 class Questions:
@@ -46,7 +50,7 @@ class Questions:
             try:
                 self._answers[key] = guard.run(question, self._referee, seat)
             except RuleError as error:
-                log_rule_error(self._referee.rules.name, error)
+                log_rule_error(self._referee.rules, error, goes_on=True)
                 self._answers[key] = RULES_FAILED
         if self._answers[key] is RULES_FAILED:
             raise Refuse(RULES_FAILED.code, RULES_FAILED.reason)

@@ -6,20 +6,26 @@ from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.state import Phase, RoomState, dump_state
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.time_control import MAX_SECONDS
-from gameserver.framework.storage.records import IdleTimes, MemberRow, RoomDeleted, RoomSaved
+from gameserver.framework.storage.records import (
+    IdleTimes,
+    MemberRow,
+    RoomDeleted,
+    RoomSaved,
+    RoomSuspended,
+)
 
 
 class Saver:
     def __init__(self, outbox: Outbox, venue: Venue, stored: RoomState | None) -> None:
         self._outbox = outbox
-        self._venue = venue
+        self.venue = venue
         self._stored = stored
         self._rows: tuple[MemberRow, ...] | None = None
 
     def save(self, state: RoomState) -> None:
         if state is self._stored or state.phase is Phase.UNLOADED:
             return
-        if seating.outlives_restart(state, self._venue):
+        if seating.outlives_restart(state, self.venue):
             self._write(state, (), None)
         elif self._stored is not None:
             self._outbox.record(RoomDeleted(state.terms.id))
@@ -30,6 +36,10 @@ class Saver:
         times = IdleTimes(now - match.at() / 1000, now + min(match.next_deadline(), MAX_SECONDS))
         self._write(state, match.referee.position.on_turn, times)
 
+    def save_suspended(self, state: RoomState, match: Match, reason: str, now: float) -> None:
+        self._write(state, match.referee.position.on_turn, None)
+        self._outbox.record(RoomSuspended(state.terms.id, state.game, reason, now))
+
     def _write(self, state: RoomState, on_turn: tuple[int, ...], idle: IdleTimes | None) -> None:
         rows = tuple(
             [MemberRow(m.player.id, m.player.key, m.seat in on_turn) for m in state.members]
@@ -37,6 +47,14 @@ class Saver:
         changed = None if rows == self._rows else rows
         text = dump_state(state)
         self._outbox.record(
-            RoomSaved(state.terms.id, text, state.match, state.opener, changed, idle)
+            RoomSaved(
+                state.terms.id,
+                text,
+                state.match,
+                state.opener,
+                changed,
+                idle,
+                self.venue.rules.mark,
+            )
         )
         self._stored, self._rows = state, rows

@@ -11,7 +11,8 @@ from gameserver.framework.rooms import choices, events, seating
 from gameserver.framework.rooms.info import Member
 from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.rooms.state import Phase
-from gameserver.framework.rules.actions import IllegalMove
+from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import replace
 
 
@@ -42,11 +43,10 @@ def start(room: LiveRoom, by: Member | None) -> None:
     finally:
         room.waiting_referee = None
     match_id = room.owner.new_match_id(room.key is None)
-    opening, history, book = referee.opening(), History(match_id, referee), []
-    for action in state.reservation.opening if state.reservation else ():
-        book.append(referee.play(min(referee.position.on_turn, default=0), [action]))
-        history.add(referee, book[-1])
-    match = _open(room, match_id, Rebuilt(referee, history, opening), players)
+    book = state.reservation.opening if state.reservation else ()
+    _try_book(referee, book)
+    opening = referee.opening()
+    match = _open(room, match_id, Rebuilt(referee, History(match_id, referee), opening), players)
     for seat, player in enumerate(players):
         state = state.with_member(player.id, seat=seat)
     starter = by.player.id if by else None
@@ -56,11 +56,18 @@ def start(room: LiveRoom, by: Member | None) -> None:
     room.broadcaster.started(room.info, match, by)
 
 
+def _try_book(referee: Referee, book: Sequence[Action]) -> None:
+    trial = referee.copy() if book else referee
+    for action in book:
+        trial.play(min(trial.position.on_turn, default=0), [action])
+
+
 def go_on(room: LiveRoom, match_id: str, rebuilt: Rebuilt, players: Sequence[Player]) -> None:
     """With a match from the store. It is paused until the room finds that it may run."""
     match = _open(room, match_id, rebuilt, players)
     match.save()
-    room.change(replace(room.state, phase=Phase.PAUSED))
+    undo = room.state.undo if rebuilt.revised_from is None else None
+    room.change(replace(room.state, phase=Phase.PAUSED, undo=undo))
     room.broadcaster.resumed(room.info, match)
 
 

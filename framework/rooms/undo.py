@@ -19,7 +19,7 @@ def ask(room: LiveRoom, match: Match, member: Member, seat: int) -> None:
     if room.state.undo is not None:
         answer(room, match, seat, agree=True)
         return
-    count = entries_to_undo(match.referee, match.history.line, seat)
+    count = entries_to_undo(match.referee, match.history.line[match.history.floor :], seat)
     room.broadcaster.tell_players(room.info, events.UndoAsked(member))
     _agree(room, match, UndoOffer(seat, count, match.referee.position.playing), seat)
 

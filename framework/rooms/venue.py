@@ -50,6 +50,8 @@ class Venue:
     choices: JsonObject = field(default_factory=dict)
     """Those of its options that a player chose, where they differ from the listener's."""
     chosen_time: TimeControl | None = None
+    successor: "Venue | None" = None
+    """If the rules are an older version's, the terms for the room's next match."""
 
     @cached_property
     def time_control(self) -> TimeControl:

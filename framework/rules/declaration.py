@@ -54,6 +54,12 @@ class Rules:
             (name for name, field in game.model_fields.items() if field.annotation is Grid), None
         )
         _check_the_rest(game)
+        self.version = game.version
+        self.older: dict[int, Rules] = {}
+        """If this is a game's newest version, the others that are loaded."""
+        self.upgrades = any("upgrade_state" in vars(it) for it in _own_classes(game))
+        self.mark = f"{self.name} {self.version} {self.fingerprint}"
+        """The store keeps it with each room, to know which have yet to meet edited rules."""
         self.tick_time = float(game.tick_time or 0) or None
         self.match_time = float(game.match_time or 0) or None
         self.is_world = self.is_realtime and (self.tick_time or math.inf) <= WORLD_TICK_TIME
@@ -61,6 +67,17 @@ class Rules:
 
     def __deepcopy__(self, _memo: object) -> "Rules":
         return self  # it never changes
+
+    @property
+    def versions(self) -> "list[Rules]":
+        """Newest first."""
+        return [self, *[self.older[each] for each in sorted(self.older, reverse=True)]]
+
+    def for_version(self, version: int) -> "Rules | None":
+        """The rules for a match of that version: its own, or else newer ones that upgrade it."""
+        own = [each for each in self.versions if each.version == version]
+        able = [each for each in self.versions if each.version > version and each.upgrades]
+        return next(iter(own or able), None)
 
     @cached_property
     def candidates(self) -> list[Action] | None:
@@ -109,11 +126,13 @@ def _default_options(game: type[Game]) -> Options:
     return options
 
 
+def _own_classes(game: type[Game]) -> tuple[type, ...]:
+    return game.__mro__[: game.__mro__.index(Game)]
+
+
 def _files(game: type[Game]) -> list[Path]:
     """Those that define it, and then the games that it is derived from."""
-    modules = (
-        sys.modules.get(base.__module__) for base in game.__mro__[: game.__mro__.index(Game)]
-    )
+    modules = (sys.modules.get(base.__module__) for base in _own_classes(game))
     files = [Path(getattr(module, "__file__", None) or "") for module in modules]
     return [file for file in files if file.is_file()]
 
@@ -133,6 +152,8 @@ def _check_the_rest(game: type[Game]) -> None:
         raise TypeError("its version must be a whole number, as in version = 2")
     if not isinstance(game.how_to_play, str) or not isinstance(game.needs_own_client, bool):
         raise TypeError("its how_to_play must be text, and its needs_own_client True or False")
+    if not inspect.ismethod(game.upgrade_state):
+        raise TypeError("its upgrade_state must be a @classmethod")
     if (game.tick_time is None) != (game.on_tick is Game.on_tick):
         raise TypeError("tick_time and on_tick go together")
     for seconds in (game.tick_time, game.match_time):

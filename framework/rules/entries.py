@@ -139,7 +139,34 @@ class Undone:
     kind: Literal["undone"] = "undone"
 
 
-Entry = Acted | Faulted | Arrived | Departed | Ticked | TimeUp | TimedOut | TimerFired | Undone
+RuleStep = Acted | Arrived | Departed | Ticked | TimeUp | TimedOut | TimerFired
+
+
+@frozen
+class Failed:
+    """The rules failed at `step`, which was not taken, or with None at showing the position.
+
+    `rules` is their fingerprint. If it is `secret`, nobody sees the step until the match is over.
+    """
+
+    at: int
+    step: Annotated[RuleStep, Field(discriminator="kind")] | None
+    rules: str = ""
+    secret: bool = False
+    kind: Literal["failed"] = "failed"
+
+
+@frozen
+class Revised:
+    """The match went on by other rules, from its stored position. `was` is the version before."""
+
+    at: int
+    version: int
+    was: int
+    kind: Literal["revised"] = "revised"
+
+
+Entry = RuleStep | Faulted | Undone | Failed | Revised
 
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 OPENING = TypeAdapter(Opening)
@@ -170,7 +197,7 @@ def take_back(line: list[Entry], count: int) -> int:
         entry = line.pop()
         if isinstance(entry, Acted):
             count -= not entry.transient
-        elif isinstance(entry, Faulted | Arrived | Departed):
+        elif isinstance(entry, Faulted | Arrived | Departed | Failed | Revised):
             kept.append(entry)
     untouched = len(line)
     line += reversed(kept)

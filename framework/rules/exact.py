@@ -1,8 +1,13 @@
 """Writes a game's state as JSON that keeps every type, every order and every shared list.
 
-Pydantic's JSON is for people and clients, and loses these. This one is for snapshots, and for
-telling whether two states are the same. Reading it calls no constructor, and makes only the classes
-of the modules that the game's own types come from.
+Pydantic's JSON is for people and clients, and loses these. This one is for stored positions, and
+for telling whether two states are the same. It can be understood without the game's classes:
+
+    ["list", 1, 2]             a standard type's name, then its parts
+    {"": "Card", "rank": 7}    an object by its attributes, with "!" in place of "" if it is frozen
+    ["#", "Suit", "spades"]    an enum's value
+    ["()", "Point", 1, 2]      a named tuple
+    ["=", 3]                   the very same as the mutable value that was begun fourth
 """
 
 import sys
@@ -10,29 +15,39 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from enum import Enum, EnumType
+from enum import Enum
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, cast, get_args
+from typing import Any, Final, cast, get_args
 
 from pydantic import BaseModel
 
 from gameserver.framework.rules.sets import SortedFrozenSet, SortedSet
 from gameserver.framework.values import Json
 
-_SCALARS = frozenset({int, float, str, bool, type(None)})
-_FROM_TEXT: dict[type, Any] = {
+MUTABLE: Final = ""
+FROZEN: Final = "!"
+ENUM: Final = "#"
+NAMED_TUPLE: Final = "()"
+SAME_AS: Final = "="
+LONG_INT: Final = "int"
+EXTRA: Final = "__pydantic_extra__"
+
+FROM_TEXT: Final[dict[type, Any]] = {
     Decimal: Decimal,
     Fraction: Fraction,
     date: date.fromisoformat,
     datetime: datetime.fromisoformat,
 }
-_STANDARD: list[type] = [
-    *(list, tuple, deque, SortedSet, SortedFrozenSet, dict, Counter, OrderedDict, defaultdict),
-    *(bytes, bytearray, *_FROM_TEXT),
+CONTAINERS: Final[list[type]] = [
+    *(list, deque, SortedSet, bytearray, dict, Counter, OrderedDict, defaultdict)
 ]
-_FACTORIES = {each.__name__: each for each in (int, float, str, bool, list, dict, set)}
-_SAME_AS = "="
+"""The standard types that are mutable."""
+STANDARD: Final[list[type]] = [*CONTAINERS, tuple, SortedFrozenSet, bytes, *FROM_TEXT]
+FACTORIES: Final = {each.__name__: each for each in (int, float, str, bool, list, dict, set)}
+
+_DEEPEST: Final = 150
+_LONGEST_INT: Final = 2**8192  # Python refuses to write much longer ones in decimal
 
 
 class Inexact(Exception):
@@ -50,7 +65,7 @@ def classes_of(game: type[BaseModel]) -> dict[str, type]:
         found |= {each for each in members if isinstance(each, type) and each.__module__ == module}
     own = (each for each in found if each.__module__ in modules)
     named = sorted(own, key=lambda each: (each.__qualname__, each.__module__))
-    return {each.__qualname__: each for each in (*named, *_STANDARD)}
+    return {each.__qualname__: each for each in (*named, *STANDARD)}
 
 
 def _collect(hints: list[Any], found: set[type]) -> None:
@@ -64,126 +79,128 @@ def _collect(hints: list[Any], found: set[type]) -> None:
 
 
 class Writer:
-    """Every value but a scalar becomes a list: its class's name, then its parts."""
-
     def __init__(self, classes: dict[str, type]) -> None:
+        self.saw_foreign = False
+        """Set by an object whose attributes are not what pydantic would show of it."""
         self._classes = classes
         self._numbers: dict[int, int] = {}
+        self._kept: list[Any] = []  # so that no other value gets the id of one
 
     def write(self, value: Any) -> Json:
+        """Raises `Inexact`, after which other values can still be written."""
+        count = len(self._kept)
+        try:
+            return self._write(value, 0)
+        except Inexact:
+            while len(self._kept) > count:
+                del self._numbers[id(self._kept.pop())]
+            raise
+
+    def _write(self, value: Any, depth: int) -> Json:
         kind: Any = type(value)
-        if kind in _SCALARS:
+        if kind is int:
+            number: int = value
+            return value if -_LONGEST_INT < number < _LONGEST_INT else [LONG_INT, hex(number)]
+        if value is None or kind is str or kind is bool or kind is float:
             return value
         if kind is set or kind is frozenset:  # only in a match from before sets were sorted
-            kind = SortedSet if kind is set else SortedFrozenSet
-            value = kind(value)
-        elif self._classes.get(kind.__qualname__) is not kind:
-            raise Inexact(kind.__qualname__)
-        elif _is_mutable(kind):
-            if id(value) in self._numbers:
-                return [_SAME_AS, self._numbers[id(value)]]
-            self._numbers[id(value)] = len(self._numbers)
-        parts = _parts(value, kind)
-        return [kind.__qualname__, *[p if type(p) in _SCALARS else self.write(p) for p in parts]]
+            kind = type(value := as_sorted(value))
+        name = "list" if kind is list else kind.__qualname__
+        if depth > _DEEPEST or self._classes.get(name) is not kind:
+            raise Inexact(name)
+        if is_changeable := kind is list or is_mutable(kind):
+            if (known := self._numbers.get(id(value))) is not None:
+                return [SAME_AS, known]
+            self._numbers[id(value)] = len(self._kept)
+            self._kept.append(value)
+        if kind is list:
+            return self._after([name], value, depth)
+        if (found := parts_of(value, kind, name)) is not None:
+            return self._after(found[0], found[1], depth)
+        if kind.__new__ is not object.__new__:  # part of it is in C, out of reach
+            raise Inexact(name)
+        self.saw_foreign = self.saw_foreign or not _is_record(kind)
+        written: dict[str, Json] = {MUTABLE if is_changeable else FROZEN: name}
+        for attribute, part in attributes(value):
+            written[attribute] = self._write(part, depth + 1)
+        return written
+
+    def _after(self, head: list[Json], parts: list[Any], depth: int) -> list[Json]:
+        written = head + parts
+        for index in range(len(head), len(written)):
+            if (part := written[index]) is not None:  # as most cells of a board are
+                written[index] = self._write(part, depth + 1)
+        return written
 
 
-def _parts(value: Any, kind: Any) -> Any:
+def as_sorted(value: Any) -> Any:
+    return SortedSet(value) if type(value) is set else SortedFrozenSet(value)
+
+
+def parts_of(value: Any, kind: Any, name: str) -> tuple[list[Json], list[Any]] | None:
+    """The head and the rest of its list, or None for an object."""
+    if kind is dict or kind is Counter or kind is OrderedDict:
+        return [name], _flat(value)
+    if kind is tuple or kind is list or kind is SortedSet or kind is SortedFrozenSet:
+        return [name], list(value)
+    if isinstance(value, tuple):
+        return [NAMED_TUPLE, name], list(value)
     if isinstance(value, Enum):
-        return [value.value]
-    if kind in _FROM_TEXT:
-        return [str(value)]
+        return [ENUM, name], [value.value]
+    if kind in FROM_TEXT:
+        return [name], [str(value)]
     if kind is bytes or kind is bytearray:
-        return [value.hex()]
+        return [name], [value.hex()]
     if kind is deque:
-        return [value.maxlen, *value]
-    if kind in (list, SortedSet, SortedFrozenSet) or isinstance(value, tuple):
-        return value
+        return [name, value.maxlen], list(value)
     if kind is defaultdict:
         factory = getattr(value.default_factory, "__name__", "")
-        if _FACTORIES.get(factory) is not value.default_factory:
-            raise Inexact("defaultdict")
-        return [factory, *_flat(value)]
-    if kind in (dict, Counter, OrderedDict):
-        return _flat(value)
-    if kind.__new__ is not object.__new__:  # part of it is in C, out of reach
-        raise Inexact(kind.__qualname__)
-    parts: list[Any] = []
-    for name in _attributes(kind, *getattr(value, "__dict__", ())):
-        if hasattr(value, name):
-            parts += name, getattr(value, name)
-    return parts
+        if FACTORIES.get(factory) is not value.default_factory:
+            raise Inexact(name)
+        return [name, factory], _flat(value)
+    return None
+
+
+def attributes(value: Any) -> list[tuple[str, Any]]:
+    """In the order of their names. A model's private ones are among them."""
+    found: dict[str, Any] = dict(getattr(value, "__dict__", ()))
+    kind: Any = type(value)
+    if _is_model(kind):
+        found.update(value.__pydantic_private__ or ())
+        if value.__pydantic_extra__ is not None:
+            found[EXTRA] = value.__pydantic_extra__
+    else:
+        for name in _slots(kind):
+            if hasattr(value, name):
+                found[name] = getattr(value, name)
+    return [(name, found[name]) for name in sorted(found)]
 
 
 @lru_cache(maxsize=1024)
-def _attributes(kind: type, *in_dict: str) -> list[str]:
-    slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
-    return sorted({*in_dict, *slots} - {"__dict__", "__weakref__", "__pydantic_fields_set__"})
+def _slots(kind: Any) -> set[str]:
+    names = {name for base in kind.__mro__ for name in vars(base).get("__slots__", ())}
+    return names - {"__dict__", "__weakref__"}
 
 
-def _flat(mapping: dict[Any, Any]) -> list[Any]:
+@lru_cache(maxsize=1024)
+def _is_model(kind: Any) -> bool:
+    return issubclass(kind, BaseModel)
+
+
+@lru_cache(maxsize=1024)
+def _is_record(kind: Any) -> bool:
+    return _is_model(kind) or is_dataclass(kind)
+
+
+def _flat(mapping: Any) -> list[Any]:
     return [part for pair in mapping.items() for part in pair]
 
 
-@cache
-def _is_mutable(kind: Any) -> bool:
+@lru_cache(maxsize=1024)
+def is_mutable(kind: Any) -> bool:
     """If so, it matters whether two places hold the same one."""
     if issubclass(kind, BaseModel):
         return not kind.model_config.get("frozen")
     if is_dataclass(kind):
         return not cast(Any, kind).__dataclass_params__.frozen
-    return not issubclass(kind, (tuple, frozenset, bytes, Enum, *_FROM_TEXT))
-
-
-class Reader:
-    def __init__(self, classes: dict[str, type]) -> None:
-        self._classes = classes
-        self._mutables: list[Any] = []
-
-    def read(self, written: Json) -> Any:
-        if not isinstance(written, list):
-            return written
-        name, *parts = written
-        if name == _SAME_AS:
-            return self._mutables[parts[0]]
-        kind: Any = self._classes.get(name)
-        if kind is None:
-            raise Inexact(name)
-        if isinstance(kind, EnumType):
-            return kind(self.read(parts[0]))
-        if kind in _FROM_TEXT:
-            return _FROM_TEXT[kind](parts[0])
-        if kind is bytes:
-            return bytes.fromhex(parts[0])
-        if tuple in kind.__mro__:
-            return tuple.__new__(kind, map(self.read, parts))
-        if kind is SortedFrozenSet:
-            return kind(map(self.read, parts))
-        value = _empty(kind, parts)
-        if _is_mutable(kind):
-            self._mutables.append(value)
-        _fill(value, [self.read(part) for part in parts])
-        return value
-
-
-def _empty(kind: Any, parts: list[Json]) -> Any:
-    """It takes from `parts` those that it needs."""
-    if kind is bytearray:
-        return bytearray.fromhex(parts.pop())
-    if kind is deque:
-        return deque(maxlen=parts.pop(0))
-    if kind is defaultdict:
-        return defaultdict(_FACTORIES.get(parts.pop(0)))
-    return kind() if kind in _STANDARD else object.__new__(kind)
-
-
-def _fill(value: Any, parts: list[Any]) -> None:
-    if type(value) in (list, deque, bytearray):
-        value.extend(parts)
-    elif type(value) is SortedSet:
-        value.update(parts)
-    else:
-        put = value.__setitem__ if isinstance(value, dict) else object.__setattr__.__get__(value)
-        for name, part in zip(parts[::2], parts[1::2], strict=True):
-            put(name, part)
-        if isinstance(value, BaseModel):
-            object.__setattr__(value, "__pydantic_fields_set__", set(type(value).model_fields))
+    return not issubclass(kind, (tuple, frozenset, bytes, Enum, *FROM_TEXT))

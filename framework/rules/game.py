@@ -51,7 +51,7 @@ class Game(BaseModel):
     time_control: ClassVar[TimeControl | None] = None
     """Unless the room has its own. With neither, each turn has the listener's `move_time`."""
     version: ClassVar[int] = 1
-    """Stored with each match. Raise it when the same actions would play out differently."""
+    """Stored with each match. Raise it when running matches should not go on by the new rules."""
     how_to_play: ClassVar[str] = ""
     """Its rules and keys in a few lines, which the pages show."""
     needs_own_client: ClassVar[bool] = False
@@ -66,6 +66,11 @@ class Game(BaseModel):
         except PydanticSchemaGenerationError as error:  # its own advice would not be storable
             kind = str(error).partition(" for ")[2].partition(". Set")[0]
             raise TypeError(f"the state cannot hold {kind}. {HINT}") from None
+
+    @classmethod
+    def upgrade_state(cls, version: int, state: dict[str, Any]) -> dict[str, Any]:
+        """Turn the JSON state of an older `version` into today's, for its matches to go on."""
+        raise NotImplementedError
 
     def setup(self, table: Table) -> None:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""

@@ -65,6 +65,16 @@ def describe(error: BaseException, fallback: str = "its state") -> str:
     return f"{fallback}: {cause}"
 
 
+def report(error: RuleError, has_secrets: bool) -> list[str]:
+    """The cause, and then its traceback. With secrets, it has no value that the error quotes."""
+    if (cause := error.__cause__) is None:
+        return [str(error)]
+    frames = [it for it in traceback.extract_tb(cause.__traceback__) if _is_authors(it.filename)]
+    place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else "its state"
+    head = f"{place}: {type(cause).__name__}" if has_secrets else str(error)
+    return [head, *"".join(traceback.format_list(frames)).splitlines()]
+
+
 def _is_authors(file: str) -> bool:
     in_stdlib = file.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in file
     return not in_stdlib and not file.startswith(_NOT_THE_AUTHORS)

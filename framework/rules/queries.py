@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Callable
 from copy import deepcopy
 from inspect import signature
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
@@ -22,7 +22,7 @@ from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
-from gameserver.framework.values import Json
+from gameserver.framework.values import Json, JsonObject
 
 
 def new_game(rules: Rules, options: Options) -> Game:
@@ -40,6 +40,19 @@ def dump(game: Game) -> Json:
     except PydanticSerializationError as error:
         names = [name for name in type(game).model_fields if not _can_dump(game, name)]
         raise TypeError(f"{', '.join(names)} cannot be stored: {error}. {HINT}") from error
+
+
+def dump_field(game: Game, name: str, warnings: Literal["none", "error"] = "none") -> JsonObject:
+    """Under its name. A private or excluded one gives nothing."""
+    return game.model_dump(
+        mode="json", include={name}, warnings=warnings, polymorphic_serialization=True
+    )
+
+
+def is_same_json(a: Json, b: Json) -> bool:
+    return bool(
+        from_json(to_json(a, inf_nan_mode="null")) == from_json(to_json(b, inf_nan_mode="null"))
+    )
 
 
 def _can_dump(game: Game, field: str) -> bool:
@@ -85,7 +98,7 @@ def exact_state(game: Game) -> Json:
     """None if the state cannot be written exactly."""
     try:
         return exact.Writer(exact.classes_of(type(game))).write(contents(game))
-    except (exact.Inexact, RecursionError):
+    except exact.Inexact:
         return None
 
 

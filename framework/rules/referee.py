@@ -9,9 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from pydantic_core import from_json, to_json
-
-from gameserver.framework.rules import guard, queries, snapshots
+from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -22,6 +20,7 @@ from gameserver.framework.rules.entries import (
     Arrived,
     Departed,
     Entry,
+    Failed,
     Faulted,
     Opening,
     Ticked,
@@ -96,9 +95,7 @@ class Referee:
         rules: Rules,
         opening: Opening,
         entries: Iterable[Entry] = (),
-        snapshot: str | None = None,
     ) -> Self:
-        """With a snapshot, the entries are those that came after it."""
         options = guard.run(type(rules.default_options).model_validate, opening.options)
         terms = opening.seed, opening.seat_count
         time_control = opening.time_control or DEFAULT_TIME_CONTROL
@@ -109,11 +106,9 @@ class Referee:
         else:
             times = time_control, opening.seat_times
             again = cls.start(rules, options, *terms, opening.lasting, *times, opening.edition)
-            if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
+            if opening.edition > 1 and not queries.is_same_json(again.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
             position = again.position
-        if snapshot is not None:
-            snapshots.load(snapshot, position)
         referee = cls(rules, position)
         for entry in standing(entries):
             referee.apply(entry)
@@ -221,6 +216,19 @@ class Referee:
             raise
         self._remember(entry)
 
+    def retry(self, step: Entry | None) -> None:
+        """Raises `RuleError` if the rules fail at this step, or with None at a view."""
+        if step is None:
+            guard.run(queries.measures, self.game)
+            for seat in (*self.position.playing, None) if self.rules.has_secrets else (None,):
+                self.view(seat)
+            return
+        with suppress(IllegalMove):
+            if isinstance(step, Acted):
+                self.copy().play(step.seat, step.actions, at=step.at, ms=step.ms)
+            else:
+                self.copy().apply(step)
+
     def legal_actions(self, seat: int) -> list[Action] | None:
         """What the seat may do now, or None if the game cannot say."""
         if (listed := self.listed_actions(seat)) is not None:
@@ -302,7 +310,7 @@ class Referee:
 
     def _redo(self, entry: Entry) -> None:
         position = self.position
-        if entry.at > position.now and not isinstance(entry, Faulted):
+        if entry.at > position.now and not isinstance(entry, (Faulted, Failed)):
             position.now = entry.at
         match entry:
             case Acted():
@@ -361,9 +369,3 @@ def _new_position(
     game = guard.run(queries.new_game, rules, options)
     control = time_control or rules.game.time_control or DEFAULT_TIME_CONTROL
     return Position.new(game, seed, seat_count, control.or_else(DEFAULT_TIME_CONTROL), edition)
-
-
-def _is_same_json(a: Json, b: Json) -> bool:
-    return bool(
-        from_json(to_json(a, inf_nan_mode="null")) == from_json(to_json(b, inf_nan_mode="null"))
-    )

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable
 
-from gameserver.framework.rules.entries import Acted, Entry, Faulted, TimedOut, TimerFired, standing
+from gameserver.framework.rules.entries import (
+    Acted,
+    Entry,
+    Failed,
+    Faulted,
+    TimedOut,
+    TimerFired,
+    standing,
+)
 from gameserver.framework.values import replace
 
 
@@ -15,6 +23,8 @@ def visible(entry: Entry, seat: int | None) -> Entry | None:
             return None
         case TimerFired(hidden=True):
             return None
+        case Failed(secret=True):
+            return replace(entry, step=None)
     return entry
 
 

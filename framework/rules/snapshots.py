@@ -1,54 +1,79 @@
-"""A position as text that can be stored, and a digest that tells two positions apart."""
+"""A position as JSON that can be stored: its marks, and its state field by field."""
 
-import hashlib
-import json
-from contextlib import suppress
-from typing import Any
-
-from pydantic_core import PydanticSerializationError, to_json
+from typing import Any, Final
 
 from gameserver.framework.rules import exact, guard, queries
-from gameserver.framework.rules.entries import Timer
+from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Opening
 from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
-from gameserver.framework.rules.sets import may_hold_sets
+from gameserver.framework.values import Json
 
-# The rest of a position is in the match's opening.
-_COUNTS = "seat_count", "step", "transient_draws", "turns", "timeouts"
-_NUMBERS = *_COUNTS, "now", "turn_began", "last_tick"
-_FLAGS = "is_turn_secret", "used_chance"
-_LISTS = "playing", "dropped", "on_turn", "banks"
+Fields = dict[str, Json]
 
-
-def dump(position: Position) -> str | None:
-    """None if the state holds something that only a replay from the start can bring back."""
-    if (state := queries.exact_state(position.game)) is None:
-        return None
-    marks = {name: getattr(position, name) for name in (*_NUMBERS, *_FLAGS, *_LISTS)}
-    timers = [(each.name, each.due, each.is_public) for each in position.timers]
-    return json.dumps({**marks, "timers": timers, "state": state}, separators=(",", ":"))
+EXACT: Final = "state"
+"""Each field and private attribute that `exact` can write."""
+SHOWN: Final = "shown"
+"""Pydantic's JSON of each field that `exact` cannot write, or that holds a foreign object."""
+LOST: Final = "lost"
+"""The names of those that have neither form. Only a replay brings them back."""
 
 
-def load(snapshot: str, position: Position) -> None:
-    """Make the match's opening position into the one that was dumped."""
-    values: dict[str, Any] = {"timeouts": 0} | json.loads(snapshot)  # format 3 had no such count
-    for name in *_NUMBERS, *_FLAGS, *_LISTS:
-        setattr(position, name, tuple(values[name]) if name in _LISTS else values[name])
-    position.timers = tuple(Timer(*each) for each in values["timers"])
-    reader = exact.Reader(exact.classes_of(type(position.game)))
-    queries.fill(position.game, *guard.run(reader.read, values["state"]))
+def capture(rules: Rules, position: Position) -> Fields:
+    """The rest of a position is in the match's opening."""
+    game, writer = position.game, exact.Writer(exact.classes_of(rules.game))
+    state: Fields = {}
+    shown: Fields = {}
+    lost: list[str] = []
+    for name, value in exact.attributes(game):
+        if name != "options":
+            try:
+                state[name] = writer.write(value)
+            except exact.Inexact:
+                writer.saw_foreign = True
+            if writer.saw_foreign:
+                writer.saw_foreign = False
+                shown.update(_shown(game, name))
+                if name not in state and name not in shown:
+                    lost.append(name)
+    timers: list[Any] = [[each.name, each.due, each.is_public] for each in position.timers]
+    return {
+        "version": rules.version,
+        "rules": rules.fingerprint,
+        "seat_count": position.seat_count,
+        "step": position.step,
+        "transient_draws": position.transient_draws,
+        "turns": position.turns,
+        "timeouts": position.timeouts,
+        "now": position.now,
+        "turn_began": position.turn_began,
+        "last_tick": position.last_tick,
+        "is_turn_secret": position.is_turn_secret,
+        "used_chance": position.used_chance,
+        "is_over": position.outcome is not None,
+        "playing": list(position.playing),
+        "dropped": list(position.dropped),
+        "on_turn": list(position.on_turn),
+        "banks": list(position.banks),
+        "timers": timers,
+        EXACT: state,
+        SHOWN: shown,
+        LOST: lost,
+    }
 
 
-def digest(position: Position) -> str:
-    marks = position.playing, position.on_turn, position.banks, position.timers
-    return hashlib.sha256(_text_of(position.game) + to_json(marks)).hexdigest()[:16]
+def of_opening(version: int, opening: Opening) -> Fields:
+    """It has no marks, since those are the opening's own."""
+    return {"version": version, SHOWN: dict(opening.state)}
 
 
-def _text_of(game: Game) -> bytes:
-    """The same in every process. Pydantic is quickest, but has no order for a set."""
-    if not may_hold_sets(game):
-        with suppress(PydanticSerializationError):
-            serializer = game.__pydantic_serializer__
-            return serializer.to_json(game, warnings=False, polymorphic_serialization=True)
-    state = queries.exact_state(game) or guard.run(queries.dump, game)
-    return json.dumps(state, default=str).encode()
+def inexact_fields(stored: Fields) -> list[str]:
+    return [it for it in (*stored[SHOWN], *stored.get(LOST, ())) if it not in stored.get(EXACT, ())]
+
+
+def _shown(game: Game, name: str) -> Fields:
+    try:
+        return dict(guard.run(queries.dump_field, game, name))
+    except RuleError:
+        return {}

@@ -75,9 +75,15 @@ class Progress:
     at: int
     """Its own time, in milliseconds. When it is read back, it is the last that is known."""
     fingerprint: str
-    checked: int | None
-    """How many entries it had when `digest` was taken. With None, the stored digest stays."""
-    digest: str | None
+    checked: int | None = None
+    """How many entries it had when `digest` was taken. Only store format 3 wrote these two."""
+    digest: str | None = None
+
+
+@frozen
+class RulesUpgraded:
+    match: str
+    version: int
 
 
 @frozen
@@ -85,8 +91,6 @@ class Snapshot:
     match: str
     entries: int
     position: str
-    decisions: tuple[int, ...] = ()
-    """Each seat's number."""
 
 
 @frozen
@@ -131,6 +135,19 @@ class RoomSaved:
     members: tuple[MemberRow, ...] | None = None
     """With None, the stored ones stay."""
     idle: IdleTimes | None = None
+    rules: str = ""
+    """The `mark` of those that are known to run it."""
+
+
+@frozen
+class RoomSuspended:
+    """Its match waits in the store for rules that can run it."""
+
+    room: int
+    game: str
+    reason: str
+    now: float
+    """On the clock that all nodes share."""
 
 
 @frozen
@@ -145,7 +162,7 @@ class RoomsNumbered:
     highest: int
 
 
-RoomRecord = RoomSaved | RoomDeleted | RoomsNumbered
+RoomRecord = RoomSaved | RoomSuspended | RoomDeleted | RoomsNumbered
 
 
 @frozen
@@ -153,6 +170,7 @@ class EntryAdded:
     match: str
     number: int
     entry: str
+    """If a position is stored beside it, that follows a tab."""
 
 
 @frozen
@@ -173,6 +191,7 @@ Record = (
     | TurnBegan
     | SeatVacated
     | Progress
+    | RulesUpgraded
     | Snapshot
     | TimeMarked
     | MatchOpened
@@ -195,6 +214,8 @@ class MatchSummary:
     ended_at: float | None
     answered: tuple[int | None, ...] = ()
     """Once it is over: by seat, the last decision that was answered with a move."""
+    suspended: str | None = None
+    """Why no rules that are loaded can run it."""
 
     @property
     def status(self) -> Status:
@@ -226,6 +247,8 @@ class StoredMatch:
     snapshot: Snapshot | None = None
     """The position before it, if the match was loaded to be resumed."""
     progress: Progress | None = None
+    positions: tuple[str, ...] = ()
+    """For each entry, the patch that is stored beside it. It may be empty."""
 
 
 @frozen

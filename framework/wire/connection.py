@@ -206,7 +206,7 @@ class Connection(Scheduled):
         )
         room = self.adapter.room
         if room is not None:
-            has_secrets = self.listener.core.games[room.game].has_secrets
+            has_secrets = self.listener.core.rules_of(room).has_secrets
         self.note(f"{direction} {redacted(message, has_secrets)}")
 
     def crashed(self, failure: Failure | None = None) -> None:

@@ -1,4 +1,5 @@
 """The `entries` table. A row holds a run of one match's entries, a line each, up to its `number`.
+A line has the entry's JSON, and may have a tab and the position after it.
 
 A row for each move would rewrite a page of the index for each move. So a commit is one row of
 `batches`, with lines of `match number entry`. Its key is the size of all batches so far, and once

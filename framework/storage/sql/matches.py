@@ -33,6 +33,7 @@ SEAT_COLUMNS = "match_id, seat, player, name, account, protocol, key_digest, gen
 
 _SUMMARY = (
     "id, game, rules_version, refereed, started_at, ended_at, answered,"
+    " (SELECT reason FROM suspensions WHERE match_id = matches.id),"
     " reason, winner, scores, note, results"
 )
 
@@ -132,7 +133,7 @@ def load_match(db: Connection, match: str, skip: int = 0) -> StoredMatch | None:
 
 
 def load_unparsed(db: Connection, match: str, skip: int) -> tuple[StoredMatch, list[str]] | None:
-    """A match without entries, and the JSON of all but the first `skip` of them."""
+    """A match without entries, and the lines of all but the first `skip` of them."""
     if (summary := find_match(db, match)) is None:
         return None
     lines = read_entries(db, summary.id, skip, read_batches(db, summary.id))
@@ -150,8 +151,10 @@ def load_recent(db: Connection, match: str, unfiled: Unfiled | None = None) -> S
 
 
 def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:
-    entries = tuple(map(ENTRY.validate_json, read_entries(db, summary.id, skip, unfiled)))
-    return replace(_stored(db, summary, entries), first=skip)
+    lines = [each.partition("\t") for each in read_entries(db, summary.id, skip, unfiled)]
+    entries = tuple([ENTRY.validate_json(entry) for entry, _, _ in lines])
+    positions = tuple([patch for _, _, patch in lines])
+    return replace(_stored(db, summary, entries), first=skip, positions=positions)
 
 
 def _stored(db: Connection, summary: MatchSummary, entries: tuple[Entry, ...]) -> StoredMatch:
@@ -178,8 +181,9 @@ def _summaries(db: Connection, condition: str, parameters: Sequence[Any]) -> lis
             began,
             ended,
             tuple(json.loads(answered or "[]")),
+            suspended,
         )
-        for match, game, version, refereed, began, ended, answered, *result in rows
+        for match, game, version, refereed, began, ended, answered, suspended, *result in rows
     ]
 
 

@@ -38,7 +38,6 @@ UPDATE seats SET key_digest = '' WHERE account IS NULL AND player LIKE 'account-
 
 _BEFORE_4 = """
 ALTER TABLE matches DROP COLUMN opener;
-ALTER TABLE snapshots ADD COLUMN decisions TEXT NOT NULL DEFAULT '[]';
 DROP INDEX loaded_matches;
 DROP TABLE waiting_rooms;
 DROP TABLE idle_rooms;

@@ -10,28 +10,41 @@ from gameserver.framework.storage.records import (
     RoomRecord,
     RoomSaved,
     RoomsNumbered,
+    RoomSuspended,
     RoomTerms,
     StoredRoom,
 )
 from gameserver.framework.storage.sql.entries import Unfiled, read_batches
 from gameserver.framework.storage.sql.matches import load_recent
 from gameserver.framework.storage.sql.rows import delete, insert
+from gameserver.framework.storage.sql.running import progress
 
 NO_NODE = -1
 """Has the idle rooms."""
+SUSPENDED = -2
 MAX_LISTED = 1000
 
-_COLUMNS = "node", "match_id", "began", "due", "state"
+_COLUMNS = "node", "match_id", "began", "due", "rules", "state"
 _NEWER = ", ".join(f"{each} = excluded.{each}" for each in _COLUMNS)
 _SET_HIGHEST = """
 INSERT INTO counters VALUES ('rooms', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value
 """
+_COUNT_SUSPENSION = """
+INSERT INTO counters VALUES ('suspensions', 1)
+ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value
+"""
+_OFFERING_TIME = 5
+_IS_IDLE = f"""(node = {NO_NODE} OR node = {SUSPENDED} AND (time_left IS NOT NULL
+    OR since < coalesce((SELECT time FROM times WHERE times.node = 0), 0) - {_OFFERING_TIME}))"""
+"""For some seconds after a node has suspended a room, another node may yet take it up."""
 
 
 class Found(NamedTuple):
     room: int
     is_idle: bool
+    """Whether it is in no node's memory, nor on its way there."""
     state: str
+    suspended: str | None
 
 
 class Unreadable(NamedTuple):
@@ -45,7 +58,7 @@ class Unreadable(NamedTuple):
 def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
     saved: dict[int, RoomSaved] = {}
     members: dict[int, tuple[MemberRow, ...]] = {}
-    deleted = []
+    deleted, suspended = [], []
     for r in records:
         if isinstance(r, RoomsNumbered):
             db.execute(_SET_HIGHEST, [r.highest])
@@ -53,23 +66,51 @@ def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
             saved[r.room] = r
             if r.members is not None:
                 members[r.room] = r.members
+        elif isinstance(r, RoomSuspended):
+            suspended.append(r)
         else:
             saved.pop(r.room, None)
             members[r.room] = ()
             deleted.append(r.room)
     delete(db, "rooms", "room", deleted)
+    delete(db, "suspensions", "room", deleted)
     # A commit that is repeated must not take back a room that another node has taken up since.
     newer = f"(room) DO UPDATE SET {_NEWER} WHERE rooms.node = {node}"
     insert(db, "rooms", [_row(each, node) for each in saved.values()], newer)
     delete(db, "members", "room", [*members])
     rows = [(n, m.player, m.key, int(m.is_on_turn)) for n, some in members.items() for m in some]
     insert(db, "members", rows)
+    for record in suspended:
+        suspend(db, record, node)
+
+
+def suspend(db: Connection, record: RoomSuspended, node: int) -> list[int]:
+    """Unless it has left that node. The match's clocks stop. Gives the suspension's number."""
+    room, now = record.room, record.now
+    move = "UPDATE rooms SET node = ? WHERE room = ? AND node = ? RETURNING match_id, began, due"
+    for match, began, due in db.execute(move, [SUSPENDED, room, node]).fetchall():
+        if began is not None:
+            now = min(now, due)  # so that it does not come back with a deadline long past
+            _stop_clocks(db, room, match, now - began)
+        elif (known := progress(db, match) if match else None) is not None:
+            _stop_clocks(db, room, match, known.at / 1000)
+        ((number,),) = db.execute(_COUNT_SUSPENSION).fetchall()
+        why = record.game, record.reason, record.now, None if due is None else due - now
+        insert(db, "suspensions", [(room, number, match, *why)])
+        return [number]
+    return []
+
+
+def _stop_clocks(db: Connection, room: int, match: str, seconds: float) -> None:
+    db.execute("UPDATE rooms SET began = NULL, due = NULL WHERE room = ?", [room])
+    stop = "UPDATE progress SET began = NULL, at = ? WHERE match_id = ?"
+    db.execute(stop, [round(1000 * seconds), match])
 
 
 def _row(r: RoomSaved, node: int) -> tuple[object, ...]:
     if r.idle is None:
-        return r.room, node, r.match_id, r.opener, None, None, r.state
-    return r.room, NO_NODE, r.match_id, r.opener, r.idle.began, r.idle.due, r.state
+        return r.room, node, r.match_id, r.opener, None, None, r.rules, r.state
+    return r.room, NO_NODE, r.match_id, r.opener, r.idle.began, r.idle.due, r.rules, r.state
 
 
 def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | Unreadable | None:
@@ -78,10 +119,8 @@ def take_up(db: Connection, room: int, node: int, now: float) -> StoredRoom | Un
     rows = db.execute(f"{claim} RETURNING match_id, began, state", [node, room, node, NO_NODE])
     for match, began, state in rows.fetchall():
         if began is not None:  # its clocks have run on meanwhile
-            db.execute("UPDATE rooms SET began = NULL, due = NULL WHERE room = ?", [room])
-            progress = "UPDATE progress SET node = ?, began = NULL, at = ? WHERE match_id = ?"
-            db.execute(progress, [node, round(1000 * (now - began)), match])
-        return _load(db, room, match, state, None)
+            _stop_clocks(db, room, match, now - began)
+        return load(db, room, match, state, None)
     return None
 
 
@@ -90,10 +129,10 @@ def load_owned(db: Connection, node: int) -> Iterator[StoredRoom | Unreadable]:
     unfiled = read_batches(db)
     query = "SELECT room, match_id, state FROM rooms WHERE node >= 0 AND node = ?"
     for room, match, state in sorted(db.execute(query, [node]).fetchall()):
-        yield _load(db, room, match, state, unfiled)
+        yield load(db, room, match, state, unfiled)
 
 
-def _load(
+def load(
     db: Connection, room: int, match: str | None, state: str, unfiled: Unfiled | None
 ) -> StoredRoom | Unreadable:
     if match is None:
@@ -107,28 +146,32 @@ def _load(
 def find(db: Connection, room: int) -> Found | None:
     if not 0 < room < 2**63:  # a client chose it, and the database would raise
         return None
-    rows = db.execute("SELECT node, state FROM rooms WHERE room = ?", [room]).fetchall()
-    return next((Found(room, node == NO_NODE, state) for node, state in rows), None)
+    query = f"SELECT {_IS_IDLE}, state, reason FROM rooms LEFT JOIN suspensions USING (room)"
+    rows = db.execute(f"{query} WHERE room = ?", [room]).fetchall()
+    return next((Found(room, bool(is_idle), *rest) for is_idle, *rest in rows), None)
 
 
-def rooms_of(db: Connection, player: str) -> list[tuple[int, str, bool]]:
-    """Each with its state, and whether the player was on turn when it left memory."""
+def rooms_of(db: Connection, player: str) -> list[tuple[int, str, bool, str | None]]:
+    """Each with its state, whether the player was on turn when it left memory, and why it is
+    suspended."""
     query = (
-        "SELECT room, state, is_on_turn FROM members JOIN rooms USING (room)"
+        "SELECT room, state, is_on_turn, reason FROM members JOIN rooms USING (room)"
+        " LEFT JOIN suspensions USING (room)"
         " WHERE player = ? ORDER BY is_on_turn DESC, room LIMIT ?"
     )
     rows = db.execute(query, [player, MAX_LISTED]).fetchall()
-    return [(room, state, bool(is_on_turn)) for room, state, is_on_turn in rows]
+    return [(room, state, bool(is_on_turn), why) for room, state, is_on_turn, why in rows]
 
 
 def seats_under(db: Connection, name: str) -> list[tuple[int, bool]]:
     """The rooms of the player with this id or key, each with whether it is idle."""
     query = (
-        "SELECT room, node FROM members JOIN rooms USING (room) WHERE player = ? OR key_digest = ?"
-        " ORDER BY node < 0, is_on_turn DESC, room LIMIT ?"
+        f"SELECT room, {_IS_IDLE} AS is_idle FROM members JOIN rooms USING (room)"
+        " LEFT JOIN suspensions USING (room) WHERE player = ? OR key_digest = ?"
+        " ORDER BY is_idle, node DESC, is_on_turn DESC, room LIMIT ?"
     )
     rows = db.execute(query, [name, name, MAX_LISTED]).fetchall()
-    return [(room, node == NO_NODE) for room, node in rows]
+    return [(room, bool(is_idle)) for room, is_idle in rows]
 
 
 def naming(db: Connection, account: int) -> list[tuple[int, str]]:
@@ -156,7 +199,7 @@ def count_idle(db: Connection, opener: str) -> int:
 
 def soonest_due(db: Connection, limit: int) -> list[tuple[int, float]]:
     """Idle rooms, each with the time of its next deadline."""
-    query = "SELECT room, due FROM rooms WHERE node < 0 ORDER BY due LIMIT ?"
+    query = f"SELECT room, due FROM rooms WHERE node = {NO_NODE} ORDER BY due LIMIT ?"
     return db.execute(query, [limit]).fetchall()
 
 

@@ -1,38 +1,38 @@
 """What a match needs to be resumed: its progress, its snapshot and the server's game time."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Progress, Snapshot, TimeMarked
+from gameserver.framework.storage.records import Progress, RulesUpgraded, Snapshot, TimeMarked
 from gameserver.framework.storage.sql.rows import insert
 
+_PROGRESS = "progress (match_id, node, began, at, fingerprint)"
 _NEWER_PROGRESS = """(match_id) DO UPDATE SET
     node = excluded.node, began = excluded.began, at = excluded.at,
-    fingerprint = excluded.fingerprint,
-    checked = coalesce(excluded.checked, progress.checked),
-    digest = coalesce(excluded.digest, progress.digest)
+    fingerprint = excluded.fingerprint
 """
 _SET_SNAPSHOT = """
-INSERT INTO snapshots VALUES (?, ?, ?, ?) ON CONFLICT (match_id) DO UPDATE
-SET entries = excluded.entries, position = excluded.position, decisions = excluded.decisions
+INSERT INTO snapshots VALUES (?, ?, ?) ON CONFLICT (match_id) DO UPDATE
+SET entries = excluded.entries, position = excluded.position
 """
 _SET_TIME = "INSERT INTO times VALUES (?, ?) ON CONFLICT (node) DO UPDATE SET time = excluded.time"
 
 
-def update(db: Connection, records: Iterable[Progress | Snapshot | TimeMarked], node: int) -> None:
+def update(
+    db: Connection, records: Iterable[Progress | RulesUpgraded | Snapshot | TimeMarked], node: int
+) -> None:
     newest: dict[str, tuple[Any, ...]] = {}
     for r in records:
         if isinstance(r, Progress):
-            keeps_check = r.digest is None and r.match in newest
-            check = newest[r.match][-2:] if keeps_check else (r.checked, r.digest)
-            newest[r.match] = r.match, node, r.began, r.at, r.fingerprint, *check
+            newest[r.match] = r.match, node, r.began, r.at, r.fingerprint
+        elif isinstance(r, RulesUpgraded):
+            db.execute("UPDATE matches SET rules_version = ? WHERE id = ?", [r.version, r.match])
         elif isinstance(r, Snapshot):
-            db.execute(_SET_SNAPSHOT, [r.match, r.entries, r.position, json.dumps(r.decisions)])
+            db.execute(_SET_SNAPSHOT, [r.match, r.entries, r.position])
         else:
             db.execute(_SET_TIME, [node, r.time])
-    insert(db, "progress", [*newest.values()], _NEWER_PROGRESS)
+    insert(db, _PROGRESS, [*newest.values()], _NEWER_PROGRESS)
 
 
 def game_time(db: Connection, node: int = 0) -> float:
@@ -51,6 +51,4 @@ def progress(db: Connection, match: str) -> Progress | None:
 
 def snapshot(db: Connection, match: str) -> Snapshot | None:
     rows = db.execute("SELECT * FROM snapshots WHERE match_id = ?", [match]).fetchall()
-    for _, entries, position, decisions in rows:
-        return Snapshot(match, entries, position, tuple(json.loads(decisions)))
-    return None
+    return next((Snapshot(*row) for row in rows), None)

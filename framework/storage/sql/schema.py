@@ -120,8 +120,7 @@ CREATE TABLE IF NOT EXISTS entries (
 CREATE TABLE IF NOT EXISTS snapshots (
     match_id TEXT{by_bytes} PRIMARY KEY,
     entries INTEGER NOT NULL,
-    position TEXT NOT NULL,
-    decisions TEXT NOT NULL DEFAULT '[]'
+    position TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS progress (
     match_id TEXT{by_bytes} PRIMARY KEY,
@@ -139,11 +138,22 @@ CREATE TABLE IF NOT EXISTS rooms (
     opener TEXT NOT NULL,
     began DOUBLE PRECISION,
     due DOUBLE PRECISION,
+    rules TEXT NOT NULL,
     state TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS loaded_rooms ON rooms (node) WHERE node >= 0;
-CREATE INDEX IF NOT EXISTS idle_rooms_by_time ON rooms (due) WHERE node < 0;
+CREATE INDEX IF NOT EXISTS idle_rooms_by_time ON rooms (due) WHERE node = -1;
+CREATE INDEX IF NOT EXISTS idle_rooms_by_rules ON rooms (room, rules) WHERE node = -1;
 CREATE INDEX IF NOT EXISTS idle_rooms_by_address ON rooms (opener) WHERE node < 0;
+CREATE TABLE IF NOT EXISTS suspensions (
+    room BIGINT PRIMARY KEY,
+    number BIGINT NOT NULL UNIQUE,
+    match_id TEXT{by_bytes} UNIQUE,
+    game TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    since DOUBLE PRECISION NOT NULL,
+    time_left DOUBLE PRECISION
+);
 CREATE TABLE IF NOT EXISTS members (
     room BIGINT NOT NULL,
     player TEXT NOT NULL,

@@ -6,11 +6,10 @@ from contextlib import closing
 from functools import partial
 
 from twisted.internet.defer import Deferred
-from twisted.internet.task import LoopingCall, deferLater
+from twisted.internet.task import LoopingCall
 from twisted.logger import Logger
 
 from gameserver.framework.core import Core
-from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.events import Announced
 from gameserver.framework.storage import sql
@@ -42,6 +41,7 @@ class Cluster:
         assert isinstance(self.core.router, ClusterRouter)
         self._router = self.core.router
         self._peer_states = PeerStates(self._redis, self._router.directory.changed)
+        self._suspensions = 0, 0
         self._is_renewing = self._is_stopping = False
         self._loops = [LoopingCall(self._beat), LoopingCall(self._renew_soon)]
 
@@ -54,6 +54,7 @@ class Cluster:
             core.accounts.index.follow(transaction(db, sql.account_changes, 0))
             self._begin(transaction(db, Lease))
             self._accept(transaction(db, self._node.lease.renew))
+        core.lobby.review.look_at_idle_rooms()
         for loop, interval in zip(self._loops, (_BEAT_TIME, RENEWAL_TIME), strict=True):
             loop.start(interval, now=False)
         core.time.start(lambda: core.journal.is_stalled() or self._node.is_stalled())
@@ -157,24 +158,16 @@ class Cluster:
             log.info("Node {node} has gone", node=node)
             self._peer_states.forget(node)
             self._router.lose(node)
+            lobby.review.look_at_idle_rooms()  # it may have been the last that could run some
+        if renewal.suspensions != self._suspensions:
+            self._suspensions = renewal.suspensions
+            lobby.review.wake()
         if renewal.has_due_rooms:
             lobby.loader.load_due()
-        if renewal.adopted:
-            Deferred.fromCoroutine(self._adopt(renewal.adopted, self._node.lease))
+        for room in renewal.adopted:
+            lobby.loader.load_soon(room)
         if renewal.announcement not in (None, lobby.presence.announcement):
             lobby.presence.announce(Announced(renewal.announcement or ""))
-
-    async def _adopt(self, rooms: list[int], lease: Lease) -> None:
-        """One at a time, so that this node's moves are stored in between."""
-        while rooms and lease is self._node.lease and not self._is_stopping:
-            try:
-                await self.core.lobby.loader.get(rooms[0])
-            except LOAD_ERRORS:
-                await deferLater(self._reactor, RENEWAL_TIME)
-                continue
-            except Exception:
-                log.failure("Room {room} could not be adopted", room=rooms[0])
-            del rooms[0]
 
     def _step_down(self) -> None:
         """Others have this node's rooms now. Forget them, and cut its players off."""

@@ -90,17 +90,17 @@ class Finder:
         return latest[0]
 
     async def _await_owner(self, room: int) -> bool:
-        """Wait while the room is between owners. False if it is not in the store."""
+        """Wait while the room is between owners. False if it is suspended, or not in the store."""
         while self.owner(room) is None:
             if (found := await self.read(rooms.find, room)) is None or found.is_idle:
-                return found is not None
+                return found is not None and not found.suspended
             for _ in range(_NEWS_PAUSES):  # an adoption shows in the directory
                 if self.owner(room) is None:
                     await self.pause()
         return True
 
     async def _bring_into_memory(self, room: int) -> None:
-        """Into that of any node, unless it has closed."""
+        """Into that of any node, unless it has closed or is suspended."""
         while await self._await_owner(room) and self.owner(room) is None:
             try:
                 await self._on_the_bus(Deferred.fromCoroutine(self._core.lobby.loader.get(room)))

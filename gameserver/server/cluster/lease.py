@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.sql import ownership, rooms
+from gameserver.framework.storage.sql import ownership, rooms, suspensions
 
 LEASE_TIME = 5.0
 RENEWAL_TIME = 1.0
@@ -21,6 +21,8 @@ class Renewal:
     adopted: list[int]
     shared_time: float
     has_due_rooms: bool
+    suspensions: tuple[int, int]
+    """It changes whenever a room is suspended or resumed."""
     announcement: str | None
     room_numbers: range
     valid_until: float
@@ -63,6 +65,7 @@ class Lease:
             sorted(self._adopting),
             shared_time,
             any(due <= shared_time + RENEWAL_TIME for _, due in soonest),
+            suspensions.stamp(db),
             sql.announcement(db),
             ownership.take_room_numbers(db) if is_low else range(0),
             began + LEASE_TIME - _MARGIN,

@@ -245,8 +245,10 @@ class RemoteSession:
         match command:
             case commands.Join(room) | commands.Watch(room):
                 answer = await self._ask_at(host := await self._finder.find_room(room), command)
-                is_missing = isinstance(answer, Refusal) and answer.code is Code.NOT_FOUND
-                # Another node may have been quicker to take up an idle match.
+                is_missing = isinstance(answer, Refusal) and (
+                    answer.code is Code.NOT_FOUND or "suspended" in answer.hint
+                )
+                # Another node may have been quicker to take up an idle match, or have its rules.
                 if is_missing and (owner := await self._finder.find_room(room)) != host:
                     return await self._ask_at(owner, command)
                 return answer

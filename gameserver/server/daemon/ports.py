@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.client import netloc
+from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Factory, ProxiedFactory
 from gameserver.framework.wire.proxy_header import PROXY_PREFIX
 
@@ -23,20 +24,29 @@ _TLS = ("ssl:", "tls:")
 _SECURE = {"tcp": "tls", "http": "https", "ws": "wss"}
 
 
+def endpoint_of(reactor: Any, plan: ListenerPlan, folder: Path) -> Any:
+    """It reads the files that the endpoint names, and opens no port. Raises `ConfigError`."""
+    inner = plan.endpoint.removeprefix(PROXY_PREFIX)
+    if inner != plan.endpoint and inner.startswith(_TLS):
+        raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: let the proxy do the TLS")
+    try:
+        with contextlib.chdir(folder):
+            return serverFromString(reactor, _with_backlog(_anchored(inner, folder)))
+    except Exception as error:
+        cause = _cause(error)
+        raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: {cause}") from None
+
+
 def listen(reactor: Any, factory: Factory, folder: Path) -> IListeningPort:
     """Start listening, and note the listener's address on it."""
     plan = factory.listener.plan
     inner = plan.endpoint.removeprefix(PROXY_PREFIX)
-    is_proxied = inner != plan.endpoint
-    if is_proxied and inner.startswith(_TLS):
-        raise ConfigError(f"{plan.name} cannot listen on {plan.endpoint}: let the proxy do the TLS")
+    is_proxied, endpoint = inner != plan.endpoint, endpoint_of(reactor, plan, folder)
     results: list[IListeningPort | Failure] = []
     try:
         with contextlib.chdir(folder):  # for the files that an endpoint names
-            endpoint = serverFromString(reactor, _with_backlog(_anchored(inner, folder)))
-            endpoint.listen(ProxiedFactory(factory) if is_proxied else factory).addBoth(
-                results.append
-            )
+            opened = endpoint.listen(ProxiedFactory(factory) if is_proxied else factory)
+            opened.addBoth(results.append)
     except Exception as error:
         results.append(Failure(error))
     match results:

@@ -3,6 +3,7 @@
 import gc
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from importlib import import_module
@@ -27,8 +28,9 @@ from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
-from gameserver.server.daemon.ports import listen
-from gameserver.server.engines.opponents import Opponents, read_offers
+from gameserver.server.daemon import preflight
+from gameserver.server.daemon.ports import endpoint_of, listen
+from gameserver.server.engines.opponents import Offer, Opponents, read_offers
 from gameserver.server.web.admin import create_secret
 
 if TYPE_CHECKING:
@@ -51,6 +53,18 @@ def the_reactor() -> Any:
     return reactor
 
 
+def check_plan(plan: Plan) -> Mapping[str, Offer]:
+    """Raises `ConfigError` for all that would stop a start, but the store and ports in use."""
+    offers = read_offers(plan)
+    for listener in plan.listeners:
+        endpoint_of(the_reactor(), listener, plan.folder)
+    if table := plan.file.cluster:
+        from gameserver.server.cluster import redis
+
+        redis.check(table.redis.get_secret_value())
+    return offers
+
+
 class Daemon(Service):
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -66,15 +80,20 @@ class Daemon(Service):
 
     def prepare(self) -> None:
         """Claim the data folder and the ports, or raise `ConfigError`. This survives a fork."""
-        self._offers = read_offers(self.plan)
+        self._offers = check_plan(self.plan)
         self.store.claim()
-        if table := self.plan.file.cluster:
-            from gameserver.server.cluster import redis
-
-            redis.check(table.redis.get_secret_value())
         make_private_folder(self.plan.data)
         create_secret(self.plan.data)
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self._factories]
+
+    def warnings(self) -> list[str]:
+        """Of the matches that the start will leave suspended."""
+        self._watchdog.start()
+        try:
+            with closing(self.store.connect(read_only=True)) as db:
+                return preflight.warnings(db, self.plan.plugins.games)
+        finally:
+            self._watchdog.stop()
 
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]

@@ -38,13 +38,14 @@ def makeService(options: Options) -> Daemon:
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
         daemon = Daemon(plan)
         daemon.prepare()
+        warnings = daemon.warnings()
     except ConfigError as error:
         sys.exit(f"gameserver: {printable(str(error))}")
     _hand_data_to_user(plan.data, options.parent)
     if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
         print("gameserver: --host changes nothing, since every listener has an endpoint.")
     escape_what_stdout_lacks()
-    print(_banner(plan, daemon), flush=True)
+    print(_banner(plan, daemon, warnings), flush=True)
     return daemon
 
 
@@ -55,7 +56,7 @@ def _hand_data_to_user(data: Path, twistd: usage.Options | None) -> None:
             os.chown(path, twistd["uid"], -1, follow_symlinks=False)
 
 
-def _banner(plan: Plan, daemon: Daemon) -> str:
+def _banner(plan: Plan, daemon: Daemon, warnings: list[str]) -> str:
     lines = [f"gameserver keeps its data in {daemon.store.name}, and listens on:"]
     lines += [
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
@@ -68,4 +69,4 @@ def _banner(plan: Plan, daemon: Daemon) -> str:
     if web := next((each for each in daemon.listeners if each.url.startswith("http:")), None):
         flag = "" if web.url == "http://127.0.0.1:8400" else f" --server {web.url}"
         lines.append(f"Try `gameserver demo{flag}`, then open {web.url}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(printable, warnings)])

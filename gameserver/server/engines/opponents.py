@@ -206,7 +206,7 @@ class Opponents:
                 note(line)
             return True
 
-        rules, protocol = self._core.games[room.game], offer.protocol
+        rules, protocol = self._core.rules_of(room), offer.protocol
         process = BotProcess(self._core.time.reactor, printed)
         bot = _Bot(player, room.id, process, self._now(), self._now())
         options = {room.game: rules.default_options}

@@ -14,7 +14,7 @@ from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.rules.referee import Referee
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
-from gameserver.server.replays.replay import why_no_positions
+from gameserver.server.replays.replay import own_rules, why_no_replay
 from gameserver.server.replays.timeline import spell
 
 RuleBook = Callable[[str], Rules | None]
@@ -27,9 +27,10 @@ class BadFile(Exception):
 def check(record: Record, lines: Sequence[int], rules: Rules | None) -> Record:
     """The record as the rules judge it, if there are any. `lines` has each entry's in the file."""
     _check_seats(record)
-    if rules is not None and record.opening is None and record.outcome is None:
+    rules = rules and own_rules(record, rules)
+    if rules and record.opening is None and record.outcome is None and not record.is_revised:
         record = replace(record, opening=_knowable_opening(record, rules))
-    if why_no_positions(record, rules):
+    if why_no_replay(record, rules):
         return record
     assert rules is not None
     assert record.opening is not None

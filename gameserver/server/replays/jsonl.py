@@ -1,5 +1,6 @@
 """Our own format, for any game: a header line, a line for each entry, and an end line."""
 
+import json
 import sys
 from array import array
 from collections.abc import Callable, Iterator
@@ -10,21 +11,27 @@ from typing import Literal, TextIO, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
-from gameserver.framework.rules.entries import ENTRY, Entry, Opening, Undone
+from gameserver.framework.match import positions
+from gameserver.framework.patches import UNCHANGED, diff
+from gameserver.framework.rules.entries import ENTRY, Entry, Failed, Opening, Undone
+from gameserver.framework.rules.fitting import plain_state
 from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.rules.snapshots import EXACT, LOST, SHOWN, Fields
 from gameserver.framework.values import Json, JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, check
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
+from gameserver.server.replays.replay import own_rules
 from gameserver.server.replays.visitors import LONGEST_PARSE, without_paths
 
 T = TypeVar("T")
 
 FORMAT = "gameserver-match"
-VERSION = 2
-"""Version 1 is read as it stands: what it lacks has a default."""
+VERSION = 3
+"""Earlier ones are read as they stand. A file that needs nothing of version 3 is written as 2."""
 
 _PIECE = 64 * 1024
+_ONLY_STORED = EXACT, LOST, "rules", "decisions"
 
 
 class Header(BaseModel):
@@ -56,11 +63,34 @@ def write(record: Record) -> bytes:
 
 def pieces(record: Record) -> Iterator[bytes]:
     record = record.public()
-    header = Header(**{name: getattr(record, name) for name in _SHARED})
+    entries, is_revised = Packed.of(record.entries), record.is_revised
+    version = VERSION if is_revised or entries.count_kind("failed") else 2
+    header = Header(version=version, **{name: getattr(record, name) for name in _SHARED})
     yield header.model_dump_json().encode() + b"\n"
-    text = Packed.of(record.entries).text
-    yield from (bytes(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    if is_revised and entries.has_positions:
+        yield from _with_positions(entries)
+    else:
+        text = entries.lines.text
+        yield from (bytes(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
     yield End(outcome=record.outcome).model_dump_json().encode() + b"\n"
+
+
+def _with_positions(entries: Packed) -> Iterator[bytes]:
+    """As plain JSON, since reading a file must not make objects of the game's classes."""
+    last: Fields | None = None
+    for line, stored in zip(entries.lines, positions.each_stored(entries.positions), strict=True):
+        if stored is None:
+            yield f"{line}\n".encode()
+            continue
+        plain = {key: value for key, value in stored.items() if key not in _ONLY_STORED}
+        plain[SHOWN] = json.loads(positions.as_text(plain_state(stored)), parse_constant=_null)
+        patch, last = diff(last, plain), plain
+        text = positions.as_text({} if patch is UNCHANGED else patch)
+        yield f'{line[:-1]},"position":{text}}}\n'.encode()
+
+
+def _null(_: str) -> None:
+    return None
 
 
 def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
@@ -68,14 +98,14 @@ def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
     line, first = next(objects)
     if first.get("format") != FORMAT:
         raise BadFile(f'Line {line} is no match\'s header: it lacks "format": "{FORMAT}".')
-    if (version := first.get("version")) not in (1, VERSION):
+    if (version := first.get("version")) not in (1, 2, VERSION):
         raise BadFile(
             f"Line {line}: the format is version {version!r:.20}, and this reads up to {VERSION}."
         )
     header = _parse(line, Header.model_validate, first)
     lines, ends = array("Q"), list[End]()
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[tuple[Entry, str]]:
         for line, value in objects:
             if ends:
                 raise BadFile(f'Line {line} follows the "end" line. A file holds one match.')
@@ -83,9 +113,9 @@ def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
                 ends.append(_parse(line, End.model_validate, value))
             else:
                 lines.append(line)
-                yield _entry(line, value, len(header.players))
+                yield _entry(line, value, len(header.players)), _position(line, value)
 
-    packed = Packed.of(entries())
+    packed = Packed.with_positions(entries())
     if not ends:
         last = lines[-1] if lines else line
         raise BadFile(f'The file is cut short after line {last}: it has no "end" line.')
@@ -93,7 +123,7 @@ def read(text: TextIO, find_rules: RuleBook, is_visitors: bool) -> Record:
     record = Record(**shared, entries=packed, outcome=ends[0].outcome)
     rules = find_rules(header.game)
     if is_visitors and rules is not None:
-        opening = record.opening
+        opening, rules = record.opening, own_rules(record, rules)
         opening = opening and replace(opening, options=without_paths(rules, opening.options))
         record = replace(record, options=without_paths(rules, record.options), opening=opening)
     return check(record, lines, rules)
@@ -103,11 +133,21 @@ def _entry(line: int, value: JsonObject, seats: int) -> Entry:
     entry = _parse(line, ENTRY.validate_python, value)
     if isinstance(entry, Undone):
         raise BadFile(f"Line {line}: a file has no undos. Delete the moves instead.")
-    if (seat := getattr(entry, "seat", None)) is not None and seat not in range(seats):
+    step = entry.step if isinstance(entry, Failed) else entry
+    if (seat := getattr(step, "seat", None)) is not None and seat not in range(seats):
         raise BadFile(f"Line {line}: no player has seat {seat}.")
     if min(entry.at, getattr(entry, "ms", 0)) < 0:
         raise BadFile(f"Line {line}: a time cannot be below 0.")
     return entry
+
+
+def _position(line: int, value: JsonObject) -> str:
+    match value.get("position"):
+        case None:
+            return ""
+        case [dict() as fields] | (dict() as fields) if EXACT not in fields:
+            return positions.as_text(value["position"])
+    raise BadFile(f'Line {line}: the field "position" has a value that it cannot have.')
 
 
 def _objects(text: TextIO, longest: int) -> Iterator[tuple[int, JsonObject]]:

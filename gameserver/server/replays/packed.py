@@ -6,46 +6,74 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, overload
 
+from gameserver.framework.match.positions import last_stored
 from gameserver.framework.rules.entries import ENTRY, Acted, Entry, Faulted, dump_entry, standing
+
+
+class Lines(Sequence[str]):
+    def __init__(self) -> None:
+        self.text = bytearray()
+        self.starts = array("Q", [0])
+
+    def append(self, line: str) -> None:
+        self.text += f"{line}\n".encode()
+        self.starts.append(len(self.text))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        number = range(len(self))[index]
+        return self.text[self.starts[number] : self.starts[number + 1] - 1].decode()
+
+    def __add__(self, later: Self) -> "Lines":
+        both, shift = Lines(), len(self.text)
+        both.text = self.text + later.text
+        both.starts = self.starts + array("Q", (shift + start for start in later.starts[1:]))
+        return both
 
 
 class Packed(Sequence[Entry]):
     """It never changes. Each entry is parsed anew whenever it is asked for."""
 
     def __init__(self, lines: Iterable[str] = ()) -> None:
-        self.text = bytearray()
-        """JSON Lines."""
-        self._starts = array("Q", [0])
+        """The lines are as the store has them."""
+        self.lines = Lines()
+        self.positions = Lines()
+        """For each entry, the patch that is stored beside it. It may be empty."""
         for line in lines:
-            self.text += f"{line}\n".encode()
-            self._starts.append(len(self.text))
+            entry, _, position = line.partition("\t")
+            self.lines.append(entry)
+            self.positions.append(position)
 
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Packed":
         return entries if isinstance(entries, Packed) else cls(map(dump_entry, entries))
 
+    @classmethod
+    def with_positions(cls, pairs: Iterable[tuple[Entry, str]]) -> "Packed":
+        return cls(f"{dump_entry(entry)}\t{position}" for entry, position in pairs)
+
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self.lines)
 
     @overload
     def __getitem__(self, index: int) -> Entry: ...
     @overload
     def __getitem__(self, index: slice) -> "Packed": ...
     def __getitem__(self, index: int | slice) -> "Entry | Packed":
-        numbers = range(len(self))[index]
-        if isinstance(numbers, int):
-            return ENTRY.validate_json(self._line(numbers))
-        return self._only(numbers)
+        if isinstance(index, int):
+            return ENTRY.validate_json(self.lines[index])
+        return self._only(range(len(self))[index])
 
     def __iter__(self) -> Iterator[Entry]:
-        return map(ENTRY.validate_json, map(self._line, range(len(self))))
+        return map(ENTRY.validate_json, self.lines)
 
     def __add__(self, later: Self) -> "Packed":
         if not (self and later):
             return self or later
-        both, shift = Packed(), len(self.text)
-        both.text = self.text + later.text
-        both._starts = self._starts + array("Q", (shift + start for start in later._starts[1:]))
+        both = Packed()
+        both.lines, both.positions = self.lines + later.lines, self.positions + later.positions
         return both
 
     def __eq__(self, other: object) -> bool:
@@ -54,17 +82,31 @@ class Packed(Sequence[Entry]):
     def __hash__(self) -> int:
         return len(self)
 
+    @property
+    def size(self) -> int:
+        return len(self.lines.text) + len(self.positions.text)
+
+    @property
+    def has_positions(self) -> bool:
+        return len(self.positions.text) > len(self)
+
+    def last_stored(self, count: int) -> int:
+        return last_stored(self.positions, count) if self.has_positions else 0
+
     def count_kind(self, kind: str) -> int:
-        return sum(1 for _ in self.of_kind(kind))
+        return sum(1 for _ in self.numbers_of(kind))
 
     def of_kind(self, kind: str) -> Iterator[Entry]:
+        return (self[number] for number in self.numbers_of(kind))
+
+    def numbers_of(self, kind: str) -> Iterator[int]:
         """It parses only those whose text has the word."""
-        word, at = f'"{kind}"'.encode(), 0
-        while (at := self.text.find(word, at)) >= 0:
-            number = bisect_right(self._starts, at) - 1
-            if (entry := self[number]).kind == kind:
-                yield entry
-            at = self._starts[number + 1]
+        word, at, starts = f'"{kind}"'.encode(), 0, self.lines.starts
+        while (at := self.lines.text.find(word, at)) >= 0:
+            number = bisect_right(starts, at) - 1
+            if self[number].kind == kind:
+                yield number
+            at = starts[number + 1]
 
     def standing(self) -> "Packed":
         """The line of play that stands."""
@@ -73,11 +115,8 @@ class Packed(Sequence[Entry]):
         outlines = (_outline(entry, number) for number, entry in enumerate(self))
         return self._only(each.at for each in standing(outlines))
 
-    def _line(self, number: int) -> bytearray:
-        return self.text[self._starts[number] : self._starts[number + 1] - 1]
-
     def _only(self, numbers: Iterable[int]) -> "Packed":
-        return Packed(self._line(number).decode() for number in numbers)
+        return Packed(f"{self.lines[number]}\t{self.positions[number]}" for number in numbers)
 
 
 def _outline(entry: Entry, number: int) -> Entry:

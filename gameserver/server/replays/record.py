@@ -36,7 +36,7 @@ class Record:
 
     @classmethod
     def stored(cls, match: StoredMatch) -> Self:
-        summary = match.summary
+        summary, patches = match.summary, match.positions or [""] * len(match.entries)
         return cls(
             summary.id,
             summary.game,
@@ -46,7 +46,7 @@ class Record:
             summary.started_at,
             match.opening.options,
             match.opening,
-            match.entries,
+            Packed.with_positions(zip(match.entries, patches, strict=True)),
             summary.outcome,
         )
 
@@ -61,6 +61,11 @@ class Record:
     @property
     def verdict(self) -> str:
         return verdict(self.outcome, self.names)
+
+    @property
+    def is_revised(self) -> bool:
+        """Whether its rules were changed while it ran, so that no one set of them can replay it."""
+        return any(True for _ in Packed.of(self.entries).numbers_of("revised"))
 
     def public(self) -> Self:
         """The line of play that stands. Until the end, it has no opening, seed or secret."""

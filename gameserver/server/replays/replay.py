@@ -6,38 +6,54 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from math import inf
-from operator import itemgetter
+from typing import cast
 
 from cachetools import LRUCache
 from pydantic_core import to_json
 
 from gameserver.framework.rules import guard, queries
-from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import DRAWING, Drawing, with_names
-from gameserver.framework.rules.entries import Acted, Ticked, TimedOut
+from gameserver.framework.rules.entries import Acted, Failed, Ticked, TimedOut
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.server.replays.packed import Packed
+from gameserver.server.replays.past import NO_POSITION, Past
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.timeline import PAGE, Step, Timeline, in_words
 
 _BYTES_PER_PAGE = 512 * 1024
-_ENTRIES_PER_BOOKMARK = 2000
 _WORDING_TIME = 1.0
 
 
 def why_no_positions(record: Record, rules: Rules | None) -> str | None:
     if rules is None:
         return f"The rules of {record.game} are not installed here."
-    if rules.game.version != record.rules_version:
-        then, now = record.rules_version, rules.game.version
-        return f"It was played by version {then} of the rules, and this is version {now}."
+    if rules.for_version(record.rules_version) is None:
+        return _other_version(record, rules)
     if record.opening is None:
         return "It was saved before its end, when its opening position was still secret."
     return None
+
+
+def why_no_replay(record: Record, rules: Rules | None) -> str | None:
+    """Why these rules cannot play its moves again from the opening."""
+    if rules is not None and record.is_revised:
+        return "Its rules were changed while it was played."
+    if rules is not None and own_rules(record, rules).version != record.rules_version:
+        return _other_version(record, rules)
+    return why_no_positions(record, rules)
+
+
+def own_rules(record: Record, newest: Rules) -> Rules:
+    return newest.for_version(record.rules_version) or newest
+
+
+def _other_version(record: Record, rules: Rules) -> str:
+    then, now = record.rules_version, rules.version
+    return f"It was played by version {then} of the rules, and this is version {now}."
 
 
 class Replay:
@@ -45,15 +61,18 @@ class Replay:
 
     record: Record
     timeline: Timeline
+    rules: Rules | None
 
-    def __init__(self, record: Record, rules: Rules | None) -> None:
-        self.rules = rules
+    def __init__(self, record: Record, newest: Rules | None) -> None:
+        self._newest = newest
         self._load(record)
 
     def follow(self, record: Record) -> None:
         """Take up a later record of the same match."""
         fresh = Packed.of(record.entries[len(self.record.entries) :])
-        if record.outcome != self.record.outcome or fresh.count_kind("undone"):
+        if record.outcome != self.record.outcome or any(
+            map(fresh.count_kind, ("undone", "revised"))
+        ):
             self._load(record)
         else:
             self.record = record
@@ -96,7 +115,7 @@ class Replay:
                 if size > _BYTES_PER_PAGE or (referee := self._seek(step, deadline)) is None:
                     return
                 frame = _frame(referee, seat, self.record.outcome is not None)
-            except (IllegalMove, RuleError):
+            except NO_POSITION:
                 self._give_up(step)
                 return
             size += len(frame)
@@ -109,13 +128,30 @@ class Replay:
         try:
             referee = self._seek(last, inf)
             return referee.drawing(None) if referee else None
-        except (IllegalMove, RuleError):
+        except NO_POSITION:
             self._give_up(last)
             return None
 
     def problem(self, step: int) -> str | None:
         """Why there is no position for this step."""
-        return self._problem if step >= self._first_lost else None
+        step = min(step, len(self.timeline) - 1)
+        if (
+            self._problem is None
+            and self._lost
+            and step >= self._lost.get(self._stored_at(step), inf)
+        ):
+            # The rule's own words are left out: in a running match they might quote a secret.
+            return "The rules that are installed cannot show this position."
+        return self._problem
+
+    def failures(self) -> Iterator[tuple[Failed, Referee | None]]:
+        """Where the rules failed as it was played, each with the referee that stood before it."""
+        entries = self.timeline.entries
+        for number in entries.numbers_of("failed"):
+            referee = None
+            with suppress(*NO_POSITION):
+                referee = self._play_to(number, inf)
+            yield cast(Failed, entries[number]), referee
 
     def _steps(self, since: int) -> Iterator[Step]:
         """A page of them. It stops short, even at none, if wording the moves takes long."""
@@ -139,7 +175,7 @@ class Replay:
             return []
         try:
             referee = self._play_to(number + 1, deadline)
-        except (IllegalMove, RuleError):
+        except NO_POSITION:
             self._give_up(step)
             return []
         if referee is None:
@@ -150,52 +186,32 @@ class Replay:
             return []
 
     def _load(self, record: Record) -> None:
-        self.record = record
+        self.record, self.rules = record, self._newest and own_rules(record, self._newest)
         entries, is_over = Packed.of(record.entries), record.outcome is not None
         self._revision = entries.count_kind("undone") + is_over
         self._is_realtime = self.rules.is_realtime if self.rules else _looks_realtime(record)
         self.timeline = Timeline(is_realtime=self._is_realtime, is_over=is_over)
         self.timeline.extend(entries.standing())
-        self._problem = why_no_positions(record, self.rules)
-        self._first_lost = 0 if self._problem else inf
-        self._bookmarks: list[tuple[int, Referee]] = []
-        self._next_bookmark = 0
-        self._referee: Referee | None = None
-        self._played = 0
+        self._problem = why_no_positions(record, self._newest)
+        self._past: Past | None = None
+        if self._newest is not None and record.opening is not None and not self._problem:
+            self._past = Past(self._newest, record, record.opening)
+        self._lost: dict[int, int] = {}
+        """By stored position, the first step from there on that the rules cannot show."""
         self._words: LRUCache[int, str] = LRUCache(PAGE)
 
+    def _stored_at(self, step: int) -> int:
+        return self.timeline.entries.last_stored(self.timeline.ends[step])
+
     def _give_up(self, step: int) -> None:
-        # The rule's own words are left out: in a running match they might quote a secret.
-        self._problem = "The rules that are installed cannot show this position."
-        self._first_lost, self._referee = step, None
+        step = min(step, len(self.timeline) - 1)
+        self._lost[self._stored_at(step)] = step
 
     def _seek(self, step: int, deadline: float) -> Referee | None:
         return None if self.problem(step) else self._play_to(self.timeline.ends[step], deadline)
 
-    def _play_to(self, target: int, deadline: float) -> Referee | None:
-        """The referee after so many entries. If time runs out, the next call carries on."""
-        if not self._bookmarks:
-            assert self.rules is not None
-            assert self.record.opening is not None
-            self._bookmark(0, Referee.replay(self.rules, self.record.opening))
-        passed = bisect_right(self._bookmarks, target, key=itemgetter(0))
-        played, nearest = self._bookmarks[passed - 1]
-        if self._referee is None or not played <= self._played <= target:
-            self._played, self._referee = played, nearest.copy()
-        while self._played < target:
-            self._referee.apply(self.timeline.entries[self._played])
-            self._played += 1
-            if self._played == self._next_bookmark:
-                self._bookmark(self._played, self._referee.copy())
-            if self._played < target and time.monotonic() > deadline:
-                return None
-        return self._referee
-
-    def _bookmark(self, played: int, referee: Referee) -> None:
-        """The larger the state, the further apart, so they take no more memory than the entries."""
-        self._bookmarks.append((played, referee))
-        size = len(to_json(referee.state()))
-        self._next_bookmark = played + max(_ENTRIES_PER_BOOKMARK, size // 2)
+    def _play_to(self, count: int, deadline: float) -> Referee | None:
+        return self._past.after(self.timeline.entries, count, deadline) if self._past else None
 
 
 def _frame(referee: Referee, seat: int | None, is_over: bool) -> bytes:

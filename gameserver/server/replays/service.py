@@ -16,14 +16,14 @@ from pydantic_core import to_json
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, transaction
-from gameserver.framework.storage.records import MatchSummary, RoomTerms, StoredMatch
+from gameserver.framework.storage.records import MatchSummary, StoredMatch
 from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Response
 from gameserver.server.replays import files, jsonl, summary, xml_log
 from gameserver.server.replays.checking import BadFile, RuleBook
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record, load_record
-from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.replay import Replay, why_no_replay
 
 FILE_PREFIX = "file-"
 
@@ -101,14 +101,14 @@ class ReplayService:
         replay, stored = self._find(match)
         if replay is None:
             return problem(404, "There is no such match.")
-        record = replay.record
-        state = match, part, len(record.entries), record.outcome, record.players
+        record, suspended = replay.record, stored.summary.suspended if stored else None
+        state = match, part, len(record.entries), record.outcome, record.players, suspended
         key = hashlib.sha256(repr(state).encode()).hexdigest()
         if part == "" and stored is not None:
             pieces = Pieces(key, summary.with_actions(stored.summary, record))
             return Response(200, content_type="application/json", stream=pieces)
         if part == "replay":
-            return _replay(replay, stored.room if stored else None, Steps.model_validate(query))
+            return _replay(replay, stored, Steps.model_validate(query))
         if part == "frames":
             return _frames(replay, Frames.model_validate(query))
         if part not in files.CONTENT_TYPES:
@@ -149,18 +149,20 @@ class ReplayService:
     def _keep(self, match: str, replay: Replay) -> Replay:
         record = replay.record
         parsed = len(to_json([record.opening, record.options, record.players, record.outcome]))
-        weight = _LEAST_WEIGHT + 2 * len(replay.timeline.entries.text) + 100 * parsed
+        weight = _LEAST_WEIGHT + 2 * replay.timeline.entries.size + 100 * parsed
         self._kept[match] = replay, min(weight, _BYTES_KEPT)
         return replay
 
 
-def _replay(replay: Replay, room: RoomTerms | None, wanted: Steps) -> Response:
+def _replay(replay: Replay, stored: StoredMatch | None, wanted: Steps) -> Response:
+    room = stored.room if stored else None
     is_live = room is not None and replay.record.outcome is None
     has_log = xml_log.why_not(replay.record, replay.rules) is None
     extras = {
         "live": is_live,
+        "suspended": stored.summary.suspended if stored else None,
         "is_file": room is None,
-        "unchecked": replay.problem(0) if room is None else None,
+        "unchecked": why_no_replay(replay.record, replay.rules) if room is None else None,
         "room": room.id if room and is_live and room.key is None else None,
         "downloads": ["jsonl", *["xml"] * has_log],
     }

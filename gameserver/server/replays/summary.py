@@ -37,6 +37,7 @@ def describe(match: MatchSummary) -> JsonObject:
         "protocols": [seat.protocol for seat in match.seats],
         "guests": [seat.account is None for seat in match.seats],
         "status": match.status,
+        "suspended": match.suspended,
         "winner": None if winner is None else match.seats[winner].name,
         "winner_seat": winner,
         "results": outcome.results if outcome else (),

@@ -12,7 +12,9 @@ from gameserver.framework.rules.entries import (
     Arrived,
     Departed,
     Entry,
+    Failed,
     Faulted,
+    Revised,
     Ticked,
     TimedOut,
     TimerFired,
@@ -130,6 +132,13 @@ class Timeline:
                 return Note(entry.kind, None, f"Time is up: {_words(entry.name)}")
             case TimeUp():
                 return Note(entry.kind, None, "The time is up")
+            case Failed(step=Acted() as move):
+                return Note(entry.kind, move.seat, f"{in_words(move)}: the rules failed")
+            case Failed():
+                return Note(entry.kind, None, "The rules failed")
+            case Revised():
+                to = "" if entry.version == entry.was else f" to version {entry.version}"
+                return Note(entry.kind, None, f"The rules were changed{to}")
 
 
 def in_words(move: Acted | TimedOut, texts: Sequence[str | None] = ()) -> str:

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gameserver.framework.plugins import Plugins, declare, games_in_file
+from gameserver.framework.plugins import Plugins, by_name, games_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.settings import ConfigError
@@ -38,8 +38,8 @@ class WorkerSettings:
     spool: Path
     """Where visitors' files lie, and long replies go."""
     rule_time: float
-    files: dict[str, str]
-    """The rule module of each game that is not installed."""
+    files: dict[str, list[str]]
+    """For each game, the rule modules of its versions that are not installed."""
 
 
 @frozen
@@ -50,20 +50,21 @@ class Answer:
     damage: str | None = None
 
 
-def rule_book(files: dict[str, str]) -> RuleBook:
+def rule_book(files: dict[str, list[str]]) -> RuleBook:
     """A rule module that has broken since the daemon read it costs only its own game's frames."""
     installed = Plugins.load().games
 
     @cache
     def from_file(game: str) -> Rules | None:
         try:
-            declared = map(declare, games_in_file(Path(files[game])))
-            return next((rules for rules in declared if rules.name == game), None)
+            own = [it.game for it in installed[game].versions] if game in installed else []
+            read = [it for file in files[game] for it in games_in_file(Path(file))]
+            return by_name([*own, *read]).get(game)
         except ConfigError as error:
             print(error, file=sys.stderr)
             return None
 
-    return lambda game: from_file(game) if game in files else installed.get(game)
+    return lambda game: from_file(game) if files.get(game) else installed.get(game)
 
 
 def main() -> None:

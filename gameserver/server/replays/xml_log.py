@@ -27,7 +27,7 @@ from gameserver.framework.values import JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, blaming
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
-from gameserver.server.replays.replay import why_no_positions
+from gameserver.server.replays.replay import why_no_replay
 from gameserver.server.replays.verdicts import DROPPING_OUT
 from gameserver.server.replays.visitors import without_paths
 
@@ -40,7 +40,7 @@ def why_not(record: Record, rules: Rules | None) -> str | None:
     """Why this match has no XML log."""
     if rules is not None and (why := PROTOCOL.why_not(rules)):
         return f"The XML log cannot hold {record.game}: {why}."
-    return why_no_positions(record, rules)
+    return why_no_replay(record, rules)
 
 
 def write(record: Record, rules: Rules) -> bytes:

@@ -15,6 +15,7 @@ HEADERS = {
 
 
 def respond(rules: Rules | None, name: str) -> Response:
-    if rules is None or (image := rules.images.read(name)) is None:
+    found = (each.images.read(name) for each in (rules.versions if rules else ()))
+    if (image := next(filter(None, found), None)) is None:
         return pages.not_found("There is no such image.")
     return Response(200, *image, HEADERS)

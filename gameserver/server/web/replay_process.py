@@ -29,7 +29,10 @@ class _Worker(Child):
         self._answer: Deferred[Answer] | None = None
         broken = Answer(problem(503, "The replay broke off."))
         self.ended.addCallback(lambda _: self._settle(broken))
-        files = {name: file for name, rules in core.games.items() if (file := rule_file(rules))}
+        files = {
+            name: [*{*filter(None, map(rule_file, newest.versions))}]
+            for name, newest in core.games.items()
+        }
         settings = WorkerSettings(core.store, spool, core.limits.rule_time, files)
         self.transport.write(pickle.dumps(settings))
 

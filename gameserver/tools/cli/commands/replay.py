@@ -1,5 +1,6 @@
 """`gameserver replay`: check a saved match, and show it."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,13 +10,16 @@ import click
 from gameserver.framework.config import read_config
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
-from gameserver.framework.rules.guard import Watchdog
+from gameserver.framework.rules import guard
+from gameserver.framework.rules.entries import Acted
+from gameserver.framework.rules.guard import RuleError, Watchdog
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
 from gameserver.server.replays import files
 from gameserver.server.replays.checking import BadFile
-from gameserver.server.replays.replay import Replay
+from gameserver.server.replays.replay import Replay, why_no_replay
 from gameserver.server.replays.statistics import Statistics
+from gameserver.server.replays.timeline import spell
 from gameserver.server.web import preview
 from gameserver.tools.cli.tables import print_table
 
@@ -48,6 +52,7 @@ def replay(
         record = files.read(file.read(files.MAX_BYTES + 1), games.get, game)
         match = Replay(record, games.get(record.game))
         _report(match)
+        has_failed = _repeat_failures(match)
         if svg is not None:
             svg.write_bytes(files.write(match, "svg"))
     except BadFile as error:
@@ -58,6 +63,31 @@ def replay(
         with preview.server(record, games.get, port) as server, suppress(KeyboardInterrupt):
             click.echo(f"The replay is at http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
             server.serve_forever()
+    if has_failed:
+        sys.exit(1)
+
+
+def _repeat_failures(match: Replay) -> bool:
+    """Whether the rules fail where they did when the match was played."""
+    has_failed = False
+    for failure, referee in match.failures():
+        step = failure.step
+        what = spell(*step.actions) if isinstance(step, Acted) else step.kind if step else "a step"
+        click.echo(printable(f"\nWhen it was played, the rules failed at {what}."))
+        if referee is None:
+            click.echo(
+                "This file cannot repeat that. If the match waits, try `gameserver preflight`."
+            )
+            continue
+        try:
+            referee.retry(step)
+        except RuleError as error:
+            cause, *trace = map(printable, guard.report(error, has_secrets=False))
+            click.echo("\n".join([f"They fail again, at {cause}", *trace]))
+            has_failed = True
+        else:
+            click.echo("These rules do not fail there.")
+    return has_failed
 
 
 def _report(match: Replay) -> None:
@@ -66,7 +96,7 @@ def _report(match: Replay) -> None:
     click.echo(printable(f"Result: {record.verdict}"))
     if record.outcome and record.outcome.scores:
         click.echo(f"Scores: {', '.join(f'{score:.12g}' for score in record.outcome.scores)}")
-    if why := match.problem(0):
+    if why := why_no_replay(record, match.rules):
         click.echo(printable(f"The moves were not checked. {why}"))
     else:
         caveat = "" if record.refereed else " The result rests on what the clients claimed."

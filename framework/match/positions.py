@@ -1,0 +1,87 @@
+"""The positions that are stored beside a match's entries, so that its past needs no rules.
+
+Each is a patch of the one before, or is whole. A real-time match stores one a second.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from gameserver.framework.patches import UNCHANGED, apply_patch, diff
+from gameserver.framework.rules import snapshots
+from gameserver.framework.rules.entries import Arrived, Departed, Entry, Undone
+from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.snapshots import Fields
+
+_REALTIME_GAP: Final = 1000
+_ENCODE: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def capture(referee: Referee, decisions: Sequence[int]) -> Fields:
+    stored = snapshots.capture(referee.rules, referee.position)
+    stored["decisions"] = list(decisions)
+    return stored
+
+
+def as_text(stored: object) -> str:
+    """Unlike the other encoders, this one keeps NaN and lone surrogates."""
+    return _ENCODE(stored)
+
+
+class Chain:
+    def __init__(self) -> None:
+        self.is_behind = False
+        """Whether the last entry has no position."""
+        self._last: Fields | None = None
+        self._due = 0
+
+    def restart(self) -> None:
+        """The next one is whole, since it may be read without those before it."""
+        self._last = None
+
+    def after(self, entry: Entry | None, referee: Referee, decisions: Sequence[int]) -> str:
+        """The text to store beside this entry, which may be empty. With None, it never is."""
+        position = referee.position
+        if referee.rules.is_realtime:
+            if entry is not None and position.now < self._due and position.outcome is None:
+                self.is_behind = True
+                return ""
+            self.is_behind, self._due = False, position.now + _REALTIME_GAP
+        # An undo removes the entries before it from the line of play, but for these.
+        last = None if isinstance(entry, (Arrived, Departed)) else self._last
+        stored = capture(referee, decisions)
+        self._last = None if isinstance(entry, Undone) else stored
+        patch = [stored] if last is None else diff(last, stored)
+        return "{}" if patch is UNCHANGED else _ENCODE(patch)
+
+
+def last_stored(patches: Sequence[str], count: int) -> int:
+    """How many of the first `count` entries lead up to the last position among them."""
+    while count > 0 and not patches[count - 1]:
+        count -= 1
+    return max(0, count)
+
+
+def stored_after(
+    patches: Sequence[str], count: int, known: int = 0, then: Fields | None = None
+) -> Fields:
+    """The position beside the last of `count` entries. After `known` of them, it was `then`."""
+    first = count
+    while first > 0 and first != known and not patches[first - 1].startswith("["):
+        first -= 1
+    stored = then if then and first == known else followed({}, patches[max(0, first - 1)])
+    for number in range(first, count):
+        if patch := patches[number]:
+            stored = followed(stored, patch)
+    return stored
+
+
+def each_stored(patches: Sequence[str]) -> Iterator[Fields | None]:
+    stored: Fields = {}
+    for patch in patches:
+        yield (stored := followed(stored, patch)) if patch else None
+
+
+def followed(stored: Fields, patch: str) -> Fields:
+    after: Fields = apply_patch(stored, json.loads(patch))
+    return after
