@@ -1,4 +1,4 @@
-"""The difference between two JSON values.
+"""The difference between two JSON values. The order of an object's keys counts.
 
 A patch is a scalar, which replaces the value; `[value]`, which does so too; or an object with a
 patch for each key or index that has changed. There, `[]` deletes a key, and the key "splice" has a
@@ -34,19 +34,20 @@ def diff(old: Json, new: Json) -> Json:
 
 def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
     patch: dict[Any, Json] = {}
-    kept = 0
+    keys, index = list(old), 0
     for key, value in new.items():
+        while index < len(keys) and keys[index] != key:
+            if keys[index] in new:  # a patch can only remove keys, and add others at the end
+                return [new]
+            patch[_NUMBERS.get(keys[index], keys[index])] = []
+            index += 1
         before = old.get(key, UNCHANGED)
-        if before is not UNCHANGED:
-            kept += 1
+        index += 1
         if before is not value and (change := diff(before, value)) is not UNCHANGED:
             patch[_NUMBERS.get(key, key)] = change
-    if kept < len(old):
-        for key in old:
-            if key not in new:
-                patch[_NUMBERS.get(key, key)] = []
-                if (kept := kept + 1) == len(old):
-                    break
+    while index < len(keys):
+        patch[_NUMBERS.get(keys[index], keys[index])] = []
+        index += 1
     return patch or UNCHANGED
 
 

@@ -1,4 +1,5 @@
 import json
+from math import inf
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(K
 
 
 def exactly(value):
-    return json.dumps(value, sort_keys=True)
+    return json.dumps(value)
 
 
 @given(VALUES, VALUES, st.lists(SCALARS), st.lists(SCALARS))
@@ -35,7 +36,15 @@ def test_a_patch_rebuilds_the_value_exactly_and_leaves_the_old_one_alone(old, ne
         ([1, 2], [1, 2, 3], {"splice": [2, 0, 3]}),
         ([1, 2], [3, 4], [[3, 4]]),
         ({"a": float("nan")}, {"a": float("nan")}, UNCHANGED),
+        ({"a": 2**70, "b": 0.0}, {"a": 2**70 + 1, "b": inf}, {"a": 2**70 + 1, "b": inf}),
+        ({"a": 1, "b": 2, "c": 3}, {"b": 2, "d": 4}, {"a": [], "c": [], "d": 4}),
     ],
 )
 def test_a_patch_holds_only_what_changed(old, new, patch):
     assert diff(old, new) == patch
+
+
+@pytest.mark.parametrize("scores", [{"bo": 5, "ada": 3}, {"ada": 3, "cy": 4, "bo": 5}])
+def test_keys_in_a_new_order_come_as_a_whole_object(scores):
+    patch = diff({"scores": {"ada": 3, "bo": 5}, "round": 1}, {"scores": scores, "round": 1})
+    assert exactly(patch) == exactly({"scores": [scores]})
