@@ -4,7 +4,8 @@ import copy
 import pickle
 from typing import Final
 
-from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules import guard, pickling, queries
+from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.position import Position
 
 _MIN_SPAN: Final = 64
@@ -14,7 +15,7 @@ _BYTES_PER_ENTRY: Final = 32
 class Checkpoint:
     def __init__(self, position: Position) -> None:
         # Pickle is the quickest exact copy. These bytes never leave the process.
-        self._state = guard.run(pickle.dumps, queries.contents(position.game))
+        self._state = _pickled(position.game)
         self._marks = position.with_game(position.game)
         self.span = max(_MIN_SPAN, len(self._state) // _BYTES_PER_ENTRY)
         """Entries until the next. A large state has more, so that the cost per entry is flat."""
@@ -23,3 +24,14 @@ class Checkpoint:
         game = copy.copy(self._marks.game)
         queries.fill(game, *pickle.loads(self._state))
         return self._marks.with_game(game)
+
+    def restore_around(self, game: Game) -> Position | None:
+        """The position with this very game and no copy, or None if its state has changed."""
+        try:
+            return self._marks.with_game(game) if _pickled(game) == self._state else None
+        except guard.RuleError:  # it was left with something that cannot be pickled
+            return None
+
+
+def _pickled(game: Game) -> bytes:
+    return guard.run(pickling.dumps, queries.contents(game))

@@ -4,7 +4,6 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 """
 
 import json
-import pickle
 from collections.abc import Callable
 from copy import deepcopy
 from inspect import signature
@@ -12,7 +11,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
-from gameserver.framework.rules import exact, guard, table_view
+from gameserver.framework.rules import exact, guard, pickling, table_view
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.declaration import Rules
@@ -60,7 +59,7 @@ def restores(rules: Rules, opening: Opening, game: Game) -> bool:
     try:
         state = from_json(to_json(opening.state, inf_nan_mode="null"))
         twin = guard.run(load, rules, state, game.options)
-        if guard.run(pickle.dumps, contents(game)) == guard.run(pickle.dumps, contents(twin)):
+        if guard.run(lambda: pickling.dumps(contents(game)) == pickling.dumps(contents(twin))):
             return True  # as most do, and far sooner than below
         if (written := exact_state(game)) and json.dumps(written) == json.dumps(exact_state(twin)):
             return True
@@ -89,10 +88,11 @@ def exact_state(game: Game) -> Json:
         return None
 
 
-def check_view(game: Game, seat: int | None) -> None:
-    """Have pydantic dump it, which warns of a value that does not fit its field's type."""
-    seen = game.view(seat)
-    dump(seen) if isinstance(seen, Game) else to_jsonable_python(seen)
+def dump_shown(value: object) -> Json:
+    """A view or a part of one, by pydantic, which warns of a value that does not fit its type."""
+    if isinstance(value, Game):
+        return dump(value)
+    return to_jsonable_python(value, polymorphic_serialization=True)
 
 
 def hearers(game: Game, speaker: int) -> set[int]:

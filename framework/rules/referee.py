@@ -2,6 +2,7 @@
 
 A refused action may already have changed the state. Copying before every action would cost as much
 as the rest of a move, so the referee rebuilds instead, from a checkpoint and the entries since.
+Only a state that is `inexact` is copied before every action, to see whether it can be kept.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,7 @@ from typing import Self
 
 from pydantic_core import from_json, to_json
 
-from gameserver.framework.rules import guard, queries, snapshots
+from gameserver.framework.rules import guard, inexact, queries, snapshots
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -61,6 +62,7 @@ class Referee:
         self._lasting = lasting
         self._checkpoint = checkpoint or Checkpoint(position)
         self._since: list[Entry] = []
+        self._is_inexact: bool | None = None  # found out once for each checkpoint
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str, seat_count: int = 0) -> Self:
@@ -176,6 +178,7 @@ class Referee:
         if not actions:
             self._check_turn(seat)
             raise IllegalMove("A move needs at least one step.")
+        self._prepare_for_refusal()
         position = self.position
         before, is_open = position.now, seat in position.on_turn_for(None)
         if position.is_turn_secret and seat not in position.on_turn:
@@ -214,6 +217,8 @@ class Referee:
 
     def apply(self, entry: Entry) -> None:
         """Bring the position up to date with an entry: a new one, or one from the journal."""
+        if isinstance(entry, Arrived):
+            self._prepare_for_refusal()
         try:
             self._redo(entry)
         except (IllegalMove, RuleError):
@@ -338,8 +343,20 @@ class Referee:
 
     def _take_checkpoint(self) -> None:
         self._checkpoint, self._since = Checkpoint(self.position), []
+        self._is_inexact = self._is_inexact or None
+
+    def _prepare_for_refusal(self) -> None:
+        if self._is_inexact is None:
+            self._is_inexact = inexact.is_inexact(self.game)
+        if self._is_inexact:
+            self._take_checkpoint()
 
     def _rebuild(self) -> None:
+        if self._is_inexact:
+            if not self._since and (kept := self._checkpoint.restore_around(self.game)):
+                self.position = kept
+                return
+            inexact.report_copy(self.game)
         self.position = self._checkpoint.restore()
         if self._since:
             try:

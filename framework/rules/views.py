@@ -1,6 +1,11 @@
-"""Turns what a game shows a seat into JSON values, as pydantic would, but more quickly."""
+"""Turns what a game shows a seat into JSON values, as pydantic would, but more quickly.
+
+Every client must read the same view. So a number that JSON or JavaScript would change is given in
+another form: infinity and NaN as None, and a very large integer as its digits.
+"""
 
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -25,6 +30,7 @@ _CUSTOM_KEYS: Final = {
 _CUSTOM_CONFIG: Final = {"ser_json_bytes", "ser_json_timedelta", "ser_json_temporal"}
 _MAX_DEPTH: Final = 200
 """Compiled code does not count its recursion, so a list that holds itself would crash it."""
+_MAX_SAFE_INTEGER: Final = 9_007_199_254_740_991  # JavaScript's, which is 2**53 - 1
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
@@ -106,7 +112,11 @@ class Views:
 
     def _dump(self, value: Any, depth: int, earlier: Json = None) -> Json:
         kind = type(value)
-        if kind is int or kind is str or kind is float or kind is bool or value is None:
+        if kind is int:
+            return value if _is_safe(value) else portable(value)
+        if kind is float:
+            return value if _is_finite(value) else None
+        if kind is str or kind is bool or value is None:
             return value
         if depth > _MAX_DEPTH:
             raise ValueError(f"the view holds itself, or is nested over {_MAX_DEPTH} deep")
@@ -117,7 +127,8 @@ class Views:
         if kind is dict:
             return self._dump_dict(value, depth + 1)
         if kind is Grid:
-            return {"width": value.width, "height": value.height, "cells": value.cells.copy()}
+            cells = value.cells.copy() if _are_safe(value.cells) else portable(value.cells)
+            return {"width": value.width, "height": value.height, "cells": cells}
         return self._dump_object(value, depth)
 
     def _dump_items(self, items: list[Any], depth: int, earlier: Json) -> Json:
@@ -127,7 +138,7 @@ class Views:
         dumped = items.copy() if paired is None else paired
         for index, item in enumerate(items):
             before = dumped[index]
-            if type(item) is not int and type(item) is not str:
+            if type(item) is not str and not (type(item) is int and _is_safe(item)):
                 item = self._dump(item, depth, None if paired is None else before)
             if item is not before:
                 dumped = dumped.copy() if dumped is paired else dumped
@@ -144,7 +155,7 @@ class Views:
         known = self._objects.get(id(value))
         if known is None:
             if (names := _fields_of(type(value))) is None:
-                return _dump_by_pydantic(value)
+                return portable(queries.dump_shown(value))
             known = _Dump(value, names, self._dump_fields(value, names, depth + 1))
             self._objects[id(value)] = known
         elif known.step != self._step and not known.is_right():
@@ -159,10 +170,27 @@ class Views:
         return {name: self._dump(getattr(value, name), depth) for name in names}
 
 
-def _dump_by_pydantic(value: object) -> Json:
-    if isinstance(value, Game):
-        return queries.dump(value)
-    return to_jsonable_python(value, polymorphic_serialization=True)
+def portable(value: Json) -> Json:
+    """A copy whose numbers every client reads alike."""
+    if isinstance(value, dict):
+        return {key: portable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [portable(item) for item in value]
+    if type(value) is int and not _is_safe(value):
+        return str(Decimal(value))  # `str` alone has a limit on digits
+    return None if type(value) is float and not _is_finite(value) else value
+
+
+def _is_safe(number: int) -> bool:
+    return -_MAX_SAFE_INTEGER <= number <= _MAX_SAFE_INTEGER
+
+
+def _is_finite(number: float) -> bool:
+    return number - number == 0.0
+
+
+def _are_safe(cells: list[Any]) -> bool:
+    return all(cell is None or (type(cell) is int and _is_safe(cell)) for cell in cells)
 
 
 def _key(key: Any) -> str:

@@ -4,24 +4,29 @@ Beside it runs a twin that is fed only what the journal would hold, as after a r
 makes the two differ is a fault, and the moment at which they part says which.
 """
 
-import pickle
-import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules import guard, inexact, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, TimedOut
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import Overrun, RuleError
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.views import portable
 from gameserver.tools.authoring import moves, purity
+from gameserver.tools.authoring.differences import has_address, is_same, narrow
 from gameserver.tools.authoring.faults import Fault, Kind, Setup
 
 _THOROUGH_LOOKS = 500  # views of one match, until which every viewer is asked after every step
+_NOT_FINITE = "which JSON does not have, so clients get null. Use None, in a `float | None`."
+_TOO_LARGE = (
+    "which is too large for JavaScript, so clients get it as text."
+    " To send it as text always, declare it as Annotated[int, PlainSerializer(str, str)]."
+)
 
 
 class Trial:
@@ -98,8 +103,7 @@ class Trial:
         for seat in viewers:
             viewer = "match" if seat is None else f"match.seats[{seat}]"
             if seat is None or rules.has_secrets:
-                with blaming(Kind.DISPLAY, f"{viewer}.view()"):
-                    guard.run(queries.check_view, referee.game, seat)
+                self._inspect_view(seat, f"{viewer}.view()")
             if rules.has_secrets or rules.game.drawing is not Game.drawing:
                 with blaming(Kind.DISPLAY, f"{viewer}.drawing()"):
                     referee.drawing(seat)
@@ -109,6 +113,14 @@ class Trial:
                         guard.run(queries.hearers, referee.game, seat)
                 self._list_actions(seat)
         self._compare(Kind.DISPLAY, "Looking must change nothing, yet {} is {} and was {}.")
+
+    def _inspect_view(self, seat: int | None, probe: str) -> None:
+        with blaming(Kind.DISPLAY, probe):
+            view = guard.run(queries.dump_shown, guard.run(self.referee.game.view, seat))
+        if (sent := portable(view)) != view:
+            name, number, instead = narrow("view", view, sent)
+            advice = _NOT_FINITE if instead == "None" else _TOO_LARGE
+            raise Fault(Kind.DISPLAY, f"{name} is {number}, {advice}", probe)
 
     def _list_actions(self, seat: int) -> list[Action]:
         """Those that the game itself says are legal."""
@@ -129,10 +141,23 @@ class Trial:
 
     def _compare(self, kind: Kind, wording: str) -> None:
         ours, theirs = _facts(self.referee), _facts(self._twin)
-        for name in ours | theirs:
-            a, b = ours.get(name), theirs.get(name)
-            if not _is_same(a, b):
-                raise Fault(kind, wording.format(*_narrow(name, a, b)))
+        with blaming(Kind.UNSTORABLE):
+            for name in ours | theirs:
+                a, b = ours.get(name), theirs.get(name)
+                if not is_same(a, b) and (found := self._difference(name, a, b)):
+                    raise Fault(kind, wording.format(*found))
+
+    def _difference(self, name: str, a: object, b: object) -> tuple[str, str, str] | None:
+        """Another library's object is shown by its JSON. If it is inexact, only that counts."""
+        game, field = self.referee.game, name.removeprefix("self.")
+        is_inexact = field in inexact.fields(game)
+        if is_inexact or has_address(a):
+            ours, theirs = self.referee.state(), self._twin.state()
+            if field in ours and not is_same(ours[field], theirs.get(field)):
+                return narrow(name, ours[field], theirs.get(field))
+            if field in ours and is_inexact:
+                return None
+        return narrow(name, a, b)
 
 
 @contextmanager
@@ -153,23 +178,3 @@ def _facts(referee: Referee) -> dict[str, Any]:
         "who is on turn": position.on_turn,
         "the timers": position.timers,
     }
-
-
-def _is_same(a: object, b: object) -> bool:
-    """Neither test will do alone: equal sets can pickle differently, and NaN is not itself."""
-    with blaming(Kind.UNSTORABLE):
-        return guard.run(pickle.dumps, a) == guard.run(pickle.dumps, b) or (a == b) is True
-
-
-def _narrow(name: str, a: Any, b: Any) -> tuple[str, str, str]:
-    """Follow two unequal values down to the first part in which they differ."""
-    parts: list[tuple[str, Any, Any]] = []
-    if type(a) is type(b):
-        if isinstance(a, list) and len(a) == len(b):
-            parts = [(f"{name}[{i}]", a[i], b[i]) for i in range(len(a))]
-        elif isinstance(a, dict) and a.keys() == b.keys():
-            parts = [(f"{name}[{key!r}]", a[key], b[key]) for key in a]
-        elif hasattr(a, "__pydantic_fields__"):
-            parts = [(f"{name}.{key}", x, getattr(b, key, None)) for key, x in vars(a).items()]
-    unequal = next((part for part in parts if not _is_same(*part[1:])), None)
-    return _narrow(*unequal) if unequal else (name, reprlib.repr(a), reprlib.repr(b))

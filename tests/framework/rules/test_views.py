@@ -3,12 +3,13 @@
 import json
 import weakref
 from dataclasses import dataclass
+from math import inf, nan
 from random import Random
 from typing import Any
 
 import pytest
 
-from gameserver import Game
+from gameserver import Game, Grid
 from gameserver.framework.rules import queries
 from gameserver.framework.rules.views import Views
 
@@ -90,3 +91,26 @@ def test_a_list_that_a_view_fills_again_for_each_seat_shows_each_its_own():
 
     game, views = Thrifty(hands=[["a"], ["b"]]), Views(True)
     assert [views.of(game, seat)["hands"] for seat in (0, 1)] == [[["a"]], [["b"]]]
+
+
+@pytest.mark.parametrize(
+    ("number", "sent"),
+    [
+        (2**53 - 1, 2**53 - 1),
+        (2**63 + 1, "9223372036854775809"),
+        (-(2**53), "-9007199254740992"),
+        pytest.param(10**5000, "1" + "0" * 5000, id="5001 digits"),
+        (1e300, 1e300),
+        (inf, None),
+        (-inf, None),
+        (nan, None),
+    ],
+)
+def test_a_number_is_given_in_a_form_that_every_client_reads_alike(number, sent):
+    game, views = Market(hands=[[number, {number}, Grid(1, 1, [number])], [], []]), Views(True)
+    game.stalls[1] = Token(number)
+    for seat in 0, None, 0:
+        views.move_on()
+        view = views.of(game, seat)
+        assert view["hands"][0] == [sent, [sent], {"width": 1, "height": 1, "cells": [sent]}]
+        assert view["stalls"] == {"1": {"worth": sent}}

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Annotated, Any
 
 import pytest
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
 from gameserver import Action, Drawing, Game, Grid, IllegalMove, Rect, Turn, action
 from gameserver.framework.rules.declaration import Rules
@@ -471,3 +471,24 @@ def test_the_script_reaches_an_action_whose_name_a_seat_has_for_itself():
 
     with pytest.raises(RuleError, match="KeyError"):
         follow(found(Verbs, Kind.EXCEPTION))
+
+
+@pytest.mark.parametrize(
+    ("number", "said"),
+    [
+        (2**63 + 1, "9223372036854775809, which is too large for JavaScript"),
+        (float("inf"), "inf, which JSON does not have"),
+        (float("nan"), "nan, which JSON does not have"),
+    ],
+)
+def test_a_number_that_clients_get_in_another_form_is_named(number, said):
+    game = race_with(lambda self, turn, n: setattr(self, "notes", [0, number]))
+    assert found(game, Kind.DISPLAY).fault.detail.startswith(f"view['notes'][1] is {said}")
+
+
+def test_a_large_number_that_is_declared_as_text_is_no_fault():
+    class Bits(Race):
+        board: Annotated[int, PlainSerializer(str, str)] = 2**63 + 1
+
+    assert report_on(Bits, matches=1).finding is None
+    assert Match(Bits).view()["board"] == "9223372036854775809"
