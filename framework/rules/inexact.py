@@ -57,9 +57,7 @@ def _is_open(schema: Any) -> bool:
         return any(map(_is_open, schema))
     if not isinstance(schema, dict):
         return False
-    has_private_attributes = "post_init" in schema and bool(schema["post_init"])
-    return (
-        has_private_attributes
-        or schema.get("type") in _OPEN_TYPES
-        or any(_is_open(each) for name, each in schema.items() if name != "default")
-    )
+    kind = schema.get("type")
+    has_private_attributes = kind == "model" and bool(schema.get("post_init"))
+    parts = [schema["schema"]] if kind == "default" else list(schema.values())
+    return has_private_attributes or kind in _OPEN_TYPES or _is_open(parts)

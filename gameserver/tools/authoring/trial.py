@@ -22,6 +22,10 @@ from gameserver.tools.authoring.differences import has_address, is_same, narrow
 from gameserver.tools.authoring.faults import Fault, Kind, Setup
 
 _THOROUGH_LOOKS = 500  # views of one match, until which every viewer is asked after every step
+_COPIED = (
+    "A copy of {} may behave differently, and play goes on with one if an action changes the state"
+    " and then refuses. Refused actions are not listed below."
+)
 _NOT_FINITE = "which JSON does not have, so clients get null. Use None, in a `float | None`."
 _TOO_LARGE = (
     "which is too large for JavaScript, so clients get it as text."
@@ -144,20 +148,21 @@ class Trial:
         with blaming(Kind.UNSTORABLE):
             for name in ours | theirs:
                 a, b = ours.get(name), theirs.get(name)
-                if not is_same(a, b) and (found := self._difference(name, a, b)):
-                    raise Fault(kind, wording.format(*found))
+                if not is_same(a, b) and (detail := self._difference(wording, name, a, b)):
+                    raise Fault(kind, detail)
 
-    def _difference(self, name: str, a: object, b: object) -> tuple[str, str, str] | None:
+    def _difference(self, wording: str, name: str, a: object, b: object) -> str | None:
         """Another library's object is shown by its JSON. If it is inexact, only that counts."""
-        game, field = self.referee.game, name.removeprefix("self.")
-        is_inexact = field in inexact.fields(game)
-        if is_inexact or has_address(a):
-            ours, theirs = self.referee.state(), self._twin.state()
-            if field in ours and not is_same(ours[field], theirs.get(field)):
-                return narrow(name, ours[field], theirs.get(field))
-            if field in ours and is_inexact:
+        field = name.removeprefix("self.")
+        is_inexact = field in inexact.fields(self.referee.game)
+        if (is_inexact or has_address(a)) and field in (state := self.referee.state()):
+            ours, theirs = state[field], self._twin.state().get(field)
+            if not is_same(ours, theirs):
+                a, b = ours, theirs
+            elif is_inexact:
                 return None
-        return narrow(name, a, b)
+        detail = wording.format(*narrow(name, a, b))
+        return f"{detail} {_COPIED.format(name)}" if is_inexact else detail
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from gameserver import Action, AsJson, Game, IllegalMove, Table, Turn, action
 from gameserver.framework.rules import queries
 from gameserver.framework.rules.entries import Arrived, Ticked
 from gameserver.framework.rules.referee import Referee
+from gameserver.games.gomoku import Gomoku
 from gameserver.protocol import Rules
 from gameserver.testing import Match, check
 from tests.support.games import Adding
@@ -106,11 +107,11 @@ def test_a_refusal_that_changed_the_state_is_taken_back_and_the_field_is_logged_
 
 
 def test_a_game_of_plain_types_is_neither_searched_nor_copied(monkeypatch):
-    referee, calls = start(Adding), []
+    referee, calls = start(Gomoku), []
     for name in "exact_state", "contents":
         monkeypatch.setattr(queries, name, calls.append)
-    referee.play(0, [Action("add", {"number": 1})])
-    assert (referee.game.added, calls) == ([1], [])
+    referee.play(0, [Action("place", {"x": 1, "y": 2})])
+    assert (referee.game.board[1, 2], calls) == (0, [])
 
 
 def test_a_refusal_in_a_test_keeps_the_very_object():
@@ -126,7 +127,8 @@ def test_check_passes_a_game_that_refuses_before_it_changes_anything():
 
 
 def test_check_shows_the_json_of_the_field_that_a_copy_has_changed():
-    with pytest.raises(AssertionError, match=r"self\.space\[\d\]\[\d\] is -?\d.* it is -?\d"):
+    said = r"self\.space\[\d\]\[\d\] is -?\d.* it is -?\d.* A copy of self\.space may"
+    with pytest.raises(AssertionError, match=said):
         check(Hasty, matches=4)
 
 
