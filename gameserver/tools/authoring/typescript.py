@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Self, get_type_hints
+from enum import Flag
+from typing import Any, Self, get_args, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -33,8 +34,24 @@ class _EveryField(GenerateJsonSchema):
             described.get("properties", {}).pop("options", None)
         return described
 
+    def enum_schema(self, schema: Any) -> JsonSchemaValue:
+        if issubclass(schema["cls"], Flag):  # its members can be combined
+            return {"type": "integer", "title": schema["cls"].__name__}
+        return super().enum_schema(schema)
+
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> JsonSchemaValue:
         return {}
+
+
+class _AsInState(_EveryField):
+    """In a game's state, only a model that asks for it is sent with its aliases."""
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        outer = self.by_alias
+        self.by_alias = bool(schema["cls"].model_config.get("serialize_by_alias"))
+        described = super().model_schema(schema)
+        self.by_alias = outer
+        return described
 
 
 def declarations(games: Sequence[Rules]) -> str:
@@ -71,12 +88,23 @@ def _view_schema(rules: Rules) -> JsonObject:
     try:
         hints = get_type_hints(rules.game.view)
         shown: Any = hints.get("return", Any) if rules.has_secrets else Self
-        adapter: TypeAdapter[Any] = TypeAdapter(rules.game if shown is Self else shown)
-        return adapter.json_schema(mode="serialization", schema_generator=_EveryField)
+        shown = rules.game if shown is Self else shown
+        is_state = _is_state(shown)
+        return TypeAdapter(shown).json_schema(
+            mode="serialization",
+            by_alias=not is_state,
+            schema_generator=_AsInState if is_state else _EveryField,
+        )
     except (NameError, PydanticUserError) as error:
         raise ConfigError(
             f"The type that {rules.name}'s view returns is unclear: {error}"
         ) from None
+
+
+def _is_state(hint: Any) -> bool:
+    if parts := get_args(hint):
+        return any(map(_is_state, parts))
+    return isinstance(hint, type) and issubclass(hint, Game)
 
 
 class _Types:
