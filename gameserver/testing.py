@@ -27,7 +27,7 @@ def check(
         options_for(rules, options),
         matches=matches,
         steps=steps,
-        seed=seed,
+        seed=int(seed),
         allow_endless=allow_endless,
     )
     if report.finding is not None:

@@ -1,15 +1,18 @@
 """Plays a match with no sockets and no reactor, for `gameserver.testing` and `gameserver dev`."""
 
 import keyword
+import operator
+import pickle
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
 from functools import cache, partial
 from random import Random
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Generic, Self, SupportsIndex, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
 from gameserver.framework.match.schedule import Abandoned, Schedule
-from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules import guard, pickling, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
@@ -24,6 +27,7 @@ from gameserver.framework.rules.entries import (
 )
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import Json, JsonObject
@@ -92,7 +96,8 @@ class Match(Generic[G]):
         time_control: TimeControl | None = None,
     ) -> None:
         self._rules = rules = declared(game)
-        players = rules.players[0] if players is None else players
+        players = rules.players[0] if players is None else operator.index(players)
+        seed = operator.index(seed) if isinstance(seed, SupportsIndex) else seed
         if players not in rules.players:
             counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
             raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
@@ -101,6 +106,22 @@ class Match(Generic[G]):
         self._last = Referee.start(
             rules, options_for(rules, options), str(seed), players, lasting, time_control
         )
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Only plain values, since the core's compiled classes cannot be pickled."""
+        game, position = self.game, self._last.position
+        marks = {
+            it.name: getattr(position, it.name) for it in fields(Position) if it.name != "game"
+        }
+        contents = pickling.dumps(queries.contents(game))
+        return type(game), game.options, contents, marks, self._random, self._move
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        kind, options, contents, marks, self._random, self._move = state
+        self._rules = declared(kind)
+        game = queries.new_game(self._rules, options)
+        queries.fill(game, *pickle.loads(contents))
+        self._last = Referee(self._rules, Position(game, **marks))
 
     @property
     def game(self) -> G:
@@ -163,7 +184,7 @@ class Match(Generic[G]):
             if len(by_position) < len(values) or by_position.keys() & named:
                 raise TypeError(f"Too many arguments for {action}({', '.join(spec.parameters)}).")
             named |= by_position
-        call = Action(action, from_json(to_json(named)))
+        call = Action(action, from_json(to_json(named, fallback=_plain)))
         self._take(self._referee(), Acted(0, int(seat), (call,)))
 
     def play(self, action: str | Action, /, *values: object, **named: object) -> None:
@@ -194,7 +215,7 @@ class Match(Generic[G]):
     def wait(self, seconds: float) -> None:
         """Let timers, clocks and ticks run for so long, or until the match ends."""
         referee = self._running()
-        end = referee.position.now + round(seconds * 1000)
+        end = referee.position.now + round(float(seconds) * 1000)
         while self.outcome is None:
             entry = Schedule(self._rules).next(referee.position)
             if entry is None or entry.at > end:
@@ -239,6 +260,15 @@ class Match(Generic[G]):
         if self.outcome is not None:
             raise IllegalMove("The match is over.")
         return self._referee()
+
+
+def _plain(value: Any) -> object:
+    """A number or an array of a library such as NumPy, as Python's own."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, SupportsIndex):
+        return operator.index(value)
+    raise TypeError(f"an argument of type {type(value).__name__} cannot be sent as JSON")
 
 
 def options_for(rules: Rules, given: GivenOptions) -> Options:

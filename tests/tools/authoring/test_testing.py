@@ -1,5 +1,8 @@
+import copy
+import pickle
 import subprocess
 import sys
+from array import array
 
 import pytest
 from pydantic import ValidationError
@@ -139,3 +142,43 @@ def test_move_text_is_of_the_action_or_the_timeout_that_has_just_happened():
     plain = Match(ConnectFour)
     plain.play("drop", 0)
     assert plain.move_text() is None
+
+
+class Int64:
+    """Like NumPy's, it is no `int`."""
+
+    def __init__(self, number):
+        self.number = number
+
+    def __index__(self):
+        return self.number
+
+
+def test_another_librarys_integers_serve_as_arguments_seeds_and_counts():
+    match = Match(ConnectFour)
+    match.play("drop", Int64(2))
+    assert match.game.board[2, 5] == 0
+    assert Match(Whist, Int64(4), seed=Int64(7)).game == Match(Whist, 4, seed=7).game
+
+
+def test_an_array_serves_as_a_list():
+    class Listing(Divide):
+        @action
+        def note(self, turn: Turn, numbers: list[float]) -> None:
+            self.quotients = numbers
+
+    match = Match(Listing)
+    match.play("note", array("d", [0.5, 2]))
+    assert match.game.quotients == [0.5, 2]
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_match_plays_on_as_the_match_does(clone):
+    match = Match(Holdem, 3, seed=4)
+    match.play("raise_by", 30)
+    twin = clone(match)
+    assert twin.move_text() == "raises by 30"
+    outcome = twin.play_out()
+    assert match.outcome is None
+    assert (match.play_out(), match.view(), match.now) == (outcome, twin.view(), twin.now)
+    assert clone(match).outcome == outcome
