@@ -1,6 +1,5 @@
 """Plays the steps by one version of the rules, and describes where they lead."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.tools.authoring.match import Match, Seat
 from gameserver.tools.dev.as_test import as_test, lines_of
+from gameserver.tools.dev.sources import Sources
 from gameserver.tools.dev.steps import Setup, Step, Wait, take
 
 _MOST_BUTTONS = 60
@@ -28,17 +28,18 @@ class Replayer:
 
     def __init__(self, file: Path) -> None:
         self._file = file
+        self._sources = Sources(file.parent)
         self._games: dict[str, Rules] = {}
         self._kept: tuple[Setup, list[Step], Match[Any]] | None = None
 
-    def load(self) -> None:
+    def load(self) -> list[str]:
+        """Gives the names of the games."""
         self._games = {rules.name: rules for rules in map(declare, games_in_file(self._file))}
+        return list(self._games)
 
-    def sources(self) -> list[Path]:
-        """The author's own modules that the rules have imported."""
-        files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-        paths = (Path(file) for file in files if file and "site-packages" not in file)
-        return [path for path in paths if path.is_relative_to(self._file.parent)]
+    def files(self) -> tuple[list[Path], list[Path]]:
+        """Those that the rules have used so far, and those that they have written."""
+        return self._sources.used(), self._sources.written()
 
     def image(self, game: str, name: str) -> tuple[bytes, str] | None:
         return self._games[game].images.read(name) if game in self._games else None
@@ -49,7 +50,6 @@ class Replayer:
         match, reached, failure = self._replay(rules, setup, steps[:wanted])
         played = steps[: reached + bool(failure)]
         shown = {
-            "games": list(self._games),
             "game": _game(rules),
             "steps": lines_of(rules, setup.players or rules.players[0], steps),
             "reached": reached,

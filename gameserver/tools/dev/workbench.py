@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from gameserver.framework.values import JsonObject
 from gameserver.tools.dev.steps import Setup, Step, Wait
-from gameserver.tools.dev.worker import Broken, Worker
+from gameserver.tools.dev.worker import Broken, Unstartable, Worker
 
 _PLACE = re.compile(r"(.+?\.py):(\d+): ")
 _CONTEXT_LINES = 3
@@ -25,6 +25,7 @@ class Workbench:
         self.is_loaded = False
         self.state: JsonObject = {}
         self._setup = setup
+        self._games: list[str] = []
         self._steps: list[Step] = []
         self._wanted = 0
         self._shown: JsonObject | None = None
@@ -42,15 +43,15 @@ class Workbench:
             self.close()
             self._worker, self._saves = Worker(self.file), self._saves + 1
             try:
-                self._worker.call("load")
+                games = self._worker.call("load")
             except Broken as error:
                 self.is_loaded = False
+                self._watch_sources()
                 self._publish(str(error))
             else:
                 self.is_loaded = True
+                self._follow_renaming(games)
                 self._show(self._setup, self._steps, self._wanted)
-            with suppress(Broken):
-                self._watch(self._worker.call("sources"))
 
     def close(self) -> None:
         with self._changed:
@@ -85,23 +86,39 @@ class Workbench:
 
     def begin(self, setup: Setup) -> str | None:
         with self._changed:
-            return self._show(setup, [], 0)
+            return self._show(setup, [], 0, is_new=True)
+
+    def _follow_renaming(self, games: list[str]) -> None:
+        """If the match's game has gone, it goes on as the game that is new, or else the first."""
+        if self._setup.game is not None and self._setup.game not in games:
+            name = next((each for each in games if each not in self._games), games[0])
+            self._setup = self._setup.model_copy(update={"game": name})
+        self._games = games
 
     def _show(
-        self, setup: Setup, steps: list[Step], wanted: int, may_refuse: bool = False
+        self,
+        setup: Setup,
+        steps: list[Step],
+        wanted: int,
+        may_refuse: bool = False,
+        is_new: bool = False,
     ) -> str | None:
         if not self.is_loaded:
             return "The rules cannot be loaded. Correct them first."
         try:
             shown: JsonObject = self._call("show", setup, steps, wanted)
         except Broken as error:
-            problem = str(error)
+            if is_new and isinstance(error, Unstartable):
+                return str(error)
+            self._shown, problem = None if is_new else self._shown, str(error)
         else:
             if may_refuse and shown["refusal"]:
                 return str(shown["refusal"])
             self._shown, problem = shown, shown["fault"]
             if shown["refusal"]:
                 problem = f"Step {shown['reached'] + 1} is now refused: {shown['refusal']}"
+        finally:
+            self._watch_sources()
         self._setup, self._steps, self._wanted = setup, steps, wanted
         self._publish(problem)
         return None
@@ -119,12 +136,20 @@ class Workbench:
             "version": uuid4().hex,
             "file": self.file.name,
             "saves": self._saves,
+            "games": self._games,
             "setup": self._setup,
             "problem": problem,
             "source": _lines_around(Path(place[1]), int(place[2])) if place else [],
             "position": self._shown,
         }
         self._changed.notify_all()
+
+    def _watch_sources(self) -> None:
+        """A file that the rules write is left out, or each reload would cause the next."""
+        with suppress(Broken):
+            used, written = self._call("files")
+            self._watch(used)
+            self._stamps = {path: it for path, it in self._stamps.items() if path not in written}
 
     def _watch(self, paths: Sequence[Path]) -> None:
         self._stamps = {path: _stamp(path) for path in paths} | self._stamps

@@ -27,6 +27,10 @@ class Broken(Exception):
     """The rules cannot be loaded, or give no position. The message says where, if it can."""
 
 
+class Unstartable(Broken):
+    """The rules are sound, but do not allow a match with these players or options."""
+
+
 class Worker:
     def __init__(self, file: Path) -> None:
         self._pipe, theirs = _PROCESSES.Pipe()
@@ -70,7 +74,9 @@ def _answer(replayer: Replayer, method: str, args: tuple[Any, ...]) -> object:
     (watchdog := Watchdog(LOADING_TIME if is_loading else Limits().rule_time)).start()
     try:
         return guard.run(replayer.load) if is_loading else getattr(replayer, method)(*args)
-    except (ConfigError, RuleError) as error:
+    except ConfigError as error:
+        return Unstartable(str(error))
+    except RuleError as error:
         return Broken(str(error.__cause__ if isinstance(error.__cause__, ConfigError) else error))
     finally:
         watchdog.stop()

@@ -101,6 +101,10 @@ def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F81
     run_as_test(copied := page.evaluate("navigator.clipboard.readText()"), tmp_path)
     assert "    blue.mark(x=2, y=0)\n    match.wait(20)\n    assert " in copied
 
+    page.get_by_label("Players").fill("5")
+    page.get_by_role("button", name="New match").click()
+    expect(page.locator("#setup-refusal")).to_have_text("claim is for 2 players, not 5.")
+
     page.get_by_role("button", name="Step back").click()
     expect(state).to_contain_text('"points": 2')
     page.get_by_role("button", name="Let time run").click()
@@ -151,8 +155,64 @@ def test_steps_outlast_rules_that_refuse_or_fail(rules):
         assert saved("BONUS = 500", rules.with_name("prices.py")) == (None, 3)
         assert bench.state["position"]["state"]["points"] == 502
         assert not bench.is_stale()
-        bench.begin(Setup(players=5))
-        assert bench.problem == "claim is for 2 players, not 5."
+
+
+def test_a_new_match_that_is_refused_leaves_the_old_one_with_its_steps(rules):
+    with closing(bench := Workbench(rules, Setup())):
+        bench.reload()
+        bench.add(mark(0, 0))
+        assert bench.begin(Setup(players=5)) == "claim is for 2 players, not 5."
+        bench.reload()
+        assert (bench.problem, bench.state["setup"]) == (None, Setup())
+        assert bench.state["position"]["steps"] == ["red.mark(x=0, y=0)"]
+
+
+def test_a_new_match_whose_setup_fails_shows_no_old_steps(rules):
+    rules.write_text(RULES.replace('"bonus", 20', '"bonus", 20 / (3 - table.seat_count)'))
+    rules.write_text(rules.read_text().replace('("red", "blue")', "range(2, 4)"))
+    with closing(bench := Workbench(rules, Setup())):
+        bench.reload()
+        bench.add(mark(0, 0))
+        bench.begin(Setup(players=3))
+        assert "ZeroDivisionError" in bench.problem
+        assert (bench.state["position"], bench.state["games"]) == (None, ["claim"])
+
+
+def test_the_match_follows_its_game_to_a_new_name(rules):
+    rules.write_text(RULES + '\nclass Other(Claim):\n    name = "other"\n')
+    with closing(bench := Workbench(rules, Setup())):
+        bench.reload()
+        bench.begin(Setup(game="other"))
+        bench.add(mark(0, 0))
+        rules.write_text(rules.read_text().replace('"other"', '"renamed"'))
+        bench.reload()
+        position = bench.state["position"]
+        assert (bench.problem, position["game"]["name"], position["reached"]) == (
+            None,
+            "renamed",
+            1,
+        )
+
+
+def test_a_save_of_a_file_that_the_rules_read_counts_but_not_of_one_that_they_write(rules):
+    bonus, step, log = (rules.with_name(name) for name in ("bonus.txt", "step.txt", "log.txt"))
+    rules.with_name("prices.py").write_text(f"BONUS = int(open({str(bonus)!r}).read())")
+    reading = f"+= int(open({str(step)!r}).read())"
+    writing = f"        open({str(log)!r}, 'a').write('.'); open({str(log)!r}).read()\n"
+    rules.write_text(RULES.replace("+= 1", reading) + writing)
+    step.write_text("1")
+    with closing(bench := Workbench(rules, Setup())):
+        bench.reload()
+        assert "FileNotFoundError" in bench.problem
+        for file, text, points in (bonus, "100", 101), (step, "22", 122), (bonus, "5", 27):
+            file.write_text(text)
+            assert bench.is_stale()
+            bench.reload()
+            if not bench.state["position"]["steps"]:
+                bench.add(mark(0, 0))
+                bench.add(Wait(seconds=20))
+            assert bench.state["position"]["state"]["points"] == points
+            assert not bench.is_stale()
 
 
 def test_each_seat_has_its_own_view_and_the_state_has_all():

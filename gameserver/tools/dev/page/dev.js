@@ -38,11 +38,11 @@ function fill(element, source, children) {
 let lastSent = Promise.resolve();
 
 /** Requests go one at a time, so that they are taken in order. */
-function send(path, value) {
+function send(path, value, errorLine = $("refusal")) {
   lastSent = lastSent
     .then(() => fetch(path, { method: "POST", body: JSON.stringify(value) }))
     .then((response) => response.json())
-    .then(({ refusal }) => (refusal || !value.merges) && ($("refusal").textContent = refusal))
+    .then(({ refusal }) => (refusal || !value.merges) && (errorLine.textContent = refusal))
     .catch(() => setRunning(false));
   return lastSent;
 }
@@ -139,9 +139,8 @@ function showPosition(position) {
   $("test").textContent = position.test;
 }
 
-function showSetup({ setup, position }) {
+function showSetup({ games, setup, position }) {
   const fields = $("setup").elements;
-  const games = position?.games ?? [];
   fill(fields.game, [games, setup], () => {
     fields.players.value = setup.players ?? "";
     fields.seed.value = setup.seed;
@@ -206,11 +205,12 @@ $("copy").onclick = () => {
 };
 $("setup").onsubmit = (event) => {
   event.preventDefault();
+  $("refusal").textContent = "";
   const { game, players, seed, options } = Object.fromEntries(new FormData(event.target));
   try {
-    send("new", { game, players: players || null, seed, options: JSON.parse(options || "{}") });
+    send("new", { game, players: players || null, seed, options: JSON.parse(options || "{}") }, $("setup-refusal"));
   } catch {
-    $("refusal").textContent = 'Write the options as JSON, as in {"size": 9}.';
+    $("setup-refusal").textContent = 'Write the options as JSON, as in {"size": 9}.';
   }
 };
 
