@@ -239,6 +239,8 @@ export interface GameInfo {
   actions: Record<string, object>;
   waiting_actions: string[];
   off_turn_actions: string[];
+  /** Those that may use up no decision. */
+  transient_actions: string[];
   /** The JSON Schema of what players may choose. */
   options: object;
   time_control: TimeControl | null;

@@ -495,6 +495,8 @@ class Room extends Emitter {
   /** @param {Required<Act>} act @param {Decisions} decisions */
   async #play(act, decisions) {
     if (this.#decisions !== decisions) throw new Refusal("conflict", "The match is over.");
+    let mayBeTransient = false;
+    const lost = () => (mayBeTransient ? unanswered() : notPlayed());
     for (let sends = 0; sends < MOST_SENDS && this.#decisions === decisions; sends += 1) {
       try {
         return await this.#send(act, decisions);
@@ -502,14 +504,24 @@ class Room extends Emitter {
         if (failure.code === "out_of_turn") decisions.offered = null;
         if (!sends && failure.code !== "unanswered") throw failure;
         if (["unanswered", "offline"].includes(failure.code)) await this.until(() => this.#isBackOrClosed);
-        else if (this.#decisions === decisions) throw failure.code === "out_of_turn" ? notPlayed() : failure;
+        else if (this.#decisions === decisions) throw failure.code === "out_of_turn" ? lost() : failure;
       }
+      if (!sends) mayBeTransient = await this.#mayBeTransient(act.action);
+      // It may have been played, and left its number open.
+      if (mayBeTransient && this.#decisions === decisions && decisions.open === act.decision) throw unanswered();
     }
     if (this.#decisions === decisions) throw decisions.open === act.decision ? notPlayed() : unanswered();
     if (this.closedBecause === "disconnected") throw unanswered();
     const stored = await this.#client.endedMatch(decisions.match).catch(() => null);
     if (!stored) throw unanswered();
-    if (stored.answered[decisions.seat] !== act.decision) throw notPlayed();
+    if (stored.answered[decisions.seat] !== act.decision) throw lost();
+  }
+
+  /** True too if the server cannot be asked. @param {string} action */
+  async #mayBeTransient(action) {
+    /** @type {Api.GameInfo[]} */
+    const games = await this.#client.listGames().catch(() => []);
+    return games.find(({ name }) => name === this.info.game)?.transient_actions?.includes(action) ?? true;
   }
 
   get #isBackOrClosed() {

@@ -33,6 +33,9 @@ def _game(listener: Listener, name: str) -> notices.Game:
         actions={name: spec.schema for name, spec in actions.items()},
         waiting_actions=tuple(n for n, spec in actions.items() if spec.is_for_waiting),
         off_turn_actions=tuple(sorted(rules.off_turn_actions)),
+        transient_actions=tuple(
+            n for n, it in actions.items() if it.is_transient or it.transient_if
+        ),
         options=_choices(options),
         time_control=None if rules.is_realtime else declared.time_control or usual,
     )

@@ -117,6 +117,9 @@ class Game(Base, frozen=True, kw_only=True):
         tuple[str, ...], Field(description="Those that a waiting room takes.")
     ]
     off_turn_actions: Annotated[tuple[str, ...], Field(description="Those that need no turn.")]
+    transient_actions: Annotated[
+        tuple[str, ...], Field(description="Those that may use up no `decision`.")
+    ] = ()
     options: Annotated[
         dict[str, Any], Field(description="The JSON Schema of what players may choose.")
     ]

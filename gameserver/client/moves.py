@@ -38,18 +38,18 @@ class Moves:
         """The match is over, or the client has left it."""
         self._awaits_news, self._is_over = False, True
 
-    async def play(self, act: JsonObject) -> None:
+    async def play(self, act: JsonObject, may_be_transient: bool) -> None:
         """Returns when the room shows it."""
         meant = self.decision if self.offered is None else self.offered
         self.under_way += 1
         try:
             async with self._one_at_a_time:
-                await self._play(act, max(meant, self._unanswered))
+                await self._play(act, max(meant, self._unanswered), may_be_transient)
                 await self._session.until(lambda: not self._awaits_news)
         finally:
             self.under_way -= 1
 
-    async def _play(self, act: JsonObject, decision: int) -> None:
+    async def _play(self, act: JsonObject, decision: int, may_be_transient: bool) -> None:
         was_cut_off, sends = not self._session.is_connected, 0
         link = await self._session.link()
         if self._is_over:
@@ -61,16 +61,20 @@ class Moves:
                 return
             except Disconnected:
                 was_cut_off, link = True, await self._session.link()
+                if may_be_transient and self.decision == decision and not self._is_over:
+                    raise  # it may have been played, and left its number open
             except Refused as refusal:
                 if refusal.code == "out_of_turn":
                     self.offered = None
                 if sends > 1 and self._is_over:
                     break
                 if was_cut_off and refusal.code == "out_of_turn":
-                    raise _interrupted() from None
+                    raise (
+                        _in_doubt() if sends > 1 and may_be_transient else _interrupted()
+                    ) from None
                 raise
         if not await self._was_played(decision):
-            raise _interrupted()
+            raise _in_doubt() if may_be_transient else _interrupted()
 
     async def _send(self, link: Link, act: JsonObject, decision: int) -> None:
         def accepted(ok: notices.Ok) -> None:
@@ -87,7 +91,11 @@ class Moves:
                 return result.answered.get(self._seat) == decision
         elif self.decision == decision:
             return False
-        raise Disconnected("The connection broke before the answer.")
+        raise _in_doubt()
+
+
+def _in_doubt() -> Disconnected:
+    return Disconnected("The connection broke before the answer.")
 
 
 def _interrupted() -> Refused:

@@ -10,6 +10,7 @@ from typing import Any
 from gameserver.client.callbacks import Callback, Callbacks
 from gameserver.client.chat import new_lines
 from gameserver.client.errors import Refused
+from gameserver.client.link import Taker
 from gameserver.client.moves import Moves
 from gameserver.client.results import fetch_result
 from gameserver.client.session import Session
@@ -129,11 +130,16 @@ class Room:
     async def act(self, action: str, /, **args: Json) -> None:
         """Play an action once, or raise `Refused`. When it returns, `view` includes the action."""
         request = {"type": "act", "action": action, "args": args}
-        if self._moves is None:
+        if self.match is None or self.game.pace == "realtime":
             await self._ask(request)
             return
         try:
-            await self._moves.play(deepcopy(request))  # the program may change its arguments
+            if self._moves is None:  # the server numbers no decisions
+                seen = await self._ask(request, lambda _: self._changes)
+                await self.until(lambda: self._changes != seen)
+            else:
+                own = deepcopy(request)  # the program may change its arguments
+                await self._moves.play(own, action in self.game.transient_actions)
         finally:
             self._changes += 1  # so that `turns` offers a refused turn again
             self._session.wake()
@@ -189,10 +195,10 @@ class Room:
             if not self.is_closed:
                 raise
 
-    async def _ask(self, request: JsonObject, take: Callable[[Any], None] | None = None) -> None:
+    async def _ask(self, request: JsonObject, take: Taker | None = None) -> Any:
         link = await self._session.link()
         self._require_open()
-        await link.ask(request, take)
+        return await link.ask(request, take)
 
     def _require_open(self) -> None:
         if self.is_closed:

@@ -1,10 +1,13 @@
 import asyncio
 import inspect
-from contextlib import asynccontextmanager
+import json
+from contextlib import asynccontextmanager, suppress
 from functools import wraps
 from random import Random
 
 import pytest
+from websockets.asyncio.client import connect as open_socket
+from websockets.asyncio.server import serve
 
 from gameserver import TimeControl
 from gameserver.client import Disconnected, Refused, connect
@@ -136,6 +139,70 @@ async def test_an_act_in_flight_is_played_once(daemon, relay, lost):
             relay.cut_at_next(lost)
             await room.act("add")
             assert room.view == (await room.look()).view == {"count": count}
+
+
+@pytest.mark.parametrize("action", ["nod", "wave"])
+@in_asyncio
+async def test_a_transient_act_whose_answer_is_lost_is_not_sent_again(daemon, relay, action):
+    async with counting(relay.url, daemon.url, "auction") as (room, _):
+        relay.cut_at_next("answer")
+        with pytest.raises(Disconnected):
+            await room.act(action)
+        await room.act("bet", chips=5)
+        assert (await room.look()).view == {"lot": 1, "bets": [[0, 5]], "nods": 1}
+
+
+@in_asyncio
+async def test_an_act_that_was_not_transient_this_time_is_known_by_its_number(daemon, relay):
+    async with counting(relay.url, daemon.url, "auction") as (room, _):
+        await room.act("bet", chips=5)
+        relay.cut_at_next("answer")
+        await room.act("wave")
+        assert (await room.look()).view["nods"] == 1
+
+
+@in_asyncio
+async def test_a_transient_act_is_not_called_unplayed_when_the_match_has_ended(daemon, relay):
+    async with counting(relay.url, daemon.url, "auction") as (room, theirs):
+        relay.is_down = True
+        relay.cut_at_next("answer")
+        acting = asyncio.create_task(room.act("nod"))
+        await theirs.until(lambda: not theirs.members[0].present)
+        await theirs.resign()
+        relay.is_down = False
+        with pytest.raises(Disconnected):
+            await acting
+
+
+@in_asyncio
+async def test_the_view_shows_an_act_on_a_server_that_gives_no_decision(daemon):
+    def as_of_old(fields):
+        return {k: v for k, v in fields.items() if k not in ("decision", "transient_actions")}
+
+    async def older_server(near):
+        async def pass_requests():
+            async for text in near:
+                await far.send(text)
+            await far.close()
+
+        async with open_socket(f"{daemon.url.replace('http', 'ws')}/ws", proxy=None) as far:
+            passing = asyncio.create_task(pass_requests())
+            async for text in far:
+                message = json.loads(text, object_hook=as_of_old)
+                if message["type"] == "entry":
+                    await asyncio.sleep(0.05)  # so that it is not read together with the answer
+                await near.send(json.dumps(message))
+            await passing
+
+    async with serve(older_server, "127.0.0.1", 0) as server:
+        url = "http://{}:{}".format(*server.sockets[0].getsockname())
+        async with counting(url, daemon.url) as (room, _):
+            steps = [0, 4, 6]
+            async for view in room.turns():
+                with suppress(Refused):
+                    await room.act("add", step=(step := steps.pop(0)))
+                assert room.view == {"count": view["count"] + step}
+            assert room.outcome.winner == room.seat
 
 
 @in_asyncio

@@ -28,6 +28,12 @@ class Auction(Game):
     def nod(self, turn):
         self.nods += 1
 
+    @action(transient=lambda auction: auction.lot == 0)
+    def wave(self, turn):
+        self.nods += 1
+        if self.lot:
+            turn.keep()
+
     def on_timeout(self, turn):
         self.lot += 1
         turn.keep()

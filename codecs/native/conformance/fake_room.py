@@ -25,6 +25,7 @@ GAME = {
     },
     "waiting_actions": [],
     "off_turn_actions": [],
+    "transient_actions": [],
     "options": {},
     "time_control": None,
     "how_to_play": "",

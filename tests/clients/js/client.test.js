@@ -91,6 +91,35 @@ for (const [who, options] of Object.entries(LOGINS)) {
   });
 }
 
+for (const action of ["nod", "wave"]) {
+  test(`a transient act whose answer is lost is not sent again: ${action}`, async (t) => {
+    const { line, mine } = await duel(t, "auction");
+    line.cut("after");
+    await assert.rejects(mine.act(action), { code: "unanswered" });
+    await mine.act("bet", { chips: 5 });
+    assert.deepEqual(mine.view, { lot: 1, bets: [[0, 5]], nods: 1 });
+  });
+}
+
+test("an act that was not transient this time is known by its number", async (t) => {
+  const { line, mine } = await duel(t, "auction");
+  await mine.act("bet", { chips: 5 });
+  line.cut("after");
+  await mine.act("wave");
+  assert.equal(mine.view.nods, 1);
+});
+
+test("a transient act is not called unplayed when the match has ended", async (t) => {
+  const { line, mine, theirs } = await duel(t, "auction");
+  line.hold(true);
+  line.cut("after");
+  const refused = assert.rejects(mine.act("nod"), { code: "unanswered" });
+  await theirs.until(() => theirs.view.nods);
+  await theirs.resign();
+  line.hold(false);
+  await refused;
+});
+
 test("an act for a lot that has timed out does not buy the next", async (t) => {
   const { mine } = await duel(t, "auction", {}, { timeControl: { per_move: 1 } });
   const [lots, codes] = [[], new Set()];
