@@ -47,7 +47,8 @@ class Gap:
         for event in missed_events(self.rules, stored, known, seat, heard, self.end):
             yield event, room
         if not self._is_live and stored.summary.outcome is not None:
-            yield Ended(room.match, stored.summary.outcome), replace(room, match=None)
+            after = self.scene.room if self.scene else replace(room, match=None)
+            yield Ended(room.match, stored.summary.outcome), after
 
     @property
     def _is_live(self) -> bool:

@@ -29,6 +29,7 @@ from gameserver.server.cluster.messages import Regrouped
 from gameserver.server.cluster.node import HOME
 from gameserver.server.cluster.pairing import venue_of
 from gameserver.server.cluster.remote_directory import RemoteDirectory, urgency
+from gameserver.server.cluster.room_changes import Known, RoomChanges
 
 _RECLAIMS = 20
 _ENDED = Refusal(Code.NOT_FOUND, "No seat is being kept under that secret.")
@@ -65,6 +66,7 @@ class RemoteSession:
         self._entrance: commands.Entrance | None = None
         self._key: str | None = None
         self._heard = 0  # entries of the room's running match
+        self._known = Known()
         self._decision: int | None = None  # the number for the seat's next move
         self._last_match: str | None = None
         self._queue: list[tuple[Command[Any], Reply]] = []
@@ -134,6 +136,7 @@ class RemoteSession:
         event = envelope.event
         self._room = envelope.room or self._room
         self._heard = envelope.entries or self._heard
+        self._known = self._known.after(event)
         if isinstance(event, events.Started | events.Recorded | events.Shown) and event.decisions:
             self._follow_decisions(event.decisions)
         match event:
@@ -179,7 +182,7 @@ class RemoteSession:
         is_watcher_leaving = isinstance(command, commands.Leave) and self._is_watching
         if isinstance(scene, Scene):
             self._room, self._key, self._heard = scene.room, scene.key, scene.entries
-            self._decision = scene.decision
+            self._decision, self._known = scene.decision, Known.of(scene)
             self._last_match = scene.room.match.id if scene.room.match else self._last_match
         elif answer is None and (is_watcher_leaving or isinstance(command, commands.StepAway)):
             self._room = None
@@ -329,21 +332,25 @@ class RemoteSession:
             gap = Gap(
                 self._core.games[room.game], stored, hello.player.id, room, self._heard, scene
             )
-        await self._answer_stored(gap, scene)
+        asked = tuple(command for command, _ in self._unanswered)
+        changes = RoomChanges(hello.player.id, room, self._known, scene, asked) if room else None
+        await self._answer_stored(gap, changes, scene)
         held, self._held = self._held or [], None
+        for event, place in changes.events(list(gap.events()) if gap else ()) if changes else ():
+            self._tell(event, place)
         if gap is not None:
-            for event, place in gap.events():
-                self._tell(event, place)
             self._heard = gap.end
         if room and scene:
-            self._room, self._decision = scene.room, scene.decision
-        elif room:
+            self._room, self._decision, self._known = scene.room, scene.decision, Known.of(scene)
+        elif room and self._room:
             self._is_regrouping = BEHAVIOURS[room.policy].pairs_players
             self._tell(events.Closed(), replace(room, match=None))
         for envelope in held:
             self.deliver(envelope)
 
-    async def _answer_stored(self, gap: Gap | None, scene: Scene | None) -> None:
+    async def _answer_stored(
+        self, gap: Gap | None, changes: RoomChanges | None, scene: Scene | None
+    ) -> None:
         """Answer the commands that the lost owner stored. The others are then sent again."""
         while self._unanswered:
             command, reply = self._unanswered[0]
@@ -351,7 +358,9 @@ class RemoteSession:
             decision = numbered.decision if isinstance(numbered, commands.Play) else None
             if decision is not None and scene and scene.decision not in (None, decision):
                 answer = await self._ask(numbered)  # which is not played: it is repeated, or late
-            elif gap is not None and gap.is_stored(command, decision):
+            elif (gap and gap.is_stored(command, decision)) or (
+                changes and changes.is_stored(command)
+            ):
                 answer = None if decision is None else decision + 1
             else:
                 return
@@ -368,7 +377,7 @@ class RemoteSession:
         room = min(rooms, key=urgency, default=None)
         if room is None:
             return None
-        self._room, self._last_match = replace(room, match=None), None
+        self._room, self._last_match, self._known = replace(room, match=None), None, Known()
         return Scene(self._room, None, (), (), (), 0, (), None, self._key)
 
 
