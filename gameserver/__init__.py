@@ -3,6 +3,7 @@
 from gameserver import compiled as compiled  # first, since it decides how the rest is imported
 from gameserver.framework.rules.actions import Action, IllegalMove, action
 from gameserver.framework.rules.as_json import AsJson
+from gameserver.framework.rules.book import BookOpening
 from gameserver.framework.rules.drawing import (
     Ask,
     Circle,
@@ -24,6 +25,7 @@ __all__ = [
     "Action",
     "AsJson",
     "Ask",
+    "BookOpening",
     "Circle",
     "Drawing",
     "Game",

@@ -15,6 +15,7 @@ from pydantic_core import CoreSchema
 
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
+from gameserver.framework.rules.book import BookOpening
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.time_control import TimeControl
@@ -43,6 +44,14 @@ class Options(Settings):
     def values_of(self, option: str) -> Sequence[Any]:
         """The only values that players may choose for it, if its type cannot list them."""
         return ()
+
+
+def with_changes(options: Options, changes: Mapping[str, Any] | None) -> Options:
+    """Raises `ValidationError`. Only the changes are checked, so no file is read again."""
+    changed = options.model_copy() if changes else options
+    for name, value in (changes or {}).items():
+        changed.__pydantic_validator__.validate_assignment(changed, name, value)
+    return changed
 
 
 class Game(BaseModel):
@@ -139,6 +148,11 @@ class Game(BaseModel):
 
         Declared with `action: Action | None = None`, it also words what `on_timeout` did.
         """
+        return None
+
+    @classmethod
+    def read_book(cls, text: str, options: Any) -> Iterable[BookOpening] | None:
+        """The openings of a tournament's book, or None if it is in no format of this game's."""
         return None
 
     def dimensions(self) -> dict[str, int]:
