@@ -4,7 +4,7 @@ from gameserver.framework.names import as_guest
 from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.values import frozen
+from gameserver.framework.values import JsonObject, frozen
 
 
 @frozen
@@ -35,6 +35,8 @@ class Reservation:
     seed: str | None = None
     """Matches with the same seed get the same deals."""
     time_control: TimeControl | None = None
+    options: JsonObject | None = None
+    """Those of the game's options that differ from the listener's."""
 
     def seat_times(self, usual: TimeControl) -> tuple[TimeControl, ...]:
         """Empty unless a seat has a time of its own."""

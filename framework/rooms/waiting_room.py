@@ -7,6 +7,7 @@ from gameserver.framework.rooms.info import Member
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.game import with_changes
 from gameserver.framework.rules.referee import Referee
 
 
@@ -53,8 +54,9 @@ class WaitingRoom:
         venue = self._venue
         seed = (reservation.seed if reservation else None) or new_secret()
         times = reservation.seat_times(venue.time_control) if reservation else ()
-        referee = Referee.start(
-            venue.rules, venue.options, seed, len(order), lasting, venue.time_control, times
-        )
+        options = with_changes(venue.options, reservation.options if reservation else None)
+        terms = seed, len(order), lasting, venue.time_control, times
+        book_steps = len(reservation.opening) if reservation else 0
+        referee = Referee.start(venue.rules, options, *terms, book_steps=book_steps)
         self._referee = None
         return referee

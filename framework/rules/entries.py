@@ -45,6 +45,8 @@ class Opening:
     is_turn_secret: bool = False
     seat_times: tuple[TimeControl, ...] = ()
     """In place of `time_control`, if the seats have different times."""
+    book_steps: int = 0
+    """The first so many actions were played for the players, and earn no increment."""
 
 
 # In every entry, `at` is milliseconds since the match began, less any that the server lost.

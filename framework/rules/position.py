@@ -49,6 +49,7 @@ class Position:
     banks: tuple[int, ...] = ()
     timers: tuple[Timer, ...] = ()  # the soonest first
     seat_times: tuple[TimeControl, ...] = ()  # in place of `time_control`, if the seats' differ
+    book_steps: int = 0
 
     @classmethod
     def new(
@@ -83,6 +84,7 @@ class Position:
             self.banks,
             self.timers,
             self.seat_times,
+            self.book_steps,
         )
 
     # What can be read
@@ -114,7 +116,7 @@ class Position:
 
     def open(self, opening: Opening) -> None:
         """Stand as after `setup`, without running it."""
-        self.seat_times = opening.seat_times
+        self.seat_times, self.book_steps = opening.seat_times, opening.book_steps
         self._seat_everyone()
         self.playing, self.on_turn, self.timers = opening.playing, opening.on_turn, opening.timers
         self.used_chance, self.is_turn_secret = opening.used_chance, opening.is_turn_secret
@@ -262,7 +264,7 @@ class Position:
             were_on_turn, was_secret, turns = self.on_turn, self.is_turn_secret, self.turns
             self._pass_turn(pace, table, done)
             # Others would see a bank shrink, so a turn that they know nothing of is free.
-            if self.banks and (not was_secret or is_shown):
+            if self.banks and self.step > self.book_steps and (not was_secret or is_shown):
                 is_over = self.turns != turns and not was_secret
                 self._charge([s for s in were_on_turn if s == done or is_over], ms, done)
 

@@ -78,10 +78,11 @@ class Referee:
         time_control: TimeControl | None = None,
         seat_times: tuple[TimeControl, ...] = (),
         edition: int = EDITION,
+        book_steps: int = 0,
     ) -> Self:
         """Set up a match, after the lasting actions that its players took while they waited."""
         position = _new_position(rules, options, seed, seat_count, time_control, edition)
-        position.seat_times = seat_times
+        position.seat_times, position.book_steps = seat_times, book_steps
         if taken := tuple(lasting):
             referee = cls(rules, position)
             referee.take_lasting(taken)
@@ -106,8 +107,8 @@ class Referee:
             position = Position.new(game, *terms, time_control, opening.edition)
             position.open(opening)
         else:
-            times = time_control, opening.seat_times
-            again = cls.start(rules, options, *terms, opening.lasting, *times, opening.edition)
+            times = opening.lasting, time_control, opening.seat_times, opening.edition
+            again = cls.start(rules, options, *terms, *times, book_steps=opening.book_steps)
             if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
             position = again.position
@@ -139,6 +140,7 @@ class Referee:
             position.timers,
             position.is_turn_secret,
             position.seat_times,
+            position.book_steps,
         )
         return (
             opening
