@@ -4,8 +4,20 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from gameserver import Action, Drawing, Game, Grid, IllegalMove, Options, Table, Turn, action
+from gameserver import (
+    Action,
+    BookOpening,
+    Drawing,
+    Game,
+    Grid,
+    IllegalMove,
+    Options,
+    Table,
+    Turn,
+    action,
+)
 from gameserver.games.drawings.gomoku import draw_board
+from gameserver.games.gomoku_books import read_gomocup_book
 
 
 class GomokuOptions(Options):
@@ -48,6 +60,10 @@ class Gomoku(Game):
 
     def legal_actions(self, seat: int) -> Iterator[Action]:
         return (Action("place", {"x": x, "y": y}) for x, y in self.board.free_points())
+
+    @classmethod
+    def read_book(cls, text: str, options: GomokuOptions) -> Iterator[BookOpening] | None:
+        return read_gomocup_book(text, options.size)
 
     def drawing(self, seat: int | None) -> Drawing:
         won = self._winning_lines(*self.last) if self.last else []

@@ -47,14 +47,14 @@ class PgnWriter(JournalObserver):
 def to_pgn(db: sql.Connection, match: str) -> chess.pgn.Game | None:
     if (stored := sql.load_match(db, match)) is None or (outcome := stored.summary.outcome) is None:
         return None
-    board = chess.Board()
+    board = chess.Board(stored.opening.options.get("start", chess.STARTING_FEN))
     for entry in entries.standing(stored.entries):
         for action in entry.actions if isinstance(entry, entries.Acted) else ():
             if action.name == "move":
                 board.push_uci(action.args["uci"])
     game = chess.pgn.Game.from_board(board)
     white, black = (_escaped(seat.name) for seat in stored.summary.seats)
-    number = re.fullmatch(r"Round (\d+)", stored.room.name)
+    number = re.fullmatch(r"Round ([\d.]+)", stored.room.name)
     game.headers.update(
         Date=f"{datetime.fromtimestamp(stored.summary.started_at, UTC):%Y.%m.%d}",
         Round=number[1] if number else "-",

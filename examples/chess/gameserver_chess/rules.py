@@ -1,14 +1,38 @@
 """The rules: another library's object in the state, a clock with an increment, and draw offers."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import chess
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from gameserver import Action, AsJson, Drawing, Game, IllegalMove, TimeControl, Turn, action
+from gameserver import (
+    Action,
+    AsJson,
+    BookOpening,
+    Drawing,
+    Game,
+    IllegalMove,
+    Options,
+    Table,
+    TimeControl,
+    Turn,
+    action,
+)
+from gameserver_chess import books
 from gameserver_chess.drawing import draw
 
 WORTH = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
+
+
+class ChessOptions(Options):
+    start: str = Field(default="", max_length=100, exclude_if=lambda fen: not fen)
+    """A position to start from, in FEN."""
+
+    @field_validator("start")
+    @classmethod
+    def _is_playable(cls, fen: str) -> str:
+        return fen and books.playable(chess.Board(fen)).fen()
 
 
 class Chess(Game):
@@ -23,11 +47,21 @@ class Chess(Game):
         is a draw at once.
     """
 
+    options: ChessOptions = ChessOptions()
     board: Annotated[chess.Board, AsJson(chess.Board.fen, chess.Board)] = chess.Board()
     moves: list[str] = []
     last_move: str = ""
     draw_offer: int | None = None
     may_offer: list[bool] = [True, True]
+
+    @classmethod
+    def read_book(cls, text: str, options: ChessOptions) -> Iterator[BookOpening] | None:
+        return books.read_book(text)
+
+    def setup(self, table: Table) -> None:
+        if self.options.start:
+            self.board = chess.Board(self.options.start)
+            table.pass_to(chess.COLORS.index(self.board.turn))
 
     @action(checks_first=True)
     def move(self, turn: Turn, uci: Annotated[str, Field(max_length=5)]) -> None:

@@ -1,5 +1,6 @@
 """The Universal Chess Interface, which Stockfish and most other engines speak."""
 
+import re
 from collections.abc import Sequence
 
 from gameserver.protocol import (
@@ -13,11 +14,15 @@ from gameserver.protocol import (
     engine_protocol,
 )
 
+_RANGE = re.compile(r"\bmin (-?[0-9]{1,20}) max (-?[0-9]{1,20})\b")
+_NUMBER = re.compile(r"-?[0-9]+(\.0)?")
+
 
 class UciAdapter(EngineAdapter):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._options: set[str] = set()
+        self._options: dict[str, list[str]] = {}  # the words after "type"
+        self._start = "startpos"
         self._name = "Engine"
         self._has_played = False
 
@@ -33,7 +38,8 @@ class UciAdapter(EngineAdapter):
             case ["id", "name", *words] if words:
                 self._name = " ".join(words)[:64]
             case ["option", "name", *words] if "type" in words and len(self._options) < 1000:
-                self._options.add(" ".join(words[: words.index("type")]).lower())
+                end = words.index("type")
+                self._options[" ".join(words[:end]).lower()] = words[end + 1 :]
             case ["uciok"] if self.player is None:
                 self._set_options()
             case ["readyok"]:
@@ -43,10 +49,13 @@ class UciAdapter(EngineAdapter):
 
     def _set_options(self) -> None:
         for name, value in self.settings.items():
+            word = str(value).lower() if isinstance(value, bool) else str(value)
             if name.lower() not in self._options:
                 self.expel(f"It has no option called {name!r}.")
                 return
-            word = str(value).lower() if isinstance(value, bool) else value
+            if values := _unless_allowed(word, self._options[name.lower()]):
+                self.expel(f"Its option {name!r} takes {values}, not {word}.")
+                return
             self.send(f"setoption name {name} value {word}")
         self.send("ucinewgame", "isready")
 
@@ -54,10 +63,11 @@ class UciAdapter(EngineAdapter):
         if self._has_played:
             self.send("ucinewgame")
         self._has_played = True
+        self._start = f"fen {fen}" if (fen := match.options.get("start")) else "startpos"
 
     def ask(self, question: Question) -> None:
         moves, control = question.view["moves"], question.time_control
-        self.send(" ".join(["position startpos", *(["moves", *moves] if moves else [])]))
+        self.send(" ".join(["position", self._start, *(["moves", *moves] if moves else [])]))
         limits = {}
         if question.banks:
             own = question.banks[question.seat]
@@ -72,6 +82,21 @@ class UciAdapter(EngineAdapter):
             if it or "inc" not in name
         )
         self.send(" ".join(["go", *words]))
+
+
+def _unless_allowed(value: str, declared: list[str]) -> str | None:
+    """What the option takes, if the engine would pass over this value without a word."""
+    match declared:
+        case ["spin", *words] if limits := _RANGE.search(" ".join(words)):
+            low, high = int(limits[1]), int(limits[2])
+            is_allowed = _NUMBER.fullmatch(value) and low <= float(value) <= high
+            return None if is_allowed else f"a whole number from {low} to {high}"
+        case ["check", *_]:
+            return None if value in ("true", "false") else "true or false"
+        case ["combo", *words] if "var" in words:
+            choices = " ".join(words).split(" var ")[1:]
+            return None if value.lower() in map(str.lower, choices) else " or ".join(choices)
+    return None
 
 
 def why_not(rules: Rules) -> str | None:
