@@ -1,5 +1,6 @@
 """Maze maps: those that are built in, and the files that an operator may give in their place."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from math import isqrt
 from pathlib import Path
@@ -77,7 +78,7 @@ def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:
                 if number in maps:
                     raise ValueError(f"is a second file for map {number}")
                 with path.open("rb") as file:
-                    maps[number] = parse_map(file.read(MAX_SIDE**2 + 3), width)
+                    maps[number] = parse_map(file.read((MAX_SIDE + 2) ** 2), width)
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from None
     except ValueError as error:
@@ -88,9 +89,7 @@ def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:
 
 
 def parse_map(data: bytes, width: int | None) -> MazeMap:
-    for ending in b"\n", b"\r":  # which editors add, but which may also be the last walls
-        if not _is_whole(len(data), width):
-            data = data.removesuffix(ending)
+    data, width = _without_editors_marks(data, width)
     cells = data.translate(_SYMBOLS).decode()
     if START not in cells:
         raise ValueError("has no start: that is the byte 1, not the digit")
@@ -99,7 +98,7 @@ def parse_map(data: bytes, width: int | None) -> MazeMap:
     if GOAL not in cells:
         raise ValueError("has no goal (byte 2)")
     side = width or isqrt(len(cells))
-    if len(cells) > side * MAX_SIDE:
+    if side > MAX_SIDE or len(cells) > side * MAX_SIDE:
         raise ValueError(f"is over {MAX_SIDE} cells wide or high")
     if width is None and side * side != len(cells):
         raise ValueError(f"has {len(cells)} bytes, which is not a square: set map_width")
@@ -109,6 +108,23 @@ def parse_map(data: bytes, width: int | None) -> MazeMap:
     if not maze.has_way_through():
         raise ValueError("has no path from the start to a goal")
     return maze
+
+
+def _without_editors_marks(data: bytes, width: int | None) -> tuple[bytes, int | None]:
+    """Editors add a byte-order mark and line ends, but the same bytes may also be walls."""
+    unmarked = data.removeprefix(BOM_UTF8)
+    for each in unmarked, data:
+        rows = each.rstrip(b"\r\n").splitlines()
+        if len(rows) > 1 and {len(row) for row in rows} == {width or len(rows[0])}:
+            return b"".join(rows), len(rows[0])
+    for each in data, unmarked:
+        for ending in b"", b"\n", b"\r\n", b"\r":
+            if _is_whole(len(cells := each.removesuffix(ending)), width):
+                return cells, width
+    if len(rows := unmarked.splitlines()) > 2 and all(rows) and width is None:
+        odd = next(number for number, row in enumerate(rows, 1) if len(row) != len(rows[0]))
+        raise ValueError(f"has {len(rows[0])} cells on line 1, but not on line {odd}")
+    return data, width
 
 
 def _is_whole(size: int, width: int | None) -> bool:
