@@ -2,6 +2,7 @@
 
 import array
 import fcntl
+import json
 import os
 import sys
 import termios
@@ -17,10 +18,15 @@ from twisted.python.failure import Failure
 from gameserver.framework.wire.connection import Connection
 from gameserver.server.engines import supervisor
 from gameserver.server.engines.programs import search_path
+from gameserver.server.engines.sandbox import Sandbox
+from gameserver.server.engines.supervisor import Orders
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 
-_PIPES = {STDIN: "w", STDOUT: "r", STDERR: "r", supervisor.STOP: "w", supervisor.REPORT: "r"}
+_PIPES: dict[int, object] = {
+    **dict.fromkeys([STDIN, supervisor.STOP], "w"),
+    **dict.fromkeys([STDOUT, STDERR, supervisor.REPORT, supervisor.EXCESS], "r"),
+}
 _POLL = 0.01
 
 
@@ -30,23 +36,40 @@ class BotProcess(ProcessProtocol):
     transport: Any
     connection: Connection | None = None
     """Set for a bot that plays on its standard input and output."""
+    port: int | None = None
+    """Set for a bot that connects: the descriptor of a Unix socket, on which its port is sent."""
 
     def __init__(self, reactor: Any, on_output: Callable[[int, bytes], bool]) -> None:
         self.ended: Deferred[None] = Deferred()
         """Fires once the bot and all that it started are gone."""
         self.report = ""
-        """How it ended, if it did so by itself."""
+        """How it ended, if it did so by itself or by passing a limit."""
+        self.on_excess: Callable[[str], object] = lambda _: None
+        """Is told which limit it has passed, just before it is killed for that."""
+        self._is_sandboxed = False
         self._reactor = reactor
         self._on_output = on_output
 
     def start(
-        self, words: Sequence[str], folder: Path, environment: Mapping[str, str], niceness: int = 0
+        self,
+        words: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        niceness: int = 0,
+        sandbox: Sandbox | None = None,
     ) -> None:
-        command = [sys.executable, "-P", supervisor.__file__, str(niceness), *words]
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
+        has_port = self.port is not None
+        orders = Orders(command=[*words], niceness=niceness, has_port=has_port, limits=None)
+        if sandbox is None:
+            command = [sys.executable, "-P", supervisor.__file__, json.dumps(orders)]
+            inherited = {k: v for k, v in os.environ.items() if not k.startswith("GAMESERVER_")}
+        else:
+            command, inherited = sandbox.command(orders, folder), sandbox.environment()
+        self._is_sandboxed = sandbox is not None
         # Unbuffered, so that an answer needs no flush, and what a bot printed survives a kill.
         whole = {**inherited, "PATH": search_path(), "PYTHONUNBUFFERED": "1", **environment}
-        self._reactor.spawnProcess(self, command[0], command, whole, folder, childFDs=_PIPES)
+        pipes = _PIPES | ({supervisor.PORT: self.port} if has_port else {})
+        self._reactor.spawnProcess(self, command[0], command, whole, folder, childFDs=pipes)
 
     def kill(self) -> None:
         self.transport.closeChildFD(supervisor.STOP)
@@ -71,11 +94,16 @@ class BotProcess(ProcessProtocol):
     def childDataReceived(self, childFD: int, data: bytes) -> None:
         if childFD == supervisor.REPORT:
             self.report += data.decode(errors="replace")
+        elif childFD == supervisor.EXCESS:
+            self.report = data.decode()
+            self.on_excess(self.report)
+            self.kill()
         elif self._on_output(childFD, data) and childFD == STDOUT and self.connection is not None:
             self.connection.dataReceived(data)
 
     def processExited(self, reason: Failure) -> None:
-        if reason.value.signal:  # type: ignore[union-attr]
+        # In a sandbox, that was only bubblewrap's waiting process, which Ctrl-C ends too.
+        if reason.value.signal and not self._is_sandboxed:  # type: ignore[union-attr]
             self.transport.loseConnection()  # with no supervisor, the pipes might never close
 
     def processEnded(self, reason: Failure) -> None:

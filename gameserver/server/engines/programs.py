@@ -6,10 +6,11 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from gameserver.framework.settings import Settings
+from gameserver.framework.settings import ConfigPath, Settings
 from gameserver.framework.storage.accounts import LoginError, check_name
 from gameserver.framework.wire.engine import Setting
 
@@ -18,12 +19,31 @@ _ESCAPED = re.compile(r"\\.", re.DOTALL)
 _UNKNOWN_TO_SHLEX = {"\\\n": "", "\\$": "$", "\\`": "`"}
 
 
+def _into_words(command: object) -> object:
+    return _split(command) if isinstance(command, str) else command
+
+
+def _without_nul(command: tuple[str, ...]) -> tuple[str, ...]:
+    if any("\0" in word for word in command):
+        raise ValueError("it holds a NUL")
+    return command
+
+
+Command = Annotated[
+    tuple[str, ...], Field(min_length=1), BeforeValidator(_into_words), AfterValidator(_without_nul)
+]
+Mebibytes = Annotated[int, Field(ge=16, le=2**30, strict=True)]
+
+
 class Program(Settings):
     name: str
-    command: tuple[str, ...] = Field(default=(), min_length=1)
+    command: Command = ()
     protocol: str = "stdio"
     settings: dict[str, Setting] = {}
     """For the engine itself, such as the options of UCI."""
+    folder: ConfigPath | None = None
+    """Where it runs. No other program can see it."""
+    memory: Mebibytes | None = None
 
     @field_validator("name")
     @classmethod
@@ -34,23 +54,23 @@ class Program(Settings):
             raise ValueError(str(error)) from None
         return name
 
-    @field_validator("command", mode="before")
+    @field_validator("folder")
     @classmethod
-    def _into_words(cls, command: object) -> object:
-        return _split(command) if isinstance(command, str) else command
+    def _exists(cls, folder: Path) -> Path:
+        if not folder.is_dir():
+            raise ValueError(f"there is no folder {folder}")
+        return folder.resolve()
 
-    def why_unrunnable(self, folder: Path) -> str | None:
+    def why_unrunnable(self, usual_folder: Path) -> str | None:
         if not self.command:
             return "it needs a command"
-        program = self.command[0]
-        if any("\0" in word for word in self.command):
-            return "its command holds a NUL"
+        program, folder = self.command[0], self.folder or usual_folder
         if shutil.which(folder / program if os.sep in program else program, path=search_path()):
             return None
         if not (folder / program).is_file():
             return f"there is no program {program}. Has it been built?"
         if os.sep not in program:
-            return f"write ./{program} for the program in the file's folder"
+            return f"write ./{program} for the program in the folder that it runs in"
         return f"{program} is not executable. Use chmod +x, or name its interpreter first"
 
 

@@ -25,6 +25,7 @@ from gameserver.tools.contests.tournament import NobodyStarts, Tournament
 
 _WIDEST_CROSSTABLE = 12
 _SHORT_HEADS = {"rank": "#", "wins": "W", "draws": "D", "losses": "L", "played": "games"}
+_SHORT_HEADS |= {"elo_low": "low", "elo_high": "high", "percent": "%"}
 
 
 class TournamentConsole:
@@ -34,7 +35,7 @@ class TournamentConsole:
         self._tournament = Tournament(terms, self._folder, address)
         self._console = Console(markup=False, highlight=False, emoji=False)
 
-    def run(self, keep_serving: bool) -> int:
+    def run(self, keep_serving: bool, again: Sequence[str], keep: Sequence[str]) -> int:
         """Play what is missing, and give the number of games that still are."""
         reactor = the_reactor()
         ending: list[Any] = []
@@ -42,7 +43,7 @@ class TournamentConsole:
         def begin() -> None:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: reactor.callFromThread(self._tournament.stop))
-            work = Deferred.fromCoroutine(self._complete(keep_serving))
+            work = Deferred.fromCoroutine(self._complete(keep_serving, again, keep))
             work.addBoth(ending.append).addBoth(lambda _: reactor.stop())
 
         with (self._folder.path / "tournament.log").open("a", encoding="utf-8") as log:
@@ -55,10 +56,10 @@ class TournamentConsole:
             missing.raiseException()
         return int(missing)
 
-    async def _complete(self, keep_serving: bool) -> int:
+    async def _complete(self, keep_serving: bool, again: Sequence[str], keep: Sequence[str]) -> int:
         tournament = self._tournament
         try:
-            await tournament.open()
+            await tournament.open(again, keep)
             if tournament.scoreboard.missing:
                 await self._play()
             await tournament.close()
@@ -85,6 +86,9 @@ class TournamentConsole:
             if names := [b.name for b in terms.bots if b.is_remote and b.protocol == protocol]:
                 tokens = f"Their tokens are in {self._folder.path / 'tokens'}"
                 self._say(f"Waiting at {listener.url} for {', '.join(names)}. {tokens}")
+        faults = await self._tournament.build(lambda bot: self._say(f"Building {bot.name}"))
+        for name, fault in faults.items():
+            self._say(f"{name} cannot play, and forfeits its games. {fault}")
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         is_shown = self._console.is_terminal
         with Progress(*columns, console=self._console, transient=True, disable=not is_shown) as bar:

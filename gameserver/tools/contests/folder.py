@@ -6,8 +6,11 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from gameserver.framework.config import read_text
 from gameserver.framework.keys import new_secret
@@ -18,10 +21,12 @@ from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays import jsonl
 from gameserver.server.replays.record import Record
+from gameserver.tools.contests.register import Register
 from gameserver.tools.contests.schedule import Pairing
 
 _OURS = ("data", "games", "standings.csv", "crosstable.csv", "games.csv", "tournament.log")
-_VOID = "void.txt"
+_MORE = ("builds", "set-aside", "tokens", "terms.json", "register.json")
+_REPLAY, _CLOSED, _VOID = "replay.jsonl", "closed.txt", "void.txt"
 # What a spreadsheet would take for a formula, or for a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@']|[\d\W]*(\de[\d\W]+)?$|(true|false)$", re.IGNORECASE)
 
@@ -37,7 +42,7 @@ class ResultsFolder:
         if not note.exists():
             if taken := next((name for name in _OURS if (self.path / name).exists()), None):
                 raise ConfigError(f"{self.path / taken} is in the way: choose another --out")
-        elif any(self.path.glob("games/*/replay.jsonl")):
+        elif any(any(self.path.glob(f"games/*/{name}")) for name in (_REPLAY, _CLOSED)):
             self._compare(note, terms)
             return
         try:
@@ -46,9 +51,37 @@ class ResultsFolder:
         except OSError as error:
             raise ConfigError(f"cannot use {self.path} as a folder: {error.strerror}") from None
 
+    def private_paths(self) -> list[Path]:
+        """What no bot may see. The parts count by themselves if this is the bots' own folder."""
+        for name in "games", "builds":  # only what exists can be hidden
+            (self.path / name).mkdir(exist_ok=True)
+        return [self.path, *(self.path / name for name in (*_OURS, *_MORE))]
+
+    def register(self) -> Register:
+        path = self.path / "register.json"
+        try:
+            return Register.model_validate_json(read_text(path)) if path.exists() else Register()
+        except ValidationError:
+            raise ConfigError(f"{path} is damaged: choose another --out") from None
+
+    def save_register(self, register: Register) -> None:
+        _write(self.path / "register.json", register.model_dump_json().encode() + b"\n")
+
+    def build(self, name: str, suffix: str) -> Path:
+        """The copy of a bot's folder that is built, or with a suffix a file beside that."""
+        (builds := self.path.absolute() / "builds").mkdir(exist_ok=True)
+        return builds / _in_utf8(_slug(name) + suffix)
+
+    def set_aside(self, name: str, intake: int) -> None:
+        """Move a bot's games out of the way of those that will replace them."""
+        for log in list(self.path.glob(f"games/*/{_log_name(name)}")):
+            (place := self.path / "set-aside" / str(intake)).mkdir(parents=True, exist_ok=True)
+            shutil.rmtree(place / log.parent.name, ignore_errors=True)  # left by a run that was cut
+            log.parent.rename(place / log.parent.name)
+
     def log(self, pairing: Pairing, seat: int) -> Path:
         self.game(pairing).mkdir(parents=True, exist_ok=True)
-        return self.game(pairing) / _in_utf8(f"{_slug(pairing.bots[seat].name)}.log")
+        return self.game(pairing) / _log_name(pairing.bots[seat].name)
 
     def game(self, pairing: Pairing) -> Path:
         return self.path / _in_utf8(place_of(pairing))
@@ -68,15 +101,25 @@ class ResultsFolder:
     def void_games(self) -> set[Path]:
         return {path.parent for path in self.path.glob(f"games/*/{_VOID}")}
 
+    def has_void_game(self, name: str, void: Iterable[Path]) -> bool:
+        return any((game / _log_name(name)).exists() for game in void)
+
     def forget_void_games(self) -> None:
         for game in self.void_games():
             (game / _VOID).unlink()
 
-    def save_replay(self, db: Connection, pairing: Pairing, match: str) -> None:
-        path = self.game(pairing) / "replay.jsonl"
-        if not path.exists() and (stored := sql.load_match(db, match)):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _write(path, jsonl.write(Record.stored(stored)))
+    def save_replay(
+        self, db: Connection, pairing: Pairing, match: str, is_closed: Callable[[str], bool]
+    ) -> None:
+        """`is_closed` says of a seed whether a game that is still to be played has it too."""
+        game = self.game(pairing)
+        if not (game / _REPLAY).exists() and (stored := sql.load_match(db, match)):
+            game.mkdir(parents=True, exist_ok=True)
+            if is_closed(stored.opening.seed):
+                _write(game / _CLOSED, b"No replay yet: other games have the same deal.\n")
+            else:
+                _write(game / _REPLAY, jsonl.write(Record.stored(stored)))
+                (game / _CLOSED).unlink(missing_ok=True)
 
     def save_table(self, name: str, rows: Iterable[Sequence[object]]) -> None:
         buffer = io.StringIO()
@@ -93,9 +136,10 @@ class ResultsFolder:
         earlier.setdefault("deals", terms["deals"])  # the first release did not note it
         for key, value in terms.items():
             if earlier.get(key) != value:
+                hint = ". To take a bot out, list it in withdrawn = […]" if key == "swiss" else ""
                 raise ConfigError(
                     f"{self.path} has games played with {key} = {json.dumps(earlier.get(key))},"
-                    f" not {json.dumps(value)}: change it back, or choose another --out"
+                    f" not {json.dumps(value)}: change it back, or choose another --out{hint}"
                 )
 
 
@@ -104,7 +148,11 @@ def place_of(pairing: Pairing) -> str:
     names = "+".join(map(_slug, pairing.names))
     if len(names.encode()) > 240:  # too long for a file's name
         names = _slug(names)
-    return f"games/{pairing.round:03}+{names}"
+    return f"games/{pairing.number:03}+{names}"
+
+
+def _log_name(name: str) -> str:
+    return _in_utf8(f"{_slug(name)}.log")
 
 
 def _in_utf8(name: str) -> str:

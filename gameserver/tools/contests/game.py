@@ -1,6 +1,6 @@
 """One game of a tournament: it seats the bots, and makes those that fail forfeit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,8 +11,10 @@ from gameserver.framework.rules.entries import Departed
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire.network import Network
+from gameserver.tools.contests.cores import Cores
 from gameserver.tools.contests.entrants import Entrants
 from gameserver.tools.contests.folder import ResultsFolder
+from gameserver.tools.contests.launcher import Launcher
 from gameserver.tools.contests.log import BotLog
 from gameserver.tools.contests.runner import EXIT_TIME, BotRunner
 from gameserver.tools.contests.schedule import Pairing
@@ -30,6 +32,7 @@ class Host:
     network: Network
     accounts: Mapping[str, int]
     entrants: Entrants
+    launcher: Launcher
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Forfeit:
 
 
 class Game:
-    def __init__(self, host: Host, pairing: Pairing, room: int) -> None:
-        self.pairing, self.room = pairing, room
+    def __init__(self, host: Host, pairing: Pairing, room: int, cores: Sequence[Cores]) -> None:
+        self.pairing, self.room, self._cores = pairing, room, cores
         self.match: str | None = None
         self.outcome: Outcome | None = None
         self.seated: set[int] = set()
@@ -104,12 +107,15 @@ class Game:
         self._alarms[-1].after(seconds)
         if bot.is_remote:
             host.entrants.call(bot.name, self.room)
+        elif fault := host.launcher.faults.get(bot.name):
+            self._fail(seat, Reason.DISCONNECTED, fault)
         else:
-            place = account, self.room, log, partial(self._fail, seat)
+            start = partial(host.launcher.start, bot=bot, cores=self._cores[seat])
+            place = account, self.room, log, partial(self._fail, seat), start
             self._runners[seat] = BotRunner(host.network, host.terms, bot, *place)
 
     def _check_seated(self, seat: int, seconds: float) -> None:
-        if self._is_under_way:
+        if self._is_under_way or seat in self._failures:
             return
         if seat in self.seated:  # it may yet leave, while the others are waited for
             self._alarms[seat].after(1)
@@ -175,6 +181,8 @@ class Game:
         )
         if runner is None:
             return why
+        if runner.lateness is None and (line := runner.unread_reply):
+            return f"{why} A move needs a whole line to itself, and its last output was: {line}"
         if runner.lateness is None:
             return f"{why} No move had come {EXIT_TIME} s later."
         return f"{why} The move came {runner.lateness * 1000:,.0f} ms late."

@@ -1,9 +1,13 @@
-"""A loopback port for one `xmlbot` bot in one match. It takes one connection."""
+"""A port for one `xmlbot` bot in one match. It takes one connection."""
 
+import os
+import socket
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from twisted.internet.interfaces import IAddress
+from twisted.internet import protocol
+from twisted.internet.interfaces import IAddress, IFileDescriptorReceiver
+from zope.interface import implementer
 
 from gameserver.codecs.xmlbot.adapter import XmlBotAdapter
 from gameserver.codecs.xmlbot.messages import Hello
@@ -13,21 +17,27 @@ from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.engine import Assignment
 from gameserver.framework.wire.network import Factory
 from gameserver.server.engines.listener import BotListener
-from gameserver.tools.contests.terms import HOST
 
 
 class BotPort(Factory):
+    """The bot's supervisor opens it in the bot's own network, and sends it over `channel`."""
+
     listener: BotListener
 
     def __init__(self, listener: BotListener, assignment: Assignment) -> None:
         super().__init__(listener)
         self._assignment = assignment
-        reactor: Any = listener.core.time.reactor
-        self._port = reactor.listenTCP(0, self, interface=HOST)
-        self.number = int(self._port.getHost().port)
+        self._reactor = cast(Any, listener.core.time.reactor)
+        self._port: Any = None
+        self._is_closed = False
+        ours, self.channel = socket.socketpair()
+        with ours:
+            ours.setblocking(False)
+            factory = protocol.Factory.forProtocol(lambda: _PortReceiver(self._adopt))
+            self._reactor.adoptStreamConnection(ours.fileno(), socket.AF_UNIX, factory)
 
     def close(self) -> None:
-        port, self._port = self._port, None
+        port, self._port, self._is_closed = self._port, None, True
         if port is not None:
             port.stopListening()
 
@@ -36,6 +46,21 @@ class BotPort(Factory):
             connection.first_adapter = lambda each: _KnownBot(each, self._assignment)
             self.close()
         return connection
+
+    def _adopt(self, descriptor: int) -> None:
+        if not self._is_closed:
+            os.set_blocking(descriptor, False)
+            self._port = self._reactor.adoptStreamPort(descriptor, socket.AF_INET, self)
+        os.close(descriptor)
+
+
+@implementer(IFileDescriptorReceiver)
+class _PortReceiver(protocol.Protocol):
+    def __init__(self, on_port: Callable[[int], None]) -> None:
+        self._on_port = on_port
+
+    def fileDescriptorReceived(self, descriptor: int) -> None:
+        self._on_port(descriptor)
 
 
 class _KnownBot(XmlBotAdapter):

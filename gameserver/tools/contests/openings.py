@@ -1,6 +1,7 @@
 """The actions that are played for the bots at the start of a game: from a book, or at random."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle, islice, repeat
 from pathlib import Path
 from random import Random
@@ -9,6 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from gameserver.framework.config import read_text
 from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.book import BookOpening
+from gameserver.framework.rules.game import Options, with_changes
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.specs import ActionSpec
@@ -17,46 +20,66 @@ from gameserver.framework.text import first_problem
 from gameserver.tools.contests.terms import Terms
 
 _TRIES = 100
+_ALWAYS_CHECKED = 200
 
-Opening = tuple[Action, ...]
+Actions = tuple[Action, ...]
 
-_OPENING: TypeAdapter[Opening] = TypeAdapter(Opening)
+_ACTIONS: TypeAdapter[Actions] = TypeAdapter(Actions)
 
 
 class Openings:
     """Making it raises `ConfigError` if the book is faulty, or no random opening can be found."""
 
     def __init__(self, terms: Terms) -> None:
-        self._source: Iterator[Opening] = repeat(())
+        self._source: Iterator[BookOpening] = repeat(BookOpening(""))
         if terms.file.book is not None:
             self._source = cycle(_read_book(terms, terms.file.book))
         elif terms.file.opening_turns:
-            self._source = _random_openings(terms)
+            self._source = (BookOpening("", each) for each in _random_openings(terms))
         self._known = [next(self._source)]
 
-    def __getitem__(self, deal: int) -> Opening:
+    def __getitem__(self, deal: int) -> BookOpening:
         self._known += islice(self._source, max(0, deal + 1 - len(self._known)))
         return self._known[deal]
 
 
-def _read_book(terms: Terms, path: Path) -> list[Opening]:
-    book = []
-    for number, text in enumerate(read_text(path).splitlines(), 1):
-        if (line := text.strip()) and not line.startswith("#"):
-            try:
-                book.append(_checked(terms, _parse(terms, line)))
-            except (ValueError, IllegalMove, RuleError) as error:
-                why = first_problem(error) if isinstance(error, ValidationError) else error
-                raise ConfigError(f"{path}: line {number}: {why}") from None
+def _read_book(terms: Terms, path: Path) -> list[BookOpening]:
+    """A real book may have a million openings, so it is read only as far as it will be used."""
+    text, most = read_text(path), max(terms.deals, _ALWAYS_CHECKED)
+    try:
+        own = terms.rules.game.read_book(text, terms.options)
+        book = list(islice(_plain_book(terms, text) if own is None else own, most))
+        for opening in book:
+            with _faults_at(opening.where):
+                _check(terms, opening)
+    except ValueError as error:
+        raise ConfigError(f"{path}: {error}") from None
     if not book:
         raise ConfigError(f"{path}: it has no opening")
     return book
 
 
-def _parse(terms: Terms, line: str) -> Opening:
+@contextmanager
+def _faults_at(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, IllegalMove, RuleError) as error:
+        why = first_problem(error) if isinstance(error, ValidationError) else error
+        raise ValueError(f"{where}: {why}") from None
+
+
+def _plain_book(terms: Terms, text: str) -> Iterator[BookOpening]:
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if line and not line.startswith("#"):
+            with _faults_at(where := f"line {number}"):
+                actions = _parse(terms, line)
+            yield BookOpening(where, actions)
+
+
+def _parse(terms: Terms, line: str) -> Actions:
     """A JSON list of actions, or for a game with one action a word for each, such as 7,7."""
     if line.startswith("["):
-        return _OPENING.validate_json(line)
+        return _ACTIONS.validate_json(line)
     specs = [s for s in terms.rules.actions.values() if s.is_for_play and not s.is_off_turn]
     if len(specs) != 1:
         raise ValueError('the game has several actions, so write [{"name": …, "args": {…}}, …]')
@@ -71,9 +94,9 @@ def _action(spec: ActionSpec, word: str) -> Action:
         raise ValueError(f"write {word[:40]!r} as {','.join(spec.parameters)}") from None
 
 
-def _checked(terms: Terms, opening: Opening) -> Opening:
-    referee = _start(terms)
-    for step, action in enumerate(opening, 1):
+def _check(terms: Terms, opening: BookOpening) -> None:
+    referee = _start(terms, with_changes(terms.options, opening.options))
+    for step, action in enumerate(opening.actions, 1):
         try:
             referee.play(min(referee.position.on_turn, default=0), [action])
         except IllegalMove as refusal:
@@ -81,10 +104,9 @@ def _checked(terms: Terms, opening: Opening) -> Opening:
         _check_fixed(referee)
     if referee.position.outcome is not None:
         raise ValueError("the game is over by then")
-    return opening
 
 
-def _random_openings(terms: Terms) -> Iterator[Opening]:
+def _random_openings(terms: Terms) -> Iterator[Actions]:
     """None comes twice until fresh ones have become hard to find."""
     random, seen = Random(terms.file.seed), set[str]()
     where = f"{terms.source}: opening_turns"
@@ -105,9 +127,9 @@ def _random_openings(terms: Terms) -> Iterator[Opening]:
             raise ConfigError(f"{where}: the game is over by then")
 
 
-def _random_opening(terms: Terms, random: Random) -> Opening | None:
+def _random_opening(terms: Terms, random: Random) -> Actions | None:
     """None if the game ends in it."""
-    referee, actions = _start(terms), []
+    referee, actions = _start(terms, terms.options), []
     while referee.position.turns < terms.file.opening_turns:
         seat = min(referee.position.on_turn, default=0)
         legal = referee.legal_actions(seat) or ()
@@ -121,10 +143,10 @@ def _random_opening(terms: Terms, random: Random) -> Opening | None:
     return tuple(actions)
 
 
-def _start(terms: Terms) -> Referee:
+def _start(terms: Terms, options: Options) -> Referee:
     if terms.rules.is_realtime:
         raise ValueError(f"{terms.rules.name} runs in real time, so it has no openings")
-    referee = Referee.start(terms.rules, terms.options, "", terms.players)
+    referee = Referee.start(terms.rules, options, "", terms.players)
     _check_fixed(referee)
     return referee
 

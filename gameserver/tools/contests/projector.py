@@ -1,5 +1,7 @@
 """The tournament's own pages: its progress and tables for a projector, and its lists of games."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,9 +10,11 @@ from twisted.internet.task import deferLater
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.http import Request, Response
+from gameserver.server.replays.service import problem
 from gameserver.server.replays.verdicts import verdict
-from gameserver.server.web import pages
+from gameserver.server.web import api, pages
 from gameserver.server.web.site import Site
+from gameserver.tools.contests import journal
 from gameserver.tools.contests.entrants import Entrants
 from gameserver.tools.contests.game import Game
 from gameserver.tools.contests.scoreboard import Scoreboard
@@ -18,6 +22,7 @@ from gameserver.tools.contests.standings import Result
 from gameserver.tools.contests.terms import Terms
 
 _PAGE = 200
+_CLOSED = "This replay opens when every game with the same deal is over."
 
 
 class _GamesQuery(BaseModel):
@@ -58,7 +63,7 @@ class Projector:
             "is_over": self.is_over,
             "live": [{"match": it.match, "title": str(it.pairing)} for it in games if it.match],
             "waiting": [str(each.pairing) for each in games if not each.match],
-            "latest": latest and {"match": latest.match, "title": str(latest.pairing)},
+            "latest": latest and _describe(latest),
             **self._tables,
         }
 
@@ -75,6 +80,11 @@ class Projector:
         return pages.page("tournament_games.html", names=names, games=games, more=more)
 
 
+def _describe(result: Result) -> JsonObject:
+    words = verdict(result.outcome, result.pairing.names)
+    return {"match": result.match, "title": str(result.pairing), "verdict": words}
+
+
 class TournamentSite(Site):
     """The usual site, with the standings in place of the leaderboard, and seats for entrants."""
 
@@ -87,6 +97,35 @@ class TournamentSite(Site):
         if isinstance(found, Response):
             return found
         return self._entrants.adapter_for(type(found))(self.connection)
+
+    def front_page(self, request: Request) -> Response:
+        return self.tournament_page(request) if request.path == "/" else super().front_page(request)
+
+    async def match_page(self, request: Request, match: str) -> Response:
+        if await self._is_closed(request, match):
+            return pages.page("tournament_closed.html", 403, message=_CLOSED)
+        return await super().match_page(request, match)
+
+    async def match(self, request: Request, match: str) -> Response:
+        return await self._unless_closed(request, match, partial(super().match, request, match))
+
+    async def replay(self, request: Request, match: str, part: str) -> Response:
+        show = partial(super().replay, request, match, part)
+        return await self._unless_closed(request, match, show)
+
+    async def _unless_closed(
+        self, request: Request, match: str, show: Callable[[], Awaitable[Response]]
+    ) -> Response:
+        """It asks afterwards too, since the match may end meanwhile."""
+        if not await self._is_closed(request, match):
+            response = await show()
+            if not await self._is_closed(request, match):
+                return response
+        return problem(403, _CLOSED)
+
+    async def _is_closed(self, request: Request, match: str) -> bool:
+        seed = await api.read(self, request, partial(journal.seed_if_ended, match=match))
+        return seed is not None and (await self._scoreboard()).is_deal_due(seed)
 
     def tournament_page(self, _: Request) -> Response:
         game, titles = self._projector.terms.rules.name, pages.titles(self.core.games)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from twisted.internet.defer import Deferred
 
@@ -9,14 +10,15 @@ from gameserver.framework.keys import new_secret
 from gameserver.framework.players import Player
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.timing import Alarm
-from gameserver.framework.wire.engine import Assignment, EngineAdapter, is_for_engines
+from gameserver.framework.wire.engine import Assignment, EngineAdapter, Question, is_for_engines
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.network import Network
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
+from gameserver.tools.contests.bots import Bot
 from gameserver.tools.contests.listener import BotPort
 from gameserver.tools.contests.log import BotLog
-from gameserver.tools.contests.terms import Bot, Terms
+from gameserver.tools.contests.terms import Terms
 
 EXIT_TIME = 1
 """For a bot to read the result and exit by itself."""
@@ -34,9 +36,11 @@ class BotRunner:
         room: int,
         log: BotLog,
         on_failure: Callable[[Reason, str], None],
+        start: Callable[[BotProcess], None],
     ) -> None:
         self._time, self._terms, self._log, self._fail = network.core.time, terms, log, on_failure
-        self._errors = b""
+        self._errors = self._reply = b""
+        self._replied_to: Question | None = None
         protocol, game = terms.plugins.protocols[bot.protocol], terms.rules.name
         plan = ListenerPlan(
             bot.name, protocol, "", game, protocol.settings(), {game: terms.options}
@@ -49,10 +53,14 @@ class BotRunner:
         own = bot.settings, terms.file.margin, bot.own_time
         assignment = Assignment(player, room, None, *own)
         self._port = None if is_for_engines(protocol) else BotPort(self._listener, assignment)
+        process.on_excess = partial(on_failure, Reason.EXPELLED)
         if self._port is None:
             self._listener.connect_pipes(process, assignment)
-        words = bot.words(self._port.number) if self._port else bot.command
-        process.start(words, terms.folder, terms.environment(bot))
+            start(process)
+        else:
+            with self._port.channel as channel:
+                process.port = channel.fileno()
+                start(process)
         self._gone: Deferred[None] = process.ended.addCallback(self._exited)
 
     @property
@@ -65,13 +73,23 @@ class BotRunner:
     @property
     def last_error(self) -> str:
         """The last line on its standard error."""
-        return self._errors.decode(errors="replace").strip().rpartition("\n")[2]
+        return _last_line(self._errors)
 
     @property
     def lateness(self) -> float | None:
         """After a timeout, how late its move came, if it came at all."""
+        return self._engine.lateness if self._engine else self._listener.overrun
+
+    @property
+    def unread_reply(self) -> str:
+        """The last line that an engine printed on a turn that it has still not answered."""
+        is_open = self._engine is not None and self._engine.question is self._replied_to
+        return _last_line(self._reply) if is_open else ""
+
+    @property
+    def _engine(self) -> EngineAdapter | None:
         adapter = self._listener.connection.adapter if self._listener.connection else None
-        return adapter.lateness if isinstance(adapter, EngineAdapter) else self._listener.overrun
+        return adapter if isinstance(adapter, EngineAdapter) else None
 
     async def finish(self) -> None:
         """Wait for the bot to exit, or kill it."""
@@ -94,6 +112,9 @@ class BotRunner:
     def _printed(self, stream: int, data: bytes) -> bool:
         if stream == STDERR:
             self._errors = (self._errors + data)[-300:]
+        elif self._engine is not None and (question := self._engine.question):
+            earlier = self._reply if question is self._replied_to else b""
+            self._replied_to, self._reply = question, (earlier + data)[-300:]
         self._log.write(data)
         if self._log.is_full:
             limit = self._terms.file.output_bytes
@@ -115,3 +136,7 @@ class BotRunner:
     def ending(self) -> str:
         """How its process ended."""
         return self._process.report or "It closed its connection."
+
+
+def _last_line(output: bytes) -> str:
+    return output.decode(errors="replace").strip().rpartition("\n")[2]

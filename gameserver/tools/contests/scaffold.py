@@ -1,7 +1,9 @@
 """`gameserver new bot`: a folder with a bot that plays at once."""
 
+import json
 import re
 import shlex
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,15 +12,32 @@ import click
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.text import printable
 from gameserver.framework.wire.protocol import why_not_a_duel
+from gameserver.tools.contests.bots import OWN_FILE
 
 _TEMPLATES = files("gameserver.tools.contests") / "templates"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _C_GAMES = ("paper_soccer", "gomoku")
-_STARTERS = {  # for a language and a protocol: the bot's file, its template and its command
-    ("c", "xmlbot"): ("bot.c", "bots/{}.c", "{}/bot"),
-    ("python", "xmlbot"): ("bot.py", "bots/bot.py", "python3 {}/bot.py"),
-    ("python", "stdio"): ("bot.py", "bots/stdio.py.txt", "python3 {}/bot.py"),
-    ("javascript", "stdio"): ("bot.mjs", "bots/stdio.js.txt", "node {}/bot.mjs"),
+
+
+@dataclass(frozen=True)
+class _Starter:
+    templates: dict[str, str]
+    """By the names of the files that are made of them. The first has the function `choose`."""
+    command: str
+    """With {0} for the path that leads to its folder."""
+    build: str = ""
+
+
+_STARTERS = {
+    ("c", "xmlbot"): _Starter({"bot.c": "bots/{}.c"}, "{0}bot", "make"),
+    ("python", "xmlbot"): _Starter({"bot.py": "bots/bot.py"}, "python3 {0}bot.py"),
+    ("python", "stdio"): _Starter({"bot.py": "bots/stdio.py.txt"}, "python3 {0}bot.py"),
+    ("javascript", "stdio"): _Starter({"bot.mjs": "bots/stdio.js.txt"}, "node {0}bot.mjs"),
+    ("java", "stdio"): _Starter(
+        {"Bot.java": "bots/Bot.java", "Json.java": "bots/Json.java"},
+        "java -cp {0}classes Bot",
+        "javac -encoding UTF-8 -d classes Bot.java",
+    ),
 }
 
 
@@ -26,7 +45,7 @@ _STARTERS = {  # for a language and a protocol: the bot's file, its template and
 @click.argument("name")
 @click.option(
     "--language",
-    type=click.Choice(["c", "javascript", "python"], case_sensitive=False),
+    type=click.Choice(sorted({language for language, _ in _STARTERS}), case_sensitive=False),
     default="python",
 )
 @click.option("--game", default="paper_soccer", show_default=True, help="The game that it plays.")
@@ -46,8 +65,9 @@ def bot(name: str, language: str, game: str, protocol: str | None) -> None:
     protocol = protocol or _usual_protocol(language, game)
     if (language, protocol) not in _STARTERS:
         raise click.ClickException(f"There is no {protocol} bot in {language} to start from.")
-    main, template, launch = _STARTERS[language, protocol]
-    sources = {main: template.format(game)} | (_c_library(game) if language == "c" else {})
+    starter = _STARTERS[language, protocol]
+    sources = {name: template.format(game) for name, template in starter.templates.items()}
+    sources |= _c_library(game) if language == "c" else {}
     if folder.exists():
         raise click.ClickException(f"{printable(name)} exists already.")
     for target, source in sources.items():
@@ -56,25 +76,32 @@ def bot(name: str, language: str, game: str, protocol: str | None) -> None:
         (folder / target).write_text(
             text.replace("@NAME@", folder.name).replace("@GAME@", game), "utf-8"
         )
+    (folder / OWN_FILE).write_text(_own_file(starter, protocol), "utf-8")
     place = shlex.quote(str(folder))
-    command = launch.format(place)
-    click.echo(f"Wrote {place}/{main}. Its function `choose` picks the moves.")
-    if language == "c":
-        click.echo(f"Build it:              make -C {place}")
+    command = starter.command.format(f"{place}/")
+    click.echo(f"Wrote {place}/{next(iter(sources))}. Its function `choose` picks the moves.")
+    if starter.build:
+        click.echo(f"Build it:              (cd {place} && {starter.build})")
     if protocol == "stdio":
         grade = f"gameserver conform stdio --run {shlex.quote(command)} -o game={game}"
         click.echo(f"Test it:               {grade}")
-        click.echo(f'Enter a tournament:    command = "{command}"')
     else:
         click.echo(f"Play on a daemon:      {command} 127.0.0.1 8402")
-        click.echo(f'Enter a tournament:    command = "{command} {{host}} {{port}}"')
+    click.echo(f"Enter a tournament:    folder = {json.dumps(str(folder), ensure_ascii=False)}")
+    if protocol == "xmlbot":
         click.echo("It speaks xmlbot. For a bot that can play any game, add --protocol stdio.")
+
+
+def _own_file(starter: _Starter, protocol: str) -> str:
+    command = starter.command.format("./") + " {host} {port}" * (protocol == "xmlbot")
+    build = f'build = "{starter.build}"\n' if starter.build else ""
+    return f'# What a tournament runs in this folder.\n{build}command = "{command}"\n'
 
 
 def _usual_protocol(language: str, game: str) -> str:
     rules = Plugins.load().games.get(game)
     is_beyond_xmlbot = language == "python" and rules is not None and why_not_a_duel(rules)
-    return "stdio" if language == "javascript" or is_beyond_xmlbot else "xmlbot"
+    return "stdio" if (language, "xmlbot") not in _STARTERS or is_beyond_xmlbot else "xmlbot"
 
 
 def _c_library(game: str) -> dict[str, str]:

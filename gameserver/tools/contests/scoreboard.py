@@ -1,34 +1,51 @@
 """Where a tournament stands: the results that count, and the games that are due. It has no I/O."""
 
 import math
-from collections import deque
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from random import Random
 
 from gameserver.tools.contests.schedule import Key, Pairing, all_groups, meetings
 from gameserver.tools.contests.standings import Result, Standings
 from gameserver.tools.contests.statistics import Hypothesis
-from gameserver.tools.contests.swiss import swiss_groups
+from gameserver.tools.contests.swiss import Group, swiss_groups
 from gameserver.tools.contests.terms import Terms
 
 
 class Scoreboard:
     """The same results give the same state, in any order and over any number of runs."""
 
-    def __init__(self, terms: Terms, earlier: Callable[[Pairing], Result | None]) -> None:
-        """`earlier` gives the result of a game that was played in an earlier run."""
-        self.total = terms.total_games
+    def __init__(
+        self,
+        terms: Terms,
+        earlier: Callable[[Pairing], Result | None],
+        swiss_rounds: Sequence[list[Group]] = (),
+        seed_of: Callable[[Pairing], str | None] = lambda _: None,
+    ) -> None:
+        """`earlier` gives the result of a game of an earlier run, which paired `swiss_rounds`."""
         self.standings = Standings(terms)
         self.accepted: Hypothesis | None = None
-        self._terms, self._earlier = terms, earlier
+        self.swiss_rounds: list[list[Group]] = []
+        self._terms, self._earlier, self._seed_of = terms, earlier, seed_of
         self._pairings: list[Pairing] = []
         self._due: deque[Pairing] = deque()
+        self._seeds_due = Counter[str | None]()
         self._counted: dict[Key, Result] = {}
         self._held: dict[Key, Result] = {}
-        self._pairs, self._ratio, self._stage = [0] * 5, 0.0, 0
-        if not terms.file.swiss_rounds:
+        self._pairs, self._ratio = [0] * 5, 0.0
+        if terms.is_swiss:
+            for groups in swiss_rounds[: terms.file.swiss_rounds]:
+                self._add_swiss_round(groups)
+        else:
             self._schedule(meetings(terms, all_groups(terms)))
         self._move_on()
+
+    @property
+    def total(self) -> int:
+        terms = self._terms
+        rounds_left = (terms.file.swiss_rounds or 0) - len(self.swiss_rounds)
+        groups_left = rounds_left * (len(terms.bots) // terms.players)
+        return len(self._pairings) + groups_left * terms.games_per_group
 
     @property
     def played(self) -> int:
@@ -42,6 +59,13 @@ class Scoreboard:
         """In the order of the schedule."""
         return [result for each in self._pairings if (result := self._counted.get(each.key))]
 
+    def swiss_rounds_begun(self) -> list[list[Group]]:
+        return self.swiss_rounds[: max((each.pairing.round for each in self.results()), default=0)]
+
+    def is_deal_due(self, seed: str) -> bool:
+        """Whether a game with this seed has yet to be finished."""
+        return not self.accepted and self._seeds_due[seed] > 0
+
     def take(self, can_start: Callable[[Pairing], bool]) -> Pairing | None:
         """The next game to play, if there is one for now."""
         index = next((i for i, each in enumerate(self._due) if can_start(each)), None)
@@ -53,6 +77,7 @@ class Scoreboard:
 
     def add(self, result: Result) -> None:
         self._held[result.pairing.key] = result
+        self._seeds_due[self._seed_of(result.pairing)] -= 1
         self._move_on()
 
     def give_up(self) -> None:
@@ -79,12 +104,15 @@ class Scoreboard:
         return lines
 
     def _schedule(self, pairings: list[Pairing]) -> None:
-        self._pairings += pairings
+        playing = {bot.name for bot in self._terms.bots}
         for pairing in pairings:
-            if (result := self._earlier(pairing)) is None:
+            if (result := self._earlier(pairing)) is not None:
+                self._pairings.append(result.pairing)
+                self._held[result.pairing.key] = result
+            elif playing.issuperset(pairing.names):
+                self._pairings.append(pairing)
                 self._due.append(pairing)
-            else:
-                self._held[pairing.key] = result
+                self._seeds_due[self._seed_of(pairing)] += 1
 
     def _move_on(self) -> None:
         if self._terms.file.sprt:
@@ -94,7 +122,7 @@ class Scoreboard:
             while self._held:
                 self._count(self._held.popitem()[1])
             is_stage_over = self.played == len(self._pairings)
-            if not is_stage_over or self._stage >= (self._terms.file.swiss_rounds or 0):
+            if not is_stage_over or len(self.swiss_rounds) >= (self._terms.file.swiss_rounds or 0):
                 return
             self._pair_swiss_round()
 
@@ -121,13 +149,17 @@ class Scoreboard:
 
     def _pair_swiss_round(self) -> None:
         terms, standings = self._terms, self.standings
-        bots, merits = {bot.name: bot for bot in terms.bots}, standings.merits()
-        by_lot = Random(f"{terms.file.seed}/{self._stage}").sample(sorted(bots), len(bots))
+        names, merits = sorted(bot.name for bot in terms.bots), standings.merits()
+        by_lot = Random(f"{terms.file.seed}/{len(self.swiss_rounds)}").sample(names, len(names))
         ranked = sorted(by_lot, key=merits.__getitem__, reverse=True)
-        games = {name: standings.played(name) for name in bots}
-        groups = swiss_groups(ranked, terms.players, standings.have_met, games)
-        self._schedule(meetings(terms, ([bots[n] for n in group] for group in groups), self._stage))
-        self._stage += 1
+        games = {name: standings.played(name) for name in names}
+        self._add_swiss_round(swiss_groups(ranked, terms.players, standings.have_met, games))
+
+    def _add_swiss_round(self, groups: list[Group]) -> None:
+        bots = {bot.name: bot for bot in self._terms.entered}
+        meeting = ([bots[name] for name in group] for group in groups)
+        self._schedule(meetings(self._terms, meeting, len(self.swiss_rounds), self._pairings))
+        self.swiss_rounds.append(groups)
 
 
 def _signed(elo: float) -> str:

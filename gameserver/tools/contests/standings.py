@@ -3,22 +3,21 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
 from typing import Literal, Self
 
 from gameserver.framework.rules.outcome import Outcome, Reason
-from gameserver.framework.storage.records import MatchSummary
 from gameserver.tools.contests.folder import place_of
 from gameserver.tools.contests.schedule import Pairing
-from gameserver.tools.contests.statistics import Elo, estimate
+from gameserver.tools.contests.statistics import Elo, elo_of, estimate
 from gameserver.tools.contests.terms import Terms
 
 Row = Sequence[object]
 
 _COUNTS = "played", "wins", "draws", "losses"
-_SCORES = "points", "tiebreak", "elo", "elo_low", "elo_high"
+_SCORES = "points", "tiebreak", "elo", "elo_low", "elo_high", "percent", "forfeits"
 
 
 @dataclass(frozen=True)
@@ -28,18 +27,14 @@ class Result:
     match: str = ""
     absent: frozenset[int] = frozenset()
     """The seats whose bots never came."""
-
-    @classmethod
-    def of(cls, pairing: Pairing, match: MatchSummary) -> Self:
-        assert match.outcome is not None
-        absent = frozenset(each.seat for each in match.seats if not each.protocol)
-        return cls(pairing, match.outcome, match.id, absent)
+    forfeited: frozenset[int] = frozenset()
 
     @classmethod
     def void(cls, pairing: Pairing) -> Self:
         """All of its bots failed."""
         results: tuple[Literal["loss"], ...] = tuple("loss" for _ in pairing.bots)
-        return cls(pairing, Outcome(Reason.ABANDONED, results=results))
+        outcome = Outcome(Reason.ABANDONED, results=results)
+        return cls(pairing, outcome, forfeited=frozenset(range(len(results))))
 
     @property
     def winners(self) -> list[str]:
@@ -57,11 +52,13 @@ class Standings:
     """The order in which results are added makes no difference."""
 
     def __init__(self, terms: Terms) -> None:
-        self._is_swiss = bool(terms.file.swiss_rounds)
+        self._is_swiss, self._withdrawn = terms.is_swiss, terms.file.withdrawn
+        bots = terms.entered if terms.is_swiss else terms.bots  # in Swiss rounds, past games stand
         self._per_game = 2 * (terms.players - 1)  # the halves that make up a point
-        self._results = {bot.name: Counter[str]() for bot in terms.bots}
-        self._taken = {bot.name: Counter[str]() for bot in terms.bots}
-        self._met = {bot.name: Counter[str]() for bot in terms.bots}
+        self._results = {bot.name: Counter[str]() for bot in bots}
+        self._taken = {bot.name: Counter[str]() for bot in bots}
+        self._met = {bot.name: Counter[str]() for bot in bots}
+        self._forfeits = Counter[str]()
         self._sets: dict[tuple[object, ...], tuple[int, int]] = {}
         self._samples: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
 
@@ -73,6 +70,7 @@ class Standings:
             halves[name] += result.halves(seat, other)
         for seat, name in enumerate(names):
             self._results[name][result.outcome.results[seat]] += 1
+            self._forfeits[name] += seat in result.forfeited
             key = name, result.pairing.deal, frozenset(names)
             won, most = before = self._sets.get(key, (0, 0))
             # A game in which nobody scores shows no bot to be weaker than another.
@@ -88,7 +86,13 @@ class Standings:
 
     def elo(self, name: str) -> Elo | None:
         """Against the average of its opponents."""
-        return estimate(self._samples[name]) if self.played(name) else None
+        if not (games := self.played(name)):
+            return None
+        elo = estimate(self._samples[name])
+        if math.isfinite(elo.value):
+            return elo
+        # It has won or lost every game. Count one draw more, to have a figure.
+        return replace(elo, value=math.copysign(elo_of((games + 0.5) / (games + 1)), elo.value))
 
     def merits(self) -> dict[str, tuple[Fraction, Fraction]]:
         """Each bot's share of the points, which serves a gauntlet too, and its tie-break."""
@@ -109,16 +113,18 @@ class Standings:
         """The standings, and the points that each row's bot took from each column's."""
         merits = self.merits()
         names = sorted(sorted(merits), key=merits.__getitem__, reverse=True)
+        names.sort(key=self._withdrawn.__contains__)
         standings: list[Row] = [("rank", "name", *_COUNTS, *_SCORES)]
         crosstable: list[Row] = [("rank", "name", *names)]
         ranks: dict[object, int] = {}
         for place, name in enumerate(names, 1):
-            rank = ranks.setdefault(merits[name], place)
+            rank = "" if name in self._withdrawn else ranks.setdefault(merits[name], place)
             counts = (self._results[name][kind] for kind in ("win", "draw", "loss"))
             scores = _tidy(self._points(name), 2), _tidy(merits[name][1], 3)
             elo = self.elo(name) or Elo(math.inf, math.inf, math.inf)
             strength = (_tidy(each, 1) for each in (elo.value, elo.low, elo.high))
-            standings.append((rank, name, self.played(name), *counts, *scores, *strength))
+            more = _tidy(100 * merits[name][0], 1), self._forfeits[name]
+            standings.append((rank, name, self.played(name), *counts, *scores, *strength, *more))
             crosstable.append((rank, name, *(self._cell(name, rival) for rival in names)))
         return standings, crosstable
 

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from math import comb
 from pathlib import Path
 from typing import Any, Self
@@ -25,53 +26,14 @@ from gameserver.framework.settings import (
     Settings,
 )
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.engine import MARGIN, is_for_engines, less_margin
-from gameserver.server.engines.programs import Program
+from gameserver.framework.wire.engine import MARGIN, less_margin
+from gameserver.server.engines.programs import Mebibytes
+from gameserver.server.engines.sandbox import MEMORY, PROCESSES
+from gameserver.tools.contests.bots import OWN_FILE, Bot, Times, class_tables, read_bot, why_unfit
 from gameserver.tools.contests.statistics import Sprt
 
-HOST = "127.0.0.1"
 MAX_GAMES = 100_000
 SPRT_GAMES = 20_000
-
-_REMOTE_PROTOCOLS = ("native", "xmlbot")
-
-
-class Times(Settings):
-    bank: Seconds | None = None
-    increment: SecondsOrZero = 0
-    per_move: Seconds | None = None
-
-    @model_validator(mode="after")
-    def _sets_a_limit(self) -> Self:
-        if self.control.first_turn is None:
-            raise ValueError("give a bank, a per_move or both")
-        return self
-
-    @property
-    def control(self) -> TimeControl:
-        return TimeControl(self.bank, self.increment, self.per_move)
-
-
-class Bot(Program):
-    time_control: Times | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _usual_protocol(cls, table: dict[str, Any]) -> dict[str, Any]:
-        if "command" not in table:
-            return {"protocol": "native", **table}
-        return {"protocol": "xmlbot" if "{port}" in str(table["command"]) else "stdio", **table}
-
-    @property
-    def is_remote(self) -> bool:
-        return not self.command
-
-    @property
-    def own_time(self) -> TimeControl | None:
-        return self.time_control.control if self.time_control else None
-
-    def words(self, port: int) -> list[str]:
-        return [word.replace("{host}", HOST).replace("{port}", str(port)) for word in self.command]
 
 
 class TournamentFile(Settings):
@@ -93,6 +55,12 @@ class TournamentFile(Settings):
     wait_time: Seconds = 600
     output_bytes: Count = 4 * 1024 * 1024
     concurrency: Count = Field(default=1, le=256)
+    sandbox: bool = Field(default=True, strict=True)
+    memory: Mebibytes = MEMORY
+    processes: Count = Field(default=PROCESSES, le=100_000)
+    build_time: Seconds = 300
+    bots_folder: ConfigPath | None = None
+    withdrawn: list[str] = []
     bot: list[dict[str, Any]] = []
 
     @model_validator(mode="after")
@@ -111,10 +79,15 @@ class TournamentFile(Settings):
 class Terms:
     source: Path
     file: TournamentFile
-    bots: Sequence[Bot]
+    entered: Sequence[Bot]
+    """With those that are withdrawn."""
     plugins: Plugins
     rules: Rules
     options: Options
+
+    @cached_property
+    def bots(self) -> Sequence[Bot]:
+        return [bot for bot in self.entered if bot.name not in self.file.withdrawn]
 
     @property
     def folder(self) -> Path:
@@ -136,6 +109,11 @@ class Terms:
         return groups * self.games_per_group
 
     @property
+    def deals(self) -> int:
+        """How many deals, and so how many openings, the tournament takes."""
+        return (self.file.swiss_rounds or 1) * -(-self.games_per_group // self.players)
+
+    @property
     def time_control(self) -> TimeControl | None:
         """None in a real-time game, which has no clocks."""
         file, flat = self.file, TimeControl(per_move=self.file.move_time)
@@ -147,6 +125,10 @@ class Terms:
         return flat if is_given else (self.rules.game.time_control or flat).or_else(flat)
 
     @property
+    def is_swiss(self) -> bool:
+        return self.file.swiss_rounds is not None
+
+    @property
     def is_seeded(self) -> bool:
         """Whether the deals follow from the seed. Otherwise they follow from a secret."""
         return "seed" in self.file.model_fields_set
@@ -155,7 +137,8 @@ class Terms:
         """What every game must share, for its result to be comparable with the others'."""
         file, times = self.file, self.time_control
         is_flat = times in (None, TimeControl(per_move=file.move_time))
-        swiss = {"bots": sorted(b.name for b in self.bots), "games_per_pair": self.games_per_group}
+        names = sorted(bot.name for bot in self.entered)
+        swiss = {"bots": names, "games_per_pair": self.games_per_group}
         return {
             **file.model_dump(include={"game", "move_time", "opening_turns", "seed"}),
             "deals": "from the seed" if self.is_seeded else "secret",
@@ -175,7 +158,7 @@ class Terms:
             "GAMESERVER_GAME": self.rules.name,
             "GAMESERVER_OPTIONS": self.options.model_dump_json(),
             "GAMESERVER_MOVE_TIME": f"{less_margin(seconds, self.file.margin):g}",
-            "GAMESERVER_RULES": os.pathsep.join(map(str, self.file.games)),
+            "GAMESERVER_RULES": os.pathsep.join(str(it.resolve()) for it in self.file.games),
         }
 
 
@@ -186,38 +169,25 @@ def read_terms(path: Path) -> Terms:
     plugins = Plugins.load(file.games)
     rules = pick(plugins.games, file.game, "game", source)
     options = validate(type(rules.default_options), file.options, folder, f"{source}: [options]")
+    tables = [(f"{source}: [[bot]] {number}", each) for number, each in enumerate(file.bot, 1)]
+    tables += class_tables(file.bots_folder, source) if file.bots_folder else ()
     bots = []
-    for number, table in enumerate(file.bot, 1):
-        bots.append(bot := validate(Bot, table, folder, where := f"{source}: [[bot]] {number}"))
-        pick(plugins.protocols, bot.protocol, "protocol", where)
-        if why := _why_unfit(bot, plugins, rules, folder):
-            raise ConfigError(f"{where} ({bot.name}): {why}")
+    for where, table in tables:
+        bot = read_bot(table, folder, where)
+        is_checked = not bot.fault and bot.name not in file.withdrawn
+        if is_checked and (why := why_unfit(bot, plugins, rules, folder)):
+            if not (bot.folder and bot.has_own_command):
+                raise ConfigError(f"{where} ({bot.name}): {why}")
+            bot = bot.model_copy(update={"fault": f"{bot.folder / OWN_FILE}: {why}"})
+        bots.append(bot)
     terms = Terms(path, file, bots, plugins, rules, options)
+    for name in file.withdrawn:
+        pick({bot.name: bot for bot in bots}, name, "bot", f"{source}: withdrawn")
     if why := _why_unplayable(terms):
         raise ConfigError(f"{source}: {why}")
     if file.gauntlet is not None:
-        pick({bot.name: bot for bot in bots}, file.gauntlet, "bot", f"{source}: gauntlet")
+        pick({bot.name: bot for bot in terms.bots}, file.gauntlet, "bot", f"{source}: gauntlet")
     return terms
-
-
-def _why_unfit(bot: Bot, plugins: Plugins, rules: Rules, folder: Path) -> str | None:
-    protocol = plugins.protocols[bot.protocol]
-    engines = [name for name, each in plugins.protocols.items() if is_for_engines(each)]
-    usable = _REMOTE_PROTOCOLS if bot.is_remote else (*engines, "xmlbot")
-    if bot.protocol not in usable:
-        return f"a bot with {'no' if bot.is_remote else 'a'} command speaks {' or '.join(usable)}"
-    if why := protocol.why_not(rules):
-        return f"{bot.protocol} cannot carry {rules.name}: {why}. Try stdio, which carries any game"
-    if bot.time_control and rules.is_realtime:
-        return "a real-time game has no clocks to set"
-    if bot.settings and bot.protocol not in engines:
-        return f"{bot.protocol} has no way to pass settings on"
-    if bot.is_remote:
-        return None
-    if bot.protocol == "xmlbot" and not any("{port}" in word for word in bot.command):
-        example = f"{bot.command[0]} {{host}} {{port}}"
-        return f'its command needs the port to connect to, as in "{example}"'
-    return bot.why_unrunnable(folder)
 
 
 def _why_unplayable(terms: Terms) -> str | None:
@@ -226,10 +196,13 @@ def _why_unplayable(terms: Terms) -> str | None:
         counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
         return f"players: {rules.name} is for {counts}, not {players}"
     if len(terms.bots) < players:
-        return f"it takes at least {'two' if players == 2 else players} [[bot]] tables"
-    ((name, count),) = Counter(bot.name for bot in terms.bots).most_common(1)
+        return f"it takes at least {'two' if players == 2 else players} bots"
+    ((name, count),) = Counter(bot.name for bot in terms.entered).most_common(1)
     if count > 1:
         return f"{count} bots are called {name!r}"
+    limits = {"memory", "processes"} & file.model_fields_set or any(b.memory for b in terms.bots)
+    if limits and not file.sandbox:
+        return "memory and processes can be limited only in the sandbox"
     if file.sprt and len(terms.bots) != 2:
         return "[sprt] compares exactly two bots"
     if (players > 2 or file.sprt) and terms.games_per_group % players:

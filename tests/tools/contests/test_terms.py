@@ -25,7 +25,7 @@ def pairings(folder, bots, **keys):
 
 def openings(folder, count, **keys):
     found = Openings(read_terms(Contest(folder, TWO, **keys).file))
-    return [[action.args for action in found[deal]] for deal in range(count)]
+    return [[action.args for action in found[deal].actions] for deal in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -72,8 +72,8 @@ def test_a_faulty_file_is_refused_with_the_cause(tmp_path, bots, keys, complaint
 
 def test_a_command_is_split_into_words_and_never_given_to_a_shell(tmp_path):
     contest = Contest(tmp_path, {**TWO, "c": "python3 'my bot.py' $HOME {x} --to={host}:{port} ;"})
-    words = read_terms(contest.file).bots[2].words(99)
-    assert words == ["python3", "my bot.py", "$HOME", "{x}", "--to=127.0.0.1:99", ";"]
+    words = read_terms(contest.file).bots[2].command
+    assert words == ("python3", "my bot.py", "$HOME", "{x}", "--to={host}:{port}", ";")
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_after_an_interruption_each_pairing_counts_exactly_once(tmp_path, stack,
     contest = Contest(tmp_path, bots, game="gomoku", move_time=60, games_per_pair=4)
     first_run = stack.enter_context(contest.start())
     stack.callback(first_run.kill)
-    eventually((tmp_path / "stalled").exists, 60)
+    eventually(lambda: "Stalled." in "".join(contest.logs("c")), 60)
     assert contest.processes()
 
     first_run.send_signal(how)

@@ -8,6 +8,7 @@ import { outline } from "./words.js";
 const STATE_MS = 1000;
 const FRAME_MS = 250;
 const RESULT_MS = 2500; // for the audience to see how a game ended
+const SHORT_HEADS = { wins: "W", draws: "D", losses: "L", percent: "%" };
 
 const board = new Board($("board"));
 let state = null;
@@ -16,16 +17,37 @@ function gamesLink(text, wanted) {
   return html("a", { href: `tournament/games?${new URLSearchParams(wanted)}` }, text);
 }
 
-/** `cell` is given a value, its row's bot and its column's heading. */
-function fill(table, [head, ...rows], cell) {
-  const heads = head.map((label) => html("th", { scope: "col" }, html("bdi", {}, label)));
-  patch(table.tHead, [html("tr", {}, heads)]);
+/** Each of the `columns` has a `head` for the table, and a `cell` for a value and its row's bot. */
+function fill(table, rows, columns) {
+  const heads = columns.map(({ key, head }) => html("th", { scope: "col", class: key }, head));
+  const first = [html("th", { scope: "col" }, "#"), html("th", { scope: "col" }, "name")];
+  patch(table.tHead, [html("tr", {}, first, heads)]);
   const lines = rows.map(([rank, bot, ...values]) => {
-    const name = html("th", { scope: "row" }, gamesLink(html("bdi", {}, bot), { bot }));
-    const cells = values.map((value, at) => html("td", {}, cell(String(value), bot, head[at + 2])));
+    const name = html("th", { scope: "row", title: bot }, gamesLink(html("bdi", {}, bot), { bot }));
+    const cells = columns.map(({ key, cell }, at) => html("td", { class: key }, cell(String(values[at]), bot)));
     return html("tr", {}, html("td", { class: "muted" }, String(rank)), name, cells);
   });
   patch(table.tBodies[0], lines);
+}
+
+function showStandings([[, , ...keys], ...rows]) {
+  const column = (key) => {
+    const words = key.replace("elo", "Elo").replaceAll("_", " ");
+    const head = key in SHORT_HEADS ? html("abbr", { title: words }, SHORT_HEADS[key]) : words;
+    return { key, head, cell: (value) => value };
+  };
+  fill($("standings"), rows, keys.map(column));
+  $("tables").style.setProperty("--bots", rows.length);
+}
+
+/** The columns are in the order of the rows, so a rank can stand for a name. */
+function showCrosstable([, ...rows]) {
+  const column = ([rank, against]) => ({
+    head: html("abbr", { title: against }, String(rank || "–")),
+    cell: (value, bot) => (value === "" ? "" : gamesLink(value, { bot, against })),
+  });
+  fill($("crosstable"), rows, rows.map(column));
+  [...$("crosstable").tBodies[0].rows].forEach((row, at) => row.cells[at + 2].classList.add("own"));
 }
 
 function status({ played, total, is_over: isOver, live, waiting }) {
@@ -39,20 +61,20 @@ async function followTournament() {
   write($("status"), status(news));
   if (news.played !== state?.played) {
     write($("summary"), news.summary.join("\n"));
-    const [head, ...rows] = news.standings;
-    const labels = head.map((name) => name.replace("elo", "Elo").replaceAll("_", " "));
-    fill($("standings"), [labels, ...rows], (value) => value);
-    fill($("crosstable"), news.crosstable, (value, bot, against) =>
-      value === "" ? "" : gamesLink(value, { bot, against }),
-    );
+    showStandings(news.standings);
+    showCrosstable(news.crosstable);
   }
   Object.assign($("progress"), { max: news.total, value: news.played });
   state = news;
 }
 
-function showFrame(match, frame, game) {
+function showTitle(game) {
   write($("title"), game.title);
   $("title").href = `matches/${game.match}`;
+}
+
+function showFrame(match, frame, game) {
+  showTitle(game);
   const sides = match.players.map(({ name }, seat) =>
     html("bdi", { style: { "--seat": paint(seat, match.colours) } }, name),
   );
@@ -76,13 +98,30 @@ async function followGame(game) {
   }
 }
 
+/** A game whose replay is closed. If it was on show as it ran, its last picture stays. */
+function showClosed(game, why) {
+  if ($("title").textContent !== game.title) {
+    for (const id of ["board", "view"]) show($(id), false);
+    patch($("sides"), []);
+  }
+  showTitle(game);
+  show($("live"), false);
+  write($("verdict"), state.latest?.match === game.match ? `${state.latest.verdict}. ${why}` : why);
+  return sleep(RESULT_MS);
+}
+
 let shown = null;
 
 async function showNextGame() {
   const game = state?.live.findLast(({ match }) => match !== shown) ?? state?.latest;
   if (!game || game.match === shown) return;
-  await followGame(game);
-  shown = game.match;
+  try {
+    await followGame(game);
+    shown = game.match;
+  } catch (failure) {
+    if (failure.status !== 403) throw failure;
+    await showClosed(game, failure.message);
+  }
 }
 
 async function repeat(job, ms, failed) {

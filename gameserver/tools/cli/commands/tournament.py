@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from gameserver.framework.settings import ConfigError
+from gameserver.server.engines.supervisor import HOST
 from gameserver.tools.contests.console import TournamentConsole
-from gameserver.tools.contests.terms import HOST, read_terms
+from gameserver.tools.contests.terms import read_terms
 
 
 @click.command()
@@ -17,11 +18,21 @@ from gameserver.tools.contests.terms import HOST, read_terms
     "--port", type=click.IntRange(0, 65535), default=0, help="Its port.  [default: a free one]"
 )
 @click.option("--serve", is_flag=True, help="Keep the viewer up after the last game.")
-def tournament(file: Path, out: Path, host: str, port: int, serve: bool) -> None:
+@click.option("--again", multiple=True, metavar="NAME", help="Play this bot's games again.")
+@click.option("--keep", multiple=True, metavar="NAME", help="Keep this changed bot's results.")
+def tournament(
+    file: Path,
+    out: Path,
+    host: str,
+    port: int,
+    serve: bool,
+    again: tuple[str, ...],
+    keep: tuple[str, ...],
+) -> None:
     """Play the tournament that the TOML FILE describes. It needs no daemon.
 
-    Run again with the same --out, it plays only what is missing. Bots are not sandboxed: each can
-    do whatever you can.
+    Run again with the same --out, it plays only what is missing. Each bot runs in a sandbox, which
+    needs bubblewrap.
 
     \b
         game = "paper_soccer"
@@ -30,13 +41,13 @@ def tournament(file: Path, out: Path, host: str, port: int, serve: bool) -> None
     \b
         [[bot]]
         name = "alpha"
-        command = "alpha/bot {host} {port}"
+        folder = "alpha"
     \b
         [[bot]]
         name = "searcher"
         command = "gameserver searcher --stdio"
     """
-    if missing := TournamentConsole(read_terms(file), out, (host, port)).run(serve):
+    if missing := TournamentConsole(read_terms(file), out, (host, port)).run(serve, again, keep):
         raise ConfigError(
             f"The standings lack {missing} of the games. Run this again to play them."
         )

@@ -78,7 +78,7 @@ match manner:
             if 'begin="true"' in line or 'type="move"' in line:
                 if any(Path(name).exists() for name in sys.argv[4:]):
                     leave_an_orphan()
-                    Path("stalled").touch()
+                    print("Stalled.")
                     time.sleep(100)
                 move = f"<type>{next(for_me)}</type><type>{row}</type>"
                 link.sendall(f'<message type="move">{move}</message>'.encode())
