@@ -156,6 +156,8 @@ class Plan:
     plugins: Plugins
     file: ConfigFile
     listeners: Sequence[ListenerPlan]
+    source: Path | None = None
+    """The configuration file."""
 
 
 def read_text(path: Path) -> str:
@@ -207,7 +209,7 @@ def make_plan(
     folder = config.absolute().parent if config else Path.cwd()
     plugins = Plugins.load([*file.games, *games], file.observers)
     listeners = list(plan_listeners(file, plugins, folder, str(config), host or DEFAULT_HOST))
-    return Plan(folder, data_path(file, data), plugins, file, listeners)
+    return Plan(folder, data_path(file, data), plugins, file, listeners, config)
 
 
 def plan_listeners(

@@ -37,6 +37,7 @@ from gameserver.framework.wire.protocol import WireProtocol
 from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
+from gameserver.server.engines.sandbox import Sandbox, sandbox_for_opponents
 from gameserver.server.replays.service import problem
 from gameserver.server.web.children import NICENESS, rule_file
 
@@ -62,6 +63,7 @@ class Order(BaseModel):
 class _Table(Program):
     game: str | None = None
     think_time: Seconds = 2
+    sandbox: bool = True
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Offer:
     protocol: WireProtocol
     games: Sequence[str]
     folder: Path
+    sandbox: Sandbox | None = None
 
 
 def read_offers(plan: Plan) -> dict[str, Offer]:
@@ -84,8 +87,11 @@ def read_offers(plan: Plan) -> dict[str, Offer]:
         program, label = _Table(name=level, command=command, think_time=10), f"{level.title()} bot"
         offers[level] = Offer(label, "Bot", program, protocols["stdio"], listing, plan.folder)
     engines = {name: each for name, each in protocols.items() if is_for_engines(each)}
-    for number, values in enumerate(plan.file.opponent, 1):
-        table = validate(_Table, values, plan.folder, where := f"[[opponent]] {number}")
+    numbered = {f"[[opponent]] {n}": values for n, values in enumerate(plan.file.opponent, 1)}
+    tables = {where: validate(_Table, it, plan.folder, where) for where, it in numbered.items()}
+    is_wanted = any(table.sandbox for table in tables.values())
+    sandbox = sandbox_for_opponents(plan, tables.values()) if is_wanted else None
+    for where, table in tables.items():
         protocol = pick(engines, table.protocol, "protocol of engines", where)
         carried = {name: rules for name, rules in games.items() if not protocol.why_not(rules)}
         if table.game is not None:
@@ -93,7 +99,9 @@ def read_offers(plan: Plan) -> dict[str, Offer]:
         why = "that name is taken" if table.name in offers else table.why_unrunnable(plan.folder)
         if why:
             raise ConfigError(f"{where} ({table.name}): {why}")
-        offers[table.name] = Offer(table.name, table.name, table, protocol, [*carried], plan.folder)
+        folder = table.folder or plan.folder
+        own = sandbox.for_program(table, folder) if sandbox and table.sandbox else None
+        offers[table.name] = Offer(table.name, table.name, table, protocol, [*carried], folder, own)
     return offers
 
 
@@ -218,7 +226,7 @@ class Opponents:
             return
         self._bots[player.id] = bot
         environment = {"GAMESERVER_RULES": rule_file(rules) or ""}
-        process.start(offer.program.command, offer.folder, environment, NICENESS)
+        process.start(offer.program.command, offer.folder, environment, NICENESS, offer.sandbox)
 
     def _lost(self, bot: _Bot, cause: Reason) -> Reason:
         """Its connection is closing. If that is our fault or its own, its seat is kept."""
