@@ -89,7 +89,7 @@ def read_maps(folder: Path, width: int | None) -> dict[int, MazeMap]:
 
 
 def parse_map(data: bytes, width: int | None) -> MazeMap:
-    data, width = _without_editors_marks(data, width)
+    data, width = _without_line_ends(data.removeprefix(BOM_UTF8), width)
     cells = data.translate(_SYMBOLS).decode()
     if START not in cells:
         raise ValueError("has no start: that is the byte 1, not the digit")
@@ -110,18 +110,15 @@ def parse_map(data: bytes, width: int | None) -> MazeMap:
     return maze
 
 
-def _without_editors_marks(data: bytes, width: int | None) -> tuple[bytes, int | None]:
-    """Editors add a byte-order mark and line ends, but the same bytes may also be walls."""
-    unmarked = data.removeprefix(BOM_UTF8)
-    for each in unmarked, data:
-        rows = each.rstrip(b"\r\n").splitlines()
-        if len(rows) > 1 and {len(row) for row in rows} == {width or len(rows[0])}:
-            return b"".join(rows), len(rows[0])
-    for each in data, unmarked:
-        for ending in b"", b"\n", b"\r\n", b"\r":
-            if _is_whole(len(cells := each.removesuffix(ending)), width):
-                return cells, width
-    if len(rows := unmarked.splitlines()) > 2 and all(rows) and width is None:
+def _without_line_ends(data: bytes, width: int | None) -> tuple[bytes, int | None]:
+    """Editors add them, after each row or after the last. The same bytes may also be walls."""
+    rows = data.rstrip(b"\r\n").splitlines()
+    if len(rows) > 1 and {len(row) for row in rows} == {width or len(rows[0])}:
+        return b"".join(rows), len(rows[0])
+    for ending in b"", b"\n", b"\r\n", b"\r":
+        if _is_whole(len(cells := data.removesuffix(ending)), width):
+            return cells, width
+    if len(rows) > 2 and all(rows) and width is None:
         odd = next(number for number, row in enumerate(rows, 1) if len(row) != len(rows[0]))
         raise ValueError(f"has {len(rows[0])} cells on line 1, but not on line {odd}")
     return data, width

@@ -86,3 +86,27 @@ def test_the_drawing_offers_every_legal_move_and_no_other():
 def test_the_estimate_favours_the_side_with_more_material():
     game = played("e2e4 d7d5 e4d5").game
     assert game.estimate(0) > 0.5 > game.estimate(1)
+
+
+def test_a_book_in_epd_or_fen_sets_the_position_and_who_is_to_move():
+    start = "4k3/8/8/8/8/8/4P3/4K3 b - -"
+    book = f"# endings\n{start} 3 9\n\n{start} hmvc 2; fmvn 7;\n{start}\n"
+    found = [each.options["start"] for each in Chess.read_book(book, None)]
+    assert found == [f"{start} 3 9", f"{start} 2 7", f"{start} 0 1"]
+    assert Chess.read_book("e2e4 e7e5\n", None) is None
+
+
+@pytest.mark.parametrize(
+    ("book", "complaint"),
+    [
+        ("1. e4 *\n\n1. e4 e4 *", "game 2: illegal san: 'e4'"),
+        ('[Event "?"]\n\n*', "game 1: it has no moves"),
+        ('[Variant "Atomic"]\n\n1. e4 *', "game 1: only standard chess"),
+        ("\n8/8/8/8/8/8/4P3/4K3 w - -", "line 2: the position is impossible: no black king"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - 0 1", "line 1: the game is over"),
+        ("4k3/8/8/8/8/8/4P3/4K3 x - -", "line 1: expected 'w' or 'b'"),
+    ],
+)
+def test_a_faulty_book_is_refused_with_the_place(book, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        list(Chess.read_book(book, None))

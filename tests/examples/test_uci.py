@@ -1,6 +1,7 @@
 """The chess package's `uci` and PGN, installed as a user would, with Debian's Stockfish."""
 
 import json
+import re
 
 import chess.pgn
 import pytest
@@ -11,6 +12,9 @@ from tests.support.contests import Contest
 from tests.support.daemon import Daemon, listen, run_cli
 from tests.support.matches import greeted, request
 from tests.support.plugins import EXAMPLES, install
+
+BLACK_MATES = "r3k3/8/8/8/8/8/5PPP/6K1 b - - 0 1"
+FOOLS_MATE = ["f2f3", "e7e5", "g2g4", "d8h4"]
 
 
 @pytest.fixture(scope="module")
@@ -50,10 +54,36 @@ def test_stockfish_at_two_levels_gives_the_expected_order_and_the_pgn_agrees(tmp
         assert [move.uci() for move in game.mainline_moves()][:3] == ["e2e4", "e7e5", "g1f3"]
 
 
-def test_a_setting_that_the_engine_lacks_is_named(tmp_path, env):
-    tail = "".join(f'[[bot]]\nname = "{name}"\n{stockfish("Skil", 1)}' for name in "ab")
+def test_a_setting_that_the_engine_lacks_or_would_pass_over_is_named(tmp_path, env):
+    settings = {"Skil": 1, "UCI_Elo": 800, "Skill Level": 25, "Ponder": 1}
+    tail = "".join(f'[[bot]]\nname = "{k}"\n{stockfish(k, v)}' for k, v in settings.items())
     done = run_cli(*Contest(tmp_path, {}, game="chess", tail=tail).arguments, env=env)
-    assert "a: It has no option called 'Skil'." in done.stderr
+    assert "Skil: It has no option called 'Skil'." in done.stderr
+    assert re.search(r"'UCI_Elo' takes a whole number from 13\d\d to \d+, not 800", done.stderr)
+    assert "'Skill Level' takes a whole number from 0 to 20, not 25." in done.stderr
+    assert "'Ponder' takes true or false, not 1." in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("book", "start", "moves"),
+    [
+        (f'{BLACK_MATES[:-4]} bm Ra1#; id "back rank";\n', BLACK_MATES, ["a8a1"]),
+        ('[Event "?"]\n\n1. f3 e5 (1... d5) 2. g4 {bad} *\n', chess.STARTING_FEN, FOOLS_MATE),
+    ],
+    ids=["epd", "pgn"],
+)
+def test_stockfish_plays_from_a_book_and_the_games_read_back(tmp_path, env, book, start, moves):
+    (tmp_path / "book").write_text(book, "utf-8-sig", newline="\r\n")
+    bots = "".join(f'[[bot]]\nname = "{name}"\n{stockfish("Threads", 1)}' for name in "ab")
+    tail = "[time_control]\nbank = 30\n" + bots
+    contest = Contest(tmp_path, {}, game="chess", book="book", games_per_pair=1, tail=tail)
+
+    contest.run(PYTHONPATH=env["PYTHONPATH"])
+
+    with (contest.out / "data" / "games.pgn").open() as file:
+        game = chess.pgn.read_game(file)
+    assert (game.errors, game.board().fen(), game.headers["Result"]) == ([], start, "0-1")
+    assert [move.uci() for move in game.mainline_moves()] == moves
 
 
 def test_a_person_plays_the_operators_engine(tmp_path, env, stack):

@@ -1,10 +1,12 @@
+from codecs import BOM_UTF8
+
 import pytest
 
 from gameserver import Action, IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.maze import Maze, MazeOptions
-from gameserver.games.maze_maps import BUILT_IN, read_maps
+from gameserver.games.maze_maps import BUILT_IN, parse_map, read_maps
 from gameserver.protocol import commands
 from gameserver.testing import Match
 from tests.support.needs import ROOT
@@ -74,6 +76,13 @@ def test_where_only_the_clients_have_maps_moves_are_transient_and_on_trust():
         ("0.map", BEND + b"\n", None, None),
         ("0.map", BEND + b"\r\n", 3, None),
         ("0.map", bytes([1, 2, 13, 10]), None, None),
+        ("0.map", bytes([1, 0, 10, 0, 0, 0, 10, 0, 2]), None, None),
+        (
+            "0.map",
+            bytes([1, 0, 10, 0, 0, 0, 10, 0, 2, 10, 0]),
+            None,
+            "2 cells on line 1, but not on",
+        ),
         ("0.map", BEND, 2, "not whole rows of 2"),
         ("0.map", bytes([1, 2]) + bytes(70_000), None, "over 256 cells"),
         ("256.map", BEND, None, "a number from 0 to 255"),
@@ -88,6 +97,14 @@ def test_map_files_are_checked(tmp_path, name, data, width, complaint):
     else:
         with pytest.raises(ValueError, match=f"{name} .*{complaint}"):
             read_maps(tmp_path, width)
+
+
+@pytest.mark.parametrize("width", [None, 3])
+@pytest.mark.parametrize("ending", [b"", b"\n", b"\r\n"])
+@pytest.mark.parametrize("mark", [b"", BOM_UTF8])
+def test_a_map_reads_the_same_as_an_editor_saves_it(mark, ending, width):
+    rows = b"".join(BEND[start : start + 3] + ending for start in (0, 3, 6))
+    assert parse_map(mark + rows, width) == parse_map(BEND, None)
 
 
 def test_sample_maps_load():

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 from contextlib import chdir, closing, suppress
 from pathlib import Path
@@ -48,13 +49,25 @@ def piped(*manners):
     return {"command": ["python3", "-S", str(BOTS / "piped.py"), *manners]}
 
 
+def hand_in(folder, script, *words):
+    """A folder with one of the test's bots, and the `bot.toml` that runs it."""
+    folder.mkdir(parents=True)
+    shutil.copy(BOTS / script, folder)
+    (folder / "bot.toml").write_text(f"command = {json.dumps(['python3', '-S', script, *words])}")
+    return folder
+
+
 class Contest:
     def __init__(self, folder, bots, **keys):
         self.folder = Path(folder)
         self.file = self.folder / "contest.toml"
         self.out = self.folder / "out"
-        self.arguments = ["tournament", self.file, "--out", self.out]
         self.write(bots, **keys)
+
+    @property
+    def arguments(self):
+        needs.program("bwrap")
+        return ["tournament", self.file, "--out", self.out]
 
     def write(self, bots, tail="", **keys):
         def table(values):
@@ -69,8 +82,8 @@ class Contest:
         text = table({"start_time": 60, **keys}) + "".join(f"[[bot]]\n{table(e)}" for e in entries)
         self.file.write_text(text + tail, "utf-8")
 
-    def run(self, **environment):
-        done = run_cli(*self.arguments, env=os.environ | environment)
+    def run(self, *args, **environment):
+        done = run_cli(*self.arguments, *args, env=os.environ | environment)
         assert (done.returncode, done.stderr) == (0, "")
         assert "Traceback" not in (self.out / "tournament.log").read_text()
         return done.stdout

@@ -72,7 +72,8 @@ def class_tables(folder: Path, source: str) -> Iterator[tuple[str, dict[str, Any
     except OSError as error:
         raise ConfigError(f"{source}: bots_folder: {folder}: {error.strerror}") from None
     for path in paths:
-        if not path.name.startswith((".", "__")):  # such as .git and __MACOSX
+        holds_results = (path / "terms.json").exists() and not (path / OWN_FILE).exists()
+        if not (holds_results or path.name.startswith((".", "__"))):  # such as .git and __MACOSX
             yield str(path), {"name": path.name, "folder": path}
 
 

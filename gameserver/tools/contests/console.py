@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
@@ -112,14 +111,18 @@ class TournamentConsole:
             places = range(1, len(rows) + 1)
             by_place = [(place, *row[1:]) for place, row in zip(places, crossed, strict=True)]
             self._show("Points against", ["", "name", *places], by_place)
+        self._say("")
         for line in scoreboard.summary():
             self._say(line)
         self._say(f"The tables, the replays and what the bots printed are in {self._folder.path}")
 
     def _show(self, title: str, head: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-        table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left", padding=(0, 1, 0, 0))
+        table = Table(box=None, title=title, title_justify="left", padding=(0, 1, 0, 0))
         for label in map(str, head):
-            table.add_column(label, justify="left" if label == "name" else "right", overflow="fold")
+            if label == "name":
+                table.add_column(label, overflow="fold")
+            else:
+                table.add_column(label, justify="right", no_wrap=True)
         for row in rows:
             table.add_row(*(Text(printable(str(cell))) for cell in row))
         self._console.print("", table)

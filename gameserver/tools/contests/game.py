@@ -11,6 +11,7 @@ from gameserver.framework.rules.entries import Departed
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire.network import Network
+from gameserver.tools.contests.bots import OWN_FILE
 from gameserver.tools.contests.cores import Cores
 from gameserver.tools.contests.entrants import Entrants
 from gameserver.tools.contests.folder import ResultsFolder
@@ -108,7 +109,9 @@ class Game:
         if bot.is_remote:
             host.entrants.call(bot.name, self.room)
         elif fault := host.launcher.faults.get(bot.name):
-            self._fail(seat, Reason.DISCONNECTED, fault)
+            log.note(fault)  # the result's note is public, so it names no path of this machine
+            why = f"Its {OWN_FILE} is faulty." if bot.fault else "Its build failed."
+            self._fail(seat, Reason.DISCONNECTED, why)
         else:
             start = partial(host.launcher.start, bot=bot, cores=self._cores[seat])
             place = account, self.room, log, partial(self._fail, seat), start

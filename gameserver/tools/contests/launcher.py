@@ -22,7 +22,7 @@ class Launcher:
     """Making it raises `ConfigError` if the bots need a sandbox, and none can be made."""
 
     def __init__(self, terms: Terms, folder: ResultsFolder, reactor: Any) -> None:
-        self.faults = {bot.name: f"{bot.fault}." for bot in terms.bots if bot.fault}
+        self.faults = {bot.name: bot.fault for bot in terms.bots if bot.fault}
         """Why a bot cannot be started, by its name."""
         self._terms, self._folder, self._reactor = terms, folder, reactor
         is_needed = terms.file.sandbox and not all(bot.is_remote for bot in terms.bots)

@@ -77,6 +77,15 @@ def test_starting_is_off_the_clock_and_a_forfeit_says_how_late_the_move_was(tmp_
     assert re.search(r"It took over 0.2 s for a move. The move came [\d,]+ ms late.", output)
 
 
+def test_a_forfeit_says_when_the_move_shared_its_line_with_other_text(tmp_path):
+    bots = {"sound": piped(), "mumbler": piped("mumbling")}
+    keys = {"game": "gomoku", "games_per_pair": 1, "tail": "[bot.time_control]\nper_move = 0.2"}
+
+    output = Contest(tmp_path, bots, move_time=60, **keys).run()
+
+    assert 'a whole line to itself, and its last output was: thinking...{"name": "place"' in output
+
+
 def test_if_no_bot_starts_the_run_fails_and_says_why_and_then_none_of_them_scores(tmp_path):
     bots = {name: f"python3 -S {name}.py" for name in "ab"}
     contest = Contest(tmp_path, bots, game="gomoku", games_per_pair=1, concurrency=3)
@@ -91,6 +100,7 @@ def test_if_no_bot_starts_the_run_fails_and_says_why_and_then_none_of_them_score
     assert "nobody scores" in contest.run()
     ranks = [(row["rank"], row["played"], row["points"]) for row in contest.table("standings")]
     assert ranks == [("1", "2", "2"), ("2", "2", "0"), ("2", "2", "0")]
+    assert [row["forfeits"] for row in contest.table("standings")] == ["0", "2", "2"]
 
 
 def test_entrants_from_elsewhere_are_waited_for_and_seated_by_their_tokens(tmp_path, stack):

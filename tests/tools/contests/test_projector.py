@@ -5,6 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from gameserver.codecs.native.client import NativeClient
+from gameserver.tools.contests.standings import Standings
+from gameserver.tools.contests.terms import read_terms
 from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
 from tests.support.contests import Contest, piped
 from tests.support.matches import request
@@ -22,7 +24,7 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     running = stack.enter_context(contest.start("--serve"))
     stack.callback(running.kill)
     url = re.search(r"http://\S+", running.stdout.readline())[0]
-    page = visit(f"{url}/tournament", viewport={"width": 1920, "height": 1080})
+    page = visit(url, viewport={"width": 1920, "height": 1080})
     entrant = stack.enter_context(NativeClient(url))
     entrant.hello("far", token=next((contest.out / "tokens").iterdir()).read_text().strip())
 
@@ -54,3 +56,39 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     expect_accessible(page)
     page.get_by_role("link", name="Watch").first.click()
     expect(page).to_have_url(f"{url}/matches/{contest.table('games')[0]['match']}")
+
+
+OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((cell) => {
+    const box = cell.getBoundingClientRect(), card = cell.closest(".card").getBoundingClientRect();
+    const isCut = box.right > card.right + 1 || cell.scrollWidth > cell.clientWidth;
+    return !box.width || isCut || (innerWidth > innerHeight && box.bottom > innerHeight);
+}).map((cell) => cell.textContent)"""
+NAMES_AND_POINTS = "#standings tbody :is(th, .points, .percent)"
+
+
+def test_names_and_points_are_in_view_on_a_phone_and_on_a_projector(tmp_path, stack, visit):  # noqa: F811
+    contest = Contest(tmp_path, {"a": {}, "b": {}}, game="gomoku")
+    running = stack.enter_context(contest.start())
+    stack.callback(running.kill)
+    url = re.search(r"http://\S+", running.stdout.readline())[0]
+    state, page = json.loads(request(f"{url}/api/tournament")[2]), visit("about:blank")
+    page.route("**/api/tournament?*", lambda it: it.fulfill(json=state))
+
+    for bots, width, height, wanted in [
+        (16, 390, 844, NAMES_AND_POINTS),
+        (24, 1024, 768, NAMES_AND_POINTS),
+        (4, 1280, 720, f"{NAMES_AND_POINTS}, #crosstable :is(th, td)"),
+        (16, 1920, 1080, f"{NAMES_AND_POINTS}, #crosstable :is(th, td)"),
+    ]:
+        names = [f"Student number {number:05}" for number in range(bots)]
+        standings = Standings(read_terms(Contest(tmp_path, dict.fromkeys(names, "python3")).file))
+        (head, *rows), (top, *crossed) = standings.tables()
+        figures = [120, 100, 10, 10, 105.5, 51.125, -338.5, -456.7, -123.4, 87.9, 10]
+        state["standings"] = [head, *([*row[:2], *figures] for row in rows)]
+        state["crosstable"] = [top, *([*row[:2], *[3.5] * bots] for row in crossed)]
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(url)
+        expect(page.locator("#standings tbody tr")).to_have_count(bots)
+
+        assert page.evaluate(OUT_OF_VIEW, wanted) == [], (bots, width)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

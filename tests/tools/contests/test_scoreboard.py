@@ -6,7 +6,7 @@ import pytest
 
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.tools.contests.scoreboard import Scoreboard
-from gameserver.tools.contests.standings import Result
+from gameserver.tools.contests.standings import Result, games_rows
 from gameserver.tools.contests.terms import read_terms
 from tests.support.contests import Contest
 from tests.support.plugins import EXAMPLES
@@ -24,10 +24,14 @@ def result(pairing, scores, absent=()):
     return Result(pairing, outcome, "a match", frozenset(absent))
 
 
-def play(terms, judge, earlier=None, seed=0, most=10**6):
+def play(terms, judge, earlier=None, seed=0, most=10**6, rounds=()):
     """Five games run at once, and end in any order."""
     earlier = {} if earlier is None else earlier
-    board, running, random = Scoreboard(terms, lambda it: earlier.get(it.key)), [], Random(seed)
+    board, running, random = (
+        Scoreboard(terms, lambda it: earlier.get(it.key), rounds),
+        [],
+        Random(seed),
+    )
     for _ in range(most):
         while len(running) < 5 and (pairing := board.take(lambda _: True)):
             running.append(pairing)
@@ -135,3 +139,38 @@ def test_a_bot_that_was_taken_out_of_the_file_is_in_no_table(tmp_path):
     play(terms_for(tmp_path, "abc"), by_name, earlier)
     board = play(terms_for(tmp_path, "ab"), by_name, earlier)
     assert column(board, "name", "points") == [("b", 2), ("a", 0)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_with_one_game_a_pair_swiss_rounds_share_the_first_move(tmp_path, seed):
+    terms = terms_for(tmp_path, "abcdefg", swiss_rounds=5, games_per_pair=1, seed=seed)
+    games = [each.pairing.names for each in play(terms, by_name).results()]
+    firsts, seconds = (Counter(names) for names in zip(*games, strict=True))
+    assert max(abs(firsts[name] - seconds[name]) for name in "abcdefg") <= 2
+
+
+def test_games_are_listed_by_their_swiss_round(tmp_path):
+    results = play(terms_for(tmp_path, "abc", swiss_rounds=3), by_name).results()
+    assert [row[0] for row in games_rows(results, 2)] == ["round", 1, 1, 2, 2, 3, 3]
+    assert [each.pairing.room_name for each in results[2:4]] == ["Round 2.1", "Round 2.2"]
+
+
+def test_a_bot_that_is_withdrawn_from_swiss_rounds_keeps_its_games_and_gets_no_more(tmp_path):
+    earlier = {}
+    before = play(terms_for(tmp_path, "abcdef", swiss_rounds=4), by_name, earlier, most=7)
+    own_games = before.standings.played("f")
+
+    terms = terms_for(tmp_path, "abcdef", swiss_rounds=4, withdrawn=["f"])
+    after = play(terms, by_name, earlier, rounds=before.swiss_rounds)
+
+    assert {each.pairing.key for each in after.results()} == earlier.keys()
+    assert after.swiss_rounds[:2] == before.swiss_rounds
+    assert (after.missing, len(after.swiss_rounds)) == (0, 4)
+    assert column(after, "rank", "name", "played", "percent")[-1] == ("", "f", own_games, 100)
+
+
+def test_the_share_that_decides_the_ranks_is_shown_and_an_unbeaten_bot_has_an_elo(tmp_path):
+    board = play(terms_for(tmp_path, "abc", games_per_pair=3, gauntlet="b"), by_name)
+
+    rows = column(board, "name", "points", "percent", "elo")
+    assert rows == [("c", 3, 100, 338), ("b", 3, 50, 0), ("a", 0, 0, -338)]  # 3.5 of 4 is +338

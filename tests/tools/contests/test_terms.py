@@ -59,6 +59,14 @@ def openings(folder, count, **keys):
         (TWO, {"tail": "[time_control]\nincrement = 1"}, "increment needs a bank"),
         (TWO, {"tail": "[time_control]"}, "give a bank"),
         (TWO, {"book": "missing.txt"}, "missing.txt"),
+        (TWO, {"withdrawn": ["c"]}, "withdrawn: unknown bot 'c'"),
+        (TWO, {"withdrawn": ["a"]}, "at least two"),
+        (TWO, {"bots_folder": "missing"}, "bots_folder: .*missing: No such file"),
+        (TWO, {"sandbox": False, "memory": 64}, "only in the sandbox"),
+        (TWO, {"memory": "1G"}, "memory"),
+        ({**TWO, "c": {"folder": "missing"}}, {}, "there is no folder"),
+        ({**TWO, "c": {"command": ANY, "build": "make"}}, {}, "give it a folder"),
+        ({**TWO, "c": "python3 \0"}, {}, "command: it holds a NUL"),
         ({**TWO, "c": "./missing {port}"}, {}, "no program ./missing"),
         ({**TWO, "c": "contest.toml {port}"}, {}, "write ./contest.toml"),
         ({**TWO, "c": "./contest.toml {port}"}, {}, "not executable"),
@@ -126,6 +134,23 @@ def test_a_book_has_words_or_json_and_begins_again_at_its_end(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("line", "size", "points"),
+    [
+        ("1,-2, 0,0, -3,1", 15, [(8, 5), (7, 7), (4, 8)]),
+        ("6,6, 4,6", 20, [(16, 16), (14, 16)]),
+        ("1,-2,0,0", 15, [(8, 5), (7, 7)]),
+        ("h8i9g10", 15, [(7, 7), (8, 8), (6, 9)]),
+        ("H8 I9", 15, [(7, 7), (8, 8)]),
+    ],
+)
+def test_a_gomocup_book_has_offsets_or_squares(tmp_path, line, size, points):
+    (tmp_path / "book.txt").write_text(f"{line}\n\n0,0\n", "utf-8-sig", newline="\r\n")
+    found = openings(tmp_path, 2, game="gomoku", book="book.txt", tail=f"[options]\nsize = {size}")
+    centre = {"x": size // 2, "y": size // 2}
+    assert found == [[{"x": x, "y": y} for x, y in points], [centre]]
+
+
+@pytest.mark.parametrize(
     ("line", "complaint"),
     [
         ("7,7 7,7", "line 2: action 2: There is a stone"),
@@ -133,6 +158,9 @@ def test_a_book_has_words_or_json_and_begins_again_at_its_end(tmp_path):
         ("a,b", "line 2: write 'a,b' as x,y"),
         ("[7]", "line 2: 0"),
         ("0,0 0,1 1,0 1,1 2,0 2,1 3,0 3,1 4,0", "line 2: the game is over"),
+        ("0,0, 8,0", "line 2: move 2 is off a board of size 15"),
+        ("h8\nh8i", "line 3: write offsets"),
+        ("h8h8", "line 2: action 2: There is a stone"),
         ("", "it has no opening"),
     ],
 )

@@ -16,4 +16,6 @@ for line in sys.stdin:
         if "late" in manners:
             time.sleep(message["time_left"] + 0.15)
         print("a stray line")
+        if "mumbling" in manners:
+            print("thinking...", end="")
         print("null" if "idle" in manners else json.dumps(message["legal"][choice]))
