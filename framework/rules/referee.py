@@ -107,8 +107,8 @@ class Referee:
             position = Position.new(game, *terms, time_control, opening.edition)
             position.open(opening)
         else:
-            times = opening.lasting, time_control, opening.seat_times, opening.edition
-            again = cls.start(rules, options, *terms, *times, book_steps=opening.book_steps)
+            rest = time_control, opening.seat_times, opening.edition, opening.book_steps
+            again = cls.start(rules, options, *(*terms, opening.lasting, *rest))
             if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
             position = again.position
