@@ -24,8 +24,8 @@ sum(range(20_000_000))
 print(time.perf_counter() - began)
 """
 _RIVALS = {  # each is bounded, in case the sandbox fails
-    "sleeps": "time.sleep(5)",
-    "keeps 64 processes busy": "[os.fork() for _ in range(6)]\nwhile time.time() < end: pass",
+    "thinks too": "while time.time() < end: pass",
+    "keeps 128 processes busy": "[os.fork() for _ in range(7)]\nwhile time.time() < end: pass",
     "forks past its limit": "[os.fork() for _ in range(10)]\nwhile time.time() < end: pass",
     "allocates past its limit": "held = [b'x' * 2**24 for _ in range(128)]\ntime.sleep(5)",
 }
@@ -84,7 +84,7 @@ def main(rounds: int) -> None:
 
     with tempfile.TemporaryDirectory() as name:
         try:
-            sandbox = Sandbox.find(folder := Path(name), ())
+            sandbox = Sandbox.find([folder := Path(name)], ())
         except NoSandbox as why:
             raise click.ClickException(str(why)) from None
         react(lambda reactor: Deferred.fromCoroutine(measure(reactor)))

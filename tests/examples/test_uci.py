@@ -75,7 +75,7 @@ def test_a_setting_that_the_engine_lacks_or_would_pass_over_is_named(tmp_path, e
 def test_stockfish_plays_from_a_book_and_the_games_read_back(tmp_path, env, book, start, moves):
     (tmp_path / "book").write_text(book, "utf-8-sig", newline="\r\n")
     bots = "".join(f'[[bot]]\nname = "{name}"\n{stockfish("Threads", 1)}' for name in "ab")
-    tail = "[time_control]\nbank = 30\n" + bots
+    tail = "[time_control]\nbank = 3000\n" + bots  # it needs little of that for a mate in one
     contest = Contest(tmp_path, {}, game="chess", book="book", games_per_pair=1, tail=tail)
 
     contest.run(PYTHONPATH=env["PYTHONPATH"])

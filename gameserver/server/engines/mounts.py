@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import gameserver
-from gameserver.server.engines.programs import search_path
+from gameserver.server.engines.programs import is_file, search_path
 
 _SYSTEM = "usr bin sbin lib lib32 lib64 libx32 nix/store sys/devices/system/cpu"
 # Not all of /etc, which has the secrets of the machine and of its servers.
@@ -52,11 +52,6 @@ def named_in(command: Sequence[str], folder: Path) -> list[Path]:
     if paths[0] in files:
         files += _installation(paths[0].resolve().parent)
     return _outermost(files)
-
-
-def is_file(path: Path) -> bool:
-    """A word of a command may be too long to be the name of a file."""
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 def arguments(

@@ -29,15 +29,13 @@ def _without_nul(command: tuple[str, ...]) -> tuple[str, ...]:
     return command
 
 
-Command = Annotated[
-    tuple[str, ...], Field(min_length=1), BeforeValidator(_into_words), AfterValidator(_without_nul)
-]
+Command = Annotated[tuple[str, ...], BeforeValidator(_into_words), AfterValidator(_without_nul)]
 Mebibytes = Annotated[int, Field(ge=16, le=2**30, strict=True)]
 
 
 class Program(Settings):
     name: str
-    command: Command = ()
+    command: Command = Field(default=(), min_length=1)
     protocol: str = "stdio"
     settings: dict[str, Setting] = {}
     """For the engine itself, such as the options of UCI."""
@@ -67,11 +65,16 @@ class Program(Settings):
         program, folder = self.command[0], self.folder or usual_folder
         if shutil.which(folder / program if os.sep in program else program, path=search_path()):
             return None
-        if not (folder / program).is_file():
+        if not is_file(folder / program):
             return f"there is no program {program}. Has it been built?"
         if os.sep not in program:
             return f"write ./{program} for the program in the folder that it runs in"
         return f"{program} is not executable. Use chmod +x, or name its interpreter first"
+
+
+def is_file(path: Path) -> bool:
+    """A word of a command may be too long to be the name of a file."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def search_path() -> str:

@@ -53,15 +53,16 @@ class Sandbox:
     """Whether what it writes in that folder stays, as for a build."""
 
     @classmethod
-    def find(cls, folder: Path, hidden: Iterable[Path]) -> Self:
-        """Try a program in that folder. Raises `NoSandbox`."""
+    def find(cls, folders: Iterable[Path], hidden: Iterable[Path]) -> Self:
+        """Try it out on each file system that has one of the `folders`. Raises `NoSandbox`."""
         if sys.platform != "linux":
             raise NoSandbox("bubblewrap needs Linux")
         if (bubblewrap := shutil.which("bwrap")) is None:
             raise NoSandbox("bubblewrap is not installed")
         sandbox = cls(bubblewrap, mounts.installed(), True, list(hidden))
+        samples = {folder.stat().st_dev: folder for folder in folders}.values()
         for each in sandbox, replace(sandbox, has_overlays=False):
-            if (why := each._why_unusable(folder)) is None:
+            if (why := next(filter(None, map(each._why_unusable, samples)), None)) is None:
                 return each
         raise NoSandbox(why)
 
@@ -118,9 +119,11 @@ class Sandbox:
 
 def sandbox_for_opponents(plan: Plan, programs: Iterable[Program]) -> Sandbox | None:
     """The operator chose these programs, so where there is no sandbox they run without one."""
-    secrets = [plan.data, plan.source, *(each.folder for each in programs)]
+    folders = [each.folder for each in programs if each.folder]
     try:
-        return Sandbox.find(plan.folder, filter(None, secrets))
+        return Sandbox.find(
+            [plan.folder, *folders], filter(None, [plan.data, plan.source, *folders])
+        )
     except NoSandbox as why:
         log.warn("The [[opponent]] engines run without a sandbox: {why}", why=str(why))
         return None

@@ -19,7 +19,8 @@ import subprocess
 import sys
 import termios
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypedDict
@@ -37,8 +38,11 @@ HOST = "127.0.0.1"
 MIB = 1024 * 1024
 SUCCESS = "It exited with status 0."
 
-_CHECK_TIME = 0.02
+_CHECK_TIME, _LONGEST_CHECK_TIME = 0.02, 0.2
+_FEW_PROCESSES = 8
 _FILE_COST = 1024  # what the kernel holds for a file, even an empty one
+_RESIDENT = b"RssAnon", b"RssShmem", b"VmSwap"
+_PROPORTIONAL = b"Pss_Anon", b"Pss_Shmem", b"SwapPss"
 _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
 _SECCOMP_ALLOW, _SECCOMP_ERRNO = 0x7FFF0000, 0x00050000
 _CALLS = {
@@ -92,20 +96,22 @@ def supervise(orders: Orders) -> None:
     except OSError as error:
         _tell(REPORT, f"It could not be started: {error.strerror}.")
         return
-    next_check = 0.0
+    next_check = time.monotonic() + _CHECK_TIME
     try:
         while (status := _reap(bot.pid)) is None:
-            readable, _, _ = select.select([STOP, signals], [], [], limits and _CHECK_TIME)
+            wait = limits and max(0, next_check - time.monotonic())
+            readable, _, _ = select.select([STOP, signals], [], [], wait)
             if STOP in readable or (readable and set(os.read(signals, 512)) != {signal.SIGCHLD}):
                 return
-            if not limits or time.monotonic() < next_check:
+            if not limits or (began := time.monotonic()) < next_check:
                 continue
-            next_check = time.monotonic() + _CHECK_TIME
             if excess := _excess(limits):
                 os.kill(-1, signal.SIGSTOP)  # not ended, so that the server hears the reason first
                 _tell(EXCESS, excess)
                 select.select([STOP], [], [], 1)
                 return
+            ended = time.monotonic()  # a slow check is made less often
+            next_check = ended + min(max(_CHECK_TIME, 5 * (ended - began)), _LONGEST_CHECK_TIME)
         _tell(REPORT, _describe(status))
     finally:
         if not limits:  # in a sandbox, the kernel does it when process 1 exits
@@ -201,32 +207,47 @@ def _restrict(limits: Limits, load_filter: "partial[int]") -> None:
 
 
 def _excess(limits: Limits) -> str | None:
-    processes = [_threads(each) for each in Path("/proc").glob("[0-9]*") if each.name != "1"]
-    if sum(map(len, processes)) > limits["processes"]:
-        return f"It ran over {limits['processes']} processes and threads."
+    numbers = [it.name for it in os.scandir("/proc") if it.name.isdecimal() and it.name != "1"]
     free = limits["memory"] * MIB - sum(map(_stored, limits["scratch"]))
-    resident = [_memory(each, "status", ("RssAnon", "RssShmem", "VmSwap")) for each in processes]
+    with _paused(limits["cores"]) if len(numbers) > _FEW_PROCESSES else nullcontext():
+        processes = list(map(_threads, numbers))
+        if sum(map(len, processes)) > limits["processes"]:
+            return f"It ran over {limits['processes']} processes and threads."
+        resident = [_memory(each, "status", _RESIDENT) for each in processes]
     if sum(resident) <= free:
         return None
     # Pages that processes share were counted for each. The exact figure is slower to get.
-    exact = (_memory(it, "smaps_rollup", ("Pss_Anon", "Pss_Shmem", "SwapPss")) for it in processes)
+    with _paused(limits["cores"]):
+        exact = [_memory(each, "smaps_rollup", _PROPORTIONAL) for each in processes]
     if sum(own or most for own, most in zip(exact, resident, strict=True)) <= free:
         return None
     return f"It used over {limits['memory']:,} MiB of memory."
 
 
-def _threads(process: Path) -> list[Path]:
+@contextmanager
+def _paused(cores: list[int]) -> Iterator[None]:
+    """A slow check runs in place of the bot, so that it takes no time from the bot's rival."""
+    usual = os.sched_getaffinity(0)
+    os.kill(-1, signal.SIGSTOP)
+    os.sched_setaffinity(0, cores or usual)
+    yield
+    os.sched_setaffinity(0, usual)
+    os.kill(-1, signal.SIGCONT)
+
+
+def _threads(process: str) -> list[str]:
     try:
-        return list((process / "task").iterdir())
+        with os.scandir(f"/proc/{process}/task") as threads:
+            return [each.path for each in threads]
     except (FileNotFoundError, ProcessLookupError):
         return []
 
 
-def _memory(threads: list[Path], file: str, fields: tuple[str, ...]) -> int:
+def _memory(threads: list[str], file: str, fields: tuple[bytes, ...]) -> int:
     """Any thread can tell a process's memory, except one that has ended."""
     for thread in threads:
         with suppress(FileNotFoundError, ProcessLookupError, PermissionError):
-            lines = (thread / file).read_text("latin-1").split("\n")
+            lines = Path(thread, file).read_bytes().split(b"\n")
             if sizes := [int(line.split()[1]) for line in lines if line.startswith(fields)]:
                 return sum(sizes) * 1024
     return 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from gameserver.framework.config import read_toml, validate
 from gameserver.framework.plugins import Plugins
@@ -16,7 +16,7 @@ from gameserver.server.engines.programs import Command, Program
 
 OWN_FILE = "bot.toml"
 
-_OWN_FILE_BYTES = 65536
+_OWN_FILE_BYTES = 16384
 _REMOTE_PROTOCOLS = ("native", "xmlbot")
 
 
@@ -39,7 +39,7 @@ class Times(Settings):
 class _OwnFile(Settings):
     """What an entrant may decide. Its name, its time and its memory are the organiser's."""
 
-    command: Command
+    command: Command = Field(min_length=1)
     build: Command = ()
     protocol: str = "stdio"
     settings: dict[str, Setting] = {}

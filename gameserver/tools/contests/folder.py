@@ -24,8 +24,15 @@ from gameserver.server.replays.record import Record
 from gameserver.tools.contests.register import Register
 from gameserver.tools.contests.schedule import Pairing
 
-_OURS = ("data", "games", "standings.csv", "crosstable.csv", "games.csv", "tournament.log")
-_MORE = ("builds", "set-aside", "tokens", "terms.json", "register.json")
+_OURS: tuple[str, ...] = (
+    "data",
+    "games",
+    "standings.csv",
+    "crosstable.csv",
+    "games.csv",
+    "tournament.log",
+)
+_OURS += ("builds", "set-aside", "register.json")
 _REPLAY, _CLOSED, _VOID = "replay.jsonl", "closed.txt", "void.txt"
 # What a spreadsheet would take for a formula, or for a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@']|[\d\W]*(\de[\d\W]+)?$|(true|false)$", re.IGNORECASE)
@@ -55,7 +62,7 @@ class ResultsFolder:
         """What no bot may see. The parts count by themselves if this is the bots' own folder."""
         for name in "games", "builds":  # only what exists can be hidden
             (self.path / name).mkdir(exist_ok=True)
-        return [self.path, *(self.path / name for name in (*_OURS, *_MORE))]
+        return [self.path, *(self.path / name for name in (*_OURS, "tokens", "terms.json"))]
 
     def register(self) -> Register:
         path = self.path / "register.json"

@@ -95,9 +95,10 @@ class Launcher:
         # The tournament's file may have the seed. An earlier tournament may have the same deals.
         secrets = [terms.source, file.book, file.bots_folder, *self._folder.private_paths()]
         secrets += (note.parent for note in terms.folder.glob("*/terms.json"))
-        secrets += (bot.folder for bot in terms.entered)
+        folders = [bot.folder for bot in terms.entered if bot.folder]
+        used = [self._folder.path, terms.folder, *folders]
         try:
-            found = Sandbox.find(terms.folder, filter(None, secrets))
+            found = Sandbox.find(used, filter(None, [*secrets, *folders]))
         except NoSandbox as why:
             raise ConfigError(
                 f"Bots cannot be sandboxed here: {why}. Either install bubblewrap 0.8 or later and"

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from gameserver.framework.settings import ConfigError
-from gameserver.server.engines.mounts import is_file
+from gameserver.server.engines.programs import is_file
 from gameserver.tools.contests.bots import Bot
 from gameserver.tools.contests.swiss import Group
 

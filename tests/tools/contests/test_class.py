@@ -52,9 +52,12 @@ def test_a_class_is_built_and_plays_in_every_language_whatever_some_handed_in(tm
         ("command = ", "Invalid value"),
         ('build = "make"', "command: Field required"),
         ('command = "python3"\nmemory = 9999', "unknown key 'memory'"),
+        ('command = ""', "at least 1 item"),
+        (f'command = "{"x" * 300}"', "there is no program"),
         ('command = "./bot"', "there is no program ./bot"),
         ('command = "python3"\nprotocol = "pbrain"', "only gomoku"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_mistake_in_a_bots_own_file_is_its_fault_alone(tmp_path, text, fault):
     (hand_in(tmp_path / "class" / "c", "piped.py") / "bot.toml").write_text(text)

@@ -43,7 +43,11 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     page.route("**/frames?*", lambda it: it.fulfill(json=undrawn))
     page.reload()
     expect(page.locator("#view")).to_have_text("Best bid: 3, 4")
+    page.route("**/replay?*", lambda it: it.fulfill(status=403, json={"error": "It is closed."}))
+    page.reload()
+    expect(page.locator("#verdict")).to_have_text(re.compile(r"home won.*\. It is closed\."))
     page.unroute_all()
+    expect(page.locator("#board")).to_be_visible()
 
     for table in "standings", "crosstable":
         with (contest.out / f"{table}.csv").open(newline="") as file:
