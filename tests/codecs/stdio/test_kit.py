@@ -62,7 +62,7 @@ def test_every_case_fails_for_a_bot_that_is_broken_in_its_way(tmp_path):
 def test_a_new_bot_passes(tmp_path, language, game, file):
     new_bot(tmp_path, "bot", "--protocol", "stdio", "--language", language, "--game", game)
     program = sys.executable if language == "python" else needs.program("node")
-    command = shlex.join([program, *map(str, (tmp_path / "bot").iterdir())])
+    command = shlex.join([program, *map(str, (tmp_path / "bot").glob("bot.[pm]*"))])
     options = f"-ogame={game}", f"-orules={EXAMPLES / file}", "-omove_time=20"
 
     done = run_cli("conform", "stdio", "--run", command, "--strict", *options)
