@@ -3,31 +3,27 @@
 import difflib
 import re
 import tomllib
-from base64 import b64decode
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, TypeVar
 
 import webencodings
 from pydantic import (
     BaseModel,
     ConfigDict,
-    Field,
-    HttpUrl,
     IPvAnyNetwork,
     SecretStr,
     ValidationError,
     ValidationInfo,
     field_validator,
-    model_validator,
 )
 from twisted.internet.endpoints import quoteStringArgument
 
-from gameserver.framework.keys import digest
+from gameserver.framework.auth_table import AuthTable
+from gameserver.framework.environment import expand
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
@@ -35,6 +31,7 @@ from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Sett
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.text import first_problem
+from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.addresses import THIS_MACHINE
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
@@ -46,8 +43,6 @@ T = TypeVar("T")
 DEFAULT_DATA = "gameserver-data"
 DEFAULT_HOST = "127.0.0.1"
 
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[::1\]")
-
 
 class ListenTable(Settings):
     """Its other keys belong to the protocol or to the game."""
@@ -57,6 +52,7 @@ class ListenTable(Settings):
     protocol: str
     endpoint: str | None = None
     game: str | None = None
+    guests: bool | None = None
     trace: bool = False
     trusted_proxies: list[IPvAnyNetwork] = []
 
@@ -79,58 +75,11 @@ class ClusterTable(Settings):
         return secret
 
 
-class AuthTable(Settings):
-    audience: str = Field(min_length=1)
-    secret: SecretStr | None = None
-    jwks_url: HttpUrl | None = None
-    issuer: str | None = None
-    name_claim: str = "name"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if (self.secret is None) == (self.jwks_url is None):
-            raise ValueError("give either secret or jwks_url")
-        if self.secret is not None and len(self.secret.get_secret_value().encode()) < 32:
-            raise ValueError("a secret needs 32 characters or more, or it could be guessed")
-        url = self.jwks_url
-        if url and url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
-            raise ValueError("jwks_url must be https, unless it is on this machine")
-        return self
-
-
-class WebhookTable(Settings):
-    url: HttpUrl
-    secret: SecretStr
-    events: list[Literal["match.ended", "turn.began"]] = ["match.ended", "turn.began"]
-    name: str | None = Field(default=None, pattern=r"^[\w.-]{1,64}$")
-
-    @property
-    def key(self) -> bytes:
-        text = self.secret.get_secret_value().removeprefix("whsec_")
-        return b64decode(text + "=" * (-len(text) % 4), validate=True)
-
-    @property
-    def label(self) -> str:
-        """For the log and the store, which are no place for a URL that may hold a secret."""
-        return self.name or f"{self.url.host}-{digest(str(self.url))[:8]}"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.url.username or self.url.password:
-            raise ValueError("the url cannot hold a password. The receiver checks the signature")
-        with suppress(ValueError):
-            if len(self.key) >= 24:
-                return self
-        raise ValueError(
-            "write the secret as whsec_ and 24 or more bytes in Base64,"
-            " as `openssl rand -base64 32` prints them"
-        )
-
-
 class ConfigFile(Settings):
     data: ConfigPath | None = None
     games: list[ConfigPath] = []
     observers: list[ConfigPath] = []
+    guests: bool | None = None
     keep_matches: Seconds | None = None
     options: dict[str, dict[str, Any]] = {}
     limits: Limits = Limits()
@@ -139,6 +88,13 @@ class ConfigFile(Settings):
     webhook: list[WebhookTable] = []
     listen: list[ListenTable] = []
     opponent: list[dict[str, Any]] = []
+
+    @property
+    def overlooked_listeners(self) -> list[str]:
+        """The protocols that take guests by default, although another listener refuses them."""
+        if self.guests is not None or all(table.guests is not False for table in self.listen):
+            return []
+        return [table.protocol for table in self.listen if table.guests is None]
 
     @field_validator("webhook")
     @classmethod
@@ -182,7 +138,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def read_config(path: Path | None) -> ConfigFile:
     if path is None:
         return ConfigFile()
-    return validate(ConfigFile, read_toml(path), path.absolute().parent, str(path))
+    values = expand(read_toml(path), str(path))
+    return validate(ConfigFile, values, path.absolute().parent, str(path))
 
 
 def data_path(file: ConfigFile, flag: Path | None) -> Path:
@@ -254,7 +211,10 @@ def plan_listeners(
         proxies = table.trusted_proxies or (
             THIS_MACHINE if endpoint.startswith(PROXY_PREFIX) else ()
         )
-        yield ListenerPlan(name, protocol, endpoint, game, settings, carried, table.trace, proxies)
+        guests = (file.guests if table.guests is None else table.guests) is not False
+        yield ListenerPlan(
+            name, protocol, endpoint, game, settings, carried, table.trace, proxies, guests
+        )
 
 
 def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:

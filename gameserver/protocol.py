@@ -1,7 +1,8 @@
 """The names that the author of a protocol or an observer needs. See `docs/reference.md`."""
 
 from gameserver.framework.core import Core
-from gameserver.framework.fetch import Fetcher
+from gameserver.framework.engine import EngineAdapter, Question, engine_protocol
+from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.keys import new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
@@ -14,7 +15,15 @@ from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.commands import Welcome
 from gameserver.framework.rooms.events import Envelope
-from gameserver.framework.rooms.info import Clocks, HeldSeat, Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import (
+    ChatLine,
+    Clocks,
+    HeldSeat,
+    Member,
+    RoomInfo,
+    Scene,
+    Speaker,
+)
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.venue import RoomSettings
 from gameserver.framework.rules import entries
@@ -29,10 +38,12 @@ from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import LoginError, Throttled, proof_of
+from gameserver.framework.storage.database import StorageError
 from gameserver.framework.storage.records import Account, MatchSummary, Milestone, Tally
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.values import Json, JsonObject, frozen
+from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.byte_queue import ByteQueue
 from gameserver.framework.wire.client import (
@@ -43,7 +54,6 @@ from gameserver.framework.wire.client import (
 )
 from gameserver.framework.wire.codec import Decoder, Goodbye, ProtocolError, drain
 from gameserver.framework.wire.connection import Connection
-from gameserver.framework.wire.engine import EngineAdapter, Question, engine_protocol
 from gameserver.framework.wire.http import FileStream, HttpAdapter, Request, Response
 from gameserver.framework.wire.lines import LineAdapter, LineDecoder
 from gameserver.framework.wire.listener import Listener
@@ -60,6 +70,7 @@ __all__ = [
     "Adapter",
     "Alarm",
     "ByteQueue",
+    "ChatLine",
     "Clocks",
     "Code",
     "Connection",
@@ -71,6 +82,7 @@ __all__ = [
     "EngineAdapter",
     "Entry",
     "Envelope",
+    "FetchError",
     "Fetcher",
     "FileStream",
     "Goodbye",
@@ -103,7 +115,9 @@ __all__ = [
     "Rules",
     "Scene",
     "Seconds",
+    "Speaker",
     "Status",
+    "StorageError",
     "StreamClient",
     "Tally",
     "Throttled",
@@ -112,6 +126,7 @@ __all__ = [
     "UnexpectedMessage",
     "WebSocketAdapter",
     "WebSocketClient",
+    "WebhookTable",
     "Welcome",
     "WireProtocol",
     "account_player",

@@ -1,11 +1,9 @@
 """The news of a running match, in the form that one client asked for (NP-18 to NP-20)."""
 
-from typing import Any, Final
+from typing import Any
 
-import msgspec
-from msgspec import UNSET
-
-from gameserver.codecs.native.notices import Update
+from gameserver.codecs.native.codec import encode, pack
+from gameserver.codecs.native.notices import ABSENT, Notice, Recorded, View
 from gameserver.protocol import (
     UNCHANGED,
     Connection,
@@ -17,11 +15,6 @@ from gameserver.protocol import (
     text_frame,
 )
 
-_JSON: Final = msgspec.json.Encoder().encode_into
-_BUFFER: Final = bytearray()
-"""Written into again and again, since a new one would grow in several steps."""
-_MSGPACK: Final = msgspec.msgpack.Encoder().encode
-
 
 class _LastWritten:
     """Clients that had the same view and get the same event in the same form share its bytes."""
@@ -31,16 +24,6 @@ class _LastWritten:
         self.view: object = None
         self.on_turn: tuple[int, ...] = ()
         self.frames = [b""] * 4
-        self._entry: object = None
-        self._patches: dict[int, Any] = {}
-
-    def patches(self, event: events.Recorded | events.Shown) -> dict[int, Any] | None:
-        """In a game with secrets, each seat gets an event of its own for the same entry."""
-        if not isinstance(event, events.Recorded) or event.number is not None:
-            return None
-        if event.entry is not self._entry:
-            self._entry, self._patches = event.entry, {}
-        return self._patches
 
 
 class Updates:
@@ -55,10 +38,11 @@ class Updates:
         self._last: _LastWritten = connection.listener.shared(_LastWritten)
         self._view: Json = None
         self._on_turn: tuple[int, ...] = ()
+        self._seat: int | None = None
 
-    def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool) -> None:
+    def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool, seat: int | None) -> None:
         """The client has been sent the whole view."""
-        self.is_world, self._on_turn = is_world, on_turn
+        self.is_world, self._on_turn, self._seat = is_world, on_turn, seat
         self._view = view if self.patches else None
 
     def recorded(self, event: events.Recorded) -> None:
@@ -82,7 +66,7 @@ class Updates:
             last.event, last.view, last.on_turn = event, self._view, self._on_turn
             last.frames = [b"", b"", b"", b""]
         frame = last.frames[self._form]
-        if not frame or self._connection.is_traced:
+        if not frame or self._connection.is_traced or event.decisions:  # each seat has its own
             frame = last.frames[self._form] = self.frame(self._notice(event, view, on_turn))
         self._connection.write(frame)
         self._on_turn = on_turn
@@ -91,32 +75,40 @@ class Updates:
 
     def _notice(
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
-    ) -> Update:
-        patch: Any = UNSET
+    ) -> Notice:
+        patch = ABSENT
         if self.patches:
-            known = self._last.patches(event)
-            if view is not None and (change := diff(self._view, view, known)) is not UNCHANGED:
+            if view is not None and (change := diff(self._view, view)) is not UNCHANGED:
                 patch = change
-            view = UNSET
-        clocks: Any = UNSET if event.clocks is None else event.clocks
-        at: Any = UNSET
+            view = ABSENT
+        clocks: Any = ABSENT if event.clocks is None else event.clocks
+        has_lapsed = event.decisions and self._seat is not None
+        decision: Any = event.decisions[self._seat or 0] if has_lapsed else ABSENT
+        at = ABSENT
         if isinstance(event, events.Recorded):
             entry, member = event.entry, event.member
             if not (self.patches and self.is_world and type(entry) is entries.Ticked):
                 player = None if member is None else member.player.id
-                return Update("entry", view, patch, on_turn, clocks, at, entry, player)
+                return Recorded(
+                    view=view,
+                    patch=patch,
+                    clocks=clocks,
+                    decision=decision,
+                    entry=entry,
+                    player=player,
+                    on_turn=on_turn,
+                )
             at = entry.at
-        is_same_turn = self.patches and on_turn == self._on_turn
-        kind: Any = UNSET if self._msgpack else "view"
-        return Update(kind, view, patch, UNSET if is_same_turn else on_turn, clocks, at)
+        turn: Any = ABSENT if self.patches and on_turn == self._on_turn else on_turn
+        return View(view=view, patch=patch, clocks=clocks, decision=decision, on_turn=turn, at=at)
 
-    def frame(self, notice: object) -> bytes:
+    def frame(self, notice: Notice) -> bytes:
+        """In MessagePack, if the client asked for it."""
         if self._connection.is_traced:
-            self._connection.trace(">", msgspec.to_builtins(notice))
+            self._connection.trace(">", notice)
         if self._msgpack:
             try:
-                return binary_frame(_MSGPACK(notice))
-            except OverflowError:  # a number of over 64 bits, which only JSON can carry
-                notice = {"type": "view", **msgspec.to_builtins(notice)}
-        _JSON(notice, _BUFFER)
-        return text_frame(_BUFFER)
+                return binary_frame(pack(notice))
+            except OverflowError:  # only JSON can carry such a number
+                pass
+        return text_frame(encode(notice))

@@ -27,6 +27,7 @@ class ListenerPlan:
     """For every game that the protocol can carry."""
     trace: bool = False
     trusted_proxies: Networks = ()
+    guests: bool = True
 
 
 class Listener:
@@ -48,7 +49,7 @@ class Listener:
         for game, options in self.plan.options.items():
             for policy in Policy:
                 name = self.venue(game, policy)
-                core.lobby.add_venue(
+                core.lobby.venues.add(
                     Venue(name, core.games[game], options, policy, self.plan.settings)
                 )
 

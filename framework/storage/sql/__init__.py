@@ -3,12 +3,14 @@
 # ruff: noqa: F401
 
 from gameserver.framework.storage.database import Connection
+from gameserver.framework.storage.sql import deliveries
 from gameserver.framework.storage.sql.accounts import (
     NO_PASSWORD,
     account_changes,
     add_account,
     add_subject,
     add_token,
+    change_password,
     delete_account,
     delete_token,
     end_sessions,
@@ -23,6 +25,7 @@ from gameserver.framework.storage.sql.accounts import (
     void_jwts,
 )
 from gameserver.framework.storage.sql.appending import append
+from gameserver.framework.storage.sql.deliveries import Backlog, Delivery, Receiver
 from gameserver.framework.storage.sql.matches import (
     delete_expired,
     delete_matches,
@@ -31,7 +34,6 @@ from gameserver.framework.storage.sql.matches import (
     list_matches,
     load_match,
     load_recent,
-    load_running,
     load_unparsed,
     matches_of_accounts,
     room_terms,

@@ -12,7 +12,6 @@ from twisted.application.service import Service
 from twisted.internet import defer
 from twisted.internet.defer import Deferred, DeferredList, maybeDeferred
 from twisted.internet.interfaces import IListeningPort
-from twisted.internet.main import installReactor
 from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThreadPool
 from twisted.logger import Logger
@@ -25,15 +24,12 @@ from gameserver.framework.storage.database import ThreadedDatabase, start_thread
 from gameserver.framework.storage.retention import start_sweeping
 from gameserver.framework.storage.sqlite import make_private_folder
 from gameserver.framework.timing import GameTime
-from gameserver.framework.wire.connection import Connection
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
 from gameserver.framework.wire.sockets import raise_file_limit
-from gameserver.observers.ratings import Ratings
-from gameserver.observers.webhooks import Webhook
 from gameserver.server.daemon.ports import listen
+from gameserver.server.engines.opponents import Opponents, read_offers
 from gameserver.server.web.admin import create_secret
-from gameserver.server.web.opponents import Opponents, read_offers
 
 if TYPE_CHECKING:
     from gameserver.server.cluster.cluster import Cluster
@@ -49,11 +45,7 @@ log = Logger(namespace="gameserver")
 
 
 def the_reactor() -> Any:
-    """Ours is installed by the first call, unless there is one already, as with `twistd -r`."""
-    if sys.platform == "linux" and "twisted.internet.reactor" not in sys.modules:
-        from gameserver.framework.wire.reactor import Reactor
-
-        installReactor(Reactor(read_in_groups=Connection))
+    """Twisted's default one, or the one that `twistd -r` chose."""
     reactor: Any = import_module("twisted.internet.reactor")
     reactor.seconds = time.monotonic  # or a step of the wall clock would move every timer
     return reactor
@@ -94,25 +86,32 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
+        make_core = partial(make_core, webhooks=self.plan.file.webhook)
+        checks = []
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker
 
-            make_core = partial(make_core, check_jwt=JwtChecker(auth, game_time))
+            make_core = partial(make_core, check_jwt=(checker := JwtChecker(auth, game_time)))
+            checks.append(checker.fault)
         if table := self.plan.file.cluster:
             from gameserver.server.cluster.cluster import Cluster
 
             self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
         self.core = core = self._cluster.core if self._cluster else make_core()
+        core.checks += checks
         self._network = Network(core, raise_file_limit() - _SPARE_FILES)
         for factory in self._factories:
             self._network.add(factory)
         for name, make_observer in plugins.observers.items():
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
-        core.observer(Ratings)
-        for hook in self.plan.file.webhook:
-            Webhook(core, hook.label, str(hook.url), hook.key, hook.events)
         core.observer(Opponents).start(self._network, self._offers)
+        if protocols := ", ".join(self.plan.file.overlooked_listeners):
+            log.warn(
+                "guests = false is not set for {protocols}. To refuse guests on every listener,"
+                " write guests = false at the top of the configuration.",
+                protocols=protocols,
+            )
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:

@@ -10,9 +10,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
+from gameserver.framework.engine import Setting
 from gameserver.framework.settings import ConfigPath, Settings
 from gameserver.framework.storage.accounts import LoginError, check_name
-from gameserver.framework.wire.engine import Setting
 
 _QUOTED_OR_ESCAPED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.DOTALL)
 _ESCAPED = re.compile(r"\\.", re.DOTALL)

@@ -12,9 +12,19 @@ from gameserver.framework.text import first_problem
 from gameserver.framework.wire.http import Request, Response
 from gameserver.observers.metrics import CONTENT_TYPE, Metrics
 from gameserver.server.replays.service import problem
-from gameserver.server.web import admin, api, files, images, logins, pages, ratings, routes, views
+from gameserver.server.web import (
+    admin,
+    api,
+    bots,
+    files,
+    images,
+    logins,
+    pages,
+    ratings,
+    routes,
+    views,
+)
 from gameserver.server.web.openings import Openings
-from gameserver.server.web.opponents import Opponents
 from gameserver.server.web.replays import Replays
 from gameserver.server.web.settings import WebSettings
 
@@ -34,6 +44,7 @@ class Site(NativeHttp):
     login_page = logins.as_page
     log_in = logins.log_in
     log_out = logins.log_out
+    change_password = logins.change_password
     player_page = ratings.player_page
     leaderboard_page = ratings.as_page
     leaderboard = ratings.as_json
@@ -77,9 +88,10 @@ class Site(NativeHttp):
                 return Response.json({"status": fault[0], "cause": fault[1]}, 503)
         return Response.json({"status": "ok"})
 
-    def metrics(self, request: Request) -> Response:
+    async def metrics(self, request: Request) -> Response:
         is_operator = admin.is_operator(self.core.data, request)
-        text = self.core.observer(Metrics).render(self.listener.siblings, for_operator=is_operator)
+        metrics = self.core.observer(Metrics)
+        text = await metrics.render(self.listener.siblings, for_operator=is_operator)
         return Response(200, text, CONTENT_TYPE)
 
     def listeners(self, _: Request) -> Response:
@@ -99,7 +111,7 @@ class Site(NativeHttp):
         return await self.listener.shared(Replays).receive(request)
 
     def add_bot(self, request: Request) -> Response:
-        return self.core.observer(Opponents).respond(request)
+        return bots.call_bot(self.core, request)
 
     def opponents(self, _: Request) -> Response:
-        return self.core.observer(Opponents).listing()
+        return bots.list_opponents(self.core)

@@ -7,11 +7,11 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from gameserver.framework.config import read_toml, validate
+from gameserver.framework.engine import Setting, is_for_engines
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import ConfigError, Seconds, SecondsOrZero, Settings
-from gameserver.framework.wire.engine import Setting, is_for_engines
 from gameserver.server.engines.programs import Command, Program
 
 OWN_FILE = "bot.toml"

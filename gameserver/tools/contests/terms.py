@@ -13,6 +13,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from gameserver.framework.config import pick, read_text, read_toml, validate
+from gameserver.framework.engine import MARGIN, less_margin
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Options
@@ -26,7 +27,6 @@ from gameserver.framework.settings import (
     Settings,
 )
 from gameserver.framework.values import JsonObject
-from gameserver.framework.wire.engine import MARGIN, less_margin
 from gameserver.server.engines.programs import Mebibytes
 from gameserver.server.engines.sandbox import MEMORY, PROCESSES
 from gameserver.tools.contests.bots import OWN_FILE, Bot, Times, class_tables, read_bot, why_unfit

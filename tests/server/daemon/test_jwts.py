@@ -10,14 +10,16 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
 from gameserver.client import connect
-from gameserver.codecs.native import notices
+from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.framework.config import AuthTable, make_plan
-from gameserver.framework.fetch import FetchError
+from gameserver.framework.fetch import Fetcher, FetchError
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.storage.accounts import LoginError, Throttled
+from gameserver.framework.shared_work import STUCK_TIME, WAITING_TIME
+from gameserver.framework.storage.accounts import JWT_LEEWAY, LoginError, Throttled
 from gameserver.framework.timing import GameTime
-from gameserver.server.daemon import jwts
+from gameserver.server.daemon import jwts, key_set
+from tests.support.accounts import result
 from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.receiver import Receiver
 from tests.support.relay import Relay
@@ -67,7 +69,7 @@ def test_a_subject_is_an_account_with_a_seat_and_a_rating(daemon, log_in):
 
 
 def test_subjects_and_passwords_never_share_an_account(log_in):
-    owner = log_in(name="Cy", password="pw", create=True).welcome.player
+    owner = log_in(name="Cy", password="long enough", create=True).welcome.player
     first, second = (log_in(jwt=token(sub=sub, name=" CY ")).welcome.player for sub in ("Cy", "cy"))
     assert len({owner.id, first.id, second.id}) == len({owner.name, first.name, second.name}) == 3
     for password in "", "!":
@@ -109,7 +111,7 @@ def test_a_wrong_jwt_is_forbidden_with_the_reason(log_in, wrong, words):
 
 
 def test_a_revoke_ends_the_jwts_issued_before_it_and_a_delete_the_account(daemon, log_in):
-    old = token(sub="eve", name="Eve", iat=int(time.time()))
+    old = token(sub="eve", name="Eve", iat=int(time.time()) + 8)
     eve = log_in(jwt=old)
     done = run_cli("account", "revoke", "Eve", "--server", daemon.url, cwd=daemon.folder)
     assert done.returncode == 0, done.stderr
@@ -117,7 +119,9 @@ def test_a_revoke_ends_the_jwts_issued_before_it_and_a_delete_the_account(daemon
     for void in old, token(sub="eve"):
         with pytest.raises(Refused, match="has been ended"):
             log_in(jwt=void)
-    new = token(sub="eve", iat=int(time.time()) + 1)
+    next_second = int(time.time()) + 1
+    eventually(lambda: time.time() > next_second)
+    new = token(sub="eve", iat=next_second + JWT_LEEWAY)
     assert log_in(jwt=new).welcome.player == eve.welcome.player
     done = run_cli("delete", "account", "Eve", cwd=daemon.folder)
     assert done.returncode == 0, done.stderr
@@ -152,16 +156,85 @@ def public(key, kid, **more):
 
 def test_keys_are_fetched_from_a_jwks_address(start_daemon, log_in):
     key = rsa.generate_private_key(65537, 2048)
-    with Receiver(document={"keys": [public(key, "a")]}) as issuer:
+    with Receiver(document={"keys": [public(key, "a", alg="RS256")]}) as issuer:
         daemon = start_daemon(
             f'[auth]\njwks_url = "{issuer.url}"\naudience = "game"\n' + listen("web")
         )
         for kid in "a", None:
             assert not log_in(daemon, jwt=token(key, "RS256", kid)).welcome.player.guest
+        assert issuer.gets == 1
         for wrong in token(kid="a"), token(key, "RS512", "a"), "nonsense":
             with pytest.raises(Refused, match="not valid"):
                 log_in(daemon, jwt=wrong)
-        assert issuer.gets == 1
+
+
+@pytest.fixture
+def slow_issuer(monkeypatch):
+    """Each fetch waits in `fetches` for its answer."""
+    key, fetches, clock = ec.generate_private_key(ec.SECP256R1()), [], Clock()
+
+    async def get(_self, _url):
+        fetches.append(Deferred())
+        await fetches[-1]
+        return to_json({"keys": [public(key, "a")]})
+
+    def log_in(subject):
+        return Deferred.fromCoroutine(check(token(key, "ES256", "a", sub=subject)))
+
+    monkeypatch.setattr(Fetcher, "get", get)
+    table = AuthTable(jwks_url="https://localhost/", audience="game")
+    check = jwts.JwtChecker(table, GameTime(clock))
+    return SimpleNamespace(fetches=fetches, clock=clock, log_in=log_in, fault=check.fault)
+
+
+def test_a_crowd_logs_in_while_the_first_fetch_is_slow_and_keys_are_fetched_again(slow_issuer):
+    logins = [slow_issuer.log_in(str(number)) for number in range(201)]
+    logins.pop(0).addErrback(lambda _: None).cancel()  # the one who began the fetch hangs up
+    slow_issuer.clock.advance(0.5)
+    (fetch,) = slow_issuer.fetches
+    fetch.callback(None)
+    assert [result(each).subject for each in logins] == [str(n) for n in range(1, 201)]
+    slow_issuer.clock.advance(key_set.KEY_LIFETIME + 1)
+    later = slow_issuer.log_in("later")
+    slow_issuer.fetches[1].callback(None)
+    assert result(later).subject == "later"
+
+
+def test_a_fetch_that_is_stuck_is_a_fault_and_nobody_waits_for_ever(slow_issuer):
+    login = slow_issuer.log_in("ada")
+    slow_issuer.clock.advance(WAITING_TIME)
+    with pytest.raises(Throttled):
+        result(login)
+    assert slow_issuer.fault() is None
+    slow_issuer.clock.advance(STUCK_TIME - WAITING_TIME)
+    assert slow_issuer.fault() == ("stuck", "fetching the login keys has taken 60 s")
+    slow_issuer.fetches[0].callback(None)
+    assert (slow_issuer.fault(), result(slow_issuer.log_in("ada")).subject) == (None, "ada")
+
+
+IMPATIENT = """
+from gameserver.framework import shared_work
+
+class Impatient:
+    def __init__(self, core):
+        shared_work.STUCK_TIME = 0
+
+    def __call__(self, envelope):
+        pass
+"""
+
+
+def test_healthz_shows_a_fetch_that_is_stuck(start_daemon, stack, tmp_path):
+    (tmp_path / "impatient.py").write_text(IMPATIENT)
+    issuer = stack.enter_context(Receiver())
+    issuer.may_answer.clear()
+    auth = f'[auth]\njwks_url = "{issuer.url}"\naudience = "game"\n'
+    daemon = start_daemon('observers = ["../impatient.py"]\n' + auth + listen("web"))
+    stack.enter_context(NativeClient(daemon.url, 30)).send(requests.Hello(jwt=token()))
+    eventually(lambda: daemon.fetch("/healthz")[0] == 503)
+    assert b"fetching the login keys" in daemon.fetch("/healthz")[1]
+    issuer.may_answer.set()
+    eventually(lambda: daemon.fetch("/healthz")[0] == 200)
 
 
 def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
@@ -182,20 +255,20 @@ def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
         Deferred.fromCoroutine(check(signed)).addBoth(results.append)
         return getattr(results[0], "type", "taken")
 
-    monkeypatch.setattr(jwts.Fetcher, "get", get)
+    monkeypatch.setattr(Fetcher, "get", get)
     check = jwts.JwtChecker(
         AuthTable(jwks_url="https://localhost/", audience="game"), GameTime(clock)
     )
     assert [*map(verdict, ["old", "new", "shared", "sealing"])] == ["taken", *[LoginError] * 3]
     assert issuer.fetches == 1
     issuer.has = ["old", "new"]
-    clock.advance(jwts.LEAST_PAUSE)
+    clock.advance(key_set.LEAST_PAUSE)
     assert (verdict("new"), verdict("old")) == ("taken", "taken")
     issuer.has = ["new"]
-    clock.advance(jwts.KEY_LIFETIME + 1)
+    clock.advance(key_set.KEY_LIFETIME + 1)
     assert verdict("old") is LoginError
     issuer.has = []
-    clock.advance(jwts.KEY_LIFETIME + 1)
+    clock.advance(key_set.KEY_LIFETIME + 1)
     assert (verdict("new"), verdict("old"), issuer.fetches) == ("taken", Throttled, 4)
 
 
@@ -206,6 +279,20 @@ def test_keys_rotate_and_outlast_the_issuers_downtime(monkeypatch):
         ('audience = "a"', "either secret or jwks_url"),
         ('audience = "a"\nsecret = "short"', "32 characters"),
         ('audience = "a"\njwks_url = "http://127.0.0.1.example/keys"', "must be https"),
+        (f'audience = []\nsecret = "{SECRET}"', "at least 1"),
+        ('audience = "account"\njwks_url = "https://localhost/realms/a/certs"', "client's ID"),
+        *(
+            (f'audience = "a"\nsecret = "{secret}"', "placeholder")
+            for secret in (
+                "x" * 40,
+                "$GAMESERVER_AUTH_SECRET_FROM_THE_VAULT",
+                "$(cat /run/secrets/gameserver-auth-secret)",
+                "{{ vault.gameserver.auth.shared_secret }}",
+                "<put the shared key of the site in here>",
+                "change-me-to-32-or-more-random-characters",
+                "your-super-secret-jwt-token-with-at-least-32-characters-long",
+            )
+        ),
     ],
 )
 def test_an_unsafe_table_is_refused(tmp_path, keys, words):
