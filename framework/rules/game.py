@@ -1,6 +1,6 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from pydantic import (
@@ -14,6 +14,7 @@ from pydantic_core import CoreSchema
 
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
+from gameserver.framework.rules.book import BookOpening
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.time_control import TimeControl
@@ -32,6 +33,14 @@ class Options(Settings):
     def values_of(self, option: str) -> Sequence[Any]:
         """The only values that players may choose for it, if its type cannot list them."""
         return ()
+
+
+def with_changes(options: Options, changes: Mapping[str, Any] | None) -> Options:
+    """Raises `ValidationError`. Only the changes are checked, so no file is read again."""
+    changed = options.model_copy() if changes else options
+    for name, value in (changes or {}).items():
+        changed.__pydantic_validator__.validate_assignment(changed, name, value)
+    return changed
 
 
 class Game(BaseModel):
@@ -122,6 +131,11 @@ class Game(BaseModel):
 
         Declared with `action: Action | None = None`, it also words what `on_timeout` did.
         """
+        return None
+
+    @classmethod
+    def read_book(cls, text: str, options: Any) -> Iterable[BookOpening] | None:
+        """The openings of a tournament's book, or None if it is in no format of this game's."""
         return None
 
     def dimensions(self) -> dict[str, int]:
