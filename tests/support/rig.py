@@ -12,7 +12,7 @@ from twisted.internet.testing import StringTransport
 from gameserver.framework.config import ConfigFile, plan_listeners
 from gameserver.framework.core import Core
 from gameserver.framework.players import Player, Traits
-from gameserver.framework.plugins import Plugins, declare
+from gameserver.framework.plugins import Plugins, by_name
 from gameserver.framework.refusals import Refusal
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.policies import Policy
@@ -77,7 +77,7 @@ class Rig:
         self._config, self._games = config, games
         self.clock = clock or Clock()
         self.disk = disk or Disk()
-        rules = INSTALLED.games | {each.name: each for each in map(declare, games)}
+        rules = INSTALLED.games | by_name(games)
         plugins = Plugins(rules, INSTALLED.protocols, {})
         file = ConfigFile(**tomllib.loads(config))
         self.core = Core(Path(), rules, file.limits, GameTime(self.clock), self.disk, maybeDeferred)

@@ -1,10 +1,9 @@
 import pytest
 
-from gameserver import IllegalMove, action
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.outcome import Outcome, Reason
-from tests.support.games import GAMES, Adding, Small
+from tests.support.games import GAMES
 from tests.support.rig import Rig, play
 
 
@@ -74,48 +73,3 @@ def test_protocol_that_cannot_resume_aborts_at_once():
     a.ok(commands.Start())
     outcome = rig.restarted().stored().summary.outcome
     assert outcome == Outcome(Reason.INTERRUPTED, note="superlab cannot resume a match")
-
-
-class NewVersion(Adding):
-    version = 2
-
-
-class Stricter(Adding):
-    @action
-    def add(self, turn, number: Small):
-        raise IllegalMove("Never.")
-
-
-class Quicker(Adding):
-    @action
-    def add(self, turn, number: Small):
-        if number == 2:
-            turn.win()
-
-
-class Greedier(Adding):
-    @action
-    def add(self, turn, number: Small):
-        if number == 2:
-            turn.keep()
-
-
-class Broken(Adding):
-    added: int = 0
-
-
-@pytest.mark.parametrize(
-    ("games", "note"),
-    [
-        ([], "the game adding is no longer installed"),
-        ([NewVersion], "the rules went from version 1 to 2"),
-        ([Stricter], "a stored move is refused: Never."),
-        ([Quicker], "the stored moves now end the match"),
-        ([Greedier], "a stored move is refused: The turn does not end there."),
-        ([Broken], "the rules fail on the stored moves"),
-    ],
-)
-def test_changed_rules_abort_the_match_and_it_stays_readable(crashed, games, note):
-    stored = crashed.restarted(games).stored()
-    assert stored.summary.outcome == Outcome(Reason.RULES_CHANGED, note=note)
-    assert len(stored.entries) == 2

@@ -16,6 +16,7 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.storage import sql
+from gameserver.framework.storage.sql import suspensions
 from tests.support.daemon import listen
 from tests.support.games import GAMES
 from tests.support.rig import NATIVE, Rig, play
@@ -190,6 +191,8 @@ class Server(RuleBasedStateMachine):
             self.rig.wait(60)
             for _ in range(len(NAMES) + 1):  # each seat of a slow match runs out of time in turn
                 self.rig.wait(3601)
+            for each in suspensions.after(self.rig.disk.db, 0, 100):
+                assert self.rig.operator(commands.CloseRoom(each.room)) is None
             self.no_command_is_answered_twice()
             assert all(self.answers)
             assert not any(isinstance(c.hello[0], Refusal) for c in self.everyone if c.hello)

@@ -16,16 +16,14 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field, field_seriali
 from pydantic_core import to_jsonable_python
 
 from gameserver import Action, AsJson, Game, Grid, IllegalMove, action
-from gameserver.framework.rooms import commands
 from gameserver.framework.rules import queries, snapshots
 from gameserver.framework.rules.entries import OPENING
-from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.rules.fitting import fit
 from gameserver.framework.rules.referee import Referee
 from gameserver.protocol import Rules
 from gameserver.testing import Match, RuleError, check
 from tests.support.games import Adding
 from tests.support.needs import ROOT
-from tests.support.rig import Rig
 
 
 class Piece(BaseModel):
@@ -134,20 +132,21 @@ def test_infinity_inside_a_model_is_refused():
 
 def test_a_snapshot_keeps_types_order_and_shared_lists():
     referee, _ = three_takes()
-    shared = [1, 2.0, True, float("inf"), "\ud800", 10**30]
+    shared = [1, 2.0, True, float("inf"), "\ud800", 10**30, 2**9000]
     tallies = [defaultdict(list, {(1, 2): shared}), Counter("ba"), Fraction(1, 3), b"x"]
     referee.game.taken = [shared, Pile(shared), Suit.HEARTS, Point(1, 2), *tallies]
     opening = start(Box).opening()
-    twin = Referee.replay(referee.rules, opening, (), snapshots.dump(referee.position)).game
+    stored = json.loads(json.dumps(snapshots.capture(referee.rules, referee.position)))
+    twin = fit(referee.rules, opening, stored).position.game
     assert repr(twin.taken) == repr(referee.game.taken)
     assert twin.taken[0] is twin.taken[1].cards is twin.taken[4][1, 2]
     assert (twin.last.maxlen, type(twin.pieces[0]), twin.abacus.beads) == (2, King, [1, 1, 1])
 
 
-def test_a_state_that_cannot_be_written_exactly_has_no_snapshot():
+def test_a_state_that_cannot_be_written_exactly_is_named():
     referee = start(Box)
     referee.game.taken = [Random()]
-    assert snapshots.dump(referee.position) is None
+    assert snapshots.inexact_fields(snapshots.capture(referee.rules, referee.position)) == ["taken"]
 
 
 def test_a_librarys_object_is_refused_with_the_way_to_keep_it():
@@ -193,30 +192,6 @@ def test_every_draw_is_independent_but_in_matches_of_the_first_edition(edition, 
     for name in "wave", "wave", "roll":
         referee.play(0, [Action(name, {})])
     assert len(set(referee.game.added)) == different
-
-
-class Doubling(Adding):
-    @action
-    def add(self, turn, number: int):
-        self.added.append(2 * number)
-
-
-@pytest.mark.parametrize(
-    ("seconds", "game", "note"),
-    [
-        (2, Doubling, "the stored moves now give another position"),
-        (0, Doubling, "the rules were edited, and the last moves cannot be checked"),
-        (2, type("Reworded", (Adding,), {"__module__": __name__}), None),
-    ],
-)
-def test_edited_rules_abort_a_match_only_if_they_may_have_changed_it(seconds, game, note):
-    rig = Rig(games=[Adding])
-    first, _ = rig.seated("adding")
-    first.play("add", number=1)
-    rig.wait(seconds)
-    outcome = rig.restarted([game]).stored().summary.outcome
-    assert (outcome and (outcome.reason, outcome.note)) == (note and (Reason.RULES_CHANGED, note))
-    assert first.ok(commands.Look()).view == {"added": [1]}
 
 
 class Masked(BaseModel):

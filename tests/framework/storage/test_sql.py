@@ -288,15 +288,15 @@ def test_deliveries_are_queued_put_off_and_discarded_for_one_webhook_at_a_time(d
     assert queue.backlogs(db) == {"a": sql.Backlog(2, 1)}
 
 
-def test_of_one_commits_records_the_newest_stand_and_a_digest_outlives_those_without_one(db):
+def test_of_one_commits_records_the_newest_stand(db):
     records = [
         *(RoomSaved(1, "a"), RoomSaved(2, "b"), RoomDeleted(1), RoomSaved(2, "c")),
-        Progress("m", None, 1, "f", 3, "digest"),
-        Progress("m", None, 2, "f", None, None),
+        Progress("m", None, 1, "f"),
+        Progress("m", None, 2, "f"),
     ]
     transaction(db, sql.append, records)
-    assert [rooms.find(db, number) for number in (1, 2)] == [None, (2, False, "c")]
-    assert running.progress(db, "m") == Progress("m", None, 2, "f", 3, "digest")
+    assert [rooms.find(db, number) for number in (1, 2)] == [None, (2, False, "c", None)]
+    assert running.progress(db, "m") == Progress("m", None, 2, "f")
 
 
 def test_any_number_of_rows_takes_few_kinds_of_statement():

@@ -105,7 +105,7 @@ def test_a_file_cut_anywhere_is_refused_with_a_line(kind):
         ("jsonl", '"winner":0', '"winner":1', "but its moves give"),
         ("jsonl", '"winner":0', '"winner":2', "no player has seat 2"),
         ("jsonl", '"x":4,"y":0', '"x":8,"y":8', "stop short of the stated result"),
-        ("jsonl", '"version":2', '"version":3', "Line 1: the format is version 3"),
+        ("jsonl", '"version":2', '"version":4', "Line 1: the format is version 4"),
         ("jsonl", '"on_turn":[0]', '"on_turn":[2]', "seats do not fit"),
         ("jsonl", '"width":9', '"width":"wide"', "Line 1: the opening position or its"),
         ("jsonl", '{"kind":"end"', '{"kind":"ticked","at":1}\n{"kind":"end"', "match is over"),
