@@ -221,6 +221,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                 self.follow(self.board, event)
             case events.Announced():
                 self.announce()  # GJ-9
+            case events.Suspended():
+                self.toast(event.text)
             case events.OnlineChanged(count):
                 self.recount(count)
             case events.Invited(by, room):  # GJ-19

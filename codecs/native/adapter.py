@@ -286,9 +286,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def show_history(self, skip: int, scene: Scene) -> None:
         end = max(0, len(scene.history) - skip)
         start = max(0, end - serialize.HISTORY_PAGE)
-        self.send(
-            notices.History(id=self.answering, history=scene.history[start:end], earlier=start)
-        )
+        page = serialize.history(scene.history[start:end])
+        self.send(notices.History(id=self.answering, history=page, earlier=start))
 
     def list_seats(self, seats: tuple[HeldSeat, ...]) -> None:
         rooms = tuple(map(serialize.held_room, seats))
@@ -363,6 +362,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 ]
             case events.Announced(text):
                 return [notices.Announcement(text=text)]
+            case events.Suspended():
+                return [serialize.suspended(event)]
             case events.Closed():
                 return [notices.Farewell(type="closed")]
             case events.Superseded():

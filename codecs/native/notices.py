@@ -16,13 +16,16 @@ from gameserver.protocol import (
     Clocks,
     Code,
     Drawing,
-    Entry,
     Outcome,
     Pace,
     Policy,
     Status,
     TimeControl,
+    entries,
 )
+
+Entry = entries.RuleStep | entries.Faulted | entries.Undone
+"""The kinds that a client can get. The others are only in a match's record."""
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
 
@@ -73,6 +76,7 @@ class Match(Base, frozen=True, kw_only=True):
     options: dict[str, Any]
     refereed: bool
     can_undo: Annotated[bool, Field(description="False if `undo` is sure to be refused.")] = False
+    version: Annotated[int, Field(description="Of its rules. The game's may be newer.")] = 1
 
 
 class Room(Base, frozen=True, kw_only=True):
@@ -95,6 +99,7 @@ class Room(Base, frozen=True, kw_only=True):
 class HeldRoom(Room, frozen=True, kw_only=True):
     your_turn: bool
     key: str | None
+    suspended: Annotated[str | None, Field(description="Why it cannot be entered for now.")] = None
 
 
 class Game(Base, frozen=True, kw_only=True):
@@ -305,6 +310,17 @@ class Announcement(Base, frozen=True, kw_only=True):
     text: str
 
 
+class Suspended(Base, frozen=True, kw_only=True):
+    """The server cannot run this room for now, and keeps its seats. `text` is for the player."""
+
+    type: Literal["suspended"] = "suspended"
+    room: int
+    game: str
+    match: str | None
+    reason: str
+    text: str
+
+
 class Farewell(Base, frozen=True, kw_only=True):
     """`closed`: the room is gone. `superseded`: another connection is now this player."""
 
@@ -333,5 +349,6 @@ Notice = (
     | Chat
     | Invited
     | Announcement
+    | Suspended
     | Farewell
 )

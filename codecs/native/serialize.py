@@ -1,9 +1,12 @@
 """The core's snapshots as clients see them: without keys, and without any `extra`."""
 
+from typing import cast
+
 from msgspec.structs import asdict
 
 from gameserver.codecs.native import notices
 from gameserver.protocol import (
+    Entry,
     HeldSeat,
     MatchInfo,
     Member,
@@ -43,6 +46,7 @@ def match(it: MatchInfo, members: tuple[Member, ...] = ()) -> notices.Match:
         options=dict(it.options),
         refereed=it.refereed,
         can_undo=it.allows_undo and can_agree,
+        version=it.version,
     )
 
 
@@ -63,6 +67,11 @@ def room(it: RoomInfo) -> notices.Room:
     )
 
 
+def history(it: tuple[Entry, ...]) -> tuple[notices.Entry, ...]:
+    """The core has left out the kinds that are only for the record."""
+    return cast("tuple[notices.Entry, ...]", it)
+
+
 def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notices.Started:
     seat = viewer.seat if viewer else None
     return notices.Started(
@@ -71,13 +80,21 @@ def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notic
         decision=None if seat is None else it.decisions[seat],
         view=it.view,
         on_turn=it.on_turn,
-        history=it.history,
+        history=history(it.history),
         clocks=it.clocks,
     )
 
 
 def held_room(it: HeldSeat) -> notices.HeldRoom:
-    return notices.HeldRoom(**asdict(room(it.room)), your_turn=it.is_on_turn, key=it.key)
+    return notices.HeldRoom(
+        **asdict(room(it.room)), your_turn=it.is_on_turn, key=it.key, suspended=it.suspended
+    )
+
+
+def suspended(it: events.Suspended) -> notices.Suspended:
+    return notices.Suspended(
+        room=it.room, game=it.game, match=it.match, reason=it.reason, text=it.text
+    )
 
 
 def scene(it: Scene, viewer: Player) -> notices.Scene:
@@ -88,7 +105,7 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         view=it.view,
         playing=it.playing,
         on_turn=it.on_turn,
-        history=it.history[-HISTORY_PAGE:],
+        history=history(it.history[-HISTORY_PAGE:]),
         earlier=max(0, len(it.history) - HISTORY_PAGE),
         clocks=it.clocks,
         lasting=it.lasting,

@@ -1,9 +1,9 @@
 """The news of a running match, in the form that one client asked for (NP-18 to NP-20)."""
 
-from typing import Any
+from typing import Any, cast
 
 from gameserver.codecs.native.codec import encode, pack
-from gameserver.codecs.native.notices import ABSENT, Notice, Recorded, View
+from gameserver.codecs.native.notices import ABSENT, Entry, Notice, Recorded, View
 from gameserver.protocol import (
     UNCHANGED,
     Connection,
@@ -94,7 +94,7 @@ class Updates:
                     patch=patch,
                     clocks=clocks,
                     decision=decision,
-                    entry=entry,
+                    entry=cast("Entry", entry),
                     player=player,
                     on_turn=on_turn,
                 )

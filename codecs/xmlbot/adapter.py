@@ -29,10 +29,12 @@ from gameserver.protocol import (
     Adapter,
     Code,
     Connection,
+    HeldSeat,
     MatchInfo,
     Reason,
     Refusal,
     Scene,
+    Throttled,
     Welcome,
     commands,
     entries,
@@ -62,6 +64,7 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         self.seat: int | None = None
         self.is_on_turn = False
         self.turn: list[entries.Acted] = []
+        self.closing_reason: str = Reason.STOPPED
 
     def make_decoder(self) -> MessageDecoder:
         self.decoder = MessageDecoder(self.core.limits, self.settings.encoding)
@@ -132,6 +135,11 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         account = await self.core.accounts.token_holder(hello.token) if hello.token else None
         if hello.resume:
             await self.core.accounts.refresh()
+            try:
+                await self.core.load_seat(hello.resume)
+            except Throttled as error:
+                self.send_refusal(Confirmation(self.answering, str(error)))
+                return
         if not 1 <= len(hello.name) <= MAX_NAME:
             self.strike(f"A name has 1 to {MAX_NAME} characters.")
         elif hello.token and account is None:
@@ -155,15 +163,28 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             )
 
     def take_seat(self, hello: Hello, welcome: Welcome) -> None:
-        if welcome.scene is not None:  # XB-23
-            self.accept_hello(hello)
-            if welcome.scene.room.match is not None:
-                self.begin(welcome.scene.room.match, welcome.scene, with_log=True)
+        if welcome.scene is not None:
+            self.resume(hello, welcome.scene)
+        elif hello.resume:
+            self.submit(commands.MyRooms(), partial(self.ask_for_seat, hello))
         elif hello.room:
             self.submit(commands.Join(int(hello.room)), lambda _: self.accept_hello(hello))
         else:
             venue = self.listener.venue(hello.game)
             self.submit(commands.QuickJoin(venue), lambda _: self.accept_hello(hello))  # XB-4
+
+    def resume(self, hello: Hello, scene: Scene) -> None:  # XB-23
+        self.accept_hello(hello)
+        if scene.room.match is not None:
+            self.begin(scene.room.match, scene, with_log=True)
+
+    def ask_for_seat(self, hello: Hello, seats: tuple[HeldSeat, ...]) -> None:
+        """The seat is in a suspended room, whose refusal says so in words."""
+        if seats:
+            seat = next((each for each in seats if each.suspended), seats[0])
+            self.submit(commands.Join(seat.room.id), partial(self.resume, hello))
+        else:
+            self.strike("No seat is being kept under that secret.")
 
     def play(self, move: Move) -> None:
         def refused(refusal: Refusal) -> None:
@@ -271,8 +292,10 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
             case events.Left(member=member) if self.is_me(member):
                 self.send(GameOver(self.id, None, Reason.STOPPED))
                 self.close()
+            case events.Suspended(room=number) if self.room and self.room.id == number:
+                self.closing_reason = "suspended"
             case events.Closed() if self.hello is not None:
-                self.send(GameOver(self.id, None, Reason.STOPPED))
+                self.send(GameOver(self.id, None, self.closing_reason))
                 self.close()
 
     def follow(self, match: MatchInfo) -> None:
