@@ -8,8 +8,10 @@ export function applyPatch(old: any, patch: any): any;
 export class Refusal extends Error {
   constructor(code: Code, reason: string, hint?: Record<string, unknown>);
   readonly code: Code;
-  /** The keywords of the game's `IllegalMove`. */
+  /** The keywords of the game's `IllegalMove`, or why the room is `suspended`. */
   readonly hint: Record<string, unknown>;
+  /** Whether the room is suspended. */
+  readonly isSuspension: boolean;
 }
 
 export type Code =
@@ -72,6 +74,18 @@ export interface ClientEvents {
   closed: Refusal | null;
   invited: { player: Player; room: RoomInfo; key: string | null };
   announcement: string;
+  /** For the room that the client is in, and after a login for those in which this player has a seat. */
+  suspended: Suspension;
+}
+
+/** The server cannot run this room for now. Its seats are kept, and its clocks stand still. */
+export interface Suspension {
+  room: number;
+  game: string;
+  match: string | null;
+  reason: string;
+  /** For the player. */
+  text: string;
 }
 
 export interface Client extends Listenable<ClientEvents> {
@@ -94,7 +108,7 @@ export interface Client extends Listenable<ClientEvents> {
   /** After a quick match, offer its players another. They get `invited`. */
   rematch<Name extends GameName>(match: string): Promise<Room<TypesOf<Name>>>;
   /** The rooms in which this player holds a seat. */
-  myRooms(): Promise<(RoomInfo & { your_turn: boolean; key: string | null })[]>;
+  myRooms(): Promise<(RoomInfo & { your_turn: boolean; key: string | null; suspended: string | null })[]>;
   listRooms(game?: string): Promise<RoomInfo[]>;
   listGames(): Promise<GameInfo[]>;
   /** Any other request of the protocol. Gives its answer. */
@@ -122,7 +136,7 @@ export interface RoomEvents {
   closed: ClosedBecause;
 }
 
-export type ClosedBecause = "closed" | "left" | "kicked" | "lost" | "disconnected";
+export type ClosedBecause = "closed" | "left" | "kicked" | "lost" | "disconnected" | "suspended";
 
 type Arguments<Args> = {} extends Args ? [args?: Args] : [args: Args];
 
@@ -157,6 +171,8 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   /** Who is asking for an undo. */
   readonly undoAsker: Player | null;
   readonly closedBecause: ClosedBecause | null;
+  /** If it is suspended, what `act`, `turns` and `until` reject with. The seat is kept, for a later `join`. */
+  readonly suspension: Refusal | null;
 
   /** Resolves once the action is stored and the room shows it. It is never played twice, or for a later turn. */
   act<Name extends keyof Game["actions"] & string>(
@@ -165,7 +181,7 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   ): Promise<void>;
   /**
    * Gives the view each time that it is this player's turn, until the match ends.
-   * An `act` in the loop answers that view.
+   * An `act` in the loop answers that view. It throws if the room is suspended.
    */
   turns(): AsyncGenerator<Game["view"], void>;
   /** Resolves once the condition holds. Rejects if the room closes first. */
@@ -203,6 +219,8 @@ export interface Match {
   refereed: boolean;
   /** False if an undo is sure to be refused. */
   can_undo: boolean;
+  /** Of its rules. The game's may be newer. */
+  version: number;
 }
 
 /** In seconds. */

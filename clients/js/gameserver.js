@@ -27,6 +27,11 @@ export class Refusal extends Error {
     this.code = code;
     this.hint = hint;
   }
+
+  /** The hint of an `illegal` action is the game's own. */
+  get isSuspension() {
+    return this.code !== "illegal" && "suspended" in this.hint;
+  }
 }
 
 const offline = () => new Refusal("offline", "There is no connection to the server.");
@@ -221,11 +226,16 @@ class Client extends Emitter {
 
   /** The web API's record of a match, or null if it is not over. @param {string} id */
   async endedMatch(id) {
+    const stored = await this.#storedMatch(id);
+    return stored.reason ? stored : null;
+  }
+
+  /** @param {string} id */
+  async #storedMatch(id) {
     const address = new URL(`api/matches/${id}`, this.url.href.replace(/^ws/, "http"));
     const response = await fetch(address, { signal: AbortSignal.timeout(QUIET_MS) });
     if (response.status >= 500) throw offline();
-    const stored = response.ok ? await response.json() : {};
-    return stored.reason ? stored : null;
+    return response.ok ? response.json() : {};
   }
 
   /** @param {Refusal | null} why */
@@ -285,18 +295,28 @@ class Client extends Emitter {
 
   /** @param {Connection} connection @param {Room} room */
   async #goBack(connection, room) {
-    /** @type {Api.RoomInfo[]} */
-    const held = room.me && this.#options.tabs ? (await connection.request("my_rooms")).rooms : [];
     try {
-      if (room.me && !held.some(({ id }) => id === room.id)) throw roomClosed();
+      if (room.me && !(await this.#isSeatKept(connection, room))) throw roomClosed();
       const place = { room: room.id, key: room.key };
       await connection.request(room.me ? "join" : "watch", place, ({ scene }) => this.#show(scene));
-    } catch (failure) {
+    } catch (/** @type {any} */ failure) {
       if (isPassing(failure)) throw failure;
+      if (failure.isSuspension) room.suspension = failure;
       room.miss();
-      await room.catchUp();
+      if (!room.suspension) await room.catchUp();
       room.close("lost");
     }
+  }
+
+  /**
+   * After a welcome with no scene. Asking for `my_rooms` would make any client one with `tabs` (NP-24).
+   * @param {Connection} connection @param {Room} room
+   */
+  async #isSeatKept(connection, { id, info: { match } }) {
+    if (!this.#options.tabs) return Boolean(match && (await this.#storedMatch(match.id)).suspended);
+    /** @type {Api.RoomInfo[]} */
+    const held = (await connection.request("my_rooms")).rooms;
+    return held.some((each) => each.id === id);
   }
 
   #lose() {
@@ -320,7 +340,14 @@ class Client extends Emitter {
     if (type === "invited") this.emit(type, news);
     else if (type === "announcement") this.emit(type, (this.announcement = news.text));
     else if (type === "superseded") this.close(new Refusal(type, "You are playing elsewhere, or were logged out."));
+    else if (type === "suspended") this.#hearOfSuspension(news);
     else this.room?.hear(type, news);
+  }
+
+  /** It may be about any of this player's rooms. @param {Api.Suspension} news */
+  #hearOfSuspension(news) {
+    if (this.room?.id === news.room) this.room.suspension = new Refusal("conflict", news.text, { suspended: news.reason });
+    this.emit("suspended", news);
   }
 }
 
@@ -357,6 +384,8 @@ class Room extends Emitter {
   undoAsker = null;
   /** @type {Api.ClosedBecause | null} */
   closedBecause = null;
+  /** @type {Refusal | null} */
+  suspension = null;
   #client;
   #playerId = "";
   /** @type {Api.Clocks | null} */
@@ -420,9 +449,11 @@ class Room extends Emitter {
     const decisions = this.#decisions;
     try {
       await (decisions ? this.#queue({ action, args }, decisions) : this.#send({ action, args }, null));
-    } catch (failure) {
+    } catch (/** @type {any} */ failure) {
       this.#changes += 1; // so that `turns` gives the turn again
-      throw failure;
+      if (!this.suspension || failure.isSuspension) throw failure;
+      if (failure.code !== "unanswered") throw this.suspension;
+      throw new Refusal(failure.code, `${failure.message} ${this.suspension.message}`, this.suspension.hint);
     }
   }
 
@@ -431,6 +462,7 @@ class Room extends Emitter {
     const isOver = () => this.closedBecause || (this.outcome && this.outcome !== earlier);
     for (let seen = -1; ; ) {
       await this.until(() => isOver() || (this.isMyTurn && this.#changes !== seen));
+      if (this.suspension) throw this.suspension;
       if (isOver()) return;
       seen = this.#changes;
       const decisions = this.#decisions;
@@ -448,7 +480,7 @@ class Room extends Emitter {
     return new Promise((resolve, reject) => {
       const stop = this.on("change", () => {
         if (condition()) resolve();
-        else if (this.closedBecause) reject(roomClosed());
+        else if (this.closedBecause) reject(this.suspension ?? roomClosed());
         else return;
         stop();
       });
@@ -467,7 +499,7 @@ class Room extends Emitter {
 
   /** @type {Connection["request"]} */
   async #request(type, fields, take) {
-    if (this.closedBecause) throw roomClosed();
+    if (this.closedBecause) throw this.suspension ?? roomClosed();
     return this.#client.request(type, fields, take);
   }
 
@@ -551,7 +583,7 @@ class Room extends Emitter {
     const isSame = this.match && this.match.id === scene.room.match?.id;
     this.#playerId = this.#client.player.id;
     this.key = scene.key;
-    this.countdown = null;
+    this.countdown = this.suspension = null;
     this.undoAsker = scene.room.match?.players[scene.undo_asker] ?? null;
     if (!scene.room.match) this.miss();
     this.#setInfo(scene.room);
@@ -632,10 +664,10 @@ class Room extends Emitter {
   close(why) {
     if (this.closedBecause) return;
     this.#setClocks(null);
-    this.closedBecause = why;
+    this.closedBecause = this.suspension ? "suspended" : why;
     if (this.#client.room === this) this.#client.room = null;
     this.#decisions = null;
-    this.emit("closed", why);
+    this.emit("closed", this.closedBecause);
     this.announce();
   }
 

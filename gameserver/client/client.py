@@ -17,7 +17,7 @@ from gameserver.framework.values import Json, JsonObject
 Jwt = str | Callable[[], str | Awaitable[str]]
 Times = TimeControl | Mapping[str, float]
 
-_EVENTS = "invited", "announcement", "disconnected", "reconnected"
+_EVENTS = "invited", "announcement", "suspended", "disconnected", "reconnected"
 
 
 @asynccontextmanager
@@ -82,7 +82,7 @@ class Client:
                 return found
 
     async def my_rooms(self) -> tuple[notices.HeldRoom, ...]:
-        """The rooms in which it holds a seat, each with `your_turn` and its `key`."""
+        """The rooms in which it holds a seat, each with `your_turn`, `key` and `suspended`."""
         rooms: tuple[notices.HeldRoom, ...]
         rooms = (await self._session.insist({"type": "my_rooms"})).rooms
         return rooms
@@ -155,7 +155,8 @@ class Client:
                 await link.ask({"type": "step_away"})
         if room is not None:
             is_back = welcome.scene is not None and not self._is_astray
-            if not (is_back := is_back or await self._go_back(link, room)):
+            is_back = is_back or await self._go_back(link, room)
+            if not is_back and room.suspension is None:
                 room._miss_match()
             await room._learn_result()
             if not is_back:
@@ -191,17 +192,21 @@ class Client:
             self._is_astray = False
             room._resume(answer.scene)
 
-        with suppress(Refused):
+        try:
             held = [each.id for each in (await link.ask({"type": "my_rooms"})).rooms]
             own_seat = _given(type="join", room=room.id, key=room.key)
             if entrance := own_seat if room.id in held else room._way_back:
                 await link.ask(entrance, resume)
                 return True
+        except Refused as refusal:
+            room.suspension = refusal if refusal.is_suspension else None
         return False
 
     def _hear(self, news: Notice) -> None:
         if isinstance(news, notices.Announcement):
             self.announcement = news.text
+        if isinstance(news, notices.Suspended) and self.room and self.room.id == news.room:
+            self.room._hear(news)
         if news.type in _EVENTS:
             self._callbacks.call(news.type, news)
         elif (room := self.room) is not None and not self._is_astray:

@@ -13,6 +13,11 @@ class Refused(UnexpectedMessage):
         self.reason = reason
         self.hint = hint or {}
 
+    @property
+    def is_suspension(self) -> bool:
+        """Whether the room is suspended. The hint of an `illegal` action is the game's own."""
+        return self.code != "illegal" and "suspended" in self.hint
+
 
 class Disconnected(ConnectionError):
     """The connection broke, and the request may or may not have been carried out."""

@@ -5,11 +5,11 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 from gameserver.client.callbacks import Callback, Callbacks
 from gameserver.client.chat import new_lines
-from gameserver.client.errors import Refused
+from gameserver.client.errors import Disconnected, Refused
 from gameserver.client.link import Taker
 from gameserver.client.moves import Moves
 from gameserver.client.results import fetch_result
@@ -29,7 +29,7 @@ KEPT_HISTORY = 1000
 
 _NEWS = (
     *("room", "countdown", "started", "start_refused", "entry"),
-    *("undo_asked", "undo_declined", "ended", "chat"),
+    *("undo_asked", "undo_declined", "ended", "chat", "suspended"),
 )
 
 
@@ -46,6 +46,8 @@ class Room:
         self.outcome: Outcome | None = None
         self.chat: deque[notices.Chat] = deque(maxlen=KEPT_CHAT)
         self.is_closed = False
+        self.suspension: Refused | None = None
+        """Set if it has closed because it is suspended. The seat is kept, for a later `join`."""
         self.view: Json = None
         self.seat: int | None = None
         self._session = session
@@ -104,7 +106,10 @@ class Room:
         await self._session.until(lambda: self.is_closed)
 
     async def turns(self) -> AsyncIterator[Json]:
-        """The view, each time that it is my turn, until the running or the next match ends."""
+        """The view, each time that it is my turn, until the running or the next match ends.
+
+        Raises `Refused` if the room is suspended.
+        """
         ends, seen = self._ends, -1
 
         def is_due() -> bool:
@@ -114,6 +119,8 @@ class Room:
 
         while True:
             await self.until(is_due)
+            if self._ends == ends and self.suspension is not None:
+                raise self.suspension
             if self._ends > ends or self.is_closed:
                 return
             seen, moves = self._changes, self._moves
@@ -129,6 +136,18 @@ class Room:
 
     async def act(self, action: str, /, **args: Json) -> None:
         """Play an action once, or raise `Refused`. When it returns, `view` includes the action."""
+        try:
+            await self._act(action, args)
+        except Refused as refusal:
+            if self.suspension is None or refusal.is_suspension:
+                raise
+            raise self.suspension from None
+        except Disconnected as doubt:
+            if self.suspension is None:
+                raise
+            raise Disconnected(f"{doubt} {self.suspension}") from None
+
+    async def _act(self, action: str, args: JsonObject) -> None:
         request = {"type": "act", "action": action, "args": args}
         if self.match is None or self.game.pace == "realtime":
             await self._ask(request)
@@ -202,7 +221,7 @@ class Room:
 
     def _require_open(self) -> None:
         if self.is_closed:
-            raise Refused("conflict", "You are no longer in this room.")
+            raise self.suspension or Refused("conflict", "You are no longer in this room.")
 
     # What the client passes on
 
@@ -214,7 +233,7 @@ class Room:
         return self._entrance if kind == "watch" or (is_waiting and kind != "create_room") else None
 
     def _show(self, scene: notices.Scene) -> None:
-        self.key = scene.key
+        self.key, self.suspension = scene.key, None
         self._begin(scene)
         for line in new_lines(self.chat, scene.chat):
             self.chat.append(line)
@@ -224,7 +243,7 @@ class Room:
         self.info, self.match, self.on_turn = whole.room, whole.room.match, whole.on_turn
         if self.match is not None:
             self.seat, self.view, self.outcome = whole.seat, whole.view, None
-        self.history: list[Entry] = list(whole.history)
+        self.history: list[notices.Entry] = list(whole.history)
         self._set_clocks(whole.clocks)
         match, seat, decision = self.match, whole.seat, whole.decision
         if self._moves is not None and match is not None and match.id == self._moves.match:
@@ -277,6 +296,8 @@ class Room:
                 self._end(news.outcome)
             case notices.Chat():
                 self.chat.append(news)
+            case notices.Suspended():
+                self.suspension = Refused("conflict", news.text, {"suspended": news.reason})
             case notices.Farewell():
                 self._close()
                 return
@@ -296,7 +317,7 @@ class Room:
         if isinstance(news, notices.Recorded) and self.game.pace != "realtime":
             entry = news.entry
             if isinstance(entry, Undone):
-                take_back(self.history, entry.count)
+                take_back(cast("list[Entry]", self.history), entry.count)
             elif not (isinstance(entry, Acted) and entry.transient):
                 self.history.append(entry)
                 del self.history[:-KEPT_HISTORY]

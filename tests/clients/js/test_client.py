@@ -15,6 +15,7 @@ from tests.support import needs
 from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.node import installed, node
 from tests.support.relay import Relay
+from tests.support.suspensions import RENAMED, deploy, tally_daemon
 
 HERE = Path(__file__).parent
 
@@ -150,6 +151,19 @@ def test_an_act_whose_answer_is_lost_is_played_once_across_a_restart(project, da
     daemon.restart()
     relay.is_down = False
     assert json.loads(buyer.stdout.readline()) == [[0, 5], [1, 5]]
+
+
+def test_a_suspension_ends_acts_and_turns_in_words_and_costs_no_secret(project, tmp_path, stack):
+    daemon, relay = stack.enter_context(tally_daemon(tmp_path))
+    command = node(), "suspended.js", relay.url
+    script = stack.enter_context(subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE))
+    stack.callback(script.kill)
+    texts = json.loads(script.stdout.readline())
+    assert ["suspended: a rule has failed" in each for each in texts] == [True] * 3
+    deploy(daemon, relay, RENAMED)
+    after = json.loads(script.communicate(timeout=30)[0])
+    assert ["does not have its game" in each for each in after["texts"]] == [True] * 3
+    assert after["kept"] == [["suspended", True]] * 3
 
 
 def test_it_conforms(project):
