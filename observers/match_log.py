@@ -1,4 +1,4 @@
-"""Logs a line for each match that ends."""
+"""Logs a line for each match that ends, or is suspended while it is played."""
 
 from twisted.logger import Logger
 
@@ -8,7 +8,7 @@ log = Logger(namespace="gameserver")
 
 
 class MatchLog:
-    hears = (events.Ended,)
+    hears = (events.Ended, events.Suspended)
 
     def __init__(self, core: Core) -> None:
         pass
@@ -24,4 +24,12 @@ class MatchLog:
                 game=envelope.room.game,
                 reason=outcome.reason.value,
                 winner=printable(winner),
+            )
+        elif isinstance(event, events.Suspended):
+            log.warn(
+                "Match {match} of {game}, in room {room}, is suspended: {reason}",
+                match=event.match,
+                game=event.game,
+                room=event.room,
+                reason=printable(event.reason),
             )

@@ -62,6 +62,7 @@ class Metrics:
     async def render(self, listeners: Sequence[Listener], *, for_operator: bool) -> bytes:
         counts = [
             self._rooms(),
+            self._suspended(),
             _by_listener(listeners, GaugeMetricFamily, "connections", "Open connections."),
         ]
         if for_operator:
@@ -79,6 +80,17 @@ class Metrics:
         rooms = GaugeMetricFamily("gameserver_rooms", "Open rooms.", labels=["game"])
         for game in self._core.games:
             rooms.add_metric([game], open_rooms[game])
+        return rooms
+
+    def _suspended(self) -> Metric:
+        """A game that is missing from the configuration has a count too."""
+        counts, meaning = (
+            self._core.count_suspended(),
+            "Rooms that wait for rules that can run them.",
+        )
+        rooms = GaugeMetricFamily("gameserver_suspended_rooms", meaning, labels=["game"])
+        for game in dict.fromkeys([*self._core.games, *counts]):
+            rooms.add_metric([game], counts[game])
         return rooms
 
     async def _webhooks(self) -> list[Metric]:

@@ -16,6 +16,7 @@ from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
+from gameserver.framework.rooms.state import load_state
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import (
@@ -24,7 +25,9 @@ from gameserver.framework.storage.accounts import (
     check_new_password,
     proof_of,
 )
+from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Account
+from gameserver.framework.storage.sql import suspensions
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
@@ -34,6 +37,7 @@ from gameserver.server.web import webhooks
 from gameserver.server.web.operating import operate
 
 SECRET_FILE = "operator.secret"
+SUSPENDED_LISTED = 200
 
 _STATUS = {Code.NOT_FOUND: 404, Code.CONFLICT: 409, Code.FAILED: 503}
 
@@ -119,7 +123,8 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
     core, accounts = site.core, site.core.accounts
     match request.method, *request.path.strip("/").split("/")[1:]:
         case "GET", "rooms":
-            return {"rooms": [*map(_describe, core.directory.unlisted_too.values())]}
+            suspended = await core.database.read(_suspended_rooms)
+            return {"rooms": [*map(_describe, core.directory.unlisted_too.values())], **suspended}
         case "POST", "rooms":
             return await _open_room(site, body(NewRoom))
         case "DELETE", "rooms", number if number.isdecimal() and len(number) < 20:
@@ -183,6 +188,22 @@ def _host(listeners: Sequence[Listener], wanted: NewRoom) -> Listener:
         names = ", ".join(each.plan.name for each in able)
         raise Refuse(Code.NOT_FOUND, f"The listeners that carry {wanted.game} are: {names}.")
     return min(named, key=lambda each: (each.plan.game != wanted.game, each.plan.game is None))
+
+
+def _suspended_rooms(db: Connection) -> JsonObject:
+    """Those that have waited longest, and how many more there are."""
+    listed = [
+        {
+            "id": each.room,
+            "game": each.game,
+            "players": [member.player.name for member in load_state(each.state).members],
+            "match": each.match,
+            "reason": each.reason,
+        }
+        for each in suspensions.after(db, 0, SUSPENDED_LISTED)
+    ]
+    _, count = suspensions.stamp(db)
+    return {"suspended": listed, "more_suspended": max(0, count - len(listed))}
 
 
 def _describe(room: RoomInfo) -> dict[str, Any]:

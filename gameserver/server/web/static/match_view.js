@@ -138,15 +138,19 @@ export class MatchView {
     this.replay.lookFrom(($("perspective").value = this.#mySeat));
   }
 
-  #headline({ game, status, live, refereed, outcome, verdict, players, is_file: isFile, unchecked, started_at: began }) {
+  #headline(match) {
+    const { game, status, suspended, refereed, outcome, verdict, players, unchecked } = match;
+    const { is_file: isFile, started_at: began } = match;
+    const live = match.live && !suspended;
+    const atRest = suspended ? "suspended" : status === "running" ? "unfinished" : status;
     show($("match-view"), true);
     write($("game"), gameTitle(game));
-    write($("status"), isFile ? "opened file" : live ? "live" : status === "running" ? "unfinished" : status);
+    write($("status"), isFile ? "opened file" : live ? "live" : atRest);
     $("status").classList.toggle("live", Boolean(live));
     show($("unrefereed"), !refereed);
     show($("unchecked"), unchecked);
     write($("date"), began && !live ? dateAndTime(began) : "");
-    write($("verdict"), outcome || isFile ? verdict : "");
+    write($("verdict"), suspended ? `This match is suspended: ${suspended}.` : outcome || isFile ? verdict : "");
     setTitle(players?.map(({ name }) => name).join(" vs. ") ?? gameTitle(game));
   }
 

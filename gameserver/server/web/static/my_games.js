@@ -9,7 +9,12 @@ const STATES = ["not started", "their turn", "your turn"];
 
 followMyRooms((rooms) => {
   const card = (room) =>
-    roomCard(room, { state: STATES[urgency(room)], isLive: room.your_turn, verb: room.your_turn ? "Play" : "Open" });
+    roomCard(room, {
+      state: room.suspended ? "suspended" : STATES[urgency(room)],
+      isLive: room.your_turn,
+      verb: room.your_turn ? "Play" : "Open",
+      note: room.suspended && `Your seat is kept, but ${room.suspended}.`,
+    });
   patch($("rooms"), rooms.toSorted((a, b) => urgency(b) - urgency(a) || a.id - b.id).map(card));
   show($("none"), !rooms.length);
 });

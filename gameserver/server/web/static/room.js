@@ -14,6 +14,7 @@ import { markTurn } from "./tab_title.js";
 import { showWho } from "./who.js";
 
 const RETRY_MS = 2000;
+const SUSPENDED_RETRY_MS = 5000;
 const ENDINGS = {
   closed: "This room has closed.",
   kicked: "You were put out of the room.",
@@ -63,24 +64,47 @@ function render() {
     const known = { game: game.name, colours: game.colours, realtime: game.pace === "realtime" };
     matchView.open(room.match.id, { ...known, live: true, players, refereed: room.match.refereed });
   }
-  if (!matchView.replay) matchView.wait(game.name, ENDINGS[room.closedBecause] ?? waitingFor(room, game));
+  if (!matchView.replay) matchView.wait(game.name, ending() ?? waitingFor(room, game));
   panel.show(invitation);
   markTurn("here", room.isMyTurn && game.pace !== "realtime");
   const isOffline = !me.isOnline && !room.closedBecause;
   write($("notice"), isOffline ? "The connection was lost. Trying again…" : noticeOfStart() || noticeOfEnd());
 }
 
+const ending = () => room.suspension?.message ?? ENDINGS[room.closedBecause];
+
 function noticeOfStart() {
   return room.startRefusal && !room.closedBecause ? `The match could not start. ${room.startRefusal}` : "";
 }
 
 function noticeOfEnd() {
-  const needsNoWords = !matchView.replay || (room.outcome && room.closedBecause !== "kicked");
-  return (needsNoWords ? null : ENDINGS[room.closedBecause]) ?? "";
+  const needsNoWords = !matchView.replay || (room.outcome && !["kicked", "suspended"].includes(room.closedBecause));
+  return (needsNoWords ? null : ending()) ?? "";
 }
 
 function closeUp(why) {
-  if (matchView.replay && why !== "disconnected") history.replaceState(null, "", `matches/${matchView.replay.id}`);
+  if (why === "suspended") awaitResumption(me, room.id, room.key);
+  else if (matchView.replay && why !== "disconnected") history.replaceState(null, "", `matches/${matchView.replay.id}`);
+}
+
+/** Once the room is no longer suspended, load the page afresh, since the game's rules will have changed. */
+async function awaitResumption(client, number, key) {
+  const shown = room;
+  const isStillSo = (refusal) => refusal.isSuspension || ["offline", "unanswered", "failed"].includes(refusal.code);
+  do {
+    await sleep(SUSPENDED_RETRY_MS);
+    if (room !== shown) return;
+  } while (await client.watch(number, key).then(() => false, isStillSo));
+  location.reload();
+}
+
+async function showSuspension(refusal, number, key) {
+  write($("trouble"), "");
+  write($("suspension"), refusal.message);
+  show($("suspended"), true);
+  const match = await lastMatchOf(number, key);
+  if (match) $("so-far").href = `matches/${match}`;
+  show($("so-far"), match);
 }
 
 const lastMatchOf = (number, key) => api(`rooms/${number}/last`, { key }).then(({ match }) => match, () => null);
@@ -99,6 +123,10 @@ async function visit(number, key) {
     enter(client, await client.watch(number, key));
     write($("trouble"), "");
   } catch (refusal) {
+    if (refusal.isSuspension) {
+      awaitResumption(client, number, key);
+      return showSuspension(refusal, number, key);
+    }
     client?.close();
     write($("trouble"), refusal.code === "not_found" ? "" : refusal.message);
     if (["offline", "unanswered"].includes(refusal.code)) return sleep(RETRY_MS).then(() => visit(number, key));

@@ -6,7 +6,7 @@ import { clientOf, gameTitle } from "./words.js";
 const NAMES_SHOWN = 6;
 
 /** `state` is the card's tag, and `verb` says what following the link does. */
-export function roomCard(room, { state, isLive, verb }) {
+export function roomCard(room, { state, isLive, verb, note }) {
   const absent = room.reserved_for.filter((name) => !room.members.some((member) => member.name === name));
   const people = [
     ...room.members.map(({ name, protocol, present }) => [name, present ? clientOf(protocol) : "away"]),
@@ -20,6 +20,7 @@ export function roomCard(room, { state, isLive, verb }) {
     { class: "card", href: `rooms/${room.id}${room.key ? `#${room.key}` : ""}` },
     html("div", { class: "bar" }, html("h2", {}, gameTitle(room.game)), tag),
     html("ul", {}, people.slice(0, NAMES_SHOWN).map(line), more > 0 && html("li", {}, `and ${more} more`)),
+    note && html("p", { class: "muted" }, note),
     html("footer", {}, html("bdi", { class: "muted" }, room.name), html("strong", {}, `${verb} →`)),
   );
 }

@@ -3,6 +3,7 @@
 import click
 
 from gameserver.framework.text import printable
+from gameserver.framework.values import JsonObject
 from gameserver.tools.cli.admin import Admin, as_operator
 
 
@@ -31,21 +32,29 @@ def open_room(
 @room.command("list")
 @as_operator
 def list_rooms(admin: Admin) -> None:
-    """List every room, unlisted ones too."""
-    rooms = admin.ask("GET", "rooms")["rooms"]
-    for each in rooms:
-        state = f"match {each['match']}" if each["match"] else "waiting"
+    """List every room, unlisted ones too, and those that are suspended, with the reason."""
+    found = admin.ask("GET", "rooms")
+    for each in found["rooms"]:
         absent = [f"({name})" for name in each["reserved_for"] if name not in each["players"]]
-        players = ", ".join(each["players"] + absent)
-        click.echo(printable(f"{each['id']:>5}  {each['game']:<14} {state:<22}  {players}"))
-    if not rooms:
+        click.echo(_row(each, absent))
+    for each in found["suspended"]:
+        click.echo(f"{_row(each, [])}  suspended: {printable(each['reason'])}")
+    if more := found["more_suspended"]:
+        click.echo(f"{more:,} more {'room is' if more == 1 else 'rooms are'} suspended.")
+    if not (found["rooms"] or found["suspended"]):
         click.echo("No room is open.")
+
+
+def _row(room: JsonObject, absent: list[str]) -> str:
+    state = f"match {room['match']}" if room["match"] else "waiting"
+    players = ", ".join(room["players"] + absent)
+    return printable(f"{room['id']:>5}  {room['game']:<14} {state:<22}  {players}")
 
 
 @room.command("close")
 @click.argument("number", type=click.IntRange(1, 10**18))
 @as_operator
 def close_room(admin: Admin, number: int) -> None:
-    """Close a room. A match that runs in it is aborted, and counts for no one."""
+    """Close a room, even a suspended one. Its match is aborted, and counts for no one."""
     admin.ask("DELETE", f"rooms/{number}")
     click.echo(f"Room {number} is closed.")
