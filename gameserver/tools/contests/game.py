@@ -93,10 +93,17 @@ class Game:
             case events.Ended(outcome=outcome):
                 self.outcome = outcome
             case events.Closed():
-                self._is_over = True
-                for name in self.pairing.names:
-                    self._host.entrants.release(name)
-                self._core.time.reactor.callLater(0, self._closed.callback, None)
+                self._finish()
+            case events.Suspended():  # a tournament cannot wait for its rules to be mended
+                self._is_over, self.outcome = True, Outcome(Reason.RULE_ERROR)
+                closing = commands.CloseRoom(self.room)
+                self._core.router.submit(commands.OPERATOR, closing, lambda _: self._finish())
+
+    def _finish(self) -> None:
+        self._is_over = True
+        for name in self.pairing.names:
+            self._host.entrants.release(name)
+        self._core.time.reactor.callLater(0, self._closed.callback, None)
 
     def _call(self, seat: int) -> None:
         host, bot = self._host, self.pairing.bots[seat]

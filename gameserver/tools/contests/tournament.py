@@ -21,6 +21,7 @@ from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage.sql import suspensions
 from gameserver.server.daemon.service import Daemon
 from gameserver.server.web.operating import operate
 from gameserver.tools.contests import journal
@@ -70,6 +71,9 @@ class Tournament:
         core.bus.observe(self._heard)
         for room in list(core.lobby.rooms):
             await operate(core, commands.CloseRoom(room))
+        await core.journal.flush()
+        while suspended := await core.database.read(suspensions.after, 0, 1):
+            await operate(core, commands.CloseRoom(suspended[0].room))
         played = await core.database.read(journal.all_played, terms.rules.name)
         self._has_any_started = bool(played)
         self._register, earlier = resume(terms, folder, played, again, keep)
