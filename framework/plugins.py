@@ -108,6 +108,11 @@ def games_in_file(path: Path) -> list[type[Game]]:
     return [game for game in defined if hasattr(game, "name")] or defined
 
 
+def rules_in_file(path: Path) -> dict[str, Rules]:
+    """The games of one rule module, as `by_name` gives them."""
+    return by_name(dict.fromkeys(games_in_file(path)))
+
+
 def _observers_in_file(path: Path) -> list[type]:
     found = [
         it

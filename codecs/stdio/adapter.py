@@ -28,7 +28,8 @@ class StdioAdapter(EngineAdapter):
             self.answer(action)
 
     def begin(self, match: MatchInfo, seat: int, history: Sequence[Entry]) -> None:
-        self.tell(messages.start(seat, [each.name for each in match.players], match.options))
+        names = [each.name for each in match.players]
+        self.tell(messages.start(seat, names, match.options, match.version))
         for entry in history:
             self.recorded(entry)
 

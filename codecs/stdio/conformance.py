@@ -71,7 +71,7 @@ class Referee(Peer[str]):
         self.match = match = SampleMatch(load_rules(self.options.game, self.options.rules), seat)
         names = [f"Żółw {number}" for number in range(match.seats)]
         options = match.referee.game.options.model_dump(mode="json")
-        self.tell(messages.start(match.seat, names, options))
+        self.tell(messages.start(match.seat, names, options, match.referee.rules.version))
         self.has_acted = False
 
     def next_turn(self) -> Question | None:

@@ -18,8 +18,9 @@ def hello(game: str, settings: Mapping[str, object]) -> JsonObject:
     return {"type": "hello", "game": game, "settings": dict(settings)}
 
 
-def start(seat: int, players: Sequence[str], options: JsonObject) -> JsonObject:
-    return {"type": "start", "seat": seat, "players": players, "options": options}
+def start(seat: int, players: Sequence[str], options: JsonObject, version: int) -> JsonObject:
+    terms = {"options": options, "version": version}
+    return {"type": "start", "seat": seat, "players": players, **terms}
 
 
 def turn(question: Question) -> JsonObject:

@@ -4,6 +4,7 @@ Each plays from a process of its own. Its player's id says which it is and who c
 whichever daemon has its room can start it again, and count it against the same caller.
 """
 
+import os
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -36,7 +37,7 @@ from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
 from gameserver.server.engines.sandbox import Sandbox, sandbox_for_opponents
-from gameserver.server.spawning import NICENESS, rule_file
+from gameserver.server.spawning import NICENESS, rule_files
 
 MAX_BOTS = 8
 MAX_FAILURES = 3
@@ -228,7 +229,8 @@ class Opponents:
         if process.connection is None:  # the server has its most connections
             return
         self._bots[player.id] = bot
-        environment = {"GAMESERVER_RULES": rule_file(rules) or ""}
+        files = rule_files(self._core.games[room.game])  # its next match may have another version
+        environment = {"GAMESERVER_RULES": os.pathsep.join(files)}
         process.start(offer.program.command, offer.folder, environment, NICENESS, offer.sandbox)
 
     def _lost(self, bot: _Bot, cause: Reason) -> Reason:

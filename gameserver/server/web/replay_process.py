@@ -11,7 +11,7 @@ from gameserver.framework.core import Core
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.server.replays.service import problem
 from gameserver.server.replays.worker import LENGTH, RESPONSES, Answer, WorkerSettings
-from gameserver.server.spawning import rule_file
+from gameserver.server.spawning import rule_files
 from gameserver.server.web.children import Child
 
 _PATIENCE = 30  # times `rule_time`
@@ -29,10 +29,7 @@ class _Worker(Child):
         self._answer: Deferred[Answer] | None = None
         broken = Answer(problem(503, "The replay broke off."))
         self.ended.addCallback(lambda _: self._settle(broken))
-        files = {
-            name: [*{*filter(None, map(rule_file, newest.versions))}]
-            for name, newest in core.games.items()
-        }
+        files = {name: rule_files(newest) for name, newest in core.games.items()}
         settings = WorkerSettings(core.store, spool, core.limits.rule_time, files)
         self.transport.write(pickle.dumps(settings))
 

@@ -11,6 +11,7 @@ from functools import partial
 from random import Random
 
 from gameserver.framework.limits import Limits
+from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked, TimeUp
@@ -32,6 +33,8 @@ _UNTICKED_STEPS = 200  # how many stand for `match_time` in a game that has no t
 _MISHAP_RATES = (0, 0, 0.02, 0.2)
 _STRAY_RATE = 0.3
 _SECOND_OPINIONS = 8
+_STORED_EVERY = 10  # steps
+_AFTER_AN_EDIT = "If an edit of the rules changes the fields or what earlier moves did,"
 
 
 @dataclass
@@ -42,23 +45,43 @@ class Report:
     steps: int = 0
     is_cut_short: bool = False
     taken: set[str] = field(default_factory=set)
+    inexact: set[str] = field(default_factory=set)
+    """The fields that cannot be stored exactly."""
+    lost: set[str] = field(default_factory=set)
+    """Those of them that have no JSON either."""
+    shows_version: bool = False
+
+    @property
+    def title(self) -> str:
+        rules = self.rules
+        return f"{rules.name}, version {rules.version}" if self.shows_version else rules.name
+
+    def note_storage(self, referee: Referee) -> None:
+        stored = snapshots.capture(self.rules, referee.position)
+        self.inexact.update(snapshots.inexact_fields(stored))
+        self.lost.update(stored[snapshots.LOST])
 
     def __str__(self) -> str:
         lines = self._failure(self.finding) if self.finding else self._success()
         return "\n".join(map(printable, lines))
 
     def _success(self) -> Iterator[str]:
-        name, matches = self.rules.name, _count(self.endings.total(), "match", "matches")
+        name, matches = self.title, _count(self.endings.total(), "match", "matches")
         yield f"{name}: no fault in {matches} ({_count(self.steps, 'step', 'steps')})."
         yield "  Endings: " + ", ".join(f"{n} {how}" for how, n in self.endings.most_common())
         actions = self.rules.actions.items()
         if missed := [n for n, a in actions if a.is_for_play and n not in self.taken]:
             yield f"  Never accepted, so hardly checked: {', '.join(missed)}"
+        for name in sorted(self.inexact - self.lost):
+            then = "running matches make it again from its JSON, and lose what that leaves out"
+            yield f"  self.{name} cannot be stored exactly. {_AFTER_AN_EDIT} {then}."
+        for name in sorted(self.lost):
+            yield f"  self.{name} cannot be stored. {_AFTER_AN_EDIT} running matches are suspended."
         if self.is_cut_short:
             yield f"  It stopped after {SECONDS} s. To search for longer, give --matches."
 
     def _failure(self, finding: Finding) -> Iterator[str]:
-        yield f"{self.rules.name}: {finding.fault.kind}"
+        yield f"{self.title}: {finding.fault.kind}"
         yield f"  {finding.fault.detail}"
         length = _count(len(finding.steps), "step", "steps")
         yield f"  The shortest way there that was found, in {length}:"
@@ -149,6 +172,8 @@ def _explore(
     try:
         trial = Trial(setup, steps)
         while (outcome := trial.referee.position.outcome) is None:
+            if len(steps) % _STORED_EVERY == 0:
+                report.note_storage(trial.referee)
             is_overlong = len(steps) >= limit or time.process_time() > deadline
             if (is_overlong and game.match_time) or _is_time_up(game, ticks, len(steps)):
                 trial.take(TimeUp(0))
@@ -169,6 +194,7 @@ def _explore(
     finally:
         report.steps += len(steps)
         report.taken |= {step.actions[0].name for step in steps if isinstance(step, Acted)}
+    report.note_storage(trial.referee)
     report.endings[outcome.reason] += 1
     return None
 

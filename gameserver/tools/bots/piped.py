@@ -32,8 +32,9 @@ def answers(
     for message in map(json.loads, lines):
         match message["type"]:
             case "hello":
-                rules = pick(games, message["game"], "game", "searcher")
+                rules = newest = pick(games, message["game"], "game", "searcher")
             case "start":
                 start = message
+                rules = newest.older.get(start.get("version", newest.version), newest)
             case "turn":
                 yield json.dumps(choose(message))

@@ -13,7 +13,7 @@ from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.wire.client import UnexpectedMessage
-from gameserver.tools.bots.thinking import Thinker, referee_for
+from gameserver.tools.bots.thinking import Thinker, referee_for, why_no_search
 
 Strategy = Callable[[Room], Awaitable[Action | None]]
 """Gives None if the turn has gone by, or the game offers the seat nothing."""
@@ -38,8 +38,11 @@ class TreeSearch:
         match, seat = scene.room.match, scene.seat
         if match is None or seat is None or seat not in scene.on_turn:
             return None
+        rules = self.rules.for_version(match.version)
+        if rules is None or rules.version != match.version or why_no_search(rules):
+            return await at_random(self.thinker.random)(room)
         seats = len(match.players), scene.playing, scene.on_turn
-        referee = referee_for(self.rules, match.options, scene.view, *seats)
+        referee = referee_for(rules, match.options, scene.view, *seats)
         if not referee.legal_actions(seat):
             return await at_random(self.thinker.random)(room)
         bank = scene.clocks.banks[seat] if scene.clocks and scene.clocks.banks else None
@@ -87,5 +90,7 @@ async def _move(room: Room, strategy: Strategy) -> None:
         if (action := await strategy(room)) and room.match is not None:
             await room.act(action.name, **action.args)
     except Refused as refusal:
+        if refusal.is_suspension:
+            raise
         if refusal.code not in _TOO_LATE:  # else the match moved on while the bot thought
             raise UnexpectedMessage(f"The bot cannot play this game: {refusal}") from None

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from gameserver.framework.config import pick, validate
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.plugins import rules_in_file
 from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
@@ -34,7 +34,7 @@ class Replayer:
 
     def load(self) -> list[str]:
         """Gives the names of the games."""
-        self._games = {rules.name: rules for rules in map(declare, games_in_file(self._file))}
+        self._games = rules_in_file(self._file)
         return list(self._games)
 
     def files(self) -> tuple[list[Path], list[Path]]:

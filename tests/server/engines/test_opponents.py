@@ -13,8 +13,10 @@ from gameserver.protocol import Policy, Request, TimeControl, commands, events, 
 from gameserver.server.engines import opponents
 from gameserver.server.engines.opponents import Opponents, read_offers
 from gameserver.server.web.bots import call_bot
+from tests.framework.lobby.test_deploys import Second, Stricter
 from tests.support.examples import Whist
-from tests.support.rig import INSTALLED, MemoryTransport, Rig
+from tests.support.games import Adding
+from tests.support.rig import INSTALLED, MemoryTransport, Rig, play
 
 
 class Process:
@@ -101,6 +103,25 @@ def test_a_bot_that_crashes_comes_back_and_after_the_third_time_nobody_wins(star
     crash(rig, started[-1])
 
     assert (len(started), host.heard(events.Ended)[0].outcome.status) == (3, "aborted")
+
+
+def test_a_bot_comes_back_to_a_match_that_was_suspended_and_is_told_its_version(started):
+    rig = with_opponents(Rig(games=[Adding]))
+    host = call(rig, "adding", time_control=TimeControl(per_move=24 * 3600))
+    host.ok(commands.Ready())
+    host.send(play("add", number=9))
+    rig.wait(0.1)
+    assert (len(host.heard(events.Suspended)), [each.is_killed for each in started]) == (1, [True])
+
+    rig = with_opponents(rig.restarted([Stricter, Second]))
+    rig.run(rig.core.load_seat(host.secret))
+    host = rig.player("Host", secret=host.secret, reclaim=True)
+    rig.wait(0.1)
+    host.play("add", number=9)
+
+    lines = map(json.loads, started[1].connection.transport.value().splitlines())
+    told = {each["type"]: each for each in lines}
+    assert (told["start"]["version"], told["turn"]["view"]) == (1, {"added": [9]})
 
 
 def test_a_bot_that_hangs_gives_nobody_a_win(started):

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from gameserver.client import Client, connect
 from gameserver.codecs.native import notices
-from gameserver.framework.plugins import Plugins, declare, games_in_file
+from gameserver.framework.plugins import Plugins, rules_in_file
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
@@ -129,7 +129,7 @@ def _built_in(
 def _local_rules(game: str, files: tuple[Path, ...]) -> Rules | None:
     if not game.endswith(".py"):
         return Plugins.load(files).games.get(game)
-    first, *others = map(declare, games_in_file(Path(game)))
+    first, *others = rules_in_file(Path(game)).values()
     if others:
         names = ", ".join(each.name for each in (first, *others))
         raise ConfigError(f"{game} has {names}. Name one as GAME, and give the file as --rules.")

@@ -9,7 +9,7 @@ import click
 from pydantic_core import from_json
 
 from gameserver.framework.config import validate
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.plugins import rules_in_file
 from gameserver.tools.authoring import check as checking
 from gameserver.tools.authoring.moves import STEPS
 
@@ -51,17 +51,24 @@ def _option(text: str) -> tuple[str, object]:
 def check(
     file: Path, given: tuple[tuple[str, object], ...], matches: int | None, **limits: Any
 ) -> None:
-    """Play random matches of the games in FILE, and show the shortest way to any fault."""
+    """Play random matches of the games in FILE, and show the shortest way to any fault.
+
+    Each version of a game is checked.
+    """
     has_failed = False
-    for rules in map(declare, games_in_file(file)):
-        options = rules.default_options
-        if given:
-            options = validate(type(options), dict(given), Path.cwd(), f"{rules.name}: --option")
+    games = rules_in_file(file)
+    for rules in [each for newest in games.values() for each in newest.versions]:
+        newest, options, values = games[rules.name], rules.default_options, dict(given)
+        if rules is not newest:  # it may lack options that were added later
+            values = {key: it for key, it in values.items() if key in type(options).model_fields}
+        if values:
+            options = validate(type(options), values, Path.cwd(), f"{rules.name}: --option")
         with click.progressbar(
             length=matches or checking.MATCHES, file=sys.stderr, hidden=not sys.stderr.isatty()
         ) as bar:
             progress = partial(bar.update, 1)
             report = checking.check(rules, options, matches=matches, progress=progress, **limits)
+        report.shows_version = bool(newest.older)
         click.echo(report)
         has_failed |= report.finding is not None
     if has_failed:

@@ -20,7 +20,12 @@ def games(config: Path | None, files: tuple[Path, ...]) -> None:
         least, most = rules.players[0], rules.players[-1]
         players = str(least) if least == most else f"{least} to {most}"
         traits = [f"{players} player{'s' * (most > 1)}", rules.game.pace]
-        click.echo(f"{name} ({', '.join(traits + ['secrets'] * rules.has_secrets)})")
+        traits += ["secrets"] * rules.has_secrets
+        if rules.older or rules.version != 1:
+            traits.append(f"version {rules.version}")
+        older = ", ".join(str(each.version) for each in rules.versions[1:])
+        also = f"; also loaded: {older}" if older else ""
+        click.echo(f"{name} ({', '.join(traits)}{also})")
         for protocol in protocols:
             why = protocol.why_not(rules)
             click.echo(f"  {protocol.name:<{width}}  {f'no: {why}' if why else 'yes'}")

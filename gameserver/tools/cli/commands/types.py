@@ -5,7 +5,7 @@ from typing import TextIO
 
 import click
 
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.plugins import rules_in_file
 from gameserver.tools.authoring.typescript import declarations
 
 
@@ -19,5 +19,8 @@ from gameserver.tools.authoring.typescript import declarations
     help="Write to this file, such as game.d.ts, and not to standard output.",
 )
 def types(file: Path, output: TextIO) -> None:
-    """Write TypeScript for the views, options and actions of the games in FILE."""
-    output.write(declarations([declare(game) for game in games_in_file(file)]))
+    """Write TypeScript for the views, options and actions of the games in FILE.
+
+    Of several versions of a game, it takes the newest.
+    """
+    output.write(declarations([*rules_in_file(file).values()]))
