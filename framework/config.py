@@ -90,11 +90,11 @@ class ConfigFile(Settings):
     opponent: list[dict[str, Any]] = []
 
     @property
-    def overlooked_listeners(self) -> list[str]:
-        """The protocols that take guests by default, although another listener refuses them."""
-        if self.guests is not None or all(table.guests is not False for table in self.listen):
-            return []
-        return [table.protocol for table in self.listen if table.guests is None]
+    def takes_guests(self) -> bool:
+        """For a listener that does not say. All share the rooms, so one that refuses decides."""
+        if self.guests is not None:
+            return self.guests
+        return all(table.guests is not False for table in self.listen)
 
     @field_validator("webhook")
     @classmethod
@@ -209,7 +209,7 @@ def plan_listeners(
         proxies = table.trusted_proxies or (
             THIS_MACHINE if endpoint.startswith(PROXY_PREFIX) else ()
         )
-        guests = (file.guests if table.guests is None else table.guests) is not False
+        guests = file.takes_guests if table.guests is None else table.guests
         yield ListenerPlan(
             name, protocol, endpoint, game, settings, carried, table.trace, proxies, guests
         )

@@ -9,14 +9,16 @@ from typing import Any, TypeVar
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.fair_queue import FairQueue
+from gameserver.framework.keys import digest
 from gameserver.framework.limits import Limits
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.lobby.router import Router
 from gameserver.framework.node import Node
-from gameserver.framework.players import Traits
+from gameserver.framework.players import Traits, account_player
 from gameserver.framework.refusals import NO_STORE
 from gameserver.framework.rooms.bus import Bus, Subscriber
+from gameserver.framework.rooms.commands import OPERATOR, PassSeat
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.outcome import Reason
@@ -24,7 +26,7 @@ from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import Accounts, JwtCheck, Throttled
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
-from gameserver.framework.storage.records import TimeMarked
+from gameserver.framework.storage.records import Account, TimeMarked
 from gameserver.framework.storage.sql import rooms
 from gameserver.framework.timing import GameTime
 from gameserver.framework.webhook_table import WebhookTable
@@ -99,6 +101,24 @@ class Core:
             await self.lobby.loader.load_seat(secret)
         except LOAD_ERRORS:
             raise Throttled(NO_STORE.reason) from None
+
+    async def pass_seats(self, secret: str, account: Account) -> None:
+        """Give the account the seats of the guest with this secret, on whichever node they are.
+
+        Raises `Throttled` if one is out of reach just now. It is safe to repeat.
+        """
+        key, is_incomplete = digest(secret), False
+        find = partial(self.database.read, rooms.rooms_of_guest, key, account_player(account.id))
+        try:
+            for room in await find():  # every seat that is kept for an absent player is stored
+                answer = Deferred[object]()
+                self.router.submit(OPERATOR, PassSeat(room, key, account), answer.callback)
+                if await answer is not None and room in await find():
+                    is_incomplete = True
+        except LOAD_ERRORS:
+            raise Throttled(NO_STORE.reason) from None
+        if is_incomplete:
+            raise Throttled("One of your rooms cannot be reached just now. Try again.")
 
     async def rating(self, account: int, game: str) -> float | None:
         return await self.database.read(sql.rating_of, game, account)

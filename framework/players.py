@@ -38,6 +38,7 @@ class Traits:
     """It tells players apart by name alone."""
 
 
+GUEST_PREFIX = "guest-"
 OPPONENT_PREFIX = "opponent-"
 OPPONENT_TRAITS = Traits(
     undoes=True,
@@ -64,6 +65,15 @@ class Player:
     """Whatever only its own protocol understands. The core passes it on, unread."""
     generation: int | None = None
     """That of its account when it logged in. The lobby takes None to mean now."""
+    login: str = ""
+    """The id of the token or JWT that it logged in with."""
+    is_restricted: bool = False
+    """It came by a seat's secret, which only lets it finish that secret's matches."""
+
+    def may_take(self, holder: "Player") -> bool:
+        """Whether a connection of this player may take up a seat that `holder` has."""
+        is_same_secret = (holder.key, holder.login) == (self.key, self.login)
+        return holder.id == self.id and (is_same_secret or not self.is_restricted)
 
     @property
     def is_opponent(self) -> bool:
@@ -81,11 +91,18 @@ class Player:
         secret: str | None = None,
         extra: JsonObject | None = None,
         generation: int | None = None,
+        login: str = "",
+        is_restricted: bool = False,
+        is_lasting: bool = False,
     ) -> Self:
-        identity = f"guest-{secrets.token_hex(8)}" if account is None else account_player(account)
+        """A guest who `is_lasting` has the same id whenever it comes with this secret."""
         key = digest(secret or new_secret())
-        label = storable(name, _MAX_LABEL)
-        return cls(identity, label, protocol, traits, account, key, extra or {}, generation)
+        if account is not None:
+            identity = account_player(account)
+        else:
+            identity = GUEST_PREFIX + (digest(key)[:32] if is_lasting else secrets.token_hex(8))
+        who = identity, storable(name, _MAX_LABEL), protocol, traits, account, key
+        return cls(*who, extra or {}, generation, login, is_restricted)
 
 
 def account_player(account: int) -> str:

@@ -103,7 +103,8 @@ def start_over(db: sql.Connection) -> None:
 
 
 def _is_between_accounts(match: MatchSummary) -> bool:
-    accounts = {seat.account for seat in match.seats}
+    # A guest who logs in during a match could otherwise choose to have only its wins rated.
+    accounts = {None if seat.was_guest else seat.account for seat in match.seats}
     is_decided = match.status == "finished" and match.refereed
     return is_decided and len(accounts) > 1 and None not in accounts
 

@@ -37,7 +37,7 @@ export interface ConnectOptions {
   create?: boolean;
   /** An account's token, or the `token` of an earlier client. */
   token?: string | null;
-  /** The `secret` of an earlier client, with which a guest gets its seat back. */
+  /** The `secret` of an earlier client, with which a guest gets its seats back. With a login, the account gets them. */
   secret?: string | null;
   /** A token from your own login. A function is asked again for each reconnection. */
   jwt?: string | (() => string | Promise<string>);

@@ -243,13 +243,14 @@ class Client extends Emitter {
   async logIn() {
     const { jwt, drawings, tabs, ...given } = this.#options;
     const proof = jwt ? { jwt: typeof jwt === "function" ? await jwt() : jwt } : this.#proof(given);
+    const secret = this.secret ? undefined : given.secret; // at first, an account gets that guest's seats
     if (this.#isClosed) return;
     const address = new URL("ws", this.url.href.replace(/^http/, "ws"));
     const connection = new Connection(address, (news) => this.#hear(news), () => this.#lose());
     this.#connection = connection;
     try {
       await connection.opened;
-      const hello = { ...proof, patches: true, drawings, tabs };
+      const hello = { secret, ...proof, patches: true, drawings, tabs };
       const hasScene = await connection.request("hello", hello, (welcome) => this.#greet(welcome));
       if (this.room && !hasScene) await this.#goBack(connection, this.room);
       await this.room?.catchUp();

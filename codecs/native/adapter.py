@@ -1,5 +1,6 @@
 """One client's WebSocket."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -38,6 +39,8 @@ from gameserver.protocol import (
 
 ROOMS_PER_PAGE = 100
 MAX_INPUTS = 32
+
+_LASTING_SECRET = re.compile("guest-[0-9a-f]{32}")
 
 _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
     "leave": commands.Leave,
@@ -187,22 +190,26 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 )
             elif token is not None and (account := await accounts.token_holder(token)) is None:
                 raise LoginError("That token is unknown, or has expired.")
-            elif hello.secret is not None:
+            elif account is None and hello.secret is not None:
                 await accounts.refresh()
                 await self.core.load_seat(hello.secret)
+            if account is not None and hello.secret is not None:
+                await self.core.pass_seats(hello.secret, account)
         except LoginError as error:
-            is_passing = hello.password is None and isinstance(error, Throttled)
+            is_guessing = hello.password is not None and account is None
+            is_passing = isinstance(error, Throttled) and not is_guessing
             self.refuse(Code.FAILED if is_passing else Code.FORBIDDEN, str(error))
         else:
             self.is_tab = hello.tabs
             self.updates = Updates(self.connection, hello.patches, hello.msgpack)
             self.drawings = Drawings(self, self.updates) if hello.drawings else None
-            self.enter(hello.name, account, token, None if account else hello.secret)
+            earlier = None if account else hello.secret
+            self.enter(hello.name, account, token, earlier or new_secret(), bool(earlier))
 
     def enter(
-        self, name: str, account: Account | None, token: str | None, earlier: str | None
+        self, name: str, account: Account | None, token: str | None, secret: str, reclaim: bool
     ) -> None:
-        secret = earlier or new_secret()
+        is_lasting = _LASTING_SECRET.fullmatch(secret) is not None
 
         def welcome(answer: Welcome) -> None:
             self.connection.greeted()
@@ -220,8 +227,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
             )
 
         def otherwise(refusal: Refusal) -> None:
-            if earlier and refusal.code is Code.NOT_FOUND:  # no seat is kept, so begin anew
-                self.enter(name, None, None, None)
+            if reclaim and refusal.code is Code.NOT_FOUND:  # no seat is kept, so begin anew
+                self.enter(name, None, None, secret if is_lasting else new_secret(), False)
             else:
                 self.refused(refusal)
 
@@ -231,7 +238,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
             otherwise,
             account=account,
             secret=secret,
-            reclaim=bool(earlier),
+            reclaim=reclaim,
+            lasting=is_lasting,
             tab=self.is_tab,
             traits=replace(
                 self.listener.plan.protocol.traits, hears_inputs=not self.updates.patches

@@ -7,6 +7,7 @@ from typing import Any
 
 from gameserver.framework.keys import opens
 from gameserver.framework.limits import MAX_NAME
+from gameserver.framework.lobby import restriction
 from gameserver.framework.lobby.opening import Opener, opener
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.lobby.quick_join import QuickJoins
@@ -153,5 +154,6 @@ class Entrances:
 def _unlock(session: Session, state: RoomState, key: str | None) -> None:
     if not (opens(state.terms.key, key) or state.member(session.player.id)):
         raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
+    restriction.check_entrance(session.player, state.members)
     if state.game not in session.games:
         raise Refuse(Code.NOT_FOUND, f"That room plays {state.game}, which cannot be played here.")

@@ -8,6 +8,7 @@ from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
 from gameserver.framework.fair_queue import FairQueue
+from gameserver.framework.lobby import restriction
 from gameserver.framework.lobby.directory import Directory
 from gameserver.framework.lobby.entrances import Entrances, Later, Step
 from gameserver.framework.lobby.my_rooms import MyRooms
@@ -53,7 +54,7 @@ class Lobby:
         self.my_rooms = MyRooms(
             services.journal, database, queries, registry.seats, venues, restorer, games
         )
-        self._sessions = sessions = Sessions(services, accounts, presence, registry)
+        self.sessions = sessions = Sessions(services, accounts, presence, registry)
         self.entrances = Entrances(
             services, database, games, venues, presence, registry, loader, opener, sessions
         )
@@ -71,6 +72,8 @@ class Lobby:
         """Raises `Refuse`, or else has the command answered."""
         session = self.presence.by_connection.get(connection)
         room = None if session is None else session.room
+        if session is not None and session.player.is_restricted:
+            restriction.check_command(command, room is not None and room.match is not None)
         if session is not None and room is not None and isinstance(command, RoomCommand):
             player = session.player
             if room.roster.connections.get(player.id) != connection:  # it is about to hear why
@@ -79,7 +82,7 @@ class Lobby:
             session.is_tab = session.is_tab or isinstance(command, commands.StepAway)
             room.serve(handlers.handle, player, command, reply, connection)
         elif isinstance(command, commands.Connect):
-            self._sessions.connect(connection, command, reply)
+            self.sessions.connect(connection, command, reply)
         elif session is None:
             raise Refuse(Code.UNIDENTIFIED, "Say who you are first.")
         else:
@@ -90,7 +93,7 @@ class Lobby:
         match command:
             case commands.Disconnect(cause):
                 self.entrances.quick_joins.stop(session.connection)
-                self._sessions.disconnect(session, cause, reply)
+                self.sessions.disconnect(session, cause, reply)
             case commands.StopSeeking():
                 self.entrances.quick_joins.stop(session.connection)
                 reply(None)
@@ -118,7 +121,8 @@ class Lobby:
     # Commands that wait for the store
 
     async def _list_seats(self, session: Session, reply: Reply) -> Step:
-        return partial(reply, await self.my_rooms.find(session))
+        seats = await self.my_rooms.find(session)
+        return partial(reply, restriction.own_seats(session.player, seats))
 
     def _wait_for(self, work: Later, session: Session, reply: Reply) -> None:
         waiting = Deferred.fromCoroutine(work).addTimeout(WAITING_TIME, self.services.time.reactor)
@@ -131,7 +135,7 @@ class Lobby:
         """`result` is the step that is left, or a `Failure`."""
         try:
             step = result if callable(result) else result.raiseException()
-            self._sessions.check_unchanged(session)
+            self.sessions.check_unchanged(session)
             if room is None and session.room is not None:
                 raise Refuse(Code.CONFLICT, "You have entered a room meanwhile.")
             step()

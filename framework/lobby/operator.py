@@ -25,7 +25,7 @@ def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
         case commands.Reserve():
             room = _open_reserved(lobby, command)
             room.transact(partial(_announce_reserved, room), reply)
-        case commands.Forfeit() | commands.CloseRoom():
+        case commands.Forfeit() | commands.CloseRoom() | commands.PassSeat():
             Deferred.fromCoroutine(_in_room(lobby, command, reply))
         case commands.FindSeats(player):
             reply(lobby.my_rooms.in_memory(player))
@@ -56,7 +56,7 @@ def _announce_reserved(room: Room) -> RoomInfo:
 
 
 async def _in_room(
-    lobby: Lobby, command: commands.Forfeit | commands.CloseRoom, reply: Reply
+    lobby: Lobby, command: commands.Forfeit | commands.CloseRoom | commands.PassSeat, reply: Reply
 ) -> None:
     job: Job
     try:
@@ -66,6 +66,8 @@ async def _in_room(
     else:
         if room is None:
             job = reply, (Refusal(Code.NOT_FOUND, NO_SUCH_ROOM),)
+        elif isinstance(command, commands.PassSeat):
+            job = lobby.sessions.pass_seat, (room, command, reply)
         elif isinstance(command, commands.Forfeit):
             job = room.transact, (partial(_forfeit, room, command), reply)
         else:

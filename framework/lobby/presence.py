@@ -80,7 +80,10 @@ class Presence:
         online, room = self.of(invitation.player), invitation.room
         if not online:
             raise Refuse(Code.NOT_FOUND, "That player is not online.")
-        able = [each for each in online if each.player.traits.hears_lobby and each.can_play(room)]
+        hearing = [
+            it for it in online if it.player.traits.hears_lobby and not it.player.is_restricted
+        ]
+        able = [each for each in hearing if each.can_play(room)]
         if not able:
             raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
         if room.member(invitation.player) or len(room.members) >= room.capacity:

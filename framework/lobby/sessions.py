@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from gameserver.framework.keys import digest, new_secret
+from gameserver.framework.lobby import restriction
 from gameserver.framework.lobby.presence import Presence, Session
 from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.names import name_key
 from gameserver.framework.players import Player, account_player
-from gameserver.framework.refusals import Code, Refuse
+from gameserver.framework.refusals import NO_SUCH_ROOM, Code, Refusal, Refuse
 from gameserver.framework.rooms import commands, membership, seating
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Welcome
@@ -16,6 +18,7 @@ from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import Away
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.account_index import AccountIndex
+from gameserver.framework.storage.records import Account
 from gameserver.framework.values import replace
 
 
@@ -38,7 +41,8 @@ class Sessions:
         older = [
             each
             for each in self._presence.of(player.id)
-            if each is earlier or not (each.is_tab or command.is_tab)
+            if each is earlier
+            or (player.may_take(each.player) and not (each.is_tab or command.is_tab))
         ]
         room = self._room_to_enter(player, command, older)
         session = Session(connection, player, command.games, command.source, command.is_tab)
@@ -83,6 +87,28 @@ class Sessions:
         else:
             room.transact(partial(membership.admit, *who, is_ready), reply)
 
+    def pass_seat(self, room: Room, command: commands.PassSeat, reply: Reply) -> None:
+        """Make a guest's seat the account's, if it can be. It is then kept as for a lost socket."""
+        if room.is_gone:
+            reply(Refusal(Code.NOT_FOUND, NO_SUCH_ROOM))
+            return
+        for guest in [each.player for each in room.state.members]:
+            if guest.key == command.key and guest.account is None:
+                player = _logged_in(guest, command.account)
+                if not self._accounts.has_ended(player) and membership.may_pass(
+                    room, guest, player
+                ):
+                    self._put_out(room, guest)
+                    self._put_out(room, player)  # it may be watching
+                    room.transact(partial(membership.pass_seat, room, guest.id, player), reply)
+                    return
+        reply(None)
+
+    def _put_out(self, room: Room, player: Player) -> None:
+        session = self._presence.by_connection.get(room.roster.connections.get(player.id, 0))
+        if session is not None:
+            self._supersede(session, None, is_told=True)
+
     def check_unchanged(self, session: Session) -> None:
         """For a command that has had to wait."""
         if self._presence.by_connection.get(session.connection) is not session:
@@ -94,9 +120,7 @@ class Sessions:
             holder = self._registry.seats.holder(player.key)
             if holder is None or self._accounts.has_ended(holder):
                 raise Refuse(Code.NOT_FOUND, "No seat is being kept under that secret.")
-            player = replace(
-                holder, protocol=player.protocol, traits=player.traits, extra=player.extra
-            )
+            player = _returning(holder, player)
         if player.account is None:
             return replace(player, name=self._accounts.guest_name(player.name))
         if player.generation is None:
@@ -109,7 +133,8 @@ class Sessions:
         self, player: Player, command: commands.Connect, older: list[Session]
     ) -> Room | None:
         """The seat of a connection that this one replaces, or else one that was lost."""
-        rooms = self._registry.seats.rooms_of(player.id)
+        held = self._registry.seats.rooms_of(player.id)
+        rooms = [room for room in held if restriction.has_seat(player, room.state.members)]
         if command.room is not None:
             return next((room for room in rooms if room.id == command.room), None)
         taken_over = [each.room for each in older if each.room in rooms]
@@ -154,7 +179,7 @@ class Sessions:
                     room.transact(partial(membership.rename, room, session.player.id, name))
 
     def _end_logins(self, account: int) -> None:
-        """Close the account's connections. Its seats are kept, unless it was deleted."""
+        """Close the connections of its ended logins. Its seats are kept, unless it was deleted."""
         is_deleted = self._accounts.is_deleted(account)
         cause = Reason.LEFT if is_deleted else Reason.DISCONNECTED
         for session in self._presence.of(account_player(account)):
@@ -164,6 +189,33 @@ class Sessions:
         for room in list(self._registry.rooms.values()) if is_deleted else []:
             if room.state.without_accounts(self._accounts.is_deleted) != room.state:
                 room.transact(partial(membership.erase, room, self._accounts.is_deleted))
+
+
+def _returning(holder: Player, comer: Player) -> Player:
+    """Who comes by this seat's secret. An account's secret is no login, so it is restricted."""
+    if holder.account is not None and holder.account == comer.account:
+        return comer  # it has logged in as well
+    return replace(
+        holder,
+        protocol=comer.protocol,
+        traits=comer.traits,
+        extra=comer.extra,
+        is_restricted=holder.account is not None or comer.is_restricted,
+    )
+
+
+def _logged_in(guest: Player, account: Account) -> Player:
+    """Nobody has its secret, since the guest's must not open an account's seat."""
+    return replace(
+        guest,
+        id=account_player(account.id),
+        name=account.name,
+        account=account.id,
+        key=digest(new_secret()),
+        generation=account.generation,
+        login=account.login,
+        is_restricted=False,
+    )
 
 
 def _ignore(_: object) -> None:

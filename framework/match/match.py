@@ -204,6 +204,11 @@ class Match:
         players = [player if each.id == player.id else each for each in self.info.players]
         self.info = replace(self.info, players=tuple(players))
 
+    def pass_seat(self, guest: str, player: Player) -> None:
+        players = [player if each.id == guest else each for each in self.info.players]
+        self.info = replace(self.info, players=tuple(players))
+        self._recorder.pass_seat(guest, player)
+
     def admit(self, player: Player, held: Collection[int | None]) -> int:
         """Seat a latecomer, if the rules will. It gets none of the seats that are `held`."""
         players, position = self.info.players, self.referee.position

@@ -16,6 +16,7 @@ from gameserver.framework.storage.records import (
     Progress,
     Record,
     RoomTerms,
+    SeatPassed,
     SeatTaken,
     SeatVacated,
     Snapshot,
@@ -84,6 +85,10 @@ class Recorder:
     def seat(self, seat: int, player: Player) -> None:
         who = player.id, player.name, player.account, player.protocol, player.key
         self._sink.record(SeatTaken(self.match, seat, *who, player.generation or 0))
+
+    def pass_seat(self, guest: str, player: Player) -> None:
+        assert player.account is not None
+        self._sink.record(SeatPassed(self.match, guest, player.id, player.name, player.account))
 
     def vacate(self, seat: int) -> None:
         self.flush()

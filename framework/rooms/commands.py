@@ -13,6 +13,7 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.storage.records import Account
 from gameserver.framework.values import JsonObject, frozen
 
 T = TypeVar("T")
@@ -269,6 +270,15 @@ class CloseRoom(OperatorCommand[None]):
     """Abort the room's match, and put everyone out."""
 
     room: int
+
+
+@frozen
+class PassSeat(OperatorCommand[None]):
+    """The guest with this key has logged in, so its seat in this room goes to the account."""
+
+    room: int
+    key: str
+    account: Account
 
 
 @frozen

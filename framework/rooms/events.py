@@ -73,7 +73,7 @@ class Readied(Event):
 
 @frozen
 class Renamed(Event):
-    """A guest's name has got its mark, because an account now has that name."""
+    """A guest has got its mark, because an account now has its name. Or it has logged in."""
 
     member: Member
 

@@ -103,6 +103,26 @@ def rename(room: Room, player: str, name: str) -> None:
         room.broadcaster.tell(room.info, events.Renamed(room.roster.by_id[player]))
 
 
+def may_pass(room: Room, guest: Player, player: Player) -> bool:
+    """Whether a guest's seat can go to the account that it has logged in to."""
+    state, match = room.state, room.match
+    others = [each.player for each in state.members] + list(match.info.players if match else ())
+    if any(each.id == player.id for each in others) or seating.awaits(state, player):
+        return False
+    if seating.is_banned(state, player.id, room.services.time.wall()):
+        return False
+    is_away = state.absence(guest.id) is not None
+    return is_away or seating.time_kept(state, room.venue, guest, Away.LOST) is not None
+
+
+def pass_seat(room: Room, guest: str, player: Player) -> None:
+    """The guest has no connection here."""
+    if room.match is not None:
+        room.match.pass_seat(guest, player)
+    room.change(room.state.with_successor(guest, player))
+    room.broadcaster.tell(room.info, events.Renamed(room.roster.by_id[player.id]))
+
+
 def _keep_seat(room: Room, member: Member, cause: Away) -> bool:
     """False if the seat is not kept."""
     state, venue, player = room.state, room.venue, member.player

@@ -4,7 +4,7 @@ from gameserver.framework.names import as_guest
 from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.values import frozen
+from gameserver.framework.values import frozen, replace
 
 
 @frozen
@@ -43,3 +43,12 @@ class Reservation:
 
     def seat_of(self, player: Player) -> int | None:
         return next((i for i, each in enumerate(self.bookings) if each.is_for(player)), None)
+
+    def with_successor(self, guest: Player, player: Player) -> "Reservation":
+        bookings = [
+            replace(each, name=player.name, account=player.account, player=player.id)
+            if each.is_for(guest)
+            else each
+            for each in self.bookings
+        ]
+        return replace(self, bookings=tuple(bookings))

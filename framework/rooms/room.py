@@ -355,7 +355,7 @@ class Room:
         if self.venue.behaviour.closes_after_match:
             self.close(Reason.ABANDONED)
         for member in self.state.members:
-            if not member.present and not self.is_gone:
+            if (not member.present or member.player.is_restricted) and not self.is_gone:
                 self.remove(member, Exit.LOST, Reason.DISCONNECTED)
 
     # Time

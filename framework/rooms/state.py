@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from pydantic import TypeAdapter
@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from gameserver.framework.names import DELETED
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.info import ChatLine, Member
+from gameserver.framework.rooms.info import ChatLine, Member, Speaker
 from gameserver.framework.rooms.reservation import Reservation
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.storage.records import RoomTerms
@@ -89,6 +89,9 @@ class LastAnswer:
     actions: tuple[Action, ...]
 
 
+T = TypeVar("T", Absence, Choice, LastAnswer)
+
+
 @frozen
 class RoomState:
     terms: RoomTerms
@@ -144,6 +147,34 @@ class RoomState:
             members=tuple([each for each in self.members if each.player.id != player]),
             absences=tuple([each for each in self.absences if each.player != player]),
             choices=tuple([each for each in self.choices if each.player != player]),
+        )
+
+    def with_successor(self, guest: str, player: Player) -> "RoomState":
+        """All that the guest of this id has in the room is now that player's."""
+
+        def moved(items: tuple[T, ...]) -> tuple[T, ...]:
+            return tuple(
+                replace(it, player=player.id) if it.player == guest else it for it in items
+            )
+
+        def moved_line(heard: HeardLine) -> HeardLine:
+            line, hearers = heard.line, heard.hearers
+            if line.player.id == guest:
+                speaker = Speaker(player.id, player.name, line.player.protocol, player.account)
+                line = replace(line, player=speaker)
+            hearers = hearers and tuple(player.id if each == guest else each for each in hearers)
+            return replace(heard, line=line, hearers=hearers)
+
+        member, reserved = self.member(guest), self.reservation
+        assert member is not None
+        return replace(
+            self.with_member(guest, player=player),
+            reservation=reserved and reserved.with_successor(member.player, player),
+            absences=moved(self.absences),
+            starter=player.id if self.starter == guest else self.starter,
+            choices=moved(self.choices),
+            last_answers=moved(self.last_answers),
+            chat=tuple(map(moved_line, self.chat)),
         )
 
     def armed(self) -> "RoomState":

@@ -12,20 +12,22 @@ class AccountIndex:
     """Which names are taken, and which sessions have been ended. It follows the store's changes.
 
     Every token, seat secret and socket of an account belongs to one of its generations. A reset
-    or a revoke begins the next, and nothing of an earlier one is honoured.
+    or a revoke begins the next, and nothing of an earlier one is honoured. Logging out ends only
+    what came from one login.
     """
 
     def __init__(self) -> None:
         self.position = 0
         """The last change that it has."""
         self.on_ended: list[Callable[[int], None]] = []
-        """Each is given an account whose sessions have been ended."""
+        """Each is given an account of which some sessions have been ended."""
         self.on_taken: list[Callable[[str], None]] = []
         """Each is given the key of a name that an account has just taken."""
         self._names: dict[int, str] = {}
         self._taken: Counts[str] = Counts()  # an old store may have several of one name
         self._generations: dict[int, int] = {}
         self._deleted: set[int] = set()
+        self._ended_logins: dict[int, frozenset[str]] = {}
 
     def follow(self, changes: Iterable[AccountChange]) -> None:
         for change in changes:
@@ -39,12 +41,15 @@ class AccountIndex:
     def is_deleted(self, account: int) -> bool:
         return account in self._deleted
 
+    def is_logged_out(self, account: int, login: str) -> bool:
+        return login in self._ended_logins.get(account, ())
+
     def has_ended(self, player: Player) -> bool:
         """Whether the session in which this player logged in has been ended."""
-        if player.account is None:
+        if (account := player.account) is None:
             return False
-        is_old = (player.generation or 0) < self.generation(player.account)
-        return is_old or self.is_deleted(player.account)
+        is_old = (player.generation or 0) < self.generation(account)
+        return is_old or self.is_deleted(account) or self.is_logged_out(account, player.login)
 
     def guest_name(self, name: str) -> str:
         """The name, with a mark if it would pass for an account's."""
@@ -65,6 +70,8 @@ class AccountIndex:
                 tell(change.name_key)
         if change.generation:
             self._generations[account] = change.generation
-        if change.generation or change.name_key is None:
+        if change.ended_logins:
+            self._ended_logins[account] = change.ended_logins
+        if change.generation or change.ended_logins or change.name_key is None:
             for callback in self.on_ended:
                 callback(account)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
@@ -22,6 +22,7 @@ from gameserver.framework.storage.database import Database, StorageError
 from gameserver.framework.storage.records import Account, Tally
 from gameserver.framework.storage.throttle import GUESSING_TIME, Throttle
 from gameserver.framework.timing import GameTime
+from gameserver.framework.values import replace
 
 TOKEN_LIFETIME = 24 * 3600
 MIN_PASSWORD = 8
@@ -49,10 +50,14 @@ class Identity(NamedTuple):
     subject: str
     name: str
     issued_at: float
+    expires_at: float
+    login: str
+    """The same for every way to write this JWT, and for no other JWT."""
 
 
-JwtCheck = Callable[[str], Awaitable[Identity]]
-"""It raises `LoginError`."""
+class JwtCheck(Protocol):
+    def __call__(self, token: str, may_have_expired: bool = False) -> Awaitable[Identity]:
+        """Raises `LoginError`."""
 
 
 def proof_of(password: str) -> str:
@@ -144,7 +149,7 @@ class Accounts:
         check_name(name)
         with _storing_login():
             account = await self._authenticate(name, proof, may_register, source)
-            return account, await self.new_token(account, lifetime)
+            return await self._begin_login(account, lifetime)
 
     async def log_in_by_password(
         self,
@@ -176,23 +181,23 @@ class Accounts:
             if changed is None:
                 raise LoginError("The account has just been changed. Log in again.")
             await self.refresh()
-            return changed, await self.new_token(changed, lifetime)
+            return await self._begin_login(changed, lifetime)
 
     async def log_in_by_jwt(self, jwt: str) -> Account:
         """The subject's account, which its first login makes. Raises `LoginError`."""
-        if self._check_jwt is None:
-            raise LoginError("This server takes no JWTs: its configuration has no [auth].")
-        subject, name, issued_at = await self._check_jwt(jwt)
+        subject, name, issued_at, _, login = await self._read_jwt(jwt)
         with _storing_login():
             found = await self._database.read(sql.find_subject, subject)
             if found is None:
                 add = sql.add_subject
                 found = await self._database.write(add, subject, _first_name(name), self._now())
-                await self.refresh()
+            await self.refresh()
         account, not_before = found
+        if self.index.is_logged_out(account.id, login):
+            raise LoginError("This JWT has been logged out. Log in again, with a new one.")
         if issued_at < not_before:
             raise LoginError(f"This login has been ended. Wait {JWT_LEEWAY} s, and log in again.")
-        return account
+        return replace(account, login=login)
 
     async def new_token(self, account: Account, lifetime: float | None) -> str:
         token, expires = new_secret(), lifetime and self._now() + lifetime
@@ -200,10 +205,18 @@ class Accounts:
         return token
 
     async def log_out(self, token: str) -> None:
-        """That token logs nobody in any more. Raises `Throttled`."""
+        """End that token, with its sockets and its seats' secrets. Raises `Throttled`."""
+        login = _token_digest(token)
         with _storing_login():
-            if await self.token_holder(token):
-                await self._database.write(sql.delete_token, _token_digest(token))
+            if (account := await self._database.read(sql.token_account, login)) is not None:
+                await self._end_login(account, login, 0)
+
+    async def log_out_jwt(self, jwt: str) -> None:
+        """As `log_out`. Its sockets may have outlasted it. Raises `LoginError`."""
+        identity = await self._read_jwt(jwt, may_have_expired=True)
+        with _storing_login():
+            if found := await self._database.read(sql.find_subject, identity.subject):
+                await self._end_login(found[0].id, identity.login, identity.expires_at + JWT_LEEWAY)
 
     def token_holder(self, token: str) -> Deferred[Account | None]:
         if not token.strip():
@@ -236,6 +249,20 @@ class Accounts:
         """Learn of every change so far, whichever process made it."""
         with suppress(StorageError):  # the next poll tries again
             self.index.follow(await self._database.read(sql.account_changes, self.index.position))
+
+    async def _begin_login(self, account: Account, lifetime: float) -> tuple[Account, str]:
+        token = await self.new_token(account, lifetime)
+        return replace(account, login=_token_digest(token)), token
+
+    async def _end_login(self, account: int, login: str, valid_until: float) -> None:
+        if not self.index.is_logged_out(account, login):
+            await self._database.write(sql.end_login, account, login, valid_until, self._now())
+            await self.refresh()
+
+    async def _read_jwt(self, jwt: str, may_have_expired: bool = False) -> Identity:
+        if self._check_jwt is None:
+            raise LoginError("This server takes no JWTs: its configuration has no [auth].")
+        return await self._check_jwt(jwt, may_have_expired)
 
     async def _authenticate(
         self, name: str, proof: str, may_register: bool, source: str

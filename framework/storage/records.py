@@ -54,6 +54,19 @@ class SeatTaken:
     protocol: str
     key: str
     generation: int = 0
+    was_guest: int = 0
+    """1 if a guest took the seat, and logged in during the match."""
+
+
+@frozen
+class SeatPassed:
+    """The guest of this id has logged in, and its seat is now that account's."""
+
+    match: str
+    guest: str
+    player: str
+    name: str
+    account: int
 
 
 @frozen
@@ -177,6 +190,7 @@ Record = (
     | TimeMarked
     | MatchOpened
     | SeatTaken
+    | SeatPassed
     | EntryAdded
     | MatchClosed
     | AnnouncementSet
@@ -242,6 +256,8 @@ class Account:
     name: str
     generation: int = 0
     """How many times its sessions have been ended."""
+    login: str = ""
+    """The id of the token or JWT that has just proved it, if one has."""
 
 
 @frozen
@@ -251,6 +267,7 @@ class AccountChange:
     name_key: str | None
     """None if the account has been deleted."""
     generation: int
+    ended_logins: frozenset[str] = frozenset()
 
 
 @frozen

@@ -125,6 +125,7 @@ class Adapter(Handler[In], Generic[In, Out]):
         extra: JsonObject | None = None,
         tab: bool = False,
         traits: Traits | None = None,
+        lasting: bool = False,
     ) -> None:
         """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
         plan = self.listener.plan
@@ -141,6 +142,9 @@ class Adapter(Handler[In], Generic[In, Out]):
             secret=secret,
             extra=extra,
             generation=account.generation if account else None,
+            login=account.login if account else "",
+            is_restricted=not (account or plan.guests),
+            is_lasting=lasting,
         )
         carried = frozenset(games) if games else self.listener.games
         connect = Connect(

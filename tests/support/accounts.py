@@ -24,7 +24,6 @@ def log_in(rig, name="Ada", password="right", may_register=True, source=""):
     return result(rig.core.accounts.log_in(name, accounts.proof_of(password), may_register, source))
 
 
-def connect(rig, account, secret=None):
-    return rig.player(
-        account.name, account=account.id, generation=account.generation, secret=secret
-    )
+def connect(rig, account, secret=None, **options):
+    identity = {"account": account.id, "generation": account.generation, "login": account.login}
+    return rig.player(account.name, secret=secret, **identity, **options)

@@ -24,6 +24,7 @@ from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.codec import drain
 from gameserver.framework.wire.listener import Listener
 from gameserver.framework.wire.network import Factory, Network
+from gameserver.server.daemon.jwts import JwtChecker
 
 INSTALLED = Plugins.load()
 NATIVE = INSTALLED.protocols["native"].traits
@@ -80,7 +81,9 @@ class Rig:
         rules = INSTALLED.games | {each.name: each for each in map(declare, games)}
         plugins = Plugins(rules, INSTALLED.protocols, {})
         file = ConfigFile(**tomllib.loads(config))
-        self.core = Core(Path(), rules, file.limits, GameTime(self.clock), self.disk, maybeDeferred)
+        time = GameTime(self.clock)
+        jwts = JwtChecker(file.auth, time) if file.auth else None
+        self.core = Core(Path(), rules, file.limits, time, self.disk, maybeDeferred, check_jwt=jwts)
         self.network = Network(self.core)
         self.listeners = {}
         file.options.setdefault("maze", {"clients_have_maps": True})  # any move and claim will do

@@ -12,7 +12,7 @@ from gameserver.framework.storage.sql.accounts import (
     add_token,
     change_password,
     delete_account,
-    delete_token,
+    end_login,
     end_sessions,
     find_account,
     find_subject,
@@ -21,6 +21,7 @@ from gameserver.framework.storage.sql.accounts import (
     set_password,
     subjects_of,
     tally,
+    token_account,
     token_holder,
     void_jwts,
 )

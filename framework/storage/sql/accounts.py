@@ -1,19 +1,23 @@
 """Accounts and their tokens."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.names import DELETED, name_key
+from gameserver.framework.players import account_player
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Account, AccountChange, Tally
+from gameserver.framework.storage.records import Account, AccountChange, SeatPassed, Tally
 from gameserver.framework.storage.sql.rows import marks
 from gameserver.framework.storage.sql.search import add_names, forget_names, search_name
 
 NO_PASSWORD = "!"
 TOKENS_KEPT = 100
 """Of those that expire, for each account."""
+LOGOUTS_KEPT = 100
+"""For each account, so that every node learns of them. Older ones go when nothing needs them."""
 
 
 def find_account(db: Connection, name: str) -> tuple[Account, str] | None:
@@ -118,8 +122,25 @@ def add_token(db: Connection, digest: str, account: Account, expires_at: float |
     )
 
 
-def delete_token(db: Connection, digest: str) -> None:
-    db.execute("DELETE FROM tokens WHERE digest = ?", [digest])
+def token_account(db: Connection, digest: str) -> int | None:
+    """Even if the token has expired, since its sockets and its seats may still be there."""
+    rows = db.execute("SELECT account FROM tokens WHERE digest = ?", [digest]).fetchall()
+    return next((account for (account,) in rows), None)
+
+
+def end_login(db: Connection, account: int, login: str, valid_until: float, now: float) -> None:
+    """Void one token or JWT, with its sockets and seat secrets. A JWT is `valid_until` a date."""
+    _note_change(db, account, position := _next_change(db))
+    db.execute("DELETE FROM tokens WHERE digest = ?", [login])
+    row = account, login, position, valid_until
+    db.execute("INSERT INTO ended_logins VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
+    db.execute(
+        "DELETE FROM ended_logins WHERE account = ? AND valid_until < ? AND position <= (SELECT"
+        " position FROM ended_logins WHERE account = ? ORDER BY position DESC LIMIT 1 OFFSET ?)"
+        " AND NOT EXISTS (SELECT 1 FROM members JOIN rooms USING (room)"
+        " WHERE player = ? AND replace(state, login, '') <> state)",
+        [account, now, account, LOGOUTS_KEPT, account_player(account)],
+    )
 
 
 def token_holder(db: Connection, digest: str, now: float) -> Account | None:
@@ -129,7 +150,9 @@ def token_holder(db: Connection, digest: str, now: float) -> Account | None:
         " AND (expires_at IS NULL OR expires_at > ?)",
         [digest, now],
     ).fetchall()
-    return next((Account(*row) for row in rows), None)
+    return next(
+        (Account(account, name, generation, digest) for account, name, generation in rows), None
+    )
 
 
 def tally(db: Connection, account: int, game: str) -> Tally | None:
@@ -185,8 +208,22 @@ def delete_account(db: Connection, account: int) -> None:
     end_sessions(db, account)
     db.execute("DELETE FROM accounts WHERE id = ?", [account])
     db.execute("DELETE FROM subjects WHERE account = ?", [account])
+    db.execute("DELETE FROM ended_logins WHERE account = ?", [account])
     db.execute("DELETE FROM ratings WHERE account = ?", [account])
     _erase_seats(db, account)
+
+
+def pass_seat(db: Connection, record: SeatPassed) -> None:
+    where, which = "WHERE match_id = ? AND player = ?", [record.match, record.guest]
+    earlier = db.execute(f"SELECT search_name FROM seats {where}", which).fetchall()
+    db.execute(
+        "UPDATE seats SET player = ?, name = ?, search_name = ?, account = ?, key_digest = '',"
+        f" was_guest = 1 {where}",
+        [record.player, record.name, search_name(record.name), record.account, *which],
+    )
+    forget_names(db, [name for (name,) in earlier])
+    add_names(db, [search_name(record.name)])
+    erase_deleted(db, [record.account])
 
 
 def erase_deleted(db: Connection, accounts: Sequence[int]) -> None:
@@ -212,12 +249,16 @@ def _erase_seats(db: Connection, account: int) -> None:
 def account_changes(db: Connection, after: int) -> list[AccountChange]:
     """The last change to each account that has had one since, oldest first."""
     rows = db.execute(
-        "SELECT position, account, name_key, coalesce(generation, 0)"
-        " FROM account_changes LEFT JOIN accounts ON id = account"
-        " WHERE position > ? ORDER BY position",
+        "SELECT changes.position, changes.account, name_key, coalesce(generation, 0), login"
+        " FROM account_changes AS changes LEFT JOIN accounts ON id = changes.account"
+        " LEFT JOIN ended_logins ON ended_logins.account = changes.account"
+        " WHERE changes.position > ? ORDER BY changes.position",
         [after],
     )
-    return [AccountChange(*row) for row in rows.fetchall()]
+    logins: dict[tuple[int, int, str | None, int], list[str]] = defaultdict(list)
+    for position, account, key, generation, login in rows.fetchall():
+        logins[position, account, key, generation] += [login] if login else []
+    return [AccountChange(*change, frozenset(ended)) for change, ended in logins.items()]
 
 
 def _next_change(db: Connection) -> int:

@@ -14,12 +14,13 @@ from gameserver.framework.storage.records import (
     MatchOpened,
     Record,
     RoomRecord,
+    SeatPassed,
     SeatTaken,
     SeatVacated,
     TurnBegan,
 )
 from gameserver.framework.storage.sql import rooms, running
-from gameserver.framework.storage.sql.accounts import erase_deleted
+from gameserver.framework.storage.sql.accounts import erase_deleted, pass_seat
 from gameserver.framework.storage.sql.entries import add_batch
 from gameserver.framework.storage.sql.matches import SEAT_COLUMNS
 from gameserver.framework.storage.sql.rows import chunks, delete, insert, marks
@@ -63,6 +64,10 @@ def _append_others(db: Connection, records: list[Any], milestones: str, node: in
             _add_seats(db, seats)  # the one who leaves may be among them
             seats = []
             _vacate(db, r)
+        elif isinstance(r, SeatPassed):
+            _add_seats(db, seats)
+            seats = []
+            pass_seat(db, r)
         elif isinstance(r, TurnBegan):
             insert(db, f"{milestones} (match_id, kind)", [(r.match, f"turn {r.seat}")])
         elif isinstance(r, RoomRecord):

@@ -17,7 +17,7 @@ from gameserver.framework.storage.records import (
     StoredMatch,
 )
 from gameserver.framework.storage.sql import running
-from gameserver.framework.storage.sql.accounts import taken_names
+from gameserver.framework.storage.sql.accounts import find_account, taken_names
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
     file_batches,
@@ -25,11 +25,11 @@ from gameserver.framework.storage.sql.entries import (
     read_entries,
 )
 from gameserver.framework.storage.sql.rows import chunks, delete, marks
-from gameserver.framework.storage.sql.search import forget_names, has_player
+from gameserver.framework.storage.sql.search import forget_names, has_account, has_player
 from gameserver.framework.text import storable
 from gameserver.framework.values import replace
 
-SEAT_COLUMNS = "match_id, seat, player, name, account, protocol, key_digest, generation"
+SEAT_COLUMNS = "match_id, seat, player, name, account, protocol, key_digest, generation, was_guest"
 
 _SUMMARY = (
     "id, game, rules_version, refereed, started_at, ended_at, answered,"
@@ -43,6 +43,7 @@ def list_matches(
     before: str | None = None,
     *,
     player: str | None = None,
+    account: str | None = None,
     game: str | None = None,
     over: bool = False,
     unlisted_too: bool = False,
@@ -52,10 +53,16 @@ def list_matches(
     filters = {"id < ?": before, "game = ?": game and storable(game, 255)}
     wanted = {condition: value for condition, value in filters.items() if value}
     by_player, names = has_player(db, player) if player else ("TRUE", [])
-    conditions = [*wanted, by_player, *["listed"] * (not unlisted_too)]
+    by_account, ids = _has_account(db, account) if account else ("TRUE", [])
+    conditions = [*wanted, by_player, by_account, *["listed"] * (not unlisted_too)]
     conditions += ["status <> 'running'"] * over
     query = f"{' AND '.join(conditions)} ORDER BY id DESC LIMIT ? OFFSET ?"
-    return _summaries(db, query, [*wanted.values(), *names, limit, skip])
+    return _summaries(db, query, [*wanted.values(), *names, *ids, limit, skip])
+
+
+def _has_account(db: Connection, name: str) -> tuple[str, list[int]]:
+    found = find_account(db, storable(name, 255))
+    return has_account(db, found[0].id) if found else ("FALSE", [])
 
 
 def matches_of_accounts(

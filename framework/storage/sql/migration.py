@@ -49,6 +49,7 @@ DROP TABLE idle_seats
 def upgrade(db: Connection, dialect: Dialect) -> None:
     is_format_3 = stored_format(db, "the store") == 3
     db.execute("ALTER TABLE matches ADD COLUMN answered TEXT")
+    db.execute("ALTER TABLE seats ADD COLUMN was_guest INTEGER NOT NULL DEFAULT 0")
     if is_format_3:
         create(db, dialect)
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from gameserver.framework.players import GUEST_PREFIX
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import (
     ROOM_TERMS,
@@ -129,6 +130,16 @@ def seats_under(db: Connection, name: str) -> list[tuple[int, bool]]:
     )
     rows = db.execute(query, [name, name, MAX_LISTED]).fetchall()
     return [(room, node == NO_NODE) for room, node in rows]
+
+
+def rooms_of_guest(db: Connection, key: str, without: str) -> list[int]:
+    """Those of the guest with this key, in which the player `without` has no seat."""
+    query = (
+        "SELECT room FROM members AS own WHERE key_digest = ? AND player LIKE ? AND NOT EXISTS"
+        " (SELECT 1 FROM members WHERE room = own.room AND player = ?) ORDER BY room LIMIT ?"
+    )
+    rows = db.execute(query, [key, f"{GUEST_PREFIX}%", without, MAX_LISTED]).fetchall()
+    return [room for (room,) in rows]
 
 
 def naming(db: Connection, account: int) -> list[tuple[int, str]]:

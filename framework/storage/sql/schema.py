@@ -44,6 +44,13 @@ CREATE TABLE IF NOT EXISTS tokens (
     generation INTEGER NOT NULL DEFAULT 0
 ){clustered};
 CREATE INDEX IF NOT EXISTS tokens_by_age ON tokens (account, expires_at);
+CREATE TABLE IF NOT EXISTS ended_logins (
+    account BIGINT NOT NULL,
+    login TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    valid_until DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (account, login)
+){clustered};
 CREATE TABLE IF NOT EXISTS subjects (
     subject TEXT{by_bytes} PRIMARY KEY,
     account BIGINT NOT NULL UNIQUE,
@@ -83,6 +90,7 @@ CREATE TABLE IF NOT EXISTS seats (
     key_digest TEXT NOT NULL,
     generation INTEGER NOT NULL DEFAULT 0,
     search_name TEXT{by_bytes} NOT NULL DEFAULT '',
+    was_guest INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (match_id, seat)
 ){clustered};
 CREATE INDEX IF NOT EXISTS seats_by_account ON seats (account) WHERE account IS NOT NULL;

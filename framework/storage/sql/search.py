@@ -67,7 +67,14 @@ def has_player(db: Connection, text: str) -> tuple[str, list[Any]]:
     return f"EXISTS (SELECT 1 FROM seats WHERE match_id = matches.id AND {test})", [wanted]
 
 
-def _are_few(db: Connection, rows: str, values: list[str]) -> bool:
+def has_account(db: Connection, account: int) -> tuple[str, list[int]]:
+    """As `has_player`, but without the guests who had the account's name before it."""
+    if _are_few(db, seats := "FROM seats WHERE account = ?", [account]):
+        return f"id IN (SELECT match_id {seats})", [account]
+    return f"EXISTS (SELECT 1 {seats} AND match_id = matches.id)", [account]
+
+
+def _are_few(db: Connection, rows: str, values: list[Any]) -> bool:
     """The database counts them, since for each row that is fetched the GIL changes hands."""
     query = f"SELECT count(*) FROM (SELECT 1 {rows} LIMIT {_FEW}) AS some_rows"
     ((count,),) = db.execute(query, values).fetchall()

@@ -63,6 +63,7 @@ class Finder:
                     break
                 if not is_idle:
                     await self._await_owner(room)
+                    await self._await_member(room, name)
         here = [urgency(room.info) for room in seats.rooms_of(name)]
         there = [urgency(place.room) for place in self._directory.places_of(name)]
         is_here = here and min(here) <= min(there, default=min(here))
@@ -98,6 +99,12 @@ class Finder:
                 if self.owner(room) is None:
                     await self.pause()
         return True
+
+    async def _await_member(self, room: int, player: str) -> None:
+        """A seat that has just passed to an account can be stored before its node's state tells."""
+        for _ in range(_NEWS_PAUSES):
+            if room in self._directory.rooms and not self._directory.places_of(player):
+                await self.pause()
 
     async def _bring_into_memory(self, room: int) -> None:
         """Into that of any node, unless it has closed."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from gameserver.framework.lobby import restriction
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.lobby.my_rooms import in_order
 from gameserver.framework.lobby.presence import Session
+from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply
@@ -66,7 +68,7 @@ class Hosting:
                 reply(Refusal(Code.CONFLICT, "A newer connection has become this player."))
                 return
             case commands.MyRooms() if session:
-                reply = partial(self._with_other_nodes_seats, session.player.id, reply)
+                reply = partial(self._with_other_nodes_seats, session.player, reply)
         self._serve(connection, command, reply)
         if isinstance(
             command, commands.Connect | commands.Disconnect | commands.MyRooms | commands.StepAway
@@ -104,8 +106,9 @@ class Hosting:
                 self._put_out(session.connection)
 
     def _stamp(self, session: Session) -> float:
-        """A tab has none, since it neither takes over nor is taken over."""
-        return 0 if session.is_tab else self._stamps[session.connection][1]
+        """A tab has none, nor has a restricted session: they take over from no other login."""
+        is_apart = session.is_tab or session.player.is_restricted
+        return 0 if is_apart else self._stamps[session.connection][1]
 
     def lose(self, node: int) -> None:
         """The node is gone. Its players may come back through any other."""
@@ -172,9 +175,9 @@ class Hosting:
             latest = max(map(self._stamp, presence.of(player)), default=None)
             self._directory.publish_login(player, latest)
 
-    def _with_other_nodes_seats(self, player: str, reply: Reply, answer: Any) -> None:
+    def _with_other_nodes_seats(self, player: Player, reply: Reply, answer: Any) -> None:
         """Ask each node that has any of the player's rooms, one after another."""
-        nodes = {place.node for place in self._directory.places_of(player)}
+        nodes = {place.node for place in self._directory.places_of(player.id)}
         held: dict[int, HeldSeat] = {}
 
         def add(found: Any) -> None:
@@ -183,15 +186,16 @@ class Hosting:
                 return
             held.update({each.room.id: each for each in found})
             if nodes:
-                self._requests.send(nodes.pop(), commands.FindSeats(player), add)
+                self._requests.send(nodes.pop(), commands.FindSeats(player.id), add)
             else:
-                reply(in_order(held.values()))
+                reply(restriction.own_seats(player, in_order(held.values())))
 
         add(answer)
 
     def _pass_invitation(self, session: Session, guest: str, reply: Reply) -> bool:
         room, login = session.room, self._directory.login(guest)
-        if not (room and login) or guest in self._lobby.presence.by_player:
+        is_here = guest in self._lobby.presence.by_player
+        if not (room and login) or is_here or session.player.is_restricted:
             return False
         command = commands.PassInvitation(guest, session.player, room.info, room.key)
         self._requests.send(login.node, command, reply)

@@ -44,7 +44,7 @@ class ClusterRouter(Router):
             if isinstance(command, commands.Disconnect):
                 del self._sessions[connection]
             session.submit(command, reply)
-        elif isinstance(command, commands.CloseRoom | commands.Forfeit) and (
+        elif isinstance(command, commands.CloseRoom | commands.Forfeit | commands.PassSeat) and (
             node := self.finder.owner(command.room)
         ):
             self._requests.send(node, command, reply)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import jwt
 from twisted.logger import Logger
 
 from gameserver.framework.auth_table import AuthTable
+from gameserver.framework.keys import digest
 from gameserver.framework.names import has_email_address
 from gameserver.framework.storage.accounts import JWT_LEEWAY, Identity, LoginError
 from gameserver.framework.text import printable, storable
@@ -41,11 +43,11 @@ class JwtChecker:
         self._keys = KeySet(table.jwks_url, time) if table.jwks_url else None
         self._has_warned = False
 
-    async def __call__(self, token: str) -> Identity:
+    async def __call__(self, token: str, may_have_expired: bool = False) -> Identity:
         try:
-            claims = await self._verify(token.strip())
+            claims = await self._verify(token.strip(), may_have_expired)
             _check_audience(claims, self._table.audience)
-            issued_at = float(claims.get("iat", 0))
+            issued_at, expires_at = float(claims.get("iat", 0)), float(claims["exp"])
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError) as error:
             why = storable(str(error), 200).rstrip(".")
             raise LoginError(f"The JWT is not valid: {why}.") from None
@@ -60,28 +62,34 @@ class JwtChecker:
                 " Set [auth] name_claim to a claim that has one. This JWT has: {claims}",
                 claims=printable(", ".join(claims)[:500]),
             )
-        return Identity(subject, name, issued_at)
+        signed = token.strip().rpartition(".")[0]  # its holder can write a signature in other ways
+        return Identity(subject, name, issued_at, expires_at, digest(signed))
 
     def fault(self) -> tuple[str, str] | None:
         return self._keys.fetching.fault() if self._keys else None
 
-    async def _verify(self, token: str) -> Claims:
+    async def _verify(self, token: str, may_have_expired: bool) -> Claims:
+        decode = partial(self._decode, token, may_have_expired)
         if self._keys is None:
             assert self._table.secret is not None
-            return self._decode(token, Key(None, self._table.secret.get_secret_value(), ("HS256",)))
+            return decode(Key(None, self._table.secret.get_secret_value(), ("HS256",)))
         kid = jwt.get_unverified_header(token).get("kid")
         with suppress(jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
-            return self._decode(token, await self._keys.find(kid))
-        return self._decode(token, await self._keys.find(kid, may_be_replaced=True))
+            return decode(await self._keys.find(kid))
+        return decode(await self._keys.find(kid, may_be_replaced=True))
 
-    def _decode(self, token: str, key: Key) -> Claims:
+    def _decode(self, token: str, may_have_expired: bool, key: Key) -> Claims:
         return jwt.decode(
             token,
             key.material,
             algorithms=key.algorithms,
             issuer=self._table.issuer,
             leeway=JWT_LEEWAY,
-            options={"require": ["exp", "sub"], "verify_aud": False},
+            options={
+                "require": ["exp", "sub"],
+                "verify_aud": False,
+                "verify_exp": not may_have_expired,
+            },
         )
 
 

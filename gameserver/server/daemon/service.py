@@ -106,12 +106,8 @@ class Daemon(Service):
             with log.failuresHandled("The observer {name} did not start", name=name):
                 core.observer(make_observer)
         core.observer(Opponents).start(self._network, self._offers)
-        if protocols := ", ".join(self.plan.file.overlooked_listeners):
-            log.warn(
-                "guests = false is not set for {protocols}. To refuse guests on every listener,"
-                " write guests = false at the top of the configuration.",
-                protocols=protocols,
-            )
+        if closed := [each.name for each in self.plan.listeners if not each.guests]:
+            log.info("Guests are refused on: {listeners}", listeners=", ".join(closed))
         self._watchdog.start()
         # Before the reactor runs, so that a returning player never finds its seat missing.
         if self._cluster is not None:

@@ -33,6 +33,7 @@ class Page(BaseModel):
     limit: int = Field(default=50, ge=1, le=MAX_PAGE)
     before: str | None = Field(default=None, pattern="^([0-9a-v]{16}){1,2}$")
     player: str | None = None
+    account: str | None = None
     game: str | None = None
     over: bool = False
 

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from gameserver.framework.core import Core
 from gameserver.framework.keys import digest
+from gameserver.framework.rooms.info import Member
 from gameserver.framework.wire.http import Request, Response
 from gameserver.server.engines.opponents import Denial, Denied, Opponents
 from gameserver.server.replays.service import problem
@@ -24,11 +25,17 @@ def list_opponents(core: Core) -> Response:
     return Response.json({"opponents": listed, "default": Order.model_fields["opponent"].default})
 
 
+def _may_call(core: Core, member: Member) -> bool:
+    """An account's secret alone starts no match, so its login must be in the room."""
+    player = member.player
+    is_logged_in = member.present and not core.accounts.index.has_ended(player)
+    return not player.is_restricted and (player.account is None or is_logged_in)
+
+
 def call_bot(core: Core, request: Request) -> Response:
     order, opponents = Order.model_validate_json(request.body), core.observer(Opponents)
     room = core.directory.unlisted_too.get(order.room)
-    players = [member.player for member in room.members] if room else []
-    keys = (player.key for player in players if not core.accounts.index.has_ended(player))
+    keys = [member.player.key for member in room.members if _may_call(core, member)] if room else []
     if room is None or digest(order.secret) not in keys:
         return problem(403, "Only a player in the room can call a bot.")
     if not room.listed and order.key is None:

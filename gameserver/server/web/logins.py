@@ -28,7 +28,8 @@ class NewPassword(BaseModel):
 
 
 class Logout(BaseModel):
-    token: str
+    token: str | None = None
+    jwt: str | None = None
 
 
 def as_page(site: HttpAdapter, _: Request) -> Response:
@@ -70,8 +71,14 @@ async def _answer(login: Awaitable[tuple[Account, str]]) -> Response:
 
 
 async def log_out(site: HttpAdapter, request: Request) -> Response:
+    logout, accounts = Logout.model_validate_json(request.body), site.core.accounts
+    if logout.token is None and logout.jwt is None:
+        return problem(400, "Send the token or the jwt to log out.")
     try:
-        await site.core.accounts.log_out(Logout.model_validate_json(request.body).token)
-    except Throttled as error:
-        return problem(503, str(error))
+        if logout.token is not None:
+            await accounts.log_out(logout.token)
+        if logout.jwt is not None:
+            await accounts.log_out_jwt(logout.jwt)
+    except LoginError as error:
+        return problem(503 if isinstance(error, Throttled) else 403, str(error))
     return Response.json({})

@@ -1,18 +1,29 @@
 """Who a connection may become, and what it may open."""
 
+from dataclasses import dataclass
+from math import inf
+
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from twisted.internet.defer import Deferred
 
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.accounts import LoginError, proof_of
+from gameserver.framework.storage.accounts import JWT_LEEWAY, LoginError, proof_of
 from gameserver.framework.storage.database import transaction
 from tests.support.accounts import connect, log_in, quick_hashes, result  # noqa: F401
+from tests.support.logins import AUTH, issuer  # noqa: F401
 from tests.support.rig import Rig
 
 pytestmark = pytest.mark.usefixtures("quick_hashes")
@@ -142,47 +153,120 @@ def test_rooms_left_behind_count_against_their_address_and_a_class_still_fits():
 
 
 NAMES = st.sampled_from(["Ada", "Cy"])
+JWT_NAMES = st.sampled_from(["Jo", "Max"])
+JWT_LIFETIME = 5
+
+
+@dataclass
+class Login:
+    """All that came from one password or one JWT."""
+
+    name: str
+    proofs: list
+    expires: float = inf
 
 
 class Credentials(RuleBasedStateMachine):
-    """Every password, token, checked login, seat secret and socket is kept, and tried again."""
+    """Every password, token, JWT, checked login, secret and socket is kept, and tried again."""
 
-    def __init__(self):
+    def __init__(self, issuer):  # noqa: F811
         super().__init__()
-        self.rig = Rig("[limits]\nwrong_passwords = 100000")
-        self.passwords, self.live, self.ended = {}, {}, []
+        self.issuer = issuer
+        issuer.rig = Rig(AUTH + "[limits]\nwrong_passwords = 100000")
+        self.passwords, self.live, self.ended = {}, [], []
         self.count = 0
+
+    @property
+    def rig(self):
+        return self.issuer.rig
 
     def fresh(self):
         self.count += 1
         return f"secret {self.count}"
 
-    @rule(name=NAMES, sits=st.booleans(), is_stored=st.booleans())
-    def log_in_and_play(self, name, sits, is_stored):
-        rig, password = self.rig, self.passwords.setdefault(name, self.fresh())
-        account, token = log_in(rig, name, password)
-        client = connect(rig, account, secret := self.fresh())
-        held = {"password": password, "token": token, "login": account, "socket": client}
-        self.live.setdefault(name, []).extend([*held.items(), ("seat", secret)])
-        if sits and client.welcome.scene is None:
-            rig.disk.is_slow = not is_stored  # so that the seat is stored after what comes next
-            for each in client, rig.player("guest"):
-                each.send(commands.QuickJoin(rig.venue("gomoku")))
-                each.send(commands.Ready())
-            rig.disk.is_slow = False
+    def sit(self, client, is_stored=True):
+        self.rig.disk.is_slow = not is_stored  # so that the seat is stored after what comes next
+        for each in client, self.rig.player("guest"):
+            each.send(commands.QuickJoin(self.rig.venue("gomoku")))
+            each.send(commands.Ready())
+        self.rig.disk.is_slow = False
         if is_stored:
             self.settle()
 
-    @rule(name=NAMES, how=st.sampled_from(["reset", "revoke", "delete"]), is_here=st.booleans())
+    def enter(self, account, proof, sits, is_stored, expires=inf):
+        client = connect(self.rig, account, secret := self.fresh())
+        proofs = [proof, ("login", account), ("socket", client), ("seat", secret)]
+        self.live.append(Login(account.name, proofs, expires))
+        if sits and client.hello and client.welcome.scene is None:
+            self.sit(client, is_stored)
+
+    def by_password(self, name):
+        return log_in(self.rig, name, self.passwords.setdefault(name, self.fresh()))
+
+    @rule(name=NAMES, sits=st.booleans(), is_stored=st.booleans())
+    def log_in_and_play(self, name, sits, is_stored):
+        account, token = self.by_password(name)
+        self.enter(account, ("token", token), sits, is_stored)
+
+    @rule(name=JWT_NAMES, sits=st.booleans(), is_stored=st.booleans())
+    def log_in_by_jwt_and_play(self, name, sits, is_stored):
+        jwt = self.issuer.jwt(name, JWT_LIFETIME)
+        account = result(self.rig.core.accounts.log_in_by_jwt(jwt))
+        expires = self.issuer.now() + JWT_LIFETIME + JWT_LEEWAY
+        self.enter(account, ("jwt", jwt), sits, is_stored, expires)
+
+    @rule(name=NAMES)
+    def play_as_a_guest_and_sign_up(self, name):
+        self.settle()
+        rig = self.rig
+        self.sit(guest := rig.player("Nora", secret=(secret := self.fresh())))
+        room = guest.room.id
+        account, token = self.by_password(name)
+        result(self.settled(rig.core.pass_seats(secret, account)))
+        assert connect(rig, account, tab=room).welcome.scene.room.match is not None
+        self.ended += [("seat", secret), ("socket", guest)]
+        self.enter(account, ("token", token), sits=False, is_stored=True)
+
+    def settled(self, work):
+        started = Deferred.fromCoroutine(work)
+        self.settle()
+        return started
+
+    @precondition(lambda self: self.live)
+    @rule(data=st.data(), is_here=st.booleans())
+    def log_out(self, data, is_here):
+        login = self.live.pop(data.draw(st.integers(0, len(self.live) - 1)))
+        (kind, proof), (_, account), *_ = login.proofs
+        sockets = [dict(each.proofs)["socket"] for each in self.live]
+        self.settle()
+        are_open = [self.works("socket", each) for each in sockets]
+        accounts = self.rig.core.accounts
+        if is_here:
+            result(accounts.log_out(proof) if kind == "token" else accounts.log_out_jwt(proof))
+        else:
+            transaction(self.rig.disk.db, sql.end_login, account.id, account.login, 1e12, 0)
+            self.rig.disk.poll()
+        self.settle()
+        self.ended += login.proofs
+        assert [self.works("socket", each) for each in sockets] == are_open
+
+    @rule(
+        name=NAMES | JWT_NAMES,
+        how=st.sampled_from(["reset", "revoke", "delete"]),
+        is_here=st.booleans(),
+    )
     def end(self, name, how, is_here):
         """Here as `/admin` does it, or straight in the store as another node or the CLI does."""
         rig, db = self.rig, self.rig.disk.db
-        if name not in self.passwords:
+        if (found := sql.find_account(db, name)) is None:
             return
-        account, _ = sql.find_account(db, name)
+        account = found[0]
+        if name not in self.passwords:  # a deleted subject may come again, as a new account
+            how, is_here = "revoke", True
+        if how != "revoke":
+            self.ended.append(("password", (name, self.passwords.pop(name))))
         if how == "delete":
             transaction(db, sql.delete_account, account.id)
-            del self.passwords[name]
         elif how == "reset":
             self.passwords[name] = self.fresh()
             result(rig.core.accounts.reset(account, proof_of(self.passwords[name])))
@@ -193,28 +277,58 @@ class Credentials(RuleBasedStateMachine):
         if how == "delete" or not is_here:
             rig.disk.poll()
         self.settle()
-        held = self.live.pop(name, [])
-        self.ended += [(name, *each) for each in held if (how, each[0]) != ("revoke", "password")]
+        self.ended += [proof for each in self.live if each.name == name for proof in each.proofs]
+        self.live = [each for each in self.live if each.name != name]
+        if found[1] == sql.NO_PASSWORD:
+            rig.wait(JWT_LEEWAY)  # until a new JWT is accepted
 
     @rule()
     def settle(self):
         self.rig.land()
 
     @rule()
-    def restart(self):
-        self.rig = self.rig.restarted(downtime=1)
+    def let_jwts_expire(self):
+        self.settle()
+        self.rig.wait(JWT_LIFETIME + JWT_LEEWAY + 1)
 
-    def works(self, name, kind, value):
+    @rule()
+    def restart(self):
+        self.issuer.rig = self.rig.restarted(downtime=1)
+
+    @precondition(lambda self: self.live)
+    @rule(data=st.data(), resigns=st.booleans())
+    def come_back_by_a_secret(self, data, resigns):
+        """Whatever has become of its login, it can finish its match and do nothing else."""
+        self.settle()
+        rig, login = self.rig, self.live[data.draw(st.integers(0, len(self.live) - 1))]
+        client = rig.player("x", secret=dict(login.proofs)["seat"], reclaim=True, tab=0)
+        if isinstance(client.welcome, Refusal):
+            return
+        login.proofs.append(("socket", client))
+        (own,) = [each.room.id for each in client.ok(commands.MyRooms())]
+        others = [commands.Join(room) for room in rig.core.lobby.rooms if room != own]
+        venue = rig.venue("gomoku")
+        more = [*others, commands.OpenRoom(venue), commands.QuickJoin(venue), commands.ListRooms()]
+        assert {client.refused(each).code for each in more} == {Code.FORBIDDEN}
+        match = client.ok(commands.Join(own)).room.match
+        if resigns and match is not None:
+            client.ok(commands.Resign())
+            assert client.refused(commands.Rematch(match.id)).code is Code.FORBIDDEN
+
+    def works(self, kind, value):
         rig = self.rig
-        if kind == "password":
-            try:
-                return bool(log_in(rig, name, value, may_register=False))
-            except LoginError:
-                return False
+        try:
+            if kind == "password":
+                return bool(log_in(rig, *value, may_register=False))
+            if kind == "jwt":
+                return bool(result(rig.core.accounts.log_in_by_jwt(value)))
+        except LoginError:
+            return False
         if kind == "token":
             return result(rig.core.accounts.token_holder(value)) is not None
         if kind == "socket":
-            return value.rig is rig and isinstance(value.send(commands.ListRooms())[0], tuple)
+            (answer,) = value.send(commands.StopSeeking()) if value.rig is rig else [False]
+            return answer is None
         client = connect(rig, value) if kind == "login" else None
         client = client or rig.player("x", secret=value, reclaim=True)
         return not (client.hello and isinstance(client.welcome, Refusal))
@@ -224,11 +338,12 @@ class Credentials(RuleBasedStateMachine):
         assert [each for each in self.ended if self.works(*each)] == []
 
     @invariant()
-    def other_tokens_do(self):
-        for name, held in self.live.items():
-            assert all(self.works(name, kind, value) for kind, value in held if kind == "token")
+    def other_tokens_do_and_jwts_until_they_expire(self):
+        for login in self.live:
+            if abs(left := login.expires - self.issuer.now()) > 1:  # `exp` counts whole seconds
+                assert self.works(*login.proofs[0]) == (left > 0)
 
 
-def test_no_credential_works_after_it_was_ended():
-    quick = settings(max_examples=40, stateful_step_count=12, deadline=None, derandomize=True)
-    run_state_machine_as_test(Credentials, settings=quick)
+def test_no_credential_does_more_than_its_login(issuer):  # noqa: F811
+    quick = settings(max_examples=50, stateful_step_count=15, deadline=None, derandomize=True)
+    run_state_machine_as_test(lambda: Credentials(issuer), settings=quick)

@@ -144,7 +144,10 @@ def test_accounts_tokens_and_tallies(db):
     ada, bo = (sql.add_account(db, name, "hash", 0) for name in ("Ada", "Bo"))
     assert sql.add_account(db, "Ada", "other", 0) is None
     sql.add_token(db, "digest", ada, 10)
-    assert [sql.token_holder(db, "digest", now) for now in (9, 11)] == [ada, None]
+    assert [sql.token_holder(db, "digest", now) for now in (9, 11)] == [
+        Account(ada.id, ada.name, login="digest"),
+        None,
+    ]
     endings = [Reason.WIN, Reason.LEFT, Reason.RESIGNED, Reason.DISCONNECTED]
     for match, reason, winner in zip("abcd", endings, (0, 1, 1, 0), strict=True):
         store_match(db, match, outcome=Outcome(reason, winner), accounts=(ada.id, bo.id))

@@ -1,8 +1,10 @@
 """Two healthy nodes as one server."""
 
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from itertools import takewhile
 
 import pytest
@@ -11,11 +13,13 @@ from benchmarks.backends import PASSWORD
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.native import notices as native
 from gameserver.codecs.native.client import Refused
+from gameserver.codecs.native.requests import CreateRoom, Times
 from gameserver.codecs.superlab import messages as frames
 from gameserver.codecs.xmlbot.client import XmlBotClient
 from gameserver.codecs.xmlbot.messages import GameOver, Games, Move
 from tests.server.cluster.conftest import Cluster
 from tests.support.daemon import all_listeners, eventually, run_cli
+from tests.support.matches import request as http_request
 from tests.support.tables import (
     PATIENCE,
     fresh_names,
@@ -201,3 +205,37 @@ def test_local_room_sends_nothing_through_redis_until_it_is_watched(healthy, sta
     assert not any(map(redis_sees_move, range(4)))
     watcher.watch(room)
     assert redis_sees_move(4)
+
+
+def test_a_guests_seats_on_one_node_go_to_its_login_on_the_other_until_that_logs_out(nodes, stack):
+    first, second = nodes
+    (name, other_name), (account, _) = fresh_names(), fresh_names()
+    guest, other = (native_guest(stack, first, each) for each in (name, other_name))
+    slow = CreateRoom(game="gomoku", time_control=Times(per_move=86_400))
+    rooms = [guest.ask(slow, native.SceneShown).scene.room.id]
+    guest.do("step_away")
+    rooms.append(guest.create_room("gomoku").room.id)
+    other.join(rooms[1])
+    for each in guest, other:
+        each.do("ready")
+
+    sign_up = {"password": "long enough", "create": True, "secret": guest.welcome.secret}
+    ada = native_guest(stack, second, account, **sign_up)
+    assert ada.welcome.scene.room.match.players[0] == ada.welcome.player
+    assert sorted(each.id for each in ada.my_rooms()) == rooms
+    assert guest.wait_for(native.Farewell).type == "superseded"
+    ada.act("place", x=7, y=7)
+
+    back = native_guest(stack, second, "?", secret=ada.welcome.secret)
+    assert [each.id for each in back.my_rooms()] == rooms[1:]
+    back.do("step_away")
+    for request in partial(back.join, rooms[0]), partial(back.quick_match, "gomoku"):
+        with pytest.raises(Refused, match="Log in to do more"):
+            request()
+    kept = native_guest(stack, first, account, password="long enough", tabs=True)
+    logout = json.dumps({"token": ada.welcome.token}).encode()
+    assert http_request(f"{second.url}/api/logout", logout)[0] == 200
+    assert back.wait_for(native.Farewell).type == "superseded"
+    for node in nodes:
+        assert native_guest(stack, node, "?", secret=ada.welcome.secret).welcome.player.guest
+    assert kept.join(rooms[1]).room.match is not None

@@ -9,6 +9,7 @@ from gameserver.codecs.xmlbot.messages import Confirmation, Hello
 from gameserver.tools.cli.admin import Admin, Server
 from tests.support.daemon import eventually, listen
 from tests.support.plugins import Netcat
+from tests.support.rig import Rig
 
 
 def test_guests_are_refused_on_every_listener_that_does_not_ask_for_them(
@@ -38,12 +39,18 @@ def test_guests_are_refused_on_every_listener_that_does_not_ask_for_them(
     bot().hello("Ada", token=token)
     bot("xmlbot-2").hello("Cy")
     assert daemon.match_of("Ada", over=False)["players"] == ["Ada", "Cy"]
-    assert "is not set for" not in daemon.log
 
 
-def test_the_log_warns_of_a_listener_that_was_overlooked(start_daemon, stack):
-    tables = listen("web", guests=False) + listen("xmlbot", guests=False) + listen("superlab")
-    daemon = start_daemon(tables)
-    eventually(lambda: "guests = false is not set for superlab." in daemon.log)
+def test_one_listener_that_refuses_guests_decides_for_those_that_do_not_say(start_daemon, stack):
+    daemon = start_daemon(
+        listen("web", guests=False) + listen("xmlbot") + listen("xmlbot", guests=True)
+    )
     with pytest.raises(Refused, match="Guests cannot play"):
         stack.enter_context(XmlBotClient(daemon["xmlbot"])).hello("Bo")
+    stack.enter_context(XmlBotClient(daemon["xmlbot-2"])).hello("Bo")
+    eventually(lambda: "Guests are refused on: web, xmlbot\n" in daemon.log)
+
+
+def test_guests_at_the_top_decides_for_those_that_do_not_say():
+    rig = Rig("guests = true\n" + listen("web", guests=False) + listen("xmlbot"))
+    assert [each.plan.guests for each in rig.listeners.values()] == [False, True]

@@ -7,12 +7,14 @@ import pytest
 
 from gameserver.codecs.gomokujson import notices, requests
 from gameserver.codecs.gomokujson.client import GomokuJsonClient
+from gameserver.codecs.native.notices import Ok
+from gameserver.codecs.native.requests import Chat
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.storage import sql
 from gameserver.framework.wire.client import UnexpectedMessage
-from tests.support.daemon import Daemon, all_listeners, eventually, run_cli
-from tests.support.tables import gomoku_pair, gomoku_user, xml_pair
+from tests.support.daemon import Daemon, all_listeners, eventually, listen, run_cli
+from tests.support.tables import gomoku_pair, gomoku_user, native_guest, xml_pair
 
 FORMATS = [Path(__file__).with_name(f"format_{number}.sql") for number in (1, 2)]
 
@@ -84,3 +86,23 @@ def test_every_format_opens_whole(tmp_path, stack, dump):
         for stored in (sql.load_match(db, match["id"]) for match in matches):
             replayed = Referee.replay(games[stored.summary.game], stored.opening, stored.entries)
             assert replayed.position.outcome == stored.summary.outcome
+
+
+def test_the_name_of_a_deleted_account_that_sat_in_a_waiting_room_is_in_no_file(
+    start_daemon, stack
+):
+    daemon = start_daemon(listen("web"))
+    host = native_guest(stack, daemon, "Host")
+    member = native_guest(stack, daemon, "Wilhelmina", password="long enough", create=True)
+    scene = host.create_room("gomoku", listed=False)
+    member.join(scene.room.id, scene.key)
+    member.ask(Chat(text="Wilhelmina is here"), Ok)
+
+    def files_with_the_name():
+        files = [each for each in daemon.data.iterdir() if each.is_file()]
+        return [each.name for each in files if b"helmina" in each.read_bytes().lower()]
+
+    assert files_with_the_name()
+    assert run_cli("delete", "account", "Wilhelmina", cwd=daemon.folder).returncode == 0
+    eventually(lambda: len(host.look().room.members) == 1)
+    assert files_with_the_name() == []

@@ -20,6 +20,7 @@ from tests.support.link import Link
 from tests.support.matches import HOSTILE, greeted, request
 
 PASSWORD = "correct horse"
+IDENTITY = 'JSON.parse(localStorage["identity /"])'
 
 
 def choose(page, game, name=None):
@@ -298,12 +299,43 @@ def test_a_login_lasts_and_its_games_are_listed_with_those_that_wait_first(daemo
     page.get_by_role("link", name="My games").click()
     expect(page.locator("#rooms .bar").first).to_be_visible()
     page.get_by_role("navigation").get_by_role("link", name="Member").click()
-    kept = page.evaluate("Object.entries(localStorage)[0]")
+    kept = page.evaluate("Object.entries(localStorage).find(([key]) => key.startsWith('identity'))")
     press(page, "Log out")
     expect(page.get_by_role("link", name="Log in")).to_be_visible()
     page.evaluate("(kept) => localStorage.setItem(...kept)", kept)  # the token is void now
     page.goto(f"{daemon.url}/play")
     expect(page.locator("#entrance").get_by_text("Your login has ended.")).to_be_visible()
+
+
+def test_a_guest_is_one_player_whatever_its_tabs_do_and_its_account_gets_the_seats(
+    daemon, visit, stack
+):
+    client = greeted(stack, daemon, "Client")
+    client.quick_match("connect4")
+    old = start(visit, daemon, "connect4", "Nora", "Find an opponent")
+    match = client.wait_for(notices.Started).room.match.id
+    client.do("resign")
+    eventually(lambda: old.evaluate(f"!{IDENTITY}.secret"), 30)
+    slow = choose(visit(f"{daemon.url}/play", old.context), "gomoku")
+    slow.locator("#time").select_option(value="4")
+    begin(slow, "Create a room").close()
+    client.ask(requests.Rematch(match=match), notices.SceneShown)
+    press(old, "Agree")
+    client.wait_for(notices.Started)
+    games = visit(f"{daemon.url}/play", old.context)
+    games.get_by_role("link", name="My games").click()
+    expect(games.locator("#rooms .bar")).to_have_count(2)
+
+    login = visit(f"{daemon.url}/login", old.context)
+    submit(login, "Sign up", name="Eleonora", password=PASSWORD, again=PASSWORD)
+    expect(old.locator("main bdi", has_text="Eleonora").first).to_be_visible()
+    eventually(lambda: all(each.present for each in client.look().room.members))
+    games.reload()
+    expect(games.locator("#rooms .bar")).to_have_count(2)
+
+    games.goto(f"{daemon.url}/login")
+    press(games, "Log out")
+    expect(old.locator("#notice")).to_contain_text("were logged out")
 
 
 def way_through(course, trail):

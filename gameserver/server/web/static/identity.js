@@ -4,9 +4,13 @@ import { connect } from "./gameserver.js";
 import { api } from "./http.js";
 
 const KEY = `identity ${new URL(document.baseURI).pathname}`;
+const GUEST_KEY = `guest ${new URL(document.baseURI).pathname}`;
 const listeners = new Set();
 
-/** It has a `name`, and a `token` or a `secret` or neither. `hasLapsed` if a login has run out. */
+/**
+ * It has a `name`. An account has a `token`, and the `guest` that it was before. A guest has a `secret` while it
+ * has seats. `hasLapsed` if a login has run out.
+ */
 export const identity = () => JSON.parse(localStorage.getItem(KEY)) ?? { name: "" };
 
 /** The listener is called now, and after each change in any tab. */
@@ -26,35 +30,60 @@ function keep(value) {
 
 addEventListener("storage", ({ key }) => key === KEY && tell());
 
+/** All tabs use this one, so they are one guest even while it has no seat. */
+function guestSecret() {
+  if (!localStorage.getItem(GUEST_KEY)) {
+    const digits = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0"));
+    localStorage.setItem(GUEST_KEY, `guest-${digits.join("")}`);
+  }
+  return localStorage.getItem(GUEST_KEY);
+}
+
 /** A client that is this browser's player. `name` is for a guest who has no seat yet. */
-export async function connectAs({ name, drawings } = {}) {
+export async function connectAs({ name, drawings, isWatcher } = {}) {
   const known = identity();
-  const proof = known.token ? { token: known.token } : { name: name || known.name || "Guest", secret: known.secret };
+  // A guest has one connection in a room, so watchers stay apart, and can use several tabs.
+  const proof = known.token
+    ? { token: known.token, secret: known.guest?.secret }
+    : { name: name || known.name || "Guest", secret: known.secret ?? (isWatcher ? undefined : guestSecret()) };
   try {
     const me = await connect(document.baseURI, { ...proof, drawings, tabs: true });
-    const hasLostSeats = known.secret && me.secret !== known.secret;
-    if (hasLostSeats && identity().secret === known.secret) keep({ name: known.name });
-    return me;
+    if (!known.secret || me.secret === known.secret) return me;
+    me.close(); // the server knows that secret no more
+    forgetSeats(known);
+    return await connectAs({ name, drawings, isWatcher });
   } catch (refusal) {
     const hasLapsed = refusal.code === "forbidden" && known.token && identity().token === known.token;
-    if (hasLapsed) keep({ name: known.name, hasLapsed: true });
+    if (hasLapsed) keep({ name: known.name, ...identity().guest, hasLapsed: true });
     throw refusal;
   }
 }
 
 /** As `connectAs`, but a login that has run out does not keep the visitor from watching. */
-export const connectToWatch = (options) =>
-  connectAs(options).catch((refusal) => (refusal.code === "forbidden" ? connectAs(options) : Promise.reject(refusal)));
+export function connectToWatch(options) {
+  const attempt = () => connectAs({ ...options, isWatcher: true });
+  return attempt().catch((refusal) => (refusal.code === "forbidden" ? attempt() : Promise.reject(refusal)));
+}
 
-/** This client has taken a seat, which the browser must be able to get back. */
+/** This client has taken a seat, which the browser must be able to get back. Another tab may have logged in since. */
 export function keepSeat(me) {
-  if (me.player.guest) keep({ name: me.player.name.replace(/ \(guest\)$/, ""), secret: me.secret });
+  const known = identity();
+  const { secret = me.secret } = known.token ? (known.guest ?? {}) : known;
+  if (!me.player.guest || secret !== me.secret) return;
+  const guest = { name: me.player.name.replace(/ \(guest\)$/, ""), secret, seatedAt: Date.now() };
+  keep(known.token ? { ...known, guest } : guest);
+}
+
+/** The guest that was `known` had no seat. It may have taken one since, in another tab. */
+export function forgetSeats(known) {
+  const { name, secret, seatedAt, hasLapsed } = identity();
+  if (secret && secret === known.secret && seatedAt === known.seatedAt) keep({ name, hasLapsed });
 }
 
 export async function logIn(name, password, create) {
   const login = await api("login", {}, JSON.stringify({ name, password, create }));
-  const { token, ...guest } = identity();
-  keep({ ...login, guest: token || !guest.secret ? guest.guest : guest });
+  const { name: guestName, secret, seatedAt, guest } = identity();
+  keep({ ...login, guest: secret ? { name: guestName, secret, seatedAt } : guest });
 }
 
 export async function changePassword(password, newPassword) {
@@ -64,5 +93,5 @@ export async function changePassword(password, newPassword) {
 
 export async function logOut() {
   await api("logout", {}, JSON.stringify({ token: identity().token }));
-  keep(identity().guest ?? { name: "" }); // the guest that it was before may still have seats
+  keep(identity().guest ?? { name: "" }); // a seat beside the account's own is still the guest's
 }

@@ -48,7 +48,7 @@ function showPage(matches, isSearch, isFirst) {
 const refresh = coalesce(async () => {
   const asked = query();
   const [player, game, before] = [asked.get("player"), asked.get("game"), asked.getAll("before").at(-1)];
-  const wanted = { over: true, limit: PAGE + 1, before, game, player: $("filters").dataset.player ?? player };
+  const wanted = { over: true, limit: PAGE + 1, before, game, player, account: $("filters").dataset.account };
   try {
     const { matches } = await api("matches", wanted);
     if (String(asked) === String(query())) showPage(matches, player || game, !before);

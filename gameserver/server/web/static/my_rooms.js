@@ -1,7 +1,7 @@
 // Keeps the list of rooms in which this browser's player holds a seat.
 
 import { coalesce } from "./http.js";
-import { connectAs, followIdentity, identity } from "./identity.js";
+import { connectAs, followIdentity, forgetSeats, identity } from "./identity.js";
 
 const POLL_MS = 5000;
 
@@ -16,9 +16,11 @@ export function followMyRooms(listener) {
 }
 
 const refresh = coalesce(async () => {
-  const { token, secret } = identity();
-  if (proof !== (token ?? secret)) me?.close();
-  proof = token ?? secret;
+  const known = identity();
+  // An account connects again after its guest has taken a seat, and so gets that seat.
+  const latest = known.token ? `${known.token} ${known.guest?.seatedAt}` : known.secret;
+  if (proof !== latest) me?.close();
+  proof = latest;
   try {
     if (proof && !me) {
       me = await connectAs();
@@ -26,7 +28,7 @@ const refresh = coalesce(async () => {
     }
     const rooms = (await me?.myRooms()) ?? [];
     for (const listener of listeners) listener(rooms, me?.player.id);
-    if (secret && !rooms.length) me?.close(); // so that the next try finds whether the guest has ended
+    if (me && !rooms.length) forgetSeats(known);
   } catch {
     // The list stays as it was until the server answers again.
   }

@@ -6,7 +6,7 @@ import { $, show, write } from "./dom.js";
 import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
-import { connectAs, connectToWatch, keepSeat } from "./identity.js";
+import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
 import { MatchView } from "./match_view.js";
 import { callBot } from "./opponents.js";
 import { RoomPanel, waitingFor } from "./room_panel.js";
@@ -80,6 +80,8 @@ function noticeOfEnd() {
 }
 
 function closeUp(why) {
+  const hasLoggedIn = why === "disconnected" && me.player.guest && identity().token;
+  if (hasLoggedIn) visit(room.id, room.key); // the seat is the account's now
   if (matchView.replay && why !== "disconnected") history.replaceState(null, "", `matches/${matchView.replay.id}`);
 }
 
