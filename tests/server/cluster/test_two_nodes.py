@@ -228,6 +228,7 @@ def test_a_guests_seats_on_one_node_go_to_its_login_on_the_other_until_that_logs
 
     back = native_guest(stack, second, "?", secret=ada.welcome.secret)
     assert [each.id for each in back.my_rooms()] == rooms[1:]
+    back.join(rooms[1])
     back.do("step_away")
     for request in partial(back.join, rooms[0]), partial(back.quick_match, "gomoku"):
         with pytest.raises(Refused, match="Log in to do more"):

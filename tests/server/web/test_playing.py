@@ -328,7 +328,7 @@ def test_a_guest_is_one_player_whatever_its_tabs_do_and_its_account_gets_the_sea
 
     login = visit(f"{daemon.url}/login", old.context)
     submit(login, "Sign up", name="Eleonora", password=PASSWORD, again=PASSWORD)
-    expect(old.locator("main bdi", has_text="Eleonora").first).to_be_visible()
+    expect(old.locator("li bdi:visible", has_text="Eleonora").first).to_be_visible()
     eventually(lambda: all(each.present for each in client.look().room.members))
     games.reload()
     expect(games.locator("#rooms .bar")).to_have_count(2)
