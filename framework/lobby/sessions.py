@@ -92,16 +92,14 @@ class Sessions:
         if room.is_gone:
             reply(Refusal(Code.NOT_FOUND, NO_SUCH_ROOM))
             return
-        for guest in [each.player for each in room.state.members]:
-            if guest.key == command.key and guest.account is None:
-                player = _logged_in(guest, command.account)
-                if not self._accounts.has_ended(player) and membership.may_pass(
-                    room, guest, player
-                ):
-                    self._put_out(room, guest)
-                    self._put_out(room, player)  # it may be watching
-                    room.transact(partial(membership.pass_seat, room, guest.id, player), reply)
-                    return
+        guests = [each.player for each in room.state.members if each.player.account is None]
+        for guest in [each for each in guests if each.key == command.key]:
+            player = _logged_in(guest, command.account)
+            if membership.may_pass(room, guest, player) and not self._accounts.has_ended(player):
+                self._put_out(room, guest)
+                self._put_out(room, player)  # it may be watching
+                room.transact(partial(membership.pass_seat, room, guest.id, player), reply)
+                return
         reply(None)
 
     def _put_out(self, room: Room, player: Player) -> None:

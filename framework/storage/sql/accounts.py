@@ -12,6 +12,7 @@ from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.records import Account, AccountChange, SeatPassed, Tally
 from gameserver.framework.storage.sql.rows import marks
 from gameserver.framework.storage.sql.search import add_names, forget_names, search_name
+from gameserver.framework.values import replace
 
 NO_PASSWORD = "!"
 TOKENS_KEPT = 100
@@ -150,9 +151,7 @@ def token_holder(db: Connection, digest: str, now: float) -> Account | None:
         " AND (expires_at IS NULL OR expires_at > ?)",
         [digest, now],
     ).fetchall()
-    return next(
-        (Account(account, name, generation, digest) for account, name, generation in rows), None
-    )
+    return next((replace(Account(*row), login=digest) for row in rows), None)
 
 
 def tally(db: Connection, account: int, game: str) -> Tally | None:
