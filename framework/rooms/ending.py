@@ -44,12 +44,13 @@ def _conclude(room: LiveRoom, match: Match, outcome: Outcome) -> None:
     ]
     state = replace(room.state, match=None, undo=None, last_answers=tuple(answers))
     room.change(seating.on_hold(state, room.venue), events.Ended(match.info, outcome))
-    absent = [each for each in room.state.members if not each.present]
-    is_host_lost = any(seating.closes_without(room.state, room.venue, each) for each in absent)
+    # A seat's secret was good for this match alone.
+    leaving = [each for each in room.state.members if not each.present or each.player.is_restricted]
+    is_host_lost = any(seating.closes_without(room.state, room.venue, each) for each in leaving)
     if room.venue.behaviour.closes_after_match or is_host_lost:
         close(room, Reason.ABANDONED)
     else:
-        for member in absent:
+        for member in leaving:
             room.unseat(member, Exit.LOST)
 
 

@@ -87,6 +87,7 @@ def test_a_secret_finishes_its_match_and_then_has_no_seat(rig, restarts):
     back.ok("chat", text="good game")
     bo.ok("resign")
     assert [each["name"] for each in bo.ok("look")["scene"]["room"]["members"]] == ["Guest"]
+    assert (back.code("look"), back.rooms()) == ("conflict", [])
     assert Socket(rig, secret=ada.secret).player["guest"]
 
 

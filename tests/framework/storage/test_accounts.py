@@ -41,7 +41,7 @@ def test_wrong_passwords_are_throttled_for_that_account_for_a_while():
         log_in(rig)
     log_in(rig, "Bo")
     rig.wait(61)
-    assert log_in(rig)[0] == account
+    assert log_in(rig)[0].id == account.id
 
 
 def test_two_first_logins_at_once_make_one_account():
@@ -86,7 +86,7 @@ def test_owner_gets_in_from_elsewhere_however_many_guess():
     account, _ = log_in(rig)
     tries = [sum(guess(rig, f"10.0.0.{n}") for _ in range(5)) for n in range(15)]
     assert tries == [2] * 10 + [1] * 5
-    assert log_in(rig, source="10.9.9.9")[0] == account
+    assert log_in(rig, source="10.9.9.9")[0].id == account.id
 
 
 def test_one_address_cannot_guess_at_every_account():
@@ -136,7 +136,7 @@ def test_spellings_of_a_name_are_one_account(spelling):
     account, _ = log_in(rig)
     with pytest.raises(LoginError, match="password is wrong"):
         log_in(rig, spelling, "another")
-    assert log_in(rig, spelling)[0] == account
+    assert log_in(rig, spelling)[0].id == account.id
     assert result(rig.core.accounts.add(spelling, "")) is None
 
 
@@ -155,7 +155,7 @@ def test_only_the_newest_tokens_of_logins_are_kept_beside_those_of_bots():
         _, last = log_in(rig)
     assert rig.disk.db.execute("SELECT count(*) FROM tokens").fetchone() == (TOKENS_KEPT + 1,)
     holders = [result(rig.core.accounts.token_holder(each)) for each in (first, bot, last)]
-    assert holders == [None, account, account]
+    assert [each and each.id for each in holders] == [None, account.id, account.id]
 
 
 def test_a_name_is_reported_as_taken_once_and_not_at_each_change_of_its_account():
