@@ -87,9 +87,9 @@ class Sessions:
         else:
             room.transact(partial(membership.admit, *who, is_ready), reply)
 
-    def pass_seat(self, room: Room, command: commands.PassSeat, reply: Reply) -> None:
+    def pass_seat(self, room: Room | None, command: commands.PassSeat, reply: Reply) -> None:
         """Make a guest's seat the account's, if it can be. It is then kept as for a lost socket."""
-        if room.is_gone:
+        if room is None or room.is_gone:
             reply(Refusal(Code.NOT_FOUND, NO_SUCH_ROOM))
             return
         guests = [each.player for each in room.state.members if each.player.account is None]

@@ -11,6 +11,7 @@ from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.state import Choice, RoomState
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.game import with_changes
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import replace
@@ -78,9 +79,10 @@ def set_up_match(state: RoomState, venue: Venue, players: Sequence[str]) -> Refe
             raise ChoiceRefused(f"A player's choice does not hold in this match{why}", standing)
     lasting = [(seats[each.player], each.action) for each in state.choices]
     times = reservation.seat_times(venue.time_control) if reservation else ()
-    return Referee.start(
-        venue.rules, venue.options, seed, len(players), lasting, venue.time_control, times
-    )
+    options = with_changes(venue.options, reservation.options if reservation else None)
+    terms = seed, len(players), lasting, venue.time_control, times
+    book_steps = len(reservation.opening) if reservation else 0
+    return Referee.start(venue.rules, options, *terms, book_steps=book_steps)
 
 
 def _is_public(venue: Venue, action: Action) -> bool:

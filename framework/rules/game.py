@@ -1,6 +1,6 @@
 """The base class of every game. State is its fields, and rules are its methods."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from pydantic import (
@@ -14,6 +14,7 @@ from pydantic_core import CoreSchema
 
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
+from gameserver.framework.rules.book import BookOpening
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.time_control import TimeControl
@@ -34,6 +35,14 @@ class Options(Settings):
         return ()
 
 
+def with_changes(options: Options, changes: Mapping[str, Any] | None) -> Options:
+    """Raises `ValidationError`. Only the changes are checked, so no file is read again."""
+    changed = options.model_copy() if changes else options
+    for name, value in (changes or {}).items():
+        changed.__pydantic_validator__.validate_assignment(changed, name, value)
+    return changed
+
+
 class Game(BaseModel):
     """Declare `name`, `seats`, some fields and an `@action`. All else has a default."""
 
@@ -51,7 +60,7 @@ class Game(BaseModel):
     time_control: ClassVar[TimeControl | None] = None
     """Unless the room has its own. With neither, each turn has the listener's `move_time`."""
     version: ClassVar[int] = 1
-    """Stored with each match. Raise it when the same actions would play out differently."""
+    """Stored with each match. Raise it when running matches should not go on by the new rules."""
     how_to_play: ClassVar[str] = ""
     """Its rules and keys in a few lines, which the pages show."""
     needs_own_client: ClassVar[bool] = False
@@ -66,6 +75,11 @@ class Game(BaseModel):
         except PydanticSchemaGenerationError as error:  # its own advice would not be storable
             kind = str(error).partition(" for ")[2].partition(". Set")[0]
             raise TypeError(f"the state cannot hold {kind}. {HINT}") from None
+
+    @classmethod
+    def upgrade_state(cls, version: int, state: dict[str, Any]) -> dict[str, Any]:
+        """Turn the JSON state of an older `version` into today's, for its matches to go on."""
+        raise NotImplementedError
 
     def setup(self, table: Table) -> None:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""
@@ -117,6 +131,11 @@ class Game(BaseModel):
 
         Declared with `action: Action | None = None`, it also words what `on_timeout` did.
         """
+        return None
+
+    @classmethod
+    def read_book(cls, text: str, options: Any) -> Iterable[BookOpening] | None:
+        """The openings of a tournament's book, or None if it is in no format of this game's."""
         return None
 
     def dimensions(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from gameserver.observers.ratings import Ratings
 from tests.server.web.test_addresses import HONEST, fetch, post
 from tests.support.accounts import connect, log_in, quick_hashes, result  # noqa: F401
 from tests.support.daemon import listen
+from tests.support.games import GAMES
 from tests.support.logins import SLOW, WEB, Socket, begin, issuer, log_out  # noqa: F401
 from tests.support.rig import Rig
 
@@ -266,6 +267,14 @@ def test_a_login_can_be_repeated_when_its_guests_room_could_not_be_loaded(rig):
     assert attempt.welcome["code"] == "failed"
     rig.disk.is_full = False
     assert Socket(rig, token=token, secret=guest.secret).rooms() == [room]
+
+
+def test_a_suspended_room_holds_up_no_login_and_its_seat_moves_later():
+    rig = Rig(listen("web"), GAMES)
+    room = begin(guest := Socket(rig), Socket(rig), "adding", time_control=SLOW)
+    proofs = {"token": log_in(rig)[1], "secret": guest.secret, "tabs": True}
+    assert Socket(rig := rig.restarted(games=()), **proofs).rooms() == []
+    assert Socket(rig.restarted(games=GAMES), **proofs).rooms() == [room]
 
 
 def test_a_match_that_a_guest_began_is_its_accounts_but_only_the_next_is_rated(rig):
