@@ -273,7 +273,8 @@ def test_a_suspended_room_holds_up_no_login_and_its_seat_moves_later():
     rig = Rig(listen("web"), GAMES)
     room = begin(guest := Socket(rig), Socket(rig), "adding", time_control=SLOW)
     proofs = {"token": log_in(rig)[1], "secret": guest.secret, "tabs": True}
-    assert Socket(rig := rig.restarted(games=()), **proofs).rooms() == []
+    rig = rig.restarted(games=())
+    assert Socket(rig, **proofs).rooms() == []
     assert Socket(rig.restarted(games=GAMES), **proofs).rooms() == [room]
 
 
