@@ -54,7 +54,8 @@ def contested(db: Connection, matches: Sequence[MatchSummary]) -> Iterator[Match
     for match in matches:
         latest = (entry for run in unfiled.get(match.id, []) for entry in run.entries)
         idle = {seat.player for seat in match.seats}
-        for entry in map(ENTRY.validate_json, chain(_filed_entries(db, match.id), latest)):
+        for line in chain(_filed_entries(db, match.id), latest):
+            entry = ENTRY.validate_json(line.partition("\t")[0])  # the position may follow
             if isinstance(entry, Acted):
                 idle.discard(match.seats[entry.seat].player)
                 if not idle:
