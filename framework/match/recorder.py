@@ -17,6 +17,7 @@ from gameserver.framework.storage.records import (
     Record,
     RoomTerms,
     RulesUpgraded,
+    SeatPassed,
     SeatTaken,
     SeatVacated,
     Snapshot,
@@ -85,6 +86,10 @@ class Recorder:
     def seat(self, seat: int, player: Player) -> None:
         who = player.id, player.name, player.account, player.protocol, player.key
         self._sink.record(SeatTaken(self.match, seat, *who, player.generation or 0))
+
+    def pass_seat(self, guest: str, player: Player) -> None:
+        assert player.account is not None
+        self._sink.record(SeatPassed(self.match, guest, player.id, player.name, player.account))
 
     def vacate(self, seat: int) -> None:
         self.flush()
