@@ -30,7 +30,8 @@ class SuspendedRooms:
 
     async def _tell(self, session: Session) -> None:
         await self._services.journal.flush()
-        for each in await self._database.read(suspensions.of_player, session.player.id, _MOST_TOLD):
+        name = session.player.key if session.player.is_restricted else session.player.id
+        for each in await self._database.read(suspensions.of_player, name, _MOST_TOLD):
             if self._presence.by_connection.get(session.connection) is session:
                 event = Suspended(each.room, each.game, each.match, each.reason)
                 self._presence.tell(event, session)
