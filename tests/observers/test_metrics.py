@@ -29,5 +29,5 @@ def test_metrics_count_what_happened(start_daemon, stack):
     assert seen["gameserver_matches_total", "finished", "paper_soccer"] == 1
     assert seen["gameserver_commit_seconds_count",] >= 4
     assert seen["gameserver_reactor_lag_seconds_count",] >= 1
-    public = {"connections", "rooms", "matches_total", "matches_created"}
+    public = {"connections", "rooms", "suspended_rooms", "matches_total", "matches_created"}
     assert {key[0].removeprefix("gameserver_") for key in metrics(daemon, "wrong")} == public
