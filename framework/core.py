@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.calls import Calls, InThread
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import digest
 from gameserver.framework.limits import Limits
@@ -44,11 +45,12 @@ class Core:
         limits: Limits,
         time: GameTime,
         database: Database,
-        in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
+        in_thread: InThread,
         node: Node | None = None,
         make_router: Callable[["Core"], Router] | None = None,
         check_jwt: JwtCheck | None = None,
         webhooks: Sequence[WebhookTable] = (),
+        call_in_thread: InThread | None = None,
     ) -> None:
         self.data = data
         self.games = games
@@ -63,7 +65,8 @@ class Core:
         self.queries = FairQueue(1)
         """For reads that a visitor can make long. Sources take turns at one reader."""
         self.accounts = Accounts(database, time, limits, in_thread, self.queries, check_jwt)
-        services = Services(self.bus, self.journal, time, limits, self.node)
+        calls = Calls(time.reactor, limits, call_in_thread or in_thread)
+        services = Services(self.bus, self.journal, time, limits, self.node, calls)
         self.lobby = Lobby(services, database, self.queries, self.accounts.index, games)
         self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))
         self.directory = self.lobby.directory

@@ -23,6 +23,9 @@ class Limits(Settings):
     message_time: Seconds = 30
     keepalive: Seconds = 60
     rule_time: Seconds = 1
+    call_time: Seconds = 30
+    call_bytes: Count = 256 * KIB
+    calls_at_once: Count = 64
 
     connections: Count = 20_000
     connections_per_address: Count = 500

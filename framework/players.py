@@ -69,6 +69,13 @@ class Player:
     """The id of the token or JWT that it logged in with."""
     is_restricted: bool = False
     """It came by a seat's secret, which only lets it finish that secret's matches."""
+    subject: str = ""
+    """That of its account's JWTs."""
+
+    @property
+    def identity(self) -> str | None:
+        """What a game's `table.identity` gives."""
+        return None if self.account is None else self.subject or str(self.account)
 
     def may_take(self, holder: "Player") -> bool:
         """Whether a connection of this player may take up a seat that `holder` has."""
@@ -94,6 +101,7 @@ class Player:
         login: str = "",
         is_restricted: bool = False,
         is_lasting: bool = False,
+        subject: str = "",
     ) -> Self:
         """A guest who `is_lasting` has the same id whenever it comes with this secret."""
         key = digest(secret or new_secret())
@@ -102,7 +110,7 @@ class Player:
         else:
             identity = GUEST_PREFIX + (digest(key)[:32] if is_lasting else secrets.token_hex(8))
         who = identity, storable(name, _MAX_LABEL), protocol, traits, account, key
-        return cls(*who, extra or {}, generation, login, is_restricted)
+        return cls(*who, extra or {}, generation, login, is_restricted, subject)
 
 
 def account_player(account: int) -> str:

@@ -16,6 +16,7 @@ from gameserver.framework.rules.drawing import (
 )
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.requests import CallFailed, Question
 from gameserver.framework.rules.table_view import TableView
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.rules.turn import Table, Turn
@@ -26,6 +27,7 @@ __all__ = [
     "AsJson",
     "Ask",
     "BookOpening",
+    "CallFailed",
     "Circle",
     "Drawing",
     "Game",
@@ -34,6 +36,7 @@ __all__ = [
     "Image",
     "Line",
     "Options",
+    "Question",
     "Rect",
     "Table",
     "TableView",

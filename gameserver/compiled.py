@@ -23,7 +23,8 @@ _MODULES = {
     "framework/match": "clock decisions history match positions recorder schedule undo",
     "framework/rooms": "broadcaster bus ending handlers live membership moves outbox room roster"
     " saving seating starting timers validation waits",
-    "framework/rules": "cells checkpoint exact position referee secrecy snapshots specs views",
+    "framework/rules": "cells checkpoint exact portable position referee secrecy"
+    " snapshots specs views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",
     "framework/wire": "adapter byte_queue connection costs deadline handler input output pacing"

@@ -39,6 +39,7 @@ class Router:
     def stop(self) -> None:
         """Leave every match as it stands, whoever now disconnects."""
         self._is_stopping = True
+        self._lobby.services.calls.stop()
         for room in self._lobby.rooms.values():
             if room.match is not None:
                 room.match.save()

@@ -38,7 +38,7 @@ class Decisions:
             self.numbers[actor] += 1
         lapsed: tuple[int, ...] = ()
         if isinstance(entry, Undone):
-            lapsed = position.playing
+            lapsed = (entry.seat,) if entry.alone else position.playing
         elif position.turns != self._turns or position.on_turn != self._on_turn:
             still = position.on_turn if position.turns == self._turns else ()
             lapsed = tuple([seat for seat in self._on_turn if seat != actor and seat not in still])

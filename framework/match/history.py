@@ -5,10 +5,12 @@ from typing import Final
 
 from gameserver.framework.match import positions
 from gameserver.framework.match.decisions import Decisions
+from gameserver.framework.match.event_log import EventLog
 from gameserver.framework.rules import inexact, snapshots
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.entries import Entry, Failed, Faulted, Revised, Undone, take_back
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.snapshots import Fields
 from gameserver.framework.storage.records import Snapshot
 
 SPAN: Final = 5000
@@ -36,6 +38,7 @@ class History:
         self.faults: dict[int, int] = {}
         """By seat, how many refusals of this turn are on record."""
         self.chain = positions.Chain()
+        self.events = EventLog()
         self._match = match
         self._keeps_line = not referee.rules.is_realtime
         self._base = referee.checkpoint()
@@ -51,19 +54,26 @@ class History:
             self.line.append(entry)
         if isinstance(entry, Faulted):
             self.faults[entry.seat] = self.faults.get(entry.seat, 0) + 1
-        elif referee.position.turns != self._turns:
-            self._turns = referee.position.turns
-            self.faults.clear()
+        else:
+            position = referee.position
+            if position.events and not isinstance(entry, Undone):
+                self.events.add(entry, position.events)
+            if position.turns != self._turns:
+                self._turns = position.turns
+                self.faults.clear()
         return self.decisions.follow(entry, referee.position)
 
-    def recall(self, entry: Entry, numbers: Sequence[int]) -> None:
-        """Take an entry from before the base. The decisions stood at `numbers` after it."""
+    def recall(self, entry: Entry, stored: Fields | None) -> None:
+        """Take an entry from before the base, with the position that is stored beside it."""
         if isinstance(entry, Undone):
             take_back(self.line, entry.count)
+            self.events.keep_only(self.line)
         elif self._keeps_line and not isinstance(entry, (Failed, Revised)):
             self.line.append(entry)
         self.floor = len(self.line)
-        self.decisions.recall(entry, numbers)
+        if stored is not None:
+            self.decisions.recall(entry, stored["decisions"])
+            self.events.add(entry, snapshots.events_in(stored))
 
     def redo(self, referee: Referee, entry: Entry) -> Referee:
         """Play an entry of the journal again, and give the referee that stands after it."""
@@ -86,12 +96,13 @@ class History:
         since = line[max(self._mark_index, self.floor) :]
         rewound = referee.from_checkpoint(self._mark or self._base, since)
         self.line = line
+        self.events.keep_only(line)
         return rewound
 
     def move_on(self, referee: Referee, entries: int) -> Snapshot | None:
         """The journal has this many entries. If the base moves, give its snapshot to store."""
         behind = entries - self.first
-        if behind < self._span:
+        if behind < self._span or referee.position.wait is not None:
             return None
         if self._mark is None:
             self._mark = referee.checkpoint()
@@ -115,5 +126,5 @@ class History:
     def _snapshot(self, referee: Referee, entries: int, numbers: Sequence[int]) -> Snapshot | None:
         """None if the state holds something that only a replay from the start can bring back."""
         stored = positions.capture(referee, numbers)
-        is_exact = not snapshots.inexact_fields(stored)
+        is_exact = not snapshots.inexact_fields(stored) and snapshots.WAITING not in stored
         return Snapshot(self._match, entries, positions.as_text(stored)) if is_exact else None

@@ -18,6 +18,7 @@ from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
+    Called,
     Departed,
     Entry,
     Failed,
@@ -34,6 +35,7 @@ from gameserver.framework.rules.entries import (
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn
+from gameserver.framework.rules.requests import Call
 from gameserver.framework.storage.records import RoomTerms
 from gameserver.framework.text import storable
 from gameserver.framework.timing import Alarm, GameTime
@@ -56,6 +58,7 @@ class Host(Protocol):
     def transact(self, work: Callable[[], object]) -> None: ...
     def extra_time(self, seats: Sequence[int] | None, allowed: float, overdue: float) -> float: ...
     def is_deserted(self) -> bool: ...
+    def call(self, call: Call, call_id: str, then: Callable[[Called], None]) -> None: ...
 
 
 class Match:
@@ -93,6 +96,8 @@ class Match:
         self._is_slow = referee.position.time_control.is_slow and not rules.is_realtime
         self._turns = referee.position.turns
         self._failed_step: RuleStep | None = None
+        self._last_call = -1
+        self._is_stopped = False
         # Until a move is made, the stored match stays as it is, so the old rules can come back.
         self._revision: tuple[Revised, str] | None = None
         self._schedule = Schedule(rules, match_time)
@@ -121,7 +126,9 @@ class Match:
 
     def next_deadline(self) -> float:
         """The seconds until a clock, a timer or the match's time runs out."""
-        at = self.at()
+        at, wait = self.at(), self.referee.position.wait
+        if wait is not None and wait.call is not None:
+            return 0.0
         clock_began = at - self.clock.used() * 1000
         return (self._schedule.next_time(self.referee.position, clock_began) - at) / 1000
 
@@ -134,6 +141,7 @@ class Match:
             self._recorder.seat(seat, player)
         if opening.lasting is not None:  # or it would take today's `setup` to bring it back
             self._recorder.snapshot(self.history.snapshot(self.referee, 0))
+        self.history.events.add(None, opening.events)
         for action in book:
             self._record(self.referee.play(min(self.referee.position.on_turn, default=0), [action]))
         self.news.clear()
@@ -163,7 +171,7 @@ class Match:
 
     def stop(self) -> None:
         """Cancel its timers for good."""
-        self.must_confirm = None
+        self.must_confirm, self._is_stopped = None, True
         self.clock.discard()
         for alarm in filter(None, (self._deadline, self._thinner)):
             alarm.discard()
@@ -181,7 +189,8 @@ class Match:
         rules, step, self._failed_step = self.referee.rules, self._failed_step, None
         if self.outcome is None:
             self._flush()
-            self._recorder.add(Failed(self.at(), step, rules.fingerprint, rules.has_secrets))
+            is_secret = rules.has_secrets or self.referee.hides_answers or isinstance(step, Called)
+            self._recorder.add(Failed(self.at(), step, rules.fingerprint, is_secret))
 
     # What players do
 
@@ -208,7 +217,8 @@ class Match:
         if entry.transient:
             self._revise()
             self._recorder.add_transient(entry)
-            self.news.append(Step(entry))
+            self.history.events.add(None, events := self.referee.position.events)
+            self.news.append(Step(entry, None, False, (), events))
             self._thinner = self._thinner or self._alarm(self._catch_up, is_deadline=False)
             if self._thinner.due is None:
                 self._thinner.after(THINNING_TIME)
@@ -225,7 +235,8 @@ class Match:
         if not rules.is_realtime and self.history.faults.get(seat, 0) < MAX_FAULTS:
             self._flush()
             text = storable(reason, MAX_FAULT_TEXT)
-            self._record(Faulted(self.at(), seat, text, step, action, rules.has_secrets))
+            is_secret = rules.has_secrets or self.referee.hides_answers
+            self._record(Faulted(self.at(), seat, text, step, action, is_secret))
 
     def rename(self, player: Player) -> None:
         players = [player if each.id == player.id else each for each in self.info.players]
@@ -243,6 +254,8 @@ class Match:
         left = (*position.dropped, *range(len(players))) if is_crowded else ()
         free = [seat for seat in left if seat not in held and seat not in position.playing]
         seat = free[0] if free else len(players)
+        position.identities += [None] * (seat + 1 - len(position.identities))
+        position.identities[seat] = player.identity
         self._take(entry := Arrived(self.at(), seat))
         self.info = replace(self.info, players=(*players[:seat], player, *players[seat + 1 :]))
         self._revise()  # now, since the vacating names the next entry
@@ -276,6 +289,11 @@ class Match:
         if was_running:
             self.resume()
 
+    def take_back_alone(self, step: Acted) -> None:
+        self.referee = self.history.undo(self.referee, 1)
+        self._record(Undone(self.at(), step.seat, 1, "undone", True, step.hidden))
+        self._set_alarm()
+
     def time_up(self) -> None:
         self._apply(TimeUp(self.at()))
 
@@ -307,15 +325,30 @@ class Match:
             self._new_turn(position.on_turn, 0.0)
             self._mark_turn()
         self._set_alarm()
+        self._make_call()
+
+    def _make_call(self) -> None:
+        """If a rule waits for one. After a restart it is made again, under the same id."""
+        position = self.referee.position
+        if position.wait is None or position.wait.call is None or self.is_paused:
+            return
+        if self._last_call != position.calls:
+            self._last_call = position.calls
+            self._host.call(position.wait.call, f"{self.info.id}-{position.calls}", self._called)
+
+    def _called(self, called: Called) -> None:
+        if not self._is_stopped:
+            self._host.transact(lambda: self._apply(replace(called, at=self.at())))
 
     def _record(self, entry: Entry) -> None:
         history, referee, patch = self.history, self.referee, ""
+        events = () if isinstance(entry, (Faulted, Undone)) else referee.position.events
         lapsed = history.add(referee, entry)
         if not isinstance(entry, Faulted):
             self._revise()
             patch = history.chain.after(entry, referee, history.decisions.numbers)
         number = self._recorder.add(entry, patch)
-        self.news.append(Step(entry, number, referee.position.outcome is not None, lapsed))
+        self.news.append(Step(entry, number, referee.position.outcome is not None, lapsed, events))
         if self._revision is None:
             self._recorder.snapshot(history.move_on(referee, self.entries))
 
@@ -338,11 +371,13 @@ class Match:
         self._recorder.progress(began, self.at(), is_urgent=True)
         self._new_turn(must_confirm, self.clock.used())
         self._set_alarm()
+        self._make_call()
 
     def _new_turn(self, must_confirm: tuple[int, ...], used: float) -> None:
         self._turns = self.referee.position.turns
         self.clock.reset(used)
-        if not self.referee.rules.is_realtime and not self.is_paused:
+        has_clock = not self.referee.rules.is_realtime or self.referee.position.wait is not None
+        if has_clock and not self.is_paused:
             self.must_confirm = must_confirm
 
     def _mark_turn(self) -> None:

@@ -1,6 +1,6 @@
 """What a match reports to its room, which has the broadcaster turn it into events."""
 
-from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.entries import Emitted, Entry
 from gameserver.framework.values import frozen
 
 
@@ -12,6 +12,7 @@ class Step:
     is_last: bool = False
     lapsed: tuple[int, ...] = ()
     """The seats whose decisions it has ended, other than by their own action."""
+    events: tuple[Emitted, ...] = ()
 
 
 @frozen

@@ -12,6 +12,7 @@ from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.entries import Arrived, Departed, Entry, Undone
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.snapshots import Fields
+from gameserver.framework.values import Json
 
 _REALTIME_GAP: Final = 1000
 _ENCODE: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -34,6 +35,7 @@ class Chain:
         """Whether the last entry has no position."""
         self._last: Fields | None = None
         self._due = 0
+        self._events: list[Json] = []
 
     def restart(self) -> None:
         """The next one is whole, since it may be read without those before it."""
@@ -42,14 +44,24 @@ class Chain:
     def after(self, entry: Entry | None, referee: Referee, decisions: Sequence[int]) -> str:
         """The text to store beside this entry, which may be empty. With None, it never is."""
         position = referee.position
-        if referee.rules.is_realtime:
-            if entry is not None and position.now < self._due and position.outcome is None:
+        is_realtime = referee.rules.is_realtime
+        if position.events and entry is not None and not isinstance(entry, Undone):
+            # A world's effects are many, and only those with words are of use later.
+            kept = [each for each in position.events if each.text or not is_realtime]
+            self._events += [
+                [e.name, e.data, e.text, e.to if e.to is None else [*e.to]] for e in kept
+            ]
+        if is_realtime:
+            is_usual = entry is not None and position.outcome is None and position.step > 0
+            if is_usual and position.now < self._due:
                 self.is_behind = True
                 return ""
             self.is_behind, self._due = False, position.now + _REALTIME_GAP
         # An undo removes the entries before it from the line of play, but for these.
         last = None if isinstance(entry, (Arrived, Departed)) else self._last
         stored = capture(referee, decisions)
+        if self._events:
+            stored[snapshots.EVENTS], self._events = self._events, []
         self._last = None if isinstance(entry, Undone) else stored
         patch = [stored] if last is None else diff(last, stored)
         return "{}" if patch is UNCHANGED else _ENCODE(patch)

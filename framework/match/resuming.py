@@ -5,8 +5,9 @@ the stored one is fitted to them instead, and the match is then revised.
 """
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gameserver.framework.match import positions
 from gameserver.framework.match.history import History
@@ -19,10 +20,11 @@ from gameserver.framework.rules.exact_reader import Misfit
 from gameserver.framework.rules.fitting import fit, with_known_options
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
-from gameserver.framework.rules.snapshots import Fields
+from gameserver.framework.rules.snapshots import EXACT, SHOWN, Fields
 from gameserver.framework.storage.records import StoredMatch
 
 RULE_FAILURE = "a rule has failed, and has not been mended"
+_OTHER_WAIT = "a rule was waiting for an answer or a call, and these rules play it differently"
 
 
 class CannotRun(Exception):
@@ -82,14 +84,46 @@ def check_mended(rebuilt: Rebuilt, stored: StoredMatch, is_retried: bool) -> Non
 
 def standing_after(rules: Rules, stored: StoredMatch, count: int) -> Rebuilt:
     """The match after the first `count` of the entries that were loaded, by its stored position."""
-    position, outcome = _stored_after(stored, count), stored.summary.outcome
-    fitted = fit(rules, stored.opening, position, outcome)
+    position = _stored_after(stored, count)
+    if position.get(snapshots.WAITING):
+        return _waiting_again(rules, stored, count, position)
+    fitted = fit(rules, stored.opening, position, stored.summary.outcome)
     referee = Referee(rules, fitted.position)
-    history = History(stored.summary.id, referee, stored.first, position.get("decisions", ()))
+    history = _history(referee, stored, position.get("decisions", ()))
     earlier = positions.each_stored(stored.positions[:count])
     for entry, after in zip(stored.entries, earlier, strict=False):
-        history.recall(entry, after["decisions"] if after else ())
+        history.recall(entry, after)
     return Rebuilt(referee, history, stored.opening, notes=tuple(fitted.notes))
+
+
+def _waiting_again(rules: Rules, stored: StoredMatch, count: int, then: Fields) -> Rebuilt:
+    """The rule is run again, from the last position at which none was waiting."""
+    earlier = enumerate(positions.each_stored(stored.positions[:count]), 1)
+    start = max((n for n, it in earlier if it and snapshots.WAITING not in it), default=0)
+    try:
+        if start or stored.snapshot or not stored.opening.is_waiting:
+            base = standing_after(rules, stored, start)
+        else:
+            referee = Referee.set_up_again(rules, with_known_options(rules, stored.opening))
+            base = Rebuilt(referee, _history(referee, stored), stored.opening)
+        referee = base.referee
+        for entry in stored.entries[start:count]:
+            referee = base.history.redo(referee, entry)
+    except IllegalMove:
+        raise Misfit(_OTHER_WAIT) from None
+    seen = snapshots.capture(rules, fit(rules, stored.opening, then).position)
+    now, known = snapshots.capture(rules, referee.position), then.get(EXACT) or then[SHOWN]
+    pairs = [(seen[key], now[key]) for key in ("playing", "on_turn")]
+    pairs += [(it, now[EXACT].get(name)) for name, it in seen[EXACT].items() if name in known]
+    if referee.position.wait is None or any(diff(*each) is not UNCHANGED for each in pairs):
+        raise Misfit(_OTHER_WAIT)
+    return replace(base, referee=referee)
+
+
+def _history(referee: Referee, stored: StoredMatch, numbers: Sequence[int] = ()) -> History:
+    history = History(stored.summary.id, referee, stored.first, numbers)
+    history.events.add(None, () if stored.first else stored.opening.events)
+    return history
 
 
 def _stored_after(stored: StoredMatch, count: int) -> Fields:
@@ -117,7 +151,7 @@ def _replayed(rules: Rules, stored: StoredMatch) -> Rebuilt | None:
             referee, history = base.referee, base.history
         else:
             referee = Referee.replay(rules, with_known_options(rules, stored.opening))
-            history = History(stored.summary.id, referee)
+            history = _history(referee, stored)
         for entry in entries[start:checked]:
             referee = history.redo(referee, entry)
         if not _is_as_stored(referee, stored, checked):
@@ -162,6 +196,8 @@ def _is_as_stored(referee: Referee, stored: StoredMatch, count: int) -> bool:
         return True
     if _is_same(then, now):
         return True
+    if then.get(snapshots.WAITING):
+        return False
     fitted = fit(rules, stored.opening, then)  # it may only lack fields that are new
     return not fitted.notes and _is_same(snapshots.capture(rules, fitted.position), now)
 

@@ -8,6 +8,7 @@ from typing import Final
 
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import (
+    Called,
     Departed,
     RuleStep,
     Ticked,
@@ -34,17 +35,19 @@ class Schedule:
         """Without `limits`, only timers and ticks fall due: no clock and no match runs out."""
         self._rules = rules
         self._tick_time: float = rules.tick_time or 0.0
-        self._has_clocks = limits and not rules.is_realtime
+        self._has_clocks = limits
         seconds = (match_time or rules.match_time) if limits else None
         self._end = float(round(seconds * 1000)) if seconds else math.inf
 
     def turn_limit(self, position: Position) -> float:
         """The seconds after which this turn's clock runs out."""
         limit = math.inf
-        if not self._has_clocks:
+        if not self._has_clocks or (self._rules.is_realtime and position.wait is None):
             return limit
         for seat in position.on_turn:
             limit = min(limit, position.allowance(seat))
+        if position.wait is not None:
+            return limit
         # Nobody's absence ends a slow match, so one that waits for nothing needs a limit.
         if not (position.on_turn or position.timers) and position.time_control.is_slow:
             return float(position.time_control.first_turn or 0.0)
@@ -57,11 +60,18 @@ class Schedule:
 
     def next_time(self, position: Position, clock_began: float) -> float:
         """It is infinite if nothing is due. So is `clock_began`, while the turn's clock stands."""
+        if position.wait is not None:  # and all else waits with it
+            return self._clock_time(position, clock_began)
         events = min(self._timer_time(position), self._tick_time_after(position))
         return min(events, min(self._end, self._clock_time(position, clock_began)))
 
     def next(self, position: Position) -> RuleStep | Abandoned | None:
-        """For a match with no server, in which a clock starts as its turn begins."""
+        """For a match with no server, in which a clock starts as its turn begins.
+
+        Nothing there makes a real call, so each fails at once.
+        """
+        if position.wait is not None and position.wait.call is not None:
+            return Called(position.now, None, "only a server makes calls")
         return self.next_after(position, float(position.turn_began), position.now)
 
     def next_after(
@@ -72,6 +82,8 @@ class Schedule:
         if due == math.inf:
             return None
         at = max(now, int(due))
+        if position.wait is not None:
+            return self._timeout(position, at)
         if due == self._timer_time(position):
             timer = position.timers[0]
             ms = 0 if position.is_turn_secret else int(max(0.0, at - clock_began))
@@ -99,12 +111,12 @@ class Schedule:
         if not late or self._is_abandoned(position, late):
             return Abandoned(at)
         ms = round(limit * 1000)
-        if self._rules.handles_timeouts:
+        if self._rules.handles_timeouts or position.wait is not None:
             return TimedOut(at, late[0], ms, position.is_turn_secret)
         return Departed(at, late[0], Reason.TIMEOUT, ms=0 if position.is_turn_secret else ms)
 
     def _is_abandoned(self, position: Position, late: tuple[int, ...]) -> bool:
-        if not self._rules.handles_timeouts:
+        if not self._rules.handles_timeouts and position.wait is None:
             return len(late) > 1 and late == position.playing
         # `on_timeout` could play a slow match for ever, long after its players have gone.
         control, count = position.time_control, position.timeouts

@@ -11,9 +11,19 @@ from gameserver.framework.rules.referee import Referee
 def why_never(rules: Rules, used_chance: bool) -> str | None:
     if rules.game.pace != "turns":
         return "There is no undo in a game that is not played turn by turn."
+    if rules.waits:
+        return "There is no undo in a game whose rules ask questions."
     if rules.has_secrets or used_chance:
         return "There is no undo in a game with secrets or chance."
     return None
+
+
+def own_step(referee: Referee, line: Sequence[Entry], seat: int) -> Acted | None:
+    """The step that the rules let this seat take back by itself."""
+    if referee.position.undo_seat != seat:
+        return None
+    steps = (each for each in reversed(line) if isinstance(each, Acted) and not each.transient)
+    return next(steps, None)
 
 
 def entries_to_undo(referee: Referee, line: Sequence[Entry], seat: int) -> int:

@@ -3,12 +3,14 @@
 Live play, a player who comes back and a node that catches up all get what they see from here.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 from mypy_extensions import mypyc_attr
 
+from gameserver.framework.match.event_log import visible_events
+from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step
 from gameserver.framework.match.positions import last_stored
@@ -24,18 +26,23 @@ from gameserver.framework.rooms.roster import Roster
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import (
     Acted,
+    Called,
+    Emitted,
     Entry,
     Failed,
     Faulted,
     Revised,
     Ticked,
     Timer,
+    Undone,
 )
+from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.rules.secrecy import visible, visible_line
 from gameserver.framework.rules.views import Views
 from gameserver.framework.storage.records import StoredMatch
-from gameserver.framework.values import Json
+from gameserver.framework.values import Json, replace
 
 
 @mypyc_attr(acyclic=True)
@@ -47,6 +54,8 @@ class Moment:
     ) -> None:
         """Without `views`, nobody needs to see the state. `numbers` are the seats' decisions."""
         self.referee = referee
+        self.events: tuple[Emitted, ...] = ()
+        """Those that go out with it."""
         self._numbers = numbers
         self._at = at
         self._used = used
@@ -61,6 +70,25 @@ class Moment:
 
     def on_turn(self, seat: int | None) -> tuple[int, ...]:
         return self.referee.position.on_turn_for(seat)
+
+    def undo_seat(self, seat: int | None) -> int | None:
+        own = self.referee.position.undo_seat
+        return own if own >= 0 and (own == seat or not self.referee.rules.has_secrets) else None
+
+    def shown(self, step: Step | None, seat: int | None, view: Json) -> Shown:
+        now = self.on_turn(seat), self.clocks(seat), self.lapsed(step, seat)
+        question, events = (
+            self.referee.position.question_for(seat),
+            visible_events(self.events, seat),
+        )
+        return Shown(view, *now, question, events, self.undo_seat(seat))
+
+    def started(
+        self, match: MatchInfo, by: Member | None, seat: int | None, line: Sequence[Entry]
+    ) -> events.Started:
+        now = self.on_turn(seat), self.view(seat), visible_line(line, seat), self.clocks(seat)
+        question, seen = self.referee.position.question_for(seat), visible_events(self.events, seat)
+        return events.Started(match, by, *now, self.decisions(seat), question, seen)
 
     def decisions(self, seat: int | None) -> Numbers:
         """In a game with secrets, another seat's number would tell how often it has acted."""
@@ -85,16 +113,19 @@ class Moment:
     def _read_clocks(self, running: tuple[int, ...]) -> Clocks | None:
         position = self.referee.position
         is_untouched = not (self._used or position.banks or position.timers or position.seat_times)
+        is_untouched = is_untouched and not position.spent
         if is_untouched and not self.referee.rules.is_realtime:
             return _full_clocks(position.allowance(0), position.seat_count)
         timers = {it.name: _seconds((it.due - self._at) / 1000) for it in self.public_timers()}
-        if self.referee.rules.is_realtime:
+        if self.referee.rules.is_realtime and position.wait is None:
             return Clocks((), (), timers) if timers else None
         left: list[float] = []
         banks: list[float] = []
         for each in range(position.seat_count):
             used = self._used if self._used and each in running else 0.0
-            left.append(_seconds(position.allowance(each) - used))
+            is_known = each in running or not self.referee.rules.has_secrets
+            allowance = position.allowance(each) if is_known else position.whole_allowance(each)
+            left.append(_seconds(allowance - used))
             if position.banks:
                 banks.append(_seconds(position.banks[each] / 1000 - used))
         return Clocks(tuple(left), tuple(banks) if banks else (), timers)
@@ -107,21 +138,35 @@ class Moment:
 
     def recorded(self, room: RoomInfo, step: Step, seat: int | None, view: Json) -> Recorded | None:
         """Seats that may know the same get one event, which their adapters then encode once."""
-        entry, has_secrets, last = step.entry, self.referee.rules.has_secrets, self._last
+        entry, rules, last = step.entry, self.referee.rules, self._last
         if self._is_open is None:
-            self._is_open = not has_secrets or step.is_last or visible(entry, None) is entry
+            is_told = step.is_last and not (rules.game.secret_record or isinstance(entry, Called))
+            may_hide = rules.has_secrets or rules.waits
+            self._is_open = not may_hide or is_told or visible(entry, None) is entry
         seen = entry if self._is_open else visible(entry, seat)
         if seen is None:
             return None
-        on_turn, decisions = self.on_turn(seat), self.lapsed(step, seat)
-        is_alike = last is not None and last.entry is seen and last.view is view
+        position, on_turn, decisions = (
+            self.referee.position,
+            self.on_turn(seat),
+            self.lapsed(step, seat),
+        )
+        is_own = bool(self.events) or position.wait is not None or position.undo_seat >= 0
+        is_alike = last is not None and last.entry is seen and last.view is view and not is_own
         if last is None or not (
             is_alike and last.on_turn is on_turn and last.decisions == decisions
         ):
             member = _member_at(room, _seat_in(entry)) if last is None else last.member
             clocks = self.clocks(seat) if self._views and room.match is not None else None
-            number = None if has_secrets else step.number
+            number = None if rules.has_secrets else step.number
             last = Recorded(seen, member, on_turn, step.is_last, view, number, clocks, decisions)
+            if is_own:
+                last = replace(
+                    last,
+                    question=position.question_for(seat),
+                    events=visible_events(self.events, seat),
+                    undo_seat=self.undo_seat(seat),
+                )
             self._last = last
         return last
 
@@ -137,12 +182,13 @@ class _Told:
         self._on_turn = moment.on_turn(seat)
         self._turns = position.turns if self._on_turn else 0
         self._timers = moment.public_timers()
+        self._undo_seat = moment.undo_seat(seat)
 
     def is_same(self, other: "_Told") -> bool:
         return self._marks() == other._marks() and diff(self.view, other.view) is UNCHANGED
 
     def _marks(self) -> object:
-        return self._playing, self._on_turn, self._turns, set(self._timers)
+        return self._playing, self._on_turn, self._turns, set(self._timers), self._undo_seat
 
 
 class Broadcaster:
@@ -154,7 +200,10 @@ class Broadcaster:
         self.use(rules)
 
     def use(self, rules: Rules) -> None:
-        self._has_secrets = rules.has_secrets
+        self._has_secrets = rules.has_secrets or rules.waits  # a question is only its seat's
+        self._events: list[Emitted] = []  # until news with a view goes out
+        self._waiting_views: dict[int | None, Json] = {}
+        self._waits = rules.waits
         self._is_world = rules.is_world
         self._views = Views(rules.has_secrets)
         self._told: dict[int | None, _Told] = {}
@@ -177,28 +226,51 @@ class Broadcaster:
         )
 
     def started(self, room: RoomInfo, match: Match, by: Member | None) -> None:
+        self._events.clear()
         moment = self._moment(match)
-        for member in self._audiences(room):
+        moment.events = match.history.events.everything()
+        is_apart = self._is_apart(moment)
+        for member in [*room.members, None] if is_apart else [None]:
             seat = None if member is None else member.seat
-            view, history = moment.view(seat), visible_line(match.history.line, seat)
-            on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
-            self._note(moment, seat, view)
-            parts = on_turn, view, history, clocks, moment.decisions(seat)
-            self._post_to(room, events.Started(match.info, by, *parts), member)
+            event = moment.started(match.info, by, seat, match.history.line)
+            self._note(moment, seat, event.view)
+            self._post_to(room, event, member, is_apart)
 
     def resumed(self, room: RoomInfo, match: Match) -> None:
         """Note what each audience will have, once it has come back to a match that was rebuilt."""
         if self._has_secrets:
             moment = self._moment(match)
-            for member in self._audiences(room):
+            for member in [*room.members, None]:
                 seat = None if member is None else member.seat
                 self._note(moment, seat, moment.view(seat))
 
-    def waiting_action(self, room: RoomInfo, referee: Referee, entry: Acted) -> None:
-        self._report_without_views(room, Moment(referee, 0, 0.0, None, []), Step(entry))
+    def waiting_action(self, room: RoomInfo, referee: Referee, entry: Acted | None) -> None:
+        """With None, the waiting room's state has changed because a member has left."""
+        moment = Moment(referee, 0, 0.0, None, [])
+        moment.events = referee.position.events if entry else ()
+        is_apart = self._is_apart(moment)
+        for member in [*room.members, None] if is_apart else [None]:
+            slot = None if member is None else member.slot
+            before = self._waiting_views.get(slot)
+            view = self.waiting_view(referee, slot) if self._roster.sees_state else None
+            event: Event | None = moment.recorded(room, Step(entry), slot, view) if entry else None
+            if event is None and view is not None and diff(before, view) is not UNCHANGED:
+                event = Shown(view)
+            if event is not None:
+                self._post_to(room, event, member, is_apart)
+
+    def waiting_view(self, referee: Referee, slot: int | None) -> Json:
+        """None if, before `setup`, the state is in no shape for the game's own `view`."""
+        try:
+            self._waiting_views[slot] = view = referee.view(slot)
+        except RuleError:
+            return None
+        return view
 
     def report(self, room: RoomInfo, match: Match, news: News) -> None:
         step = news if isinstance(news, Step) else None
+        if step is not None and step.events:
+            self._events += step.events
         if step is not None and not self._shows_view(step):
             self._entries = match.entries
             moment = Moment(match.referee, 0, 0.0, None, match.history.decisions.numbers)
@@ -207,18 +279,22 @@ class Broadcaster:
             self._outbox.awaits_tick = is_input and not match.is_paused
         elif step is not None or (self._roster.sees_state and not self._is_world):
             self._report_with_views(room, self._moment(match), step)
+        elif not self._is_world:
+            self._events.clear()
         if self._has_secrets:
             is_hidden = step is not None and visible(step.entry, None) is None
             self._outbox.is_secret = is_hidden and None in self._told
 
     def scene(self, room: RoomInfo, match: Match | None, player: Player) -> Scene:
         """The part of a scene that is about the match."""
-        if match is None:  # before `setup`, the state may be in no shape for the game's own `view`
+        if match is None:
             return Scene(room, None, (), (), (), 0, (), None, None)
         member, referee = room.member(player.id), match.referee
         seat = member.seat if member else None
         numbers = match.history.decisions.numbers
-        moment = Moment(referee, match.at(), match.clock.used(), Views(self._has_secrets), numbers)
+        moment = Moment(
+            referee, match.at(), match.clock.used(), Views(referee.rules.has_secrets), numbers
+        )
         is_new = self._has_secrets and seat not in self._told
         view = moment.view(seat) if player.traits.sees_state or is_new else None
         if is_new:
@@ -239,35 +315,49 @@ class Broadcaster:
             None,
             clocks,
             decision=None if seat is None else numbers[seat],
+            question=referee.position.question_for(seat),
+            events=match.history.events.shown_to(seat),
+            undo_seat=moment.undo_seat(seat),
         )
 
     def _shows_view(self, step: Step) -> bool:
         entry = step.entry
         if isinstance(entry, Acted):
-            return step.is_last or not (entry.transient or self._is_world)
+            is_input = self._is_world and not (self._waits and entry.actions[0].name == ANSWER)
+            return step.is_last or not (entry.transient or is_input)
         return not isinstance(entry, Faulted)
 
     def _report_with_views(self, room: RoomInfo, moment: Moment, step: Step | None) -> None:
-        if self._has_secrets:
+        if self._events:
+            moment.events, self._events = tuple(self._events), []
+        if is_apart := self._is_apart(moment):
             for member in room.members:
-                self._show(room, moment, step, member)
+                self._show(room, moment, step, member, True)
         if not self._has_secrets or self._is_watched() or _may_hide(moment.referee):
-            self._show(room, moment, step, None)
+            self._show(room, moment, step, None, is_apart)
         else:
             self._told.pop(None, None)
 
-    def _show(self, room: RoomInfo, moment: Moment, step: Step | None, to: Member | None) -> None:
+    def _is_apart(self, moment: Moment) -> bool:
+        """Whether each member gets an event of its own."""
+        if self._has_secrets or not moment.events:
+            return self._has_secrets
+        return any(each.to is not None for each in moment.events)
+
+    def _show(
+        self, room: RoomInfo, moment: Moment, step: Step | None, to: Member | None, is_apart: bool
+    ) -> None:
         """To one member, or with None to the public."""
         seat: Any = None if to is None else to.seat
         view = moment.view(seat)
         event: Event | None = None if step is None else moment.recorded(room, step, seat, view)
-        if event is None and self._is_news(moment, seat, view):
-            event = Shown(
-                view, moment.on_turn(seat), moment.clocks(seat), moment.lapsed(step, seat)
-            )
+        if event is None and (
+            visible_events(moment.events, seat) or self._is_news(moment, seat, view)
+        ):
+            event = moment.shown(step, seat, view)
         if event is not None:
             self._note(moment, seat, view)
-            self._post_to(room, event, to)
+            self._post_to(room, event, to, is_apart)
 
     def _is_watched(self) -> bool:
         observers = self._bus.observers_of(Recorded) or self._bus.observers_of(Shown)
@@ -311,14 +401,10 @@ class Broadcaster:
         if self._has_secrets:
             self._told[seat] = _Told(moment, seat, view)
 
-    def _audiences(self, room: RoomInfo) -> list[Member | None]:
-        """Each member that has a view of its own, and then None for the public."""
-        return [*room.members, None] if self._has_secrets else [None]
-
-    def _post_to(self, room: RoomInfo, event: Event, member: Member | None) -> None:
+    def _post_to(self, room: RoomInfo, event: Event, member: Member | None, is_apart: bool) -> None:
         roster = self._roster
         if member is None:
-            public = roster.watchers_audience if self._has_secrets else roster.everyone
+            public = roster.watchers_audience if is_apart else roster.everyone
             self._post(room, event, public, True)
         else:
             connection: Any = roster.connections.get(member.player.id)
@@ -346,8 +432,8 @@ def missed_events(
     referee, history = then.referee, then.history
     if heard is None and room.match is not None:
         now = _moment_of(referee, history.decisions.numbers)
-        parts = now.on_turn(seat), now.view(seat), (), now.clocks(seat), now.decisions(seat)
-        yield events.Started(room.match, None, *parts)
+        now.events = stored.opening.events
+        yield now.started(room.match, None, seat, ())
     for index, entry in enumerate(stored.entries[start : end - first], start):
         if patches[index]:
             then = standing_after(rules, stored, index + 1)
@@ -359,13 +445,18 @@ def missed_events(
         )
         if first + index >= (heard or 0) and is_told:
             position, now = referee.position, _moment_of(referee, history.decisions.numbers)
+            now.events = () if isinstance(entry, (Faulted, Undone)) else position.events
             # Any move may be one whose answer was lost, so each tells the seat's number.
             step = Step(entry, first + index, position.outcome is not None, position.playing)
             if event := now.recorded(room, step, seat, now.view(seat)):
                 yield event
-    if rules.has_secrets and referee.position.outcome is None:  # whether or not any was hidden
+            elif visible_events(now.events, seat):
+                yield now.shown(step, seat, now.view(seat))
+    if (
+        rules.has_secrets or rules.waits
+    ) and referee.position.outcome is None:  # whether or not any was hidden
         now = _moment_of(referee, history.decisions.numbers)
-        yield Shown(now.view(seat), now.on_turn(seat), now.clocks(seat), now.decisions(seat))
+        yield replace(now.shown(None, seat, now.view(seat)), decisions=now.decisions(seat))
 
 
 def _moment_of(referee: Referee, numbers: list[int]) -> Moment:
@@ -377,6 +468,8 @@ def _moment_of(referee: Referee, numbers: list[int]) -> Moment:
 def _may_hide(referee: Referee) -> bool:
     """Whether the next entry may be hidden. The public view then tells if it is a secret."""
     position = referee.position
+    if position.wait is not None:
+        return True
     return bool(position.is_turn_secret or position.timers or referee.rules.off_turn_actions)
 
 

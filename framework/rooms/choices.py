@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from gameserver.framework.keys import new_secret
+from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.state import Choice, RoomState
 from gameserver.framework.rooms.venue import Venue
@@ -18,6 +19,7 @@ from gameserver.framework.values import replace
 
 MAX_OUTDATED: Final = 20
 """Earlier calls that one player's later choices may depend on."""
+MAX_PASSING: Final = 50
 
 
 class ChoiceRefused(IllegalMove):
@@ -39,13 +41,31 @@ def with_choices(
 ) -> tuple[Choice, ...]:
     """A new call replaces the player's earlier one, unless a later choice depends on that."""
     choices = (*state.choices, *[Choice(player, it) for it in actions])
-    for old in _outdated(choices, player):
+    for old in _outdated(lasting(choices, venue), player):
         others = tuple([each for each in choices if each is not old])
         if _count_refused(state, venue, others) <= _count_refused(state, venue, choices):
             choices = others
-    if len(_outdated(choices, player)) > MAX_OUTDATED:
+    if len(_outdated(lasting(choices, venue), player)) > MAX_OUTDATED:
         raise Refuse(Code.CONFLICT, "Too many of your choices depend on your earlier ones.")
     return choices
+
+
+def with_passing(
+    state: RoomState, venue: Venue, player: str, actions: Sequence[Action]
+) -> tuple[Choice, ...]:
+    """Actions that do not last are kept until the match starts, for the waiting room's view."""
+    choices = (*state.choices, *[Choice(player, each) for each in actions])
+    own = [it for it in choices if it.player == player and not _lasts(venue, it)]
+    forgotten = {id(each) for each in own[:-MAX_PASSING]}
+    return tuple([each for each in choices if id(each) not in forgotten])
+
+
+def lasting(choices: tuple[Choice, ...], venue: Venue) -> tuple[Choice, ...]:
+    return tuple([each for each in choices if _lasts(venue, each)])
+
+
+def _lasts(venue: Venue, choice: Choice) -> bool:
+    return choice.action.name in venue.rules.lasting_actions
 
 
 def reviewed(state: RoomState, venue: Venue) -> RoomState:
@@ -60,29 +80,30 @@ def shown_to(state: RoomState, venue: Venue, viewer: str) -> tuple[Action, ...]:
     latest = {(each.player, each.action.name): each for each in state.choices}
     return tuple(
         each.action
-        for each in state.choices
+        for each in lasting(state.choices, venue)
         if each is latest[each.player, each.action.name]
         if each.player == viewer or not rules.has_secrets or _is_public(venue, each.action)
     )
 
 
-def set_up_match(state: RoomState, venue: Venue, players: Sequence[str]) -> Referee:
+def set_up_match(state: RoomState, venue: Venue, players: Sequence[Player]) -> Referee:
     """`players` is in seat order. Raises `IllegalMove` if the rules refuse the start."""
-    reservation, seats = state.reservation, {player: seat for seat, player in enumerate(players)}
+    reservation, seats = state.reservation, {it.id: seat for seat, it in enumerate(players)}
     seed = (reservation.seed if reservation else None) or new_secret()
-    if state.choices:
+    if chosen := lasting(state.choices, venue):
         trial = Referee.waiting(venue.rules, venue.options, seed, len(players))
-        standing, reason = _replay(trial, state.choices, seats)
+        standing, reason = _replay(trial, chosen, seats)
         if reason is not None:
             # The reason is that player's own, and could give its choice away.
             why = "." if venue.rules.has_secrets else f": {reason}"
             raise ChoiceRefused(f"A player's choice does not hold in this match{why}", standing)
-    lasting = [(seats[each.player], each.action) for each in state.choices]
+    taken = [(seats[each.player], each.action) for each in chosen]
     times = reservation.seat_times(venue.time_control) if reservation else ()
     options = with_changes(venue.options, reservation.options if reservation else None)
-    terms = seed, len(players), lasting, venue.time_control, times
+    terms = seed, len(players), taken, venue.time_control, times
     book_steps = len(reservation.opening) if reservation else 0
-    return Referee.start(venue.rules, options, *terms, book_steps=book_steps)
+    identities = [each.identity for each in players]
+    return Referee.start(venue.rules, options, *terms, book_steps=book_steps, identities=identities)
 
 
 def _is_public(venue: Venue, action: Action) -> bool:

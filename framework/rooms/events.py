@@ -6,8 +6,9 @@ from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
 from gameserver.framework.refusals import suspension_text
 from gameserver.framework.rooms.info import Clocks, Member, RoomInfo
-from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.entries import Emitted, Entry
 from gameserver.framework.rules.outcome import Outcome
+from gameserver.framework.rules.requests import Question
 from gameserver.framework.values import Json, JsonObject, frozen
 
 Numbers = tuple[int | None, ...]
@@ -108,13 +109,15 @@ class Started(Event):
     """Any opening that was played for the players."""
     clocks: Clocks | None = None
     decisions: Numbers = ()
+    question: Question | None = None
+    events: tuple[Emitted, ...] = ()
 
 
 @frozen
 class Recorded(Event):
     """The match's history grew, or a waiting room took an action.
 
-    `view` is the recipient's own. It is None between matches, after a refusal, and if no one in the
+    `view` is the recipient's own. It is None after a refusal, and if no one in the
     room needs it by `sees_state`. It is None too after a transient action, for which a `Shown`
     follows, and after an input that waits for the next tick.
     """
@@ -129,6 +132,11 @@ class Recorded(Event):
     clocks: Clocks | None = None
     decisions: Numbers = ()
     """Only if the entry has made a decision lapse."""
+    question: Question | None = None
+    """What the recipient is being asked."""
+    events: tuple[Emitted, ...] = ()
+    undo_seat: int | None = None
+    """The seat that may take its last step back by itself, if the recipient may know."""
 
 
 @frozen
@@ -139,6 +147,9 @@ class Shown(Event):
     on_turn: tuple[int, ...] = ()
     clocks: Clocks | None = None
     decisions: Numbers = ()
+    question: Question | None = None
+    events: tuple[Emitted, ...] = ()
+    undo_seat: int | None = None
 
 
 @frozen

@@ -6,7 +6,8 @@ from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rules.actions import Action
-from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.entries import Emitted, Entry
+from gameserver.framework.rules.requests import Question
 from gameserver.framework.rules.time_control import DEFAULT_TIME_CONTROL, TimeControl
 from gameserver.framework.values import Json, JsonObject, frozen
 
@@ -114,3 +115,9 @@ class Scene:
     """The number for the player's next `Play`, while it has a seat in a running match."""
     chat: tuple[ChatLine, ...] = ()
     """The latest lines that the player heard, or would have heard if it had not been away."""
+    question: Question | None = None
+    """What the player is being asked."""
+    events: tuple[Emitted, ...] = ()
+    """The latest that the player may know of."""
+    undo_seat: int | None = None
+    """The seat that may take its last step back by itself, if the player may know."""

@@ -18,7 +18,9 @@ from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import Phase, RoomState
 from gameserver.framework.rooms.timers import Timers
 from gameserver.framework.rooms.venue import Venue
+from gameserver.framework.rules.entries import Called
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.requests import Call
 from gameserver.framework.values import replace
 
 
@@ -51,8 +53,7 @@ class LiveRoom:
         self.saver = Saver(self.outbox, venue, state if is_stored else None)
         self.timers = Timers(services.time)
         self.is_settled = False
-        self.waiting_referee: Referee | None = None
-        """For the actions between matches, once there has been one."""
+        self._waiting_referee: Referee | None = None
         self.questions: Questions | None = None
         """About the match's position as it stands, once there has been one."""
         self._info: RoomInfo | None = None
@@ -83,10 +84,19 @@ class LiveRoom:
         if event is not None:
             self.broadcaster.tell(self.info, event)
 
+    def waiting_referee(self) -> Referee:
+        """For the actions between matches."""
+        if self._waiting_referee is None:
+            self._waiting_referee = choices.waiting_referee(self.state, self.venue)
+        return self._waiting_referee
+
+    def stop_waiting(self) -> None:
+        self._waiting_referee = None
+
     def use(self, venue: Venue) -> None:
         self.venue = self.saver.venue = venue
         self.broadcaster.use(venue.rules)
-        self._info = self.waiting_referee = None
+        self._info = self._waiting_referee = None
 
     def connect(self, player: Player, connection: int) -> None:
         self.roster.connect(player.id, connection)
@@ -101,10 +111,13 @@ class LiveRoom:
         self.is_settled = False
 
     def unseat(self, member: Member, how: Exit) -> None:
-        state, self.waiting_referee = self.state.without_member(member.player.id), None
+        had_chosen = any(each.player == member.player.id for each in self.state.choices)
+        state, self._waiting_referee = self.state.without_member(member.player.id), None
         self.change(state if self.match else state.with_new_countdown(), events.Left(member, how))
         self.release(member.player)
         self.change(choices.reviewed(self.state, self.venue))
+        if self.match is None and self.state.members and had_chosen:
+            self.broadcaster.waiting_action(self.info, self.waiting_referee(), None)
 
     def empty(self, state: RoomState, last: Event) -> None:
         """The room leaves memory, and this is the last that anyone hears of it."""
@@ -117,6 +130,10 @@ class LiveRoom:
 
     def is_deserted(self) -> bool:
         return seating.is_deserted(self.state)
+
+    def call(self, call: Call, call_id: str, then: Callable[[Called], None]) -> None:
+        """Only once the step that asks for it is stored, or its id could come again with others."""
+        self.outbox.post(self.services.calls.make, self.state.game, call, call_id, then)
 
     def extra_time(self, seats: Sequence[int] | None, allowed: float, overdue: float) -> float:
         """As `Node.extra_time`, for these seats, or with None for everyone who is present."""

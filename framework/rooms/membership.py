@@ -77,7 +77,7 @@ def cut_off(room: LiveRoom, member: Member) -> None:
 
 def restore(room: LiveRoom) -> None:
     """The room has come from the store, so the server has cut off whoever was in it."""
-    state, grace = room.state, room.venue.settings.reconnect_grace
+    state, grace = room.state, room.venue.reconnect_grace
     for member in state.members:
         absence = state.absence(member.player.id)
         # One who lost the connection shortly before may have tried to come back since.

@@ -27,10 +27,11 @@ def play(room: LiveRoom, member: Member, command: Play) -> int | None:
     elif decision is not None:
         raise OutOfTurn("That move is for a match that is over.")
     else:
-        referee = room.waiting_referee or choices.waiting_referee(room.state, room.venue)
-        room.waiting_referee = referee
+        referee = room.waiting_referee()
         entry = referee.play(member.slot, command.actions)
         room.broadcaster.waiting_action(room.info, referee, entry)
+        if chosen is None and not entry.transient:
+            chosen = choices.with_passing(room.state, room.venue, member.player.id, entry.actions)
     if chosen is not None:
         room.change(replace(room.state, choices=chosen))
     return None if match is None or command.decision is None else match.decision(seat_of(member))

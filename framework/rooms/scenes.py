@@ -9,8 +9,12 @@ from gameserver.framework.values import replace
 
 def scene(room: LiveRoom, player: Player) -> Scene:
     state, member = room.state, room.roster.by_id.get(player.id)
+    shown = room.broadcaster.scene(room.info, room.match, player)
+    if room.match is None and room.venue.rules.has_waiting_actions and player.traits.sees_state:
+        slot = member.slot if member else None
+        shown = replace(shown, view=room.broadcaster.waiting_view(room.waiting_referee(), slot))
     return replace(
-        room.broadcaster.scene(room.info, room.match, player),
+        shown,
         lasting=choices.shown_to(state, room.venue, player.id),
         key=room.key,
         undo_asker=state.undo.asker if state.undo and member else None,

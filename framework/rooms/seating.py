@@ -86,7 +86,7 @@ def time_kept(state: RoomState, venue: Venue, player: Player, cause: Away) -> fl
     if state.match is not None:
         if cause is Away.CUT_OFF and not traits.resumes:
             return None
-        return math.inf if venue.is_slow and traits.keeps_place else settings.reconnect_grace
+        return math.inf if venue.is_slow and traits.keeps_place else venue.reconnect_grace
     if not traits.keeps_place:
         return None
     if venue.is_slow or state.terms.key is not None:
@@ -101,9 +101,9 @@ def time_kept(state: RoomState, venue: Venue, player: Player, cause: Away) -> fl
     if is_rematch or (is_host and len(others) < venue.rules.players[0]):
         return min(settings.invitation_time, LINK_TIME)
     if cause is Away.CUT_OFF:
-        return settings.reconnect_grace
+        return venue.reconnect_grace
     is_kept = venue.behaviour.keeps_waiting_seats
-    return min(settings.reconnect_grace, RELOAD_TIME) if is_kept else None
+    return min(venue.reconnect_grace, RELOAD_TIME) if is_kept else None
 
 
 def whole_time(state: RoomState, venue: Venue, absence: Absence) -> float:
@@ -117,14 +117,14 @@ def time_left(state: RoomState, venue: Venue, absence: Absence, date: float) -> 
     whole = whole_time(state, venue, absence)
     if state.match is not None:
         return whole
-    return max(min(whole, venue.settings.reconnect_grace), absence.since + whole - date)
+    return max(min(whole, venue.reconnect_grace), absence.since + whole - date)
 
 
 def is_expected(state: RoomState, venue: Venue, absence: Absence, date: float) -> bool:
     """Whether a new connection of this player is taken to be coming back here."""
     if absence.cause is Away.STEPPED_AWAY:
         return False
-    grace = venue.settings.reconnect_grace
+    grace = venue.reconnect_grace
     is_reload = state.match is None and absence.cause is Away.LOST
     window = min(grace, RELOAD_TIME) if is_reload else grace
     return whole_time(state, venue, absence) <= grace or date - absence.since <= window

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gameserver.framework.calls import Calls
 from gameserver.framework.limits import Limits
 from gameserver.framework.node import Node
 from gameserver.framework.rooms.bus import Bus
@@ -16,3 +17,4 @@ class Services:
     time: GameTime
     limits: Limits
     node: Node
+    calls: Calls

@@ -36,12 +36,12 @@ def start(room: LiveRoom, by: Member | None) -> None:
     venue, state = room.venue, room.state
     players = [member.player for member in seating.seat_order(state, venue)]
     try:
-        referee = choices.set_up_match(state, venue, [each.id for each in players])
+        referee = choices.set_up_match(state, venue, players)
     except choices.ChoiceRefused as refusal:
         room.change(replace(state, choices=refusal.standing))
         raise
     finally:
-        room.waiting_referee = None
+        room.stop_waiting()
     match_id = room.owner.new_match_id(room.key is None)
     book = state.reservation.opening if state.reservation else ()
     _try_book(referee, book)
@@ -51,7 +51,7 @@ def start(room: LiveRoom, by: Member | None) -> None:
         state = state.with_member(player.id, seat=seat)
     starter = by.player.id if by else None
     state = replace(state, phase=Phase.PLAYING, countdown=0, match=match_id, starter=starter)
-    room.change(replace(state, last_answers=()))
+    room.change(replace(state, last_answers=(), choices=choices.lasting(state.choices, venue)))
     match.begin(replace(state.terms, reserved=seating.is_operators(state)), opening, book)
     room.broadcaster.started(room.info, match, by)
 

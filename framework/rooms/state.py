@@ -48,7 +48,7 @@ class Absence:
 
 @frozen
 class Choice:
-    """A lasting action."""
+    """An action that lasts, or one that was taken while the room waited."""
 
     player: str
     action: Action
@@ -190,7 +190,7 @@ class RoomState:
 
         state = self
         for player in (each.player for each in self.members if is_gone(each.player.account)):
-            erased = replace(player, name=DELETED, account=None, key="")
+            erased = replace(player, name=DELETED, account=None, key="", subject="")
             state = state.with_member(player.id, player=erased)
         if (reserved := self.reservation) is not None:
             named = (

@@ -2,7 +2,7 @@
 
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step
-from gameserver.framework.match.undo import entries_to_undo
+from gameserver.framework.match.undo import entries_to_undo, own_step
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms import events
 from gameserver.framework.rooms.info import Member
@@ -13,13 +13,20 @@ from gameserver.framework.values import replace
 
 
 def ask(room: LiveRoom, match: Match, member: Member, seat: int) -> None:
-    """If another player has asked, this agrees."""
-    if not all(each.player.traits.undoes for each in room.state.members if each is not member):
+    """If another player has asked, this agrees. A step that the rules allow needs no consent."""
+    others = [each.player.traits for each in room.state.members if each is not member]
+    line = match.history.line[match.history.floor :]
+    if room.state.undo is None and (step := own_step(match.referee, line, seat)) is not None:
+        if not all(each.undoes or each.sees_state for each in others):
+            raise Refuse(Code.CONFLICT, "An opponent's protocol cannot be told of an undo.")
+        match.take_back_alone(step)
+        return
+    if not all(each.undoes for each in others):
         raise Refuse(Code.CONFLICT, "An opponent's protocol has no way to agree to an undo.")
     if room.state.undo is not None:
         answer(room, match, seat, agree=True)
         return
-    count = entries_to_undo(match.referee, match.history.line[match.history.floor :], seat)
+    count = entries_to_undo(match.referee, line, seat)
     room.broadcaster.tell_players(room.info, events.UndoAsked(member))
     _agree(room, match, UndoOffer(seat, count, match.referee.position.playing), seat)
 

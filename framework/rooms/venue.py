@@ -59,6 +59,11 @@ class Venue:
         return (self.chosen_time or self.rules.game.time_control or own).or_else(own)
 
     @cached_property
+    def reconnect_grace(self) -> float:
+        own = self.rules.game.reconnect_grace
+        return self.settings.reconnect_grace if own is None else float(own)
+
+    @cached_property
     def is_slow(self) -> bool:
         return self.time_control.is_slow and not self.rules.is_realtime
 

@@ -27,13 +27,13 @@ def wanted(room: LiveRoom) -> Wanted:
         waits["undo", state.phase] = seating.undo_time(state, venue), partial(undo.decline, room)
     if not room.roster.connections and seating.may_unload(state, venue):
         # A lost connection is back by then.
-        waits["unload"] = max(1.0, venue.settings.reconnect_grace), partial(_unload, room)
+        waits["unload"] = max(1.0, venue.reconnect_grace), partial(_unload, room)
     return {key: (secs, partial(room.transact, work)) for key, (secs, work) in waits.items()}
 
 
 def _stop_waiting_for(room: LiveRoom, key: Hashable, player: str) -> None:
     member, match = room.roster.by_id[player], room.match
-    if extra := room.services.node.extra_time([None], room.venue.settings.reconnect_grace, inf):
+    if extra := room.services.node.extra_time([None], room.venue.reconnect_grace, inf):
         again = partial(_stop_waiting_for, room, key, player)
         room.timers.start(key, extra, partial(room.transact, again))
         return
@@ -46,7 +46,7 @@ def _stop_waiting_for(room: LiveRoom, key: Hashable, player: str) -> None:
 
 def _unload(room: LiveRoom) -> None:
     match = room.match
-    if match is not None and match.next_deadline() >= room.venue.settings.reconnect_grace:
+    if match is not None and match.next_deadline() >= room.venue.reconnect_grace:
         state = replace(room.state, phase=Phase.UNLOADED)
         match.save()
         room.saver.save_idle(state, match, room.services.node.shared_time())

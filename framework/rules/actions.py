@@ -1,13 +1,13 @@
 """Actions: how a game declares them, and how it refuses one."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal, TypeVar, overload
 
 from pydantic_core import to_jsonable_python
 
 from gameserver.framework.values import Json, JsonObject, frozen
 
-Rule = TypeVar("Rule", bound=Callable[..., None])
+Rule = TypeVar("Rule", bound=Callable[..., Awaitable[None] | None])
 When = Literal["playing", "waiting", "always"]
 
 

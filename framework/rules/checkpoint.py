@@ -13,7 +13,9 @@ _BYTES_PER_ENTRY: Final = 32
 
 
 class Checkpoint:
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: Position, sets_up: bool = False) -> None:
+        """With `sets_up`, the position is one just before a `setup` that may wait."""
+        self.sets_up = sets_up
         # Pickle is the quickest exact copy. These bytes never leave the process.
         self._state = _pickled(position.game)
         self._marks = position.with_game(position.game)
@@ -21,6 +23,12 @@ class Checkpoint:
         """Entries until the next. A large state has more, so that the cost per entry is flat."""
 
     def restore(self) -> Position:
+        position = self.as_taken()
+        if self.sets_up:
+            position.begin()
+        return position
+
+    def as_taken(self) -> Position:
         game = copy.copy(self._marks.game)
         queries.fill(game, *pickle.loads(self._state))
         return self._marks.with_game(game)

@@ -7,13 +7,15 @@ import re
 import sys
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from gameserver.framework.rules.actions import Action, ActionFlags
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.images import Images
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.rules.specs import ActionSpec
-from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.rules.time_control import MAX_SECONDS, TimeControl
 
 WORLD_TICK_TIME = 0.25
 GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
@@ -30,6 +32,7 @@ class Rules:
         "is_realtime",
         "is_world",
         "lasting_actions",
+        "waits",
     )
 
     def __init__(self, game: type[Game]) -> None:
@@ -37,8 +40,13 @@ class Rules:
         self.name = _name(game)
         self.players = _players(game)
         self.actions = _actions(game)
+        self.waits = _waits(game, self.actions)
+        """Whether it has an `async` rule."""
+        if self.waits:
+            self.actions[ANSWER] = ActionSpec(ANSWER, _answer, ActionFlags())
         self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
         self.lasting_actions = {name for name, spec in self.actions.items() if spec.is_lasting}
+        self.has_waiting_actions = any(spec.is_for_waiting for spec in self.actions.values())
         self.fingerprint = _fingerprint(game)
         self.images = Images(file.parent / "images" for file in _files(game))
         self.default_options = _default_options(game)
@@ -82,7 +90,8 @@ class Rules:
     @cached_property
     def candidates(self) -> list[Action] | None:
         """Every action that a match could take, or None if they are too many to list."""
-        lists = [spec.candidates for spec in self.actions.values() if spec.is_for_play]
+        own = [spec for spec in self.actions.values() if spec.rule is not _answer]
+        lists = [spec.candidates for spec in own if spec.is_for_play]
         return None if None in lists else [action for each in lists for action in each or ()]
 
     @property
@@ -112,9 +121,27 @@ def _actions(game: type[Game]) -> dict[str, ActionSpec]:
     for name, method in inspect.getmembers_static(game, inspect.isfunction):
         if isinstance(flags := getattr(method, "action_flags", None), ActionFlags):
             actions[name] = ActionSpec(name, method, flags)
-    if not actions:
+    if not actions and not inspect.iscoroutinefunction(game.setup):
         raise TypeError("it has no method marked @action")
     return actions
+
+
+def _answer(self: Game, turn: object, value: Any) -> None:
+    """Answer the question that you are asked."""
+
+
+def _waits(game: type[Game], actions: dict[str, ActionSpec]) -> bool:
+    hooks = [name for name in vars(Game) if inspect.iscoroutinefunction(getattr(game, name, None))]
+    waiting = [*hooks, *[name for name, spec in actions.items() if spec.waits]]
+    for name in hooks:
+        if name != "setup" and not name.startswith("on_"):
+            raise TypeError(f"{name} only looks at the game, so it cannot be async")
+    for name in waiting:
+        if game.pace == "realtime" and name != "setup":
+            raise TypeError(f"{name} is async, but in a real-time game only setup may wait")
+    if waiting and hasattr(getattr(game, ANSWER, None), "action_flags"):
+        raise TypeError(f"it has an async rule, so the action's name {ANSWER} is taken")
+    return bool(waiting)
 
 
 def _default_options(game: type[Game]) -> Options:
@@ -159,6 +186,8 @@ def _check_the_rest(game: type[Game]) -> None:
     for seconds in (game.tick_time, game.match_time):
         if seconds is not None and not seconds > 0:
             raise TypeError("tick_time and match_time must be above 0")
+    if game.reconnect_grace is not None and not 0 <= game.reconnect_grace <= MAX_SECONDS:
+        raise TypeError("its reconnect_grace must be a number of seconds")
     for name, field in game.model_fields.items():
         if field.is_required():
             raise TypeError(f"the field {name} needs a default")

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.values import JsonObject, frozen
+from gameserver.framework.values import Json, JsonObject, frozen
 
 EDITION = 2
 """Of the referee's own rules. A stored match is replayed by the edition that it was played by.
@@ -24,6 +24,16 @@ class Timer:
     name: str
     due: int
     is_public: bool
+
+
+@frozen
+class Emitted:
+    """An event of the game's own. Without `to`, it is for everyone."""
+
+    name: str
+    data: Json = None
+    text: str = ""
+    to: tuple[int, ...] | None = None
 
 
 @frozen
@@ -47,6 +57,14 @@ class Opening:
     """In place of `time_control`, if the seats have different times."""
     book_steps: int = 0
     """The first so many actions were played for the players, and earn no increment."""
+    events: tuple[Emitted, ...] = ()
+    is_waiting: bool = False
+    """Whether `setup` has only come as far as its first await."""
+    is_private: bool = False
+    """Whether `setup` has made use of an identity, which nobody may be shown."""
+    secret_record: bool = False
+    identities: tuple[str | None, ...] = ()
+    """By seat. They are never stored here, but are looked up when the match is resumed."""
 
 
 # In every entry, `at` is milliseconds since the match began, less any that the server lost.
@@ -139,9 +157,22 @@ class Undone:
     seat: int
     count: int
     kind: Literal["undone"] = "undone"
+    alone: bool = False
+    """Whether the rules allowed it without anyone's consent. The clock then runs on."""
+    hidden: bool = False
 
 
-RuleStep = Acted | Arrived | Departed | Ticked | TimeUp | TimedOut | TimerFired
+@frozen
+class Called:
+    """What came of the call that a rule was waiting for. Nobody is ever shown this entry."""
+
+    at: int
+    result: Json = None
+    error: str | None = None
+    kind: Literal["called"] = "called"
+
+
+RuleStep = Acted | Arrived | Departed | Ticked | TimeUp | TimedOut | TimerFired | Called
 
 
 @frozen

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from gameserver.framework.patches import UNCHANGED, diff
-from gameserver.framework.rules import exact, guard, old_snapshots, queries
+from gameserver.framework.rules import exact, guard, old_snapshots, queries, snapshots
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Opening, Timer
 from gameserver.framework.rules.exact_reader import (
@@ -44,6 +44,10 @@ class _Marks(BaseModel):
     on_turn: tuple[int, ...]
     banks: tuple[int, ...]
     timers: tuple[tuple[str, int, bool], ...]
+    undo_seat: int = -1
+    calls: int = 0
+    is_private: bool = False
+    spent: tuple[int, ...] = ()
 
 
 @frozen
@@ -76,6 +80,7 @@ def fit(rules: Rules, opening: Opening, stored: Fields, outcome: Outcome | None 
             if name != "timers":
                 setattr(position, name, value)
         position.timers = tuple(Timer(*each) for each in marks.timers)
+        position.events = snapshots.events_in(stored)
         position.outcome = outcome if stored.get("is_over") else None
     return Fitted(position, fitter.notes)
 

@@ -66,6 +66,11 @@ class Game(BaseModel):
     needs_own_client: ClassVar[bool] = False
     """Whether it cannot be played on the pages, which then offer it for watching only."""
 
+    reconnect_grace: ClassVar[float | None] = None
+    """Seconds for which a lost player's seat is kept. It comes before the listener's."""
+    secret_record: ClassVar[bool] = False
+    """Whether a finished match, too, shows only what a watcher saw."""
+
     options: Options = Field(default=Options(), exclude=True)
 
     @classmethod
@@ -81,26 +86,28 @@ class Game(BaseModel):
         """Turn the JSON state of an older `version` into today's, for its matches to go on."""
         raise NotImplementedError
 
-    def setup(self, table: Table) -> None:
+    # The hooks that are given a table may be `async`, which is why they return `Any`.
+
+    def setup(self, table: Table) -> Any:
         """Deal, or lay out the board. Raising `IllegalMove` refuses the start."""
 
-    def on_join(self, turn: Turn) -> None:
+    def on_join(self, turn: Turn) -> Any:
         """A player joins the running match. Only games that define this can be joined then."""
 
-    def on_leave(self, turn: Turn) -> None:
+    def on_leave(self, turn: Turn) -> Any:
         """A player has left, resigned or run out of time, and is no longer `playing`."""
 
-    def on_tick(self, table: Table) -> None:
+    def on_tick(self, table: Table) -> Any:
         """Another `tick_time` has passed."""
 
-    def on_time_up(self, table: Table) -> None:
+    def on_time_up(self, table: Table) -> Any:
         """The match's time is over. Unless this ends it otherwise, it is a draw."""
 
-    def on_timeout(self, turn: Turn) -> None:
+    def on_timeout(self, turn: Turn) -> Any:
         """A seat's clock has run out. It drops out, unless this plays for it instead."""
         turn.is_dropping_out = True
 
-    def on_timer(self, table: Table, name: str) -> None:
+    def on_timer(self, table: Table, name: str) -> Any:
         """A timer from `table.set_timer` has run out."""
 
     def team_of(self, seat: int) -> Hashable:

@@ -21,6 +21,7 @@ from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.values import Json, JsonObject
 
 
@@ -135,7 +136,11 @@ def move_text(position: Position, move: Acted | TimedOut) -> list[str | None]:
     """For each action of the move that has just been made, or once for a timeout."""
     hook = _view_with("move_text", position.game, None).move_text
     if isinstance(move, Acted):
-        texts = [hook(move.seat, deepcopy(action)) for action in move.actions]
+        is_own = hasattr(getattr(position.game, ANSWER, None), "action_flags")
+        texts = [
+            hook(move.seat, deepcopy(each)) if is_own or each.name != ANSWER else None
+            for each in move.actions
+        ]
     elif _words_timeouts(hook) and move.seat not in position.dropped:
         texts = [hook(move.seat, None)]
     else:

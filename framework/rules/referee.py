@@ -3,6 +3,7 @@
 A refused action may already have changed the state. Copying before every action would cost as much
 as the rest of a move, so the referee rebuilds instead, from a checkpoint and the entries since.
 Only a state that is `inexact` is copied before every action, to see whether it can be kept.
+A rule that waits cannot be copied at all, so no checkpoint is taken until it has returned.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,6 +20,7 @@ from gameserver.framework.rules.entries import (
     EDITION,
     Acted,
     Arrived,
+    Called,
     Departed,
     Entry,
     Failed,
@@ -33,6 +35,7 @@ from gameserver.framework.rules.entries import (
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.rules.time_control import DEFAULT_TIME_CONTROL, TimeControl
 from gameserver.framework.rules.views import Views
@@ -81,6 +84,7 @@ class Referee:
         seat_times: tuple[TimeControl, ...] = (),
         edition: int = EDITION,
         book_steps: int = 0,
+        identities: Iterable[str | None] = (),
     ) -> Self:
         """Set up a match, after the lasting actions that its players took while they waited."""
         position = _new_position(rules, options, seed, seat_count, time_control, edition)
@@ -89,8 +93,17 @@ class Referee:
             referee = cls(rules, position)
             referee.take_lasting(taken)
             position = referee.position
+        position.events, position.identities = (), list(identities)
+        before = Checkpoint(position, sets_up=True) if rules.waits else None
         position.begin()
-        return cls(rules, position, taken)
+        return cls(rules, position, taken, None if position.wait is None else before)
+
+    @classmethod
+    def set_up_again(cls, rules: Rules, opening: Opening) -> Self:
+        options = guard.run(type(rules.default_options).model_validate, opening.options)
+        terms = opening.seed, opening.seat_count, opening.lasting or (), opening.time_control
+        rest = opening.seat_times, opening.edition, opening.book_steps, opening.identities
+        return cls.start(rules, options, *(*terms, *rest))
 
     @classmethod
     def replay(
@@ -99,20 +112,17 @@ class Referee:
         opening: Opening,
         entries: Iterable[Entry] = (),
     ) -> Self:
-        options = guard.run(type(rules.default_options).model_validate, opening.options)
-        terms = opening.seed, opening.seat_count
-        time_control = opening.time_control or DEFAULT_TIME_CONTROL
         if opening.lasting is None:
+            options = guard.run(type(rules.default_options).model_validate, opening.options)
             game = guard.run(queries.load, rules, opening.state, options)
-            position = Position.new(game, *terms, time_control, opening.edition)
+            terms = opening.seed, opening.seat_count, opening.time_control or DEFAULT_TIME_CONTROL
+            position = Position.new(game, *terms, opening.edition)
             position.open(opening)
+            referee = cls(rules, position)
         else:
-            rest = time_control, opening.seat_times, opening.edition, opening.book_steps
-            again = cls.start(rules, options, *(*terms, opening.lasting, *rest))
-            if opening.edition > 1 and not queries.is_same_json(again.state(), opening.state):
+            referee = cls.set_up_again(rules, opening)
+            if opening.edition > 1 and not queries.is_same_json(referee.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
-            position = again.position
-        referee = cls(rules, position)
         for entry in standing(entries):
             referee.apply(entry)
         return referee
@@ -120,6 +130,12 @@ class Referee:
     @property
     def game(self) -> Game:
         return self.position.game
+
+    @property
+    def hides_answers(self) -> bool:
+        """Whether several are asked at once. In any game, they do not see each other's answers."""
+        wait = self.position.wait
+        return wait is not None and wait.questions is not None and not wait.questions.is_single
 
     def opening(self) -> Opening:
         """Describe a match that has just been set up."""
@@ -139,10 +155,14 @@ class Referee:
             position.is_turn_secret,
             position.seat_times,
             position.book_steps,
+            position.events,
+            position.wait is not None,
+            position.is_private,
+            bool(self.rules.game.secret_record),
         )
         return (
             opening
-            if queries.restores(self.rules, opening, self.game)
+            if position.wait is None and queries.restores(self.rules, opening, self.game)
             else replace(opening, lasting=self._lasting)
         )
 
@@ -180,7 +200,7 @@ class Referee:
         before, is_open = position.now, seat in position.on_turn_for(None)
         if position.is_turn_secret and seat not in position.on_turn:
             ms = 0  # it would tell when the secret turn began
-        position.now = max(before, at)
+        position.now, position.events = max(before, at), ()
         taken: list[Action] = []
         touched = secret = ends_turn = False
         transient = True
@@ -192,8 +212,13 @@ class Referee:
                 arguments, checked = spec.bind(action.args)
                 transient = transient and self._is_transient(spec)
                 secret = secret or (not spec.is_public and self.rules.has_secrets)
-                touched = touched or not spec.checks_first
-                ends_turn = position.act(seat, spec, arguments, transient, ms)
+                if (wait := position.wait) is not None:
+                    value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
+                    secret, touched, ends_turn = secret or self.hides_answers, True, True
+                    position.answer(seat, value, ms)
+                else:
+                    touched = touched or not spec.checks_first
+                    ends_turn = position.act(seat, spec, arguments, transient, ms)
                 taken.append(checked)
                 touched = True
             if whole_turn and not ends_turn:
@@ -230,6 +255,8 @@ class Referee:
             for seat in (*self.position.playing, None) if self.rules.has_secrets else (None,):
                 self.view(seat)
             return
+        if isinstance(step, Called) and step.error is not None:
+            return  # the call will be made again, and may then succeed
         with suppress(IllegalMove):
             if isinstance(step, Acted):
                 self.copy().play(step.seat, step.actions, at=step.at, ms=step.ms)
@@ -246,19 +273,24 @@ class Referee:
         return [action for action in candidates if self._allows(seat, action)]
 
     def listed_actions(self, seat: int) -> list[Action] | None:
-        """What the game's own `legal_actions` says."""
+        """What the game's own `legal_actions` says, or the question that the seat is asked."""
         if not self._may_act(seat):
             return []
+        if (wait := self.position.wait) is not None:
+            return wait.asked[seat].answers()
         return self._timely(seat, guard.run(queries.listed_actions, self.position, seat))
 
     def candidates(self, seat: int) -> list[Action] | None:
         """The legal actions if the game lists them, or else all that its signatures allow."""
         listed = self.listed_actions(seat)
-        return self._timely(seat, self.rules.candidates) if listed is None else listed
+        if listed is not None or self.position.wait is not None:
+            return listed
+        return self._timely(seat, self.rules.candidates)
 
     def _may_act(self, seat: int) -> bool:
         position = self.position
         is_open = bool(self.rules.off_turn_actions) and position.outcome is None
+        is_open = is_open and position.wait is None
         return seat in (position.playing if is_open else position.on_turn)
 
     def _timely(self, seat: int, actions: list[Action] | None) -> list[Action] | None:
@@ -268,7 +300,8 @@ class Referee:
         return [each for each in actions if getattr(each, "name", None) in off_turn]
 
     def checkpoint(self) -> Checkpoint:
-        """Of the position as it stands."""
+        """Of the position as it stands, in which no rule has begun to wait."""
+        assert self.position.wait is None or not self._since
         if self._since:
             self._take_checkpoint()
         return self._checkpoint
@@ -280,7 +313,13 @@ class Referee:
         return twin
 
     def copy(self) -> "Referee":
+        if self.position.wait is not None:
+            return self.from_checkpoint(self._checkpoint, self._since)
         return self.from_checkpoint(self.checkpoint())
+
+    def way_here(self) -> tuple[Checkpoint, tuple[Entry, ...]]:
+        """What `from_checkpoint` takes to make this position again."""
+        return self._checkpoint, tuple(self._since)
 
     def __deepcopy__(self, _memo: object) -> "Referee":
         return self.copy()
@@ -300,7 +339,9 @@ class Referee:
         if self.position.has_begun:
             if not spec.is_for_play:
                 raise OutOfTurn("That is only possible between matches.")
-            self._check_turn(seat, spec.is_off_turn)
+            self._check_turn(seat, spec.is_off_turn and self.position.wait is None)
+            if self.rules.waits and (name == ANSWER) != (self.position.wait is not None):
+                raise OutOfTurn("Nobody is asking you." if name == ANSWER else "Answer first.")
         elif not spec.is_for_waiting:
             raise OutOfTurn("No match is running.")
         return spec
@@ -319,9 +360,12 @@ class Referee:
         position = self.position
         if entry.at > position.now and not isinstance(entry, (Faulted, Failed)):
             position.now = entry.at
+        position.events = ()
         match entry:
             case Acted():
                 self._redo_actions(entry)
+            case Called():
+                position.take_result(entry)
             case Arrived():
                 position.arrive(entry.seat)
             case Departed():
@@ -340,7 +384,13 @@ class Referee:
         for action in entry.actions:
             spec = self._admit(entry.seat, action.name)
             arguments, _ = spec.bind(action.args)
-            ends_turn = self.position.act(entry.seat, spec, arguments, entry.transient, entry.ms)
+            position, seat = self.position, entry.seat
+            if (wait := position.wait) is not None:
+                value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
+                position.answer(seat, value, entry.ms)
+                ends_turn = True
+            else:
+                ends_turn = position.act(seat, spec, arguments, entry.transient, entry.ms)
         if ends_turn != entry.ends_turn:
             raise IllegalMove(
                 "The turn ends there." if ends_turn else "The turn does not end there."
@@ -352,8 +402,9 @@ class Referee:
             self._take_checkpoint()
 
     def _take_checkpoint(self) -> None:
-        self._checkpoint, self._since = Checkpoint(self.position), []
-        self._is_inexact = self._is_inexact or None
+        if self.position.wait is None:
+            self._checkpoint, self._since = Checkpoint(self.position), []
+            self._is_inexact = self._is_inexact or None
 
     def _prepare_for_refusal(self) -> None:
         if self._is_inexact is None:
@@ -362,7 +413,7 @@ class Referee:
             self._take_checkpoint()
 
     def _rebuild(self) -> None:
-        if self._is_inexact:
+        if self._is_inexact and not self._checkpoint.sets_up:
             if not self._since and (kept := self._checkpoint.restore_around(self.game)):
                 self.position = kept
                 return

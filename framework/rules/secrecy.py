@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from gameserver.framework.rules.entries import (
     Acted,
+    Called,
     Entry,
     Failed,
     Faulted,
     TimedOut,
     TimerFired,
+    Undone,
     standing,
 )
 from gameserver.framework.values import replace
@@ -21,7 +23,9 @@ def visible(entry: Entry, seat: int | None) -> Entry | None:
             return None if entry.hidden else replace(entry, actions=())
         case Faulted(secret=True) | TimedOut(hidden=True) if entry.seat != seat:
             return None
-        case TimerFired(hidden=True):
+        case Undone(hidden=True) if entry.seat != seat:
+            return None
+        case TimerFired(hidden=True) | Called():
             return None
         case Failed(secret=True):
             return replace(entry, step=None)

@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from gameserver.framework.rules import exact, guard, queries
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Opening
+from gameserver.framework.rules.entries import Emitted, Opening
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
@@ -18,6 +18,11 @@ SHOWN: Final = "shown"
 """Pydantic's JSON of each field that `exact` cannot write, or that holds a foreign object."""
 LOST: Final = "lost"
 """The names of those that have neither form. Only a replay brings them back."""
+WAITING: Final = "is_waiting"
+"""Set if a rule was waiting. Such a position can be shown, but play cannot go on from it."""
+PRIVATE: Final = "is_private"
+EVENTS: Final = "events"
+"""Those of the entry that it is stored beside."""
 
 
 def capture(rules: Rules, position: Position) -> Fields:
@@ -38,7 +43,7 @@ def capture(rules: Rules, position: Position) -> Fields:
                 if name not in state and name not in shown:
                     lost.append(name)
     timers: list[Any] = [[each.name, each.due, each.is_public] for each in position.timers]
-    return {
+    stored: Fields = {
         "version": rules.version,
         "rules": rules.fingerprint,
         "seat_count": position.seat_count,
@@ -61,11 +66,20 @@ def capture(rules: Rules, position: Position) -> Fields:
         SHOWN: shown,
         LOST: lost,
     }
+    if position.undo_seat >= 0:
+        stored["undo_seat"] = position.undo_seat
+    if position.is_private:
+        stored[PRIVATE], stored["calls"] = True, position.calls
+    if position.spent:
+        stored["spent"] = list(position.spent)
+    if position.wait is not None:
+        stored[WAITING] = True
+    return stored
 
 
 def of_opening(version: int, opening: Opening) -> Fields:
     """It has no marks, since those are the opening's own."""
-    return {"version": version, SHOWN: dict(opening.state)}
+    return {"version": version, SHOWN: dict(opening.state), WAITING: opening.is_waiting}
 
 
 def inexact_fields(stored: Fields) -> list[str]:
@@ -77,3 +91,12 @@ def _shown(game: Game, name: str) -> Fields:
         return dict(guard.run(queries.dump_field, game, name))
     except RuleError:
         return {}
+
+
+def events_in(stored: Fields) -> tuple[Emitted, ...]:
+    return tuple(
+        [
+            Emitted(name, data, text, None if to is None else tuple(to))
+            for name, data, text, to in stored.get(EVENTS, ())
+        ]
+    )

@@ -24,7 +24,7 @@ _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 class ActionSpec:
     """One declared action: its rule, its flags, and the check of its arguments."""
 
-    def __init__(self, name: str, rule: Callable[..., None], flags: ActionFlags) -> None:
+    def __init__(self, name: str, rule: Callable[..., Any], flags: ActionFlags) -> None:
         self.name = name
         self.rule = rule
         self.is_for_play = flags.when != "waiting"
@@ -42,6 +42,9 @@ class ActionSpec:
         self.parameters = tuple(self.schema["properties"])
         if flags.lasting and flags.when == "playing":
             raise TypeError(f'{name} is lasting, so it needs when="waiting" or when="always"')
+        self.waits = inspect.iscoroutinefunction(rule)
+        if self.waits and (flags.transient or flags.when != "playing"):
+            raise TypeError(f"{name} is transient or comes before the match, so it cannot be async")
         if unknown := set(flags.thin_by or ()) - set(self.parameters):
             raise TypeError(f"{name} has no argument {unknown.pop()!r} to thin by")
         self._is_plain = all(map(_is_plain, model.model_fields.values()))
@@ -81,7 +84,7 @@ class ActionSpec:
         return self._candidates()
 
     def _list_candidates(self) -> list[Action] | None:
-        ranges = [_values(each) for each in self._properties]
+        ranges = [values_of(each) for each in self._properties]
         if not all(ranges) or math.prod(map(len, ranges)) > MAX_CANDIDATES:
             return None
         return [
@@ -103,10 +106,10 @@ def _is_plain(field: FieldInfo) -> bool:
     )
 
 
-def _argument_model(name: str, rule: Callable[..., None]) -> type[BaseModel]:
+def _argument_model(name: str, rule: Callable[..., Any]) -> type[BaseModel]:
     parameters = list(inspect.signature(rule).parameters.values())
-    if len(parameters) < 2 or inspect.iscoroutinefunction(rule):
-        raise TypeError(f"the action {name} must be a plain method that begins (self, turn)")
+    if len(parameters) < 2:
+        raise TypeError(f"the action {name} must be a method that begins (self, turn)")
     hints = get_type_hints(rule, include_extras=True)
     fields: dict[str, Any] = {}
     for each in parameters[2:]:
@@ -123,14 +126,14 @@ def _dict_validator(model: type[BaseModel]) -> Callable[..., Any]:
     return TypeAdapter(with_config(_ARGUMENTS)(shape)).validator.validate_python
 
 
-def _values(schema: JsonObject) -> Sequence[Json]:
+def values_of(schema: JsonObject) -> Sequence[Json]:
     """The values that a JSON Schema allows, or none if they cannot be listed."""
     match schema:
         case {"enum": list(values)}:
             return values
         case {"const": value}:
             return [value]
-        case {"anyOf": list(kinds)} if all(lists := [_values(each) for each in kinds]):
+        case {"anyOf": list(kinds)} if all(lists := [values_of(each) for each in kinds]):
             return [value for each in lists for value in each]
         case {"type": "boolean"}:
             return [False, True]

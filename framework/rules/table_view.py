@@ -6,6 +6,7 @@ from inspect import signature
 from typing import Any, NamedTuple, Protocol
 
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.requests import Question
 
 
 class TableView(Protocol):
@@ -20,18 +21,24 @@ class TableView(Protocol):
     @property
     def on_turn(self) -> tuple[int, ...]: ...
 
+    @property
+    def question(self) -> Question | None:
+        """What this seat is being asked."""
+
 
 class _TableView(NamedTuple):
     seat_count: int
     playing: tuple[int, ...]
     on_turn: tuple[int, ...]
+    question: Question | None
 
 
 def ask(hook: Callable[..., Any], position: Position, seat: int | None) -> Any:
     """Call a game's or a view's method for a seat, with the table if the method takes it."""
     if not _takes_table(getattr(hook, "__func__", None)):
         return hook(seat)
-    return hook(seat, _TableView(position.seat_count, position.playing, position.on_turn_for(seat)))
+    known = position.playing, position.on_turn_for(seat), position.question_for(seat)
+    return hook(seat, _TableView(position.seat_count, *known))
 
 
 @cache

@@ -1,11 +1,6 @@
-"""Turns what a game shows a seat into JSON values, as pydantic would, but more quickly.
-
-Every client must read the same view. So a number that JSON or JavaScript would change is given in
-another form: infinity and NaN as None, and a very large integer as its digits.
-"""
+"""Turns what a game shows a seat into JSON values, as pydantic would, but more quickly."""
 
 from dataclasses import fields, is_dataclass
-from decimal import Decimal
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -17,6 +12,7 @@ from gameserver.framework.patches import NUMERALS
 from gameserver.framework.rules import queries
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.grid import Grid
+from gameserver.framework.rules.portable import is_finite, is_safe, portable
 from gameserver.framework.values import Json
 
 # A class whose schema has any of these is left to pydantic.
@@ -30,7 +26,6 @@ _CUSTOM_KEYS: Final = {
 _CUSTOM_CONFIG: Final = {"ser_json_bytes", "ser_json_timedelta", "ser_json_temporal"}
 _MAX_DEPTH: Final = 200
 """Compiled code does not count its recursion, so a list that holds itself would crash it."""
-_MAX_SAFE_INTEGER: Final = 9_007_199_254_740_991  # JavaScript's, which is 2**53 - 1
 _FIELDS: Final[dict[type, tuple[str, ...] | None]] = {}
 
 
@@ -113,9 +108,9 @@ class Views:
     def _dump(self, value: Any, depth: int, earlier: Json = None) -> Json:
         kind = type(value)
         if kind is int:
-            return value if _is_safe(value) else portable(value)
+            return value if is_safe(value) else portable(value)
         if kind is float:
-            return value if _is_finite(value) else None
+            return value if is_finite(value) else None
         if kind is str or kind is bool or value is None:
             return value
         if depth > _MAX_DEPTH:
@@ -138,7 +133,7 @@ class Views:
         dumped = items.copy() if paired is None else paired
         for index, item in enumerate(items):
             before = dumped[index]
-            if type(item) is not str and not (type(item) is int and _is_safe(item)):
+            if type(item) is not str and not (type(item) is int and is_safe(item)):
                 item = self._dump(item, depth, None if paired is None else before)
             if item is not before:
                 dumped = dumped.copy() if dumped is paired else dumped
@@ -170,27 +165,8 @@ class Views:
         return {name: self._dump(getattr(value, name), depth) for name in names}
 
 
-def portable(value: Json) -> Json:
-    """A copy whose numbers every client reads alike."""
-    if isinstance(value, dict):
-        return {key: portable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [portable(item) for item in value]
-    if type(value) is int and not _is_safe(value):
-        return str(Decimal(value))  # `str` alone has a limit on digits
-    return None if type(value) is float and not _is_finite(value) else value
-
-
-def _is_safe(number: int) -> bool:
-    return -_MAX_SAFE_INTEGER <= number <= _MAX_SAFE_INTEGER
-
-
-def _is_finite(number: float) -> bool:
-    return number - number == 0.0
-
-
 def _are_safe(cells: list[Any]) -> bool:
-    return all(cell is None or (type(cell) is int and _is_safe(cell)) for cell in cells)
+    return all(cell is None or (type(cell) is int and is_safe(cell)) for cell in cells)
 
 
 def _key(key: Any) -> str:

@@ -281,6 +281,8 @@ class Account:
     """How many times its sessions have been ended."""
     login: str = ""
     """The id of the token or JWT that has just proved it, if one has."""
+    subject: str = ""
+    """That of its JWTs. It is filled in by a login."""
 
 
 @frozen

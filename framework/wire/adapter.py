@@ -145,6 +145,7 @@ class Adapter(Handler[In], Generic[In, Out]):
             login=account.login if account else "",
             is_restricted=not (account or plan.guests),
             is_lasting=lasting,
+            subject=account.subject if account else "",
         )
         carried = frozenset(games) if games else self.listener.games
         connect = Connect(

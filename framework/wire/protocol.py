@@ -40,10 +40,15 @@ class WireProtocol:
         object.__setattr__(self, "traits", flags)
 
 
+_CANNOT_ASK = "the protocol cannot carry rules that wait for an answer or a call"
+
+
 def why_not_these(rules: Rules, needed: dict[str, tuple[str, ...]]) -> str | None:
     """The `why_not` of a protocol that has a fixed set of actions, each with its arguments."""
     if not rules.is_realtime or rules.has_secrets:
         return "the protocol carries only real-time games without secrets"
+    if rules.waits:
+        return _CANNOT_ASK
     for name, parameters in needed.items():
         if name not in rules.actions or rules.actions[name].parameters != parameters:
             return f"the protocol needs the action {name}({', '.join(parameters)})"
@@ -58,6 +63,8 @@ def why_not_a_duel(rules: Rules) -> str | None:
         return "the protocol carries only games that are played turn by turn"
     if rules.has_timers or rules.handles_timeouts or rules.off_turn_actions:
         return "the protocol cannot tell of timers, timeouts or actions out of turn"
+    if rules.waits:
+        return _CANNOT_ASK
     if rules.has_secrets:
         return "the protocol cannot keep secrets"
     if rules.only_action is None or not rules.only_action.takes_integers:

@@ -58,7 +58,9 @@ def find_subject(db: Connection, subject: str) -> tuple[Account, float] | None:
         " WHERE subject = ?",
         [subject],
     ).fetchall()
-    return next(((Account(*fields), not_before) for *fields, not_before in rows), None)
+    return next(
+        ((replace(Account(*it), subject=subject), not_before) for *it, not_before in rows), None
+    )
 
 
 def add_subject(db: Connection, subject: str, name: str, now: float) -> tuple[Account, float]:
@@ -69,7 +71,7 @@ def add_subject(db: Connection, subject: str, name: str, now: float) -> tuple[Ac
     account = add_account(db, _free_name(db, name, position), NO_PASSWORD, now)
     assert account is not None
     db.execute("INSERT INTO subjects (subject, account) VALUES (?, ?)", [subject, account.id])
-    return account, 0
+    return replace(account, subject=subject), 0
 
 
 def _free_name(db: Connection, name: str, first_number: int) -> str:
@@ -146,12 +148,13 @@ def end_login(db: Connection, account: int, login: str, valid_until: float, now:
 
 def token_holder(db: Connection, digest: str, now: float) -> Account | None:
     rows = db.execute(
-        "SELECT id, name, accounts.generation FROM tokens JOIN accounts ON id = account"
+        "SELECT id, name, accounts.generation, digest, coalesce(subject, '') FROM tokens"
+        " JOIN accounts ON id = tokens.account LEFT JOIN subjects ON id = subjects.account"
         " WHERE digest = ? AND tokens.generation = accounts.generation"
         " AND (expires_at IS NULL OR expires_at > ?)",
         [digest, now],
     ).fetchall()
-    return next((replace(Account(*row), login=digest) for row in rows), None)
+    return next((Account(*row) for row in rows), None)
 
 
 def tally(db: Connection, account: int, game: str) -> Tally | None:

@@ -17,7 +17,7 @@ from gameserver.framework.storage.records import (
     StoredMatch,
 )
 from gameserver.framework.storage.sql import running
-from gameserver.framework.storage.sql.accounts import find_account, taken_names
+from gameserver.framework.storage.sql.accounts import find_account, subjects_of, taken_names
 from gameserver.framework.storage.sql.entries import (
     Unfiled,
     file_batches,
@@ -154,7 +154,16 @@ def load_recent(db: Connection, match: str, unfiled: Unfiled | None = None) -> S
     snapshot = running.snapshot(db, match)
     unfiled = read_batches(db, match) if unfiled is None else unfiled
     stored = _load(db, summary, snapshot.entries if snapshot else 0, unfiled)
-    return replace(stored, snapshot=snapshot, progress=running.progress(db, match))
+    opening = replace(stored.opening, identities=_identities(db, summary))
+    return replace(stored, opening=opening, snapshot=snapshot, progress=running.progress(db, match))
+
+
+def _identities(db: Connection, match: MatchSummary) -> tuple[str | None, ...]:
+    accounts = [None if seat.was_guest else seat.account for seat in match.seats]
+    subjects: dict[int, str] = {}
+    for some in chunks([each for each in accounts if each is not None]):
+        subjects |= subjects_of(db, some)
+    return tuple([None if each is None else subjects.get(each, str(each)) for each in accounts])
 
 
 def _load(db: Connection, summary: MatchSummary, skip: int, unfiled: Unfiled) -> StoredMatch:

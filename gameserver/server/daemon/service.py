@@ -105,7 +105,9 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
-        make_core = partial(make_core, webhooks=self.plan.file.webhook)
+        callers = start_threads("caller", limits.calls_at_once)
+        call = partial(deferToThreadPool, self._reactor, callers)
+        make_core = partial(make_core, webhooks=self.plan.file.webhook, call_in_thread=call)
         checks = []
         if auth := self.plan.file.auth:
             from gameserver.server.daemon.jwts import JwtChecker

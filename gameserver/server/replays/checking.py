@@ -117,7 +117,12 @@ def _seats_at_start(record: Record) -> int:
 
 def _knowable_opening(record: Record, rules: Rules) -> Opening | None:
     """The opening of a match saved while it ran, if that follows from its options alone."""
-    if rules.has_secrets or rules.is_realtime or _seats_at_start(record) not in rules.players:
+    if (
+        rules.has_secrets
+        or rules.waits
+        or rules.is_realtime
+        or _seats_at_start(record) not in rules.players
+    ):
         return None
     try:
         options = guard.run(type(rules.default_options).model_validate, record.options)

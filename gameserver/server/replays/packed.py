@@ -8,6 +8,7 @@ from typing import Any, Self, overload
 
 from gameserver.framework.match.positions import last_stored
 from gameserver.framework.rules.entries import ENTRY, Acted, Entry, Faulted, dump_entry, standing
+from gameserver.framework.rules.snapshots import PRIVATE
 
 
 class Lines(Sequence[str]):
@@ -89,6 +90,11 @@ class Packed(Sequence[Entry]):
     @property
     def has_positions(self) -> bool:
         return len(self.positions.text) > len(self)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether any position is one that a rule made with what nobody may be shown."""
+        return f'"{PRIVATE}":true'.encode() in self.positions.text
 
     def last_stored(self, count: int) -> int:
         return last_stored(self.positions, count) if self.has_positions else 0

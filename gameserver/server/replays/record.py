@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeGuard
 
-from gameserver.framework.rules.entries import Entry, Opening
+from gameserver.framework.rules.entries import Called, Entry, Failed, Opening
 from gameserver.framework.rules.outcome import Outcome, Status
 from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.storage import sql
@@ -67,13 +67,30 @@ class Record:
         """Whether its rules were changed while it ran, so that no one set of them can replay it."""
         return any(True for _ in Packed.of(self.entries).numbers_of("revised"))
 
+    @property
+    def is_open(self) -> bool:
+        """Whether its secrets may be shown."""
+        return self.outcome is not None and not (self.opening and self.opening.secret_record)
+
     def public(self) -> Self:
-        """The line of play that stands. Until the end, it has no opening, seed or secret."""
+        """The line of play that stands. Unless it is open, it has no opening, seed or secret.
+
+        Nor has it an opening or positions if the rules were given an identity or a call's result.
+        """
         line = Packed.of(self.entries).standing()
-        if self.outcome is None:
+        if not self.is_open:
             shown = Packed.of(filter(None, (visible(entry, None) for entry in line)))
             return replace(self, opening=None, entries=shown)
+        has_calls = line.count_kind("called") or any(map(_is_at_call, line.of_kind("failed")))
+        if has_calls or line.is_private or (self.opening and self.opening.is_private):
+            kept = (it for it in line if not isinstance(it, Called))
+            shown = Packed.of(replace(it, step=None) if _is_at_call(it) else it for it in kept)
+            return replace(self, opening=None, entries=shown)
         return replace(self, entries=line)
+
+
+def _is_at_call(entry: Entry) -> TypeGuard[Failed]:
+    return isinstance(entry, Failed) and isinstance(entry.step, Called)
 
 
 def load_record(

@@ -17,6 +17,7 @@ from gameserver.framework.rules.drawing import DRAWING, Drawing, with_names
 from gameserver.framework.rules.entries import Acted, Failed, Ticked, TimedOut
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.server.replays.packed import Packed
@@ -34,7 +35,7 @@ def why_no_positions(record: Record, rules: Rules | None) -> str | None:
     if rules.for_version(record.rules_version) is None:
         return _other_version(record, rules)
     if record.opening is None:
-        return "It was saved before its end, when its opening position was still secret."
+        return "Its opening position was still secret when it was saved."
     return None
 
 
@@ -114,7 +115,7 @@ class Replay:
             try:
                 if size > _BYTES_PER_PAGE or (referee := self._seek(step, deadline)) is None:
                     return
-                frame = _frame(referee, seat, self.record.outcome is not None)
+                frame = _frame(referee, seat, self.record.is_open)
             except NO_POSITION:
                 self._give_up(step)
                 return
@@ -187,8 +188,9 @@ class Replay:
 
     def _load(self, record: Record) -> None:
         self.record, self.rules = record, self._newest and own_rules(record, self._newest)
-        entries, is_over = Packed.of(record.entries), record.outcome is not None
-        self._revision = entries.count_kind("undone") + is_over
+        entries, is_over = Packed.of(record.entries), record.is_open
+        undos = [each for each in entries.of_kind("undone") if is_over or visible(each, None)]
+        self._revision = len(undos) + (record.outcome is not None)
         self._is_realtime = self.rules.is_realtime if self.rules else _looks_realtime(record)
         self.timeline = Timeline(is_realtime=self._is_realtime, is_over=is_over)
         self.timeline.extend(entries.standing())

@@ -170,8 +170,8 @@ def _replay(replay: Replay, stored: StoredMatch | None, wanted: Steps) -> Respon
 
 
 def _frames(replay: Replay, wanted: Frames) -> Response:
-    if wanted.seat is not None and replay.record.outcome is None:
-        return problem(403, "A seat's own view is secret until the match ends.")
+    if wanted.seat is not None and not replay.record.is_open:
+        return problem(403, "A seat's own view of this match is secret.")
     if wanted.seat is not None and wanted.seat >= len(replay.record.players):
         return problem(404, "There is no such seat.")
     if wanted.start >= len(replay.timeline):

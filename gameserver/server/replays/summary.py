@@ -14,7 +14,7 @@ from gameserver.server.replays.verdicts import verdict
 
 def with_actions(match: MatchSummary, record: Record) -> Iterator[bytes]:
     """JSON, in pieces, since a real-time match can be long."""
-    head = {**describe(match), "answered": match.answered}
+    head = {**describe(match), "answered": match.answered if record.is_open else ()}
     yield to_json(head, inf_nan_mode="null")[:-1] + b',"actions":['
     comma = b""
     for entry in record.public().entries:

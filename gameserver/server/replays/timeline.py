@@ -10,6 +10,7 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
+    Called,
     Departed,
     Entry,
     Failed,
@@ -112,7 +113,7 @@ class Timeline:
 
     def _note(self, entry: Entry) -> Note | None:
         match entry:
-            case Acted(transient=True) | Ticked() | Undone():
+            case Acted(transient=True) | Ticked() | Undone() | Called():
                 return None
             case Acted():
                 ms = entry.ms if entry.ends_turn and not self._is_realtime else None

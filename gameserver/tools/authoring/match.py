@@ -4,22 +4,26 @@ import keyword
 import operator
 import pickle
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache, partial
 from random import Random
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
+from gameserver.framework.match.event_log import visible_events
 from gameserver.framework.match.schedule import Abandoned, Schedule
 from gameserver.framework.rules import guard, pickling, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
+from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
+    Called,
     Departed,
+    Emitted,
     Entry,
     Ticked,
     TimedOut,
@@ -29,6 +33,7 @@ from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.requests import ANSWER, Call, Question
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import Json, JsonObject
 from gameserver.tools.authoring import moves
@@ -57,6 +62,26 @@ class Seat(int):
 
     def legal_actions(self) -> list[Action] | None:
         return self._match._referee().legal_actions(int(self))
+
+    @property
+    def question(self) -> Question | None:
+        """What it is being asked."""
+        return self._match._last.position.question_for(int(self))
+
+    def answer(self, *values: object, **named: object) -> None:
+        self._match.act(self, ANSWER, *values, **named)
+
+    def events(self) -> list[Emitted]:
+        """All that it has been told so far."""
+        return list(visible_events(self._match._events, int(self)))
+
+    def undo(self) -> None:
+        """Take back its last step, if the rules allow that."""
+        match = self._match
+        if match._last.position.undo_seat != self:
+            raise IllegalMove("The rules do not allow that step to be taken back.")
+        match._last, count = match._undoable.pop()
+        del match._events[count:]
 
     def time_left(self) -> float:
         """The seconds that it has for its present turn, or else for its next."""
@@ -94,7 +119,13 @@ class Match(Generic[G]):
         options: GivenOptions = None,
         lasting: Iterable[tuple[int, Action]] = (),
         time_control: TimeControl | None = None,
+        identities: Iterable[str | None] = (),
+        calls: Mapping[Any, object] | None = None,
     ) -> None:
+        """`calls` stands in for functions that the rules call, each given by itself or its name.
+
+        It has the result, an exception for a failure, or a function to run instead.
+        """
         self._rules = rules = declared(game)
         players = rules.players[0] if players is None else operator.index(players)
         seed = operator.index(seed) if isinstance(seed, SupportsIndex) else seed
@@ -103,25 +134,23 @@ class Match(Generic[G]):
             raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
         self._random = Random(seed)
         self._move: tuple[int, Acted | TimedOut] | None = None  # with the position's step after it
-        self._last = Referee.start(
-            rules, options_for(rules, options), str(seed), players, lasting, time_control
-        )
+        terms = options_for(rules, options), str(seed), players, lasting, time_control
+        self._last = Referee.start(rules, *terms, identities=identities)
+        self._events = list(self._last.position.events)
+        self._undoable: list[tuple[Referee, int]] = []  # each with how many events there were
+        self._calls = dict(calls or {})
+        self._supply_calls()
 
     def __getstate__(self) -> tuple[Any, ...]:
         """Only plain values, since the core's compiled classes cannot be pickled."""
-        game, position = self.game, self._last.position
-        marks = {
-            it.name: getattr(position, it.name) for it in fields(Position) if it.name != "game"
-        }
-        contents = pickling.dumps(queries.contents(game))
-        return type(game), game.options, contents, marks, self._random, self._move
+        earlier = [(_as_values(referee), count) for referee, count in self._undoable]
+        return _as_values(self._last), earlier, self._random, self._move, self._events, self._calls
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        kind, options, contents, marks, self._random, self._move = state
-        self._rules = declared(kind)
-        game = queries.new_game(self._rules, options)
-        queries.fill(game, *pickle.loads(contents))
-        self._last = Referee(self._rules, Position(game, **marks))
+        last, earlier, self._random, self._move, self._events, self._calls = state
+        self._last = _from_values(*last)
+        self._rules = self._last.rules
+        self._undoable = [(_from_values(*values), count) for values, count in earlier]
 
     @property
     def game(self) -> G:
@@ -159,6 +188,24 @@ class Match(Generic[G]):
         position = self._last.position
         return {each.name: (each.due - position.now) / 1000 for each in position.timers}
 
+    @property
+    def call(self) -> Call | None:
+        """The `function` and `args` of the call that a rule waits for."""
+        wait = self._last.position.wait
+        return None if wait is None else wait.call
+
+    def finish_call(self, result: object = None) -> None:
+        """Give that call its result. An exception makes it fail."""
+        if isinstance(result, BaseException):
+            called = Called(0, None, f"it raised {type(result).__name__}")
+        else:
+            called = Called(0, from_json(to_json(result, fallback=_plain)))
+        self._take(self._running(), called)
+
+    def events(self) -> list[Emitted]:
+        """All that a watcher has been told so far."""
+        return list(visible_events(self._events, None))
+
     def view(self) -> Json:
         """What a watcher sees."""
         return self._referee().view(None)
@@ -195,7 +242,11 @@ class Match(Generic[G]):
 
     def play_out(self, steps: int = moves.STEPS) -> Outcome:
         """Play at random to the end. A game with a `match_time` runs out of it after `steps`."""
-        if not moves.play_out(self._referee(), self._random, steps) and self.game.match_time:
+        referee, players = self._referee(), moves.Players(self._random)
+        for _ in range(steps):
+            if self.outcome or not players.advance(referee, partial(self._take, referee)):
+                break
+        if self.outcome is None and self.game.match_time:
             self.time_up()
         if self.outcome is None:
             raise AssertionError(f"Random play is stuck, or has not ended in {steps:,} steps.")
@@ -208,8 +259,9 @@ class Match(Generic[G]):
         referee = self._running()
         while times and self.outcome is None:
             entry = Schedule(self._rules, limits=False).next(referee.position)
-            assert isinstance(entry, Entry)
-            referee.apply(entry)
+            if not isinstance(entry, Entry):
+                raise IllegalMove("A rule is waiting for an answer, and ticks wait with it.")
+            self._take(referee, entry)
             times -= isinstance(entry, Ticked)
 
     def wait(self, seconds: float) -> None:
@@ -227,7 +279,7 @@ class Match(Generic[G]):
                 self._take(referee, entry)
 
     def time_up(self) -> None:
-        self._running().apply(TimeUp(0))
+        self._take(self._running(), TimeUp(0))
 
     def join(self) -> Seat:
         referee = self._running()
@@ -235,31 +287,70 @@ class Match(Generic[G]):
             raise IllegalMove("The game has no on_join, so a running match cannot be joined.")
         if len(self.playing) >= self._rules.players[-1]:
             raise IllegalMove("The match is full.")
-        referee.apply(Arrived(0, len(self.seats)))
+        self._take(referee, Arrived(0, len(self.seats)))
         return self.seats[-1]
 
     def leave(self, seat: int, reason: Reason = Reason.LEFT) -> None:
         referee = self._running()
         if seat not in self.playing:
             raise IllegalMove("That seat is not playing.")
-        referee.apply(Departed(0, int(seat), Reason(reason)))
+        self._take(referee, Departed(0, int(seat), Reason(reason)))
 
     def _take(self, referee: Referee, step: Entry) -> None:
+        before, count = referee.way_here(), len(self._events)
         if isinstance(entry := moves.take(referee, step), Acted | TimedOut):
             self._move = referee.position.step, entry
+        self._events += referee.position.events
+        if referee.position.undo_seat < 0:
+            self._undoable.clear()
+        elif isinstance(entry, Acted) and not entry.transient:
+            self._undoable.append((referee.from_checkpoint(*before), count))
+        self._supply_calls()
+
+    def _supply_calls(self) -> None:
+        if (call := self.call) is not None:
+            for key in call.function, getattr(call.function, "__name__", ""):
+                if key in self._calls:
+                    self.finish_call(_result_of(self._calls[key], call, self._last.position.calls))
+                    return
 
     def _seats(self, numbers: Iterable[int]) -> tuple[Seat, ...]:
         return tuple(Seat(number, self) for number in numbers)
 
     def _referee(self) -> Referee:
         """A new one each time, so that a refusal does not roll back the test's own changes."""
-        self._last = Referee(self._rules, self._last.position)
+        if self._last.position.wait is None:
+            self._last = Referee(self._rules, self._last.position)
         return self._last
 
     def _running(self) -> Referee:
         if self.outcome is not None:
             raise IllegalMove("The match is over.")
         return self._referee()
+
+
+def _result_of(given: object, call: Call, number: int) -> object:
+    try:
+        return replace(call, function=given).make(f"test-{number}") if callable(given) else given
+    except Exception as error:
+        return error
+
+
+def _as_values(referee: Referee) -> tuple[Any, ...]:
+    checkpoint, line = referee.way_here() if referee.position.wait else (None, ())
+    position = checkpoint.as_taken() if checkpoint else referee.position
+    marks = {it.name: getattr(position, it.name) for it in fields(Position) if it.name != "game"}
+    game, sets_up = position.game, bool(checkpoint and checkpoint.sets_up)
+    return type(game), game.options, pickling.dumps(queries.contents(game)), marks, sets_up, line
+
+
+def _from_values(
+    kind: type[Game], options: Options, contents: bytes, marks: Any, sets_up: bool, line: Any
+) -> Referee:
+    game = queries.new_game(rules := declared(kind), options)
+    queries.fill(game, *pickle.loads(contents))
+    position = Position(game, **marks)
+    return Referee(rules, position).from_checkpoint(Checkpoint(position, sets_up), line)
 
 
 def _plain(value: Any) -> object:

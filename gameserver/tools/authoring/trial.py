@@ -15,8 +15,8 @@ from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, TimedOut
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import Overrun, RuleError
+from gameserver.framework.rules.portable import portable
 from gameserver.framework.rules.referee import Referee
-from gameserver.framework.rules.views import portable
 from gameserver.tools.authoring import moves, purity
 from gameserver.tools.authoring.differences import has_address, is_same, narrow
 from gameserver.tools.authoring.faults import Fault, Kind, Setup
