@@ -1,22 +1,25 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+RUNNABLE := $(VENV)/runnable
 INSTALLED := $(VENV)/installed
 NODE_TOOLS := node_modules/installed
-COMPILE := $(BIN)/python hatch_build.py
+COMPILE := $(BIN)/python compile_core.py
+# With that variable, the build fetches no compiler.
+PIP_INSTALL := GAMESERVER_INTERPRETED=1 $(BIN)/pip install --quiet --disable-pip-version-check
 IN_MEMORY := tests/framework tests/codecs tests/games tests/server/engines
 
-.PHONY: run compile demo test test-in-memory soak bench lint format
+.PHONY: run compile demo test test-in-memory soak bench lint format sdist
 
 # Without a C compiler the daemon runs all the same.
-run: $(INSTALLED)
-	@$(COMPILE) || true
-	$(BIN)/twistd -n --pidfile= gameserver $(ARGS)
+run: $(RUNNABLE)
+	@GAMESERVER_COMPILE_LOG="$$($(COMPILE) --background)" \
+		exec $(BIN)/twistd -n --pidfile= gameserver $(ARGS)
 
-compile: $(INSTALLED)
+compile: $(RUNNABLE)
 	$(COMPILE)
 
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	$(BIN)/gameserver demo
 
 # The tests start many processes. With PYTHONDONTWRITEBYTECODE, each would compile the source.
@@ -30,7 +33,7 @@ test-in-memory: $(INSTALLED)
 soak: $(INSTALLED)
 	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)
 
-bench: compile
+bench: $(INSTALLED) compile
 	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED) $(NODE_TOOLS)
@@ -45,10 +48,20 @@ format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-$(INSTALLED): pyproject.toml
+# A source archive, which the Dockerfile of `gameserver new game --web` installs.
+sdist: $(INSTALLED)
+	$(BIN)/python -m build --sdist --no-isolation $(ARGS)
+
+$(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+
+$(RUNNABLE): pyproject.toml | $(BIN)/pip
+	$(PIP_INSTALL) --no-compile --editable .
 	touch $@
+
+$(INSTALLED): pyproject.toml | $(BIN)/pip
+	$(PIP_INSTALL) --editable '.[dev]'
+	touch $@ $(RUNNABLE)
 
 # Without npm, the tests that need these skip.
 $(NODE_TOOLS): package.json

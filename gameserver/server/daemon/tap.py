@@ -61,7 +61,9 @@ def _banner(plan: Plan, daemon: Daemon) -> str:
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
         for each in daemon.listeners
     ]
-    if not compiled.IS_IN_USE:
+    if compile_log := os.environ.get("GAMESERVER_COMPILE_LOG"):  # `make run` sets it
+        lines.append(f"The core is compiling in the background, for the next start: {compile_log}")
+    elif not compiled.IS_IN_USE:
         lines.append(
             "The core is interpreted. Compiled, it takes less CPU: see docs/performance.md."
         )
