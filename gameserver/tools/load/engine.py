@@ -8,11 +8,11 @@ from abc import ABC, abstractmethod
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from random import random
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from gameserver.framework.text import printable
 from gameserver.framework.wire.client import UnexpectedMessage
@@ -49,6 +49,8 @@ class Engine:
         self.errors: Counter[str] = Counter()
         self.selector = selectors.DefaultSelector()
         self.starters: list[Callable[[], None]] = []
+        self.clients: set[Client[Any]] = set()
+        """Those that are connected."""
         self._latencies = array("d")
         self._timers: list[tuple[float, int, Callable[[], None]]] = []
         self._order = count()
@@ -105,6 +107,14 @@ class Engine:
             self.errors["a message never came"] += self.awaited
         return dict(self.errors)
 
+    def leave(self) -> None:
+        """End every match, or the server would keep its room for the players to come back."""
+        self.is_running = False
+        self._timers.clear()
+        for client in list(self.clients):
+            client.leave()
+        self._spin(now() + TIMEOUT / 3, lambda: not self.clients)
+
     def _spin(self, deadline: float, is_done: Callable[[], object]) -> None:
         timers = self._timers
         while (moment := now()) < deadline and not is_done():
@@ -120,14 +130,16 @@ def running_engine() -> Iterator[Engine]:
     try:
         yield engine
     finally:
-        for key in list(engine.selector.get_map().values()):
-            assert isinstance(key.fileobj, socket.socket)
-            key.fileobj.close()
+        for client in list(engine.clients):
+            client.close()
         engine.selector.close()
 
 
 class Client(ABC, Generic[M]):
     """One client. Whatever it raises as `UnexpectedMessage` is counted, and ends it."""
+
+    farewell = b""
+    """What gives up its seat, where closing the connection does not."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -142,6 +154,7 @@ class Client(ABC, Generic[M]):
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         sock.setblocking(False)
         self.engine.selector.register(sock, selectors.EVENT_READ, self._read)
+        self.engine.clients.add(self)
 
     def write(self, data: bytes) -> None:
         try:
@@ -150,8 +163,23 @@ class Client(ABC, Generic[M]):
         except OSError as error:
             self._fail(error)
 
+    def leave(self) -> None:
+        """It reads until the server closes: a close with unread bytes could lose the farewell."""
+        self.write(self.farewell)
+        if (sock := self._socket) is not None:
+            with suppress(OSError):
+                sock.shutdown(socket.SHUT_WR)
+            self.engine.selector.modify(sock, selectors.EVENT_READ, self._discard)
+
+    def _discard(self) -> None:
+        with suppress(OSError):
+            if self._socket is not None and self._socket.recv(65536):
+                return
+        self.close()
+
     def close(self) -> None:
         if self._socket is not None:
+            self.engine.clients.remove(self)
             self.engine.selector.unregister(self._socket)
             self._socket.close()
             self._socket = None

@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gameserver.codecs.native.http import PATH
+from gameserver.codecs.native.codec import PATH
 from gameserver.framework.patches import apply_patch
 from gameserver.framework.values import Json
 from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.engine import Address
-from gameserver.tools.load.websocket import JsonClient
+from gameserver.tools.load.websocket import JsonClient, json_frame
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Guest(JsonClient):
     party: _Party
     view: Json = None
     wants_msgpack = False
+    farewell = json_frame({"type": "leave"})
 
     @abstractmethod
     def started(self, seat: int, news: Json) -> None: ...

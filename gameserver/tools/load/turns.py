@@ -149,6 +149,7 @@ _XML_RECEIPT = encode(xml.Confirmation("1"))
 class GomokuJsonPlayer(JsonClient, Player[Json]):
     partner: "GomokuJsonPlayer"
     is_logged_in = has_room = False
+    farewell = json_frame({"action": "exitRoom"})
 
     def enter(self) -> None:
         uuid = fetch_uuid(self.address, self.name, secrets.token_hex())

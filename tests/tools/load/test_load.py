@@ -11,7 +11,7 @@ from gameserver.framework.wire.codec import ProtocolError, drain
 from gameserver.tools.cli import main
 from gameserver.tools.load import relay, turns, websocket
 from gameserver.tools.load.engine import running_engine
-from tests.support.daemon import Daemon, all_listeners, run_cli
+from tests.support.daemon import Daemon, all_listeners, eventually, run_cli
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +30,8 @@ def test_load_is_bounded_by_count_and_reports_latency(daemon, protocol):
     report = json.loads(run.stdout)
     assert (300 <= report["count"] < 1000, report["errors"]) == (True, {})
     assert 0 < report["p50_ms"] <= report["p99_ms"]
+    eventually(lambda: all(m["status"] != "running" for m in daemon.get("/api/matches")["matches"]))
+    eventually(lambda: all(room["name"] != "Load" for room in daemon.get("/api/rooms")["rooms"]))
 
 
 def test_a_world_is_driven_by_its_legal_actions(daemon):

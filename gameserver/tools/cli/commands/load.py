@@ -1,6 +1,7 @@
 """`gameserver load`: puts a daemon under a bounded load, and reports how it fared."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 
 import click
@@ -62,7 +63,8 @@ def load(
     if address is None:
         raise ConfigError(f"The daemon has no {protocol} listener without TLS.")
     raise_file_limit()
-    with running_engine() as engine:
+    with running_engine() as engine, ExitStack() as ending:
+        ending.callback(engine.leave)
         if game:
             unit = "inputs"
             world.fill_worlds(engine, game, address, rooms or 1, players, hertz)
