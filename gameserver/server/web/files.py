@@ -8,15 +8,22 @@ from email.utils import formatdate, parsedate_to_datetime
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from gameserver.framework.values import replace
 from gameserver.framework.wire.http import FileStream, Request, Response
 from gameserver.server.web.settings import WebSettings
 
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})", re.IGNORECASE)
 _FOR_A_YEAR = "public, max-age=31536000, immutable"
+_ENCODINGS = {".br": "br", ".gz": "gzip"}
+_ISOLATED = {
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Embedder-Policy": "require-corp",
+}
 
 # Python's own table, and not the machine's, so that every machine gives the same answer.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".avif": "image/avif",
+    ".data": "application/octet-stream",
     ".flac": "audio/flac",
     ".glb": "model/gltf-binary",
     ".gltf": "model/gltf+json",
@@ -50,7 +57,9 @@ def respond(settings: WebSettings, request: Request, private: Path) -> Response 
         if path is None or not path.is_file():
             return None
         folders = (f"{each.strip('/')}/" for each in settings.site_immutable)
-        return _serve(path, request, is_immutable=name.startswith(tuple(folders)))
+        response = _serve(path, request, is_immutable=name.startswith(tuple(folders)))
+        added = _ISOLATED if settings.site_isolated else {}
+        return replace(response, headers={**response.headers, **added})
     except (OSError, ValueError, RuntimeError):  # such as a NUL in the name, or a circle of links
         return None
 
@@ -85,8 +94,9 @@ def _serve(path: Path, request: Request, is_immutable: bool) -> Response:
         "Cache-Control": _FOR_A_YEAR if is_immutable else "no-cache",
         "Accept-Ranges": "bytes",
     }
-    kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
-    kind += "; charset=utf-8" if kind.startswith("text/") else ""
+    kind, encoding = _kind_of(path)
+    if encoding:
+        headers["Content-Encoding"] = encoding
     if status := _unmet_condition(request, tag, int(found.st_mtime)):
         return Response(status, b"", kind, headers)
     is_same_file = request.headers.get("if-range", tag) in (tag, modified)
@@ -98,6 +108,14 @@ def _serve(path: Path, request: Request, is_immutable: bool) -> Response:
     headers["Content-Range"] = f"bytes {part[0]}-{part[-1]}/{size}"
     stream.part = part
     return Response(206, b"", kind, headers, stream)
+
+
+def _kind_of(path: Path) -> tuple[str, str | None]:
+    """Its type and its encoding. `game.wasm.br` is for the browser to unpack; an archive is not."""
+    outer, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
+    encoding = _ENCODINGS.get(outer) if inner in _TYPES and inner != ".tar" else None
+    kind = _TYPES.get(inner if encoding else outer, "application/octet-stream")
+    return kind + ("; charset=utf-8" if kind.startswith("text/") else ""), encoding
 
 
 def _unmet_condition(request: Request, tag: str, modified: int) -> int | None:

@@ -13,6 +13,8 @@ class WebSettings(NativeSettings):
     """A folder of the operator's own files."""
     site_immutable: tuple[str, ...] = ()
     """Its folders whose files get a new name whenever they change."""
+    site_isolated: bool = False
+    """Whether its pages are cross-origin isolated, which threads in WebAssembly need."""
 
     @field_validator("site")
     @classmethod

@@ -15,6 +15,10 @@ FILES = {
     "static/js/main.js": b"main",
     "static/site.css": b"mine",
     "assets/a-1f3c.WASM": b"wasm",
+    "Build/game.wasm.br": b"br",
+    "Build/game.framework.js.gz": b"gz",
+    "Build/game.data.br": b"data",
+    "source.tar.gz": b"tar",
     "film.mp4": FILM,
     "żółw #1.txt": b"",
     "unknown.kind": b"?",
@@ -156,3 +160,26 @@ def test_a_wrong_folder_is_refused(tmp_path, site, words):
     (config := tmp_path / "gameserver.toml").write_text(listen("web", site=site))
     with pytest.raises(ConfigError, match=words):
         make_plan(config)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "encoding"),
+    [
+        ("Build/game.wasm.br", "application/wasm", "br"),
+        ("Build/game.framework.js.gz", "text/javascript; charset=utf-8", "gzip"),
+        ("Build/game.data.br", "application/octet-stream", "br"),
+        ("source.tar.gz", "application/octet-stream", None),
+    ],
+)
+def test_a_packed_file_comes_with_its_encoding(get, name, kind, encoding):
+    got = get(f"/{name}")
+    assert (got.headers["Content-Type"], got.headers["Content-Encoding"]) == (kind, encoding)
+    assert got.body == FILES[name]
+
+
+def test_a_site_is_isolated_only_if_it_asks(daemon, start_daemon, browser):
+    isolated = start_daemon(listen("web", site=str(daemon.folder / "dist"), site_isolated=True))
+    with browser.new_page() as page:
+        for server, expected in (daemon, False), (isolated, True):
+            page.goto(server.url)
+            assert page.evaluate("crossOriginIsolated") is expected
