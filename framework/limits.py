@@ -20,6 +20,7 @@ class Limits(Settings):
     backlog_bytes_in_all: Count = 256 * 1024 * KIB
 
     greeting_time: Seconds = 10
+    proxy_idle_time: Seconds = 620  # the most patient balancers keep a connection for 600 s
     message_time: Seconds = 30
     keepalive: Seconds = 60
     rule_time: Seconds = 1

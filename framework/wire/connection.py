@@ -108,9 +108,9 @@ class Connection(Scheduled):
         self.await_greeting()
         adapter.opened()
 
-    def await_greeting(self) -> None:
+    def await_greeting(self, seconds: float | None = None) -> None:
         if not self.is_closing:
-            self._deadline.await_greeting()
+            self._deadline.await_greeting(seconds or self._limits.greeting_time)
 
     def greeted(self) -> None:
         """The peer has said who it is, and may stay."""

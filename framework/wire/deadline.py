@@ -31,9 +31,9 @@ class Deadline:
         self._awaited = Awaited.GREETING
         self._is_greeted = self._is_mid_message = False
 
-    def await_greeting(self) -> None:
+    def await_greeting(self, seconds: float) -> None:
         self._is_greeted = False
-        self._set(Awaited.GREETING, self._limits.greeting_time)
+        self._set(Awaited.GREETING, seconds)
 
     def greeted(self) -> None:
         self._is_greeted = True

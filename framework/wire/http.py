@@ -247,7 +247,9 @@ class HttpAdapter(Adapter[Request, Response]):
         elif not self.connection.is_closing:
             http.start_next_cycle()
             self._requests.head = None
-            self.connection.await_greeting()
+            # A proxy must be the one to close, or its next request could cross our closing.
+            patience = self.core.limits.proxy_idle_time if self.connection.is_proxy else None
+            self.connection.await_greeting(patience)
 
     def _open_websocket(self, request: Request) -> None:
         wanted = {

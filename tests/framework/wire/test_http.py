@@ -37,6 +37,17 @@ def test_idle_connection_is_closed():
     assert peer.is_closed
 
 
+def test_a_trusted_proxy_may_keep_an_idle_connection_for_ten_minutes():
+    rig = Rig('[[listen]]\nprotocol = "web"\ntrusted_proxies = ["192.0.2.1"]')
+    proxy, other = (rig.connect("web", None, None, host) for host in ("192.0.2.1", "192.0.2.2"))
+    for peer in proxy, other:
+        peer.write(GET)
+    rig.wait(600)
+    assert (proxy.is_closed, other.is_closed) == (False, True)
+    rig.wait(30)
+    assert proxy.is_closed
+
+
 @pytest.mark.parametrize(
     ("data", "status"),
     [
