@@ -4,12 +4,14 @@ import socket
 import ssl
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any, NoReturn
 from urllib.parse import unquote, urlsplit
 
 import txredisapi
 from twisted.internet.defer import Deferred, fail
-from twisted.internet.endpoints import HostnameEndpoint, connectProtocol, wrapClientTLS
+from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
+from twisted.internet.protocol import Factory
 from twisted.internet.ssl import optionsForClientTLS
 from twisted.internet.task import deferLater
 from twisted.logger import Logger
@@ -152,7 +154,9 @@ class Redis:
         endpoint: Any = HostnameEndpoint(self._reactor, host, url.port or 6379)
         if url.scheme == "rediss":
             endpoint = wrapClientTLS(optionsForClientTLS(host), endpoint)
-        protocol = await connectProtocol(endpoint, kind(convertNumbers=False))
+        factory: Any = Factory.forProtocol(partial(kind, convertNumbers=False))
+        factory.noisy = False  # or each try would log two lines
+        protocol = await endpoint.connect(factory)
         self._open.append(protocol)
         tune(protocol.transport, 2 * _PATIENCE)
         if url.password:

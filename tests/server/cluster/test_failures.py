@@ -215,6 +215,7 @@ def test_bots_that_came_to_different_nodes_while_redis_was_away_are_paired_after
     bots = [bot_on(stack, node, name) for node, name in zip(nodes, "ab", strict=True)]
     cluster.redis.start()
     assert sorted(bot.params().begin for bot in bots) == [False, True]
+    assert not [line for line in nodes[0].log.splitlines() if "ing factory" in line]
 
 
 def test_join_that_was_stored_but_never_answered_is_answered_as_seated(cluster, stack):
