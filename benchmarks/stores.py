@@ -20,9 +20,9 @@ from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient
 from gameserver.framework.config import DEFAULT_DATA
 from gameserver.framework.keys import digest, new_secret
+from gameserver.framework.loading import declare
 from gameserver.framework.match.recorder import MatchIds
 from gameserver.framework.match.resuming import rebuild
-from gameserver.framework.plugins import declare
 from gameserver.framework.rooms.state import RoomState, dump_state, load_state
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import Action

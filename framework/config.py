@@ -1,22 +1,19 @@
 """Reads the TOML configuration and the flags into a checked plan for one daemon."""
 
-import difflib
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import webencodings
 from pydantic import (
-    BaseModel,
     ConfigDict,
     IPvAnyNetwork,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
@@ -30,15 +27,12 @@ from gameserver.framework.rules.game import Options
 from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
-from gameserver.framework.text import first_problem
+from gameserver.framework.tables import check_keys, pick, validate
 from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.addresses import THIS_MACHINE
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
 from gameserver.framework.wire.proxy_header import PROXY_PREFIX
-
-M = TypeVar("M", bound=BaseModel)
-T = TypeVar("T")
 
 DEFAULT_DATA = "gameserver-data"
 DEFAULT_HOST = "127.0.0.1"
@@ -193,7 +187,7 @@ def plan_listeners(
 
         keys = dict(table.model_extra or {})
         option_names = type(options[game]).model_fields if game else {}
-        _check_keys(
+        check_keys(
             keys, [*ListenTable.model_fields, *protocol.settings.model_fields, *option_names], where
         )
         own = {key: keys.pop(key) for key in protocol.settings.model_fields if key in keys}
@@ -213,51 +207,6 @@ def plan_listeners(
         yield ListenerPlan(
             name, protocol, endpoint, game, settings, carried, table.trace, proxies, guests
         )
-
-
-def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:
-    """Make a model of one table, or raise a `ConfigError` that names the key."""
-    _check_keys(values, model.model_fields, where)
-    try:
-        return model.model_validate(values, context={"folder": folder})
-    except ValidationError as error:
-        problem = _wrong_brackets(error) or first_problem(error)
-        problem = problem.replace("Extra inputs are not permitted", "unknown key")
-        problem = re.sub(r"^(listen|webhook)\.(\d+)(\.|: )", _name_table, problem)
-        raise ConfigError(f"{where}: {problem}") from None
-
-
-def _name_table(found: re.Match[str]) -> str:
-    return f"[[{found[1]}]] {int(found[2]) + 1}: "
-
-
-def _wrong_brackets(error: ValidationError) -> str | None:
-    """TOML writes one table as `[name]`, and each table of a list as `[[name]]`."""
-    problem = error.errors()[0]
-    key = ".".join(map(str, problem["loc"]))
-    match problem["type"], problem["input"]:
-        case "list_type", dict():
-            return f"write [[{key}]], with two pairs of brackets, in place of [{key}]"
-        case "dict_type" | "model_type", [dict(), *_]:
-            return f"write [{key}], with one pair of brackets, in place of [[{key}]]"
-    return None
-
-
-def pick(known: Mapping[str, T], name: str, kind: str, where: str) -> T:
-    if name not in known:
-        raise ConfigError(
-            f"{where}: unknown {kind} {name!r}. There are: {', '.join(sorted(known))}"
-        )
-    return known[name]
-
-
-def _check_keys(keys: Collection[str], known: Collection[str], where: str) -> None:
-    for key in keys:
-        if key not in known:
-            close = difflib.get_close_matches(key.lower(), list(known), n=1)
-            listing = f"There are: {', '.join(known) or 'none'}"
-            hint = f"Did you mean {close[0]!r}?" if close else listing
-            raise ConfigError(f"{where}: unknown key {key!r}. {hint}")
 
 
 def _choose_game(

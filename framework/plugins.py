@@ -1,24 +1,24 @@
 """Finds games, protocols and observers. The built-in ones are entry points like any other."""
 
-import hashlib
-import importlib.util
 import inspect
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib.machinery import SourceFileLoader
-from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Self
+from typing import Self
 
 from gameserver.framework.core import Core
 from gameserver.framework.journal_observer import JournalObserver
+from gameserver.framework.loading import (
+    classes_in,
+    declare,
+    games_in_file,
+    installed,
+    place_of,
+    run_file,
+)
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Subscriber
-from gameserver.framework.rules import guard
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.game import Game
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.protocol import WireProtocol
 
@@ -38,22 +38,22 @@ class Plugins:
     @classmethod
     def load(cls, game_files: Iterable[Path] = (), observer_files: Iterable[Path] = ()) -> Self:
         """Raises `ConfigError`, with the file, line and cause, if any of them is broken."""
-        classes = [game for _, game in _installed("gameserver.games")]
+        classes = [game for _, game in installed("gameserver.games")]
         for path in dict.fromkeys(path.resolve() for path in game_files):
             classes += games_in_file(path)
         games: dict[str, Rules] = {}
         for rules in map(declare, dict.fromkeys(classes)):
             if other := games.get(rules.name):
-                taken = f"the name {rules.name!r} is taken by {_place(other.game)}"
-                raise ConfigError(f"{_place(rules.game)}: {taken}")
+                taken = f"the name {rules.name!r} is taken by {place_of(other.game)}"
+                raise ConfigError(f"{place_of(rules.game)}: {taken}")
             games[rules.name] = rules
         protocols = {}
-        for name, protocol in _installed("gameserver.codecs"):
+        for name, protocol in installed("gameserver.codecs"):
             if not isinstance(protocol, WireProtocol) or protocol.name != name:
                 raise ConfigError(f"the codec {name} must be a WireProtocol of that name")
             protocols[name] = protocol
         observers: dict[str, ObserverFactory] = {}
-        for name, observer in _installed("gameserver.observers"):
+        for name, observer in installed("gameserver.observers"):
             # Two packages may use one name, and neither may displace the other's observer.
             observers[f"{name} ({len(observers)})" if name in observers else name] = observer
         for path in dict.fromkeys(path.resolve() for path in observer_files):
@@ -62,54 +62,17 @@ class Plugins:
         return cls(games, protocols, observers)
 
 
-def run_file(path: Path) -> ModuleType:
-    """Raises `ConfigError`, with the line and cause, if it is broken."""
-    if not path.is_file():
-        raise ConfigError(f"{path}: there is no such file")
-    source = _read_source(path)
-    # A name of its own, so that a file called `random.py` displaces nothing.
-    name = f"gameserver_rules_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
-    while name in sys.modules:  # the classes of an earlier run must stay, or pickle refuses them
-        name += "_"
-    loader = SourceFileLoader(name, str(path))
-    spec = importlib.util.spec_from_loader(name, loader)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the modules beside it
-    try:
-        exec(loader.source_to_code(source, str(path)), vars(module))
-    except (Exception, SystemExit) as error:
-        raise ConfigError(_describe(error, str(path))) from None
-    return module
-
-
-def _classes_in(module: ModuleType) -> list[type]:
-    """Those that it defines, and does not just import."""
-    values = vars(module).values()
-    return [it for it in values if inspect.isclass(it) and it.__module__ == module.__name__]
-
-
-def games_in_file(path: Path) -> list[type[Game]]:
-    """Run a rule module, and give the games that it defines."""
-    defined = [it for it in _classes_in(run_file(path)) if issubclass(it, Game)]
-    if not defined:
-        raise ConfigError(f"{path}: it defines no subclass of gameserver.Game")
-    # Classes without a name are shared bases, unless there are no others.
-    return [game for game in defined if hasattr(game, "name")] or defined
-
-
 def _observers_in_file(path: Path) -> list[type]:
     found = [
         it
-        for it in _classes_in(run_file(path))
+        for it in classes_in(run_file(path))
         if "__call__" in dir(it) and not inspect.isabstract(it) and not it.__name__.startswith("_")
     ]
     if not found:
         raise ConfigError(f"{path}: it has no class with __call__, and no whole JournalObserver")
     for it in found:
         if issubclass(it, JournalObserver) and not hasattr(it, "name"):
-            raise ConfigError(f"{_place(it)}: give {it.__name__} a name to store its place under")
+            raise ConfigError(f"{place_of(it)}: give {it.__name__} a name to store its place under")
     return found
 
 
@@ -121,50 +84,3 @@ def _check_places(observers: dict[str, ObserverFactory]) -> None:
             if it.name in taken:
                 raise ConfigError(f"{source}: another observer has the name {it.name!r}")
             taken.add(it.name)
-
-
-def _read_source(path: Path) -> bytes:
-    try:
-        source = path.read_bytes()
-        if b"\0" not in source[:2]:  # as in UTF-16 without a byte-order mark
-            importlib.util.decode_source(source)
-            return source
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}") from None
-    except (SyntaxError, UnicodeError):
-        pass
-    raise ConfigError(f"{path}: it is not UTF-8. Save the file as UTF-8")
-
-
-def declare(game: type[Game]) -> Rules:
-    if not (inspect.isclass(game) and issubclass(game, Game)):
-        raise ConfigError(
-            f"{game!r} is registered as a game, but is no subclass of gameserver.Game"
-        )
-    try:
-        return Rules(game)
-    except Exception as error:
-        cause = str(error).strip().splitlines()[0]
-        raise ConfigError(f"{_place(game)}: {game.__name__}: {cause}") from None
-
-
-def _installed(group: str) -> Iterator[tuple[str, Any]]:
-    for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
-        try:
-            yield entry.name, entry.load()
-        except Exception as error:
-            cause = _describe(error, entry.value)
-            raise ConfigError(f"the plugin {entry.name} cannot be loaded: {cause}") from None
-
-
-def _describe(error: BaseException, source: str) -> str:
-    if isinstance(error, SyntaxError):
-        return f"{error.filename or source}:{error.lineno or 1}: SyntaxError: {error.msg}"
-    return guard.describe(error, fallback=source)
-
-
-def _place(game: type) -> str:
-    try:
-        return f"{inspect.getsourcefile(game)}:{inspect.getsourcelines(game)[1]}"
-    except (OSError, TypeError):
-        return game.__module__

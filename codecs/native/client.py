@@ -4,8 +4,7 @@ from collections import deque
 from typing import Any, TypeVar
 
 from gameserver.codecs.native import notices, requests
-from gameserver.codecs.native.codec import decode_notice, encode
-from gameserver.codecs.native.http import PATH
+from gameserver.codecs.native.codec import PATH, decode_notice, encode
 from gameserver.codecs.native.notices import Notice
 from gameserver.codecs.native.requests import Request
 from gameserver.protocol import Action, Json, UnexpectedMessage, WebSocketClient, netloc

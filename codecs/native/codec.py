@@ -8,7 +8,11 @@ from pydantic_core import from_json, to_jsonable_python
 
 from gameserver.codecs.native.notices import ABSENT, Notice, View
 from gameserver.codecs.native.requests import Act, Id, Malformed, Move, Request
-from gameserver.protocol import Json, JsonObject, ProtocolError, first_problem
+from gameserver.framework.text import first_problem
+from gameserver.framework.values import Json, JsonObject
+from gameserver.framework.wire.codec import ProtocolError
+
+PATH: Final = "/ws"
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 _NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])

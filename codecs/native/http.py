@@ -9,10 +9,9 @@ from msgspec import to_builtins
 
 from gameserver.codecs.native import catalogue, codec
 from gameserver.codecs.native.adapter import NativeAdapter
+from gameserver.codecs.native.codec import PATH
 from gameserver.codecs.native.settings import NativeSettings, name_of, origin_of
 from gameserver.protocol import HttpAdapter, Request, Response
-
-PATH = "/ws"
 
 _NOT_IN_PUBLIC_DNS = re.compile(r"[^.]*|[\d.]+|.*\.localhost")
 _PREFLIGHT = {

@@ -11,18 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, create_
 from pydantic_core import CoreSchema, core_schema
 
 from gameserver.codecs.native.requests import Id
-from gameserver.protocol import (
-    Action,
-    Clocks,
-    Code,
-    Drawing,
-    Entry,
-    Outcome,
-    Pace,
-    Policy,
-    Status,
-    TimeControl,
-)
+from gameserver.framework.refusals import Code
+from gameserver.framework.rooms.info import Clocks
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.game import Pace
+from gameserver.framework.rules.outcome import Outcome, Status
+from gameserver.framework.rules.time_control import TimeControl
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
 

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
-from gameserver.protocol import MAX_NAME, TimeControl, frozen
+from gameserver.framework.limits import MAX_NAME
+from gameserver.framework.rules.time_control import TimeControl
+from gameserver.framework.values import frozen
 
 MAX_CHOSEN_TIME = 30 * 24 * 3600
 

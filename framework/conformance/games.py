@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from gameserver.framework.config import pick
 from gameserver.framework.engine import Question
 from gameserver.framework.match.schedule import Schedule
 from gameserver.framework.plugins import Plugins
@@ -13,6 +12,7 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.secrecy import visible
+from gameserver.framework.tables import pick
 
 
 @cache

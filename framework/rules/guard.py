@@ -82,11 +82,13 @@ class Watchdog:
         self._since = 0.0
 
     def start(self) -> None:
-        signal.signal(signal.SIGPROF, self._sample)
-        signal.setitimer(signal.ITIMER_PROF, self._seconds / 10, self._seconds / 10)
+        if hasattr(signal, "setitimer"):  # Windows has none
+            signal.signal(signal.SIGPROF, self._sample)
+            signal.setitimer(signal.ITIMER_PROF, self._seconds / 10, self._seconds / 10)
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _sample(self, _signal: int, frame: FrameType | None) -> None:
         # From the caller up, since the guard's own lines must not be interrupted.

@@ -9,7 +9,7 @@ from typing import Any
 from gameserver.client.errors import Disconnected, Refused
 from gameserver.client.link import Link, Taker
 from gameserver.codecs.native import notices
-from gameserver.codecs.native.http import PATH
+from gameserver.codecs.native.codec import PATH
 from gameserver.codecs.native.notices import Notice
 from gameserver.framework.values import JsonObject
 

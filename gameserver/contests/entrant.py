@@ -8,11 +8,11 @@ import click
 
 from gameserver.codecs.xmlbot.client import Match, play
 from gameserver.contests.board import Board
-from gameserver.framework.config import pick, validate
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import pick, validate
 from gameserver.framework.text import printable
 from gameserver.framework.wire.client import UnexpectedMessage, netloc
 from gameserver.framework.wire.codec import ProtocolError

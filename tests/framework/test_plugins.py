@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from gameserver.framework.plugins import Plugins, games_in_file
+from gameserver.framework.loading import games_in_file
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.settings import ConfigError
 from gameserver.testing import Match
 from tests.support.needs import ROOT

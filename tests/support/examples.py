@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from unittest.mock import patch
 
-from gameserver.framework.plugins import games_in_file
+from gameserver.framework.loading import games_in_file
 from tests.support.plugins import EXAMPLES
 
 [Arena] = games_in_file(EXAMPLES / "arena.py")

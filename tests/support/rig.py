@@ -11,8 +11,9 @@ from twisted.internet.testing import StringTransport
 
 from gameserver.framework.config import ConfigFile, plan_listeners
 from gameserver.framework.core import Core
+from gameserver.framework.loading import declare
 from gameserver.framework.players import Player, Traits
-from gameserver.framework.plugins import Plugins, declare
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.refusals import Refusal
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.policies import Policy

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from twisted.logger import Logger
 
-from gameserver.framework.config import Plan, pick, validate
+from gameserver.framework.config import Plan
 from gameserver.framework.core import Core
 from gameserver.framework.counts import THIS_MACHINE, Tallies
 from gameserver.framework.engine import Assignment, is_for_engines
@@ -27,6 +27,7 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.settings import ConfigError, Seconds
+from gameserver.framework.tables import pick, validate
 from gameserver.framework.text import printable
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire.listener import ListenerPlan

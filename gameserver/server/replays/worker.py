@@ -16,7 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gameserver.framework.plugins import Plugins, declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.settings import ConfigError

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from random import Random
 
-from gameserver.framework.config import pick
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import pick
 from gameserver.framework.values import Json, JsonObject
 from gameserver.tools.bots.thinking import Thinker, referee_for, why_no_search
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gameserver.client import Refused, Room
-from gameserver.framework.plugins import run_file
+from gameserver.framework.loading import run_file
 from gameserver.framework.refusals import Code
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import Action

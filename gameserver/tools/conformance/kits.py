@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from gameserver.framework.config import pick, read_text
+from gameserver.framework.config import read_text
 from gameserver.framework.conformance.kit import Case, Kit, Rule
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import pick
 
 GROUP = "gameserver.conformance"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from gameserver.framework.plugins import Plugins
+from gameserver.framework.loading import declare, installed
 from gameserver.framework.text import printable
 from gameserver.framework.wire.protocol import why_not_a_duel
 
@@ -72,7 +72,8 @@ def bot(name: str, language: str, game: str, protocol: str | None) -> None:
 
 
 def _usual_protocol(language: str, game: str) -> str:
-    rules = Plugins.load().games.get(game)
+    games = (declare(each) for _, each in installed("gameserver.games"))
+    rules = next((each for each in games if each.name == game), None)
     is_beyond_xmlbot = language == "python" and rules is not None and why_not_a_duel(rules)
     return "stdio" if language == "javascript" or is_beyond_xmlbot else "xmlbot"
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from gameserver.framework.config import pick, read_text, read_toml, validate
+from gameserver.framework.config import read_text, read_toml
 from gameserver.framework.engine import MARGIN, is_for_engines, less_margin
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
@@ -25,6 +25,7 @@ from gameserver.framework.settings import (
     SecondsOrZero,
     Settings,
 )
+from gameserver.framework.tables import pick, validate
 from gameserver.framework.values import JsonObject
 from gameserver.server.engines.programs import Program
 from gameserver.tools.contests.statistics import Sprt

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from gameserver.framework.config import pick, validate
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
 from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import pick, validate
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.tools.authoring.match import Match, Seat

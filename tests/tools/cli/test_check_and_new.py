@@ -4,7 +4,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
 from gameserver.tools.cli import main
 from tests.support.plugins import EXAMPLES
 

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 
 from gameserver.client import Client, connect
 from gameserver.codecs.native import notices
-from gameserver.framework.plugins import Plugins, declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError

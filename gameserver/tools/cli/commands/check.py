@@ -8,8 +8,8 @@ from typing import Any
 import click
 from pydantic_core import from_json
 
-from gameserver.framework.config import validate
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
+from gameserver.framework.tables import validate
 from gameserver.tools.authoring import check as checking
 from gameserver.tools.authoring.moves import STEPS
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 from pydantic import SecretStr
 
-from gameserver.framework.config import validate
 from gameserver.framework.conformance.runner import run_cases
 from gameserver.framework.conformance.subjects import (
     Address,
@@ -21,6 +20,7 @@ from gameserver.framework.conformance.subjects import (
 )
 from gameserver.framework.conformance.trial import Bench, Options
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import validate
 from gameserver.framework.text import printable
 from gameserver.framework.wire.client import netloc
 from gameserver.tools.cli.errors import one_line_errors

@@ -5,7 +5,7 @@ from typing import TextIO
 
 import click
 
-from gameserver.framework.plugins import declare, games_in_file
+from gameserver.framework.loading import declare, games_in_file
 from gameserver.tools.authoring.typescript import declarations
 
 
