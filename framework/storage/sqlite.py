@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gameserver.framework.settings import ConfigError
-from gameserver.framework.storage import sql
+from gameserver.framework.storage import side_files, sql
 from gameserver.framework.storage.database import (
     Connection,
     Damaged,
@@ -54,6 +54,8 @@ class DataFolder:
         make_private_folder(self.path)
         with self._explained():
             self._lock()
+            side_files.require_own(self.database)
+            side_files.unmark(self.database)
             if not self.database.exists():
                 self._create()
             self.database.chmod(0o600)  # a restored copy may not be
@@ -61,6 +63,7 @@ class DataFolder:
         self.upgrade()
         with self._explained(), closing(self.connect()) as writer:
             ((mode,),) = writer.execute("PRAGMA journal_mode = WAL").fetchall()
+            side_files.mark(self.database, writer)
         if mode != "wal":
             raise ConfigError(f"SQLite cannot keep its log in {self.path}: use a local disk")
         with self._reading() as db:  # what the daemon needs first
@@ -71,10 +74,12 @@ class DataFolder:
     def check(self) -> None:
         """Reads all of a small store."""
         _check_version()
+        with self._explained():
+            side_files.require_own(self.database)
         with self._reading() as db:
             sql.stored_format(db, str(self.database))
             if self.database.stat().st_size <= _CHECK_IN_FULL:
-                _require_sound(db, "quick_check")
+                _require_sound(db)
 
     def upgrade(self) -> None:
         with self._reading() as db:
@@ -112,7 +117,7 @@ class DataFolder:
             with _drafted(target) as draft, closing(self.connect()) as db:
                 db.execute("VACUUM INTO ?", [str(draft.absolute())])
                 with closing(_connect(draft)) as copy:
-                    _require_sound(copy, "integrity_check")
+                    _require_sound(copy)
         except (OSError, ValueError, sqlite3.Error) as error:
             cause = " ".join(str(error).split())[:150]
             if isinstance(error, ValueError) or self.kind_of(error) is Damaged:
@@ -120,6 +125,21 @@ class DataFolder:
                     f"{self.database} is damaged, so no copy was made: {cause}"
                 ) from None
             raise ConfigError(f"cannot write {target}: {cause}") from None
+
+    def restore(self, backup: Path) -> Path | None:
+        """Gives the folder that keeps the store that was here, if there was one."""
+        _check_version()
+        if not backup.is_file():
+            raise ConfigError(f"{backup}: there is no such file")
+        make_private_folder(self.path)
+        with self._explained():
+            self._lock()
+            with _drafted(self.database) as draft:
+                _copy_checked(backup, draft)
+                if os.geteuid() == 0:  # or the daemon's own user could not open them
+                    for path in draft, self.path / LOCK:
+                        os.chown(path, self.path.stat().st_uid, -1, follow_symlinks=False)
+                return side_files.move_away(self.database)
 
     def _lock(self) -> None:
         if not self._is_locked:
@@ -154,6 +174,18 @@ class DataFolder:
             create_schema(db)
 
 
+def _copy_checked(backup: Path, target: Path) -> None:
+    side_files.require_own(backup)
+    try:
+        with closing(sqlite3.connect(f"{backup.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            sql.stored_format(db, str(backup))
+            _require_sound(db)
+            db.execute("VACUUM INTO ?", [str(target.absolute())])
+    except (sqlite3.Error, ValueError) as error:
+        cause = " ".join(str(error).split())[:150]
+        raise ConfigError(f"{backup} cannot be restored, so nothing was changed: {cause}") from None
+
+
 def _check_version() -> None:
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         needed = ".".join(map(str, _OLDEST_SQLITE))
@@ -171,8 +203,8 @@ def _empty_log(db: Connection, patience_ms: int) -> bool:
     return not is_busy
 
 
-def _require_sound(db: sqlite3.Connection, check: str) -> None:
-    ((verdict,),) = db.execute(f"PRAGMA {check}(1)").fetchall()
+def _require_sound(db: sqlite3.Connection) -> None:
+    ((verdict,),) = db.execute("PRAGMA integrity_check(1)").fetchall()
     if verdict != "ok":
         raise ValueError(verdict)
 

@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -25,8 +24,7 @@ def test_backup_of_a_live_store_restores(daemon, stack, tmp_path):
     assert "exists already" in run_cli("backup", copy, "--data", daemon.data).stderr
     assert copy.stat().st_mode & 0o077 == 0
     restored = Daemon(tmp_path / "restored")
-    restored.data.mkdir()
-    shutil.copy(copy, restored.data / "gameserver.db")
+    assert run_cli("restore", copy, "--data", restored.data).returncode == 0
     with restored:
         assert restored.match_of(first.name, over=False)["actions"][0]["args"] == {"direction": 3}
 

@@ -13,7 +13,7 @@ from gameserver.tools.cli.store import find_store, store_options
 def backup(file: Path, config: Path | None, data: Path | None) -> None:
     """Copy the store to FILE, while the daemon runs or not, and check the copy.
 
-    To restore it, put it in an empty data folder under the name gameserver.db.
+    `gameserver restore` puts it back.
     """
     find_store(config, data).back_up(file)
     click.echo(f"Copied the store to {file}.")
