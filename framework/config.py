@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import webencodings
 from pydantic import (
+    AfterValidator,
     ConfigDict,
     IPvAnyNetwork,
     SecretStr,
@@ -24,7 +25,7 @@ from gameserver.framework.environment import expand
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
-from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings
+from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings, is_repetitive
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
 from gameserver.framework.tables import check_keys, pick, validate
@@ -51,26 +52,32 @@ class ListenTable(Settings):
     trusted_proxies: list[IPvAnyNetwork] = []
 
 
-class ClusterTable(Settings):
-    redis: SecretStr
-    database: SecretStr
+def _url(scheme: str, path: str, example: str) -> AfterValidator:
+    place = r"(\[[0-9a-fA-F:.]+\]|[\w.%-]*)(:\d{1,5})?"
+    form = rf"{scheme}://([^@/?#\[\]]*@)?{place}(,{place})*(/{path})?"
 
-    @field_validator("redis", "database")
-    @classmethod
-    def _check_url(cls, secret: SecretStr, info: ValidationInfo) -> SecretStr:
+    def check(secret: SecretStr) -> SecretStr:
         # No message may quote any of it: in a mistyped URL, the password could be anywhere.
-        is_redis = info.field_name == "redis"
-        scheme, path = ("rediss?", r"\d*") if is_redis else ("postgres(ql)?", "[^@]*")
-        place = r"(\[[0-9a-fA-F:.]+\]|[\w.%-]*)(:\d{1,5})?"
-        form = rf"{scheme}://([^@/?#\[\]]*@)?{place}(,{place})*(/{path})?"
         if not re.fullmatch(form, secret.get_secret_value()):
-            example = "redis://:password@host:6379/0" if is_redis else "postgresql://user@host/name"
             raise ValueError(f"write it as {example}, with any @ / ? # in a password %-escaped")
         return secret
+
+    return AfterValidator(check)
+
+
+RedisUrl = Annotated[SecretStr, _url("rediss?", r"\d*", "redis://:password@host:6379/0")]
+PostgresUrl = Annotated[SecretStr, _url("postgres(ql)?", "[^@]*", "postgresql://user@host/name")]
+
+
+class ClusterTable(Settings):
+    redis: RedisUrl
+    database: PostgresUrl
 
 
 class ConfigFile(Settings):
     data: ConfigPath | None = None
+    database: PostgresUrl | None = None
+    operator_secret: SecretStr | None = None
     games: list[ConfigPath] = []
     observers: list[ConfigPath] = []
     guests: bool | None = None
@@ -89,6 +96,21 @@ class ConfigFile(Settings):
         if self.guests is not None or all(table.guests is not False for table in self.listen):
             return []
         return [table.protocol for table in self.listen if table.guests is None]
+
+    @field_validator("cluster")
+    @classmethod
+    def _check_one_database(cls, table: ClusterTable, info: ValidationInfo) -> ClusterTable:
+        if info.data.get("database"):
+            raise ValueError("it has its own database, so leave out the one at the top of the file")
+        return table
+
+    @field_validator("operator_secret")
+    @classmethod
+    def _check_secret(cls, secret: SecretStr) -> SecretStr:
+        text = secret.get_secret_value().strip()
+        if not re.fullmatch(r"[!-~]{32,}", text) or is_repetitive(text.encode()):
+            raise ValueError("it needs 32 random ASCII characters. Use `openssl rand -hex 32`")
+        return SecretStr(text)
 
     @field_validator("webhook")
     @classmethod
@@ -139,13 +161,15 @@ def data_path(file: ConfigFile, flag: Path | None) -> Path:
 
 
 def choose_store(file: ConfigFile, data: Path) -> Store:
-    if file.cluster is None:
+    if (url := file.cluster.database if file.cluster else file.database) is None:
         return DataFolder(data)
-    if not (find_spec("psycopg") and find_spec("txredisapi")):
+    if file.cluster and not (find_spec("psycopg") and find_spec("txredisapi")):
         raise ConfigError("[cluster] needs the extra of that name: pip install '.[cluster]'")
+    if not find_spec("psycopg"):
+        raise ConfigError("`database` needs the extra for PostgreSQL: pip install '.[postgres]'")
     from gameserver.framework.storage.postgres import PostgresStore
 
-    return PostgresStore(file.cluster.database.get_secret_value())
+    return PostgresStore(url.get_secret_value(), is_for_cluster=file.cluster is not None)
 
 
 def make_plan(

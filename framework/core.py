@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import SecretStr
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.fair_queue import FairQueue
@@ -48,6 +49,8 @@ class Core:
         webhooks: Sequence[WebhookTable] = (),
     ) -> None:
         self.data = data
+        self.operator_secret: SecretStr | None = None
+        """From the configuration. Without one, it is in the data folder."""
         self.games = games
         self.limits = limits
         self.webhooks = webhooks

@@ -1,4 +1,4 @@
-"""The store in PostgreSQL, which the nodes of a cluster share. Only they import this."""
+"""The store in PostgreSQL, for one daemon or a cluster. It is imported only if it is configured."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -44,14 +44,15 @@ _CREATION_LOCK = 0x67616D65
 class PostgresStore:
     error = psycopg.Error
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, is_for_cluster: bool = False) -> None:
         self._url = url
+        self._is_for_cluster = is_for_cluster
         parts = urlsplit(url)
         self.name = f"postgresql://{parts.netloc.rpartition('@')[2]}{parts.path}"
         try:
             conninfo_to_dict(url)
         except psycopg.Error:  # its message would quote the password
-            raise ConfigError("cluster.database: that is not a valid PostgreSQL URL") from None
+            raise ConfigError("database: that is not a valid PostgreSQL URL") from None
 
     def kind_of(self, error: Exception) -> type[StorageError]:
         code = getattr(error, "sqlstate", None) or ""
@@ -64,6 +65,8 @@ class PostgresStore:
             if why := _why_unfit(db):
                 raise ConfigError(f"cannot use {self.name}: {why}")
             transaction(db, _create_if_absent)
+            if self._is_for_cluster and ownership.is_held_alone(db):
+                raise ConfigError(f"a daemon without [cluster] is using {self.name}: stop it first")
         self.upgrade()
 
     def upgrade(self) -> None:

@@ -1,4 +1,4 @@
-"""Copies a single node's SQLite store into a cluster's PostgreSQL one."""
+"""Copies a single node's SQLite store into a PostgreSQL one."""
 
 import re
 from collections.abc import Callable

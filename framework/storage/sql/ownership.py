@@ -1,17 +1,21 @@
-"""Which node owns which room. Only a cluster has these tables, so this SQL is PostgreSQL's alone.
+"""Which node owns which room. Only PostgreSQL has these tables, so this SQL is its alone.
 
 A node's number is its fencing number. It is never reused, and every append checks that it stands.
+A daemon that has the database to itself has a negative one, and stores its rooms as node 0.
 """
 
 from collections.abc import Sequence
 
 from gameserver.framework.storage.database import Connection, StorageError
-from gameserver.framework.storage.records import Record
-from gameserver.framework.storage.sql import appending, entries
+from gameserver.framework.storage.records import Record, RoomsNumbered
+from gameserver.framework.storage.sql import appending, entries, rooms
 
+LEASE_TIME = 5.0
+RENEWAL_TIME = 1.0
 ROOM_BLOCK = 1000
 
 _NUMBERING_LOCK = 0x6D696C65
+_ENLISTING_LOCK = 0x6E6F6465
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS nodes (
@@ -37,9 +41,44 @@ def create(db: Connection) -> None:
 
 
 def enlist(db: Connection, lease: float) -> int:
+    """Join the cluster, which may follow a daemon that ran alone."""
+    db.execute("SELECT pg_advisory_xact_lock(?)", [_ENLISTING_LOCK])
+    db.execute("DELETE FROM nodes WHERE fence < 0 AND expires_at <= now()")
+    if db.execute("SELECT 1 FROM nodes WHERE fence < 0").fetchall():
+        raise Fenced("a daemon without [cluster] is using the database")
+    highest = rooms.highest_room(db)
+    if highest > _last_number_taken(db) and not lease_stamps(db):
+        db.execute("SELECT setval('room_numbers', ?, false)", [highest + 1])
     insert = f"INSERT INTO nodes (expires_at) VALUES (now() + {_SECONDS}) RETURNING fence"
     ((fence,),) = db.execute(insert, [lease]).fetchall()
     return int(fence)
+
+
+def enlist_alone(db: Connection, lease: float) -> int | None:
+    """Take the whole database, with the rooms that others left. None while another has a lease."""
+    db.execute("SELECT pg_advisory_xact_lock(?)", [_ENLISTING_LOCK])
+    db.execute("DELETE FROM nodes WHERE expires_at <= now()")  # which waits for their appends
+    if db.execute("SELECT 1 FROM nodes").fetchall():
+        return None
+    db.execute("UPDATE rooms SET node = 0 WHERE node > 0")
+    rooms.update(db, [RoomsNumbered(max(rooms.highest_room(db), _last_number_taken(db)))], 0)
+    number_milestones(db)
+    ((fence,),) = db.execute(
+        "INSERT INTO nodes OVERRIDING SYSTEM VALUE VALUES"
+        f" (-nextval(pg_get_serial_sequence('nodes', 'fence')), now() + {_SECONDS})"
+        " RETURNING fence",
+        [lease],
+    ).fetchall()
+    return int(fence)
+
+
+def is_held_alone(db: Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM nodes WHERE fence < 0 AND expires_at > now()").fetchall())
+
+
+def _last_number_taken(db: Connection) -> int:
+    ((last, is_taken),) = db.execute("SELECT last_value, is_called FROM room_numbers").fetchall()
+    return int(last) - 1 + (ROOM_BLOCK if is_taken else 0)
 
 
 def renew(db: Connection, fence: int, lease: float) -> None:
@@ -103,6 +142,11 @@ def hold_lease(db: Connection, fence: int) -> None:
 def append(db: Connection, records: Sequence[Record], fence: int) -> None:
     hold_lease(db, fence)
     appending.append(db, records, entries.add_rows, "new_milestones", fence)
+
+
+def append_alone(db: Connection, records: Sequence[Record], fence: int) -> None:
+    hold_lease(db, fence)
+    appending.append(db, records, entries.add_rows)
 
 
 def number_milestones(db: Connection) -> None:

@@ -16,10 +16,11 @@ from gameserver.framework.rooms.events import Announced
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import StorageError, transaction
 from gameserver.framework.storage.sql import ownership
+from gameserver.framework.storage.sql.ownership import RENEWAL_TIME
 from gameserver.framework.timing import GameTime
 from gameserver.framework.wire.network import Network
 from gameserver.server.cluster.channel import BATCH
-from gameserver.server.cluster.lease import RENEWAL_TIME, Lease, Renewal
+from gameserver.server.cluster.lease import Lease, Renewal
 from gameserver.server.cluster.node import ClusterNode
 from gameserver.server.cluster.node_state import CHANGES, PeerStates
 from gameserver.server.cluster.redis import Redis

@@ -14,7 +14,7 @@ from gameserver.framework.rooms.info import RoomInfo
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.storage.database import Connection, StorageError
 from gameserver.framework.storage.sql import rooms
-from gameserver.server.cluster.lease import RENEWAL_TIME
+from gameserver.framework.storage.sql.ownership import RENEWAL_TIME
 from gameserver.server.cluster.node import HOME, ClusterNode
 from gameserver.server.cluster.pairing import Pairing
 from gameserver.server.cluster.remote_directory import RemoteDirectory, urgency

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
 from gameserver.framework.storage.sql import ownership, rooms
-
-LEASE_TIME = 5.0
-RENEWAL_TIME = 1.0
+from gameserver.framework.storage.sql.ownership import LEASE_TIME, RENEWAL_TIME
 
 _MARGIN = 0.5  # for clocks that run at different rates
 _ADOPTIONS = 100  # at a time, so that the survivors share a dead node's rooms

@@ -18,6 +18,7 @@ from twisted.logger import Logger
 
 from gameserver.framework.config import Plan, choose_store
 from gameserver.framework.core import Core
+from gameserver.framework.node import Node
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.storage.accounts import HASHING_THREADS
 from gameserver.framework.storage.database import ThreadedDatabase, start_threads
@@ -52,10 +53,12 @@ def the_reactor() -> Any:
 
 
 class Daemon(Service):
+    make_factory = Factory
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.listeners = [Listener(each) for each in plan.listeners]
-        self._factories = [Factory(each) for each in self.listeners]
+        self._factories = [self.make_factory(each) for each in self.listeners]
         self._reactor = the_reactor()
         self.store = choose_store(plan.file, plan.data)
         self._cluster: Cluster | None = None
@@ -73,7 +76,8 @@ class Daemon(Service):
 
             redis.check(table.redis.get_secret_value())
         make_private_folder(self.plan.data)
-        create_secret(self.plan.data)
+        if self.plan.file.operator_secret is None:
+            create_secret(self.plan.data)
         self._ports = [listen(self._reactor, each, self.plan.folder) for each in self._factories]
 
     def startService(self) -> None:
@@ -97,7 +101,8 @@ class Daemon(Service):
             from gameserver.server.cluster.cluster import Cluster
 
             self._cluster = Cluster(game_time, table.redis.get_secret_value(), make_core)
-        self.core = core = self._cluster.core if self._cluster else make_core()
+        self.core = core = self._cluster.core if self._cluster else make_core(self._node(game_time))
+        core.operator_secret = self.plan.file.operator_secret
         core.checks += checks
         self._network = Network(core, raise_file_limit() - _SPARE_FILES)
         for factory in self._factories:
@@ -125,6 +130,9 @@ class Daemon(Service):
         sys.setswitchinterval(_SWITCHING_TIME)
         if keep := self.plan.file.keep_matches:
             self._sweeper = start_sweeping(self._database, game_time, keep)
+
+    def _node(self, game_time: GameTime) -> Node:
+        return Node(game_time)
 
     def stopService(self) -> Deferred[None]:
         super().stopService()  # type: ignore[no-untyped-call]

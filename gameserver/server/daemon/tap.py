@@ -10,6 +10,7 @@ from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
+from gameserver.server.daemon.on_postgres import PostgresDaemon
 from gameserver.server.daemon.service import Daemon, the_reactor
 
 
@@ -36,7 +37,7 @@ def makeService(options: Options) -> Daemon:
     the_reactor()  # before a plugin can set a timer by the wall clock
     try:
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
-        daemon = Daemon(plan)
+        daemon = PostgresDaemon(plan) if plan.file.database else Daemon(plan)
         daemon.prepare()
     except ConfigError as error:
         sys.exit(f"gameserver: {printable(str(error))}")

@@ -1,4 +1,4 @@
-"""`/admin`: what the operator may do, for whoever shows the secret from the data folder."""
+"""`/admin`: what the operator may do, for whoever shows the operator's secret."""
 
 import os
 import secrets
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
 
 from gameserver.framework.core import Core
 from gameserver.framework.keys import digest, new_secret
@@ -83,12 +83,14 @@ def create_secret(data: Path) -> None:
         raise ConfigError(f"cannot create {path}: {error.strerror}") from None
 
 
-def read_secret(data: Path) -> str:
+def read_secret(data: Path, configured: SecretStr | None = None) -> str:
+    if configured is not None:
+        return configured.get_secret_value()
     return (data / SECRET_FILE).read_text("ascii", "ignore").strip()
 
 
 async def respond(site: HttpAdapter, request: Request) -> Response:
-    if not is_operator(site.core.data, request):
+    if not is_operator(site.core, request):
         site.connection.note("It asked for /admin without the operator's secret.")
         why = "That is not this daemon's secret. Give its data folder with --data or --config."
         return Response.json({"error": why}, 401, {"WWW-Authenticate": "Bearer"})
@@ -102,10 +104,10 @@ async def respond(site: HttpAdapter, request: Request) -> Response:
         return problem(_STATUS.get(refuse.refusal.code, 400), refuse.refusal.reason)
 
 
-def is_operator(data: Path, request: Request) -> bool:
+def is_operator(core: Core, request: Request) -> bool:
     """The file is read each time, so a new secret holds at once, and with none nobody gets in."""
     try:
-        secret = read_secret(data)
+        secret = read_secret(core.data, core.operator_secret)
     except OSError:
         return False
     shown = request.headers.get("authorization", "")

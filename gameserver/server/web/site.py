@@ -89,7 +89,7 @@ class Site(NativeHttp):
         return Response.json({"status": "ok"})
 
     async def metrics(self, request: Request) -> Response:
-        is_operator = admin.is_operator(self.core.data, request)
+        is_operator = admin.is_operator(self.core, request)
         metrics = self.core.observer(Metrics)
         text = await metrics.render(self.listener.siblings, for_operator=is_operator)
         return Response(200, text, CONTENT_TYPE)

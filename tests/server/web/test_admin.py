@@ -12,7 +12,7 @@ from gameserver.codecs.native.client import Refused as LoginRefused
 from gameserver.codecs.xmlbot.client import Refused, XmlBotClient
 from gameserver.server.web.admin import SECRET_FILE
 from gameserver.tools.cli import main
-from tests.support.daemon import Daemon, listen
+from tests.support.daemon import Daemon, listen, run_cli
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +66,10 @@ def test_the_secret_is_private_and_never_logged(daemon):
     assert "/admin/tokens" in daemon.log
     assert secret.read_text().strip() not in daemon.log
     assert token not in daemon.log
+
+
+def test_a_configuration_with_no_known_port_asks_for_the_server(daemon):
+    assert "Give --server" in run_cli("account", "list", "--config", daemon.config).stderr
 
 
 def test_another_data_folder_is_refused_in_one_line(daemon, tmp_path):

@@ -1,4 +1,4 @@
-"""`gameserver migrate`: from a single node's data folder to a cluster's database."""
+"""`gameserver migrate`: from a data folder to PostgreSQL."""
 
 from contextlib import closing
 from pathlib import Path
@@ -16,13 +16,13 @@ from gameserver.tools.cli.store import store_options
 @click.command()
 @store_options
 def migrate(config: Path | None, data: Path | None) -> None:
-    """Copy the data folder's store, whole, into the empty database that [cluster] names.
+    """Copy the data folder's store, whole, into the empty database that the file names.
 
     Stop the daemon first. The data folder keeps its store, and running matches resume.
     """
     file = read_config(config)
-    if file.cluster is None:
-        raise ConfigError("Give --config a file with a [cluster] table.")
+    if file.cluster is None and file.database is None:
+        raise ConfigError("Give --config a file with a `database`, or a [cluster] table.")
     folder = DataFolder(data_path(file, data))
     folder.check()
     folder.claim()
