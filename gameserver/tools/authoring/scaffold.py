@@ -13,6 +13,7 @@ from gameserver.framework.settings import ConfigError
 _IMPORTED = {"Annotated", "Field", "Game", "Grid", "IllegalMove", "Match", "Turn"}
 _TEMPLATES = files(__package__) / "templates"
 _WEB = "gameserver.toml", "site/index.html", "site/style.css", "site/game.js", "site/login.js"
+_CONTAINER = "Dockerfile", ".dockerignore", "compose.yaml", "container.toml"
 
 
 def write_game(name: str, folder: Path, web: bool = False) -> tuple[Path, Path]:
@@ -25,6 +26,7 @@ def write_game(name: str, folder: Path, web: bool = False) -> tuple[Path, Path]:
     templates = {rules: "game.txt", test: "game_test.txt"}
     if web:
         templates |= {folder / each: each for each in _WEB}
+        templates |= {folder / each: f"container/{each.lstrip('.')}" for each in _CONTAINER}
     for path in (*templates, *[folder / "site"] * web):
         if path.exists() or path.is_symlink():
             raise ConfigError(f"{path} exists already, so nothing was written.")

@@ -17,7 +17,7 @@ def new() -> None:
 @new.command()
 @click.argument("name")
 @click.option("--into", type=Path, default=".", metavar="FOLDER", help="Where to write them.")
-@click.option("--web", is_flag=True, help="Add a front end, and a configuration that serves it.")
+@click.option("--web", is_flag=True, help="Add a front end, its configuration and a Dockerfile.")
 def game(name: str, into: Path, web: bool) -> None:
     """Write a rule module for a game called NAME, and its test. Nothing is overwritten."""
     paths = *write_game(name, into, web), into / "gameserver.toml", into / "site"
@@ -32,3 +32,5 @@ def game(name: str, into: Path, web: bool) -> None:
         f"  host it   twistd -n --pidfile= gameserver {hosted}\n"
         f"  play it   gameserver bot {rules}, and open http://127.0.0.1:8400"
     )
+    if web:
+        click.echo("  ship it   with the Dockerfile and compose.yaml, which use container.toml")
