@@ -8,10 +8,12 @@ from contextlib import ExitStack
 
 from playwright.sync_api import expect
 
+from gameserver.framework.wire.sockets import raise_file_limit
+from gameserver.tools.load.websocket import handshake, json_frame
 from tests.docs.test_tutorials import BLOCK, run
 from tests.support import needs
 from tests.support.browser import browser, visit  # noqa: F401
-from tests.support.daemon import Daemon, eventually, run_cli
+from tests.support.daemon import Daemon, eventually, listen, run_cli
 from tests.support.relay import Relay
 
 DAEMON, PROXY, LOGIN, RESULTS = "8400", "8080", "9000", "9001"
@@ -112,3 +114,31 @@ def test_the_new_front_end_plays_as_guests_and_outlasts_a_reload(tmp_path, stack
     status(first).to_have_text("You won!")
     start_match(second, first)
     status(second).to_have_text("Your turn.")
+
+
+def test_the_proxy_holds_2000_websockets(tmp_path, stack, start_daemon):
+    ports = free_ports([PROXY]) | {DAEMON: start_daemon(listen("web"))["web"][1]}
+    blocks = BLOCK.findall((needs.ROOT / "docs/ship-a-game.md").read_text())
+    (text,) = (text for _, title, text in blocks if title == "nginx.conf")
+    (tmp_path / "nginx.conf").write_text(re.sub("|".join(ports), lambda p: str(ports[p[0]]), text))
+    command = needs.program("nginx"), "-e", "stderr", "-p", ".", "-c", "nginx.conf"
+    stack.callback(stack.enter_context(subprocess.Popen(command, cwd=tmp_path)).terminate)
+    eventually(lambda: is_open(ports[PROXY]))
+    address = "127.0.0.1", ports[PROXY]
+    raise_file_limit()
+    players = []
+    while len(players) < 2000:
+        some = [stack.enter_context(socket.create_connection(address, 30)) for _ in range(100)]
+        players += some
+        for player in some:
+            player.sendall(handshake(address, "/ws"))
+        for player in some:
+            assert b" 101 " in player.recv(4096)
+            player.sendall(json_frame({"type": "hello", "name": f"Guest {player.fileno()}"}))
+    for player in players:
+        player.sendall(json_frame({"type": "my_rooms", "id": "still here"}))
+    for player in players:
+        heard = b""
+        while b"still here" not in heard:
+            heard += (data := player.recv(65536))
+            assert data, heard

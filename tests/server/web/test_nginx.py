@@ -15,7 +15,8 @@ from tests.support.daemon import Daemon, eventually
 
 PAGE = (needs.ROOT / "docs/proxies.md").read_text()
 AROUND = """
-daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+daemon off; pid nginx.pid; error_log stderr;
+{}
 http {{
     access_log off; client_body_temp_path tmp; proxy_temp_path tmp;
     fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
@@ -24,8 +25,8 @@ http {{
 """
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.S)[1]
+def block(language, number=0):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)[number]
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def site(tmp_path_factory):
             port = free.getsockname()[1]
         server = block("nginx").replace("listen 443", f"listen 127.0.0.1:{port}")
         server = server.replace(":8400", f":{daemon['web'][1]}").replace("/etc/ssl/games/", "")
-        (folder / "nginx.conf").write_text(AROUND.format(server))
+        (folder / "nginx.conf").write_text(AROUND.format(block("nginx", 1), server))
         command = [nginx, "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
         stack.callback(stack.enter_context(subprocess.Popen(command)).terminate)
 
@@ -99,3 +100,8 @@ def test_a_page_on_an_allowed_site_can_post_json_and_read_the_answer(site, start
     with browser.new_page() as page:
         page.goto(f"{other}/healthz")
         assert page.evaluate(post, f"{daemon.url}/api/bots") == 400
+
+
+def test_it_allows_as_many_connections_as_the_tutorials_file_which_is_tested_with_2000():
+    tutorial = (needs.ROOT / "docs/ship-a-game.md").read_text()
+    assert all(line in tutorial for line in block("nginx", 1).splitlines())
