@@ -19,6 +19,7 @@ from gameserver.framework.loading import (
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Subscriber
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.game import Game
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.protocol import WireProtocol
 
@@ -41,12 +42,7 @@ class Plugins:
         classes = [game for _, game in installed("gameserver.games")]
         for path in dict.fromkeys(path.resolve() for path in game_files):
             classes += games_in_file(path)
-        games: dict[str, Rules] = {}
-        for rules in map(declare, dict.fromkeys(classes)):
-            if other := games.get(rules.name):
-                taken = f"the name {rules.name!r} is taken by {place_of(other.game)}"
-                raise ConfigError(f"{place_of(rules.game)}: {taken}")
-            games[rules.name] = rules
+        games = by_name(dict.fromkeys(classes))
         protocols = {}
         for name, protocol in installed("gameserver.codecs"):
             if not isinstance(protocol, WireProtocol) or protocol.name != name:
@@ -60,6 +56,20 @@ class Plugins:
             observers |= {f"{path}:{it.__name__}": it for it in _observers_in_file(path)}
         _check_places(observers)
         return cls(games, protocols, observers)
+
+
+def by_name(classes: Iterable[type[Game]]) -> dict[str, Rules]:
+    """The newest version of each game, which has the others as its `older`."""
+    found: dict[str, dict[int, Rules]] = {}
+    for rules in map(declare, classes):
+        other = found.setdefault(rules.name, {}).setdefault(rules.version, rules)
+        if other is not rules:
+            taken = f"the name {rules.name!r} is taken by {place_of(other.game)}"
+            raise ConfigError(f"{place_of(rules.game)}: {taken}, which has the same version")
+    games = {name: versions.pop(max(versions)) for name, versions in found.items()}
+    for name, newest in games.items():
+        newest.older = found[name]
+    return games
 
 
 def _observers_in_file(path: Path) -> list[type]:

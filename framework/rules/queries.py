@@ -4,15 +4,14 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 """
 
 import json
-import pickle
 from collections.abc import Callable
 from copy import deepcopy
 from inspect import signature
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
-from gameserver.framework.rules import exact, guard, table_view
+from gameserver.framework.rules import exact, guard, pickling, table_view
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.as_json import HINT
 from gameserver.framework.rules.declaration import Rules
@@ -22,7 +21,7 @@ from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.position import Position
-from gameserver.framework.values import Json
+from gameserver.framework.values import Json, JsonObject
 
 
 def new_game(rules: Rules, options: Options) -> Game:
@@ -40,6 +39,19 @@ def dump(game: Game) -> Json:
     except PydanticSerializationError as error:
         names = [name for name in type(game).model_fields if not _can_dump(game, name)]
         raise TypeError(f"{', '.join(names)} cannot be stored: {error}. {HINT}") from error
+
+
+def dump_field(game: Game, name: str, warnings: Literal["none", "error"] = "none") -> JsonObject:
+    """Under its name. A private or excluded one gives nothing."""
+    return game.model_dump(
+        mode="json", include={name}, warnings=warnings, polymorphic_serialization=True
+    )
+
+
+def is_same_json(a: Json, b: Json) -> bool:
+    return bool(
+        from_json(to_json(a, inf_nan_mode="null")) == from_json(to_json(b, inf_nan_mode="null"))
+    )
 
 
 def _can_dump(game: Game, field: str) -> bool:
@@ -60,7 +72,7 @@ def restores(rules: Rules, opening: Opening, game: Game) -> bool:
     try:
         state = from_json(to_json(opening.state, inf_nan_mode="null"))
         twin = guard.run(load, rules, state, game.options)
-        if guard.run(pickle.dumps, contents(game)) == guard.run(pickle.dumps, contents(twin)):
+        if guard.run(lambda: pickling.dumps(contents(game)) == pickling.dumps(contents(twin))):
             return True  # as most do, and far sooner than below
         if (written := exact_state(game)) and json.dumps(written) == json.dumps(exact_state(twin)):
             return True
@@ -85,14 +97,15 @@ def exact_state(game: Game) -> Json:
     """None if the state cannot be written exactly."""
     try:
         return exact.Writer(exact.classes_of(type(game))).write(contents(game))
-    except (exact.Inexact, RecursionError):
+    except exact.Inexact:
         return None
 
 
-def check_view(game: Game, seat: int | None) -> None:
-    """Have pydantic dump it, which warns of a value that does not fit its field's type."""
-    seen = game.view(seat)
-    dump(seen) if isinstance(seen, Game) else to_jsonable_python(seen)
+def dump_shown(value: object) -> Json:
+    """A view or a part of one, by pydantic, which warns of a value that does not fit its type."""
+    if isinstance(value, Game):
+        return dump(value)
+    return to_jsonable_python(value, polymorphic_serialization=True)
 
 
 def hearers(game: Game, speaker: int) -> set[int]:

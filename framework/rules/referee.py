@@ -2,6 +2,7 @@
 
 A refused action may already have changed the state. Copying before every action would cost as much
 as the rest of a move, so the referee rebuilds instead, from a checkpoint and the entries since.
+Only a state that is `inexact` is copied before every action, to see whether it can be kept.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,9 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from pydantic_core import from_json, to_json
-
-from gameserver.framework.rules import guard, queries, snapshots
+from gameserver.framework.rules import guard, inexact, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -22,6 +21,7 @@ from gameserver.framework.rules.entries import (
     Arrived,
     Departed,
     Entry,
+    Failed,
     Faulted,
     Opening,
     Ticked,
@@ -61,6 +61,7 @@ class Referee:
         self._lasting = lasting
         self._checkpoint = checkpoint or Checkpoint(position)
         self._since: list[Entry] = []
+        self._is_inexact: bool | None = None  # found out once for each checkpoint
 
     @classmethod
     def waiting(cls, rules: Rules, options: Options, seed: str, seat_count: int = 0) -> Self:
@@ -79,10 +80,11 @@ class Referee:
         time_control: TimeControl | None = None,
         seat_times: tuple[TimeControl, ...] = (),
         edition: int = EDITION,
+        book_steps: int = 0,
     ) -> Self:
         """Set up a match, after the lasting actions that its players took while they waited."""
         position = _new_position(rules, options, seed, seat_count, time_control, edition)
-        position.seat_times = seat_times
+        position.seat_times, position.book_steps = seat_times, book_steps
         if taken := tuple(lasting):
             referee = cls(rules, position)
             referee.take_lasting(taken)
@@ -96,9 +98,7 @@ class Referee:
         rules: Rules,
         opening: Opening,
         entries: Iterable[Entry] = (),
-        snapshot: str | None = None,
     ) -> Self:
-        """With a snapshot, the entries are those that came after it."""
         options = guard.run(type(rules.default_options).model_validate, opening.options)
         terms = opening.seed, opening.seat_count
         time_control = opening.time_control or DEFAULT_TIME_CONTROL
@@ -107,13 +107,11 @@ class Referee:
             position = Position.new(game, *terms, time_control, opening.edition)
             position.open(opening)
         else:
-            times = time_control, opening.seat_times
-            again = cls.start(rules, options, *terms, opening.lasting, *times, opening.edition)
-            if opening.edition > 1 and not _is_same_json(again.state(), opening.state):
+            rest = time_control, opening.seat_times, opening.edition, opening.book_steps
+            again = cls.start(rules, options, *(*terms, opening.lasting, *rest))
+            if opening.edition > 1 and not queries.is_same_json(again.state(), opening.state):
                 raise RuleError("setup no longer gives the position that the match began with")
             position = again.position
-        if snapshot is not None:
-            snapshots.load(snapshot, position)
         referee = cls(rules, position)
         for entry in standing(entries):
             referee.apply(entry)
@@ -140,6 +138,7 @@ class Referee:
             position.timers,
             position.is_turn_secret,
             position.seat_times,
+            position.book_steps,
         )
         return (
             opening
@@ -176,6 +175,7 @@ class Referee:
         if not actions:
             self._check_turn(seat)
             raise IllegalMove("A move needs at least one step.")
+        self._prepare_for_refusal()
         position = self.position
         before, is_open = position.now, seat in position.on_turn_for(None)
         if position.is_turn_secret and seat not in position.on_turn:
@@ -214,12 +214,27 @@ class Referee:
 
     def apply(self, entry: Entry) -> None:
         """Bring the position up to date with an entry: a new one, or one from the journal."""
+        if isinstance(entry, Arrived):
+            self._prepare_for_refusal()
         try:
             self._redo(entry)
         except (IllegalMove, RuleError):
             self._rebuild()
             raise
         self._remember(entry)
+
+    def retry(self, step: Entry | None) -> None:
+        """Raises `RuleError` if the rules fail at this step, or with None at a view."""
+        if step is None:
+            guard.run(queries.measures, self.game)
+            for seat in (*self.position.playing, None) if self.rules.has_secrets else (None,):
+                self.view(seat)
+            return
+        with suppress(IllegalMove):
+            if isinstance(step, Acted):
+                self.copy().play(step.seat, step.actions, at=step.at, ms=step.ms)
+            else:
+                self.copy().apply(step)
 
     def legal_actions(self, seat: int) -> list[Action] | None:
         """What the seat may do now, or None if the game cannot say."""
@@ -302,7 +317,7 @@ class Referee:
 
     def _redo(self, entry: Entry) -> None:
         position = self.position
-        if entry.at > position.now and not isinstance(entry, Faulted):
+        if entry.at > position.now and not isinstance(entry, (Faulted, Failed)):
             position.now = entry.at
         match entry:
             case Acted():
@@ -338,8 +353,20 @@ class Referee:
 
     def _take_checkpoint(self) -> None:
         self._checkpoint, self._since = Checkpoint(self.position), []
+        self._is_inexact = self._is_inexact or None
+
+    def _prepare_for_refusal(self) -> None:
+        if self._is_inexact is None:
+            self._is_inexact = inexact.is_inexact(self.game)
+        if self._is_inexact:
+            self._take_checkpoint()
 
     def _rebuild(self) -> None:
+        if self._is_inexact:
+            if not self._since and (kept := self._checkpoint.restore_around(self.game)):
+                self.position = kept
+                return
+            inexact.report_copy(self.game)
         self.position = self._checkpoint.restore()
         if self._since:
             try:
@@ -361,9 +388,3 @@ def _new_position(
     game = guard.run(queries.new_game, rules, options)
     control = time_control or rules.game.time_control or DEFAULT_TIME_CONTROL
     return Position.new(game, seed, seat_count, control.or_else(DEFAULT_TIME_CONTROL), edition)
-
-
-def _is_same_json(a: Json, b: Json) -> bool:
-    return bool(
-        from_json(to_json(a, inf_nan_mode="null")) == from_json(to_json(b, inf_nan_mode="null"))
-    )

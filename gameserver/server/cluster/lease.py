@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.sql import ownership, rooms
+from gameserver.framework.storage.sql import ownership, rooms, suspensions
 from gameserver.framework.storage.sql.ownership import LEASE_TIME, RENEWAL_TIME
 
 _MARGIN = 0.5  # for clocks that run at different rates
@@ -19,6 +19,8 @@ class Renewal:
     adopted: list[int]
     shared_time: float
     has_due_rooms: bool
+    suspensions: tuple[int, int]
+    """It changes whenever a room is suspended or resumed."""
     announcement: str | None
     room_numbers: range
     valid_until: float
@@ -61,6 +63,7 @@ class Lease:
             sorted(self._adopting),
             shared_time,
             any(due <= shared_time + RENEWAL_TIME for _, due in soonest),
+            suspensions.stamp(db),
             sql.announcement(db),
             ownership.take_room_numbers(db) if is_low else range(0),
             began + LEASE_TIME - _MARGIN,

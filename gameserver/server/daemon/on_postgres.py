@@ -28,16 +28,16 @@ log = Logger(namespace="gameserver")
 class _FencedNode(Node):
     """It stores nothing, and so tells nothing, once another daemon has taken over."""
 
-    def __init__(self, time: GameTime, fence: int) -> None:
+    def __init__(self, time: GameTime, lease: int) -> None:
         super().__init__(time)
-        self._fence = fence
+        self._lease = lease
 
     def take_up(self, db: Connection, room: int, now: float) -> StoredRoom | Unreadable | None:
-        ownership.hold_lease(db, self._fence)
+        ownership.hold_lease(db, self._lease)
         return super().take_up(db, room, now)
 
     def append(self, db: Connection, records: Sequence[Record]) -> None:
-        ownership.append_alone(db, records, self._fence)
+        ownership.append_alone(db, records, self._lease)
 
 
 class PostgresDaemon(Daemon):
@@ -45,7 +45,7 @@ class PostgresDaemon(Daemon):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        self._fence = 0
+        self._lease = 0
         self._why_waiting = ""
         self._fault: tuple[str, str] | None = None
         self._has_started = False
@@ -65,15 +65,15 @@ class PostgresDaemon(Daemon):
     def _ask_for_lease(self) -> None:
         """It blocks the reactor, which has no players yet."""
         try:
-            fence = transaction(self._db, ownership.enlist_alone, LEASE_TIME)
+            lease = transaction(self._db, ownership.enlist_alone, LEASE_TIME)
         except self.store.error as error:
             self._wait(" ".join(str(error).split()))
             return
-        if fence is None:
+        if lease is None:
             self._wait("another daemon is using it")
             return
         self._db.close()
-        self._fence = fence
+        self._lease = lease
         self._asking.stop()
         log.info("This daemon has the database now")
         super().startService()
@@ -87,11 +87,11 @@ class PostgresDaemon(Daemon):
         self._why_waiting = why
 
     def _node(self, game_time: GameTime) -> Node:
-        return _FencedNode(game_time, self._fence)
+        return _FencedNode(game_time, self._lease)
 
     async def _renew(self) -> None:
         try:
-            await self.core.database.write(ownership.renew, self._fence, LEASE_TIME)
+            await self.core.database.write(ownership.renew, self._lease, LEASE_TIME)
         except ownership.Fenced:
             log.error("Another daemon has taken over the database, so this one stops")
             self._stop_process()
@@ -103,7 +103,7 @@ class PostgresDaemon(Daemon):
     async def _store_all(self) -> None:
         await super()._store_all()
         with suppress(StorageError):  # the lease then runs out
-            await self.core.database.write(ownership.resign, self._fence)
+            await self.core.database.write(ownership.resign, self._lease)
 
     def _give_up(self, failure: Failure) -> None:
         log.failure("The daemon cannot go on", failure)
