@@ -11,13 +11,13 @@ from gameserver.framework.rules.entries import Departed
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.timing import Alarm
 from gameserver.framework.wire.network import Network
-from gameserver.tools.contests.bots import OWN_FILE
 from gameserver.tools.contests.cores import Cores
 from gameserver.tools.contests.entrants import Entrants
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.launcher import Launcher
 from gameserver.tools.contests.log import BotLog
 from gameserver.tools.contests.runner import EXIT_TIME, BotRunner
+from gameserver.tools.contests.scaffold import OWN_FILE
 from gameserver.tools.contests.schedule import Pairing
 from gameserver.tools.contests.terms import Terms
 

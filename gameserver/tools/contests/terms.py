@@ -30,7 +30,8 @@ from gameserver.framework.tables import pick, validate
 from gameserver.framework.values import JsonObject
 from gameserver.server.engines.programs import Mebibytes
 from gameserver.server.engines.sandbox import MEMORY, PROCESSES
-from gameserver.tools.contests.bots import OWN_FILE, Bot, Times, class_tables, read_bot, why_unfit
+from gameserver.tools.contests.bots import Bot, Times, class_tables, read_bot, why_unfit
+from gameserver.tools.contests.scaffold import OWN_FILE
 from gameserver.tools.contests.statistics import Sprt
 
 MAX_GAMES = 100_000

@@ -121,7 +121,7 @@ def scribble(path):
 @pytest.mark.parametrize(
     ("harm", "complaint"),
     [
-        (newer, "has format 99, and this release reads up to 3"),
+        (newer, "has format 99, and this release reads up to 4"),
         (scribble, "is damaged"),
         (lambda path: os.truncate(path, 8192), "is damaged"),
         (lambda path: os.truncate(path, 0), "is damaged"),
