@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/installed
 NODE_TOOLS := node_modules/installed
 COMPILE := $(BIN)/python compile_core.py
 # With that variable, the build fetches no compiler.
-PIP_INSTALL := GAMESERVER_INTERPRETED=1 $(BIN)/pip install --quiet --disable-pip-version-check
+PIP_INSTALL := GAMESERVER_INTERPRETED=1 $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 IN_MEMORY := tests/framework tests/codecs tests/games tests/server/engines
 
 .PHONY: run compile demo test test-in-memory soak bench lint format sdist
@@ -56,11 +56,13 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(RUNNABLE): pyproject.toml | $(BIN)/pip
-	$(PIP_INSTALL) --no-compile --editable .
+	$(PIP_INSTALL) --editable .
 	touch $@
 
+# The tests start many processes, so they need the bytecode that `make run` does not wait for.
 $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) --editable '.[dev]'
+	$(BIN)/python -m compileall -qq -j0 $(VENV)/lib || true
 	touch $@ $(RUNNABLE)
 
 # Without npm, the tests that need these skip.
