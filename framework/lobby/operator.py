@@ -30,6 +30,8 @@ def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
                 _in_room(lobby.rooms[command.room], command, reply)
             else:
                 Deferred.fromCoroutine(_in_stored_room(lobby, command, reply))
+        case commands.PassSeat():
+            Deferred.fromCoroutine(_pass_seat(lobby, command, reply))
         case commands.FindSeats(player):
             reply(lobby.my_rooms.in_memory(player))
         case commands.PassInvitation():
@@ -81,6 +83,15 @@ async def _in_stored_room(
             job = reply, (None if has_closed else Refusal(Code.NOT_FOUND, NO_SUCH_ROOM),)
         else:
             job = _in_room, (room, command, reply)
+    lobby.services.bus.run([job])
+
+
+async def _pass_seat(lobby: Lobby, command: commands.PassSeat, reply: Reply) -> None:
+    job: Job
+    try:
+        job = lobby.sessions.pass_seat, (await lobby.loader.get(command.room), command, reply)
+    except LOAD_ERRORS:
+        job = reply, (NO_STORE,)
     lobby.services.bus.run([job])
 
 
