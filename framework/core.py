@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import SecretStr
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.calls import Calls, InThread
@@ -53,6 +54,8 @@ class Core:
         call_in_thread: InThread | None = None,
     ) -> None:
         self.data = data
+        self.operator_secret: SecretStr | None = None
+        """From the configuration. Without one, it is in the data folder."""
         self.games = games
         self.limits = limits
         self.webhooks = webhooks

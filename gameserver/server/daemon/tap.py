@@ -10,6 +10,7 @@ from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
+from gameserver.server.daemon.on_postgres import PostgresDaemon
 from gameserver.server.daemon.service import Daemon, the_reactor
 
 
@@ -36,7 +37,7 @@ def makeService(options: Options) -> Daemon:
     the_reactor()  # before a plugin can set a timer by the wall clock
     try:
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
-        daemon = Daemon(plan)
+        daemon = PostgresDaemon(plan) if plan.file.database else Daemon(plan)
         daemon.prepare()
         warnings = daemon.warnings()
     except ConfigError as error:
@@ -62,7 +63,9 @@ def _banner(plan: Plan, daemon: Daemon, warnings: list[str]) -> str:
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
         for each in daemon.listeners
     ]
-    if not compiled.IS_IN_USE:
+    if compile_log := os.environ.get("GAMESERVER_COMPILE_LOG"):  # `make run` sets it
+        lines.append(f"The core is compiling in the background, for the next start: {compile_log}")
+    elif not compiled.IS_IN_USE:
         lines.append(
             "The core is interpreted. Compiled, it takes less CPU: see docs/performance.md."
         )
