@@ -11,20 +11,17 @@ from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, create_
 from pydantic_core import CoreSchema, core_schema
 
 from gameserver.codecs.native.requests import Id
-from gameserver.protocol import (
-    Action,
-    Clocks,
-    Code,
-    Drawing,
-    Outcome,
-    Pace,
-    Policy,
-    Status,
-    TimeControl,
-    entries,
-)
+from gameserver.framework.refusals import Code
+from gameserver.framework.rooms.info import Clocks
+from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rules.actions import Action
+from gameserver.framework.rules.drawing import Drawing
+from gameserver.framework.rules.entries import Faulted, RuleStep, Undone
+from gameserver.framework.rules.game import Pace
+from gameserver.framework.rules.outcome import Outcome, Status
+from gameserver.framework.rules.time_control import TimeControl
 
-Entry = entries.RuleStep | entries.Faulted | entries.Undone
+Entry = RuleStep | Faulted | Undone
 """The kinds that a client can get. The others are only in a match's record."""
 
 AnyEntry = Annotated[Entry, Field(discriminator="kind")]
