@@ -11,10 +11,10 @@ from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.info import Scene
-from gameserver.framework.rules import entries
+from gameserver.framework.rules import entries, requests
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.entries import Emitted, Entry
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import Json
@@ -62,6 +62,8 @@ class Question:
     time_control: TimeControl
     is_optional: bool
     """Whether it may answer with no action: in real time, or out of turn."""
+    asked: requests.Question | None = None
+    """What a rule is asking this seat. `legal` then has the answers."""
 
 
 class EngineDecoder(LineDecoder):
@@ -99,6 +101,7 @@ class EngineAdapter(LineAdapter):
         self._on_turn: tuple[int, ...] = ()
         self._due: float | None = None
         self._strikes = 0
+        self._is_asked = False  # by a rule
         self._scene: Scene | None = None
         self._is_seated = self._is_looking = self._has_lapsed = self._has_timed_out = False
 
@@ -113,6 +116,9 @@ class EngineAdapter(LineAdapter):
 
     def recorded(self, entry: Entry) -> None:
         """The match's history has grown."""
+
+    def emitted(self, event: Emitted) -> None:
+        """The rules have told its seat of something."""
 
     def rejected(self, why: str) -> None:
         """Its answer was not taken."""
@@ -142,7 +148,7 @@ class EngineAdapter(LineAdapter):
             self.submit(commands.Play((action,)), self._played, refused)
         elif not question.is_optional:
             self._fault(question, "It must act on its turn.")
-        elif self._seat in self._on_turn and not self._rules.is_realtime:
+        elif self._must_act:
             self._look()
 
     def reject(self, why: str) -> None:
@@ -173,7 +179,7 @@ class EngineAdapter(LineAdapter):
 
     def _catch_up(self, scene: Scene) -> None:
         if scene.room.match is not None:
-            self._begin(scene.room.match, scene.history, scene.on_turn)
+            self._begin(scene.room.match, scene.history, scene)
 
     def refused(self, refusal: Refusal) -> None:
         self.expel(refusal.reason)
@@ -189,11 +195,13 @@ class EngineAdapter(LineAdapter):
         self._scene = None
         match event:
             case events.Started():
-                self._begin(event.match, event.history, event.on_turn)
+                self._begin(event.match, event.history, event)
             case events.Recorded() if self._seat is not None:
                 self.recorded(event.entry)
+                self._note(event)
                 self._changed(event.entry, event.on_turn)
             case events.Shown() if self._seat is not None:
+                self._note(event)
                 self._changed(None, event.on_turn)
             case events.UndoAsked():
                 self.submit(commands.AnswerUndo(True), otherwise=_ignore, waits=False)
@@ -205,12 +213,24 @@ class EngineAdapter(LineAdapter):
             case events.Closed() if not (self.question and self._has_timed_out):
                 self.close()  # or else only after its answer, to learn how late that is
 
-    def _begin(self, match: MatchInfo, history: Sequence[Entry], on_turn: tuple[int, ...]) -> None:
+    def _begin(
+        self, match: MatchInfo, history: Sequence[Entry], now: Scene | events.Started
+    ) -> None:
         assert self.me is not None
         assert self.me.seat is not None
-        self._seat, self._on_turn, self._strikes = self.me.seat, on_turn, 0
+        self._seat, self._on_turn, self._strikes = self.me.seat, now.on_turn, 0
         self.begin(match, self._seat, history)
+        self._note(now)
         self._look()
+
+    def _note(self, now: Scene | events.Started | events.Recorded | events.Shown) -> None:
+        self._is_asked = now.question is not None
+        for each in now.events:
+            self.emitted(each)
+
+    @property
+    def _must_act(self) -> bool:
+        return self._is_asked or (self._seat in self._on_turn and not self._rules.is_realtime)
 
     def _changed(self, entry: Entry | None, on_turn: tuple[int, ...]) -> None:
         rules, is_mine = self._rules, self._seat in on_turn
@@ -223,7 +243,7 @@ class EngineAdapter(LineAdapter):
                 self._has_lapsed = True
         elif isinstance(entry, entries.Faulted):
             return
-        elif rules.is_realtime and rules.tick_time:
+        elif rules.is_realtime and rules.tick_time and not self._is_asked:
             if isinstance(entry, entries.Ticked):
                 self._look()
         elif is_mine or (
@@ -246,7 +266,7 @@ class EngineAdapter(LineAdapter):
             return
         if seat is None or seat not in scene.playing:
             return
-        is_optional = self._rules.is_realtime or seat not in scene.on_turn
+        is_optional = not scene.question and (self._rules.is_realtime or seat not in scene.on_turn)
         has_choice = legal is None or len(legal) > 0
         may_act = seat in scene.on_turn or bool(self._rules.off_turn_actions)
         if is_optional and not (self.takes_optional and may_act and has_choice):
@@ -267,6 +287,7 @@ class EngineAdapter(LineAdapter):
             banks,
             control,
             is_optional,
+            scene.question,
         )
         self.ask(self.question)
 
@@ -327,7 +348,7 @@ class EngineAdapter(LineAdapter):
             )
             return
         self.connection.note(f"Refused: {why}")
-        if self._seat in self._on_turn and not self._rules.is_realtime:
+        if self._must_act:
             self._look()
 
 

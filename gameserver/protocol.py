@@ -30,9 +30,11 @@ from gameserver.framework.rules import entries
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.drawing import Drawing
-from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.entries import Emitted, Entry
 from gameserver.framework.rules.game import Pace
 from gameserver.framework.rules.outcome import Outcome, Reason, Status
+from gameserver.framework.rules.requests import ANSWER
+from gameserver.framework.rules.requests import Question as RuleQuestion
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.settings import Count, Encoding, Seconds, extending_ascii
@@ -42,7 +44,7 @@ from gameserver.framework.storage.database import StorageError
 from gameserver.framework.storage.records import Account, MatchSummary, Milestone, Tally
 from gameserver.framework.text import first_problem, printable
 from gameserver.framework.timing import Alarm
-from gameserver.framework.values import Json, JsonObject, frozen
+from gameserver.framework.values import Json, JsonObject, frozen, replace
 from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.adapter import Adapter
 from gameserver.framework.wire.byte_queue import ByteQueue
@@ -61,6 +63,7 @@ from gameserver.framework.wire.protocol import WireProtocol, why_not_a_duel, why
 from gameserver.framework.wire.websocket import WebSocketAdapter, binary_frame, text_frame
 
 __all__ = [
+    "ANSWER",
     "COUNTING_TIME",
     "MAX_NAME",
     "UNCHANGED",
@@ -78,6 +81,7 @@ __all__ = [
     "Count",
     "Decoder",
     "Drawing",
+    "Emitted",
     "Encoding",
     "EngineAdapter",
     "Entry",
@@ -112,6 +116,7 @@ __all__ = [
     "Response",
     "RoomInfo",
     "RoomSettings",
+    "RuleQuestion",
     "Rules",
     "Scene",
     "Seconds",
@@ -146,6 +151,7 @@ __all__ = [
     "new_secret",
     "printable",
     "proof_of",
+    "replace",
     "sql",
     "text_frame",
     "why_not_a_duel",

@@ -128,6 +128,8 @@ export interface RoomEvents {
   /** The rules have refused to start the match, for this reason. */
   startRefused: string;
   entry: Entry;
+  /** The rules have told of something. It is not repeated for those that a scene brings. */
+  event: GameEvent;
   ended: Outcome;
   /** Also for each message that was missed while there was no connection. */
   chat: Message;
@@ -153,7 +155,15 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   readonly seat: number | null;
   /** It is replaced and never changed, so an earlier one can be kept and compared. */
   readonly view: Game["view"] | null;
+  /** Between matches, if the game has actions for that time. It knows the members by their `slot`. */
+  readonly waitingView: Game["view"] | null;
   readonly drawing: any;
+  /** What the rules are asking this player. */
+  readonly question: Question | null;
+  /** The match's last 200 events that stand. On entering, on coming back and after an undo, the last 50. */
+  readonly events: GameEvent[];
+  /** Whether `undo` takes this player's last step back with nobody's consent. */
+  readonly canUndoAlone: boolean;
   readonly outcome: Outcome | null;
   readonly isRunning: boolean;
   readonly onTurn: number[];
@@ -186,11 +196,16 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   turns(): AsyncGenerator<Game["view"], void>;
   /** Resolves once the condition holds. Rejects if the room closes first. */
   until(condition: () => unknown): Promise<void>;
+  /** Answer the `question`. It is an `act`. */
+  answer(value: unknown): Promise<void>;
+  /** Fetch the whole scene again. After a match, that gives `waitingView`. */
+  look(): Promise<void>;
   legal(): Promise<{ name: keyof Game["actions"] & string; args: any }[]>;
   say(text: string): Promise<void>;
   ready(): Promise<void>;
   start(): Promise<void>;
   resign(): Promise<void>;
+  /** If it needs no consent, it resolves once the room shows it. */
   undo(): Promise<void>;
   answerUndo(agree: boolean): Promise<void>;
   leave(): Promise<void>;
@@ -207,6 +222,8 @@ export interface Player {
 
 export interface Member extends Player {
   seat: number | null;
+  /** The number by which `waitingView` knows it. */
+  slot: number;
   ready: boolean;
   present: boolean;
 }
@@ -280,6 +297,22 @@ export interface Entry {
   seat?: number;
   actions?: { name: string; args: any }[];
   [field: string]: unknown;
+}
+
+export interface Question {
+  text: string;
+  /** Null if the answer is any value that fits `schema`. */
+  choices: any[] | null;
+  schema?: object;
+}
+
+export interface GameEvent {
+  name: string;
+  data: any;
+  /** In it, `{player N}` stands for the name of the player in seat N. */
+  text: string;
+  /** Milliseconds since the match began. */
+  at: number;
 }
 
 export interface Outcome {

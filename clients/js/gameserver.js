@@ -8,6 +8,7 @@ const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
 const QUIET_MS = 15_000;
 const CHAT_KEPT = 200;
+const EVENTS_KEPT = 200;
 const MOST_SENDS = 3; // the act itself may be what breaks the connection
 
 /** @type {typeof Api.connect} */
@@ -368,7 +369,11 @@ class Room extends Emitter {
   /** @type {any} */
   view = null;
   /** @type {any} */
+  waitingView = null;
+  /** @type {any} */
   drawing = null;
+  /** @type {Api.GameEvent[]} */
+  events = [];
   /** @type {Api.Outcome | null} */
   outcome = null;
   /** @type {number[]} */
@@ -389,6 +394,12 @@ class Room extends Emitter {
   suspension = null;
   #client;
   #playerId = "";
+  /** @type {any} The next patch is against it. */
+  #sentView = null;
+  /** @type {Api.Question | null} */
+  #question = null;
+  /** @type {number | null} */
+  #undoSeat = null;
   /** @type {Api.Clocks | null} */
   #clocks = null;
   #clockedAt = 0;
@@ -427,6 +438,14 @@ class Room extends Emitter {
 
   get isMyTurn() {
     return this.#client.isOnline && this.isRunning && this.onTurn.includes(this.seat ?? -1);
+  }
+
+  get question() {
+    return this.isRunning ? this.#question : null;
+  }
+
+  get canUndoAlone() {
+    return this.isRunning && this.seat !== null && this.#undoSeat === this.seat;
   }
 
   get clocks() {
@@ -488,12 +507,19 @@ class Room extends Emitter {
     });
   }
 
+  async undo() {
+    const isAlone = this.canUndoAlone;
+    const seen = await this.#request("undo", {}, () => this.#changes);
+    if (isAlone) await this.until(() => this.#changes !== seen);
+  }
+
+  answer = (/** @type {unknown} */ value) => this.act("answer", { value });
+  look = () => this.#do("look", {}, ({ scene }) => [this.show(scene), this.emit("change")]);
   legal = async () => (await this.#request("legal")).actions;
   say = (/** @type {string} */ text) => this.#do("chat", { text });
   ready = () => this.#do("ready");
   start = () => this.#do("start");
   resign = () => this.#do("resign");
-  undo = () => this.#do("undo");
   answerUndo = (/** @type {boolean} */ agree) => this.#do("answer_undo", { agree });
   leave = () => this.#do("leave", {}, () => this.close("left"));
   stepAway = () => this.#do("step_away", {}, () => this.close("left"));
@@ -591,7 +617,8 @@ class Room extends Emitter {
     if (scene.room.match) {
       this.#begin(scene);
       if (!isSame) this.emit("started", scene.room.match);
-    }
+    } else this.waitingView = this.#sentView = scene.view;
+    if (!scene.room.match && scene.view !== null) this.drawing = null; // the waiting room's will follow
     for (const line of newLines(this.chat, scene.chat ?? [])) this.#addLine(line);
   }
 
@@ -632,10 +659,12 @@ class Room extends Emitter {
         this.#setInfo(news.room);
         this.#begin(news);
         this.emit("started", news.room.match);
+        for (const event of news.events ?? []) this.emit("event", event);
         break;
       case "entry":
       case "view":
         this.#advance(news);
+        for (const event of news.events ?? []) this.emit("event", event);
         return this.announce();
       case "redrawn":
         this.drawing = applyPatch(this.drawing, news.patch);
@@ -679,9 +708,11 @@ class Room extends Emitter {
   }
 
   /** @param {any} start A scene, or the news that a match has started. */
-  #begin({ room, seat, view, on_turn: onTurn, history, clocks, decision = null }) {
+  #begin({ room, seat, view, on_turn: onTurn, history, clocks, decision = null, events = [], ...rest }) {
     this.outcome = this.drawing = this.countdown = this.startRefusal = this.#clocks = null;
-    Object.assign(this, { seat, view, onTurn, moves: history.filter(isMove) });
+    Object.assign(this, { seat, view, onTurn, events, waitingView: null, moves: history.filter(isMove) });
+    this.#sentView = view;
+    this.#noteOffers(rest);
     this.#setClocks(clocks);
     const match = room.match.id;
     if (decision === null || !this.#takesTurns) this.#decisions = null;
@@ -699,14 +730,33 @@ class Room extends Emitter {
   #advance(news) {
     const { entry } = news;
     this.#setClocks(news.clocks);
-    this.view = "patch" in news ? applyPatch(this.view, news.patch) : (news.view ?? this.view);
-    if (this.isRunning) this.onTurn = news.on_turn ?? this.onTurn;
+    this.#sentView = "patch" in news ? applyPatch(this.#sentView, news.patch) : (news.view ?? this.#sentView);
+    if (this.isRunning) this.#followMatch(news);
+    else if ("patch" in news || news.view) this.waitingView = this.#sentView;
     if (this.#decisions) this.#decisions.open = news.decision ?? this.#decisions.open;
     if (!entry) return;
     if (this.#takesTurns && this.isRunning && isMove(entry)) this.moves.push(entry);
     if (entry.kind === "undone") this.moves.splice(-entry.count);
+    // Its own undo uses up a number, as one of its acts would.
+    if (entry.alone && entry.seat === this.#decisions?.seat && this.#decisions) this.#decisions.unanswered = news.decision;
     if (entry.kind !== "faulted") this.undoAsker = null;
     this.emit("entry", entry);
+  }
+
+  /** @param {any} news */
+  #followMatch(news) {
+    this.view = this.#sentView;
+    this.onTurn = news.on_turn ?? this.onTurn;
+    this.#noteOffers(news);
+    this.events = news.standing_events ?? this.events;
+    if (news.events) this.events = [...this.events, ...news.events].slice(-EVENTS_KEPT);
+    if (!this.#takesTurns) this.#decisions = null; // a real-time match has had its first answers
+  }
+
+  /** Each news has these for as long as they stand. @param {any} news */
+  #noteOffers({ question = null, undo_seat: undoSeat = null }) {
+    this.#question = question;
+    this.#undoSeat = undoSeat;
   }
 
   /** @param {Api.Outcome} outcome */

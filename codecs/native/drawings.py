@@ -28,6 +28,7 @@ class Drawings:
         self._alarm = Alarm(self._time, self._draw, is_deadline=False)
         self._last: Json = None
         self._cost = 0.0
+        self._is_for_waiting = False  # or a match's last change would draw the waiting room
 
     def begin(self) -> None:
         """The client has a scene or a start, and so no drawing."""
@@ -36,6 +37,8 @@ class Drawings:
 
     def refresh(self) -> None:
         """Changes that come before it is this client's turn to be drawn for make one drawing."""
+        room = self._adapter.room
+        self._is_for_waiting = room is not None and room.match is None
         if self._alarm.due is None:
             due = max(self._budget.free_at, self._time.now())
             self._budget.free_at = due + self._cost / _SHARE_OF_CPU
@@ -47,7 +50,7 @@ class Drawings:
     def _draw(self) -> None:
         if self._adapter.connection.is_behind:
             self._alarm.after(1)
-        elif self._adapter.room is not None and self._adapter.room.match is not None:
+        elif (room := self._adapter.room) and (room.match or self._is_for_waiting):
             began = self._time.source()
             self._adapter.submit(commands.Draw(), self._send, lambda _: None)
             self._cost = self._time.worked(self._time.source() - began)

@@ -3,6 +3,7 @@
 Each shape is declared here and nowhere else. The server makes one of these, and `codec` writes it.
 """
 
+import warnings
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -51,7 +52,9 @@ def _model_of(shape: type[Base]) -> type[BaseModel]:
         )
         fields[each.name] = each.type, ... if each.required else default
     config = ConfigDict(json_schema_serialization_defaults_required=shape.has_every_field)
-    return create_model(shape.__name__, __config__=config, __doc__=shape.__doc__, **fields)
+    with warnings.catch_warnings():  # a field may be called `schema`, as an old method is
+        warnings.filterwarnings("ignore", 'Field name "schema"')
+        return create_model(shape.__name__, __config__=config, __doc__=shape.__doc__, **fields)
 
 
 class Player(Base, frozen=True, kw_only=True):
@@ -63,6 +66,9 @@ class Player(Base, frozen=True, kw_only=True):
 
 class Member(Player, frozen=True, kw_only=True):
     seat: int | None
+    slot: Annotated[
+        int, Field(description="The number by which a waiting room's view knows it.")
+    ] = 0
     ready: bool
     present: bool
 
@@ -133,6 +139,26 @@ class ChatLine(Base, frozen=True, kw_only=True):
     text: str
 
 
+class Question(Base, frozen=True, kw_only=True):
+    """It is answered by the action `answer`, with the argument `value`."""
+
+    has_every_field = False
+
+    text: str
+    choices: Annotated[tuple[Any, ...] | None, Field(description="Null if it has a `schema`.")]
+    schema: Annotated[dict[str, Any] | None, Field(description="Of the answer.")] = None
+
+
+class Event(Base, frozen=True, kw_only=True):
+    """Something that the game's rules tell of."""
+
+    name: str
+    data: Any
+    text: str
+    at: Annotated[int, Field(description="The time of its step in the match, in ms.")]
+
+
+UndoSeat = Annotated[int | None, Field(description="The seat that may `undo` with no consent.")]
 Decision = Annotated[int | None, Field(description="The number for this client's next `act`.")]
 
 
@@ -153,6 +179,9 @@ class Scene(Base, frozen=True, kw_only=True):
     undo_asker: Annotated[int | None, Field(description="The seat that asks for an undo.")] = None
     decision: Decision = None
     chat: Annotated[tuple[ChatLine, ...], Field(description="The latest lines.")] = ()
+    question: Question | None = None
+    events: Annotated[tuple[Event, ...], Field(description="The latest ones.")] = ()
+    undo_seat: UndoSeat = None
 
 
 class Answer(Base, frozen=True, kw_only=True):
@@ -235,6 +264,8 @@ class Started(Base, frozen=True, kw_only=True):
     history: tuple[AnyEntry, ...]
     clocks: Clocks | None
     decision: Decision = None
+    question: Question | None = None
+    events: tuple[Event, ...] = ()
 
 
 class StartRefused(Base, frozen=True, kw_only=True):
@@ -254,6 +285,12 @@ class Changed(Base, frozen=True, kw_only=True):
     )
     clocks: Annotated[Clocks | None, Field(description="Null or absent if they run on.")] = None
     decision: Decision = None
+    question: Annotated[Question | None, Field(description="Absent if none is open.")] = None
+    events: tuple[Event, ...] = ()
+    undo_seat: UndoSeat = None
+    standing_events: Annotated[
+        tuple[Event, ...] | None, Field(description="After an undo, in place of all earlier ones.")
+    ] = None
 
 
 class Recorded(Changed, frozen=True, kw_only=True):

@@ -6,12 +6,14 @@ from msgspec.structs import asdict
 
 from gameserver.codecs.native import notices
 from gameserver.protocol import (
+    Emitted,
     Entry,
     HeldSeat,
     MatchInfo,
     Member,
     Player,
     RoomInfo,
+    RuleQuestion,
     Scene,
     Speaker,
     events,
@@ -32,6 +34,7 @@ def _member(it: Member, is_seated: bool) -> notices.Member:
         protocol=who.protocol,
         guest=who.account is None,
         seat=it.seat if is_seated else None,
+        slot=it.slot,
         ready=it.ready,
         present=it.present,
     )
@@ -72,6 +75,17 @@ def history(it: tuple[Entry, ...]) -> tuple[notices.Entry, ...]:
     return cast("tuple[notices.Entry, ...]", it)
 
 
+def question(it: RuleQuestion | None) -> notices.Question | None:
+    if it is None:
+        return None
+    schema = notices.ABSENT if it.schema is None else dict(it.schema)
+    return notices.Question(text=it.text, choices=it.choices, schema=schema)
+
+
+def emitted(told: tuple[Emitted, ...]) -> tuple[notices.Event, ...]:
+    return tuple([notices.Event(name=e.name, data=e.data, text=e.text, at=e.at) for e in told])
+
+
 def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notices.Started:
     seat = viewer.seat if viewer else None
     return notices.Started(
@@ -82,6 +96,8 @@ def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notic
         on_turn=it.on_turn,
         history=history(it.history),
         clocks=it.clocks,
+        question=question(it.question),
+        events=emitted(it.events),
     )
 
 
@@ -113,5 +129,8 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         key=it.key,
         undo_asker=it.undo_asker,
         decision=it.decision,
+        question=question(it.question),
+        events=emitted(it.events),
+        undo_seat=it.undo_seat,
         chat=tuple([notices.ChatLine(player=player(c.player), text=c.text) for c in it.chat]),
     )

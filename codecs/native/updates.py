@@ -2,18 +2,24 @@
 
 from typing import Any, cast
 
+from gameserver.codecs.native import serialize
 from gameserver.codecs.native.codec import encode, pack
 from gameserver.codecs.native.notices import ABSENT, Entry, Notice, Recorded, View
 from gameserver.protocol import (
     UNCHANGED,
     Connection,
+    Emitted,
     Json,
     binary_frame,
     diff,
     entries,
     events,
+    replace,
     text_frame,
 )
+
+MAX_HELD = 1000
+"""Events that wait for a client which is behind. With more, it is sent the tick all the same."""
 
 
 class _LastWritten:
@@ -39,18 +45,22 @@ class Updates:
         self._view: Json = None
         self._on_turn: tuple[int, ...] = ()
         self._seat: int | None = None
+        self._held: tuple[Emitted, ...] = ()
 
     def begin(self, view: Json, on_turn: tuple[int, ...], is_world: bool, seat: int | None) -> None:
         """The client has been sent the whole view."""
         self.is_world, self._on_turn, self._seat = is_world, on_turn, seat
-        self._view = view if self.patches else None
+        self._view, self._held = view if self.patches else None, ()
 
     def recorded(self, event: events.Recorded) -> None:
         if self.is_world and not event.is_last:
             kind = type(event.entry)
-            if kind is entries.Acted and self.patches and self._view is not None:
+            is_input = kind is entries.Acted and event.view is None and not event.events
+            if is_input and self.patches and self._view is not None:
                 return  # the next tick shows what it did
-            if (kind is entries.Acted or kind is entries.Ticked) and self._connection.is_behind:
+            may_skip = (is_input or kind is entries.Ticked) and self._connection.is_behind
+            if may_skip and len(self._held) < MAX_HELD:
+                self._held += event.events
                 return
         self._send(event, event.view, event.on_turn)
 
@@ -60,6 +70,8 @@ class Updates:
     def _send(
         self, event: events.Recorded | events.Shown, view: Json, on_turn: tuple[int, ...]
     ) -> None:
+        if self._held:
+            event, self._held = replace(event, events=self._held + event.events), ()
         last = self._last
         is_alike = last.event is event and last.view is self._view
         if not (is_alike and (last.on_turn is self._on_turn or last.on_turn == self._on_turn)):
@@ -84,6 +96,11 @@ class Updates:
         clocks: Any = ABSENT if event.clocks is None else event.clocks
         has_lapsed = event.decisions and self._seat is not None
         decision: Any = event.decisions[self._seat or 0] if has_lapsed else ABSENT
+        question: Any = ABSENT if event.question is None else serialize.question(event.question)
+        told: Any = serialize.emitted(event.events) if event.events else ABSENT
+        undo_seat: Any = ABSENT if event.undo_seat is None else event.undo_seat
+        latest = event.standing_events
+        standing: Any = ABSENT if latest is None else serialize.emitted(latest)
         at = ABSENT
         if isinstance(event, events.Recorded):
             entry, member = event.entry, event.member
@@ -94,13 +111,28 @@ class Updates:
                     patch=patch,
                     clocks=clocks,
                     decision=decision,
+                    question=question,
+                    events=told,
+                    undo_seat=undo_seat,
+                    standing_events=standing,
                     entry=cast("Entry", entry),
                     player=player,
                     on_turn=on_turn,
                 )
             at = entry.at
         turn: Any = ABSENT if self.patches and on_turn == self._on_turn else on_turn
-        return View(view=view, patch=patch, clocks=clocks, decision=decision, on_turn=turn, at=at)
+        return View(
+            view=view,
+            patch=patch,
+            clocks=clocks,
+            decision=decision,
+            question=question,
+            events=told,
+            undo_seat=undo_seat,
+            standing_events=standing,
+            on_turn=turn,
+            at=at,
+        )
 
     def frame(self, notice: Notice) -> bytes:
         """In MessagePack, if the client asked for it."""

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from gameserver.codecs.stdio import messages
-from gameserver.protocol import EngineAdapter, Entry, JsonObject, MatchInfo, Outcome, Question
+from gameserver.protocol import (
+    Emitted,
+    EngineAdapter,
+    Entry,
+    JsonObject,
+    MatchInfo,
+    Outcome,
+    Question,
+)
 
 
 class StdioAdapter(EngineAdapter):
@@ -38,6 +46,9 @@ class StdioAdapter(EngineAdapter):
 
     def recorded(self, entry: Entry) -> None:
         self.tell(*messages.news(entry))
+
+    def emitted(self, event: Emitted) -> None:
+        self.tell(messages.event(event))
 
     def rejected(self, why: str) -> None:
         self.tell(messages.refused(why))

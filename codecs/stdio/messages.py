@@ -6,7 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from gameserver.protocol import Action, Entry, JsonObject, Outcome, Question, entries, first_problem
+from gameserver.protocol import (
+    Action,
+    Emitted,
+    Entry,
+    JsonObject,
+    Outcome,
+    Question,
+    entries,
+    first_problem,
+)
 
 
 class _Answer(BaseModel):
@@ -34,7 +43,12 @@ def turn(question: Question) -> JsonObject:
         "optional": question.is_optional,
         "playing": question.playing,
         "on_turn": question.on_turn,
+        "question": question.asked,
     }
+
+
+def event(it: Emitted) -> JsonObject:
+    return {"type": "event", "name": it.name, "data": it.data, "text": it.text}
 
 
 def news(entry: Entry) -> Iterator[JsonObject]:

@@ -64,7 +64,8 @@ class SampleMatch:
             time_left=seconds,
             banks=(),
             time_control=position.time_control,
-            is_optional=referee.rules.is_realtime,
+            is_optional=referee.rules.is_realtime and position.wait is None,
+            asked=position.question_for(seat),
         )
 
     def play(self, action: Action) -> Acted | str:

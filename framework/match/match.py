@@ -6,6 +6,7 @@ from typing import Protocol
 
 from gameserver.framework.match.clock import TurnClock
 from gameserver.framework.match.decisions import as_recorded
+from gameserver.framework.match.event_log import dated
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.match.news import News, Step, ViewChanged
 from gameserver.framework.match.recorder import THINNING_TIME, Recorder
@@ -217,7 +218,8 @@ class Match:
         if entry.transient:
             self._revise()
             self._recorder.add_transient(entry)
-            self.history.events.add(None, events := self.referee.position.events)
+            if events := self.referee.position.events:
+                self.history.events.add(None, dated(events, entry))
             self.news.append(Step(entry, None, False, (), events))
             self._thinner = self._thinner or self._alarm(self._catch_up, is_deadline=False)
             if self._thinner.due is None:

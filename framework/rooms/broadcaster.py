@@ -9,7 +9,7 @@ from typing import Any
 
 from mypy_extensions import mypyc_attr
 
-from gameserver.framework.match.event_log import visible_events
+from gameserver.framework.match.event_log import EventLog, dated, visible_events
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step
@@ -56,6 +56,8 @@ class Moment:
         self.referee = referee
         self.events: tuple[Emitted, ...] = ()
         """Those that go out with it."""
+        self.undone: EventLog | None = None
+        """The match's events, if an undo has just taken some back."""
         self._numbers = numbers
         self._at = at
         self._used = used
@@ -75,13 +77,20 @@ class Moment:
         own = self.referee.position.undo_seat
         return own if own >= 0 and (own == seat or not self.referee.rules.has_secrets) else None
 
+    def standing_events(self, seat: int | None) -> tuple[Emitted, ...] | None:
+        log = self.undone
+        return log.shown_to(seat) if log and visible_events(log.withdrawn, seat) else None
+
+    def has_events_for(self, seat: int | None) -> bool:
+        return bool(visible_events(self.events, seat)) or self.standing_events(seat) is not None
+
     def shown(self, step: Step | None, seat: int | None, view: Json) -> Shown:
         now = self.on_turn(seat), self.clocks(seat), self.lapsed(step, seat)
         question, events = (
             self.referee.position.question_for(seat),
             visible_events(self.events, seat),
         )
-        return Shown(view, *now, question, events, self.undo_seat(seat))
+        return Shown(view, *now, question, events, self.undo_seat(seat), self.standing_events(seat))
 
     def started(
         self, match: MatchInfo, by: Member | None, seat: int | None, line: Sequence[Entry]
@@ -118,7 +127,8 @@ class Moment:
             return _full_clocks(position.allowance(0), position.seat_count)
         timers = {it.name: _seconds((it.due - self._at) / 1000) for it in self.public_timers()}
         if self.referee.rules.is_realtime and position.wait is None:
-            return Clocks((), (), timers) if timers else None
+            has_waited = self.referee.rules.waits and position.step == 0  # its clocks must stop
+            return Clocks((), (), timers) if timers or has_waited else None
         left: list[float] = []
         banks: list[float] = []
         for each in range(position.seat_count):
@@ -152,6 +162,7 @@ class Moment:
             self.lapsed(step, seat),
         )
         is_own = bool(self.events) or position.wait is not None or position.undo_seat >= 0
+        is_own = is_own or self.undone is not None
         is_alike = last is not None and last.entry is seen and last.view is view and not is_own
         if last is None or not (
             is_alike and last.on_turn is on_turn and last.decisions == decisions
@@ -166,6 +177,7 @@ class Moment:
                     question=position.question_for(seat),
                     events=visible_events(self.events, seat),
                     undo_seat=self.undo_seat(seat),
+                    standing_events=self.standing_events(seat),
                 )
             self._last = last
         return last
@@ -270,7 +282,7 @@ class Broadcaster:
     def report(self, room: RoomInfo, match: Match, news: News) -> None:
         step = news if isinstance(news, Step) else None
         if step is not None and step.events:
-            self._events += step.events
+            self._events += dated(step.events, step.entry)
         if step is not None and not self._shows_view(step):
             self._entries = match.entries
             moment = Moment(match.referee, 0, 0.0, None, match.history.decisions.numbers)
@@ -278,7 +290,10 @@ class Broadcaster:
             is_input = self._is_world and isinstance(step.entry, Acted) and step.number is not None
             self._outbox.awaits_tick = is_input and not match.is_paused
         elif step is not None or (self._roster.sees_state and not self._is_world):
-            self._report_with_views(room, self._moment(match), step)
+            moment = self._moment(match)
+            if step is not None and isinstance(step.entry, Undone):
+                moment.undone = match.history.events if match.history.events.withdrawn else None
+            self._report_with_views(room, moment, step)
         elif not self._is_world:
             self._events.clear()
         if self._has_secrets:
@@ -340,6 +355,8 @@ class Broadcaster:
 
     def _is_apart(self, moment: Moment) -> bool:
         """Whether each member gets an event of its own."""
+        if moment.undone is not None:
+            return True
         if self._has_secrets or not moment.events:
             return self._has_secrets
         return any(each.to is not None for each in moment.events)
@@ -351,9 +368,7 @@ class Broadcaster:
         seat: Any = None if to is None else to.seat
         view = moment.view(seat)
         event: Event | None = None if step is None else moment.recorded(room, step, seat, view)
-        if event is None and (
-            visible_events(moment.events, seat) or self._is_news(moment, seat, view)
-        ):
+        if event is None and (moment.has_events_for(seat) or self._is_news(moment, seat, view)):
             event = moment.shown(step, seat, view)
         if event is not None:
             self._note(moment, seat, view)
@@ -445,12 +460,15 @@ def missed_events(
         )
         if first + index >= (heard or 0) and is_told:
             position, now = referee.position, _moment_of(referee, history.decisions.numbers)
-            now.events = () if isinstance(entry, (Faulted, Undone)) else position.events
+            if isinstance(entry, Undone):
+                now.undone = history.events
+            elif not isinstance(entry, Faulted):
+                now.events = dated(position.events, entry)
             # Any move may be one whose answer was lost, so each tells the seat's number.
             step = Step(entry, first + index, position.outcome is not None, position.playing)
             if event := now.recorded(room, step, seat, now.view(seat)):
                 yield event
-            elif visible_events(now.events, seat):
+            elif now.has_events_for(seat):
                 yield now.shown(step, seat, now.view(seat))
     if (
         rules.has_secrets or rules.waits

@@ -137,6 +137,8 @@ class Recorded(Event):
     events: tuple[Emitted, ...] = ()
     undo_seat: int | None = None
     """The seat that may take its last step back by itself, if the recipient may know."""
+    standing_events: tuple[Emitted, ...] | None = None
+    """The latest ones, if an undo has taken back some that the recipient was given."""
 
 
 @frozen
@@ -150,6 +152,7 @@ class Shown(Event):
     question: Question | None = None
     events: tuple[Emitted, ...] = ()
     undo_seat: int | None = None
+    standing_events: tuple[Emitted, ...] | None = None
 
 
 @frozen

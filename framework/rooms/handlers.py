@@ -24,6 +24,7 @@ from gameserver.framework.rooms.questions import Questions
 from gameserver.framework.rooms.scenes import scene
 from gameserver.framework.rooms.state import Ban
 from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.text import storable
 from gameserver.framework.values import replace
@@ -71,7 +72,7 @@ def handle(room: LiveRoom, player: Player, command: Command[Any]) -> object:
         case commands.StepAway():
             membership.step_away(room, member)
         case _:
-            return _show(room, player, member.seat, command)
+            return _show(room, player, member.seat if room.match else member.slot, command)
     return None
 
 
@@ -87,10 +88,20 @@ def _show(room: LiveRoom, player: Player, seat: int | None, command: Command[Any
     if isinstance(command, commands.Look):
         return scene(room, player)
     if isinstance(command, commands.Draw):
-        return _questions(room, match).drawing(seat) if match else None
+        return _questions(room, match).drawing(seat) if match else _waiting_drawing(room, seat)
     if isinstance(command, commands.ListActions):
         return _questions(room, match).legal_actions(seat) if match and seat is not None else ()
     raise Refuse(Code.FORBIDDEN, "A watcher can only watch.")
+
+
+def _waiting_drawing(room: LiveRoom, slot: int | None) -> Drawing | None:
+    """None if, before `setup`, the state is in no shape for the game's own `drawing`."""
+    try:
+        return (
+            room.waiting_referee().drawing(slot) if room.venue.rules.has_waiting_actions else None
+        )
+    except guard.RuleError:
+        return None
 
 
 def _questions(room: LiveRoom, match: Match) -> Questions:

@@ -34,6 +34,8 @@ class Emitted:
     data: Json = None
     text: str = ""
     to: tuple[int, ...] | None = None
+    at: int = 0
+    """The time of its entry, once a room has told of it."""
 
 
 @frozen

@@ -34,6 +34,10 @@ class Moves:
         if decision is not None:
             self.decision = decision
 
+    def took_back(self) -> None:
+        """The seat's own undo has used up a number, as one of its acts would."""
+        self._unanswered = self.decision
+
     def end(self) -> None:
         """The match is over, or the client has left it."""
         self._awaits_news, self._is_over = False, True

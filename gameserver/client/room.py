@@ -25,6 +25,7 @@ from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.values import Json, JsonObject
 
 KEPT_CHAT = 200
+KEPT_EVENTS = 200
 KEPT_HISTORY = 1000
 
 _NEWS = (
@@ -49,13 +50,17 @@ class Room:
         self.suspension: Refused | None = None
         """Set if it has closed because it is suspended. The seat is kept, for a later `join`."""
         self.view: Json = None
+        self.waiting_view: Json = None
+        """Between matches, if the game has actions for that time."""
+        self.events: deque[notices.Event] = deque(maxlen=KEPT_EVENTS)
         self.seat: int | None = None
         self._session = session
         self._entrance = entrance
         self._on_closed = on_closed
-        self._callbacks = Callbacks(("change", *_NEWS, "closed"))
+        self._callbacks = Callbacks(("change", "event", *_NEWS, "closed"))
         self._moves: Moves | None = None  # while it has a seat in a match with turns
         self._missed: str | None = None  # a match that went on or ended without the client
+        self._sent_view: Json = None  # the next patch is against it
         self._changes = 0
         self._ends = 0
         self._show(scene)
@@ -73,6 +78,16 @@ class Room:
     @property
     def is_my_turn(self) -> bool:
         return self.match is not None and self.seat in self.on_turn
+
+    @property
+    def question(self) -> notices.Question | None:
+        """What the rules are asking this seat."""
+        return self._question if self.match is not None else None
+
+    @property
+    def can_undo_alone(self) -> bool:
+        """Whether `undo` takes this seat's last step back with nobody's consent."""
+        return self.match is not None and self.seat is not None and self._undo_seat == self.seat
 
     @property
     def clocks(self) -> Clocks | None:
@@ -163,6 +178,10 @@ class Room:
             self._changes += 1  # so that `turns` offers a refused turn again
             self._session.wake()
 
+    async def answer(self, value: Json) -> None:
+        """Answer the `question`. It is an `act`."""
+        await self.act("answer", value=value)
+
     async def legal_actions(self) -> tuple[Action, ...]:
         self._require_open()
         answer: notices.Legal = await self._session.insist({"type": "legal"})
@@ -192,7 +211,10 @@ class Room:
         await self._ask({"type": "resign"})
 
     async def undo(self) -> None:
-        await self._ask({"type": "undo"})
+        """If it needs no consent, the room shows it when this returns."""
+        is_alone = self.can_undo_alone
+        seen = await self._ask({"type": "undo"}, lambda _: self._changes)
+        await self.until(lambda: not is_alone or self._changes != seen)
 
     async def answer_undo(self, agree: bool) -> None:
         await self._ask({"type": "answer_undo", "agree": agree})
@@ -243,6 +265,10 @@ class Room:
         self.info, self.match, self.on_turn = whole.room, whole.room.match, whole.on_turn
         if self.match is not None:
             self.seat, self.view, self.outcome = whole.seat, whole.view, None
+            self.events = deque(whole.events, KEPT_EVENTS)
+        self._sent_view, self.waiting_view = whole.view, None if self.match else whole.view
+        self._question = whole.question
+        self._undo_seat = whole.undo_seat if isinstance(whole, notices.Scene) else None
         self.history: list[notices.Entry] = list(whole.history)
         self._set_clocks(whole.clocks)
         match, seat, decision = self.match, whole.seat, whole.decision
@@ -302,13 +328,26 @@ class Room:
                 self._close()
                 return
         self._callbacks.call(news.type, news)
+        for event in news.events if isinstance(news, notices.Started | notices.Changed) else ():
+            self._callbacks.call("event", event)
         self._changed()
 
     def _follow(self, news: notices.Recorded | notices.View) -> None:
         if news.patch is not None:
-            self.view = apply_patch(self.view, news.patch)
+            self._sent_view = apply_patch(self._sent_view, news.patch)
         elif news.view is not None:
-            self.view = news.view
+            self._sent_view = news.view
+        if self.match is not None:
+            self.view, self._question, self._undo_seat = (
+                self._sent_view,
+                news.question,
+                news.undo_seat,
+            )
+            if news.standing_events is not None:
+                self.events = deque(news.standing_events, KEPT_EVENTS)
+            self.events += news.events
+        elif news.patch is not None or news.view is not None:
+            self.waiting_view = self._sent_view
         self._set_clocks(news.clocks or self.clocks)
         if news.on_turn is not None:
             self.on_turn = news.on_turn
@@ -318,6 +357,8 @@ class Room:
             entry = news.entry
             if isinstance(entry, Undone):
                 take_back(cast("list[Entry]", self.history), entry.count)
+                if entry.alone and entry.seat == self.seat and self._moves is not None:
+                    self._moves.took_back()
             elif not (isinstance(entry, Acted) and entry.transient):
                 self.history.append(entry)
                 del self.history[:-KEPT_HISTORY]

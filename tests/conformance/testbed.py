@@ -70,7 +70,8 @@ class Testbed:
         (info / "entry_points.txt").write_text("[gameserver.observers]\nopener = opener:opener\n")
         (plugin / "opener.py").write_text(OPENER)
 
-        config = f'games = ["{ROOT}/examples/rock_paper_scissors.py", "{ROOT}/examples/arena.py"]\n'
+        games = "examples/rock_paper_scissors.py", "examples/arena.py", "tests/support/tolls.py"
+        config = f"games = {json.dumps([f'{ROOT}/{each}' for each in games])}\n"
         config += "[limits]\nconnections_per_address = 5000\n"
         config += listen("web", registration="open") + listen("superlab", rooms=100)
         self._setups, numbers = [], defaultdict(lambda: count(1), superlab=count(2))
@@ -118,6 +119,8 @@ class Testbed:
             case _ if case.startswith("NP-20."):
                 steer = {"name": "steer", "args": {"dx": 1, "dy": 0}}
                 return {"tick_game": "arena", "tick_input": json.dumps(steer)}
+            case "NP-27.1" | "NP-27.2" | "NP-28.1" | "NP-29.1" | "NP-30.1":
+                return {"asking_game": "tolls"}
             case "NP-7.3" | "NP-16.4":
                 return {"hosted_room": self._hosted_room(first, stack)}
         return {"secret_game": "rps", "origin": ORIGIN} if case.startswith("NP") else {}

@@ -2,6 +2,7 @@
 
 # Importing these collects their cases.
 from gameserver.codecs.native.conformance import (  # noqa: F401
+    asking,
     clients,
     decisions,
     greeting,

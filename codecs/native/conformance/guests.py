@@ -33,6 +33,11 @@ class NativeOptions(Options):
     secret_game: str | None = Field(
         default=None, description="A short game for two, whose first action is a secret."
     )
+    asking_game: str | None = Field(
+        default=None,
+        description="A game for two with a waiting room's actions, in which random play soon meets"
+        " a question, an event and a step that may be taken back.",
+    )
     tick_game: str | None = Field(
         default=None, description="A game with 4 or more ticks a second, that one can play alone."
     )

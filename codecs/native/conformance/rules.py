@@ -72,6 +72,31 @@ RULES = (
         "An act that names its decision is refused if it is late, and never played twice.",
         unobservable="That this holds across a restart.",
     ),
+    Rule(
+        "NP-27",
+        "O",
+        "A question goes to its seat alone, and the action answer answers it.",
+        needs="asking_game",
+    ),
+    Rule(
+        "NP-28",
+        "O",
+        "Events come with their step, and a scene has the latest.",
+        unobservable="Whom an event is for, since only the game knows that.",
+        needs="asking_game",
+    ),
+    Rule(
+        "NP-29",
+        "O",
+        "The undo_seat takes its last step back with no consent.",
+        needs="asking_game",
+    ),
+    Rule(
+        "NP-30",
+        "O",
+        "A waiting room has a view, if the game has actions for that time.",
+        needs="asking_game",
+    ),
 )
 
 case = Cases(RULES)

@@ -7,6 +7,7 @@ from msgspec import to_builtins
 
 from gameserver.codecs.native import catalogue
 from gameserver.framework.rules.game import Game
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.storage import sql
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
@@ -77,7 +78,11 @@ def _games(listener: Listener) -> dict[str, JsonObject]:
         games[game.name] = to_builtins(game) | {
             "colours": seat_colours(rules),
             "is_drawn": bool(rules.grid) or rules.game.drawing is not Game.drawing,
-            "play_actions": [name for name, spec in rules.actions.items() if spec.is_for_play],
+            "play_actions": [
+                name
+                for name, spec in rules.actions.items()
+                if spec.is_for_play and not (rules.waits and name == ANSWER)
+            ],
             "pictured": pictured(listener.plan.options[game.name]),
         }
     return games

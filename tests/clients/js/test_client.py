@@ -102,7 +102,9 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
-    games = [f"{needs.ROOT}/tests/support/{name}.py" for name in ("games", "auction")]
+    games = [
+        f"{needs.ROOT}/tests/support/{name}.py" for name in ("games", "auction", "bazaar", "raids")
+    ]
     config = f"games = {json.dumps(games)}\n{listen('web')}"
     with Daemon(tmp_path_factory.mktemp("daemon"), config) as daemon:
         yield daemon
@@ -186,3 +188,10 @@ def test_a_wrong_use_of_a_game_does_not_compile(project):
     first = RIGHT.count("\n") + 1
     wrong = {("play.ts", str(line)) for line in range(first, first + len(WRONG))}
     assert set(re.findall(r"^(\S+)\((\d+),", said, re.MULTILINE)) == wrong, said
+
+
+def test_the_client_in_games_that_ask(project, daemon):
+    done = run(
+        node(), "--test", "--test-timeout=60000", "asking.test.js", cwd=project, URL=daemon.url
+    )
+    assert done.returncode == 0, done.stdout

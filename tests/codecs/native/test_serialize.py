@@ -56,7 +56,8 @@ def test_the_trace_of_a_game_with_secrets_shows_no_view():
 
 
 def test_an_absent_field_is_not_written_and_is_read_as_its_default():
-    absent = dict.fromkeys(("view", "clocks", "at", "decision"), notices.ABSENT)
+    asking = "question", "events", "undo_seat", "standing_events"
+    absent = dict.fromkeys(("view", "clocks", "at", "decision", *asking), notices.ABSENT)
     notice = notices.View(patch=1, **absent)
     assert json.loads(encode(notice)) == {"type": "view", "patch": 1, "on_turn": None}
     assert decode_notice(encode(notice)) == decode_notice(pack(notice)) == notices.View(patch=1)

@@ -14,7 +14,7 @@ export function feed(matchView, me, room, game = null) {
   // It is checked again at the click, or a double click would be recorded as a move out of turn.
   async function act({ name, args }) {
     if (isActing || !mayAct(name)) return;
-    isActing = game.pace !== "realtime";
+    isActing = game.pace !== "realtime" || room.question !== null;
     await room.act(name, args).catch((refusal) => toast(refusal.message));
     isActing = false;
   }
@@ -36,6 +36,7 @@ export function feed(matchView, me, room, game = null) {
     room.on("change", show),
     room.on("started", begin),
     room.on("entry", ({ transient }) => transient || matchView.refresh()),
+    room.on("change", () => matchView.setEvents(room.match?.id, room.events)),
     room.on("ended", matchView.refresh),
     room.on("closed", matchView.refresh),
     me.on("online", begin),

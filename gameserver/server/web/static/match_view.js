@@ -2,6 +2,7 @@
 
 import { Board, paint } from "./board.js";
 import { $, html, patch, show, write } from "./dom.js";
+import { withEvents } from "./event_notes.js";
 import { coalesce, sleep } from "./http.js";
 import { showChart, showDownloads, showKeypad, showMoves, showStatistics } from "./panels.js";
 import { Replay } from "./replay.js";
@@ -19,6 +20,7 @@ export class MatchView {
   #playback = new Playback(() => this.render());
   #billing = null; // what is known of the match before the journal has answered
   #present = null;
+  #told = { id: null, events: [] }; // those that the visitor's seat was given
   #onTurn = [];
   #mySeat = null;
   #hasPerspective = false;
@@ -50,12 +52,14 @@ export class MatchView {
     await this.refresh();
   }
 
-  /** An empty stage, for a room that has no match yet. */
-  wait(game, words) {
+  /** For a room that has no match yet. The stage has only the words, unless there is a `lobby` to show. */
+  wait(game, words, lobby = null) {
     this.replay = this.#present = null;
     this.#playback.load(null);
     this.#headline({ game, status: "waiting", refereed: true });
-    this.#stage({ problem: words });
+    this.#mySeat = lobby?.slot ?? null;
+    this.#stage(lobby?.frame ?? { problem: words }, lobby?.match, lobby?.act);
+    write($("verdict"), lobby ? words : "");
     patch($("seats"), []);
     showTimers({});
     for (const id of ["playback", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
@@ -69,6 +73,12 @@ export class MatchView {
     this.#playback.isPlayerSteering = present?.room.seat != null;
     if (!before !== !present) this.render();
     else if (this.#isInThePresent && !isSameScene(before, present)) this.#show(present.frame);
+  }
+
+  setEvents(id, events) {
+    if (events === this.#told.events) return;
+    this.#told = { id, events };
+    if (this.replay && this.#match) this.#renderMoves();
   }
 
   refresh = coalesce(() => this.#attempt(() => this.replay?.update(), this.refresh), 150);
@@ -122,7 +132,7 @@ export class MatchView {
     this.#playback.render();
     show($("playback"), true);
     show($("moves-card"), true);
-    showMoves(match, replay.notes, step);
+    this.#renderMoves();
     const isPlaying = this.#present?.room.seat != null; // and needs the space for other things
     showChart(match, isPlaying ? [] : replay.notes, step);
     show($("statistics-card"), replay.match && !isPlaying);
@@ -130,6 +140,11 @@ export class MatchView {
       showStatistics(match);
       showDownloads(replay.id, [...match.downloads, ...($("board").matches("[hidden]") ? [] : ["svg"])]);
     }
+  }
+
+  #renderMoves() {
+    const events = this.#told.id === this.replay.id ? this.#told.events : [];
+    showMoves(this.#match, withEvents(this.replay, events, this.#match), this.#playback.step);
   }
 
   /** After the end, a player goes on seeing the board from its own seat. */
@@ -156,23 +171,22 @@ export class MatchView {
 
   /** Without a frame, the last one stays until the next has come. */
   #show(frame) {
-    if (frame) this.#stage(frame);
+    if (frame) this.#stage(frame, this.#match, this.#isInThePresent ? this.#present.act : null);
     else this.#board.allow(null);
     $("board").ariaBusy = String(!frame);
     this.#renderSeats();
   }
 
-  #stage({ drawing, view, problem, on_turn: onTurn = [] }) {
-    const act = this.#isInThePresent ? this.#present.act : null;
+  #stage({ drawing, view, problem, on_turn: onTurn = [] }, match, act = null) {
     this.#onTurn = onTurn;
     showKeypad(drawing, act, this.#mySeat !== null);
     write($("curtain"), problem ?? "");
     show($("board"), drawing);
     show($("view"), !drawing && !problem);
     if (drawing) {
-      const { colours } = this.#match;
+      const { colours } = match;
       $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
-      this.#board.show(drawing, this.#match, act);
+      this.#board.show(drawing, match, act);
     } else {
       this.#board.allow(null);
       $("board").parentElement.style.removeProperty("--aspect");

@@ -7,6 +7,7 @@ import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
 import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
+import { lobbyOf } from "./lobby.js";
 import { MatchView } from "./match_view.js";
 import { callBot } from "./opponents.js";
 import { RoomPanel, waitingFor } from "./room_panel.js";
@@ -27,12 +28,13 @@ const matchView = new MatchView();
 
 let me, room, panel;
 let invitation = null;
+let lobbyAfter = null; // the ended match that the visitor has left for the waiting room
 let stops = [];
 
 /** Show this client's room in place of any other. */
 function enter(client, entered) {
   detach();
-  [me, room, invitation] = [client, entered, null];
+  [me, room, invitation, lobbyAfter] = [client, entered, null, null];
   const game = games[room.info.game];
   if (room.me) keepSeat(me);
   // The key of an unlisted room is in the fragment, which a browser sends to no server.
@@ -50,7 +52,7 @@ function enter(client, entered) {
     followChat(room),
     feed(matchView, me, room, game),
   ];
-  if (!room.match) showLastMatch(room);
+  if (!room.match && !lobbyOf(room, game)) showLastMatch(room);
 }
 
 function detach() {
@@ -59,12 +61,14 @@ function detach() {
 
 function render() {
   const game = games[room.info.game];
-  if (room.match && matchView.replay?.id !== room.match.id) {
+  if (room.match && room.match.id !== lobbyAfter && matchView.replay?.id !== room.match.id) {
     const players = room.match.players.map((player, seat) => ({ ...player, role: game.seats[seat] }));
     const known = { game: game.name, colours: game.colours, realtime: game.pace === "realtime" };
     matchView.open(room.match.id, { ...known, live: true, players, refereed: room.match.refereed });
   }
-  if (!matchView.replay) matchView.wait(game.name, ending() ?? waitingFor(room, game));
+  if (!matchView.replay) matchView.wait(game.name, ending() ?? waitingFor(room, game), lobbyOf(room, game));
+  const isBetweenMatches = matchView.replay && !room.isRunning && !room.closedBecause;
+  show($("to-lobby"), isBetweenMatches && game.waiting_actions.length);
   panel.show(invitation);
   markTurn("here", room.isMyTurn && game.pace !== "realtime");
   const isOffline = !me.isOnline && !room.closedBecause;
@@ -114,7 +118,10 @@ const lastMatchOf = (number, key) => api(`rooms/${number}/last`, { key }).then((
 /** Between two matches, a page that has just been loaded shows the one before. */
 async function showLastMatch(waiting) {
   const match = await lastMatchOf(waiting.id, waiting.key);
-  if (match && room === waiting && !matchView.replay) await matchView.open(match);
+  if (!match || room !== waiting || matchView.replay) return;
+  const opening = matchView.open(match);
+  render();
+  await opening;
 }
 
 /** Take up this browser's seat in the room, or else watch it. One that is gone leads to its replay. */
@@ -161,12 +168,21 @@ async function leave() {
   location.assign("matches");
 }
 
+async function showLobby() {
+  await room.look();
+  if (room.isRunning) return;
+  lobbyAfter = room.match?.id;
+  matchView.wait(room.info.game, "");
+  render();
+}
+
 async function askForUndo() {
+  if (room.canUndoAlone) return room.undo();
   await room.undo().catch((refusal) => {
     if (refusal.code === "conflict") panel.ruleOutUndo();
     throw refusal;
   });
-  toast("You have asked to take back your move.");
+  return toast("You have asked to take back your move.");
 }
 
 async function answer(agree) {
@@ -188,6 +204,7 @@ const buttons = {
   start: () => room.start(),
   rematch: async () => enter(me, await me.rematch(room.match.id)),
   undo: askForUndo,
+  "to-lobby": showLobby,
   "add-bot": async () => toast(`${await callBot(me, room, $("room-level").value)} is on its way.`),
   resign: async () => (await askFirst("Do you want to give up this match?", "Resign")) && room.resign(),
   leave,

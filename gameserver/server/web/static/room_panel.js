@@ -4,6 +4,7 @@ import { hasTargets } from "./board.js";
 import { $, html, paragraphs, patch, show, write } from "./dom.js";
 import { actionForm } from "./forms.js";
 import { offerOpponents } from "./opponents.js";
+import { showRuleQuestion } from "./rule_question.js";
 import { clientOf, count, gameTitle, timeControl, title } from "./words.js";
 
 /** What a room with no match is waiting for. */
@@ -52,6 +53,7 @@ export class RoomPanel {
     this.#showMembers();
     this.#showControls();
     this.#showQuestion(invitation);
+    showRuleQuestion(this.#room);
     this.#showForms();
   }
 
@@ -80,12 +82,13 @@ export class RoomPanel {
   /** Each button has a place of its own, in which only a harmless one ever follows it. */
   #showControls() {
     const { info, members, me, match, seat, moves, outcome, isRunning, closedBecause, undoAsker } = this.#room;
+    const { canUndoAlone } = this.#room;
     const game = this.#game;
     const isWaiting = me && !isRunning && !closedBecause;
     const mayStart = info.policy === "open" || (info.policy === "hosted" && members[0] === me);
     const isAlone = members.length === 1 && game.min_players === 1;
     const mayAddBot = isWaiting && this.#hasBots && members.length < info.capacity && !info.reserved_for.length;
-    const mayUndo = match?.can_undo && this.#withoutUndo !== match.id;
+    const mayUndo = canUndoAlone || (match?.can_undo && this.#withoutUndo !== match.id);
     show($("controls"), me || (closedBecause && seat !== null));
     show($("ready"), isWaiting && !mayStart && info.policy !== "automatic");
     write($("ready"), me?.ready ? "Waiting…" : isAlone ? "Start alone" : outcome ? "Rematch" : "Ready");
@@ -94,6 +97,7 @@ export class RoomPanel {
     $("start").disabled = members.length < game.min_players;
     show($("rematch"), closedBecause === "closed" && outcome && info.policy === "automatic");
     show($("undo"), me && isRunning && mayUndo);
+    write($("undo"), canUndoAlone ? "Undo" : "Take back");
     $("undo").disabled = Boolean(undoAsker) || !moves.some((move) => move.seat === seat);
     show($("add-bot"), mayAddBot);
     show($("room-level").parentElement, mayAddBot);
@@ -124,7 +128,7 @@ export class RoomPanel {
       this.#formsShown = names.join();
     }
     names.forEach((name, index) => {
-      const isOpen = !room.isRunning || room.isMyTurn || game.off_turn_actions.includes(name);
+      const isOpen = !room.question && (!room.isRunning || room.isMyTurn || game.off_turn_actions.includes(name));
       $("forms").children[index].querySelector("button").disabled = !isOpen;
     });
     this.#openFormsIfNeeded();
@@ -132,8 +136,8 @@ export class RoomPanel {
 
   /** Where the drawing gives a player nothing to click or press, the forms are the way to play. */
   #openFormsIfNeeded() {
-    const { drawing, isMyTurn, isRunning } = this.#room;
-    if (!isRunning || this.#isBoardPlayable || (drawing && drawing === this.#drawing)) return;
+    const { drawing, question, isMyTurn, isRunning } = this.#room;
+    if (!isRunning || question || this.#isBoardPlayable || (drawing && drawing === this.#drawing)) return;
     this.#drawing = drawing;
     this.#isBoardPlayable = drawing !== null && (hasTargets(drawing) || Object.keys(drawing.keys).length > 0);
     if (this.#isBoardPlayable) $("actions").open = false;
