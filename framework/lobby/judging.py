@@ -37,7 +37,14 @@ def prepare(
     """The game's newest rules, and the match ready to go on. Raises `CannotRun`."""
     if (newest := games.get(game)) is None:
         raise CannotRun("the server does not have its game")
-    return newest, rebuild(newest, match) if match else None
+    try:
+        return newest, rebuild(newest, match) if match else None
+    except CannotRun:
+        raise
+    except Exception as error:  # or one damaged match would stop the start, and every review
+        failure = RuleError(guard.describe(error))
+        failure.__cause__ = error
+        raise CannotRun("its position cannot be rebuilt") from failure
 
 
 def refusal(games: Mapping[str, Rules], room: int, game: str, error: CannotRun) -> Verdict:

@@ -1,5 +1,6 @@
 """Makes a stored position into one of today's rules, or says why that cannot be done."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import field
@@ -60,6 +61,8 @@ def with_known_options(rules: Rules, opening: Opening) -> Opening:
 
 def fit(rules: Rules, opening: Opening, stored: Fields, outcome: Outcome | None = None) -> Fitted:
     """`outcome` is the match's. Raises `Misfit`, or `RuleError` if the author's code fails."""
+    if outcome is None and (pace := stored.get("pace", rules.game.pace)) != rules.game.pace:
+        raise Misfit(f'it was begun with the pace "{pace}", which the rules no longer have')
     options = _options(rules, opening)
     if isinstance(old := stored.get(EXACT), list):
         stored = stored | {EXACT: old_snapshots.read_state(exact.classes_of(rules.game), old)}
@@ -119,13 +122,10 @@ class _Fitter:
         self._is_edited = stored.get("rules", rules.fingerprint) != rules.fingerprint
 
     def keep_all(self) -> None:
-        kind, shown = self._rules.game, self._stored.get(SHOWN, {})
+        shown = self._stored.get(SHOWN, {})
         for name in self._stored.get(LOST, ()):
             raise Misfit(f"the field {name} cannot be stored, so only the same rules bring it back")
-        names = [it for it in self._exact | shown if it not in kind.model_computed_fields]
-        gone = [it for it in names if it not in self._fields and not is_loose(kind, it)]
-        new = [it for it in self._fields if it not in names and not kind.model_fields[it].exclude]
-        check_renaming("the game", gone, new)
+        names, gone = self._sort_out("the game", self._exact | shown)
         left = [name for name in names if name not in gone and not self._take_exactly(name)]
         if left:
             plain = guard.run(plain_state, self._stored)
@@ -144,6 +144,8 @@ class _Fitter:
         new = guard.run(self._rules.game.upgrade_state, version, deepcopy(old))
         if not isinstance(new, dict):
             raise Misfit("upgrade_state must return the state, as a dict")
+        _, gone = self._sort_out("the state from upgrade_state", map(str, new))
+        self.notes += [f"the field {name} is gone" for name in gone]
         for name in self._stored.get(LOST, ()):
             if name not in new:
                 self.notes.append(f"the field {name} could not be stored, and has its default")
@@ -154,6 +156,15 @@ class _Fitter:
         same = [it for it in wanted if it in old and diff(old[it], wanted[it]) is UNCHANGED]
         taken = [name for name in same if self._take_exactly(name)]
         self._take_from_json({name: it for name, it in wanted.items() if name not in taken})
+
+    def _sort_out(self, owner: str, given: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The names that are not computed, and those of them that the game has no place for."""
+        kind = self._rules.game
+        names = [it for it in given if it != "options" and it not in kind.model_computed_fields]
+        gone = [it for it in names if it not in self._fields and not is_loose(kind, it)]
+        new = [it for it in self._fields if it not in names and not kind.model_fields[it].exclude]
+        check_renaming(owner, gone, new)
+        return names, gone
 
     def _take_exactly(self, name: str) -> bool:
         if name not in self._exact:
@@ -196,8 +207,12 @@ class _Fitter:
 
     def _keeps(self, name: str, old: Json, new: Json) -> bool:
         if isinstance(old, dict) and isinstance(new, dict):
-            gone = old.keys() - new.keys()
-            check_renaming(f"the field {name}", gone, new.keys() - old.keys())
+            gone, gained = old.keys() - new.keys(), new.keys() - old.keys()
+            if gone and self._rules.has_secrets:  # a key may be one, such as a card in a hand
+                if gained:
+                    return False
+                gone = {"(a part)"}
+            check_renaming(f"the field {name}", gone, gained)
             self._reader.dropped.update(f"{name}.{each}" for each in gone)
             return all(self._keeps(name, old[key], new[key]) for key in old if key in new)
         if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -41,6 +41,7 @@ def capture(rules: Rules, position: Position) -> Fields:
     return {
         "version": rules.version,
         "rules": rules.fingerprint,
+        "pace": rules.game.pace,
         "seat_count": position.seat_count,
         "step": position.step,
         "transient_draws": position.transient_draws,

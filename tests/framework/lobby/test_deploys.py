@@ -212,12 +212,24 @@ class Unviewable(Adding):
         raise KeyError(self.added)
 
 
+class MistypedUpgrade(Upgrading):
+    @classmethod
+    def upgrade_state(cls, version, state):
+        return {"addend": state["added"], "total": 0}
+
+
+class Hurried(Adding):
+    pace = "realtime"
+
+
 @pytest.mark.parametrize(
     ("games", "why"),
     [
         ([], "does not have its game"),
         ([Second], "has no upgrade_state"),
         ([FailingUpgrade], "upgrade_state"),
+        ([MistypedUpgrade], "has lost the field addend and gained added"),
+        ([Hurried], 'the pace "turns"'),
         ([Retyped], "the field added"),
         ([Unviewable], "the rules fail"),
     ],
@@ -359,6 +371,27 @@ class Token:
     x: int = 1
 
 
+class Dealt(Adding):
+    hand: dict[str, int] = {"ace": 1}
+
+    def view(self, seat):
+        return {"added": self.added}
+
+
+class Blank(BaseModel):
+    pass
+
+
+@pytest.mark.parametrize(("hand", "is_suspended"), [(Card(), True), (Blank(), False)])
+def test_a_key_of_a_secret_dict_is_never_named(hand, is_suspended):
+    rig, _ = begin(Dealt)
+    with capturedLogs() as logs:
+        rig = rig.restarted([edited(Dealt, hand=hand)])
+    reason = rig.stored().summary.suspended
+    told = "\n".join([*map(formatEvent, logs), reason or ""])
+    assert (bool(reason), "the field hand" in told, "ace" in told) == (is_suspended, True, False)
+
+
 VALUES = 3, "text", 2.5, (1, 2), [4], {"a": 1}, {5}, Card(), Token(), None
 
 
@@ -375,3 +408,31 @@ def test_fields_are_edited_at_random_and_then_put_back_and_no_match_is_aborted(s
         entry = back(rig, "A").entry
         assert rig.stored().summary.suspended if isinstance(entry, Refusal) else entry.view["added"]
     assert back(rig.restarted([edited(**first)]), "A").entry.view == seen
+
+
+def test_a_damaged_position_suspends_its_match_and_does_not_stop_the_start(running):
+    for table, column in ("entries", "entry"), ("batches", "entries"):
+        running.disk.db.execute(
+            f"""UPDATE {table} SET {column} = replace({column}, '"step":', '')"""
+        )
+    with capturedLogs() as logs:
+        rig = running.restarted([Doubling])
+    assert rig.stored().summary.suspended == "its position cannot be rebuilt"
+    assert any("JSONDecodeError" in formatEvent(each) for each in logs)
+
+
+class Loaded(Dice):
+    version = 2
+
+    @classmethod
+    def upgrade_state(cls, version, state):
+        return state
+
+
+def test_the_file_of_a_revised_match_has_no_secret_while_it_runs():
+    rig = begin(Dice, SLOW, (), Policy.READY_UP, "ABC")[0].restarted([Loaded])
+    a = back(rig, "A")
+    a.play("roll", wish=1)
+    secret = str(a.ok(commands.Look()).view["mine"][-1]).encode()
+    assert "revised" in kinds(rig)
+    assert secret not in files.write(Replay(Record.stored(rig.stored()), None), "jsonl")
