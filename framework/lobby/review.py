@@ -115,7 +115,8 @@ class Review:
         some = await self._read(suspensions.unproven, judging.marks_of(self._games), last, _BATCH)
         stored = await self._read(suspensions.read_rooms, some)
         if verdicts := [judging.judge(self._games, each, is_retried=True) for each in stored]:
-            numbers = await self._write(_suspend, verdicts, self._began)
+            now = self._services.node.shared_time()
+            numbers = await self._write(_suspend, verdicts, self._began, now)
             self._trace(verdicts)
             if numbers.start == self._last_suspension + 1:  # these need no second look
                 self._last_suspension = numbers.stop - 1
@@ -165,7 +166,7 @@ def _resume(
             suspensions.explain(db, suspension, verdict.reason)
 
 
-def _suspend(db: Connection, verdicts: list[Verdict], now: float) -> range:
+def _suspend(db: Connection, verdicts: list[Verdict], began: float, now: float) -> range:
     """Gives the numbers of the new suspensions."""
     numbers = []
     for each in verdicts:
@@ -173,5 +174,5 @@ def _suspend(db: Connection, verdicts: list[Verdict], now: float) -> range:
             suspensions.prove(db, each.room, each.rules)
         else:
             record = RoomSuspended(each.room, each.game, each.reason, now)
-            numbers += rooms.suspend(db, record, rooms.NO_NODE)
+            numbers += rooms.suspend(db, record, rooms.NO_NODE, began)
     return range(numbers[0], numbers[-1] + 1) if numbers else range(0)

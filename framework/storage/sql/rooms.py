@@ -1,6 +1,7 @@
 """The stored rooms. A row has a room's whole state, and the node in whose memory the room is."""
 
 from collections.abc import Iterable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from gameserver.framework.players import GUEST_PREFIX
@@ -35,8 +36,8 @@ INSERT INTO counters VALUES ('suspensions', 1)
 ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value
 """
 _OFFERING_TIME = 5
-_IS_IDLE = f"""(node = {NO_NODE} OR node = {SUSPENDED} AND (time_left IS NOT NULL
-    OR since < coalesce((SELECT time FROM times WHERE times.node = 0), 0) - {_OFFERING_TIME}))"""
+_IS_IDLE = f"""(node = {NO_NODE} OR node = {SUSPENDED}
+    AND since < coalesce((SELECT time FROM times WHERE times.node = 0), 0) - {_OFFERING_TIME})"""
 """For some seconds after a node has suspended a room, another node may yet take it up."""
 
 
@@ -85,9 +86,12 @@ def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
         suspend(db, record, node)
 
 
-def suspend(db: Connection, record: RoomSuspended, node: int) -> list[int]:
-    """Unless it has left that node. The match's clocks stop. Gives the suspension's number."""
-    room, now = record.room, record.now
+def suspend(db: Connection, record: RoomSuspended, node: int, stopped: float = inf) -> list[int]:
+    """Unless it has left that node. Gives the suspension's number.
+
+    The match's clocks stop, and an idle one's go back to the time `stopped`.
+    """
+    room, now = record.room, min(record.now, stopped)
     move = "UPDATE rooms SET node = ? WHERE room = ? AND node = ? RETURNING match_id, began, due"
     for match, began, due in db.execute(move, [SUSPENDED, room, node]).fetchall():
         if began is not None:
