@@ -326,14 +326,14 @@ class RemoteSession:
         answer = answer.scene if isinstance(answer, Welcome) else answer
         scene = answer if isinstance(answer, Scene) else None
         is_level = scene and scene.room.match and scene.entries == self._heard
-        if is_level and room and room.match and not self._core.games[room.game].has_secrets:
+        newest = self._core.games.get(room.game) if room else None
+        own = newest.for_version(room.match.version) if newest and room and room.match else None
+        if is_level and own and not own.has_secrets:
             match = None  # nothing of it was missed
         stored = await self._finder.read(sql.load_recent, match) if match else None
         gap = None
         if room and stored:
-            gap = Gap(
-                self._core.games[room.game], stored, hello.player.id, room, self._heard, scene
-            )
+            gap = Gap(newest, stored, hello.player.id, room, self._heard, scene)
         asked = tuple(command for command, _ in self._unanswered)
         changes = RoomChanges(hello.player.id, room, self._known, scene, asked) if room else None
         await self._answer_stored(gap, changes, scene)
