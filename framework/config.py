@@ -1,22 +1,20 @@
 """Reads the TOML configuration and the flags into a checked plan for one daemon."""
 
-import difflib
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 import webencodings
 from pydantic import (
-    BaseModel,
+    AfterValidator,
     ConfigDict,
     IPvAnyNetwork,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
@@ -27,18 +25,15 @@ from gameserver.framework.environment import expand
 from gameserver.framework.limits import Limits
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.game import Options
-from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings
+from gameserver.framework.settings import ConfigError, ConfigPath, Seconds, Settings, is_repetitive
 from gameserver.framework.storage.database import Store
 from gameserver.framework.storage.sqlite import DataFolder
-from gameserver.framework.text import first_problem
+from gameserver.framework.tables import check_keys, pick, validate
 from gameserver.framework.webhook_table import WebhookTable
 from gameserver.framework.wire.addresses import THIS_MACHINE
 from gameserver.framework.wire.listener import ListenerPlan
 from gameserver.framework.wire.protocol import WireProtocol
 from gameserver.framework.wire.proxy_header import PROXY_PREFIX
-
-M = TypeVar("M", bound=BaseModel)
-T = TypeVar("T")
 
 DEFAULT_DATA = "gameserver-data"
 DEFAULT_HOST = "127.0.0.1"
@@ -57,26 +52,32 @@ class ListenTable(Settings):
     trusted_proxies: list[IPvAnyNetwork] = []
 
 
-class ClusterTable(Settings):
-    redis: SecretStr
-    database: SecretStr
+def _url(scheme: str, path: str, example: str) -> AfterValidator:
+    place = r"(\[[0-9a-fA-F:.]+\]|[\w.%-]*)(:\d{1,5})?"
+    form = rf"{scheme}://([^@/?#\[\]]*@)?{place}(,{place})*(/{path})?"
 
-    @field_validator("redis", "database")
-    @classmethod
-    def _check_url(cls, secret: SecretStr, info: ValidationInfo) -> SecretStr:
+    def check(secret: SecretStr) -> SecretStr:
         # No message may quote any of it: in a mistyped URL, the password could be anywhere.
-        is_redis = info.field_name == "redis"
-        scheme, path = ("rediss?", r"\d*") if is_redis else ("postgres(ql)?", "[^@]*")
-        place = r"(\[[0-9a-fA-F:.]+\]|[\w.%-]*)(:\d{1,5})?"
-        form = rf"{scheme}://([^@/?#\[\]]*@)?{place}(,{place})*(/{path})?"
         if not re.fullmatch(form, secret.get_secret_value()):
-            example = "redis://:password@host:6379/0" if is_redis else "postgresql://user@host/name"
             raise ValueError(f"write it as {example}, with any @ / ? # in a password %-escaped")
         return secret
+
+    return AfterValidator(check)
+
+
+RedisUrl = Annotated[SecretStr, _url("rediss?", r"\d*", "redis://:password@host:6379/0")]
+PostgresUrl = Annotated[SecretStr, _url("postgres(ql)?", "[^@]*", "postgresql://user@host/name")]
+
+
+class ClusterTable(Settings):
+    redis: RedisUrl
+    database: PostgresUrl
 
 
 class ConfigFile(Settings):
     data: ConfigPath | None = None
+    database: PostgresUrl | None = None
+    operator_secret: SecretStr | None = None
     games: list[ConfigPath] = []
     observers: list[ConfigPath] = []
     guests: bool | None = None
@@ -95,6 +96,21 @@ class ConfigFile(Settings):
         if self.guests is not None:
             return self.guests
         return all(table.guests is not False for table in self.listen)
+
+    @field_validator("cluster")
+    @classmethod
+    def _check_one_database(cls, table: ClusterTable, info: ValidationInfo) -> ClusterTable:
+        if info.data.get("database"):
+            raise ValueError("it has its own database, so leave out the one at the top of the file")
+        return table
+
+    @field_validator("operator_secret")
+    @classmethod
+    def _check_secret(cls, secret: SecretStr) -> SecretStr:
+        text = secret.get_secret_value().strip()
+        if not re.fullmatch(r"[!-~]{32,}", text) or is_repetitive(text.encode()):
+            raise ValueError("it needs 32 random ASCII characters. Use `openssl rand -hex 32`")
+        return SecretStr(text)
 
     @field_validator("webhook")
     @classmethod
@@ -147,13 +163,15 @@ def data_path(file: ConfigFile, flag: Path | None) -> Path:
 
 
 def choose_store(file: ConfigFile, data: Path) -> Store:
-    if file.cluster is None:
+    if (url := file.cluster.database if file.cluster else file.database) is None:
         return DataFolder(data)
-    if not (find_spec("psycopg") and find_spec("txredisapi")):
+    if file.cluster and not (find_spec("psycopg") and find_spec("txredisapi")):
         raise ConfigError("[cluster] needs the extra of that name: pip install '.[cluster]'")
+    if not find_spec("psycopg"):
+        raise ConfigError("`database` needs the extra for PostgreSQL: pip install '.[postgres]'")
     from gameserver.framework.storage.postgres import PostgresStore
 
-    return PostgresStore(file.cluster.database.get_secret_value())
+    return PostgresStore(url.get_secret_value(), is_for_cluster=file.cluster is not None)
 
 
 def make_plan(
@@ -195,7 +213,7 @@ def plan_listeners(
 
         keys = dict(table.model_extra or {})
         option_names = type(options[game]).model_fields if game else {}
-        _check_keys(
+        check_keys(
             keys, [*ListenTable.model_fields, *protocol.settings.model_fields, *option_names], where
         )
         own = {key: keys.pop(key) for key in protocol.settings.model_fields if key in keys}
@@ -215,51 +233,6 @@ def plan_listeners(
         yield ListenerPlan(
             name, protocol, endpoint, game, settings, carried, table.trace, proxies, guests
         )
-
-
-def validate(model: type[M], values: Mapping[str, Any], folder: Path, where: str) -> M:
-    """Make a model of one table, or raise a `ConfigError` that names the key."""
-    _check_keys(values, model.model_fields, where)
-    try:
-        return model.model_validate(values, context={"folder": folder})
-    except ValidationError as error:
-        problem = _wrong_brackets(error) or first_problem(error)
-        problem = problem.replace("Extra inputs are not permitted", "unknown key")
-        problem = re.sub(r"^(listen|webhook)\.(\d+)(\.|: )", _name_table, problem)
-        raise ConfigError(f"{where}: {problem}") from None
-
-
-def _name_table(found: re.Match[str]) -> str:
-    return f"[[{found[1]}]] {int(found[2]) + 1}: "
-
-
-def _wrong_brackets(error: ValidationError) -> str | None:
-    """TOML writes one table as `[name]`, and each table of a list as `[[name]]`."""
-    problem = error.errors()[0]
-    key = ".".join(map(str, problem["loc"]))
-    match problem["type"], problem["input"]:
-        case "list_type", dict():
-            return f"write [[{key}]], with two pairs of brackets, in place of [{key}]"
-        case "dict_type" | "model_type", [dict(), *_]:
-            return f"write [{key}], with one pair of brackets, in place of [[{key}]]"
-    return None
-
-
-def pick(known: Mapping[str, T], name: str, kind: str, where: str) -> T:
-    if name not in known:
-        raise ConfigError(
-            f"{where}: unknown {kind} {name!r}. There are: {', '.join(sorted(known))}"
-        )
-    return known[name]
-
-
-def _check_keys(keys: Collection[str], known: Collection[str], where: str) -> None:
-    for key in keys:
-        if key not in known:
-            close = difflib.get_close_matches(key.lower(), list(known), n=1)
-            listing = f"There are: {', '.join(known) or 'none'}"
-            hint = f"Did you mean {close[0]!r}?" if close else listing
-            raise ConfigError(f"{where}: unknown key {key!r}. {hint}")
 
 
 def _choose_game(

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import click
 
-from gameserver.framework.plugins import Plugins
+from gameserver.framework.loading import declare, installed
 from gameserver.framework.text import printable
 from gameserver.framework.wire.protocol import why_not_a_duel
-from gameserver.tools.contests.bots import OWN_FILE
+
+OWN_FILE = "bot.toml"
+"""What a tournament reads in a bot's folder."""
 
 _TEMPLATES = files("gameserver.tools.contests") / "templates"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -99,7 +101,8 @@ def _own_file(starter: _Starter, protocol: str) -> str:
 
 
 def _usual_protocol(language: str, game: str) -> str:
-    rules = Plugins.load().games.get(game)
+    games = (declare(each) for _, each in installed("gameserver.games"))
+    rules = next((each for each in games if each.name == game), None)
     is_beyond_xmlbot = language == "python" and rules is not None and why_not_a_duel(rules)
     return "stdio" if (language, "xmlbot") not in _STARTERS or is_beyond_xmlbot else "xmlbot"
 
