@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("quick_hashes")
 
 def seeker(rig, name):
     peer = open_websocket(rig, "web", json.loads, to_json, "/ws")
-    peer.send({"type": "hello", "name": name, "password": "p", "create": True})
+    peer.send({"type": "hello", "name": name, "password": "password", "create": True})
     rig.wait(0.1)
     peer.read()
     peer.send({"type": "quick_match", "game": "gomoku", "id": "seek"})

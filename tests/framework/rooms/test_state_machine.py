@@ -154,6 +154,9 @@ class Server(RuleBasedStateMachine):
             event = envelope.event
             if isinstance(event, events.Ended):
                 assert sql.find_match(self.rig.disk.db, event.match.id).outcome == event.outcome
+            elif isinstance(event, events.Unloaded):  # its events are then counted anew
+                for client in self.everyone:
+                    client.envelopes.clear()
             elif isinstance(event, events.Recorded) and (match := envelope.room.match):
                 entries = sql.load_match(self.rig.disk.db, match.id).entries
                 is_filtered = getattr(event.entry, "secret", False)

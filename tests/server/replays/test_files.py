@@ -147,7 +147,7 @@ def test_a_running_match_is_saved_without_its_secrets_and_reads_unchecked():
     text = save(record, "jsonl")
     for secret in SEED, "wish", str(record.opening.state["rolls"][0][0]):
         assert secret not in text
-    assert "before its end" in Replay(read(text), GAMES["dice"]).problem(0)
+    assert "still secret" in Replay(read(text), GAMES["dice"]).problem(0)
     with pytest.raises(BadFile, match="cannot hold dice"):
         save(record, "xml")
 
