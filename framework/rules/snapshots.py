@@ -27,7 +27,8 @@ EVENTS: Final = "events"
 
 def capture(rules: Rules, position: Position) -> Fields:
     """The rest of a position is in the match's opening."""
-    game, writer = position.game, exact.Writer(exact.classes_of(rules.game))
+    kind: Any = rules.game
+    game, writer = position.game, exact.Writer(exact.classes_of(kind))
     state: Fields = {}
     shown: Fields = {}
     lost: list[str] = []

@@ -34,7 +34,7 @@ class Mine(Game):
         ("    @action\n", "", ":2: Mine: it has no method marked @action"),
         ("x: int", "x", ":2: Mine: each argument of go needs a name and a type"),
         ("x: int", "x: 'Nothing'", ":2: Mine: name 'Nothing' is not defined"),
-        (", turn, x: int", "", ":2: Mine: the action go must be a plain method"),
+        (", turn, x: int", "", ":2: Mine: the action go must be a method"),
         ("def go", "def view", ":2: Mine: view is a method of Game"),
         ("    @action", "    score: int\n    @action", ":2: Mine: the field score needs a default"),
         ("    @action", "    score = 0\n    @action", ":2: PydanticUserError: A non-annotated"),
