@@ -9,8 +9,8 @@ from typing import Self
 from gameserver.framework.core import Core
 from gameserver.framework.journal_observer import JournalObserver
 from gameserver.framework.loading import (
+    by_name,
     classes_in,
-    declare,
     games_in_file,
     installed,
     place_of,
@@ -19,7 +19,6 @@ from gameserver.framework.loading import (
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.bus import Subscriber
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.game import Game
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.wire.protocol import WireProtocol
 
@@ -56,20 +55,6 @@ class Plugins:
             observers |= {f"{path}:{it.__name__}": it for it in _observers_in_file(path)}
         _check_places(observers)
         return cls(games, protocols, observers)
-
-
-def by_name(classes: Iterable[type[Game]]) -> dict[str, Rules]:
-    """The newest version of each game, which has the others as its `older`."""
-    found: dict[str, dict[int, Rules]] = {}
-    for rules in map(declare, classes):
-        other = found.setdefault(rules.name, {}).setdefault(rules.version, rules)
-        if other is not rules:
-            taken = f"the name {rules.name!r} is taken by {place_of(other.game)}"
-            raise ConfigError(f"{place_of(rules.game)}: {taken}, which has the same version")
-    games = {name: versions.pop(max(versions)) for name, versions in found.items()}
-    for name, newest in games.items():
-        newest.older = found[name]
-    return games
 
 
 def _observers_in_file(path: Path) -> list[type]:
