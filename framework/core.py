@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.audit import Audit
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import digest
 from gameserver.framework.limits import Limits
@@ -62,7 +63,8 @@ class Core:
         self.journal = Journal(database, time, self.node.append)
         self.queries = FairQueue(1)
         """For reads that a visitor can make long. Sources take turns at one reader."""
-        self.accounts = Accounts(database, time, limits, in_thread, self.queries, check_jwt)
+        self.audit = audit = Audit(time)
+        self.accounts = Accounts(database, time, limits, in_thread, self.queries, audit, check_jwt)
         services = Services(self.bus, self.journal, time, limits, self.node)
         self.lobby = Lobby(services, database, self.queries, self.accounts.index, games)
         self.journal.on_unstorable.append(lambda match: self.bus.run([(self._abort, (match,))]))
@@ -100,7 +102,7 @@ class Core:
         lobby = self.lobby
         self.time.continue_from(sql.game_time(db))
         self.node.last_room = rooms.highest_room(db)
-        self.accounts.index.follow(sql.account_changes(db, 0))
+        self.accounts.load(db)
         lobby.presence.announcement = sql.announcement(db)
         lobby.restorer.traits.update(traits)
         lobby.review.start(db)

@@ -122,7 +122,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
                 self.submit(commands.Ready())
 
     async def log_in(self, login: requests.Login2) -> None:
-        account = await self.core.accounts.token_holder(login.uuid)
+        account = await self.core.accounts.token_holder(login.uuid, self.connection.source)
         if account is None or not is_same_name(account.name, login.userName):
             self.send(
                 notices.Login(isLogin=False, msg="That uuid is not this user's, or has expired.")

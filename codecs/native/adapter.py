@@ -180,15 +180,16 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
 
     async def greet(self, hello: requests.Hello) -> None:
         accounts, account, token = self.core.accounts, None, hello.token
+        source = self.connection.source
         try:
             if hello.jwt is not None:
-                account, token = await accounts.log_in_by_jwt(hello.jwt), None
+                account, token = await accounts.log_in_by_jwt(hello.jwt, source), None
             elif hello.password is not None:
                 may_register = hello.create and is_registration_open(self.listener)
                 account, token = await accounts.log_in_by_password(
-                    hello.name, hello.password, may_register, self.connection.source
+                    hello.name, hello.password, may_register, source
                 )
-            elif token is not None and (account := await accounts.token_holder(token)) is None:
+            elif token is not None and not (account := await accounts.token_holder(token, source)):
                 raise LoginError("That token is unknown, or has expired.")
             elif account is None and hello.secret is not None:
                 await accounts.refresh()

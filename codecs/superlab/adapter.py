@@ -88,6 +88,7 @@ class SuperLabAdapter(Adapter[Frame, Frame]):
         self.identify(
             join.name.decode(self.encoding, "replace"),
             lambda _: self.submit(commands.QuickJoin(self.listener.venue()), self.enter, turn_away),
+            turn_away,
             extra={"name": join.name.hex(), "picture": join.picture},  # SL-15
         )
 

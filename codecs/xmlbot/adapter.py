@@ -129,9 +129,10 @@ class XmlBotAdapter(Adapter[Message | Bad, Message]):
         return None
 
     async def greet(self, hello: Hello) -> None:
-        account = await self.core.accounts.token_holder(hello.token) if hello.token else None
+        accounts, source = self.core.accounts, self.connection.source
+        account = await accounts.token_holder(hello.token, source) if hello.token else None
         if hello.resume:
-            await self.core.accounts.refresh()
+            await accounts.refresh()
         if not 1 <= len(hello.name) <= MAX_NAME:
             self.strike(f"A name has 1 to {MAX_NAME} characters.")
         elif hello.token and account is None:

@@ -84,6 +84,8 @@ class Lobby:
             if room.roster.connections.get(player.id) != connection:  # it is about to hear why
                 room.transact(_refuse_as_outside, reply)
                 return
+            if type(command) is commands.Say:
+                self.sessions.check_not_muted(session)
             session.is_tab = session.is_tab or isinstance(command, commands.StepAway)
             room.serve(handlers.handle, player, command, reply, connection)
         elif isinstance(command, commands.Connect):

@@ -6,6 +6,7 @@ from typing import Any
 from twisted.internet.defer import Deferred
 
 from gameserver.framework.lobby.lobby import Lobby
+from gameserver.framework.lobby.presence import Session
 from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.players import Player, Traits
 from gameserver.framework.refusals import NO_STORE, NO_SUCH_ROOM, Code, Refusal, Refuse
@@ -34,12 +35,24 @@ def handle(lobby: Lobby, command: Command[Any], reply: Reply) -> None:
             Deferred.fromCoroutine(_pass_seat(lobby, command, reply))
         case commands.FindSeats(player):
             reply(lobby.my_rooms.in_memory(player))
+        case commands.ListOnline():
+            reply(tuple(map(_describe, lobby.presence.by_connection.values())))
+        case commands.CloseConnections(player):
+            closed = tuple(map(_describe, lobby.presence.of(player)))
+            for session in lobby.presence.of(player):
+                lobby.sessions.close(session, Reason.DISCONNECTED)
+            reply(closed)
         case commands.PassInvitation():
             reply(lobby.presence.invite(command))
         case commands.Announce(text):
             _announce(lobby, text, reply)
         case _:
             raise Refuse(Code.INVALID, f"{type(command).__name__} is not the operator's to send.")
+
+
+def _describe(session: Session) -> commands.Online:
+    player, room = session.player, session.room.id if session.room else None
+    return commands.Online(player.id, player.name, player.protocol, session.source, room)
 
 
 def _open_reserved(lobby: Lobby, command: commands.Reserve) -> Room:

@@ -129,7 +129,7 @@ class Restorer:
     def _revive(self, room: Room, rebuilt: Rebuilt | None, players: Sequence[Player]) -> None:
         if rebuilt is not None and room.state.match is not None:
             starting.go_on(room, room.state.match, rebuilt, players)
-        for player in [each.player for each in room.state.members if each.player.account is None]:
-            membership.rename(room, player.id, self._accounts.guest_name(player.name))
+        for player in [each.player for each in room.state.members]:
+            membership.rename(room, player.id, self._accounts.name_of(player))
         membership.restore(room)
         membership.erase(room, self._accounts.is_deleted)

@@ -18,7 +18,7 @@ from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import Away
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.account_index import AccountIndex
-from gameserver.framework.storage.records import Account
+from gameserver.framework.storage.records import Account, Sanction, SanctionKind
 from gameserver.framework.values import replace
 
 
@@ -32,10 +32,14 @@ class Sessions:
         self._registry = registry
         accounts.on_ended.append(lambda account: services.bus.run([(self._end_logins, (account,))]))
         accounts.on_taken.append(lambda key: services.bus.run([(self._mark_guests, (key,))]))
+        accounts.on_renamed.append(lambda account: services.bus.run([(self._rename, (account,))]))
+        accounts.sanctions.on_changed.append(lambda: services.bus.run([(self._close_banned, ())]))
 
     def connect(self, connection: int, command: commands.Connect, reply: Reply) -> None:
         earlier = self._presence.by_connection.get(connection)
         player = self._identify(command.player, command.reclaim)
+        if ban := self._sanction(SanctionKind.BAN, player, command.source):
+            raise Refuse(Code.FORBIDDEN, ban.text)
         if earlier is not None and earlier.player.id != player.id:
             self.disconnect(earlier, Reason.LEFT, _ignore)
         older = [
@@ -69,6 +73,11 @@ class Sessions:
         else:
             reply(None)
 
+    def close(self, session: Session, cause: Reason) -> None:
+        """Have its connection closed."""
+        self._presence.tell(Superseded(), session)
+        self.disconnect(session, cause, _ignore)
+
     def enter(
         self,
         session: Session,
@@ -95,7 +104,8 @@ class Sessions:
         guests = [each.player for each in room.state.members if each.player.account is None]
         for guest in [each for each in guests if each.key == command.key]:
             player = _logged_in(guest, command.account)
-            if membership.may_pass(room, guest, player) and not self._accounts.has_ended(player):
+            is_out = self._accounts.has_ended(player) or self._is_banned(player, "")
+            if membership.may_pass(room, guest, player) and not is_out:
                 self._put_out(room, guest)
                 self._put_out(room, player)  # it may be watching
                 room.transact(partial(membership.pass_seat, room, guest.id, player), reply)
@@ -112,6 +122,16 @@ class Sessions:
         if self._presence.by_connection.get(session.connection) is not session:
             raise Refuse(Code.UNIDENTIFIED, "This connection is no longer that player.")
 
+    def check_not_muted(self, session: Session) -> None:
+        if mute := self._sanction(SanctionKind.MUTE, session.player, session.source):
+            raise Refuse(Code.FORBIDDEN, mute.text)
+
+    def _is_banned(self, player: Player, source: str) -> bool:
+        return self._sanction(SanctionKind.BAN, player, source) is not None
+
+    def _sanction(self, kind: SanctionKind, player: Player, source: str) -> Sanction | None:
+        return self._accounts.sanctions.against(kind, player, source, self._services.time.wall())
+
     def _identify(self, player: Player, reclaim: bool) -> Player:
         """Who a connection becomes. No session that was ended begins again."""
         if reclaim:
@@ -119,8 +139,9 @@ class Sessions:
             if holder is None or self._accounts.has_ended(holder):
                 raise Refuse(Code.NOT_FOUND, "No seat is being kept under that secret.")
             player = _returning(holder, player)
+        player = replace(player, name=self._accounts.name_of(player))
         if player.account is None:
-            return replace(player, name=self._accounts.guest_name(player.name))
+            return player
         if player.generation is None:
             player = replace(player, generation=self._accounts.generation(player.account))
         if self._accounts.has_ended(player):
@@ -170,11 +191,24 @@ class Sessions:
         """An account has this name, so no guest who is online may keep it as it is."""
         for session in [it for it in self._presence.by_connection.values() if it.name_key == key]:
             if session.player.account is None:
-                name = self._accounts.guest_name(session.player.name)
-                session.player = replace(session.player, name=name)
-                session.name_key = name_key(name)
-                for room in self._registry.seats.rooms_of(session.player.id):
-                    room.transact(partial(membership.rename, room, session.player.id, name))
+                self._update_name(session.player.id)
+
+    def _rename(self, account: int) -> None:
+        self._update_name(account_player(account))
+
+    def _update_name(self, player: str) -> None:
+        for session in self._presence.of(player):
+            session.player = replace(session.player, name=self._accounts.name_of(session.player))
+            session.name_key = name_key(session.player.name)
+        for room in self._registry.seats.rooms_of(player):
+            name = self._accounts.name_of(room.roster.by_id[player].player)
+            room.transact(partial(membership.rename, room, player, name))
+
+    def _close_banned(self) -> None:
+        """They leave their rooms, so that nobody waits for a player who cannot come back."""
+        for session in list(self._presence.by_connection.values()):
+            if self._is_banned(session.player, session.source):
+                self.close(session, Reason.LEFT)
 
     def _end_logins(self, account: int) -> None:
         """Close the connections of its ended logins. Its seats are kept, unless it was deleted."""
@@ -182,8 +216,7 @@ class Sessions:
         cause = Reason.LEFT if is_deleted else Reason.DISCONNECTED
         for session in self._presence.of(account_player(account)):
             if self._accounts.has_ended(session.player):
-                self._presence.tell(Superseded(), session)
-                self.disconnect(session, cause, _ignore)
+                self.close(session, cause)
         for room in list(self._registry.rooms.values()) if is_deleted else []:
             if room.state.without_accounts(self._accounts.is_deleted) != room.state:
                 room.transact(partial(membership.erase, room, self._accounts.is_deleted))

@@ -287,6 +287,29 @@ class Announce(OperatorCommand[None]):
 
 
 @frozen
+class Online:
+    """One connection of a player."""
+
+    player: str
+    name: str
+    protocol: str
+    address: str
+    room: int | None
+
+
+@frozen
+class ListOnline(OperatorCommand[tuple[Online, ...]]):
+    """On every node."""
+
+
+@frozen
+class CloseConnections(OperatorCommand[tuple[Online, ...]]):
+    """Close all that a player has, on every node. Its seats are kept as for a lost connection."""
+
+    player: str
+
+
+@frozen
 class FindSeats(OperatorCommand[tuple[HeldSeat, ...]]):
     """The part of `MyRooms` that is in one node's memory."""
 

@@ -192,7 +192,7 @@ class Suspended(Event):
 
 @frozen
 class Superseded(Event):
-    """Another connection has become this player, or its account's sessions were ended."""
+    """Another connection has become this player, or a logout or the operator has ended this one."""
 
 
 @frozen

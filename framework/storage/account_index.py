@@ -6,6 +6,7 @@ from gameserver.framework.counts import Counts
 from gameserver.framework.names import as_guest, name_key
 from gameserver.framework.players import Player
 from gameserver.framework.storage.records import AccountChange
+from gameserver.framework.storage.sanctions import Sanctions
 
 
 class AccountIndex:
@@ -23,7 +24,10 @@ class AccountIndex:
         """Each is given an account of which some sessions have been ended."""
         self.on_taken: list[Callable[[str], None]] = []
         """Each is given the key of a name that an account has just taken."""
+        self.on_renamed: list[Callable[[int], None]] = []
+        self.sanctions = Sanctions()
         self._names: dict[int, str] = {}
+        self._keys: dict[int, str] = {}
         self._taken: Counts[str] = Counts()  # an old store may have several of one name
         self._generations: dict[int, int] = {}
         self._deleted: set[int] = set()
@@ -51,6 +55,15 @@ class AccountIndex:
         is_old = (player.generation or 0) < self.generation(account)
         return is_old or self.is_deleted(account) or self.is_logged_out(account, player.login)
 
+    def is_taken(self, name: str) -> bool:
+        return name_key(name) in self._taken
+
+    def name_of(self, player: Player) -> str:
+        """What the player is called now, which may differ from when it came."""
+        if player.account is None:
+            return self.guest_name(player.name)
+        return self._names.get(player.account, player.name)
+
     def guest_name(self, name: str) -> str:
         """The name, with a mark if it would pass for an account's."""
         while self._taken and name_key(name) in self._taken:
@@ -59,15 +72,18 @@ class AccountIndex:
 
     def _apply(self, change: AccountChange) -> None:
         account = change.account
-        if (earlier := self._names.pop(account, None)) is not None:
+        earlier_name = self._names.pop(account, change.name)
+        if (earlier := self._keys.pop(account, None)) is not None:
             self._taken.remove(earlier)
         if change.name_key is None:
             self._deleted.add(account)
         else:
-            self._names[account] = change.name_key
+            self._names[account], self._keys[account] = change.name, change.name_key
             self._taken.add(change.name_key)
             for tell in self.on_taken if change.name_key != earlier else ():
                 tell(change.name_key)
+            for callback in self.on_renamed if change.name != earlier_name else ():
+                callback(account)
         if change.generation:
             self._generations[account] = change.generation
         if change.ended_logins:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple, Protocol
@@ -12,14 +12,22 @@ from argon2.exceptions import VerifyMismatchError
 from twisted.internet.defer import Deferred, succeed
 from twisted.logger import Logger
 
+from gameserver.framework.audit import Audit
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME, Limits
 from gameserver.framework.names import DELETED, GUEST_MARK, UNNAMED, name_key
+from gameserver.framework.players import account_player
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.account_index import AccountIndex
-from gameserver.framework.storage.database import Database, StorageError
-from gameserver.framework.storage.records import Account, Tally
+from gameserver.framework.storage.database import Connection, Database, StorageError
+from gameserver.framework.storage.records import (
+    Account,
+    AccountChange,
+    SanctionKind,
+    SanctionList,
+    Tally,
+)
 from gameserver.framework.storage.throttle import GUESSING_TIME, Throttle
 from gameserver.framework.timing import GameTime
 from gameserver.framework.values import replace
@@ -116,6 +124,12 @@ def _storing_login() -> Iterator[None]:
         raise Throttled("The server cannot store logins just now. Try again later.") from None
 
 
+def _changes(
+    db: Connection, position: int, version: int
+) -> tuple[list[AccountChange], SanctionList | None]:
+    return sql.account_changes(db, position), sql.sanctions.changed_since(db, version)
+
+
 class Accounts:
     def __init__(
         self,
@@ -124,6 +138,7 @@ class Accounts:
         limits: Limits,
         in_thread: Callable[[Callable[[], Any]], Deferred[Any]],
         queries: FairQueue,
+        audit: Audit,
         check_jwt: JwtCheck | None = None,
     ) -> None:
         self.index = AccountIndex()
@@ -132,6 +147,7 @@ class Accounts:
         self._limits = limits
         self._in_thread = in_thread
         self._queries = queries
+        self._audit = audit
         self._check_jwt = check_jwt
         self._hashers = FairQueue(HASHING_THREADS)
         self._throttle = Throttle(limits, time.source)
@@ -146,8 +162,8 @@ class Accounts:
         lifetime: float = TOKEN_LIFETIME,
     ) -> tuple[Account, str]:
         """Give the account and a new token, or raise `LoginError`. `source` is who asks."""
-        check_name(name)
-        with _storing_login():
+        with self._attempt(source, name):
+            check_name(name)
             account = await self._authenticate(name, proof, may_register, source)
             return await self._begin_login(account, lifetime)
 
@@ -161,8 +177,8 @@ class Accounts:
     ) -> tuple[Account, str]:
         """As `log_in`, for a protocol that sends the password itself, so a new one is checked."""
         if may_register and len(password) < MIN_PASSWORD:
-            check_name(name)
-            with _storing_login():
+            with self._attempt(source, name):
+                check_name(name)
                 if await self._database.read(sql.find_account, name) is None:
                     check_new_password(password)
             may_register = False  # an older account may have a short one
@@ -174,29 +190,34 @@ class Accounts:
         """End the account's sessions, and give a token for a new one. Raises `LoginError`."""
         check_name(name)
         check_new_password(new)
-        with _storing_login():
+        with self._attempt(source, name):
             account = await self._authenticate(name, proof_of(old), False, source)
             hashed = await self._hashers.run((source, False), partial(self._hash, proof_of(new)))
             changed = await self._database.write(sql.change_password, account, hashed)
             if changed is None:
                 raise LoginError("The account has just been changed. Log in again.")
+            self._audit.record_limited("password_changed", source, name=changed.name)
             await self.refresh()
             return await self._begin_login(changed, lifetime)
 
-    async def log_in_by_jwt(self, jwt: str) -> Account:
+    async def log_in_by_jwt(self, jwt: str, source: str = "") -> Account:
         """The subject's account, which its first login makes. Raises `LoginError`."""
-        subject, name, issued_at, _, login = await self._read_jwt(jwt)
-        with _storing_login():
+        with self._attempt(source):
+            subject, name, issued_at, _, login = await self._read_jwt(jwt)
             found = await self._database.read(sql.find_subject, subject)
             if found is None:
                 add = sql.add_subject
                 found = await self._database.write(add, subject, _first_name(name), self._now())
+                self._audit.record("sign_up", source, name=found[0].name, by="jwt")
             await self.refresh()
         account, not_before = found
-        if self.index.is_logged_out(account.id, login):
-            raise LoginError("This JWT has been logged out. Log in again, with a new one.")
-        if issued_at < not_before:
-            raise LoginError(f"This login has been ended. Wait {JWT_LEEWAY} s, and log in again.")
+        with self._attempt(source, account.name):
+            self._check_not_banned(account_player(account.id))
+            if self.index.is_logged_out(account.id, login):
+                raise LoginError("This JWT has been logged out. Log in again, with a new one.")
+            if issued_at < not_before:
+                why = f"This login has been ended. Wait {JWT_LEEWAY} s, and log in again."
+                raise LoginError(why)
         return replace(account, login=login)
 
     async def new_token(self, account: Account, lifetime: float | None) -> str:
@@ -218,21 +239,37 @@ class Accounts:
             if found := await self._database.read(sql.find_subject, identity.subject):
                 await self._end_login(found[0].id, identity.login, identity.expires_at + JWT_LEEWAY)
 
-    def token_holder(self, token: str) -> Deferred[Account | None]:
+    def token_holder(self, token: str, source: str = "") -> Deferred[Account | None]:
+        def note_failure(account: Account | None) -> Account | None:
+            if account is None:
+                self._audit.login_failed(source, "", "The token is unknown, or has expired.")
+            return account
+
         if not token.strip():
-            return succeed(None)
-        return self._database.read(sql.token_holder, _token_digest(token), self._now())
+            return succeed(note_failure(None))
+        holder = self._database.read(sql.token_holder, _token_digest(token), self._now())
+        return holder.addCallback(note_failure)
 
     def tally(self, account: int, game: str, source: str = "") -> Deferred[Tally | None]:
         return self._queries.run(source, partial(self._database.read, sql.tally, account, game))
 
-    async def add(self, name: str, proof: str) -> Account | None:
-        """None if the name is taken."""
-        check_new_name(name)
-        hashed = await self._hash(proof)
-        account = await self._database.write(sql.register, name, hashed, self._now())
+    async def add(self, proofs: Mapping[str, str], source: str, by: str) -> list[Account]:
+        """An account for each name and its proof, or none at all if a name is taken."""
+        for name in proofs:
+            check_new_name(name)
+        hashes = {name: await self._hash(proof) for name, proof in proofs.items()}
+        accounts = await self._database.write(sql.register, hashes, self._now())
+        for account in accounts:
+            self._audit.record("sign_up", source, name=account.name, by=by)
         await self.refresh()
-        return account
+        return accounts
+
+    async def rename(self, account: Account, name: str) -> bool:
+        """False if another account has the name."""
+        check_new_name(name)
+        is_renamed = await self._database.write(sql.rename_if_free, account.id, name)
+        await self.refresh()
+        return is_renamed
 
     async def reset(self, account: Account, proof: str) -> None:
         hashed = await self._hash(proof)
@@ -245,10 +282,38 @@ class Accounts:
         await self._database.write(sql.end_sessions, account.id)
         await self.refresh()
 
+    def load(self, db: Connection) -> None:
+        """Fill the index, before anyone connects."""
+        changes, sanctions = _changes(db, 0, 0)
+        self.index.follow(changes)
+        self.index.sanctions.follow(sanctions)
+
     async def refresh(self) -> None:
         """Learn of every change so far, whichever process made it."""
         with suppress(StorageError):  # the next poll tries again
-            self.index.follow(await self._database.read(sql.account_changes, self.index.position))
+            index = self.index
+            known = index.position, index.sanctions.version
+            changes, sanctions = await self._database.read(_changes, *known)
+            for each in changes:
+                if each.name_key is None and each.position > index.position:
+                    self._audit.record("account_deleted", "", player=account_player(each.account))
+            index.follow(changes)
+            index.sanctions.follow(sanctions)
+
+    @contextmanager
+    def _attempt(self, source: str, name: str = "") -> Iterator[None]:
+        """A name that no account has is not logged, since it may be a misplaced password."""
+        try:
+            with _storing_login():
+                yield
+        except LoginError as error:
+            is_known = len(name) <= MAX_NAME and self.index.is_taken(name)
+            self._audit.login_failed(source, name if is_known else "", str(error))
+            raise
+
+    def _check_not_banned(self, target: str) -> None:
+        if ban := self.index.sanctions.find(SanctionKind.BAN, target, self._now()):
+            raise LoginError(ban.text)
 
     async def _begin_login(self, account: Account, lifetime: float) -> tuple[Account, str]:
         token = await self.new_token(account, lifetime)
@@ -279,7 +344,10 @@ class Accounts:
             raise Throttled("Too many logins are waiting. Try again in a moment.")
         if found is not None:
             await self._hashers.run(queue, partial(self._verify, *found, proof, source))
+            await self.refresh()
+            self._check_not_banned(account_player(found[0].id))
             return found[0]
+        self._check_not_banned(source)  # or a banned guest would only have to sign up
         created: Account | None = await self._hashers.run(
             queue, partial(self._register, name, proof, source)
         )
@@ -306,4 +374,4 @@ class Accounts:
         if not self._throttle.may_register(source):
             raise Throttled("Too many accounts were made from your address. Try again in an hour.")
         self._throttle.registered(source)
-        return await self.add(name, proof)
+        return next(iter(await self.add({name: proof}, source, "password")), None)

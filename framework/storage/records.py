@@ -1,6 +1,8 @@
 """What goes into the journal, and what comes back out of the store."""
 
 from dataclasses import field
+from datetime import UTC, datetime
+from enum import StrEnum
 
 from pydantic import TypeAdapter
 
@@ -290,7 +292,45 @@ class AccountChange:
     name_key: str | None
     """None if the account has been deleted."""
     generation: int
+    name: str = ""
     ended_logins: frozenset[str] = frozenset()
+
+
+class SanctionKind(StrEnum):
+    BAN = "ban"
+    MUTE = "mute"
+
+
+@frozen
+class Sanction:
+    kind: SanctionKind
+    target: str
+    """An account's player id, or the address of guests."""
+    ends_at: float | None
+    reason: str
+
+    @property
+    def duration_text(self) -> str:
+        if self.ends_at is None:
+            return "permanently"
+        return f"until {datetime.fromtimestamp(self.ends_at, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+    @property
+    def text(self) -> str:
+        """For the player."""
+        who = "Guests from your address are" if self.is_on_address else "This account is"
+        what = "banned" if self.kind is SanctionKind.BAN else "muted"
+        return f"{who} {what} {self.duration_text}." + (self.reason and f" Reason: {self.reason}")
+
+    @property
+    def is_on_address(self) -> bool:
+        return not self.target.startswith("account-")
+
+
+@frozen
+class SanctionList:
+    version: int
+    sanctions: tuple[Sanction, ...]
 
 
 @frozen

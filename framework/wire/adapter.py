@@ -129,10 +129,17 @@ class Adapter(Handler[In], Generic[In, Out]):
     ) -> None:
         """Become a guest, or an account, or with `reclaim` the holder of the secret's seat."""
         plan = self.listener.plan
+
+        def turn_away(refusal: Refusal) -> None:
+            (otherwise or self.refused)(refusal)
+            if refusal.code is Code.FORBIDDEN:
+                who = account.name if account else ""
+                self.core.audit.login_failed(self.connection.source, who, refusal.reason)
+                if otherwise is None:
+                    self.connection.close(Reason.EXPELLED)
+
         if not (account or reclaim or plan.guests):
-            (otherwise or self.refused)(_NO_GUESTS)
-            if otherwise is None:
-                self.expel(_NO_GUESTS.reason)
+            turn_away(_NO_GUESTS)
             return
         player = Player.create(
             account.name if account else name,
@@ -150,7 +157,7 @@ class Adapter(Handler[In], Generic[In, Out]):
         connect = Connect(
             player, carried, bool(reclaim), self.connection.source, tab, 0 if tab else None
         )
-        self.submit(connect, then, otherwise)
+        self.submit(connect, then, turn_away)
 
     def submit(
         self,

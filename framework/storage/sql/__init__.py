@@ -3,7 +3,7 @@
 # ruff: noqa: F401
 
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.sql import deliveries
+from gameserver.framework.storage.sql import deliveries, sanctions
 from gameserver.framework.storage.sql.accounts import (
     NO_PASSWORD,
     account_changes,
@@ -18,6 +18,7 @@ from gameserver.framework.storage.sql.accounts import (
     find_subject,
     list_accounts,
     register,
+    rename_if_free,
     set_password,
     subjects_of,
     tally,

@@ -1,7 +1,7 @@
 """Accounts and their tokens."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from gameserver.framework.limits import MAX_NAME
@@ -9,8 +9,15 @@ from gameserver.framework.names import DELETED, name_key
 from gameserver.framework.players import account_player
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import Account, AccountChange, SeatPassed, Tally
+from gameserver.framework.storage.records import (
+    Account,
+    AccountChange,
+    SanctionKind,
+    SeatPassed,
+    Tally,
+)
 from gameserver.framework.storage.sql.rows import marks
+from gameserver.framework.storage.sql.sanctions import lift
 from gameserver.framework.storage.sql.search import add_names, forget_names, search_name
 from gameserver.framework.values import replace
 
@@ -31,10 +38,12 @@ def find_account(db: Connection, name: str) -> tuple[Account, str] | None:
     return next(((Account(*fields), password) for *fields, password in rows), None)
 
 
-def register(db: Connection, name: str, password: str, now: float) -> Account | None:
-    """None if the name is taken, in any spelling."""
+def register(db: Connection, passwords: Mapping[str, str], now: float) -> list[Account]:
+    """An account for each name and its hash, or none at all if a name is taken in any spelling."""
     _next_change(db)
-    return None if find_account(db, name) else add_account(db, name, password, now)
+    if any(find_account(db, name) for name in passwords):
+        return []
+    return [it for name in passwords if (it := add_account(db, name, passwords[name], now))]
 
 
 def add_account(db: Connection, name: str, password: str, now: float) -> Account | None:
@@ -83,7 +92,21 @@ def _free_name(db: Connection, name: str, first_number: int) -> str:
 def rename_account(db: Connection, account: int, wanted: str) -> str:
     """Rename it in its stored matches too, and give the name. One that is taken gets a number."""
     position = _next_change(db)
-    name = _free_name(db, wanted, position)
+    _set_name(db, account, name := _free_name(db, wanted, position), position)
+    return name
+
+
+def rename_if_free(db: Connection, account: int, name: str) -> bool:
+    """As `rename_account`, unless another account has the name."""
+    position = _next_change(db)
+    query = "SELECT 1 FROM accounts WHERE name_key = ? AND id <> ?"
+    if db.execute(query, [name_key(name), account]).fetchall():
+        return False
+    _set_name(db, account, name, position)
+    return True
+
+
+def _set_name(db: Connection, account: int, name: str, position: int) -> None:
     update = "UPDATE accounts SET name = ?, name_key = ? WHERE id = ?"
     db.execute(update, [name, name_key(name), account])
     _note_change(db, account, position)
@@ -92,7 +115,6 @@ def rename_account(db: Connection, account: int, wanted: str) -> str:
     db.execute(update, [name, search_name(name), account])
     forget_names(db, earlier)
     add_names(db, _search_names(db, account))
-    return name
 
 
 def _search_names(db: Connection, account: int) -> list[str]:
@@ -209,6 +231,8 @@ def delete_account(db: Connection, account: int) -> None:
     db.execute("DELETE FROM subjects WHERE account = ?", [account])
     db.execute("DELETE FROM ended_logins WHERE account = ?", [account])
     db.execute("DELETE FROM ratings WHERE account = ?", [account])
+    for kind in SanctionKind:
+        lift(db, kind, account_player(account))
     _erase_seats(db, account)
 
 
@@ -248,15 +272,16 @@ def _erase_seats(db: Connection, account: int) -> None:
 def account_changes(db: Connection, after: int) -> list[AccountChange]:
     """The last change to each account that has had one since, oldest first."""
     rows = db.execute(
-        "SELECT changes.position, changes.account, name_key, coalesce(generation, 0), login"
+        "SELECT changes.position, changes.account, name_key, coalesce(generation, 0),"
+        " coalesce(name, ''), login"
         " FROM account_changes AS changes LEFT JOIN accounts ON id = changes.account"
         " LEFT JOIN ended_logins ON ended_logins.account = changes.account"
         " WHERE changes.position > ? ORDER BY changes.position",
         [after],
     )
-    logins: dict[tuple[int, int, str | None, int], list[str]] = defaultdict(list)
-    for position, account, key, generation, login in rows.fetchall():
-        logins[position, account, key, generation] += [login] if login else []
+    logins: dict[tuple[int, int, str | None, int, str], list[str]] = defaultdict(list)
+    for position, account, key, generation, name, login in rows.fetchall():
+        logins[position, account, key, generation, name] += [login] if login else []
     return [AccountChange(*change, frozenset(ended)) for change, ended in logins.items()]
 
 

@@ -56,6 +56,13 @@ CREATE TABLE IF NOT EXISTS subjects (
     account BIGINT NOT NULL UNIQUE,
     not_before DOUBLE PRECISION NOT NULL DEFAULT 0
 ){clustered};
+CREATE TABLE IF NOT EXISTS sanctions (
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    ends_at DOUBLE PRECISION,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (kind, target)
+){clustered};
 
 CREATE TABLE IF NOT EXISTS matches (
     id TEXT{by_bytes} PRIMARY KEY,

@@ -12,7 +12,6 @@ from twisted.logger import Logger
 from gameserver.framework.core import Core
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms.events import Announced
-from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import StorageError, transaction
 from gameserver.framework.storage.sql import ownership
 from gameserver.framework.timing import GameTime
@@ -51,7 +50,7 @@ class Cluster:
         core.lobby.restorer.traits.update(traits)
         core.checks.append(self._node.fault)
         with closing(core.store.connect()) as db:
-            core.accounts.index.follow(transaction(db, sql.account_changes, 0))
+            transaction(db, core.accounts.load)
             self._begin(transaction(db, Lease))
             self._accept(transaction(db, self._node.lease.renew))
         core.lobby.review.look_at_idle_rooms()

@@ -1,12 +1,14 @@
 """Takes each command to the node that has its session, and brings the answers and events back."""
 
+from functools import partial
 from typing import Any
 
 from gameserver.framework.core import Core
 from gameserver.framework.lobby.router import Router
+from gameserver.framework.refusals import Refusal
 from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply, Subscriber
-from gameserver.framework.rooms.commands import Command
+from gameserver.framework.rooms.commands import Command, Online
 from gameserver.server.cluster.finder import Finder
 from gameserver.server.cluster.hosting import Hosting
 from gameserver.server.cluster.links import Links
@@ -48,8 +50,24 @@ class ClusterRouter(Router):
             node := self.finder.owner(command.room)
         ):
             self._requests.send(node, command, reply)
+        elif isinstance(command, commands.ListOnline | commands.CloseConnections):
+            self._ask_every_node(command, reply)
         else:
             self.hosting.serve(connection, command, reply)
+
+    def _ask_every_node(self, command: Command[tuple[Online, ...]], reply: Reply) -> None:
+        """One after another, and this one first."""
+        nodes = set(self._node.peers.live) - {self._node.fence}
+
+        def add(earlier: tuple[Online, ...], answer: Any) -> None:
+            if isinstance(answer, Refusal):
+                reply(answer)
+            elif nodes:
+                self._requests.send(nodes.pop(), command, partial(add, earlier + answer))
+            else:
+                reply(earlier + answer)
+
+        self.hosting.serve(commands.OPERATOR, command, partial(add, ()))
 
     def read(self, node: int, fields: list[str]) -> None:
         """Take one message from another node."""

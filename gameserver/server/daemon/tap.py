@@ -10,6 +10,7 @@ from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
+from gameserver.server.daemon.logs import json_lines
 from gameserver.server.daemon.service import Daemon, the_reactor
 
 
@@ -35,6 +36,7 @@ def makeService(options: Options) -> Daemon:
     """All that can fail is done here, before twistd forks and the terminal is out of reach."""
     the_reactor()  # before a plugin can set a timer by the wall clock
     try:
+        is_log_json = _check_json_log(options.parent)
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
         daemon = Daemon(plan)
         daemon.prepare()
@@ -45,8 +47,17 @@ def makeService(options: Options) -> Daemon:
     if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
         print("gameserver: --host changes nothing, since every listener has an endpoint.")
     escape_what_stdout_lacks()
-    print(_banner(plan, daemon, warnings), flush=True)
+    print(_banner(plan, daemon, warnings), file=sys.stderr if is_log_json else None, flush=True)
     return daemon
+
+
+def _check_json_log(twistd: usage.Options | None) -> bool:
+    """Whether the log is JSON. twistd would silently drop it, in the cases that are refused."""
+    if twistd is None or twistd.get("logger") is not json_lines:
+        return False
+    if not twistd.get("nodaemon", True) or twistd.get("logfile") not in (None, "-"):
+        raise ConfigError("the JSON log goes to standard output: give -n, and no --logfile")
+    return True
 
 
 def _hand_data_to_user(data: Path, twistd: usage.Options | None) -> None:

@@ -1,14 +1,14 @@
 """`/admin`: what the operator may do, for whoever shows the secret from the data folder."""
 
+import json
 import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from gameserver.framework.core import Core
 from gameserver.framework.keys import digest, new_secret
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.refusals import Code, Refuse
@@ -20,17 +20,14 @@ from gameserver.framework.settings import ConfigError
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import (
     LoginError,
-    check_name,
-    check_new_password,
-    proof_of,
 )
-from gameserver.framework.storage.records import Account
 from gameserver.framework.text import first_problem
 from gameserver.framework.values import JsonObject
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.framework.wire.listener import Listener
+from gameserver.framework.wire.trace import redacted
 from gameserver.server.replays.service import problem
-from gameserver.server.web import webhooks
+from gameserver.server.web import accounts, people, webhooks
 from gameserver.server.web.operating import operate
 
 SECRET_FILE = "operator.secret"
@@ -40,32 +37,11 @@ _STATUS = {Code.NOT_FOUND: 404, Code.CONFLICT: 409, Code.FAILED: 503}
 M = TypeVar("M", bound=BaseModel)
 
 
-def _checked_name(name: str) -> str:
-    check_name(name)
-    return name
-
-
-Name = Annotated[str, AfterValidator(_checked_name)]
-
-
 class NewRoom(BaseModel):
     game: str
-    players: list[Name] = Field(max_length=1000)
+    players: list[accounts.Name] = Field(max_length=1000)
     name: str = Field(default="", max_length=MAX_NAME)
     listener: str | None = None
-
-
-class Named(BaseModel):
-    name: Name
-
-
-class Credentials(Named):
-    password: str
-
-    @property
-    def proof(self) -> str:
-        check_new_password(self.password)
-        return proof_of(self.password)
 
 
 class Announcement(BaseModel):
@@ -89,9 +65,28 @@ def read_secret(data: Path) -> str:
 
 async def respond(site: HttpAdapter, request: Request) -> Response:
     if not is_operator(site.core.data, request):
-        site.connection.note("It asked for /admin without the operator's secret.")
+        site.core.audit.record_limited("operator_refused", request.source)
         why = "That is not this daemon's secret. Give its data folder with --data or --config."
         return Response.json({"error": why}, 401, {"WWW-Authenticate": "Bearer"})
+    status = 500
+    try:
+        response = await _answer(site, request)
+        status = response.status
+        return response
+    finally:
+        command = f"{request.method} {request.path}"
+        details = {"command": command, "status": str(status), "given": _without_secrets(request)}
+        site.core.audit.record("operator", request.source, **details)
+
+
+def _without_secrets(request: Request) -> str:
+    try:
+        return redacted(json.loads(request.body), game_has_secrets=False)
+    except (ValueError, RecursionError):
+        return ""
+
+
+async def _answer(site: HttpAdapter, request: Request) -> Response:
     try:
         return Response.json(await _serve(site, request))
     except ValidationError as error:
@@ -116,7 +111,7 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
     def body(model: type[M]) -> M:
         return model.model_validate_json(request.body)
 
-    core, accounts = site.core, site.core.accounts
+    core = site.core
     match request.method, *request.path.strip("/").split("/")[1:]:
         case "GET", "rooms":
             return {"rooms": [*map(_describe, core.directory.unlisted_too.values())]}
@@ -129,17 +124,27 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
         case "GET", "accounts":
             return {"accounts": [each.name for each in await core.database.read(sql.list_accounts)]}
         case "POST", "accounts":
-            new = body(Credentials)
-            if not await accounts.add(new.name, new.proof):
-                raise Refuse(Code.CONFLICT, f"There is an account called {new.name} already.")
+            return await accounts.add(core, body(accounts.NewAccounts), request.source)
+        case "PUT", "name":
+            return await accounts.rename(core, body(accounts.Renaming))
         case "PUT", "password":
-            new = body(Credentials)
-            await accounts.reset(await _find_account(core, new.name), new.proof)
+            new = body(accounts.Credentials)
+            await core.accounts.reset(await accounts.find(core, new.name), new.proof)
         case "POST", "tokens":
-            account = await _find_account(core, body(Named).name)
-            return {"token": await accounts.new_token(account, lifetime=None)}
+            account = await accounts.find(core, body(accounts.Named).name)
+            return {"token": await core.accounts.new_token(account, lifetime=None)}
         case "DELETE", "tokens":
-            await accounts.revoke(await _find_account(core, body(Named).name))
+            await core.accounts.revoke(await accounts.find(core, body(accounts.Named).name))
+        case "GET", "online":
+            return await people.list_online(core)
+        case "DELETE", "online":
+            return await people.disconnect(core, body(people.Who))
+        case "GET", "sanctions":
+            return await people.list_sanctions(core)
+        case "PUT", "sanctions":
+            return await people.impose(core, body(people.NewSanction))
+        case "DELETE", "sanctions":
+            return await people.lift(core, body(people.Target))
         case "GET", "webhooks":
             return await webhooks.describe(core)
         case "POST", "webhooks", "retry":
@@ -149,12 +154,6 @@ async def _serve(site: HttpAdapter, request: Request) -> JsonObject:
         case _:
             raise Refuse(Code.NOT_FOUND, "There is no such page.")
     return {}
-
-
-async def _find_account(core: Core, name: str) -> Account:
-    if found := await core.database.read(sql.find_account, name):
-        return found[0]
-    raise Refuse(Code.NOT_FOUND, f"There is no account called {name}.")
 
 
 async def _open_room(site: HttpAdapter, wanted: NewRoom) -> JsonObject:

@@ -40,11 +40,13 @@ async def log_in(site: HttpAdapter, request: Request) -> Response:
     """Unlike a `hello`, it either makes an account or finds one, and never guesses which."""
     login, accounts = Login.model_validate_json(request.body), site.core.accounts
     await accounts.refresh()
-    exists = accounts.index.guest_name(login.name) != login.name
+    exists = accounts.index.is_taken(login.name)
     if login.create and exists:
         return problem(409, "That name is taken.")
     if not login.create and not exists:
-        return problem(403, "There is no account of that name.")
+        why = "There is no account of that name."
+        site.core.audit.login_failed(request.source, "", why)
+        return problem(403, why)
     may_register = login.create and is_registration_open(site.listener)
     return await _answer(
         accounts.log_in_by_password(

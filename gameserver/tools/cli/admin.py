@@ -22,12 +22,12 @@ class Admin:
     server: Server
     data: Path
 
-    def ask(self, method: str, path: str, **body: Json) -> Json:
+    def ask(self, method: str, path: str, timeout: float = 10, /, **body: Json) -> Json:
         payload = json.dumps(body).encode() if body else None
         request = Request(f"{self.server.url}/admin/{path}", payload, method=method)
         request.add_header("Content-Type", "application/json")
         request.add_unredirected_header("Authorization", f"Bearer {self._secret()}")
-        return self.server.send(request)
+        return self.server.send(request, timeout)
 
     def _secret(self) -> str:
         try:

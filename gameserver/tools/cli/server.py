@@ -15,6 +15,10 @@ from gameserver.framework.values import Json
 DEFAULT_URL = "http://127.0.0.1:8400"
 
 
+class Refused(ConfigError):
+    """The daemon said no, in these words."""
+
+
 class Server:
     def __init__(self, url: str) -> None:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
@@ -24,14 +28,17 @@ class Server:
     def get(self, path: str) -> Json:
         return self.send(self.url + path)
 
-    def send(self, request: Request | str) -> Json:
+    def send(self, request: Request | str, timeout: float = 10) -> Json:
         try:
-            with build_opener(ProxyHandler({})).open(request, timeout=10) as response:
+            with build_opener(ProxyHandler({})).open(request, timeout=timeout) as response:
                 return json.load(response)
         except (HTTPError, HTTPException, ValueError) as error:
             if isinstance(error, HTTPError):
+                if error.code == 413:
+                    error.close()
+                    raise Refused("That is too much for one request: see message_bytes.") from None
                 with error, suppress(ValueError, LookupError, TypeError):
-                    raise ConfigError(json.load(error)["error"]) from None  # the daemon's own words
+                    raise Refused(json.load(error)["error"]) from None
             raise ConfigError(f"{self.url} is no gameserver web listener: {error}") from None
         except URLError as error:
             raise ConfigError(

@@ -1,8 +1,6 @@
 """The folder that a tournament's store, logs, replays and tables go to."""
 
-import csv
 import hashlib
-import io
 import json
 import os
 import re
@@ -23,6 +21,7 @@ from gameserver.server.replays import jsonl
 from gameserver.server.replays.record import Record
 from gameserver.tools.contests.register import Register
 from gameserver.tools.contests.schedule import Pairing
+from gameserver.tools.spreadsheet import as_csv
 
 _OURS: tuple[str, ...] = (
     "data",
@@ -34,8 +33,6 @@ _OURS: tuple[str, ...] = (
 )
 _OURS += ("builds", "set-aside", "register.json")
 _REPLAY, _CLOSED, _VOID = "replay.jsonl", "closed.txt", "void.txt"
-# What a spreadsheet would take for a formula, or for a number or a date.
-_NOT_TEXT = re.compile(r"\s*[=+\-@']|[\d\W]*(\de[\d\W]+)?$|(true|false)$", re.IGNORECASE)
 
 
 class ResultsFolder:
@@ -129,11 +126,7 @@ class ResultsFolder:
                 (game / _CLOSED).unlink(missing_ok=True)
 
     def save_table(self, name: str, rows: Iterable[Sequence[object]]) -> None:
-        buffer = io.StringIO()
-        csv.writer(buffer).writerows([map(_cell, row) for row in rows])
-        text = buffer.getvalue()
-        # Without a byte-order mark, Excel garbles all but ASCII.
-        _write(self.path / name, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+        _write(self.path / name, as_csv(rows))
 
     def _compare(self, note: Path, terms: JsonObject) -> None:
         try:
@@ -165,10 +158,6 @@ def _log_name(name: str) -> str:
 def _in_utf8(name: str) -> str:
     """So that a file has the same name whatever the locale of the run."""
     return os.fsdecode(name.encode())
-
-
-def _cell(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value and _NOT_TEXT.match(value) else value
 
 
 def _slug(name: str) -> str:

@@ -15,6 +15,7 @@ from hypothesis.stateful import (
 )
 from twisted.internet.defer import Deferred
 
+from gameserver.framework.players import account_player
 from gameserver.framework.refusals import Code, Refusal
 from gameserver.framework.rooms import commands, events
 from gameserver.framework.rooms.policies import Policy
@@ -22,6 +23,7 @@ from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import JWT_LEEWAY, LoginError, proof_of
 from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.records import Sanction, SanctionKind
 from tests.support.accounts import connect, log_in, quick_hashes, result  # noqa: F401
 from tests.support.logins import AUTH, issuer  # noqa: F401
 from tests.support.rig import Rig
@@ -113,6 +115,22 @@ def test_a_reset_puts_the_thief_out_and_keeps_the_seat_for_the_owner():
         assert owner.welcome.scene.room.match is not None
 
 
+def test_a_new_name_shows_in_the_room_and_the_match_whether_or_not_the_daemon_was_running():
+    rig = Rig()
+    account, _ = log_in(rig)
+    start_match(rig, ada := connect(rig, account, "seat"))
+
+    assert result(rig.core.accounts.rename(account, "ADA"))
+    assert shown_names(ada.room) == (["ADA", "Bo"],) * 2
+    assert names(rig) == ["ADA", "Bo"]
+
+    transaction(rig.disk.db, sql.rename_if_free, account.id, "Eve")
+    rig = rig.restarted()
+    assert [shown_names(it.info) for it in rig.core.lobby.rooms.values()] == [(["Eve", "Bo"],) * 2]
+    assert rig.player("x", secret="seat", reclaim=True).welcome.player.name == "Eve"
+    assert rig.player("Ada").welcome.player.name == "Ada"
+
+
 def test_a_match_that_begins_as_its_player_is_deleted_stores_no_name():
     rig = Rig()
     account, _ = log_in(rig)
@@ -155,6 +173,8 @@ def test_rooms_left_behind_count_against_their_address_and_a_class_still_fits():
 NAMES = st.sampled_from(["Ada", "Cy"])
 JWT_NAMES = st.sampled_from(["Jo", "Max"])
 JWT_LIFETIME = 5
+BAN_TIME = 12
+ADDRESS = "192.0.2.1"
 
 
 @dataclass
@@ -175,6 +195,7 @@ class Credentials(RuleBasedStateMachine):
         issuer.rig = Rig(AUTH + "[limits]\nwrong_passwords = 100000")
         self.passwords, self.live, self.ended = {}, [], []
         self.count = 0
+        self.bans = {}  # when each ends, by a name or by ADDRESS
 
     @property
     def rig(self):
@@ -203,20 +224,32 @@ class Credentials(RuleBasedStateMachine):
     def by_password(self, name):
         return log_in(self.rig, name, self.passwords.setdefault(name, self.fresh()))
 
+    def is_banned(self, who):
+        return self.issuer.now() < self.bans.get(who, -inf)
+
     @rule(name=NAMES, sits=st.booleans(), is_stored=st.booleans())
     def log_in_and_play(self, name, sits, is_stored):
+        if self.is_banned(name):
+            with pytest.raises(LoginError, match="banned"):
+                self.by_password(name)
+            return
         account, token = self.by_password(name)
         self.enter(account, ("token", token), sits, is_stored)
 
     @rule(name=JWT_NAMES, sits=st.booleans(), is_stored=st.booleans())
     def log_in_by_jwt_and_play(self, name, sits, is_stored):
         jwt = self.issuer.jwt(name, JWT_LIFETIME)
+        if self.is_banned(name):
+            assert not self.works("jwt", jwt)
+            return
         account = result(self.rig.core.accounts.log_in_by_jwt(jwt))
         expires = self.issuer.now() + JWT_LIFETIME + JWT_LEEWAY
         self.enter(account, ("jwt", jwt), sits, is_stored, expires)
 
     @rule(name=NAMES)
     def play_as_a_guest_and_sign_up(self, name):
+        if self.is_banned(name):
+            return
         self.settle()
         rig = self.rig
         self.sit(guest := rig.player("Nora", secret=(secret := self.fresh())))
@@ -267,6 +300,7 @@ class Credentials(RuleBasedStateMachine):
             self.ended.append(("password", (name, self.passwords.pop(name))))
         if how == "delete":
             transaction(db, sql.delete_account, account.id)
+            self.bans.pop(name, None)
         elif how == "reset":
             self.passwords[name] = self.fresh()
             result(rig.core.accounts.reset(account, proof_of(self.passwords[name])))
@@ -281,6 +315,33 @@ class Credentials(RuleBasedStateMachine):
         self.live = [each for each in self.live if each.name != name]
         if found[1] == sql.NO_PASSWORD:
             rig.wait(JWT_LEEWAY)  # until a new JWT is accepted
+
+    def target(self, who):
+        found = sql.find_account(self.rig.disk.db, who)
+        return account_player(found[0].id) if found else ADDRESS
+
+    @precondition(lambda self: self.live)
+    @rule(data=st.data(), seconds=st.sampled_from([BAN_TIME, inf]))
+    def ban(self, data, seconds):
+        """In the store, as any node does it."""
+        who = data.draw(st.sampled_from([*sorted({each.name for each in self.live}), ADDRESS]))
+        guest, now = self.rig.player("guest", source=ADDRESS), self.issuer.now()
+        self.bans[who] = now + seconds
+        ends_at = None if seconds == inf else now + seconds
+        ban = Sanction(SanctionKind.BAN, self.target(who), ends_at, "")
+        transaction(self.rig.disk.db, sql.sanctions.impose, ban, now)
+        self.rig.disk.poll()
+        self.settle()
+        assert self.works("socket", guest) != self.is_banned(ADDRESS)
+        proofs = [proof for each in self.live if each.name == who for proof in each.proofs]
+        self.ended += [proof for proof in proofs if proof[0] == "socket"]
+
+    @precondition(lambda self: self.bans)
+    @rule(data=st.data())
+    def unban(self, data):
+        del self.bans[who := data.draw(st.sampled_from(sorted(self.bans)))]
+        transaction(self.rig.disk.db, sql.sanctions.lift, SanctionKind.BAN, self.target(who))
+        self.rig.disk.poll()
 
     @rule()
     def settle(self):
@@ -325,7 +386,11 @@ class Credentials(RuleBasedStateMachine):
         except LoginError:
             return False
         if kind == "token":
-            return result(rig.core.accounts.token_holder(value)) is not None
+            account = result(rig.core.accounts.token_holder(value))
+            return account is not None and self.works("tab", account)
+        if kind == "tab":
+            (client := connect(rig, value, tab=0, source=ADDRESS)).send(commands.Disconnect())
+            return not isinstance(client.welcome, Refusal)
         if kind == "socket":
             (answer,) = value.send(commands.StopSeeking()) if value.rig is rig else [False]
             return answer is None
@@ -338,8 +403,19 @@ class Credentials(RuleBasedStateMachine):
         assert [each for each in self.ended if self.works(*each)] == []
 
     @invariant()
+    def nothing_of_a_banned_account_works(self):
+        proofs = [it for each in self.live if self.is_banned(each.name) for it in each.proofs]
+        proofs += [("password", it) for it in self.passwords.items() if self.is_banned(it[0])]
+        assert [each for each in proofs if self.works(*each)] == []
+
+    @invariant()
+    def a_guest_gets_in_unless_its_address_is_banned(self):
+        (guest := self.rig.player("guest", source=ADDRESS)).send(commands.Disconnect())
+        assert isinstance(guest.welcome, Refusal) == self.is_banned(ADDRESS)
+
+    @invariant()
     def other_tokens_do_and_jwts_until_they_expire(self):
-        for login in self.live:
+        for login in [each for each in self.live if not self.is_banned(each.name)]:
             if abs(left := login.expires - self.issuer.now()) > 1:  # `exp` counts whole seconds
                 assert self.works(*login.proofs[0]) == (left > 0)
 

@@ -137,7 +137,7 @@ def test_spellings_of_a_name_are_one_account(spelling):
     with pytest.raises(LoginError, match="password is wrong"):
         log_in(rig, spelling, "another")
     assert log_in(rig, spelling)[0].id == account.id
-    assert result(rig.core.accounts.add(spelling, "")) is None
+    assert result(rig.core.accounts.add({spelling: ""}, "", "operator")) == []
 
 
 @pytest.mark.parametrize("name", ["\u200b", "  ", "Ada (GUEST)", "(deleted)"])

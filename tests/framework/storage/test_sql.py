@@ -243,7 +243,7 @@ def test_a_deleted_match_takes_its_names_and_milestones_along(db):
 
 
 def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
-    owner = transaction(db, sql.register, "Ada", "hash", 1)
+    owner = transaction(db, sql.register, {"Ada": "hash"}, 1)[0]
     account, _ = transaction(db, sql.add_subject, "user", "ADA", 2)
     assert (account.id != owner.id, account.name.split()[0]) == (True, "ADA")
     transaction(db, sql.void_jwts, account.id, 3.5)
@@ -256,7 +256,7 @@ def test_a_subject_gets_one_new_account_until_that_is_deleted(db):
 def test_names_that_jwts_took_from_email_addresses_are_replaced_everywhere(db):
     names = "ada@example.org", "ADA@example.org", "b" * 58 + "@example.org"[:6], "B@tman"
     ada, twin, cut, batman = (transaction(db, sql.add_subject, it, it, 1)[0] for it in names)
-    owner = transaction(db, sql.register, "cy@example.net", "hash", 1)
+    owner = transaction(db, sql.register, {"cy@example.net": "hash"}, 1)[0]
     transaction(db, sql.register, f"player {twin.id}", "hash", 1)
     opening = MatchOpened("m", "gomoku", 1, True, True, ROOM_TERMS.dump_json(ROOM).decode(), "", 1)
     seats = [

@@ -131,7 +131,7 @@ def test_namesakes_of_an_old_store_keep_their_accounts(tmp_path):
     DataFolder(tmp_path).claim()
     with closing(DataFolder(tmp_path).connect()) as db:
         assert [sql.find_account(db, name)[0].id for name in ("Ada", "ada", "ADA")] == [7, 8, 7]
-        assert sql.register(db, "aDa", "", 0) is None
+        assert sql.register(db, {"new": "", "aDa": ""}, 0) == []
         assert sql.list_matches(db, 9, player="TÕN")
 
 
