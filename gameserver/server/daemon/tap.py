@@ -11,6 +11,7 @@ from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
 from gameserver.server.daemon.logs import json_lines
+from gameserver.server.daemon.on_postgres import PostgresDaemon
 from gameserver.server.daemon.service import Daemon, the_reactor
 
 
@@ -38,7 +39,7 @@ def makeService(options: Options) -> Daemon:
     try:
         is_log_json = _check_json_log(options.parent)
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
-        daemon = Daemon(plan)
+        daemon = PostgresDaemon(plan) if plan.file.database else Daemon(plan)
         daemon.prepare()
         warnings = daemon.warnings()
     except ConfigError as error:
@@ -73,7 +74,9 @@ def _banner(plan: Plan, daemon: Daemon, warnings: list[str]) -> str:
         f"  {each.plan.name:<14} {each.url:<26} {each.plan.game or 'every game'}"
         for each in daemon.listeners
     ]
-    if not compiled.IS_IN_USE:
+    if compile_log := os.environ.get("GAMESERVER_COMPILE_LOG"):  # `make run` sets it
+        lines.append(f"The core is compiling in the background, for the next start: {compile_log}")
+    elif not compiled.IS_IN_USE:
         lines.append(
             "The core is interpreted. Compiled, it takes less CPU: see docs/performance.md."
         )

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from gameserver.framework.config import pick
 from gameserver.framework.settings import ConfigError
+from gameserver.framework.tables import pick
 from gameserver.tools.contests.folder import ResultsFolder
 from gameserver.tools.contests.journal import Played
 from gameserver.tools.contests.register import Register, version_of

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from gameserver.framework.config import pick, read_text, read_toml, validate
+from gameserver.framework.config import read_text, read_toml
 from gameserver.framework.engine import MARGIN, less_margin
 from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
@@ -26,10 +26,12 @@ from gameserver.framework.settings import (
     SecondsOrZero,
     Settings,
 )
+from gameserver.framework.tables import pick, validate
 from gameserver.framework.values import JsonObject
 from gameserver.server.engines.programs import Mebibytes
 from gameserver.server.engines.sandbox import MEMORY, PROCESSES
-from gameserver.tools.contests.bots import OWN_FILE, Bot, Times, class_tables, read_bot, why_unfit
+from gameserver.tools.contests.bots import Bot, Times, class_tables, read_bot, why_unfit
+from gameserver.tools.contests.scaffold import OWN_FILE
 from gameserver.tools.contests.statistics import Sprt
 
 MAX_GAMES = 100_000

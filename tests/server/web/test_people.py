@@ -12,7 +12,8 @@ import pytest
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient, Refused
 from gameserver.codecs.objectpackets.client import ObjectPacketsClient
-from gameserver.codecs.superlab.codec import Join, JoinReply, encode
+from gameserver.codecs.superlab.codec import encode
+from gameserver.codecs.superlab.messages import Join, JoinReply
 from gameserver.codecs.xmlbot.client import Refused as BotRefused
 from gameserver.framework.storage.accounts import proof_of
 from gameserver.server.web.admin import read_secret
