@@ -45,10 +45,11 @@ def makeService(options: Options) -> Daemon:
     except ConfigError as error:
         sys.exit(f"gameserver: {printable(str(error))}")
     _hand_data_to_user(plan.data, options.parent)
+    out = sys.stderr if is_log_json else sys.stdout
     if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
-        print("gameserver: --host changes nothing, since every listener has an endpoint.")
+        print("gameserver: --host changes nothing, since every listener has an endpoint.", file=out)
     escape_what_stdout_lacks()
-    print(_banner(plan, daemon, warnings), file=sys.stderr if is_log_json else None, flush=True)
+    print(_banner(plan, daemon, warnings), file=out, flush=True)
     return daemon
 
 

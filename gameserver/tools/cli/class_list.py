@@ -99,6 +99,7 @@ def _entries(
         if [name_key(each) for each in cells] == headings:
             continue  # as where two lists were joined
         row = dict(zip(headings, cells, strict=False))
-        if not (name := tidy(" ".join(row.get(each, "") for each in wanted))):
-            raise csv.Error(f"line {line} has no name.")
+        name = tidy(" ".join(row.get(each, "") for each in wanted))
+        if not any(map(str.isalnum, name)):  # such as a line of dashes
+            raise csv.Error(f"line {line} has no name with a letter or a digit.")
         yield Entry(name, row.get("password", "").strip() or None, line)

@@ -257,7 +257,7 @@ def test_names_that_jwts_took_from_email_addresses_are_replaced_everywhere(db):
     names = "ada@example.org", "ADA@example.org", "b" * 58 + "@example.org"[:6], "B@tman"
     ada, twin, cut, batman = (transaction(db, sql.add_subject, it, it, 1)[0] for it in names)
     owner = transaction(db, sql.register, {"cy@example.net": "hash"}, 1)[0]
-    transaction(db, sql.register, f"player {twin.id}", "hash", 1)
+    transaction(db, sql.register, {f"player {twin.id}": "hash"}, 1)
     opening = MatchOpened("m", "gomoku", 1, True, True, ROOM_TERMS.dump_json(ROOM).decode(), "", 1)
     seats = [
         SeatTaken("m", n, "p", it.name, it.id, "native", "") for n, it in enumerate([ada, twin])

@@ -38,6 +38,7 @@ def test_columns_are_joined_and_an_encoding_can_be_given(tmp_path):
         (b"name\nAda\nNg, Bo\n", "line 3 has more cells"),
         (b'name\n"Ada\nBo\n', "line 2 has a fault in its quotes"),
         (b"name,class\nAda,7b\n,7b\n", "line 3 has no name"),
+        (b"name\nAda\n---\n", "line 3 has no name"),
         (b"name,Name\nAda,Bo\n", "two columns"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
