@@ -27,7 +27,8 @@ EVENTS: Final = "events"
 
 def capture(rules: Rules, position: Position) -> Fields:
     """The rest of a position is in the match's opening."""
-    game, writer = position.game, exact.Writer(exact.classes_of(rules.game))
+    kind: Any = rules.game
+    game, writer = position.game, exact.Writer(exact.classes_of(kind))
     state: Fields = {}
     shown: Fields = {}
     lost: list[str] = []
@@ -46,6 +47,7 @@ def capture(rules: Rules, position: Position) -> Fields:
     stored: Fields = {
         "version": rules.version,
         "rules": rules.fingerprint,
+        "pace": rules.game.pace,
         "seat_count": position.seat_count,
         "step": position.step,
         "transient_draws": position.transient_draws,
