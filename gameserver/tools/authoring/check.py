@@ -14,15 +14,28 @@ from gameserver.framework.limits import Limits
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.entries import Acted, Arrived, Departed, Entry, Ticked, TimeUp
+from gameserver.framework.rules.entries import (
+    Acted,
+    Arrived,
+    Called,
+    Departed,
+    Entry,
+    Ticked,
+    TimedOut,
+    TimerFired,
+    TimeUp,
+    Undone,
+)
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.referee import Referee
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.text import printable
-from gameserver.tools.authoring import moves
+from gameserver.tools.authoring import moves, unawaited
 from gameserver.tools.authoring.faults import Fault, Finding, Kind, Setup
 from gameserver.tools.authoring.shrink import Steps, shrink
+from gameserver.tools.authoring.stand_ins import StandIns
 from gameserver.tools.authoring.trial import Trial, blaming
 
 MATCHES = 100
@@ -32,6 +45,7 @@ _FEWEST_MATCHES = 4  # so that no long one takes all of the time
 _UNTICKED_STEPS = 200  # how many stand for `match_time` in a game that has no ticks to count
 _MISHAP_RATES = (0, 0, 0.02, 0.2)
 _STRAY_RATE = 0.3
+_UNDO_RATE = 0.2
 _SECOND_OPINIONS = 8
 _STORED_EVERY = 10  # steps
 _AFTER_AN_EDIT = "If an edit of the rules changes the fields or what earlier moves did,"
@@ -50,6 +64,9 @@ class Report:
     lost: set[str] = field(default_factory=set)
     """Those of them that have no JSON either."""
     shows_version: bool = False
+    has_asked: bool = False
+    called: dict[str, bool] = field(default_factory=dict)
+    """By a function's name, whether it had a stand-in."""
 
     @property
     def title(self) -> str:
@@ -70,8 +87,12 @@ class Report:
         yield f"{name}: no fault in {matches} ({_count(self.steps, 'step', 'steps')})."
         yield "  Endings: " + ", ".join(f"{n} {how}" for how, n in self.endings.most_common())
         actions = self.rules.actions.items()
-        if missed := [n for n, a in actions if a.is_for_play and n not in self.taken]:
+        taken = self.taken | ({ANSWER} if self.rules.waits and not self.has_asked else set())
+        if missed := [n for n, a in actions if a.is_for_play and n not in taken]:
             yield f"  Never accepted, so hardly checked: {', '.join(missed)}"
+        for name in sorted(name for name, is_given in self.called.items() if not is_given):
+            how = f"To check the rules with a result, use --call {name}=JSON."
+            yield f"  Each call of {name} failed, since check makes no real call. {how}"
         for name in sorted(self.inexact - self.lost):
             then = "running matches make it again from its JSON, and lose what that leaves out"
             yield f"  self.{name} cannot be stored exactly. {_AFTER_AN_EDIT} {then}."
@@ -83,6 +104,8 @@ class Report:
     def _failure(self, finding: Finding) -> Iterator[str]:
         yield f"{self.title}: {finding.fault.kind}"
         yield f"  {finding.fault.detail}"
+        if finding.fault.advice:
+            yield f"  {finding.fault.advice}"
         length = _count(len(finding.steps), "step", "steps")
         yield f"  The shortest way there that was found, in {length}:"
         yield from (f"    {line}" for line in finding.script())
@@ -96,6 +119,7 @@ def check(
     steps: int = moves.STEPS,
     seed: int = 0,
     allow_endless: bool = False,
+    calls: StandIns | None = None,
     progress: Callable[[], object] = lambda: None,
 ) -> Report:
     """Stops at the first fault. `progress` is called before each match.
@@ -115,6 +139,7 @@ def check(
                 break
             progress()
             setup = Setup(rules, options, counts[number % len(counts)], seed + number)
+            setup = replace(setup, identities=_identities(setup), calls=calls or {})
             deadline = time.process_time() + seconds / _FEWEST_MATCHES
             try:
                 finding = _explore(_with_lasting(setup), steps, deadline, allow_endless, report)
@@ -133,7 +158,7 @@ def check(
 @contextmanager
 def _strictly() -> Iterator[None]:
     watchdog = Watchdog(Limits().rule_time)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), unawaited.tracking():
         # That is how pydantic says that a value does not fit its field's type.
         warnings.filterwarnings("error", "Pydantic serializer warnings")
         watchdog.start()
@@ -141,6 +166,15 @@ def _strictly() -> Iterator[None]:
             yield
         finally:
             watchdog.stop()
+
+
+def _identities(setup: Setup) -> tuple[str | None, ...]:
+    """In a game that can make calls, matches by turns have guests, accounts, and both."""
+    kind = setup.seed // len(setup.rules.players) % 3
+    if not setup.rules.waits or kind == 0:
+        return ()
+    seats = range(setup.players)
+    return tuple(f"account-{seat}" if kind == 1 or seat % 2 else None for seat in seats)
 
 
 def _with_lasting(setup: Setup) -> Setup:
@@ -172,16 +206,22 @@ def _explore(
     try:
         trial = Trial(setup, steps)
         while (outcome := trial.referee.position.outcome) is None:
+            report.called |= trial.called
             if len(steps) % _STORED_EVERY == 0:
                 report.note_storage(trial.referee)
             is_overlong = len(steps) >= limit or time.process_time() > deadline
-            if (is_overlong and game.match_time) or _is_time_up(game, ticks, len(steps)):
+            is_time_up = (is_overlong and game.match_time) or _is_time_up(game, ticks, len(steps))
+            wait = trial.referee.position.wait
+            report.has_asked |= wait is not None
+            if not is_overlong and (overdue := _overdue(trial.referee, steps)):
+                trial.take(overdue)
+            elif is_time_up and wait is None:
                 trial.take(TimeUp(0))
-            elif is_overlong:
+            elif is_overlong and not (is_time_up and len(steps) < limit + moves.STEPS):
                 trial.inspect_all()
                 report.endings["unfinished"] += 1
                 if not allow_endless:
-                    _require_an_end(trial.referee, limit)
+                    _require_an_end(trial, limit)
                 return None
             elif (surprise := _surprise(trial.referee, random, mishap_rate)) is not None:
                 with suppress(IllegalMove):
@@ -194,9 +234,19 @@ def _explore(
     finally:
         report.steps += len(steps)
         report.taken |= {step.actions[0].name for step in steps if isinstance(step, Acted)}
+    report.called |= trial.called
     report.note_storage(trial.referee)
     report.endings[outcome.reason] += 1
     return None
+
+
+def _overdue(referee: Referee, steps: list[Entry]) -> Entry | None:
+    """What falls due together with the last timeout or timer. Nobody can act in between."""
+    if not (referee.rules.waits and steps and isinstance(steps[-1], TimedOut | TimerFired)):
+        return None
+    due = moves.next_deadline(referee)
+    is_due = isinstance(due, TimedOut | TimerFired) and due.at == referee.position.now
+    return due if is_due else None
 
 
 def _is_time_up(game: type[Game], ticks: int, steps: int) -> bool:
@@ -208,8 +258,10 @@ def _is_time_up(game: type[Game], ticks: int, steps: int) -> bool:
 
 
 def _surprise(referee: Referee, random: Random, mishap_rate: float) -> Entry | None:
-    """Now and then, what orderly players would not do: come, go, or send an unlisted action."""
+    """Now and then, what orderly players would not do: come, go, undo or act off the list."""
     rules, position = referee.rules, referee.position
+    if position.undo_seat >= 0 and random.random() < _UNDO_RATE:
+        return Undone(0, position.undo_seat, 1, alone=True)
     if random.random() < mishap_rate:
         mishaps: list[Entry] = [Departed(0, random.choice(position.playing), Reason.LEFT)]
         if rules.takes_latecomers and len(position.playing) < rules.players[-1]:
@@ -239,7 +291,7 @@ def _advance(trial: Trial, players: moves.Players) -> None:
             raise Fault(Kind.STUCK, "Nobody is on turn, no timer is set, and nobody can act.")
         seat = referee.position.on_turn[0]
         listed = referee.candidates(seat)
-    if referee.rules.is_realtime and referee.game.match_time:
+    if referee.rules.is_realtime and referee.game.match_time and referee.position.wait is None:
         trial.take(TimeUp(0))
         return
     if listed is None:
@@ -256,15 +308,19 @@ def _retry(finding: Finding, limit: int, plan: Steps) -> Finding | None:
     try:
         trial = Trial(setup, steps)
         for step in plan:
+            if isinstance(step, Called):  # the trial supplies each result by itself
+                continue
             with suppress(IllegalMove):
                 trial.take(_refitted(step, trial.referee))
+            while len(steps) < limit and (overdue := _overdue(trial.referee, steps)):
+                trial.take(overdue)
             if trial.referee.position.outcome is not None:
                 return None
         trial.inspect_all()
         if kind is Kind.STUCK:
             _advance(trial, moves.Players(Random(setup.seed)))
         if kind is Kind.ENDLESS:
-            _require_an_end(trial.referee, limit)
+            _require_an_end(trial, limit)
     except Fault as fault:
         return Finding(fault, setup, tuple(steps)) if len(steps) < len(finding.steps) else None
     except IllegalMove:
@@ -287,6 +343,8 @@ def _refitted(step: Entry, referee: Referee) -> Entry:
         and step.seat not in position.on_turn
     ):
         return replace(step, seat=position.on_turn[0])
+    if isinstance(step, Undone) and position.undo_seat >= 0:
+        return replace(step, seat=position.undo_seat)
     if isinstance(step, Departed) and step.seat not in position.playing:
         return replace(step, seat=position.playing[0])
     if isinstance(step, Arrived) and len(position.playing) == referee.rules.players[-1]:
@@ -294,11 +352,11 @@ def _refitted(step: Entry, referee: Referee) -> Entry:
     return step
 
 
-def _require_an_end(referee: Referee, limit: int) -> None:
+def _require_an_end(trial: Trial, limit: int) -> None:
     """It takes several tries, so that one unlucky match does not condemn a sound position."""
     for seed in range(_SECOND_OPINIONS):
         with blaming(Kind.EXCEPTION):
-            if moves.play_out(referee.copy(), Random(seed), limit):
+            if moves.play_out(trial.referee.copy(), Random(seed), limit, trial.calls):
                 return
     tries = f"{_SECOND_OPINIONS} runs of {limit:,} random steps from there"
     raise Fault(Kind.ENDLESS, f"{tries} do not end it. If only skill can, use --allow-endless.")

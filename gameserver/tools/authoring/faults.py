@@ -1,6 +1,7 @@
 """What `check` can find, and how it is shown: as code that leads there."""
 
 from collections.abc import Iterator
+from dataclasses import field
 from enum import StrEnum
 
 from gameserver.framework.rules.actions import Action
@@ -8,16 +9,19 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import (
     Acted,
     Arrived,
+    Called,
     Departed,
     Entry,
     Ticked,
     TimedOut,
     TimerFired,
+    Undone,
 )
 from gameserver.framework.rules.game import Options
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.values import frozen
 from gameserver.tools.authoring.match import as_code
+from gameserver.tools.authoring.stand_ins import StandIns
 
 
 class Kind(StrEnum):
@@ -25,6 +29,7 @@ class Kind(StrEnum):
     STUCK = "a position with no legal action"
     ENDLESS = "a match that never ends"
     RUNAWAY = "a rule that never returns"
+    UNAWAITED = "an async helper that is not awaited"
     UNREPEATABLE = "a replay that differs"
     UNSTORABLE = "state that does not survive storage"
     HASTY = "a checks_first action that changes the state before it refuses"
@@ -41,6 +46,7 @@ class Fault(Exception):
         self.kind = kind
         self.detail = detail
         self.probe = probe
+        self.advice: str | None = None
 
 
 @frozen
@@ -50,6 +56,8 @@ class Setup:
     players: int
     seed: int
     lasting: tuple[tuple[int, Action], ...] = ()
+    identities: tuple[str | None, ...] = ()
+    calls: StandIns = field(default_factory=dict)
 
 
 @frozen
@@ -66,6 +74,8 @@ class Finding:
             given.append(f"options={options}")
         if setup.lasting:
             given.append(f"lasting={list(setup.lasting)}")
+        if setup.identities:
+            given.append(f"identities={list(setup.identities)}")
         lines = [f"match = Match({', '.join(given)})", *_calls(self.steps)]
         return [*lines, self.fault.probe] if self.fault.probe else lines
 
@@ -89,6 +99,10 @@ def _call(step: Entry) -> str:
             return f"match.leave({seat})"
         case Arrived():
             return "match.join()"
+        case Called(result=result, error=error):
+            return f"match.finish_call({'Exception()' if error else repr(result)})"
+        case Undone(seat=seat):
+            return f"match.seats[{seat}].undo()"
         case Ticked():
             return "match.tick()"
     return "match.time_up()"

@@ -4,12 +4,10 @@ import keyword
 import operator
 import pickle
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cache, partial
 from random import Random
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, cast
-
-from pydantic_core import from_json, to_json
 
 from gameserver.framework.match.event_log import visible_events
 from gameserver.framework.match.schedule import Abandoned, Schedule
@@ -36,7 +34,8 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.requests import ANSWER, Call, Question
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import Json, JsonObject
-from gameserver.tools.authoring import moves
+from gameserver.tools.authoring import moves, stand_ins
+from gameserver.tools.authoring.stand_ins import StandIns
 
 G = TypeVar("G", bound=Game)
 GivenOptions = Options | Mapping[str, Any] | None
@@ -75,10 +74,14 @@ class Seat(int):
         """All that it has been told so far."""
         return list(visible_events(self._match._events, int(self)))
 
+    @property
+    def can_undo(self) -> bool:
+        return self._match._last.position.undo_seat == self
+
     def undo(self) -> None:
         """Take back its last step, if the rules allow that."""
         match = self._match
-        if match._last.position.undo_seat != self:
+        if not self.can_undo:
             raise IllegalMove("The rules do not allow that step to be taken back.")
         match._last, count = match._undoable.pop()
         del match._events[count:]
@@ -120,7 +123,7 @@ class Match(Generic[G]):
         lasting: Iterable[tuple[int, Action]] = (),
         time_control: TimeControl | None = None,
         identities: Iterable[str | None] = (),
-        calls: Mapping[Any, object] | None = None,
+        calls: StandIns | None = None,
     ) -> None:
         """`calls` stands in for functions that the rules call, each given by itself or its name.
 
@@ -191,16 +194,11 @@ class Match(Generic[G]):
     @property
     def call(self) -> Call | None:
         """The `function` and `args` of the call that a rule waits for."""
-        wait = self._last.position.wait
-        return None if wait is None else wait.call
+        return stand_ins.waiting_call(self._last.position)
 
     def finish_call(self, result: object = None) -> None:
         """Give that call its result. An exception makes it fail."""
-        if isinstance(result, BaseException):
-            called = Called(0, None, f"it raised {type(result).__name__}")
-        else:
-            called = Called(0, from_json(to_json(result, fallback=_plain)))
-        self._take(self._running(), called)
+        self._take(self._running(), stand_ins.as_entry(result))
 
     def events(self) -> list[Emitted]:
         """All that a watcher has been told so far."""
@@ -231,7 +229,7 @@ class Match(Generic[G]):
             if len(by_position) < len(values) or by_position.keys() & named:
                 raise TypeError(f"Too many arguments for {action}({', '.join(spec.parameters)}).")
             named |= by_position
-        call = Action(action, from_json(to_json(named, fallback=_plain)))
+        call = Action(action, stand_ins.through_json(named))
         self._take(self._referee(), Acted(0, int(seat), (call,)))
 
     def play(self, action: str | Action, /, *values: object, **named: object) -> None:
@@ -243,11 +241,15 @@ class Match(Generic[G]):
     def play_out(self, steps: int = moves.STEPS) -> Outcome:
         """Play at random to the end. A game with a `match_time` runs out of it after `steps`."""
         referee, players = self._referee(), moves.Players(self._random)
+        advance = partial(players.advance, referee, partial(self._take, referee))
         for _ in range(steps):
-            if self.outcome or not players.advance(referee, partial(self._take, referee)):
+            if self.outcome or not advance():
                 break
-        if self.outcome is None and self.game.match_time:
-            self.time_up()
+        for _ in range(moves.STEPS if self.game.match_time else 0):
+            if self.outcome is None and referee.position.wait is None:
+                self._take(referee, TimeUp(0))
+            elif self.outcome or not advance():  # the end of time waits for a rule that waits
+                break
         if self.outcome is None:
             raise AssertionError(f"Random play is stuck, or has not ended in {steps:,} steps.")
         return self.outcome
@@ -270,7 +272,8 @@ class Match(Generic[G]):
         end = referee.position.now + round(float(seconds) * 1000)
         while self.outcome is None:
             entry = Schedule(self._rules).next(referee.position)
-            if entry is None or entry.at > end:
+            # A call fails only once some time has passed without its result.
+            if entry is None or entry.at > end or (isinstance(entry, Called) and entry.at == end):
                 referee.position.now = end
                 return
             if isinstance(entry, Abandoned):
@@ -298,7 +301,12 @@ class Match(Generic[G]):
 
     def _take(self, referee: Referee, step: Entry) -> None:
         before, count = referee.way_here(), len(self._events)
-        if isinstance(entry := moves.take(referee, step), Acted | TimedOut):
+        now = referee.position.now
+        try:
+            entry = moves.take(referee, step)
+        finally:  # a waiting rule is rebuilt from its entries, which lack the time since the last
+            referee.position.now = max(now, referee.position.now)
+        if isinstance(entry, Acted | TimedOut):
             self._move = referee.position.step, entry
         self._events += referee.position.events
         if referee.position.undo_seat < 0:
@@ -308,11 +316,8 @@ class Match(Generic[G]):
         self._supply_calls()
 
     def _supply_calls(self) -> None:
-        if (call := self.call) is not None:
-            for key in call.function, getattr(call.function, "__name__", ""):
-                if key in self._calls:
-                    self.finish_call(_result_of(self._calls[key], call, self._last.position.calls))
-                    return
+        if (called := stand_ins.supplied(self._calls, self._last.position)) is not None:
+            self._take(self._last, called)
 
     def _seats(self, numbers: Iterable[int]) -> tuple[Seat, ...]:
         return tuple(Seat(number, self) for number in numbers)
@@ -327,13 +332,6 @@ class Match(Generic[G]):
         if self.outcome is not None:
             raise IllegalMove("The match is over.")
         return self._referee()
-
-
-def _result_of(given: object, call: Call, number: int) -> object:
-    try:
-        return replace(call, function=given).make(f"test-{number}") if callable(given) else given
-    except Exception as error:
-        return error
 
 
 def _as_values(referee: Referee) -> tuple[Any, ...]:
@@ -353,15 +351,6 @@ def _from_values(
     return Referee(rules, position).from_checkpoint(Checkpoint(position, sets_up), line)
 
 
-def _plain(value: Any) -> object:
-    """A number or an array of a library such as NumPy, as Python's own."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, SupportsIndex):
-        return operator.index(value)
-    raise TypeError(f"an argument of type {type(value).__name__} cannot be sent as JSON")
-
-
 def options_for(rules: Rules, given: GivenOptions) -> Options:
     default = rules.default_options
     return default if given is None else type(default).model_validate(given)
@@ -370,7 +359,7 @@ def options_for(rules: Rules, given: GivenOptions) -> Options:
 def as_code(seat: str, action: str, args: JsonObject) -> str:
     """The line of a test in which `seat`, which is code too, takes the action."""
     given = [f"{k}={v!r}" if is_name(k) else f"**{ ({k: v})!r}" for k, v in args.items()]
-    if is_name(action) and not hasattr(Seat, action):
+    if is_name(action) and (action == ANSWER or not hasattr(Seat, action)):
         return f"{seat}.{action}({', '.join(given)})"
     return f"match.act({', '.join([seat, repr(action), *given])})"
 

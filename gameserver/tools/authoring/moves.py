@@ -9,12 +9,16 @@ from gameserver.framework.match.schedule import Abandoned, Schedule
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.entries import Acted, Departed, Entry, TimedOut, TimerFired, TimeUp
 from gameserver.framework.rules.referee import Referee
-from gameserver.framework.rules.specs import ActionSpec
+from gameserver.framework.rules.requests import ANSWER, Question
+from gameserver.framework.rules.specs import ActionSpec, values_of
 from gameserver.framework.values import Json
 from gameserver.tools.authoring.samples import sample, scalars
+from gameserver.tools.authoring.stand_ins import StandIns, supplied
 
 STEPS = 5000
 GUESSES = 10_000
+_TRIES_TO_ANSWER = 100
+"""Then the question's time runs out, so the match goes on."""
 _TRIES_PER_TICK = 10
 _TRIES_TO_INTERRUPT = 20
 _TRIES_TO_AVOID = 10
@@ -62,18 +66,21 @@ class Players:
         return False
 
 
-def play_out(referee: Referee, random: Random, limit: int) -> bool:
+def play_out(referee: Referee, random: Random, limit: int, calls: StandIns) -> bool:
     """Take up to `limit` random steps, and say whether the match is then over."""
     players = Players(random)
     for _ in range(limit):
-        if referee.position.outcome or not players.advance(referee, partial(take, referee)):
+        if (called := supplied(calls, referee.position)) is not None:
+            referee.apply(called)
+        elif referee.position.outcome or not players.advance(referee, partial(take, referee)):
             break
     return referee.position.outcome is not None
 
 
 def next_deadline(referee: Referee) -> Entry | None:
     """Random players never abandon a match, and in a world they let only its ticks pass."""
-    due = Schedule(referee.rules, limits=referee.rules.tick_time is None).next(referee.position)
+    has_limits = referee.rules.tick_time is None or referee.position.wait is not None
+    due = Schedule(referee.rules, limits=has_limits).next(referee.position)
     return None if isinstance(due, Abandoned) else due
 
 
@@ -84,8 +91,23 @@ def make_up(spec: ActionSpec, random: Random, seen: list[Json]) -> Action:
     return Action(spec.name, sample(spec.schema, random, seen))
 
 
+def answers(question: Question, view: Json, random: Random) -> Iterator[Action]:
+    """Its choices in a random order, or else some values that probably fit its type."""
+    schema = question.schema or {}
+    if listed := question.choices or values_of(schema):
+        return _shuffled([Action(ANSWER, {"value": each}) for each in listed], random)
+    seen = list(dict.fromkeys(scalars(view)))
+    values = (sample(schema, random, seen) for _ in range(_TRIES_TO_ANSWER))
+    return (Action(ANSWER, {"value": each}) for each in values)
+
+
 def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
-    specs = [spec for spec in referee.rules.actions.values() if spec.is_for_play]
+    rules = referee.rules
+    if referee.position.wait is not None:
+        question = referee.position.question_for(seat)
+        return iter(()) if question is None else answers(question, referee.view(seat), random)
+    specs = [spec for spec in rules.actions.values() if spec.is_for_play]
+    specs = [spec for spec in specs if not (rules.waits and spec.name == ANSWER)]
     specs = [spec for spec in specs if spec.is_off_turn or seat in referee.position.on_turn]
     seen = list(dict.fromkeys(scalars(referee.view(seat))))
     return (make_up(random.choice(specs), random, seen) for _ in range(GUESSES if specs else 0))
@@ -94,7 +116,7 @@ def guesses(referee: Referee, seat: int, random: Random) -> Iterator[Action]:
 def _steps(referee: Referee, random: Random, avoided: Action | None) -> Iterator[Entry]:
     rules, position = referee.rules, referee.position
     deadline = next_deadline(referee)
-    if rules.tick_time is not None:
+    if rules.tick_time is not None and position.wait is None:
         yield from islice(_moves(referee, random, avoided), random.choice((0, _TRIES_PER_TICK)))
     elif not isinstance(deadline, TimerFired | TimedOut) or random.random() > _WAITING_RATE:
         yield from _moves(referee, random, avoided)

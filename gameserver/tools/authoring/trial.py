@@ -6,18 +6,20 @@ makes the two differ is a fault, and the moment at which they part says which.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
 from gameserver.framework.rules import guard, inexact, queries
 from gameserver.framework.rules.actions import Action, IllegalMove
-from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, TimedOut
+from gameserver.framework.rules.checkpoint import Checkpoint
+from gameserver.framework.rules.entries import ENTRY, OPENING, Acted, Entry, TimedOut, Undone
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import Overrun, RuleError
 from gameserver.framework.rules.portable import portable
 from gameserver.framework.rules.referee import Referee
-from gameserver.tools.authoring import moves, purity
+from gameserver.tools.authoring import moves, purity, stand_ins, unawaited
 from gameserver.tools.authoring.differences import has_address, is_same, narrow
 from gameserver.tools.authoring.faults import Fault, Kind, Setup
 
@@ -31,32 +33,83 @@ _TOO_LARGE = (
     "which is too large for JavaScript, so clients get it as text."
     " To send it as text always, declare it as Annotated[int, PlainSerializer(str, str)]."
 )
+_NO_RESULT = (
+    "check makes no real call, so that of {0} failed."
+    " To give it a result, use --call {0}=JSON, or in a test calls={{{0!r}: result}}."
+)
+_NOT_ASYNC = "A rule returns an async helper's call. Make it `async def`, and await the helper."
+
+_Way = tuple[Checkpoint, tuple[Entry, ...]]
 
 
 class Trial:
     """Raises `IllegalMove` for what the rules refuse in good order, and `Fault` for all else."""
 
     def __init__(self, setup: Setup, steps: list[Entry]) -> None:
-        """Adds to `steps` each one that is taken, and one that ends in a fault."""
+        """Adds to `steps` each one that is taken, and one that ends in a fault.
+
+        A call gets its result at once, which is a step too.
+        """
         rules = setup.rules
         self.steps = steps
-        with blaming(Kind.EXCEPTION), purity.watching():
-            self.referee = Referee.start(
-                rules, setup.options, str(setup.seed), setup.players, setup.lasting
-            )
+        self.calls = setup.calls
+        self.called: dict[str, bool] = {}
+        """By a function's name, whether it had a stand-in."""
+        self._undoable: list[tuple[_Way, _Way]] = []
+        terms = setup.options, str(setup.seed), setup.players, setup.lasting
+        with blaming(Kind.EXCEPTION), purity.watching(), unawaited.watching():
+            self.referee = Referee.start(rules, *terms, identities=setup.identities)
         with blaming(Kind.UNSTORABLE):
             stored = guard.run(OPENING.dump_json, self.referee.opening())
-            self._twin = Referee.replay(rules, OPENING.validate_json(stored))
+            opening = replace(OPENING.validate_json(stored), identities=setup.identities)
+            self._twin = Referee.replay(rules, opening)
         self._compare(Kind.UNSTORABLE, "After setup {} is {}, but it comes back from JSON as {}.")
         with blaming(Kind.EXCEPTION):
             guard.run(self.referee.game.dimensions)
             guard.run(self.referee.game.is_refereed)
         self.inspect_all()
+        self._finish_calls()
 
     def take(self, step: Entry) -> None:
+        if isinstance(step, Undone):
+            self._undo(step)
+        else:
+            self._play(step)
+            self._finish_calls()
+
+    def _finish_calls(self) -> None:
+        while (call := stand_ins.waiting_call(self.referee.position)) is not None:
+            name = stand_ins.name_of(call)
+            given = stand_ins.supplied(self.calls, self.referee.position)
+            self.called[name] = given is not None
+            # Every failure is the same, so that the printed test repeats it.
+            failure = stand_ins.as_entry(Exception())
+            try:
+                self._play(given if given and given.error is None else failure)
+            except Fault as fault:
+                if given is None and fault.kind is Kind.EXCEPTION:
+                    fault.advice = _NO_RESULT.format(name)
+                raise
+
+    def _undo(self, step: Undone) -> None:
+        if self.referee.position.undo_seat != step.seat:
+            raise IllegalMove("The rules do not allow that step to be taken back.")
         self.steps.append(step)
+        ours, theirs = self._undoable.pop()
         try:
-            with blaming(Kind.EXCEPTION):
+            with blaming(Kind.UNREPEATABLE):
+                self.referee = self.referee.from_checkpoint(*ours)
+                self._twin = self._twin.from_checkpoint(*theirs)
+        except IllegalMove as refusal:
+            raise Fault(Kind.UNREPEATABLE, f"The undo's replay refuses a step: {refusal}") from None
+        self._compare(Kind.UNREPEATABLE, "After the undo {} is {}, but in a replay it is {}.")
+        self._inspect_some()
+
+    def _play(self, step: Entry) -> None:
+        self.steps.append(step)
+        before = self.referee.way_here(), self._twin.way_here()
+        try:
+            with blaming(Kind.EXCEPTION), unawaited.watching():
                 entry = moves.take(self.referee, step)
         except IllegalMove as refusal:
             self._inspect_refusal(step, refusal)
@@ -67,7 +120,14 @@ class Trial:
                 self._twin.apply(ENTRY.validate_json(ENTRY.dump_json(entry)))
         except IllegalMove as refusal:
             raise Fault(Kind.UNREPEATABLE, f"The replay refuses the step: {refusal}") from None
-        self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.")
+        position = self.referee.position
+        if position.wait is not None and not self.referee.rules.waits:
+            raise Fault(Kind.UNAWAITED, _NOT_ASYNC)
+        self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.", with_events=True)
+        if position.undo_seat < 0:
+            self._undoable.clear()
+        elif isinstance(entry, Acted) and not entry.transient:
+            self._undoable.append(before)
         if isinstance(entry, Acted | TimedOut) and self.referee.rules.words_moves:
             with blaming(Kind.DISPLAY, "match.move_text()"):
                 guard.run(queries.move_text, self.referee.position, entry)
@@ -82,6 +142,8 @@ class Trial:
             if spec is not None and spec.checks_first:
                 self._compare(Kind.HASTY, "The last step is refused, yet {} is {} and was {}.")
         self._compare(Kind.UNREPEATABLE, "Rebuilt after a refusal, {} is {} instead of {}.")
+        if self.referee.position.wait is not None:  # a rule may refuse one of its own choices
+            return
         if isinstance(step, Acted) and step.actions[0] in self._list_actions(step.seat):
             raise Fault(Kind.MISLISTED, f"legal_actions lists it, but: {refusal}")
 
@@ -143,8 +205,9 @@ class Trial:
             raise Fault(Kind.DISPLAY, f"legal_actions: {error}", probe) from None
         return listed
 
-    def _compare(self, kind: Kind, wording: str) -> None:
-        ours, theirs = _facts(self.referee), _facts(self._twin)
+    def _compare(self, kind: Kind, wording: str, with_events: bool = False) -> None:
+        """Events are comparable only straight after a step, since a refusal clears them."""
+        ours, theirs = _facts(self.referee, with_events), _facts(self._twin, with_events)
         with blaming(Kind.UNSTORABLE):
             for name in ours | theirs:
                 a, b = ours.get(name), theirs.get(name)
@@ -174,12 +237,21 @@ def blaming(kind: Kind, probe: str | None = None) -> Iterator[None]:
         raise Fault(Kind.RUNAWAY if is_runaway else kind, str(error), probe) from error
 
 
-def _facts(referee: Referee) -> dict[str, Any]:
+def _facts(referee: Referee, with_events: bool) -> dict[str, Any]:
     position, game = referee.position, referee.game
     fields = vars(game) | (game.__pydantic_private__ or {})
-    return {f"self.{name}": value for name, value in fields.items() if name != "options"} | {
+    facts = {f"self.{name}": value for name, value in fields.items() if name != "options"} | {
         "the outcome": position.outcome,
         "who is playing": position.playing,
         "who is on turn": position.on_turn,
         "the timers": position.timers,
     }
+    if with_events and position.events:
+        facts["the step's events"] = [(e.name, e.data, e.text, e.to) for e in position.events]
+    if (wait := position.wait) is not None:
+        for seat, asking in wait.asked.items():
+            question = asking.question
+            facts[f"seat {seat}'s question"] = question.text, question.choices, question.schema
+        if wait.call is not None:
+            facts["the call"] = stand_ins.name_of(wait.call), *wait.call.args
+    return facts

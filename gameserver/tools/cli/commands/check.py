@@ -24,6 +24,14 @@ def _option(text: str) -> tuple[str, object]:
         return key, value
 
 
+def _result(text: str) -> tuple[str, object]:
+    name, _, value = text.partition("=")
+    try:
+        return name, from_json(value, allow_inf_nan=False)
+    except ValueError:
+        raise ValueError("give FUNCTION=JSON, as in 'load_deck=[1, 2]'") from None
+
+
 @click.command(context_settings={"show_default": True})
 @click.argument("file", type=Path)
 @click.option(
@@ -48,8 +56,20 @@ def _option(text: str) -> tuple[str, object]:
     metavar="KEY=VALUE",
     help="Set one of the game's options.",
 )
+@click.option(
+    "--call",
+    "calls",
+    type=_result,
+    multiple=True,
+    metavar="FUNCTION=JSON",
+    help="The result of each call of that function. No real call is made, so the others fail.",
+)
 def check(
-    file: Path, given: tuple[tuple[str, object], ...], matches: int | None, **limits: Any
+    file: Path,
+    given: tuple[tuple[str, object], ...],
+    calls: tuple[tuple[str, object], ...],
+    matches: int | None,
+    **limits: Any,
 ) -> None:
     """Play random matches of the games in FILE, and show the shortest way to any fault.
 
@@ -67,7 +87,9 @@ def check(
             length=matches or checking.MATCHES, file=sys.stderr, hidden=not sys.stderr.isatty()
         ) as bar:
             progress = partial(bar.update, 1)
-            report = checking.check(rules, options, matches=matches, progress=progress, **limits)
+            report = checking.check(
+                rules, options, matches=matches, progress=progress, calls=dict(calls), **limits
+            )
         report.shows_version = bool(newest.older)
         click.echo(report)
         has_failed |= report.finding is not None
