@@ -12,6 +12,7 @@ from gameserver.framework.rules.entries import Acted, Arrived, Entry, Faulted, O
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome
 from gameserver.framework.rules.referee import Referee
+from gameserver.server.replays.narration import Narration, narrated
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Record
 from gameserver.server.replays.replay import own_rules, why_no_replay
@@ -39,7 +40,9 @@ def check(record: Record, lines: Sequence[int], rules: Rules | None) -> Record:
     except (IllegalMove, RuleError):
         raise BadFile("Line 1: the opening position or its options do not fit the rules.") from None
     numbered = zip(lines, record.entries, strict=True)
-    record = replace(record, entries=Packed.of(play_through(referee, numbered)))
+    narration: Narration = {}
+    entries = Packed.of(narrated(play_through(referee, numbered), referee, narration))
+    record = replace(record, entries=entries, narration=narration)
     check_result(record, ruled := referee.position.outcome)
     if ruled and record.outcome and record.status == "finished":
         return replace(record, outcome=replace(ruled, note=record.outcome.note))

@@ -20,7 +20,7 @@ from gameserver.framework.rules.snapshots import EXACT, LOST, SHOWN, Fields
 from gameserver.framework.values import Json, JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, check
 from gameserver.server.replays.packed import Packed
-from gameserver.server.replays.record import Contestant, Record
+from gameserver.server.replays.record import Contestant, Record, Withheld
 from gameserver.server.replays.replay import own_rules
 from gameserver.server.replays.visitors import LONGEST_PARSE, without_paths
 
@@ -45,6 +45,7 @@ class Header(BaseModel):
     started_at: float | None = Field(default=None, ge=0, lt=1e11)
     options: JsonObject = {}
     opening: Opening | None = None
+    withheld: Withheld | None = None
 
 
 class End(BaseModel):
@@ -64,9 +65,11 @@ def write(record: Record) -> bytes:
 def pieces(record: Record) -> Iterator[bytes]:
     record = record.public()
     entries, is_revised = Packed.of(record.entries), record.is_revised
-    version = VERSION if is_revised or entries.count_kind("failed") else 2
+    waits_at_first = record.opening is not None and record.opening.is_waiting
+    is_new = is_revised or waits_at_first or record.withheld or entries.count_kind("failed")
+    version = VERSION if is_new else 2
     header = Header(version=version, **{name: getattr(record, name) for name in _SHARED})
-    yield header.model_dump_json().encode() + b"\n"
+    yield header.model_dump_json(exclude=None if record.withheld else {"withheld"}).encode() + b"\n"
     if is_revised and entries.has_positions:
         yield from _with_positions(entries)
     else:

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_right
 from dataclasses import replace
+from math import inf
 from operator import itemgetter
 
 from pydantic_core import to_json
@@ -63,6 +64,20 @@ class Past:
                 break
         self._referee = referee
         return referee if self._played == count else None
+
+    def playable_after(self, entries: Packed, count: int) -> Referee | None:
+        """Play can go on from it: a rule that was waiting there is run again."""
+        start = entries.last_stored(count)
+        while start and self._stored_after(entries, start).get(snapshots.WAITING):
+            start = entries.last_stored(start - 1)
+        if (stood := self.after(entries, start, inf)) is None:
+            return None
+        if not start and self._opening.is_waiting and stood.position.wait is None:
+            raise Misfit("setup no longer waits as it did")
+        referee = stood.copy()
+        for entry in entries[start:count]:
+            referee.apply(entry)
+        return referee
 
     def _stored_after(self, entries: Packed, count: int) -> Fields:
         known, stored = self._stored

@@ -1,8 +1,8 @@
 """A match as the viewer knows it, whether it came from the store or from a file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Self, TypeGuard
+from dataclasses import field, replace
+from typing import Literal, Self, TypeGuard
 
 from gameserver.framework.rules.entries import Called, Entry, Failed, Opening
 from gameserver.framework.rules.outcome import Outcome, Status
@@ -10,8 +10,11 @@ from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.records import StoredMatch
 from gameserver.framework.values import JsonObject, frozen
+from gameserver.server.replays.narration import Narration
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.verdicts import verdict
+
+Withheld = Literal["secret_record", "private"]
 
 
 @frozen
@@ -33,6 +36,10 @@ class Record:
     opening: Opening | None
     entries: Sequence[Entry]
     outcome: Outcome | None
+    withheld: Withheld | None = None
+    """Why it has no opening, although it is over."""
+    narration: Narration = field(default_factory=dict)
+    """Of a file, as the rules have played it. The store has events with its positions."""
 
     @classmethod
     def stored(cls, match: StoredMatch) -> Self:
@@ -70,7 +77,12 @@ class Record:
     @property
     def is_open(self) -> bool:
         """Whether its secrets may be shown."""
-        return self.outcome is not None and not (self.opening and self.opening.secret_record)
+        return self.outcome is not None and not self.is_secret
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether its game has `secret_record`."""
+        return self.opening.secret_record if self.opening else self.withheld == "secret_record"
 
     def public(self) -> Self:
         """The line of play that stands. Unless it is open, it has no opening, seed or secret.
@@ -80,13 +92,15 @@ class Record:
         line = Packed.of(self.entries).standing()
         if not self.is_open:
             shown = Packed.of(filter(None, (visible(entry, None) for entry in line)))
-            return replace(self, opening=None, entries=shown)
+            why: Withheld | None = "secret_record" if self.outcome else None
+            return replace(self, opening=None, entries=shown, withheld=why, narration={})
         has_calls = line.count_kind("called") or any(map(_is_at_call, line.of_kind("failed")))
         if has_calls or line.is_private or (self.opening and self.opening.is_private):
             kept = (it for it in line if not isinstance(it, Called))
             shown = Packed.of(replace(it, step=None) if _is_at_call(it) else it for it in kept)
-            return replace(self, opening=None, entries=shown)
-        return replace(self, entries=line)
+            return replace(self, opening=None, entries=shown, withheld="private", narration={})
+        opening = self.opening and replace(self.opening, identities=())
+        return replace(self, opening=opening, entries=line)
 
 
 def _is_at_call(entry: Entry) -> TypeGuard[Failed]:

@@ -20,6 +20,7 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.secrecy import visible
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
+from gameserver.server.replays.narration import lines_of
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.past import NO_POSITION, Past
 from gameserver.server.replays.record import Record
@@ -27,6 +28,11 @@ from gameserver.server.replays.timeline import PAGE, Step, Timeline, in_words
 
 _BYTES_PER_PAGE = 512 * 1024
 _WORDING_TIME = 1.0
+_NO_OPENING = {
+    None: "It was saved before its end, when its opening position was still secret.",
+    "secret_record": "This game keeps its secrets after the end, so the file has no opening.",
+    "private": "Its rules used an identity or the result of a call, which no file holds.",
+}
 
 
 def why_no_positions(record: Record, rules: Rules | None) -> str | None:
@@ -35,7 +41,7 @@ def why_no_positions(record: Record, rules: Rules | None) -> str | None:
     if rules.for_version(record.rules_version) is None:
         return _other_version(record, rules)
     if record.opening is None:
-        return "Its opening position was still secret when it was saved."
+        return _NO_OPENING[record.withheld]
     return None
 
 
@@ -96,6 +102,8 @@ class Replay:
             "game": record.game,
             "realtime": self._is_realtime,
             "has_secrets": self.rules is not None and self.rules.has_secrets,
+            "is_open": record.is_open,
+            "has_private_events": timeline.has_private_lines,
             "refereed": record.refereed,
             "started_at": record.started_at,
             "status": record.status,
@@ -151,21 +159,22 @@ class Replay:
         for number in entries.numbers_of("failed"):
             referee = None
             with suppress(*NO_POSITION):
-                referee = self._play_to(number, inf)
+                referee = self._past.playable_after(entries, number) if self._past else None
             yield cast(Failed, entries[number]), referee
 
     def _steps(self, since: int) -> Iterator[Step]:
         """A page of them. It stops short, even at none, if wording the moves takes long."""
         deadline = time.monotonic() + _WORDING_TIME
         with suppress(TimeoutError):
-            for step in self.timeline.page(since, partial(self._word, deadline)):
+            for step in self.timeline.page(since, partial(self._word, deadline), self.record.names):
                 yield step
                 if self._words and time.monotonic() > deadline:
                     return
 
     def _word(self, deadline: float, number: int, move: Acted | TimedOut) -> str:
         if self.rules is None or not self.rules.words_moves:
-            return in_words(move)
+            waits = self.rules is not None and self.rules.waits  # a choice may name a player
+            return with_names(in_words(move), self.record.names) if waits else in_words(move)
         if number not in self._words:
             self._words[number] = in_words(move, self._move_texts(number, move, deadline))
         return with_names(self._words[number], self.record.names)
@@ -188,11 +197,18 @@ class Replay:
 
     def _load(self, record: Record) -> None:
         self.record, self.rules = record, self._newest and own_rules(record, self._newest)
-        entries, is_over = Packed.of(record.entries), record.is_open
-        undos = [each for each in entries.of_kind("undone") if is_over or visible(each, None)]
+        entries, is_open = Packed.of(record.entries), record.is_open
+        undos = [each for each in entries.of_kind("undone") if is_open or visible(each, None)]
         self._revision = len(undos) + (record.outcome is not None)
         self._is_realtime = self.rules.is_realtime if self.rules else _looks_realtime(record)
-        self.timeline = Timeline(is_realtime=self._is_realtime, is_over=is_over)
+        waits = self.rules is not None and self.rules.waits
+        self.timeline = Timeline(
+            is_realtime=self._is_realtime,
+            is_open=is_open,
+            follows_hidden=is_open or waits or record.is_secret,
+            opening=lines_of(record.opening.events if record.opening else ()),
+            replayed=record.narration,
+        )
         self.timeline.extend(entries.standing())
         self._problem = why_no_positions(record, self._newest)
         self._past: Past | None = None

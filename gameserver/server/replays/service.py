@@ -29,6 +29,7 @@ FILE_PREFIX = "file-"
 
 _BYTES_KEPT = 96 * 1024 * 1024
 _LEAST_WEIGHT = 256 * 1024
+_BYTES_PER_LINE = 300
 _FRAME_TIME = 0.25
 
 
@@ -150,6 +151,7 @@ class ReplayService:
         record = replay.record
         parsed = len(to_json([record.opening, record.options, record.players, record.outcome]))
         weight = _LEAST_WEIGHT + 2 * replay.timeline.entries.size + 100 * parsed
+        weight += _BYTES_PER_LINE * replay.timeline.line_count
         self._kept[match] = replay, min(weight, _BYTES_KEPT)
         return replay
 

@@ -25,6 +25,7 @@ from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.checking import BadFile, RuleBook, blaming
+from gameserver.server.replays.narration import Narration, narrated
 from gameserver.server.replays.packed import Packed
 from gameserver.server.replays.record import Contestant, Record
 from gameserver.server.replays.replay import why_no_replay
@@ -80,13 +81,13 @@ def read(data: bytes, find_rules: RuleBook, game: str | None, is_visitors: bool)
     referee = _set_up(rules, root.get("options"), log.map, is_visitors)
     opening = referee.opening()
     names = _seating(log, min(opening.on_turn))
-    entries = list(_entries(root, log, names, referee))
+    narration: Narration = {}
+    entries = list(narrated(_entries(root, log, names, referee), referee, narration))
     outcome = _outcome(root, log, names, referee, entries)
     players = tuple(Contestant(name) for name in names)
     version, options = rules.game.version, opening.options
-    return Record(
-        "", game, version, True, players, None, options, opening, Packed.of(entries), outcome
-    )
+    head = "", game, version, True, players, None, options, opening
+    return Record(*head, Packed.of(entries), outcome, narration=narration)
 
 
 def _parse(data: bytes) -> tuple[etree._Element, Log]:

@@ -124,8 +124,8 @@ export class MatchView {
     const { step } = this.#playback;
     const views = match.players.map(({ name }, seat) => html("option", { value: seat }, `As ${name}`));
     patch($("perspective"), [html("option", { value: "" }, "As the public"), ...views]);
-    show($("perspective"), match.has_secrets && match.outcome);
-    if (match.outcome && this.#mySeat !== null && !this.#hasPerspective) this.#keepOwnView();
+    show($("perspective"), match.is_open && (match.has_secrets || match.has_private_events));
+    if (match.is_open && this.#mySeat !== null && !this.#hasPerspective) this.#keepOwnView();
     this.#headline(match);
     this.#show(this.#isInThePresent ? this.#present.frame : replay.frame(step));
     if (this.#missingStep() !== null) this.#fetchFrames();

@@ -8,8 +8,7 @@ const FRAMES_KEPT = 600;
 export class Replay {
   match = null;
   steps = [{ at: 0, notes: [] }];
-  /** Every step's notes in a row, each with its `step` and the number of its `move`. */
-  notes = [];
+  #notes = [];
   #frames = new Map();
   #seat = null;
 
@@ -43,6 +42,12 @@ export class Replay {
     this.#frames = new Map();
   }
 
+  /** Every step's notes in a row, each with its `step` and the number of its `move`. Others' private events are left out. */
+  get notes() {
+    if (!this.match?.has_private_events) return this.#notes;
+    return this.#notes.filter(({ to }) => !to || (this.#seat !== null && to.includes(Number(this.#seat))));
+  }
+
   /** A frame has a `drawing` or a `view`, or else the `problem` that keeps it from being shown. */
   frame(step) {
     return this.#frames.get(step);
@@ -66,11 +71,11 @@ export class Replay {
     this.steps.splice(since, Infinity, ...steps);
     // A new map, so that a request that is on its way cannot put a stale frame in it.
     this.#frames = new Map([...this.#frames].filter(([step]) => step < since));
-    this.notes.length = this.notes.findLastIndex((note) => note.step < since) + 1;
-    let moves = this.notes.findLast((note) => note.ms != null)?.move ?? 0;
+    this.#notes.length = this.#notes.findLastIndex((note) => note.step < since) + 1;
+    let moves = this.#notes.findLast((note) => note.ms != null)?.move ?? 0;
     steps.forEach(({ at, notes }, offset) => {
       for (const note of notes) {
-        this.notes.push({ ...note, at, step: since + offset, move: note.ms == null ? null : moves + 1 });
+        this.#notes.push({ ...note, at, step: since + offset, move: note.ms == null ? null : moves + 1 });
         if (note.ms != null) moves += 1;
       }
     });
