@@ -16,9 +16,11 @@ from gameserver.framework.refusals import Code
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import Entry
+from gameserver.framework.rules.requests import Question
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.values import Json, JsonObject
-from gameserver.tools.bots.player import Strategy
+from gameserver.tools.bots.player import Strategy, question_in
+from gameserver.tools.bots.questions import Attempts
 
 
 @dataclass(frozen=True)
@@ -32,24 +34,39 @@ class Situation:
     time_left: float | None
     history: tuple[Entry, ...]
     options: JsonObject
+    question: Question | None = None
+    """What a rule is asking the seat."""
+    refused: tuple[Action, ...] = ()
+    """The answers to that question which the rule has refused. They are not in `legal`."""
 
 
 def load_policy(reference: str) -> Strategy:
-    function = _find(reference)
+    function, attempts = _find(reference), Attempts()
 
     async def choose(room: Room) -> Action | None:
-        legal = await _legal_actions(room)
+        scene = await room.look() if room.question is not None else None
+        question = question_in(scene) if scene else None
+        refused = attempts.refused(scene.decision) if scene and question else []
+        listed = await _legal_actions(room)
+        legal = tuple(each for each in listed if each not in refused)
+        if listed and not legal:
+            return None  # its time runs out, and the rule takes its default
         if room.match is None or room.seat is None or not room.is_my_turn:
             return None
         view, history = deepcopy(room.view), tuple(room.history)
-        situation = Situation(room.seat, view, legal, room.time_left, history, room.match.options)
+        known = room.seat, view, legal, room.time_left, history, room.match.options
+        situation = Situation(*known, question, tuple(refused))
         try:
             choice = await asyncio.to_thread(function, situation)
             choice = await choice if inspect.isawaitable(choice) else choice
         except Exception as error:
             cause = guard.describe(error, fallback=reference)
             raise ConfigError(f"The policy failed, at {cause}") from None
-        return _as_action(choice, reference)
+        if (action := _as_action(choice, reference)) in refused:
+            raise ConfigError(f"{reference} gave {choice!r:.80} again, which the rules refuse.")
+        if action is not None:
+            refused.append(action)
+        return action
 
     return choose
 

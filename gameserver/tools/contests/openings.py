@@ -17,6 +17,7 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import first_problem
+from gameserver.tools.authoring.stand_ins import waiting_call
 from gameserver.tools.contests.terms import Terms
 
 _TRIES = 100
@@ -128,7 +129,7 @@ def _random_openings(terms: Terms) -> Iterator[Actions]:
 
 
 def _random_opening(terms: Terms, random: Random) -> Actions | None:
-    """None if the game ends in it."""
+    """None if the game ends in it, or an answer is refused."""
     referee, actions = _start(terms, terms.options), []
     while referee.position.turns < terms.file.opening_turns:
         seat = min(referee.position.on_turn, default=0)
@@ -136,7 +137,13 @@ def _random_opening(terms: Terms, random: Random) -> Actions | None:
         if not (moves := [a for a in legal if a.name not in terms.rules.off_turn_actions]):
             raise ValueError(f"{terms.rules.name} does not list its legal actions")
         actions.append(random.choice(moves))
-        referee.play(seat, actions[-1:])
+        is_asked = referee.position.wait is not None
+        try:
+            referee.play(seat, actions[-1:])
+        except IllegalMove:
+            if not is_asked:  # a rule may refuse one of its own choices
+                raise
+            return None
         _check_fixed(referee)
         if referee.position.outcome is not None:
             return None
@@ -154,3 +161,5 @@ def _start(terms: Terms, options: Options) -> Referee:
 def _check_fixed(referee: Referee) -> None:
     if referee.position.used_chance:
         raise ValueError(f"{referee.rules.name} uses chance, so it needs none")
+    if waiting_call(referee.position) is not None:
+        raise ValueError(f"{referee.rules.name} makes a call there, which an opening cannot hold")

@@ -126,6 +126,21 @@ def test_openings_follow_the_seed(tmp_path):
     assert len(set(map(str, one[:8]))) == 8  # all that there are, before any comes again
 
 
+def test_a_random_opening_has_no_refused_answer_and_no_call(tmp_path):
+    (tmp_path / "picks.py").write_text(
+        "from gameserver import Game, IllegalMove, action\n"
+        "class Picks(Game):\n    name = 'picks'\n    seats = ('a', 'b')\n"
+        "    @action\n    async def go(self, turn):\n"
+        "        if await turn.ask(1, 'Which?', range(4)):\n            raise IllegalMove('No.')\n"
+        "        await turn.ask(0, 'Sure?', [True])\n        await turn.call(print)\n"
+    )
+    bots, game = dict.fromkeys("ab", "python3 bot.py"), {"game": "picks", "games": ["picks.py"]}
+    found = Openings(read_terms(Contest(tmp_path, bots, opening_turns=2, **game).file))
+    assert [each.args for each in found[3].actions] == [{}, {"value": 0}]
+    with pytest.raises(ConfigError, match="makes a call there"):
+        pairings(tmp_path, bots, opening_turns=3, **game)
+
+
 def test_a_book_has_words_or_json_and_begins_again_at_its_end(tmp_path):
     json = '[{"name": "place", "args": {"x": 1, "y": 2}}]'
     (tmp_path / "book.txt").write_text(f"# direct\n7,7 7,8\n\n{json}\n")
