@@ -28,7 +28,7 @@ _PAUSES = 0.5, 2.0
 log = Logger(namespace="gameserver")
 
 
-class _UnfitResult(Exception):
+class UnfitResult(Exception):
     pass
 
 
@@ -57,7 +57,7 @@ class Calls:
             return Called(0, await tries.addTimeout(seconds, self._reactor))
         except defer.TimeoutError:
             why = f"it took over {seconds:g} s"
-        except _UnfitResult as error:
+        except UnfitResult as error:
             why = str(error)
         except RuleError as error:
             # Its words may quote the arguments, which may be secret.
@@ -68,7 +68,7 @@ class Calls:
         return Called(0, None, why)
 
     async def _try(self, game: str, call: Call, call_id: str) -> Json:
-        work = partial(self._in_thread, partial(_result, call, call_id, self._limits.call_bytes))
+        work = partial(self._in_thread, partial(result_of, call, call_id, self._limits.call_bytes))
         for pause in _PAUSES:
             try:
                 return await self._queue.run(game, work)
@@ -77,12 +77,13 @@ class Calls:
         return await self._queue.run(game, work)
 
 
-def _result(call: Call, call_id: str, most_bytes: int) -> Json:
+def result_of(call: Call, call_id: str, most_bytes: int) -> Json:
+    """One try, which blocks. Raises `RuleError` or `UnfitResult`."""
     result = guard.run(call.make, call_id)
     try:
         text = to_json(result)
         if len(text) > most_bytes:
-            raise _UnfitResult(f"its result has over {most_bytes:,} bytes")
+            raise UnfitResult(f"its result has over {most_bytes:,} bytes")
         return from_json(text, allow_inf_nan=False)
     except ValueError:
-        raise _UnfitResult("its result cannot be written as JSON") from None
+        raise UnfitResult("its result cannot be written as JSON") from None

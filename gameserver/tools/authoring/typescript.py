@@ -19,6 +19,8 @@ _HEAD = """\
 // Written by `gameserver types`. Run it again when the rules change.
 
 import "gameserver-client";
+
+export type { GameEvent, Question } from "gameserver-client";
 """
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from gameserver.framework.rules.declaration import Rules
 from gameserver.server.replays.colours import seat_names
 from gameserver.tools.authoring.match import Match, as_code, is_name
-from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Step, Tick, Wait
+from gameserver.tools.dev.steps import Act, FinishCall, Join, Leave, Setup, Step, Tick, Undo, Wait
 
 _LONGEST_VIEW = 2000
 
@@ -19,12 +19,13 @@ def as_test(
     """With no position `reached`, the last step fails, and the test shows how."""
     title, count = rules.game.__name__, setup.players or rules.players[0]
     options = f", options={setup.options!r}" if setup.options else ""
+    options += f", identities={setup.identities!r}" if setup.identities else ""
     seats = ", ".join(_variable(rules, seat) for seat in range(count)) + "," * (count == 1)
     body = [
         f"match = Match({title}, players={count}, seed={setup.seed}{options})",
         f"{seats} = match.seats",
         *lines_of(rules, count, steps),
-        *(_checks(reached) if reached else ()),
+        *(_checks(rules, reached) if reached else ()),
     ]
     imports = f"from gameserver.testing import Match\nfrom {file.stem} import {title}"
     if not is_name(file.stem):
@@ -52,14 +53,22 @@ def lines_of(rules: Rules, count: int, steps: Sequence[Step]) -> list[str]:
                 count += 1
             case Leave():
                 lines.append(f"match.leave({_variable(rules, step.seat)})")
+            case Undo():
+                lines.append(f"{_variable(rules, step.seat)}.undo()")
+            case FinishCall():
+                given = "Exception()" if step.fails else repr(step.result)
+                lines.append(f"match.finish_call({given})")
     return lines
 
 
-def _checks(match: Match[Any]) -> list[str]:
+def _checks(rules: Rules, match: Match[Any]) -> list[str]:
     if outcome := match.outcome:
         checks = [f"assert match.outcome.results == {outcome.results!r}"]
     else:
         checks = [f"assert match.on_turn == {tuple(map(int, match.on_turn))!r}"]
+    for seat in match.on_turn:
+        if (question := seat.question) is not None:
+            checks.append(f"assert {_variable(rules, seat)}.question.text == {question.text!r}")
     view = pformat(match.view(), width=90, compact=True, sort_dicts=False)
     if len(view) <= _LONGEST_VIEW:
         checks.append(f"assert match.view() == {view}")

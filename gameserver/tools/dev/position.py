@@ -3,24 +3,31 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from pydantic_core import to_jsonable_python
 
+from gameserver.framework.calls import UnfitResult, result_of
+from gameserver.framework.limits import Limits
 from gameserver.framework.loading import rules_in_file
 from gameserver.framework.rules import guard, queries
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
+from gameserver.framework.rules.entries import Emitted
 from gameserver.framework.rules.guard import RuleError
+from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.tables import pick, validate
 from gameserver.framework.values import JsonObject
 from gameserver.server.replays.colours import seat_colours, seat_names
 from gameserver.tools.authoring.match import Match, Seat
+from gameserver.tools.authoring.stand_ins import name_of
 from gameserver.tools.dev.as_test import as_test, lines_of
 from gameserver.tools.dev.sources import Sources
-from gameserver.tools.dev.steps import Setup, Step, Wait, take
+from gameserver.tools.dev.steps import FinishCall, Setup, Step, Wait, take
 
 _MOST_BUTTONS = 60
+_MOST_EVENTS = 50
 
 
 class Replayer:
@@ -46,7 +53,7 @@ class Replayer:
 
     def show(self, setup: Setup, steps: Sequence[Step], wanted: int) -> JsonObject:
         """The position after `wanted` steps, or before the first of them that fails."""
-        rules = pick(self._games, setup.game or next(iter(self._games)), "game", self._file.name)
+        rules = self._rules(setup)
         match, reached, failure = self._replay(rules, setup, steps[:wanted])
         played = steps[: reached + bool(failure)]
         shown = {
@@ -56,15 +63,32 @@ class Replayer:
             "refusal": failure.reason if isinstance(failure, IllegalMove) else None,
             "fault": str(failure) if isinstance(failure, RuleError) else None,
             "seats": [_seat(rules, match, seat) for seat in match.seats],
-            "watcher": {"view": match.view(), "drawing": match.drawing()},
+            "watcher": {
+                "view": match.view(),
+                "drawing": match.drawing(),
+                "events": _latest(match.events()),
+            },
+            "call": _call(match),
             "state": guard.run(queries.dump, match.game),
             "now": match.now,
             "outcome": match.outcome,
-            "skips": [] if match.outcome else _skips(rules, match),
+            "skips": [] if match.outcome or match.call else _skips(rules, match),
             "test": as_test(self._file, rules, setup, played, None if failure else match),
         }
         result: JsonObject = to_jsonable_python(shown, inf_nan_mode="null")
         return result
+
+    def make_call(self, setup: Setup, steps: Sequence[Step]) -> FinishCall | str:
+        """Make the call that a rule waits for after these steps. A text says why it failed."""
+        if (call := self._replay(self._rules(setup), setup, steps)[0].call) is None:
+            return "No rule is waiting for a call."
+        try:
+            return FinishCall(result=result_of(call, f"dev-{uuid4().hex}", Limits().call_bytes))
+        except (RuleError, UnfitResult) as error:
+            return f"The call failed: {error}"
+
+    def _rules(self, setup: Setup) -> Rules:
+        return pick(self._games, setup.game or next(iter(self._games)), "game", self._file.name)
 
     def _replay(
         self, rules: Rules, setup: Setup, steps: Sequence[Step]
@@ -102,19 +126,32 @@ class Replayer:
 def _begin(rules: Rules, setup: Setup, file: Path) -> Match[Any]:
     options = validate(type(rules.default_options), setup.options, file.parent, "The options")
     try:
-        return Match(rules.game, setup.players, seed=setup.seed, options=options)
+        return Match(
+            rules.game, setup.players, seed=setup.seed, options=options, identities=setup.identities
+        )
     except (ValueError, IllegalMove) as error:
         raise ConfigError(str(error)) from None
 
 
+def _call(match: Match[Any]) -> str | None:
+    if (call := match.call) is None:
+        return None
+    return f"{name_of(call)}({', '.join(guard.run(repr, each) for each in call.args)})"
+
+
+def _latest(events: list[Emitted]) -> list[Emitted]:
+    return events[-_MOST_EVENTS:]
+
+
 def _game(rules: Rules) -> JsonObject:
+    own = {n: it for n, it in rules.actions.items() if not (rules.waits and n == ANSWER)}
     return {
         "name": rules.name,
         "colours": seat_colours(rules),
         "players": [rules.players[0], rules.players[-1]],
         "has_secrets": rules.has_secrets,
         "takes_latecomers": rules.takes_latecomers,
-        "actions": {name: it.schema for name, it in rules.actions.items() if it.is_for_play},
+        "actions": {name: it.schema for name, it in own.items() if it.is_for_play},
     }
 
 
@@ -123,7 +160,7 @@ def _seat(rules: Rules, match: Match[Any], seat: Seat) -> JsonObject:
     is_on_turn = is_playing and seat in match.on_turn
     may_act = is_on_turn or (is_playing and bool(rules.off_turn_actions))
     drawing = seat.drawing()
-    legal = seat.legal_actions() if may_act and drawing is None else None
+    legal = seat.legal_actions() if may_act and drawing is None and not seat.question else None
     return {
         "name": _name(rules, seat),
         "is_playing": is_playing,
@@ -132,6 +169,9 @@ def _seat(rules: Rules, match: Match[Any], seat: Seat) -> JsonObject:
         "time_left": seat.time_left() if is_playing and not rules.is_realtime else None,
         "view": seat.view(),
         "drawing": drawing,
+        "question": seat.question,
+        "events": _latest(seat.events()),
+        "can_undo": seat.can_undo,
         "legal": legal if legal and len(legal) <= _MOST_BUTTONS else [],
     }
 
@@ -143,14 +183,15 @@ def _name(rules: Rules, seat: int) -> str:
 
 def _skips(rules: Rules, match: Match[Any]) -> list[JsonObject]:
     """The moments to which time can be moved on."""
-    due = {f"timer {name}": left for name, left in match.timers.items()}
-    if match.on_turn and not rules.is_realtime:
+    is_asking = any(seat.question for seat in match.on_turn)  # and all else waits
+    due = {} if is_asking else {f"timer {name}": left for name, left in match.timers.items()}
+    if match.on_turn and (is_asking or not rules.is_realtime):
         seat = min(match.on_turn, key=Seat.time_left)
         due[f"timeout of {_name(rules, seat)}"] = seat.time_left()
-    if rules.match_time:
+    if rules.match_time and not is_asking:
         due["end of the match"] = rules.match_time - match.now
     ticks = [{"label": "next tick", "step": {"kind": "tick"}}] if rules.tick_time else []
-    return ticks + [
+    return ([] if is_asking else ticks) + [
         {"label": f"{label} ({left:.6g} s)", "step": Wait(seconds=max(0, round(left, 3)))}
         for label, left in sorted(due.items(), key=lambda item: item[1])
     ]

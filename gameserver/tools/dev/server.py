@@ -12,7 +12,12 @@ from gameserver.server.web import images, pages
 from gameserver.tools.dev.steps import Setup, Step
 from gameserver.tools.dev.workbench import Workbench
 
-_FILES = {"": "text/html", "dev.js": "text/javascript", "dev.css": "text/css"}
+_FILES = {
+    "": "text/html",
+    "dev.js": "text/javascript",
+    "question.js": "text/javascript",
+    "dev.css": "text/css",
+}
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])
 _NUMBER = TypeAdapter(int)
 _LONGEST_WAIT = 20
@@ -46,6 +51,8 @@ class Page:
             match request.path:
                 case "/step":
                     refusal = self.workbench.add(_STEP.validate_json(request.body))
+                case "/call":
+                    refusal = self.workbench.make_call()
                 case "/go":
                     refusal = self.workbench.go_to(_NUMBER.validate_json(request.body))
                 case "/new":

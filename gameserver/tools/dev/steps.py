@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from gameserver.framework.values import JsonObject
-from gameserver.tools.authoring.match import Match
+from gameserver.framework.values import Json, JsonObject
+from gameserver.tools.authoring.match import Match, Seat
 
 
 class Setup(BaseModel):
@@ -14,6 +14,8 @@ class Setup(BaseModel):
     players: int | None = None
     seed: int = 0
     options: JsonObject = {}
+    identities: list[str | None] = []
+    """By seat. The others are guests."""
 
 
 class Act(BaseModel):
@@ -43,7 +45,20 @@ class Leave(BaseModel):
     seat: int
 
 
-Step = Act | Wait | Tick | Join | Leave
+class Undo(BaseModel):
+    kind: Literal["undo"] = "undo"
+    seat: int = Field(ge=0)
+
+
+class FinishCall(BaseModel):
+    """The result is kept, so that no replay of the steps makes the call again."""
+
+    kind: Literal["finish_call"] = "finish_call"
+    result: Json = None
+    fails: bool = False
+
+
+Step = Act | Wait | Tick | Join | Leave | Undo | FinishCall
 
 
 def take(match: Match[Any], step: Step) -> None:
@@ -58,3 +73,7 @@ def take(match: Match[Any], step: Step) -> None:
             match.join()
         case Leave():
             match.leave(step.seat)
+        case Undo():
+            Seat(step.seat, match).undo()
+        case FinishCall():
+            match.finish_call(Exception() if step.fails else step.result)

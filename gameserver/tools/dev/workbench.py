@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from gameserver.framework.values import JsonObject
-from gameserver.tools.dev.steps import Setup, Step, Wait
+from gameserver.tools.dev.steps import Setup, Step, Tick, Wait
 from gameserver.tools.dev.worker import Broken, Unstartable, Worker
 
 _PLACE = re.compile(r"(.+?\.py):(\d+): ")
@@ -73,12 +73,26 @@ class Workbench:
         """A step that crashes the rules is kept, so that the next save tries it again."""
         with self._changed:
             steps = self._steps[: self._shown["reached"]] if self._shown else []
+            if isinstance(step, Wait | Tick) and self._shown and self._shown["call"]:
+                return "Time stands still until the call has its result."
             last = steps[-1] if steps else None
             if isinstance(step, Wait) and isinstance(last, Wait) and step.merges and last.merges:
                 steps[-1] = Wait(seconds=round(last.seconds + step.seconds, 3), merges=True)
             else:
                 steps.append(step)
             return self._show(self._setup, steps, len(steps), may_refuse=True)
+
+    def make_call(self) -> str | None:
+        """The only way in which the page makes a real call."""
+        with self._changed:
+            if not (self.is_loaded and self._shown):
+                return "The rules cannot be loaded. Correct them first."
+            try:
+                made = self._call("make_call", self._setup, self._steps[: self._shown["reached"]])
+            except Broken as error:
+                self.reload()  # the call may have cost the worker its life
+                return str(error)
+            return made if isinstance(made, str) else self.add(made)
 
     def go_to(self, number: int) -> str | None:
         with self._changed:

@@ -71,7 +71,8 @@ def _serve(pipe: Connection, file: Path) -> None:
 
 def _answer(replayer: Replayer, method: str, args: tuple[Any, ...]) -> object:
     is_loading = method == "load"
-    (watchdog := Watchdog(LOADING_TIME if is_loading else Limits().rule_time)).start()
+    is_slow = is_loading or method == "make_call"
+    (watchdog := Watchdog(LOADING_TIME if is_slow else Limits().rule_time)).start()
     try:
         return guard.run(replayer.load) if is_loading else getattr(replayer, method)(*args)
     except ConfigError as error:

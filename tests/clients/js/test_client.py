@@ -59,7 +59,7 @@ class Cards(Game):
         """Ends a comment: */"""
 
     @action
-    def fold(self, turn): ...
+    async def fold(self, turn): ...
 '''
 RIGHT = """
 import { connect } from "gameserver-client";
@@ -67,6 +67,9 @@ const me = await connect("http://127.0.0.1:8400");
 const room = await me.quickMatch("two-cards", { options: { size: 4 } });
 await room.act("lead", { suit: "hearts" });
 await room.act("fold");
+const question: import("./cards.js").Question | null = room.question;
+const events: import("./cards.js").GameEvent[] = room.events;
+await room.act("answer", { value: question?.choices?.[0] });
 const suit: "hearts" | "spades" = room.view!.hand[0][1];
 const width: number | undefined = room.view!.board?.width;
 """
@@ -76,6 +79,7 @@ WRONG = [
     'room.act("lead", { suit: "clubs" });',
     'room.act("lead", { suit: "hearts", how: 1 });',
     'room.act("fold", { now: true });',
+    'room.act("answer");',
     "room.view!.deck;",
     "room.view.hand;",
     'me.quickMatch("cards");',

@@ -1,5 +1,6 @@
 // Shows the state that `gameserver dev` publishes, and sends it each step. It keeps no match itself.
 
+import { questionParts } from "./question.js";
 import { Board, paint } from "./static/board.js";
 import { actionForm } from "./static/forms.js";
 import { withNames } from "./static/shapes.js";
@@ -53,6 +54,7 @@ class Panel {
     this.root = $("seat").content.firstElementChild.cloneNode(true);
     this.board = new Board(this.find("svg"));
     this.find(".actions > button").onclick = () => send("step", { kind: "leave", seat });
+    this.find(".undo").onclick = () => send("step", { kind: "undo", seat });
     this.root.onpointerdown = this.root.onfocusin = () => {
       if (chosenSeat === seat) return;
       chosenSeat = seat;
@@ -64,7 +66,7 @@ class Panel {
   act = ({ name, args }) => send("step", { kind: "act", seat: this.seat, name, args });
 
   show(shown, { game, seats, outcome }, hasKeys) {
-    const { name, drawing, view, legal = [], time_left: left } = shown;
+    const { name, drawing, view, legal = [], question, events, time_left: left } = shown;
     const isSeat = this.seat !== null;
     this.root.ariaLabel = this.find("h2").textContent = name;
     if (isSeat) this.root.style.setProperty("--seat", paint(this.seat, game.colours));
@@ -85,6 +87,12 @@ class Panel {
     }
     this.wasBare = !drawing;
 
+    const named = (text) => withNames(text, { players: seats });
+    const answer = (value) => this.act({ name: "answer", args: { value } });
+    fill(this.find(".question"), question ?? null, () => (question ? questionParts(question, named, answer) : []));
+    this.find(".undo").hidden = !shown.can_undo;
+    this.#showEvents(events, named);
+
     this.find(".own-view pre").textContent = pretty(view);
     this.find(".actions").hidden = !shown.is_playing;
     const label = (action) => [action.name, ...Object.values(action.args).map((it) => JSON.stringify(it))].join(" ");
@@ -92,6 +100,16 @@ class Panel {
     fill(this.find(".actions > div"), game.actions, () =>
       Object.entries(game.actions).map(([action, schema]) => actionForm(action, schema, this.act)),
     );
+  }
+
+  #showEvents(events, named) {
+    const list = this.find(".events");
+    const line = ({ name, data, text }) => {
+      const whole = data === null ? name : `${name} ${JSON.stringify(data)}`;
+      return make("li", text ? named(text) : whole, { title: whole, className: text ? "" : "muted" });
+    };
+    fill(list, events, () => events.map(line));
+    list.scrollTop = list.scrollHeight;
   }
 }
 
@@ -130,7 +148,9 @@ function showPosition(position) {
   fill($("skips"), skips, () =>
     skips.map(({ label, step }) => make("button", `Skip to ${label}`, { onclick: () => send("step", step) })),
   );
-  $("run").disabled = Boolean(outcome);
+  $("run").disabled = Boolean(outcome || position.call);
+  $("call").hidden = !position.call;
+  $("call").querySelector("code").textContent = position.call;
   $("join").hidden = !game.takes_latecomers || Boolean(outcome);
   $("now").textContent = `${position.now.toFixed(1)} s`;
   const note = withNames(outcome?.note ?? "", { players: position.seats });
@@ -145,6 +165,7 @@ function showSetup({ games, setup, position }) {
     fields.players.value = setup.players ?? "";
     fields.seed.value = setup.seed;
     fields.options.value = Object.keys(setup.options).length ? JSON.stringify(setup.options) : "";
+    fields.identities.value = setup.identities.map((it) => it ?? "").join(", ");
     return games.map((name) => make("option", name, { selected: name === setup.game }));
   });
   fields.players.placeholder = [...new Set(position?.game.players)].join(" to ");
@@ -163,7 +184,7 @@ function show() {
   $("match").hidden = !position;
   if (position) showPosition(position);
   showSetup(state);
-  if (problem || position?.outcome) setRunning(false);
+  if (problem || position?.outcome || position?.call) setRunning(false);
 }
 
 function setRunning(isWanted) {
@@ -196,6 +217,16 @@ $("back").onclick = () => (setRunning(false), send("go", state.position.reached 
 $("forward").onclick = () => send("go", state.position.reached + 1);
 $("run").onclick = () => setRunning(!isRunning);
 $("join").onclick = () => send("step", { kind: "join" });
+$("make-call").onclick = ({ detail }) => detail > 1 || send("call", {});
+$("fail-call").onclick = () => send("step", { kind: "finish_call", fails: true });
+$("call").onsubmit = (event) => {
+  event.preventDefault();
+  try {
+    send("step", { kind: "finish_call", result: JSON.parse(event.target.elements.result.value) });
+  } catch {
+    $("refusal").textContent = 'Write the result as JSON, as in {"gold": 5}.';
+  }
+};
 $("copy").onclick = () => {
   $("test").parentElement.open = true;
   navigator.clipboard.writeText(state.position.test).then(
@@ -206,9 +237,11 @@ $("copy").onclick = () => {
 $("setup").onsubmit = (event) => {
   event.preventDefault();
   $("refusal").textContent = "";
-  const { game, players, seed, options } = Object.fromEntries(new FormData(event.target));
+  const { game, players, seed, options, identities: typed } = Object.fromEntries(new FormData(event.target));
+  const identities = typed.trim() ? typed.split(",").map((it) => it.trim() || null) : [];
   try {
-    send("new", { game, players: players || null, seed, options: JSON.parse(options || "{}") }, $("setup-refusal"));
+    const setup = { game, players: players || null, seed, options: JSON.parse(options || "{}"), identities };
+    send("new", setup, $("setup-refusal"));
   } catch {
     $("setup-refusal").textContent = 'Write the options as JSON, as in {"size": 9}.';
   }
