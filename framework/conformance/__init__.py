@@ -1,5 +1,6 @@
 """What the author of a conformance kit needs. `docs/conformance.md` describes each name."""
 
+from gameserver.framework.conformance.invariants import Broken, Invariants
 from gameserver.framework.conformance.kit import Cases, Kit, Rule
 from gameserver.framework.conformance.patterns import (
     ANYTHING,
@@ -7,6 +8,7 @@ from gameserver.framework.conformance.patterns import (
     Mismatch,
     Such,
     check,
+    either,
     in_any_order,
     like,
     matches,
@@ -14,15 +16,19 @@ from gameserver.framework.conformance.patterns import (
     show,
 )
 from gameserver.framework.conformance.peer import Peer, Wire
+from gameserver.framework.conformance.sessions import Model
 from gameserver.framework.conformance.trial import Blocked, Options, Skip, Trial
 
 __all__ = [
     "ANYTHING",
     "TEXT",
     "Blocked",
+    "Broken",
     "Cases",
+    "Invariants",
     "Kit",
     "Mismatch",
+    "Model",
     "Options",
     "Peer",
     "Rule",
@@ -31,6 +37,7 @@ __all__ = [
     "Trial",
     "Wire",
     "check",
+    "either",
     "in_any_order",
     "like",
     "matches",

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from gameserver.framework.conformance.peer import Wire
+from gameserver.framework.conformance.sessions import Model
 from gameserver.framework.conformance.trial import Bench, Mark, Options, Trial
 from gameserver.framework.values import frozen
 from gameserver.framework.wire.codec import Decoder
 
 Script = Callable[[Trial[Any]], None]
 Template = Callable[..., None]
+ModelT = TypeVar("ModelT", bound=type[Model])
 
 _CASE_ID = re.compile(r"(?P<rule>\w+-\d+)\.C?\d+")
 
@@ -36,6 +38,10 @@ class Case:
     script: Script
     is_vital: bool = False
     is_disruptive: bool = False
+    is_final: bool = False
+    finds: tuple[str, ...] = ()
+    model: type[Model] | None = None
+    """That of its sessions, if it plays random ones."""
 
     @property
     def tests_client(self) -> bool:
@@ -57,20 +63,34 @@ class Cases:
         *,
         vital: bool = False,
         disruptive: bool = False,
+        final: bool = False,
+        finds: Sequence[str] = (),
     ) -> Callable[[Script], Script]:
         """`mark` is for a clause marked unlike its rule.
 
         If a vital case fails, no other runs. A disruptive case may leave a server unable to go on.
+        After a final case, even a sound server may end. `finds` names the options whose values the
+        case finds out by playing, before other cases need them.
         """
-        parts = _CASE_ID.fullmatch(ident)
-        if parts is None or (rule := self._rules.get(parts["rule"])) is None:
-            raise ValueError(f"{ident} is not a rule's id, a dot and a number")
+        rule = self._rule_of(ident)
 
         def collect(script: Script) -> Script:
-            self._cases.append(
-                Case(ident, rule, mark or rule.mark, title, script, vital, disruptive)
-            )
+            flags = vital, disruptive, final, tuple(finds)
+            self._cases.append(Case(ident, rule, mark or rule.mark, title, script, *flags))
             return script
+
+        return collect
+
+    def sessions(self, ident: str, title: str) -> Callable[[ModelT], ModelT]:
+        """Decorates a `Model`. The case plays random sessions by it."""
+        rule = self._rule_of(ident)
+
+        def collect(model: ModelT) -> ModelT:
+            def script(trial: Trial[Any]) -> None:
+                model(trial).play(model.steps(0) if trial.steps is None else trial.steps)
+
+            self._cases.append(Case(ident, rule, rule.mark, title, script, model=model))
+            return model
 
         return collect
 
@@ -92,6 +112,12 @@ class Cases:
 
     def __iter__(self) -> Iterator[Case]:
         return iter(self._cases)
+
+    def _rule_of(self, ident: str) -> Rule:
+        parts = _CASE_ID.fullmatch(ident)
+        if parts is None or (rule := self._rules.get(parts["rule"])) is None:
+            raise ValueError(f"{ident} is not a rule's id, a dot and a number")
+        return rule
 
 
 @dataclass(frozen=True, kw_only=True)

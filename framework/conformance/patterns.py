@@ -18,6 +18,11 @@ _ABSENT = object()
 class Mismatch(Exception):
     """The implementation under test did not do what the case expects."""
 
+    rule: str | None = None
+    """The O rule that says otherwise, if that is not the case's own."""
+    message: object = None
+    """The one that came in place of the expected one."""
+
     def __init__(self, expected: str, actual: str) -> None:
         super().__init__(f"expected {expected}, got {actual}")
         self.expected = expected
@@ -51,9 +56,14 @@ def like(kind: type[T], /, **fields: object) -> Like[T]:
     return Like(kind, fields)
 
 
-def other_than(*patterns: object) -> Such:
+def either(*patterns: object) -> Such:
     described = " or ".join(map(show, patterns))
-    return Such(f"not {described}", lambda value: not any(matches(p, value) for p in patterns))
+    return Such(described, lambda value: any(matches(p, value) for p in patterns))
+
+
+def other_than(*patterns: object) -> Such:
+    any_of = either(*patterns)
+    return Such(f"not {any_of.description}", lambda value: not any_of.test(value))
 
 
 def in_any_order(*patterns: object) -> Such:

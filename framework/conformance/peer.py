@@ -12,8 +12,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from operator import methodcaller
 from typing import Any, Generic, TypeVar, overload
 
+from gameserver.framework.conformance.invariants import Invariants
 from gameserver.framework.conformance.patterns import Like, Mismatch, Unreadable, matches, show
 from gameserver.framework.conformance.transcript import RECEIVED, REMARK, SENT
 from gameserver.framework.conformance.trial import Countdown, Skip, Trial
@@ -48,6 +50,8 @@ class Peer(Generic[M]):
 
     ignored: object = None
     """A pattern for messages that may come at any time, and that only `find` sees."""
+    invariants: type[Invariants[Any, Any]] | None = None
+    """They are told of all that it sends and reads."""
 
     def __init__(
         self, trial: Trial[Any], label: str, wire: Wire[M], port: int | None = None
@@ -64,7 +68,14 @@ class Peer(Generic[M]):
         self._decoder = wire.decoder(not trial.tests_client)
         self._encode = wire.encoder(trial.tests_client)
         self.opened_at = time.monotonic()
-        self._socket = trial.open(self._part, port)
+        self._socket = trial.open(port)
+        trial.hold(self)
+
+    def carry_on(self, trial: Trial[Any]) -> None:
+        """Take part in another case, after `trial.keep(peer)`."""
+        self.trial = trial
+        trial.hold(self)
+        self._log(REMARK, "is still connected from an earlier case")
 
     # Sending
 
@@ -85,7 +96,8 @@ class Peer(Generic[M]):
         """Close without a word."""
         self._log(REMARK, "hangs up")
         self.ending = self.ending or "the kit had hung up"
-        self._socket.close()
+        self._tell("left")
+        self.close()
 
     def stop_sending(self) -> None:
         """Close as a server does, but go on reading."""
@@ -96,7 +108,7 @@ class Peer(Generic[M]):
     def leave(self) -> None:
         """Say goodbye, close, and wait for the server to have noticed."""
         self._log(REMARK, "leaves")
-        self._part(self._wait())
+        self._say_goodbye(self._wait())
 
     def goodbye(self) -> None:
         """Override this to send what leaves the server tidy when the case is over."""
@@ -113,7 +125,9 @@ class Peer(Generic[M]):
         if message is None:
             raise self._missing(self._gets(pattern), self._why_none())
         if not matches(pattern, message):
-            raise Mismatch(self._gets(pattern), show(message))
+            mismatch = Mismatch(self._gets(pattern), show(message))
+            mismatch.message = message
+            raise mismatch
         _check_not_early(self._gets(pattern), due)
         return message
 
@@ -169,6 +183,13 @@ class Peer(Generic[M]):
 
     # The socket
 
+    def part(self, left: Countdown) -> None:
+        """Its case is over."""
+        self._say_goodbye(left)
+
+    def close(self) -> None:
+        self._socket.close()
+
     def arrived(self, message: M) -> None:
         """Override this to act on a message as it is read, or to keep it from the case."""
         self.heard.append(message)
@@ -215,11 +236,13 @@ class Peer(Generic[M]):
             for message in drain(self._decoder):
                 self._log(RECEIVED, message)
                 self.arrived(message)
+                self._tell("received", message)
         except Goodbye:
             self._end(CLOSED)
         except ProtocolError as error:
             self._log(RECEIVED, bytes(self.raw[-max(len(data), 60) :][:200]))
-            self._end(f"{_UNREADABLE}: {error}")
+            self._end(why := f"{_UNREADABLE}: {error}")
+            self._tell("unreadable", why)
         else:
             if not data:
                 self._end(CLOSED)
@@ -230,6 +253,7 @@ class Peer(Generic[M]):
     def _end(self, ending: str) -> None:
         self.ending = ending
         self._log(REMARK, ending)
+        self._tell("left")
 
     def _why_none(self) -> str:
         unread = bytes(self.raw[len(self.raw) - self._decoder.buffered :][:80])
@@ -249,6 +273,7 @@ class Peer(Generic[M]):
     def _render(self, messages: tuple[M | bytes, ...]) -> bytes:
         for message in messages:
             self._log(SENT, message)
+            self._tell("sent", message)
         return b"".join([m if isinstance(m, bytes) else self._encode(m) for m in messages])
 
     def _write(self, data: bytes) -> None:
@@ -256,16 +281,21 @@ class Peer(Generic[M]):
             self._socket.settimeout(self.trial.timeout)
             self._socket.sendall(data)
 
+    def _tell(self, event: str, *details: object) -> None:
+        if self.invariants:
+            self.trial.watch(self.invariants, methodcaller(event, self, *details))
+
     def _log(self, direction: str, what: object) -> None:
         self.trial.transcript.add(self.label, direction, what)
 
-    def _part(self, left: Countdown) -> None:
+    def _say_goodbye(self, left: Countdown) -> None:
         """Once the server has closed its side too, it has let go of this player."""
         if self.trial.tests_client:
             return
         with suppress(OSError, Skip):
             if self.ending is None:
                 self.goodbye()
+            self._tell("left")
             self._shut_down()
             while self._read(left):
                 pass

@@ -20,6 +20,8 @@ class Line:
     peer: str
     direction: str
     text: str
+    is_tidying: bool = False
+    """It is from the end of a case, where the kit only leaves the server as it found it."""
 
 
 class Transcript:
@@ -27,9 +29,14 @@ class Transcript:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         self.secrets = set(secrets)
+        self.tidying = range(0)
+        """The numbers of the lines that have no bearing on the result."""
         self._entries: deque[tuple[float, str, str, object]] = deque(maxlen=_MAX_LINES)
         self._count = 0
         self._began = 0.0
+
+    def __len__(self) -> int:
+        return self._count
 
     def add(self, peer: str, direction: str, what: object) -> None:
         """`what` is the text of a remark, or else a message."""
@@ -44,10 +51,9 @@ class Transcript:
         return printable(text[:_MAX_TEXT]) + (f"… and {rest:,} more characters" if rest > 0 else "")
 
     def lines(self) -> tuple[Line, ...]:
-        lines = [
-            Line(at, peer, direction, self.clean(str(what) if direction == REMARK else show(what)))
-            for at, peer, direction, what in self._entries
-        ]
-        if lost := self._count - len(lines):
-            lines.insert(0, Line(0, "", REMARK, f"{lost:,} earlier lines are left out"))
+        lost = self._count - len(self._entries)
+        lines = [Line(0, "", REMARK, f"{lost:,} earlier lines are left out")] if lost else []
+        for number, (at, peer, direction, what) in enumerate(self._entries, lost):
+            text = self.clean(str(what) if direction == REMARK else show(what))
+            lines.append(Line(at, peer, direction, text, number in self.tidying))
         return tuple(lines)

@@ -6,23 +6,26 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import SecretStr
 
+from gameserver.framework.conformance.invariants import Broken, Invariants
 from gameserver.framework.conformance.patterns import Mismatch, Unreadable
+from gameserver.framework.conformance.sessions import Step
 from gameserver.framework.conformance.subjects import Client, Dial, PipedClient, Server
-from gameserver.framework.conformance.transcript import Transcript
+from gameserver.framework.conformance.transcript import REMARK, Transcript
 from gameserver.framework.settings import Settings
 
 Mark = Literal["O", "D", "X"]
 Countdown = Callable[[], float]
 """Gives the seconds that are left of a wait."""
-_Step = tuple[str, int, Mark]
-"""A step of a set-up, by its file, its line and its mark."""
+_SetUp = tuple[str, int, Mark]
+"""A set-up, by its file, its line and its mark."""
+T = TypeVar("T")
 
 LONG_WAIT = 6
 _MAX_STALLS = 2
@@ -58,6 +61,25 @@ class SetUpFailed(Exception):
         """Whether the original forbids what it did."""
 
 
+class Party(Protocol):
+    """A peer, as far as the end of its case is concerned."""
+
+    def carry_on(self, trial: "Trial[Any]") -> None: ...
+    def part(self, left: Countdown) -> None: ...
+    def close(self) -> None: ...
+
+
+@dataclass
+class Choices:
+    """What the original leaves to the server, as the kit has found it out."""
+
+    values: dict[str, object] = field(default_factory=dict)
+    """For the options that the user did not give."""
+    unknown: set[str] = field(default_factory=set)
+    """The options that it has looked for in vain."""
+    sentences: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Bench:
     """What all the cases of a run share."""
@@ -68,17 +90,25 @@ class Bench:
     slow: bool = False
     lobby: threading.Lock = field(default_factory=threading.Lock)
     stopping: threading.Event = field(default_factory=threading.Event)
-    stalls: Counter[_Step] = field(default_factory=Counter)
-    """How often each step of a set-up has waited in vain."""
+    stalls: Counter[_SetUp] = field(default_factory=Counter)
+    """How often each set-up has waited in vain."""
+    choices: Choices = field(default_factory=Choices)
+    shared: dict[Any, Any] = field(default_factory=dict)
+    kept: list[Party] = field(default_factory=list)
+    """The peers that stay connected from case to case."""
 
 
 class Trial(Generic[OptionsT]):
     options: OptionsT
     mark: Mark = "O"
     """That of its case."""
+    has_gone_wrong = False
+    broken: Broken | None = None
+    """The first invariant that did not hold."""
 
-    def __init__(self, bench: Bench) -> None:
-        self.options = bench.options  # type: ignore[assignment]  # the kit's own model made them
+    def __init__(self, bench: Bench, steps: Sequence[Step] | None = None) -> None:
+        self.steps = steps
+        self._take_options(bench)
         self.tests_client = not isinstance(bench.subject, Server)
         self.transcript = Transcript(
             value.get_secret_value() for _, value in bench.options if isinstance(value, SecretStr)
@@ -87,10 +117,12 @@ class Trial(Generic[OptionsT]):
         self._tag = secrets.token_hex(3)
         self._began = time.monotonic()
         self._has_lobby = False
+        self._judged_lines = 0
         self._resources = ExitStack()
-        self._partings: list[Callable[[Countdown], None]] = []
+        self._parties: list[Party] = []
+        self._invariants: dict[Any, Any] = {}
         self._dial: Dial | None = None
-        self._steps: list[_Step] = []
+        self._set_ups: list[_SetUp] = []
 
     # For cases
 
@@ -109,6 +141,30 @@ class Trial(Generic[OptionsT]):
             raise Skip(self.options.asking_for(option))
         return value.get_secret_value() if isinstance(value, SecretStr) else value
 
+    def is_given(self, option: str) -> bool:
+        """Whether the user has set it."""
+        return option in self._bench.options.model_fields_set
+
+    def choice(self, option: str) -> Any:
+        """The value of an option that the kit finds out by playing, unless the user gives it."""
+        if option in self._bench.choices.unknown:
+            raise Blocked(f"The kit could not find this out. {self.options.asking_for(option)}")
+        return getattr(self.options, option)
+
+    def found(self, sentence: str, **options: object) -> None:
+        """Say what the server has chosen. Later cases get the values as their options."""
+        choices = self._bench.choices
+        if sentence not in choices.sentences:
+            choices.sentences.append(sentence)
+        choices.values |= {name: it for name, it in options.items() if not self.is_given(name)}
+        choices.unknown -= options.keys()
+        self._take_options(self._bench)
+
+    def shared(self, make: Callable[[], T]) -> T:
+        """One object for all the cases of a run."""
+        it: T = self._bench.shared.get(make) or self._bench.shared.setdefault(make, make())
+        return it
+
     def takes(self, seconds: float) -> None:
         """Say, before anything else, how long a deadline the case waits out."""
         if seconds > LONG_WAIT and not self._bench.slow:
@@ -121,10 +177,19 @@ class Trial(Generic[OptionsT]):
     def setting_up(self, mark: Mark | None = None) -> AbstractContextManager[None]:
         """Steps that other cases are about. They have this case's mark, unless one is given.
 
-        If an O step goes wrong, the case fails. If a D or X step does, it is skipped.
+        If an O step of an O case goes wrong, the case fails. If another does, it is skipped.
         """
         caller = sys._getframe(1)
         return self._taking((caller.f_code.co_filename, caller.f_lineno, mark or self.mark))
+
+    @contextmanager
+    def judging(self, rule: str) -> Iterator[None]:
+        """Steps that this O rule is about. In an O case, it gets the blame for a mismatch."""
+        try:
+            yield
+        except Mismatch as mismatch:
+            mismatch.rule = mismatch.rule or rule
+            raise
 
     def claim_lobby(self) -> None:
         """Cases run side by side. Wait until no other is seating players, and keep them out."""
@@ -132,6 +197,7 @@ class Trial(Generic[OptionsT]):
             asked = time.monotonic()
             self._has_lobby = self._bench.lobby.acquire()
             self._began += time.monotonic() - asked
+            self._take_options(self._bench)  # the case before may have found something out
             self._skip_if_stalled()
 
     def release_lobby(self) -> None:
@@ -165,43 +231,77 @@ class Trial(Generic[OptionsT]):
         end = max(time.monotonic(), since) + (self.timeout if seconds is None else seconds)
         return lambda: end - time.monotonic()
 
-    def open(self, part: Callable[[Countdown], None], port: int | None) -> socket.socket:
-        """Connect to the server, or accept the client. `part` is called as the case ends."""
+    def open(self, port: int | None) -> socket.socket:
+        """Connect to the server, or accept the client."""
         self.sleep(0)
         if self._dial is None:
             meeting = self._bench.subject.meet(self.timeout, self.transcript)
             self._dial = self._resources.enter_context(meeting)
-        sock = self._resources.enter_context(self._dial(port))
+        sock = self._dial(port)
         with suppress(OSError):  # it has been reset already, as the first read will say
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        self._partings.append(part)
         return sock
+
+    def hold(self, party: Party) -> None:
+        """It parts and is closed as this case ends."""
+        self._parties.append(party)
+        if party in self._bench.kept:
+            self._bench.kept.remove(party)
+
+    def keep(self, party: Party) -> None:
+        """It stays connected, until another case holds it or the run ends."""
+        self._parties.remove(party)
+        self._bench.kept.append(party)
+
+    def watch(self, kind: type[Invariants[Any, Any]], tell: Callable[[Any], object]) -> None:
+        """Tell this case's invariants of something. Nothing is checked after the first break."""
+        if kind not in self._invariants:
+            self._invariants[kind] = kind(self.options)
+        try:
+            if self.broken is None:
+                tell(self._invariants[kind])
+        except Broken as broken:
+            self.broken, self.has_gone_wrong = broken, True
+            self.transcript.add("", REMARK, f"that breaks {broken.rule}")
+            self._judged_lines = len(self.transcript)
+            raise
 
     def end(self) -> None:
         """Leave the server as it was found, before the next case has the lobby."""
+        self._judged_lines = len(self.transcript)
+        self.transcript.add("", REMARK, "the case is over")
         try:
-            with self._resources:
-                left = self.countdown(self._bench.timeout / 2)
-                for part in reversed(self._partings):
-                    part(left)
+            left = self.countdown(self._bench.timeout / 2)
+            for party in self._parties[::-1]:
+                with suppress(Broken):  # it is in `broken`, and the others must still part
+                    party.part(left)
+            self.transcript.tidying = range(self._judged_lines, len(self.transcript))
         finally:
+            for party in self._parties:
+                party.close()
+            self._resources.close()
             self.release_lobby()
 
+    def _take_options(self, bench: Bench) -> None:
+        options = bench.options.model_copy(update=bench.choices.values)
+        self.options = options  # type: ignore[assignment]  # the kit's own model made them
+
     @contextmanager
-    def _taking(self, step: _Step) -> Iterator[None]:
+    def _taking(self, set_up: _SetUp) -> Iterator[None]:
         began = self.seconds
-        self._steps.append(step)
+        self._set_ups.append(set_up)
         try:
             self._skip_if_stalled()
             yield
         except Mismatch as mismatch:
-            self._bench.stalls[step] += self.seconds - began >= self.timeout
-            is_fault = step[-1] == "O" or isinstance(mismatch, Unreadable)
+            self._bench.stalls[set_up] += self.seconds - began >= self.timeout
+            # In a D case, an earlier D case may have left the server in any state.
+            is_fault = set_up[-1] == self.mark == "O" or isinstance(mismatch, Unreadable)
             raise SetUpFailed(mismatch, is_fault) from None
         finally:
-            self._steps.pop()
+            self._set_ups.pop()
 
     def _skip_if_stalled(self) -> None:
         """Or a fault in a set-up that many cases share would cost each of them a timeout."""
-        if any(self._bench.stalls[step] >= _MAX_STALLS for step in self._steps):
+        if any(self._bench.stalls[each] >= _MAX_STALLS for each in self._set_ups):
             raise Blocked("Its set-up has gone wrong in other cases.")

@@ -7,6 +7,7 @@ from gameserver.codecs.gomokujson.conformance import (  # noqa: F401
     leaving,
     lobby,
     logins,
+    model,
     playing,
 )
 from gameserver.codecs.gomokujson.conformance.rules import RULES, case

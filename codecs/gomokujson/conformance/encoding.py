@@ -1,11 +1,10 @@
 """Cases about how messages are written and read, and about errors."""
 
 import json
-from collections.abc import Iterator
 
 from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
-    STRING,
+    ANNOUNCEMENT,
     Run,
     User,
     game,
@@ -14,11 +13,10 @@ from gameserver.codecs.gomokujson.conformance.users import (
     stones,
     user,
 )
-from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, Skip, check, show
+from gameserver.framework.conformance import TEXT, Mismatch, check
 from gameserver.framework.conformance.web import RawFrame, WebDecoder
-from gameserver.protocol import Json, drain
+from gameserver.protocol import drain
 
-NUMBERS = {("roomSons", "nums"), ("refreshLattice", "type")}
 NOBODY = "999999999"
 INFO = {"action": "userInfo"}
 
@@ -36,26 +34,6 @@ def after_a_game(t: Run) -> User:
     return black
 
 
-def scalars(value: Json, key: str = "") -> Iterator[tuple[str, Json]]:
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from scalars(each, name)
-    elif isinstance(value, list):
-        for each in value:
-            yield from scalars(each, key)
-    else:
-        yield key, value
-
-
-@case("GJ-3.1", "Every scalar is a string, but for roomSons.nums and refreshLattice.type")
-def _(t: Run) -> None:
-    for message in after_a_game(t).heard[1:]:
-        for key, value in scalars(message):
-            is_number = (message["action"], key) in NUMBERS
-            if type(value) is not (int if is_number else str):
-                raise Mismatch(f"{key} is a {'number' if is_number else 'string'}", show(message))
-
-
 @case("GJ-3.2", "A message may arrive a byte at a time")
 def _(t: Run) -> None:
     ada = user(t)
@@ -67,8 +45,8 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     ada = user(t)
     ada.send(INFO, {"action": "getAnnouncement"}, {"action": "getRoomList", "page": "1"})
-    for action in ("userInfo", "announcement", "roomList"):
-        ada.gets(action)
+    for answer in (INFO, ANNOUNCEMENT, {"action": "roomList"}):
+        ada.find(answer)
 
 
 @case("GJ-3.4", "A message may arrive in fragments")
@@ -76,47 +54,6 @@ def _(t: Run) -> None:
     ada = user(t)
     ada.send_in_fragments(INFO)
     ada.find(INFO)
-
-
-def if_it_comes(it: User, action: str, *keys: str) -> None:
-    """The original gives this message's fields, but does not say when it is sent."""
-    if (message := it.poll(pattern={"action": action})) is None:
-        it.expect_silence(0, allowing=ANYTHING, may_close=True)
-        raise Skip(f"The server sent no {action}, which the original allows.")
-    check(action, message, dict.fromkeys(keys, STRING))
-
-
-@case("GJ-3.5", "A dialog has id, msg, ok and cancel")
-def _(t: Run) -> None:
-    black, white = game(t, (7, 7))
-    black.do("regretChess")
-    if_it_comes(white, "dialog", "id", "msg", "ok", "cancel")
-
-
-@case("GJ-3.6", "An error has id and msg", disruptive=True)
-def _(t: Run) -> None:
-    ada = user(t)
-    ada.do("joinRoom", roomId=NOBODY, roomName="Nowhere")
-    if_it_comes(ada, "error", "id", "msg")
-
-
-@case.each(
-    {
-        "GJ-3.7": ("A toast has id and msg", 0, "toast", "id", "msg"),
-        "GJ-3.8": (
-            "An Invitation names a user",
-            1,
-            "Invitation",
-            "invitationuser",
-            "invitationUserId",
-        ),
-    },
-    disruptive=True,
-)
-def _(t: Run, receiver: int, action: str, *keys: str) -> None:
-    ada, bo = users = owner(t), user(t, "Bo")
-    ada.do("invite", userId=bo.id)
-    if_it_comes(users[receiver], action, *keys)
 
 
 @case("GJ-4.3", "The server writes strict JSON")

@@ -1,10 +1,12 @@
 """Cases about taking a move back, and about leaving a game."""
 
+from itertools import permutations
 from time import monotonic
 
+from gameserver.codecs.gomokujson.conformance.invariants import DIGITS
 from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
-    DIGITS,
+    ERROR,
     Run,
     User,
     again,
@@ -15,7 +17,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, check, other_than
+from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, check, matches, other_than
 
 ANSWER_TIME = 30
 MOVES = (1, 1), (2, 2), (3, 3)
@@ -38,11 +40,15 @@ def is_taken_back(t: Run, black: User, white: User, standing: int) -> None:
     mover.next_is("drop", step=str(standing + 1))
 
 
-@case("GJ-28.1", "regretChess is taken: someone is told something, and it is no error")
+@case("GJ-28.1", "regretChess is taken from one of the players, and someone is told something")
 def _(t: Run) -> None:
-    black, white = game(t, *MOVES)
-    black.do("regretChess")
-    answer = white.poll() or black.poll(0.1)
+    """The original does not say whether it is for the player on turn, or for the other."""
+    for asker, other in permutations(game(t, *MOVES)):
+        asker.do("regretChess")
+        asker.record()
+        answer = asker.poll(0) or other.poll()
+        if not matches(ERROR, answer):
+            break
     check("the answer, to either player", answer, {"action": other_than("error")})
 
 

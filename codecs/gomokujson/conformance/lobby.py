@@ -1,11 +1,12 @@
-"""Cases about the lobby. Those marked O look only at shapes, and at what the asker gets."""
+"""Cases about the lobby. Those marked O look at answers, and at what the other player is told."""
 
+from gameserver.codecs.gomokujson.conformance.invariants import DIGITS, STRING
 from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
-    DIGITS,
-    STRING,
+    ANNOUNCEMENT,
     Run,
     User,
+    catch_up,
     logged_in,
     next_game,
     owner,
@@ -13,14 +14,21 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import TEXT, Such, check, in_any_order, matches, other_than
+from gameserver.framework.conformance import (
+    TEXT,
+    Skip,
+    Such,
+    check,
+    in_any_order,
+    matches,
+    other_than,
+)
 
 COUNTING_TIME = 5
-RECORD = ("icon", "userId", "lv", "winningRat", "escapeRate", "warRecord")
 ONLINE = {"action": "onlineInfo"}
 
 
-def entry(it: User, ready: bool = False) -> dict[str, str]:
+def entry(it: User, ready: bool = False) -> dict[str, object]:
     return {**it.who, "isPrepare": str(ready).lower()}
 
 
@@ -32,9 +40,13 @@ def is_told_of_entry(it: User, newcomer: User, members: list[User]) -> None:
 
 @case("GJ-9.1", "getAnnouncement is answered by announcement")
 def _(t: Run) -> None:
-    ada = user(t)
+    ada = logged_in(t)
+    ada.do("userInfo")
+    with t.setting_up(), t.judging("GJ-11"):
+        ada.gets("userInfo")
+    ada.forget()
     ada.do("getAnnouncement")
-    ada.gets("announcement", msg=STRING)
+    ada.find(ANNOUNCEMENT)
 
 
 @case("GJ-9.2", "announcement has its text twice", "D")
@@ -50,7 +62,7 @@ def _(t: Run) -> None:
     ada, bo = room(t)
     with t.setting_up():
         bo.do("prepare")
-        bo.gets("prepare")
+        ada.gets("prepare")
     check("the room", ada.listed_room(), in_any_order(entry(ada), entry(bo, ready=True)))
 
 
@@ -79,11 +91,7 @@ def _(t: Run) -> None:
     ada = logged_in(t)
     ada.do("userInfo")
     info = ada.gets("userInfo")
-    whole = dict.fromkeys(RECORD, STRING) | {"user": ada.name}
-    if info.keys() & whole:
-        check("userInfo", info, whole)
-    if "userName" in info or not info.keys() & whole:
-        check("userInfo", info, {"userName": ada.name})
+    check("userInfo", info, dict.fromkeys(info.keys() & {"user", "userName"}, ada.name))
 
 
 def record(played: int, won: int, escaped: int = 0, level: int = 1) -> dict[str, str]:
@@ -134,13 +142,15 @@ def _(t: Run) -> None:
     ada.next_is("refreshRoom", users=[entry(ada)])
 
 
-@case("GJ-13.1", "joinRoom is answered by joinRoom, roomInfo and refreshRoom")
+@case("GJ-13.1", "The room gets joinRoom, and any list of its players has both")
 def _(t: Run) -> None:
     ada, bo = owner(t), user(t, "Bo")
     bo.joins(ada)
-    bo.gets("joinRoom", **bo.who, roomId=ada.room, roomName=ada.name)
-    bo.gets("roomInfo", userList=in_any_order(ada.who, bo.who))
-    bo.gets("refreshRoom", users=in_any_order(entry(ada), entry(bo)))
+    ada.gets("joinRoom", **bo.who, roomId=ada.room, roomName=ada.name)
+    bo.record()
+    for news in bo.forget():
+        for key in news.keys() & {"userList", "users"}:
+            check(news["action"], news[key], in_any_order(ada.who, bo.who))
 
 
 @case("GJ-13.2", "The whole room gets all three in that order, and roomId decides", "D")
@@ -158,11 +168,24 @@ def _(t: Run) -> None:
     bo.is_refused(409, "createRoom", name="Another")
 
 
-@case("GJ-14.1", "exitRoom is answered by exitRoom")
+@case("GJ-14.1", "The player who stays gets exitRoom")
 def _(t: Run) -> None:
-    _ada, bo = room(t)
+    ada, bo = room(t)
     bo.do("exitRoom")
-    bo.gets("exitRoom", **bo.who)
+    ada.gets("exitRoom", **bo.who)
+
+
+@case(
+    "GJ-14.4",
+    "The creator can leave, while the kit finds out if the room stays",
+    finds=["room_stays"],
+)
+def _(t: Run) -> None:
+    ada, bo = room(t)
+    ada.do("exitRoom")
+    catch_up(ada, bo)
+    check("roomSons", nums := bo.counts_room(), other_than(2))
+    t.found(f"A room {'stays' if nums else 'goes'} when its creator leaves.", room_stays=bool(nums))
 
 
 @case("GJ-14.2", "Who stays gets exitRoom, then refreshRoom, and now owns the room", "D")
@@ -188,11 +211,11 @@ def _(t: Run) -> None:
     ada.is_refused(404, "getRoomSons", roomId=ada.room)
 
 
-@case("GJ-15.1", "kick is answered by moveOut")
+@case("GJ-15.1", "The kicked player gets moveOut")
 def _(t: Run) -> None:
     ada, bo = room(t)
     ada.do("kick", userId=bo.id)
-    ada.gets("moveOut", **ada.who, outUser=bo.name, OutUserId=bo.id)
+    bo.gets("moveOut", **ada.who, outUser=bo.name, OutUserId=bo.id)
 
 
 @case("GJ-15.2", "The kicked gets moveOut too and is in no room, and refreshRoom follows", "D")
@@ -234,12 +257,13 @@ def _(t: Run) -> None:
     bo.next_is("roomInfo", userList=[ada.who], roomId=ada.room, roomName=ada.name)
 
 
-@case("GJ-18.1", "onlineInfo has nums")
+@case("GJ-18.1", "onlineInfo counts at least the user who gets it")
 def _(t: Run) -> None:
     ada = user(t)
-    with t.setting_up("D"):  # the original does not say when one comes
-        info = next((each for each in ada.heard if matches(ONLINE, each)), None) or ada.find(ONLINE)
-    check("onlineInfo", info, {"nums": DIGITS})
+    counts = [each for each in ada.heard if matches(ONLINE, each)]
+    if not (info := counts[-1] if counts else ada.poll(pattern=ONLINE)):
+        raise Skip("The server sent no onlineInfo, which the original allows.")
+    check("onlineInfo", info, {"nums": other_than("0")})
 
 
 @case("GJ-18.2", "onlineInfo comes on a change, at most once in 5 s", "D")
@@ -262,11 +286,11 @@ def _(t: Run) -> None:
     ada.next_is("joinRoom", **bo.who)
 
 
-@case("GJ-20.1", "sendMsg is answered by msg")
+@case("GJ-20.1", "The other player gets msg")
 def _(t: Run) -> None:
-    _ada, bo = room(t)
+    ada, bo = room(t)
     bo.do("sendMsg", msg="Hello")
-    bo.gets("msg", **bo.who)
+    ada.gets("msg", **bo.who)
 
 
 @case("GJ-20.2", "The room gets the text in msg, and nobody else does", "D")

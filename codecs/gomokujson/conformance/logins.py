@@ -2,12 +2,11 @@
 
 import time
 
+from gameserver.codecs.gomokujson.conformance.invariants import DIGITS, STRING
 from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
-    DIGITS,
     FORM,
     LOGIN_PATH,
-    STRING,
     WIRE,
     Run,
     User,
@@ -20,7 +19,7 @@ from gameserver.codecs.gomokujson.conformance.users import (
     user,
     with_new_accounts,
 )
-from gameserver.framework.conformance import TEXT, Skip, Such, check, like, other_than
+from gameserver.framework.conformance import TEXT, Skip, Such, check, either, like, other_than
 from gameserver.framework.conformance.web import Request, Response, WebPeer
 from gameserver.protocol import Json
 
@@ -69,7 +68,7 @@ def _(t: Run) -> None:
 @case("GJ-2.1", "login2 with the uuid logs in", vital=True)
 def _(t: Run) -> None:
     name, _proof, uuid = account(t)
-    check("login", User(t, "Ada").log_in(name, uuid), {"time": STRING, "msg": STRING})
+    User(t, "Ada").log_in(name, uuid)
 
 
 @case("GJ-2.2", "login2 with an unknown uuid fails")
@@ -86,12 +85,13 @@ def _(t: Run) -> None:
     check("login", ada.gets("login"), {"isLogin": "false"})
 
 
-@case("GJ-2.4", "The action login fails, even with the right password")
+@case("GJ-2.4", "The action login logs nobody in, even with the right password")
 def _(t: Run) -> None:
     name, proof, _uuid = account(t)
     ada = User(t, "Ada")
-    ada.send({"action": "login", "userName": name, "user": name, "pass": proof})
-    check("login", ada.gets("login"), {"isLogin": "false", "msg": STRING})
+    ada.do("login", userName=name, pwd=proof, version="1.0", type="json", time="1")
+    answer = ada.poll(pattern={"action": either("login", "error")})
+    check("the answer", answer, other_than({"isLogin": "true"}))
 
 
 @case("GJ-4.1", "Either reply has status 200, and can be read from any origin")

@@ -3,23 +3,24 @@
 from itertools import zip_longest
 from time import monotonic
 
+from gameserver.codecs.gomokujson.conformance.invariants import DIGITS
 from gameserver.codecs.gomokujson.conformance.rules import case
 from gameserver.codecs.gomokujson.conformance.users import (
-    DIGITS,
     Point,
     Run,
-    User,
     catch_up,
+    colours,
     game,
     next_game,
     play,
     room,
+    seconds_of,
     start,
     stones,
 )
 from gameserver.framework.conformance import Skip, Such, check, in_any_order
 
-ROW = [(x, 3) for x in range(5)]
+ROW = [(x, 3) for x in range(1, 6)]
 BEFORE_THE_START = ("prepare", "countdown", "onlineInfo")
 
 
@@ -29,7 +30,7 @@ def alternately(black: list[Point], white: list[Point]) -> list[Point]:
 
 def completing(line: list[Point]) -> list[Point]:
     """A game in which the starter makes this line, and the other never gets two in one."""
-    return alternately(line, [(2 * (n % 4), 6 + 2 * (n // 4)) for n in range(len(line) - 1)])
+    return alternately(line, [(1 + 2 * (n % 4), 7 + 2 * (n // 4)) for n in range(len(line) - 1)])
 
 
 def needs_countdown(t: Run) -> None:
@@ -37,28 +38,20 @@ def needs_countdown(t: Run) -> None:
         raise Skip("It needs a server that counts down.")
 
 
-def colours(t: Run, players: tuple[User, User]) -> list[str]:
-    """Their stones' digits, as each says that it has: GJ-26 counts unlike GJ-24."""
-    with t.setting_up():
-        for each in players:
-            each.do("getChessType")
-        return ["2" if each.gets("chessType")["type"] == "0" else "1" for each in players]
-
-
-@case("GJ-21.1", "prepare is answered by prepare")
+@case("GJ-21.1", "The other player gets prepare, and no game starts with only one ready")
 def _(t: Run) -> None:
-    _ada, bo = room(t)
-    bo.do("prepare")
-    bo.gets("prepare", **bo.who)
-
-
-@case("GJ-21.2", "With both ready, countdown comes, and startGame")
-def _(t: Run) -> None:
-    needs_countdown(t)
     ada, bo = room(t)
-    start(ada, bo)
-    counts = [each for each in bo.heard[1:] if each["action"] == "countdown"]
-    check("the first countdown", counts[:1], [{"roomId": ada.room, "second": DIGITS}])
+    bo.do("prepare")
+    ada.gets("prepare", **bo.who)
+    ada.record()
+    countdown = ada.poll(0, {"action": "countdown"})
+    seconds = seconds_of(countdown) + 1 if countdown else 0
+    check("the start of a game", ada.poll(seconds, {"action": "startGame"}), None)
+
+
+@case("GJ-21.2", "With both ready, both get startGame")
+def _(t: Run) -> None:
+    start(*room(t))
 
 
 @case("GJ-21.3", "The room hears each prepare, and one countdown a second", "D")
@@ -109,11 +102,11 @@ def _(t: Run) -> None:
     ada.expect_silence(t.options.countdown + 0.5)
 
 
-@case("GJ-22.1", "drop is answered by drop, and playUser names the other player")
+@case("GJ-22.1", "The opponent gets drop, and a playUser that names it")
 def _(t: Run) -> None:
     black, white = game(t)
     black.drop(3, 8)
-    black.gets("drop", step=DIGITS, **black.who, x="3", y="8")
+    white.gets("drop", step=DIGITS, **black.who, x="3", y="8")
     white.gets("playUser", **white.who)
 
 
@@ -133,23 +126,21 @@ def _(t: Run) -> None:
     *moves, last = completing(ROW)
     black, _white = game(t, *moves)
     black.drop(*last)
-    with t.setting_up():
+    with t.setting_up(), t.judging("GJ-23"):
         black.gets("chessEnd")
-    black.do("userInfo")
-    black.gets("userInfo")
+    black.record()
     check("playUser", [each for each in black.forget() if each["action"] == "playUser"], [])
 
 
-@case.each({"GJ-23.1": ("After five in a row, each gets chessEnd with its own result", ROW)})
 @case.each(
     {
-        "GJ-23.2": ("Five in a column win", [(1, y) for y in range(5)]),
-        "GJ-23.3": ("Five on a diagonal win", [(n, n) for n in range(5)]),
-        "GJ-23.4": ("Five on the other diagonal win", [(4 - n, n) for n in range(5)]),
-        "GJ-23.5": ("Six in a row win", [(x, 3) for x in (0, 1, 2, 4, 5, 3)]),
-    },
-    "D",
+        "GJ-23.1": ("After five in a row, each gets chessEnd with its own result", ROW),
+        "GJ-23.2": ("Five in a column win", [(1, y) for y in range(1, 6)]),
+        "GJ-23.3": ("Five on a diagonal win", [(n, n) for n in range(1, 6)]),
+        "GJ-23.4": ("Five on the other diagonal win", [(6 - n, n) for n in range(1, 6)]),
+    }
 )
+@case.each({"GJ-23.5": ("Six in a row win", [(x, 3) for x in (1, 2, 3, 5, 6, 4)])}, "D")
 def _(t: Run, line: list[Point]) -> None:
     *moves, last = completing(line)
     black, white = game(t, *moves)
@@ -243,12 +234,13 @@ def _(t: Run) -> None:
     check("the answers", answers, in_any_order({"type": "0"}, {"type": "1"}))
 
 
-@case("GJ-27.1", "concedeDefeat is answered by userEnd, and chessEnd is a loss")
+@case("GJ-27.1", "The opponent gets userEnd, and chessEnd is a loss for who conceded")
 def _(t: Run) -> None:
-    black, _white = game(t)
+    black, white = game(t)
     black.do("concedeDefeat")
-    black.gets("userEnd", **black.who)
+    white.gets("userEnd", **black.who)
     black.gets("chessEnd", isWin="false")
+    white.gets("chessEnd", isWin="true")
 
 
 @case("GJ-27.2", "Both get userEnd and then chessEnd, even out of turn", "D")

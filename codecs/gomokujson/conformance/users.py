@@ -11,15 +11,22 @@ import pyjson5
 from pydantic import Field, SecretStr, field_validator
 
 from gameserver.codecs.gomokujson.codec import Malformed, decode_notice, decode_request
+from gameserver.codecs.gomokujson.conformance.invariants import (
+    DIGITS,
+    STRING,
+    GomokuJsonInvariants,
+    Member,
+    users_in,
+)
 from gameserver.framework.conformance import (
     TEXT,
     Blocked,
     Mismatch,
     Options,
     Skip,
-    Such,
     Trial,
     check,
+    either,
     matches,
 )
 from gameserver.framework.conformance.web import Response, WebDecoder, WebPeer, web_wire
@@ -29,9 +36,8 @@ LOGIN_PATH = "/app/gobang/info.php"
 FORM = "application/x-www-form-urlencoded"
 LABELS = ("Ada", "Bo", "Cy")
 
-DIGITS = Such("digits in a string", lambda value: isinstance(value, str) and value.isdecimal())
-STRING = Such("a string", lambda value: isinstance(value, str))
-ARRAY = Such("an array", lambda value: isinstance(value, list))
+ANNOUNCEMENT = {"action": either("announcement", "Announcement")}  # the original has both
+ERROR = {"action": "error"}
 
 MAX_COUNTDOWN = 60
 
@@ -50,6 +56,9 @@ class GomokuJsonOptions(Options):
     )
     websocket_path: str | None = Field(
         default=None, pattern="^/", description="The WebSocket's path, if not /."
+    )
+    room_stays: bool = Field(
+        default=True, description="Whether a room outlasts its creator's exit."
     )
     countdown: int = Field(default=3, ge=0, description="Seconds from both ready to the start.")
     size: int = Field(default=15, ge=9, description="The board's side.")
@@ -112,10 +121,10 @@ def form(name: str, proof: str, kind: str = "login") -> bytes:
     return urlencode({"type": kind, "user": name, "pass": proof}).encode()
 
 
-def credentials(t: Run, label: str) -> tuple[str, str]:
+def credentials(t: Run, label: str, name: str | None = None) -> tuple[str, str]:
     """A name, and its password as the form has it."""
     if t.options.accounts is None:
-        return t.unique(label), proof_of(t.unique("password"))
+        return t.unique(name or label), proof_of(t.unique("password"))
     t.claim_lobby()
     pair = t.options.accounts.get_secret_value().split(",")[LABELS.index(label)]
     name, _, password = pair.partition(":")
@@ -136,10 +145,10 @@ def with_new_accounts(t: Run) -> None:
         raise Skip("It needs new accounts, so open registration and no -o accounts.")
 
 
-class User(WebPeer):
+class User(Member):
+    invariants = GomokuJsonInvariants
     ignored: object = {"action": "onlineInfo"}
-    name = uuid = id = ""
-    room: str
+    uuid = id = room = room_name = ""
 
     def __init__(self, t: Run, label: str) -> None:
         super().__init__(t, label, WIRE, t.options.websocket_port)
@@ -153,10 +162,18 @@ class User(WebPeer):
         self.check_upgrade(response)
 
     @property
-    def who(self) -> dict[str, str]:
-        return {"user": self.name, "userId": self.id}
+    def who(self) -> dict[str, object]:
+        return {"user": self.name, "userId": self.id or STRING}
+
+    def arrived(self, message: Json) -> None:
+        """The original does not say how a user learns its id, so any way will do."""
+        self.id = self.id or next((it for name, it in users_in(message) if name == self.name), "")
+        super().arrived(message)
 
     def do(self, action: str, **fields: object) -> None:
+        """With the fields that the original's example of this request always has."""
+        if action in ("exitRoom", "prepare", "regretChess") and self.id:
+            fields = {"userId": self.id, **fields}
         self.send({"action": action, **fields})
 
     def gets(self, action: str, **fields: object) -> Json:
@@ -182,34 +199,47 @@ class User(WebPeer):
         return info
 
     def record(self) -> Json:
-        """All that was sent before it has then been read."""
-        self.do("userInfo")
-        return self.gets("userInfo", userId=STRING)
+        """All that was sent before it has then been read. A server may send it in two parts."""
+        self.send({"action": "userInfo"}, {"action": "getAnnouncement"})
+        info = self.gets("userInfo")
+        after = next(n for n, each in enumerate(self.heard) if each is info)
+        last = self.find(ANNOUNCEMENT)
+        while not any(each is last for each in self.heard[after:]):
+            last = self.find(ANNOUNCEMENT)
+        while more := self.poll(0, {"action": "userInfo"}):
+            info = info | more
+        return info
 
     def hears_nothing(self) -> None:
         self.do("getAnnouncement")
         self.next_is("announcement")
 
-    def creates_room(self) -> None:
+    def creates_room(self, name: str | None = None) -> None:
         """The original does not say how the creator learns the room's id, so any way will do."""
-        self.do("createRoom", name=self.name)
+        self.room_name = name or self.name
+        self.do("createRoom", name=self.room_name)
         self.record()
         with_id = {"roomId": STRING}
-        found = self.poll(0, with_id) or self.listed_room()[0]
+        found = self.poll(0, {**with_id, "user": self.name}) or self.poll(0, with_id)
+        found = found or self.listed_room()[0]
         self.room = (found if matches(with_id, found) else self.find(with_id))["roomId"]
 
     def page(self, number: int) -> Json:
         self.do("getRoomList", page=str(number))
-        return self.gets("roomList", list=ARRAY)
+        return self.find(either({"action": "roomList"}, ERROR))
+
+    def counts_room(self) -> int | None:
+        self.do("getRoomSons", roomId=self.room)
+        nums: int | None = self.find(either({"action": "roomSons"}, ERROR)).get("nums")
+        return nums
 
     def listed_room(self) -> Json:
         """Other cases' rooms come and go, and can move this one to a page that has been read."""
         for _ in range(5):
             for number in range(100):
-                rooms = self.page(number)["list"]
-                check("the rooms", rooms, [ARRAY] * len(rooms))
+                rooms = self.page(number).get("list", [])
                 for room in rooms:
-                    if any(matches({"userId": self.id}, each) for each in room):
+                    if any(matches({"user": self.name}, each) for each in room):
                         return room
                 if number and not rooms:
                     break
@@ -218,46 +248,54 @@ class User(WebPeer):
     def awaits_start(self) -> None:
         """For as long as the options say, or as the server's countdown does."""
         seconds = self.trial.options.countdown
-        either = Such("countdown or startGame", lambda it: it in ("countdown", "startGame"))
-        first = self.find({"action": either}, extra=seconds)
+        first = self.find({"action": either("countdown", "startGame")}, extra=seconds)
         if first["action"] == "countdown":
-            if matches({"second": DIGITS}, first):
-                seconds = max(seconds, min(int(first["second"][:9]), MAX_COUNTDOWN))
-            self.find({"action": "startGame"}, extra=seconds)
+            self.find({"action": "startGame"}, extra=max(seconds, seconds_of(first)))
 
     def joins(self, owner: "User") -> None:
-        self.room = owner.room
-        self.do("joinRoom", roomId=owner.room, roomName=owner.name)
+        self.room, self.room_name = owner.room, owner.room_name
+        self.do("joinRoom", roomId=self.room, roomName=self.room_name)
+
+    def enters(self, owner: "User") -> None:
+        self.joins(owner)
+        with self.trial.judging("GJ-13"):
+            self.id = owner.gets("joinRoom", **self.who, roomId=self.room)["userId"]
 
     def drop(self, x: int, y: int) -> None:
         self.do("drop", x=str(x), y=str(y))
 
     def board(self) -> str:
-        self.do("getChessboardData")
+        self.do("getChessboardData", type="chars")
         return str(self.gets("chessboard", info=DIGITS)["info"])
 
     def goodbye(self) -> None:
-        if self.id:
+        if self.uuid:
             self.do("exitRoom")
         super().goodbye()
 
 
-def logged_in(t: Run, label: str = "Ada") -> User:
+def seconds_of(countdown: Json) -> int:
+    return min(int(countdown["second"][:9]), MAX_COUNTDOWN)
+
+
+def logged_in(t: Run, label: str = "Ada", name: str | None = None) -> User:
     with t.setting_up("O"):
-        name, proof = credentials(t, label)
-        uuid = fetch_uuid(t, name, proof)
-        it = User(t, label)
-        it.log_in(name, uuid)
+        name, proof = credentials(t, label, name)
+        with t.judging("GJ-1"):
+            uuid = fetch_uuid(t, name, proof)
+        with t.judging("GJ-2"):
+            it = User(t, label)
+            it.log_in(name, uuid)
     return it
 
 
-def user(t: Run, label: str = "Ada") -> User:
-    """One who knows its id."""
-    it = logged_in(t, label)
+def user(t: Run, label: str = "Ada", name: str | None = None) -> User:
+    """One who has read all that a login brings."""
+    it = logged_in(t, label, name)
     with t.setting_up("D"):
         if t.options.accounts:  # an earlier case may have left a seat kept
             it.do("exitRoom")
-        it.id = it.catch_up()["userId"]
+        it.catch_up()
     return it
 
 
@@ -281,8 +319,7 @@ def room(t: Run) -> tuple[User, User]:
     """Its owner, and a guest."""
     ada, bo = owner(t), user(t, "Bo")
     with t.setting_up("O"):
-        bo.joins(ada)
-        bo.gets("joinRoom")
+        bo.enters(ada)
         catch_up(ada, bo)
     return ada, bo
 
@@ -301,12 +338,13 @@ def start(*users: User) -> None:
 
 def next_game(t: Run, ada: User, bo: User) -> tuple[User, User]:
     """Who begins, and the other."""
-    with t.setting_up():
+    with t.setting_up(), t.judging("GJ-21"):
         start(ada, bo)
+    ada.winners = bo.winners = set()
     with t.setting_up("D"):
         ada.record()
-        if turn := ada.poll(0, {"action": "playUser", "userId": STRING}):
-            begins = turn["userId"] == ada.id
+        if turn := ada.poll(0, {"action": "playUser"}):
+            begins = turn["user"] == ada.name
         else:
             ada.do("getChessType")
             begins = ada.gets("chessType", type=STRING)["type"] == "0"
@@ -316,7 +354,7 @@ def next_game(t: Run, ada: User, bo: User) -> tuple[User, User]:
 
 def game(t: Run, *moves: Point) -> tuple[User, User]:
     players = next_game(t, *room(t))
-    with t.setting_up():
+    with t.setting_up(), t.judging("GJ-22"):
         play(players, moves)
         catch_up(*players)
     return players
@@ -325,7 +363,17 @@ def game(t: Run, *moves: Point) -> tuple[User, User]:
 def play(players: Sequence[User], moves: Sequence[Point]) -> None:
     for number, (x, y) in enumerate(moves):
         players[number % 2].drop(x, y)
-        players[number % 2].gets("drop", x=str(x), y=str(y))
+        players[(number + 1) % len(players)].gets("drop", x=str(x), y=str(y))
+
+
+def colours(t: Run, players: tuple[User, User]) -> list[str]:
+    """Their stones' digits, as each says that it has: GJ-26 counts unlike GJ-24."""
+    with t.setting_up(), t.judging("GJ-26"):
+        for each in players:
+            each.do("getChessType")
+        types = [each.gets("chessType")["type"] for each in players]
+        check("the two answers to getChessType", sorted(types), ["0", "1"])
+    return ["2" if each == "0" else "1" for each in types]
 
 
 def stones(t: Run, **digits: Sequence[Point]) -> str:

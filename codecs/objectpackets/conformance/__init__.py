@@ -1,7 +1,14 @@
 """The conformance kit of `objectpackets`. A JVM wrote the files in `streams`."""
 
 # Importing these collects their cases.
-from gameserver.codecs.objectpackets.conformance import clients, reading, relaying, rooms  # noqa: F401
+from gameserver.codecs.objectpackets.conformance import (  # noqa: F401
+    clients,
+    model,
+    reading,
+    relaying,
+    rooms,
+    survey,
+)
 from gameserver.codecs.objectpackets.conformance.players import WIRE, ObjectPacketsOptions
 from gameserver.codecs.objectpackets.conformance.rules import RULES, case
 from gameserver.framework.conformance import Kit

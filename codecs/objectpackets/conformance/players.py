@@ -1,6 +1,6 @@
 """The players that cases are written with, and how they come to be in a room or a match."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import replace
 from importlib.resources import files
 from random import randrange
@@ -8,6 +8,8 @@ from random import randrange
 from pydantic import Field
 
 from gameserver.codecs.objectpackets.codec import STREAM_HEADER, PacketDecoder, PacketWriter
+from gameserver.codecs.objectpackets.conformance.invariants import SELF as SELF
+from gameserver.codecs.objectpackets.conformance.invariants import Member, ObjectPacketsInvariants
 from gameserver.codecs.objectpackets.messages import (
     ConnectPlayer,
     EntityColor,
@@ -17,28 +19,28 @@ from gameserver.codecs.objectpackets.messages import (
     Packet,
 )
 from gameserver.framework.conformance import (
+    ANYTHING,
     Blocked,
     Options,
-    Peer,
-    Such,
+    Skip,
     Trial,
     Wire,
     check,
+    either,
     like,
     matches,
     other_than,
+    show,
 )
 
-SELF = -1
 ENTITY = 5000  # far from any server's player ids
 COLOUR = EntityColor(SELF, 0.25, 0.5, 0.75, 1.0)
 LABELS = ("Ada", "Bo", "Cy")
 
 _TIME_TO_ECHO = 0.5
+_TIME_TO_SEAT = 0.05
 _REMINDER = 0.0625
-_DISRUPTERS = ("Jo", None)
-_LEFTOVER = like(NewPlayer, name=Such("a disrupter's", lambda name: name in _DISRUPTERS))
-_STRANGER = like(NewPlayer, name=other_than(*LABELS, *_DISRUPTERS))
+_OURS = re.compile(r"Ada|Bo|Cy|Di|Jo|(.* )?P\d+", re.DOTALL)
 
 WIRE: Wire[Packet] = Wire(
     lambda from_server: PacketDecoder(from_server=from_server), lambda _: PacketWriter().encode
@@ -48,6 +50,13 @@ WIRE: Wire[Packet] = Wire(
 class ObjectPacketsOptions(Options):
     room_size: int = Field(default=16, ge=3, le=200, description="How many players a room holds.")
     rooms: int = Field(default=1, ge=1, le=100, description="How many rooms the server opens.")
+    echo: bool = Field(default=True, description="Whether a colour with id -1 comes back.")
+    relays_all: bool = Field(
+        default=True, description="Whether any player's packets go on, even before a match."
+    )
+    reopens: bool | None = Field(
+        default=None, description="Whether the server serves new players after the first have left."
+    )
     match_time: float = Field(default=485, gt=0, description="The seconds that a match lasts.")
     greeting_time: float = Field(
         default=10, gt=0, description="Seconds allowed for the first packet."
@@ -62,18 +71,27 @@ def recorded(name: str) -> bytes:
     return (files(__package__) / "streams" / f"{name}.bin").read_bytes()
 
 
-class Player(Peer[Packet]):
-    id: int
+class Player(Member):
+    invariants = ObjectPacketsInvariants
     ignored: object = like(EntityColor, r=_REMINDER)
-    leftovers: Sequence[Packet] = ()
-    """The NEWPLAYER for each connection that a disruptive case has left behind on the server."""
+    has_connected = False
 
-    def __init__(self, trial: Run, label: str) -> None:
+    def __init__(self, trial: Run, label: str, name: str | None = None) -> None:
         trial.claim_lobby()
+        options = trial.options
+        if options.reopens is False and not trial.is_given("reopens"):
+            raise Blocked(
+                "The server must be started again for each case. Run each with --only, and "
+                f"-o reopens=false -o echo={show(options.echo)} "
+                f"-o relays_all={show(options.relays_all)}."
+            )
+        self.name = name or label
         super().__init__(trial, label, WIRE)
 
     def connect(self) -> None:
-        self.send(STREAM_HEADER, ConnectPlayer(self.label))
+        if not self.has_connected:
+            self.has_connected = True
+            self.send(STREAM_HEADER, ConnectPlayer(self.name))
 
     def join(self) -> list[Packet]:
         """Learn one's id as the game does, from one's own colour. Gives what came before that.
@@ -87,18 +105,21 @@ class Player(Peer[Packet]):
         if (echo := self.poll(_TIME_TO_ECHO, own)) is None:
             reminder = EntityColor(SELF, _REMINDER, randrange(2**20) / 2**20, 0, 1)
             self.send(reminder)
-            again = like(EntityColor, r=reminder.r, g=reminder.g)
-            echo = self.find(Such("its own colour", lambda p: matches(own, p) or matches(again, p)))
+            echo = self.find(either(own, like(EntityColor, r=reminder.r, g=reminder.g)))
         assert isinstance(echo, EntityColor)
         self.id = echo.id
         return [packet for packet in self.forget() if not matches(self.ignored, packet)]
 
-    def opens_room(self) -> None:
-        self.leftovers = self.join()
-        if any(matches(_STRANGER, packet) for packet in self.leftovers):
-            raise Blocked("Someone else is in the server's room.")
-        others = [packet for packet in self.leftovers if not matches(_LEFTOVER, packet)]
-        check(f"what {self.label} got in an empty room", others, [])
+    def meets(self, other: "Player") -> None:
+        """It is told of the other, whose id is then known."""
+        due = like(NewPlayer, name=other.name, id=ANYTHING if other.id == SELF else other.id)
+        told = [each for each in self.heard if isinstance(each, NewPlayer) and matches(due, each)]
+        other.id = (told[-1] if told else self.find(due)).id
+
+    def moves(self, audience: list["Player"]) -> None:
+        self.send(position := EntityPosition(SELF, len(self.heard), 0, 0, 0))
+        with self.trial.judging("OP-4"):
+            all_find(audience, replace(position, id=self.id))
 
     def paints(self, audience: list["Player"]) -> None:
         """This reaches everyone, and so shows that nothing else was on its way."""
@@ -112,22 +133,48 @@ def all_get(players: list[Player], *packets: object) -> None:
             player.expect(packet)
 
 
-def arrive(t: Run, label: str, others: list[Player]) -> Player:
-    player = Player(t, label)
-    with t.setting_up("O"):
-        if others:
+def all_find(players: list[Player], *packets: object) -> None:
+    """For O cases, since the description does not forbid a server packets of its own."""
+    for player in players:
+        for packet in packets:
+            player.find(packet)
+
+
+def arrive(player: Player, others: list[Player], echo: bool | None = None) -> Player:
+    """It joins, and all read what that causes."""
+    t = player.trial
+    echo = t.options.echo if echo is None else echo
+    with t.setting_up("O"), t.judging("OP-3"):
+        if echo:
             player.join()
         else:
-            player.opens_room()
-        all_get(others, like(NewPlayer, id=player.id), like(EntityColor, id=player.id))
+            player.connect()
+            player.poll(_TIME_TO_SEAT, other_than(ANYTHING))  # it only reads for a moment
+        names = [each.name for each in player.heard if isinstance(each, NewPlayer)]
+        if any(name and not _OURS.fullmatch(name) for name in names) and not others:
+            raise Blocked("Someone else is in the server's room.")
+        for other in others:
+            other.meets(player)
+            player.meets(other)
+            check(f"{player.label}'s id", player.id, other_than(other.id))
+    with t.setting_up("D"):
+        all_find(others if echo and t.mark != "O" else [], like(EntityColor, id=player.id))
+    for each in (*others, player):
+        each.forget()
     return player
 
 
-def room(t: Run, count: int) -> list[Player]:
+def gather(t: Run, count: int) -> list[Player]:
     players: list[Player] = []
     for label in LABELS[:count]:
-        players.append(arrive(t, label, players))
+        players.append(arrive(Player(t, label), players))
     return players
+
+
+def room(t: Run, count: int) -> list[Player]:
+    if t.mark != "O" and not (t.options.echo and t.options.relays_all):
+        raise Skip("It needs a server that sends packets on as the original does: see OP-4.")
+    return gather(t, count)
 
 
 def start(players: list[Player]) -> None:
@@ -137,10 +184,13 @@ def start(players: list[Player]) -> None:
 
 def begin(players: list[Player]) -> None:
     """Start a match, and have everyone load it (OP-10)."""
-    start(players)
+    players[0].send(GameStart())
+    with players[0].trial.judging("OP-4"):
+        all_find(players[1:], GameStart())
     for player in players:
-        player.send(EntityPosition(SELF, 0, 0, 0, 0))
-        all_get([each for each in players if each is not player], like(EntityPosition))
+        player.moves([each for each in players if each is not player])
+    for player in players:
+        player.forget()
 
 
 def match(t: Run, count: int) -> list[Player]:

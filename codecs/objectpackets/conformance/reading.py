@@ -1,16 +1,20 @@
 """Cases about the object stream. Most send bytes that a JVM wrote."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from gameserver.codecs.objectpackets.codec import STREAM_HEADER
 from gameserver.codecs.objectpackets.conformance.players import (
     ENTITY,
+    SELF,
     WIRE,
     Player,
     Run,
+    all_find,
     all_get,
     arrive,
+    match,
     recorded,
     room,
 )
@@ -24,7 +28,6 @@ from gameserver.codecs.objectpackets.messages import (
     EnemyState,
     EntityColor,
     EntityPosition,
-    GameStart,
     NewEntity,
     NewPlayer,
     Packet,
@@ -32,7 +35,7 @@ from gameserver.codecs.objectpackets.messages import (
     RemoveEntity,
     Score,
 )
-from gameserver.framework.conformance import Peer, Such, check, like
+from gameserver.framework.conformance import Peer, Skip, Such, check, like
 
 REMOVAL = RemoveEntity(ENTITY)
 EVERY_PACKET = (
@@ -46,16 +49,22 @@ EVERY_PACKET = (
     like(Score, score=300),
     EntityColor(5002, 1, 0.5, 0.25, 1),
     Chat("Jo", "Hola"),
-    GameStart(),
 )
 OLD = (REMOVAL, *(EntityPosition(ENTITY, x, 0, 0, 0) for x in range(500)), Chat("Jo", "Still me"))
 
 
-@case("OP-1.1", "The server writes its stream header as soon as it accepts", vital=True)
+def listeners(t: Run) -> list[Player]:
+    """Who hears a recorded stream, which starts no match before its packets."""
+    if not t.options.relays_all:
+        raise Skip("It needs a server that sends any player's packets on before a match.")
+    return room(t, 1)
+
+
+@case("OP-1.1", "The server writes its stream header before any packet is sent", vital=True)
 def _(t: Run) -> None:
     ada = Player(t, "Ada")
+    ada.send(STREAM_HEADER)
     check("the header", ada.expect_bytes(4), b"\xac\xed\x00\x05")
-    ada.send(STREAM_HEADER)  # without one, the original server never lets go of a connection
 
 
 @case.each(
@@ -71,6 +80,17 @@ def _(t: Run) -> None:
             REMOVAL,
         ),
         "OP-2.4": ("Resets are read", "reset", "Jo", REMOVAL, REMOVAL, Chat("Jo", "Jo")),
+        "OP-2.6": (
+            "Modified UTF-8 is read and written",
+            "modified_utf8",
+            "Jo",
+            like(Chat, text="\0🐢"),
+        ),
+        "OP-2.8": ("A reference to a string from long ago is read", "old_references", "Jo", *OLD),
+    }
+)
+@case.each(
+    {
         "OP-2.5": (
             "Null is read and sent on",
             "nulls",
@@ -78,41 +98,34 @@ def _(t: Run) -> None:
             Chat(None, None),
             like(PlayerState, animation=None, power=None),
         ),
-        "OP-2.6": (
-            "Modified UTF-8 is read and written",
-            "modified_utf8",
-            "Jo",
-            Chat("Żółw", "\0🐢"),
-        ),
         "OP-2.7": (
             "A string of over 65,535 bytes is read and written",
             "long_string",
             "玩" * 22_000,
         ),
-        "OP-2.8": ("A reference to a string from long ago is read", "old_references", "Jo", *OLD),
-    }
+    },
+    "D",
 )
 def _(t: Run, stream: str, name: str | None, *packets: object) -> None:
-    players = room(t, 1)
+    players = listeners(t)
     Player(t, "Jo").send(recorded(stream))
-    all_get(players, like(NewPlayer, name=name), *packets)
+    all_find(players, like(NewPlayer, name=name), *packets)
 
 
 @case("OP-2.2", "Every packet is read, from tiny writes")
 def _(t: Run) -> None:
-    players = room(t, 1)
+    players = listeners(t)
     Player(t, "Jo").trickle(recorded("every_packet"))
-    all_get(players, like(NewPlayer, name="Jo"), *EVERY_PACKET)
+    all_find(players, like(NewPlayer, name="Jo"), *EVERY_PACKET)
 
 
 @case("OP-2.9", "The server's stream is still readable after thousands of packets")
 def _(t: Run) -> None:
-    ada, bo = room(t, 2)
+    ada, bo = match(t, 2)
     for batch in range(5):
-        positions = [EntityPosition(ENTITY, batch, y, 0, 0) for y in range(500)]
+        positions = [EntityPosition(SELF, batch, y, 0, 0) for y in range(1, 501)]
         bo.send(*positions)
-        all_get([ada], *positions)
-    ada.paints([ada, bo])
+        all_find([ada], *(replace(each, id=bo.id) for each in positions))
 
 
 def with_unknown_constant() -> bytes:
@@ -193,6 +206,6 @@ def _(t: Run) -> None:
     "OP-11.2", "A reference to a handle that was never given closes the connection", disruptive=True
 )
 def _(t: Run) -> None:
-    jo = arrive(t, "Jo", [])
+    jo = arrive(Player(t, "Jo"), [])
     jo.send(b"\x71\x00\x7f\xff\xff")
     jo.expect_close()

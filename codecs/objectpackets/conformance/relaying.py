@@ -12,8 +12,10 @@ from gameserver.codecs.objectpackets.conformance.players import (
     SELF,
     Player,
     Run,
+    all_find,
     all_get,
     begin,
+    gather,
     match,
     room,
     start,
@@ -24,7 +26,6 @@ from gameserver.codecs.objectpackets.messages import (
     BLOCK_STATE,
     ENEMY_STATE,
     ENTITY_KIND,
-    LAYOUT_OF_PACKET,
     PLAYER_STATE,
     POWER,
     BlockState,
@@ -76,22 +77,29 @@ def goes_to_the_others(players: list[Player], sent: Packet, arriving: Packet) ->
     bo.paints(players)
 
 
-@case.each(
-    {
-        f"OP-4.{number}": (f"{LAYOUT_OF_PACKET[type(it)].tag} goes to the others unchanged", it)
-        for number, it in enumerate([*ABOUT_ENTITIES, HELLO], 1)
-    }
-)
-def _(t: Run, packet: Packet) -> None:
-    before_and_in_a_match(t, lambda players: goes_to_the_others(players, packet, packet))
+@case("OP-4.1", "Any player's packets go on, before a match too, and never back to it", "D")
+def _(t: Run) -> None:
+    ada, bo = gather(t, 2)
+    for packet in (*ABOUT_ENTITIES, HELLO):
+        bo.send(packet)
+        ada.expect(packet)
+    ada.send(reply := Chat("Ada", "¡Hola!"))
+    bo.expect(reply)
+
+
+@case("OP-4.9", "A position with id -1 gets the sender's id")
+def _(t: Run) -> None:
+    ada, bo, cy = match(t, 3)
+    bo.send(replace(POSITION, id=SELF))
+    all_find([ada, cy], replace(POSITION, id=bo.id))
 
 
 @case.each(
     {
-        "OP-4.9": ("A position with id -1 gets the sender's id", replace(POSITION, id=SELF)),
         "OP-4.10": ("ACTOTHERPLAYER always gets the sender's id", POSE, replace(POSE, id=ENTITY)),
         "OP-4.11": ("ACTSCORE always gets the sender's id", Score(SELF, 3), Score(ENTITY, 400)),
-    }
+    },
+    "D",
 )
 def _(t: Run, *packets: Any) -> None:
     def step(players: list[Player]) -> None:
@@ -101,56 +109,44 @@ def _(t: Run, *packets: Any) -> None:
     before_and_in_a_match(t, step)
 
 
-@case(
-    "OP-4.12",
-    "A colour with id -1 goes to all, the sender included, with the sender's id",
-    vital=True,
-)
+@case("OP-4.12", "A colour with id -1 comes back with the sender's id, as the game needs", "D")
 def _(t: Run) -> None:
-    ada = Player(t, "Ada")
-    ada.opens_room()
-    bo = Player(t, "Bo")
-    bo.join()
-    all_get([ada], like(NewPlayer, id=bo.id), replace(COLOUR, id=bo.id))
-    bo.paints([ada, bo])
+    _ada, bo = players = gather(t, 2)
+    bo.paints(players)
 
 
-@case("OP-4.13", "GAMESTART goes to all, the sender included")
+@case("OP-4.13", "GAMESTART goes to all, the sender included", "D")
 def _(t: Run) -> None:
     start(room(t, 3))
 
 
-@case("OP-4.14", "A client's NEWPLAYER and DISCONNECTPLAYER go to nobody")
+@case("OP-4.14", "A client's NEWPLAYER and DISCONNECTPLAYER go to nobody", "D")
 def _(t: Run) -> None:
     ada, bo = players = room(t, 2)
     bo.send(NewPlayer(ENTITY, "Ghost"), DisconnectPlayer(ada.id))
     bo.paints(players)
 
 
-@case("OP-4.15", "A burst of mixed packets keeps its order")
+@case("OP-4.16", "Every packet goes on unchanged, with every constant of every enum")
 def _(t: Run) -> None:
     ada, bo = match(t, 2)
-    burst: list[Packet] = []
-    for n in range(40):
-        burst += replace(POSITION, x=n), Score(bo.id, n), Chat("Bo", str(n))
-    bo.send(*burst)
-    all_get([ada], *burst)
-
-
-@case("OP-4.16", "Every constant of every enum is sent on")
-def _(t: Run) -> None:
-    ada, bo = room(t, 2)
-    pose = replace(POSE, id=bo.id)
+    pose, kinds = replace(POSE, id=ada.id), ENTITY_KIND.constants
     packets: list[Packet] = [
-        *(replace(COIN, kind=name) for name in ENTITY_KIND.constants),
-        *(EnemyState(ENTITY, name, 0, flip_x=False) for name in ENEMY_STATE.constants),
+        *(replace(COIN, id=ENTITY + n, kind=name) for n, name in enumerate(kinds)),
+        *(EnemyState(ENTITY, name, 0.5, flip_x=True) for name in ENEMY_STATE.constants),
         *(BlockState(ENTITY, name) for name in BLOCK_STATE.constants),
         *(replace(pose, animation=name) for name in ANIMATION.constants),
-        *(replace(pose, state=name) for name in PLAYER_STATE.constants),
-        *(replace(pose, power=name) for name in POWER.constants),
+        *(replace(pose, state=name, flip_x=False) for name in PLAYER_STATE.constants),
+        *(replace(pose, power=name, state="FLY") for name in POWER.constants),
+        POSITION,
+        DamageEnemy(ENTITY, 2, 0.5, -0.5, 8),
+        replace(COLOUR, id=ENTITY),
+        RemoveEntity(ENTITY),
+        Score(ada.id, 400),
+        Chat(ada.name, "¡Hola!"),
     ]
-    bo.send(*packets)
-    all_get([ada], *packets)
+    ada.send(*packets)
+    all_find([bo], *packets)
 
 
 @case("OP-8.3", "A packet about an entity that has a player's id is dropped")

@@ -1,12 +1,12 @@
 """Cases about coming and going, and about when a match runs."""
 
-from collections.abc import Callable
 from time import monotonic
 
 from gameserver.codecs.objectpackets.conformance.players import (
     ENTITY,
     Player,
     Run,
+    all_find,
     all_get,
     arrive,
     match,
@@ -21,48 +21,45 @@ from gameserver.codecs.objectpackets.messages import (
     NewEntity,
     NewPlayer,
 )
-from gameserver.framework.conformance import Mismatch, Such, check, in_any_order, like, other_than
+from gameserver.framework.conformance import (
+    Mismatch,
+    Such,
+    check,
+    either,
+    in_any_order,
+    like,
+    matches,
+)
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 FIRST_ID = 1_000_000_000
 
 
 def roster(*players: Player) -> object:
+    """A disruptive case may leave a connection behind, with its name or none."""
     listed = in_any_order(*(NewPlayer(each.id, each.label) for each in players))
-    leftovers = players[0].leftovers
-    return Such(listed.description, lambda got: listed.test([p for p in got if p not in leftovers]))
+    leftover = like(NewPlayer, name=either("Jo", None))
+    return Such(
+        listed.description, lambda got: listed.test([p for p in got if not matches(leftover, p)])
+    )
 
 
-@case("OP-3.1", "The others get NEWPLAYER for the newcomer, with an id of its own")
-def _(t: Run) -> None:
-    ada, bo = room(t, 2)
-    Player(t, "Cy").connect()
-    bo.expect(ada.expect(like(NewPlayer, name="Cy", id=other_than(ada.id, bo.id))))
-
-
-@case("OP-3.2", "The newcomer gets NEWPLAYER for each of the others, and not for itself")
+@case("OP-3.2", "The newcomer gets NEWPLAYER for each of the others, and not for itself", "D")
 def _(t: Run) -> None:
     players = room(t, 2)
     check("what Cy got", Player(t, "Cy").join(), roster(*players))
 
 
-@case("OP-3.3", "A player who has left is not in the roster")
+@case("OP-5.1", "A closed socket gives the others DISCONNECTPLAYER")
 def _(t: Run) -> None:
-    ada, bo = room(t, 2)
-    with t.setting_up():
-        bo.leave()
-        ada.expect(like(DisconnectPlayer))
-    check("what Cy got", Player(t, "Cy").join(), roster(ada))
+    ada, bo, cy = room(t, 3)
+    bo.leave()
+    all_find([ada, cy], DisconnectPlayer(bo.id))
 
 
-@case.each(
-    {
-        "OP-5.1": ("A closed socket gives DISCONNECTPLAYER, then a MESSAGE", room),
-        "OP-5.2": ("A leaver is announced in a match too, and the match goes on", match),
-    }
-)
-def _(t: Run, gather: Callable[[Run, int], list[Player]]) -> None:
-    ada, *others = gather(t, 3)
+@case("OP-5.2", "A MESSAGE follows that, and a match goes on even without its host", "D")
+def _(t: Run) -> None:
+    ada, *others = match(t, 3)
     ada.leave()
     all_get(others, DisconnectPlayer(ada.id), Chat("Servidor", "Ada se ha desconectado"))
     others[0].paints(others)
@@ -86,7 +83,7 @@ def _(t: Run) -> None:
     with t.setting_up():
         bo.leave()
         all_get([ada], like(DisconnectPlayer), like(Chat))
-    ids = [each.id for each in (ada, bo, arrive(t, "Cy", [ada]))]
+    ids = [each.id for each in (ada, bo, arrive(Player(t, "Cy"), [ada]))]
     check("the ids", ids, [FIRST_ID, FIRST_ID + 1, FIRST_ID + 2])
 
 
@@ -118,7 +115,7 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     for player in match(t, 2):
         player.leave()
-    start([arrive(t, "Cy", [])])
+    start([arrive(Player(t, "Cy"), [])])
 
 
 @case("OP-9.4", "The match ends after match_time, and another can start")
@@ -143,14 +140,14 @@ def _(t: Run) -> None:
     with t.setting_up():
         ada.leave()
         all_get([bo], like(DisconnectPlayer), like(Chat))
-    start([arrive(t, "Ada", [bo]), bo])
+    start([arrive(Player(t, "Ada"), [bo]), bo])
 
 
 @case("OP-9.6", "A latecomer's GAMESTART is dropped while the starter is there")
 def _(t: Run) -> None:
     need_one_room(t.options.rooms)
     players = match(t, 2)
-    cy = arrive(t, "Cy", players)
+    cy = arrive(Player(t, "Cy"), players)
     cy.send(GameStart())
     cy.paints([*players, cy])
 
@@ -170,5 +167,5 @@ def _(t: Run) -> None:
     (ada,) = match(t, 1)
     for number in range(2, t.options.rooms + 1):
         with t.setting_up():
-            start([arrive(t, f"P{number}", [])])
+            start([arrive(Player(t, f"P{number}"), [])])
     check("what the latecomer got", Player(t, "Late").join(), roster(ada))

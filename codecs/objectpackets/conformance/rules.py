@@ -3,14 +3,14 @@
 from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
-    Rule("OP-1", "O", "Each direction is one object stream. The server's header comes at once."),
-    Rule("OP-2", "O", "Each side reads what Java writes: references, resets, null and long text."),
+    Rule("OP-1", "O", "Each direction is one object stream, whose header is not held back."),
+    Rule("OP-2", "O", "Each side reads what Java writes, and writes only well-formed packets."),
     Rule(
-        "OP-3", "O", "On CONNECTPLAYER, the newcomer and the others get NEWPLAYER for each other."
+        "OP-3", "O", "A newcomer and the others get NEWPLAYER for each other, each with its own id."
     ),
-    Rule("OP-4", "O", "Packets are sent on as the table says, in order, in a match or before."),
-    Rule("OP-5", "O", "When a socket closes, the others get DISCONNECTPLAYER, then a MESSAGE."),
-    Rule("OP-6", "O", "Who joins during a match gets the roster, but no GAMESTART or entities."),
+    Rule("OP-4", "O", "In a match, packets go to the others unchanged, once and in order."),
+    Rule("OP-5", "O", "When a socket closes, the others get DISCONNECTPLAYER with its id."),
+    Rule("OP-6", "D", "Who joins during a match gets the roster, but no GAMESTART or entities."),
     Rule(
         "OP-7",
         "D",

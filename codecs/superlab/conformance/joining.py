@@ -1,11 +1,15 @@
 """Cases about joining: replies, rosters, ids, names and rooms."""
 
+from dataclasses import replace
+
 from gameserver.codecs.superlab.conformance.racers import (
+    ADA,
     WIRE,
     Racer,
     Run,
     all_get,
     on_trust,
+    opens_room,
     race,
     room,
     start,
@@ -22,7 +26,7 @@ from gameserver.codecs.superlab.messages import (
     Stop,
     Win,
 )
-from gameserver.framework.conformance import Peer, check, in_any_order, like, other_than
+from gameserver.framework.conformance import Peer, check, in_any_order, like
 from gameserver.framework.conformance.rooms import need_one_room, need_several_rooms
 
 REFUSAL = JoinReply(0, accepted=False, admin=False)
@@ -31,20 +35,13 @@ REFUSAL = JoinReply(0, accepted=False, admin=False)
 @case("SL-1.1", "A join is answered by a join reply", vital=True)
 def _(t: Run) -> None:
     ada = Racer(t, "Ada")
-    ada.send(b"\x04\x00\x03\x00Ada")
-    ada.id = ada.expect(like(JoinReply)).id
+    ada.send(ADA)
+    ada.expect(like(JoinReply))
 
 
 @case("SL-1.2", "The first joiner is accepted, as admin", vital=True)
 def _(t: Run) -> None:
-    Racer(t, "Ada").opens_room()
-
-
-@case("SL-1.3", "Later joiners are accepted, not as admin, each with an id of its own")
-def _(t: Run) -> None:
-    (ada,) = room(t, 1)
-    bo = Racer(t, "Bo").join(admin=False, id=other_than(ada.id))
-    Racer(t, "Cy").join(admin=False, id=other_than(ada.id, bo.id))
+    opens_room(t)
 
 
 @case("SL-1.4", "A join may arrive a byte at a time")
@@ -60,7 +57,7 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     (ada,) = room(t, 1)
     Racer(t, "Bo").send(Join(b"Bo"), Leave())
-    ada.expect(Leave(ada.expect(like(Join, name=b"Bo")).id))
+    all_get([ada], Leave(ada.expect(like(Join, name=b"Bo")).id))
 
 
 @case("SL-2.1", "A join during a race is refused, and the racers hear nothing of it")
@@ -75,34 +72,12 @@ def _(t: Run) -> None:
 
 @case("SL-3.1", "A joiner gets each earlier player's id, name and picture, then a map")
 def _(t: Run) -> None:
-    ada, bo, cy = (Racer(t, label) for label in ("Ada", "Bo", "Cy"))
+    (ada,), bo, cy = room(t, 1), Racer(t, "Bo"), Racer(t, "Cy")
     with t.setting_up():
-        ada.join(picture=5)
-        bo.join(picture=6)
+        bo.enter([ada], Join(b"Bo", 6))
         cy.join()
     roster = [cy.expect(like(Join)) for _ in range(2)]
-    check("Cy's roster", roster, in_any_order(Join(b"Ada", 5, ada.id), Join(b"Bo", 6, bo.id)))
-    cy.expect(like(Map))
-
-
-@case("SL-3.2", "The map that a joiner gets is the admin's latest")
-def _(t: Run) -> None:
-    ada, bo = racers = room(t, 2)
-    with t.setting_up():
-        ada.send(Map(1), Map(2))
-        all_get([bo], Map(1), Map(2))
-    check("Cy's map", Racer(t, "Cy").enter(racers), Map(2))
-
-
-@case("SL-3.3", "A player who has left is not listed")
-def _(t: Run) -> None:
-    ada, bo = room(t, 2)
-    with t.setting_up():
-        bo.send(Leave())
-        ada.expect(Leave(bo.id))
-    cy = Racer(t, "Cy")
-    cy.join()
-    cy.expect(like(Join, id=ada.id))
+    check("Cy's roster", roster, in_any_order(replace(ADA, id=ada.id), Join(b"Bo", 6, bo.id)))
     cy.expect(like(Map))
 
 
@@ -187,16 +162,9 @@ def _(t: Run) -> None:
         ed.expect(like(Join, name=name))
 
 
-@case.each(
-    {
-        "SL-15.1": ("A name that is no UTF-8 is passed on as it is", b"T\xf5nu\x00\xff\r\n"),
-        "SL-15.2": ("A name may be empty", b""),
-        "SL-15.3": ("A name may equal another", b"Ada"),
-        "SL-15.4": ("A name may have 255 bytes", "ż".encode() * 127 + b"!"),
-    }
-)
-def _(t: Run, name: bytes) -> None:
-    (ada,) = room(t, 1)
+@case("SL-15.1", "A name that is no UTF-8 is passed on as it is")
+def _(t: Run) -> None:
+    (ada,), name = room(t, 1), b"T\xf5nu\x00\xff\r\n"
     introduction = Join(name, 255, Racer(t, "Bo").join(name, 255).id)
     ada.expect(introduction)
     cy = Racer(t, "Cy")

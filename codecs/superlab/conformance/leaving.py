@@ -1,8 +1,7 @@
 """Cases about leaving."""
 
-from collections.abc import Callable
-
 from gameserver.codecs.superlab.conformance.racers import (
+    Host,
     Racer,
     Run,
     all_get,
@@ -12,7 +11,7 @@ from gameserver.codecs.superlab.conformance.racers import (
     start,
 )
 from gameserver.codecs.superlab.conformance.rules import case
-from gameserver.codecs.superlab.messages import Leave, Map
+from gameserver.codecs.superlab.messages import JoinReply, Leave, Map
 from gameserver.framework.conformance import check, like
 
 
@@ -23,14 +22,6 @@ def _(t: Run) -> None:
     all_get([ada, cy], Leave(bo.id))
 
 
-@case("SL-10.2", "The others hear of a player who leaves a race, and race on")
-def _(t: Run) -> None:
-    ada, bo, cy = race(t, 3)
-    bo.send(Leave())
-    all_get([ada, cy], Leave(bo.id))
-    cy.moves([ada, cy])
-
-
 @case("SL-10.3", "A closed socket counts as leaving", "D")
 def _(t: Run) -> None:
     ada, bo, cy = room(t, 3)
@@ -38,17 +29,28 @@ def _(t: Run) -> None:
     all_get([ada, cy], Leave(bo.id))
 
 
-@case.each(
-    {
-        "SL-11.1": ("When the admin leaves a waiting room, each player gets its own id", room),
-        "SL-11.2": ("When the admin leaves a race, each player gets its own id", race),
-    }
-)
-def _(t: Run, gather: Callable[[Run, int], list[Racer]]) -> None:
-    ada, *others = gather(t, 3)
+def admin_leaves(racers: list[Racer]) -> None:
+    """The others then hang up, as the original's clients do."""
+    ada, *others = racers
     ada.send(Leave())
     for racer in others:
-        racer.expect(Leave(racer.id))
+        racer.find(Leave(racer.id))
+    for racer in racers:
+        racer.has_left = True
+        racer.leave()
+
+
+@case("SL-11.1", "When the admin leaves a waiting room, each player gets its own id", final=True)
+def _(t: Run) -> None:
+    admin_leaves(room(t, 3))
+    t.shared(Host).find_out(t)
+
+
+@case("SL-11.2", "When the admin leaves a race, each gets its own id, and it ends", final=True)
+def _(t: Run) -> None:
+    admin_leaves(race(t, 3))
+    if reply := t.shared(Host).next_reply(t):
+        check("the next joiner's reply", reply, like(JoinReply, accepted=True))
 
 
 @case("SL-11.3", "The admin's closed socket counts as leaving", "D")

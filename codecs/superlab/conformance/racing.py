@@ -26,25 +26,9 @@ def _(t: Run) -> None:
     all_get(others, Map(2))
 
 
-@case("SL-5.2", "The admin's map does not come back to the admin")
-def _(t: Run) -> None:
-    ada, bo = room(t, 2)
-    with t.setting_up():
-        ada.send(Map(1))
-        bo.expect(Map(1))
-    bo.send(Leave())
-    ada.expect(Leave(bo.id))
-
-
 @case("SL-6.1", "The admin's start goes to every other player")
 def _(t: Run) -> None:
     start(room(t, 3))
-
-
-@case("SL-6.2", "The start does not come back to the admin, and the race runs")
-def _(t: Run) -> None:
-    racers = race(t, 2)
-    racers[1].moves(racers)
 
 
 @case("SL-7.1", "Each player's move goes to all, the mover included, with the mover's id")
@@ -52,13 +36,6 @@ def _(t: Run) -> None:
     racers = race(t, 3)
     for step, racer in enumerate(racers):
         racer.moves(racers, step, step + 1)
-
-
-@case("SL-7.2", "Moves in one write all go on, in order")
-def _(t: Run) -> None:
-    _ada, bo = racers = race(t, 2)
-    bo.send(*(Move(x, 1) for x in range(50)))
-    all_get(racers, *(Move(x, 1, bo.id) for x in range(50)))
 
 
 @case("SL-7.3", "Moves may arrive a byte at a time")
@@ -92,43 +69,11 @@ def _(t: Run) -> None:
     all_get(racers, Win(bo.id))
 
 
-@case("SL-8.2", "A later win is ignored")
-def _(t: Run) -> None:
-    ada, bo, cy = racers = race(t, 3)
-    with t.setting_up():
-        bo.send(Win())
-        all_get(racers, Win(bo.id))
-    cy.send(Win(), Leave())
-    all_get([ada, bo], Leave(cy.id))
-
-
-@case("SL-8.3", "After a win the room waits, and can race again")
-def _(t: Run) -> None:
-    ada, bo = racers = race(t, 2)
-    with t.setting_up():
-        bo.send(Win())
-        all_get(racers, Win(bo.id))
-    is_waiting(t, racers)
-    start(racers)
-    ada.send(Win())
-    all_get(racers, Win(ada.id))
-
-
 @case("SL-9.1", "The admin's stop goes to every other player")
 def _(t: Run) -> None:
     ada, *others = race(t, 3)
     ada.send(Stop())
     all_get(others, Stop())
-
-
-@case("SL-9.2", "After a stop nobody has won, the room waits, and it can race again")
-def _(t: Run) -> None:
-    ada, bo = racers = race(t, 2)
-    with t.setting_up():
-        ada.send(Stop())
-        bo.expect(Stop())
-    is_waiting(t, racers)
-    start(racers)
 
 
 @case.each(

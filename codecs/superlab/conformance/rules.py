@@ -3,7 +3,7 @@
 from gameserver.framework.conformance import Cases, Rule
 
 RULES = (
-    Rule("SL-1", "O", "A join gets a join reply: accepted outside a race, and admin if first."),
+    Rule("SL-1", "O", "Outside a race a join is accepted, with a free id. The first is admin."),
     Rule("SL-2", "O", "While a race runs, a join is refused."),
     Rule("SL-3", "O", "A later joiner gets a join frame for each earlier player, then the map."),
     Rule("SL-4", "O", "Earlier players get a join frame for the newcomer."),
@@ -13,7 +13,7 @@ RULES = (
     Rule("SL-8", "O", "The first win goes to every player and ends the race. Others are ignored."),
     Rule("SL-9", "O", "The admin's stop frame goes to every other player, and ends the race."),
     Rule("SL-10", "O", "When an ordinary player leaves, the others get a leave frame with its id."),
-    Rule("SL-11", "O", "When the admin leaves, each player gets a leave frame with its own id."),
+    Rule("SL-11", "O", "When the admin leaves, each is sent a leave with its own id. A race ends."),
     Rule("SL-12", "D", "After SL-11 the server closes. The next joiner has a fresh room."),
     Rule("SL-13", "D", "Ids are the lowest free from 1. A refusal is 7 0 0 0, then the close."),
     Rule("SL-14", "D", "The admin gets no map on joining. The map starts as 0, and lasts."),
@@ -34,6 +34,7 @@ RULES = (
         "Moves and wins are taken on trust, unless the server has the maps and referees.",
         unobservable="What the record says, and the refusal of a bad map at start-up.",
     ),
+    Rule("SL-20", "O", "All that the server writes is frames of the eight types."),
 )
 
 case = Cases(RULES)

@@ -5,10 +5,12 @@ from gameserver.codecs.xmlbot.conformance import (  # noqa: F401
     clients,
     clocks,
     confirmations,
+    model,
     numbering,
     observing,
     playing,
     seating,
+    survey,
     syntax,
 )
 from gameserver.codecs.xmlbot.conformance.bots import WIRE, XmlBotOptions

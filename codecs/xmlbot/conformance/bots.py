@@ -1,11 +1,12 @@
 """The players and observers that cases are written with, and how they come to be in a game."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr
 
 from gameserver.codecs.xmlbot.codec import MessageDecoder, encode
+from gameserver.codecs.xmlbot.conformance.invariants import Game, Seated, XmlBotInvariants
 from gameserver.codecs.xmlbot.messages import (
     Bad,
     Confirmation,
@@ -18,13 +19,26 @@ from gameserver.codecs.xmlbot.messages import (
     Params,
     Pick,
 )
-from gameserver.framework.conformance import TEXT, Options, Peer, Such, Trial, Wire, like
+from gameserver.framework.conformance import (
+    TEXT,
+    Mismatch,
+    Options,
+    Such,
+    Trial,
+    Wire,
+    check,
+    either,
+    like,
+    matches,
+    show,
+)
 from gameserver.protocol import Encoding, Limits, ProtocolError
 
 NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(8)  # north is +y
 
 ACCEPTED = like(Confirmation, refusal=None)
 REFUSED = like(Confirmation, refusal=TEXT)
+RESULT = either(like(GameOver), like(Log, winner=TEXT))
 
 _COMMAS = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
 _Names = Annotated[tuple[str, str] | None, _COMMAS]
@@ -36,6 +50,9 @@ class XmlBotOptions(Options):
         min_length=8,
         max_length=8,
         description="The numbers of the eight directions, clockwise from +y.",
+    )
+    goals: Literal["x", "y"] = Field(
+        default="x", description="The axis of the goals: x along the width, or y along the height."
     )
     move_time: float | None = Field(default=None, gt=0, description="The seconds for a move.")
     ack_grace: float | None = Field(
@@ -74,8 +91,24 @@ WIRE: Wire[Message] = Wire(
 )
 
 
-class Bot(Peer[Message]):
-    params: Params
+def compass(t: Run) -> tuple[int, ...]:
+    """The server's numbers, on a pitch that is turned so that the goals lie east and west."""
+    directions: tuple[int, ...] = t.choice("directions")
+    return directions if t.options.goals == "x" else directions[-2:] + directions[:-2]
+
+
+def news_of(entry: object) -> Such:
+    """The original does not say whether live news comes bare, or in a log."""
+
+    def tells(message: Message) -> bool:
+        entries = message.entries if isinstance(message, Log) else [message]
+        return any(matches(entry, each) for each in entries)
+
+    return Such(f"{show(entry)}, alone or in a log", tells)
+
+
+class Bot(Seated):
+    invariants = XmlBotInvariants
     ignored: object = like(Games)  # other cases' games come and go
 
     def __init__(self, trial: Run, label: str, name: str | None = None) -> None:
@@ -98,27 +131,53 @@ class Bot(Peer[Message]):
 
     def sit(self, **extras: Any) -> None:
         self.trial.claim_lobby()
-        self.is_accepted(self.hello(**extras))
+        with self.trial.judging("XB-4"):
+            self.is_accepted(self.hello(**extras))
 
     def gets_params(self, confirm: bool = True) -> None:
-        self.params = self.expect(like(Params))
+        with self.trial.judging("XB-6"):
+            self.params = self.expect(like(Params))
         if confirm:
             self.confirm()
 
     def confirm(self) -> None:
-        self.send(Confirmation("1"))
+        self.send(self.receipt())
+
+    def receipt(self) -> Confirmation:
+        """With the id of the message that it is for, since a server may ask for that."""
+        return Confirmation(next(m.id for m in self.heard[::-1] if isinstance(m, Params | Move)))
 
     def turn(self, *steps: int) -> Move:
         """Steps are given by the compass, and sent by the server's numbers."""
-        return Move("1", tuple(self.trial.options.directions[step] for step in steps))
+        return Move("1", tuple(compass(self.trial)[step] for step in steps))
 
     def plays(self, opponent: "Bot", *steps: int) -> None:
         self.passes(opponent, self.turn(*steps))
 
     def passes(self, opponent: "Bot", move: Move) -> None:
         self.is_accepted(move)
-        opponent.expect(like(Move, values=move.values))
+        with self.trial.judging("XB-7"):
+            opponent.expect(like(Move, values=move.values))
         opponent.confirm()
+
+    def tries(self, opponent: "Bot", move: Move) -> Message:
+        """Gives the refusal, or else what the opponent gets: the move or game-over."""
+        self.send(move)
+        with self.trial.judging("XB-1"):
+            answer = self.expect(either(like(Confirmation), like(GameOver)))
+        if isinstance(answer, GameOver):
+            with self.trial.judging("XB-9"):
+                raise Mismatch("the last move is accepted, and goes to no player", show(answer))
+        if matches(REFUSED, answer):
+            return answer
+        try:
+            news = opponent.expect(either(like(Move), like(GameOver)))
+        except Mismatch as mismatch:
+            mismatch.rule = "XB-9" if self.poll(0, like(GameOver)) or self.ending else "XB-7"
+            raise
+        if isinstance(news, Move):
+            opponent.confirm()
+        return news
 
     def hears_winner(self, winner: "Bot", due: float | None = None) -> GameOver:
         return self.expect(like(GameOver, winner=winner.name), due)
@@ -131,17 +190,26 @@ class Bot(Peer[Message]):
         return titles(self.find(like(Games, titles=wanted)).titles)[0]
 
     def watches(self, *players: "Bot") -> Log:
-        self.is_accepted(self.hello_to_observe())
-        self.is_accepted(Pick("1", self.finds_title(*players)))
-        return self.expect(like(Log))
+        self.game = players[0].game
+        with self.trial.judging("XB-10"):
+            self.is_accepted(self.hello_to_observe())
+            self.is_accepted(Pick("1", self.finds_title(*players)))
+            return self.expect(like(Log))
 
 
 def meet(t: Run, ada: Bot, bo: Bot, confirm: bool = True) -> tuple[Bot, Bot]:
     """Both have said hello. Gives the starter first."""
-    ada.gets_params(confirm)
-    bo.gets_params(confirm)
+    ada.gets_params(confirm=False)
+    bo.gets_params(confirm=False)
     t.release_lobby()
-    return (bo, ada) if bo.params.begin else (ada, bo)
+    ada.game = bo.game = Game((ada, bo))
+    starter, follower = (bo, ada) if bo.params.begin else (ada, bo)
+    with t.judging("XB-6"):
+        check("who begins", [starter.params.begin, follower.params.begin], [True, False])
+    if confirm:  # in this order, or the first move might overtake the follower's confirmation
+        follower.confirm()
+        starter.confirm()
+    return starter, follower
 
 
 def opponent_for(t: Run, ada: Bot, confirm: bool = True, **extras: Any) -> tuple[Bot, Bot]:
@@ -158,10 +226,10 @@ def game(t: Run, confirm: bool = True, **extras: Any) -> tuple[Bot, Bot]:
         return opponent_for(t, ada, confirm, **extras)
 
 
-def another_game(t: Run) -> tuple[Bot, Bot]:
+def another_game(t: Run, serial: object = "") -> tuple[Bot, Bot]:
     """Of two other players, since a server need not take one name twice."""
     t.claim_lobby()
-    cy, di = Bot(t, "Cy"), Bot(t, "Di")
+    cy, di = Bot(t, f"Cy{serial}"), Bot(t, f"Di{serial}")
     cy.sit()
     di.sit()
     return meet(t, cy, di)
@@ -212,20 +280,44 @@ def play(mover: Bot, waiter: Bot, turns: Sequence[Sequence[int]]) -> tuple[Bot, 
     return mover, waiter
 
 
-def score(t: Run, starter: Bot, follower: Bot) -> Move:
-    """End the game by way of a post, since rule books differ about the mouth of the goal."""
-    with t.setting_up("D"):
-        measures = starter.params.map
-        along = [[EAST]] * (measures.get("width", 10) // 2 - 1)
-        across = [[NORTH]] * (measures.get("goal", 2) // 2 - 1)
-        mover, _ = play(starter, follower, along + across)
-    mover.is_accepted(shot := mover.turn(NORTHEAST, SOUTHEAST))
-    return shot
+def run_straight(mover: Bot, waiter: Bot, number: int) -> tuple[int, bool]:
+    """Gives how many turns went on in one direction, and whether the next ended the game.
+
+    Rule books differ on the mouth of a goal, so a step that is refused is tried with a second one.
+    """
+    for turns in range(size := max(mover.params.map.values(), default=0) + 2):
+        news = mover.tries(waiter, Move("1", (number,)))
+        if isinstance(news, Confirmation):
+            news = mover.tries(waiter, Move("1", (number, number)))
+        if not isinstance(news, Move):
+            return turns, isinstance(news, GameOver)
+        mover, waiter = waiter, mover
+    with mover.trial.judging("XB-7"):
+        raise Mismatch("the ball stays on the map", f"{size} accepted steps in one direction")
+
+
+def hear_of_the_end(*players: Bot) -> Bot:
+    """Gives the winner. A player whose game-over has been read already need not read another."""
+    with players[0].trial.judging("XB-9"):
+        for bot in players:
+            ends = [each for each in bot.heard if isinstance(each, GameOver)]
+            winner = (ends[0] if ends else bot.expect(like(GameOver))).winner
+            check("the winner", winner, either(*(each.name for each in players)))
+    return next(each for each in players if each.name == winner)
+
+
+def score(t: Run, starter: Bot, follower: Bot, toward: int = EAST) -> Bot:
+    """Run straight into a goal. Gives the winner."""
+    t.choice("goals")
+    with t.judging("XB-9"):
+        if not run_straight(starter, follower, compass(t)[toward])[1]:
+            raise Mismatch("a run into the goal ends the game", "a refusal")
+    return hear_of_the_end(starter, follower)
 
 
 def after_one_move(t: Run) -> tuple[Bot, Bot, Move]:
     """Who is on turn, who waits, and a move that every rule book forbids: straight back."""
     starter, follower = game(t)
-    with t.setting_up():
+    with t.setting_up(), t.judging("XB-7"):
         starter.plays(follower, EAST)
     return follower, starter, follower.turn(WEST)

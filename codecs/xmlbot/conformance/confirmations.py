@@ -1,6 +1,5 @@
 """Cases about confirmations, ids, strikes and unexpected messages."""
 
-import re
 from collections.abc import Callable
 
 from gameserver.codecs.xmlbot.conformance.bots import (
@@ -12,12 +11,10 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Bot,
     Run,
     after_one_move,
-    another_game,
     game,
     observer,
     opponent_for,
     player,
-    score,
     waiting,
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
@@ -32,13 +29,9 @@ from gameserver.codecs.xmlbot.messages import (
     Params,
     Pick,
 )
-from gameserver.framework.conformance import Such, check, like
+from gameserver.framework.conformance import check, either, like
 
-OPENING_TAG = re.compile(rb"""<message\b(?:[^>"']|"[^"]*"|'[^']*')*>""")
-WITH_ID = Such("one with an id", re.compile(r"\sid\s*=").search)
-BEFORE_CLOSING = Such(
-    "a refusal or game-over", lambda each: isinstance(each, Confirmation | GameOver)
-)
+BEFORE_CLOSING = either(like(Confirmation), like(GameOver))
 
 
 @case("XB-1.1", "A hello is answered by a confirmation", vital=True)
@@ -48,26 +41,12 @@ def _(t: Run) -> None:
     eye.expect(like(Confirmation))
 
 
-@case("XB-1.2", "A refusal gives a reason, and a corrected move is accepted")
-def _(t: Run) -> None:
-    mover, waiter, illegal = after_one_move(t)
-    mover.is_refused(illegal)
-    mover.plays(waiter, NORTH)
-
-
-@case("XB-1.3", "A confirmation is not confirmed")
-def _(t: Run) -> None:
-    starter, follower = game(t)
-    starter.plays(follower, EAST)
-    follower.plays(starter, NORTH)
-    starter.plays(follower, EAST)  # a surplus confirmation would come before this move
-
-
 @case("XB-1.4", "A message may arrive a byte at a time")
 def _(t: Run) -> None:
-    eye = Bot(t, "Eye")
-    eye.trickle(eye.hello_to_observe())
-    eye.expect(ACCEPTED)
+    ada = player(t)
+    ada.trickle(ada.hello())
+    ada.expect(ACCEPTED)
+    opponent_for(t, ada)
 
 
 @case("XB-1.5", "A confirmation and a move may arrive in one write")
@@ -76,24 +55,9 @@ def _(t: Run) -> None:
     with t.setting_up():
         starter.is_accepted(starter.turn(EAST))
         follower.expect(like(Move))
-    follower.send(Confirmation("1"), reply := follower.turn(NORTH))
+    follower.send(follower.receipt(), reply := follower.turn(NORTH))
     follower.expect(ACCEPTED)
     starter.expect(like(Move, values=reply.values))
-
-
-@case("XB-1.6", "Every message of the server has an id")
-def _(t: Run) -> None:
-    mover, waiter, illegal = after_one_move(t)
-    eye = observer(t, mover, waiter)
-    with t.setting_up():
-        mover.is_refused(illegal)
-        mover.plays(waiter, NORTH)
-    score(t, *(players := another_game(t)))
-    with t.setting_up():
-        players[0].find(like(GameOver))
-    for bot in (mover, waiter, eye, *players):
-        for tag in OPENING_TAG.findall(bot.raw):
-            check(f"a message to {bot.label}", tag.decode(errors="replace"), WITH_ID)
 
 
 @case("XB-2.1", "The third bad message in a row closes the connection", disruptive=True)

@@ -1,22 +1,18 @@
 """Finds out how a client numbers the directions, by playing it until one numbering is left."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
-from itertools import product
 from math import sqrt
 from random import Random
 
 from gameserver.codecs.xmlbot.conformance.bots import ACCEPTED, Run
 from gameserver.codecs.xmlbot.conformance.clients import Host
-from gameserver.codecs.xmlbot.conformance.pitch import STEPS, Pitch
+from gameserver.codecs.xmlbot.conformance.pitch import Numbering, Pitch, usual_numberings
 from gameserver.codecs.xmlbot.messages import Confirmation, Move
 from gameserver.framework.conformance import Mismatch, Trial, like
 from gameserver.framework.conformance.trial import Bench
-
-Numbering = tuple[int, ...]
-"""The numbers of the eight directions, clockwise from +y."""
 
 ABOUT_MOVES = {"XB-6.C2", "XB-6.C3", "XB-7.C1", "XB-7.C2"}
 ENOUGH_TURNS = 40
@@ -50,22 +46,6 @@ def _advice(numbering: Numbering) -> str:
         f"Test it with -o directions={','.join(map(str, numbering))}, "
         f"and give its listener directions = {list(numbering)}"
     )
-
-
-def usual_numberings() -> Iterator[Numbering]:
-    """Round the compass, straight steps before diagonal ones, or row by row as on a keypad."""
-    rounds = [[(start + way * n) % 8 for n in range(8)] for way in (1, -1) for start in range(8)]
-    straight = [order[::2] for order in rounds if order[0] % 2 == 0]
-    diagonal = [order[::2] for order in rounds if order[0] % 2 == 1]
-    grids = [
-        sorted(range(8), key=lambda n: (down * STEPS[n][axis], across * STEPS[n][1 - axis]))
-        for axis, down, across in product((1, 0), (1, -1), (1, -1))
-    ]
-    in_halves = [first + second for first, second in product(straight, diagonal)]
-    for order, lowest in product(rounds + grids + in_halves, (0, 1)):
-        yield tuple(lowest + order.index(n) for n in range(8))
-    for order, lowest in product(grids, (0, 1)):  # the middle key has a number too
-        yield tuple(lowest + order.index(n) + (order.index(n) > 3) for n in range(8))
 
 
 class Search:

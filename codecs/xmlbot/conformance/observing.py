@@ -6,9 +6,9 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Bot,
     Run,
     after_one_move,
-    another_game,
     game,
     lister,
+    news_of,
     observer,
     opponent_for,
     rematch,
@@ -16,28 +16,8 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     waiting,
 )
 from gameserver.codecs.xmlbot.conformance.rules import case
-from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Message, Move
-from gameserver.framework.conformance import TEXT, Such, check, in_any_order, like, matches, show
-
-
-def news_of(entry: object) -> Such:
-    """The original does not say whether live news comes bare, or in a log."""
-
-    def tells(message: Message) -> bool:
-        entries = message.entries if isinstance(message, Log) else [message]
-        return any(matches(entry, each) for each in entries)
-
-    return Such(f"{show(entry)}, alone or in a log", tells)
-
-
-@case("XB-7.3", "A legal move goes to every observer")
-def _(t: Run) -> None:
-    starter, follower = game(t)
-    eyes = [observer(t, starter, follower) for _ in range(2)]
-    with t.setting_up():
-        starter.plays(follower, EAST)
-    for eye in eyes:
-        eye.expect(news_of(like(Move, values=starter.turn(EAST).values)))
+from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError, Move
+from gameserver.framework.conformance import TEXT, Such, check, in_any_order, like
 
 
 @case("XB-7.4", "Observers see an illegal move as an error")
@@ -45,7 +25,7 @@ def _(t: Run) -> None:
     mover, waiter, illegal = after_one_move(t)
     eye = observer(t, mover, waiter)
     mover.send(illegal)
-    eye.expect(news_of(like(LoggedError, name=mover.name)))
+    eye.find(news_of(like(LoggedError, name=mover.name)))
 
 
 @case("XB-7.5", "Observers see ill-formed and unexpected messages as errors, on turn or not", "D")
@@ -83,18 +63,6 @@ def _(t: Run) -> None:
     first, second = (like(Move, values=mover.turn(s).values, time=TEXT) for s in (EAST, NORTH))
     entries = Bot(t, "Eye").watches(mover, waiter).entries
     check("the entries", entries, [first, like(LoggedError, name=mover.name), second])
-
-
-@case("XB-10.4", "The history comes once, and then only the picked game's news")
-def _(t: Run) -> None:
-    mover, waiter, _illegal = after_one_move(t)
-    eye = observer(t, mover, waiter)
-    with t.setting_up():
-        third, fourth = another_game(t)
-        third.plays(fourth, EAST)
-        mover.plays(waiter, NORTH)
-    news = eye.expect(news_of(move := like(Move, values=mover.turn(NORTH).values)))
-    check("the news", news.entries if isinstance(news, Log) else [news], [move])
 
 
 @case("XB-19.1", "games follows the hello at once, without games that still wait")
@@ -153,9 +121,9 @@ def _(t: Run) -> None:
     starter, follower = game(t)
     eye = observer(t, starter, follower)
     with t.setting_up():
-        shot = score(t, starter, follower)
-        winner = starter.find(like(GameOver)).winner
-    eye.find(like(GameOver, winner=winner))
-    check("what came before game-over", eye.heard[-2], like(Move, values=shot.values))
+        score(t, starter, follower)
+    eye.find(like(GameOver))
+    moves = [each.values for each in eye.heard if isinstance(each, Move)]
+    check("the moves", moves, starter.game and starter.game.accepted)
     eye.forget()
     eye.expect_close()

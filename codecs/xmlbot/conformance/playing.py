@@ -15,16 +15,29 @@ from gameserver.codecs.xmlbot.conformance.bots import (
     Bot,
     Run,
     after_one_move,
+    another_game,
+    compass,
     game,
     opponent_for,
     play,
     player,
     rematch,
+    run_straight,
     score,
 )
+from gameserver.codecs.xmlbot.conformance.pitch import MEASURES
 from gameserver.codecs.xmlbot.conformance.rules import case
 from gameserver.codecs.xmlbot.messages import GameOver, Move
-from gameserver.framework.conformance import TEXT, Skip, Such, check, like, other_than
+from gameserver.framework.conformance import (
+    TEXT,
+    Blocked,
+    Mismatch,
+    Skip,
+    Such,
+    check,
+    like,
+    other_than,
+)
 
 Turns = list[list[int]]
 
@@ -40,15 +53,19 @@ def _(t: Run) -> None:
 
 @case("XB-7.2", "An illegal move is refused, goes to nobody and changes nothing")
 def _(t: Run) -> None:
+    """The first game shows the invariants how the server answers where it has refused nothing."""
+    with t.setting_up():
+        play(*another_game(t), [[EAST], [NORTH]])
     mover, waiter, _illegal = after_one_move(t)
     mover.is_refused(mover.turn(WEST, NORTH))
+    mover.is_refused(mover.turn(NORTH, SOUTH, EAST))
     mover.plays(waiter, NORTH)
 
 
 def on_usual_pitch(t: Run, before: Turns) -> tuple[Bot, Bot]:
     starter, follower = game(t)
-    if starter.params.map != {"width": 10, "height": 8, "goal": 2}:
-        raise Skip("It needs the usual pitch, 10 by 8 with goals of 2.")
+    if starter.params.map != MEASURES or t.choice("goals") != "x":
+        raise Skip("It needs the usual pitch, 10 by 8 with goals of 2 at the left and right.")
     with t.setting_up():
         return play(starter, follower, before)
 
@@ -101,48 +118,56 @@ def _(t: Run) -> None:
     mover.plays(waiter, NORTH, SOUTHEAST)
 
 
-@case("XB-9.1", "The last move is accepted, and both get game-over with the same winner")
-def _(t: Run) -> None:
-    starter, follower = game(t)
-    score(t, starter, follower)
-    either = Such("a player's name", lambda name: name in (starter.name, follower.name))
-    winner = starter.find(like(GameOver, winner=either)).winner
-    check("the other's winner", follower.find(like(GameOver)).winner, winner)
-
-
-@case("XB-9.2", "The opponent does not get the last move")
+@case("XB-9.3", "After game-over the server closes both connections")
 def _(t: Run) -> None:
     players = game(t)
     score(t, *players)
     for bot in players:
-        bot.expect(like(GameOver))
+        bot.expect_close(allowing=like(GameOver))
 
 
-@case("XB-9.3", "After game-over the server closes both connections")
+@case("XB-9.4", "A goal wins for the player who attacks that side, whoever has kicked it")
 def _(t: Run) -> None:
-    players = game(t)
-    with t.setting_up():
-        score(t, *players)
-        for bot in players:
-            bot.find(like(GameOver))
-            bot.forget()
-    for bot in players:
-        bot.expect_close()
+    def winning_side(serial: int, toward: int, aside: Turns) -> int:
+        with t.setting_up():
+            players = play(*another_game(t, serial), aside)
+        return score(t, *players, toward).params.side
+
+    t.choice("goals")
+    east = [winning_side(1, EAST, []), winning_side(2, EAST, [[NORTH], [SOUTHEAST]])]
+    west = [winning_side(3, WEST, []), winning_side(4, WEST, [[NORTH], [SOUTHWEST]])]
+    check("the sides that win in one goal, by either kicker", east, [east[0]] * 2)
+    check("the sides that win in the other goal", west, [-east[0]] * 2)
+    number = compass(t)[EAST]
+    if t.options.goals == "y":  # which points up in some programs, and down in others
+        t.found(f"Side {east[0]} wins in the goal that direction {number} leads to.")
+    elif east[0] < 0 and t.is_given("directions"):
+        raise Mismatch(f"side 1 wins in the goal at +x, in direction {number}", "side -1")
+    elif east[0] < 0:
+        mirrored = ",".join(str(compass(t)[-n]) for n in range(8))
+        raise Blocked(
+            f"Side -1 wins in the goal that direction {number} leads to. Either the defender "
+            f"wins, or the directions are {mirrored}. Say what they are with -o directions=…"
+        )
+
+
+@case("XB-9.9", "The goals are at the left and right", "D")
+def _(t: Run) -> None:
+    turns, has_scored = run_straight(*game(t), t.choice("directions")[EAST])
+    check(f"the end of the game after {turns} turns toward +x", has_scored, True)
 
 
 @case.each(
     {
-        "XB-9.4": ("A goal wins for who attacks that side", [[EAST]] * 5, [EAST], 1),
-        "XB-9.5": ("An own goal wins for the opponent", [[WEST]] * 5, [WEST], -1),
-        "XB-9.6": ("The net is entered aslant from the mouth", [[EAST]] * 5, [SOUTHEAST], 1),
-        "XB-9.7": ("The net is entered from a post", NEAR_GOAL, [NORTHEAST, SOUTHEAST], 1),
+        "XB-9.6": ("The net is entered aslant from the mouth", [[EAST]] * 5, [SOUTHEAST]),
+        "XB-9.7": ("The net is entered from a post", NEAR_GOAL, [NORTHEAST, SOUTHEAST]),
     },
     "D",
 )
-def _(t: Run, before: Turns, shot: list[int], side: int) -> None:
+def _(t: Run, before: Turns, shot: list[int]) -> None:
     mover, waiter = on_usual_pitch(t, before)
     mover.is_accepted(mover.turn(*shot))
-    waiter.hears_winner(mover if mover.params.side == side else waiter)
+    waiter.hears_winner(mover if mover.params.side == 1 else waiter)
 
 
 @case("XB-9.8", "A player who moves into a corner loses", "D")
@@ -179,7 +204,8 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     starter, follower = game(t)
     score(t, starter, follower)
-    goal = starter.expect(like(GameOver, reason=TEXT))
+    goal = next(each for each in starter.heard if isinstance(each, GameOver))
+    check("game-over", goal, like(GameOver, reason=TEXT))
     starter, follower = rematch(t)
     follower.hang_up()
     starter.expect(like(GameOver, reason=other_than(None, goal.reason)))

@@ -21,7 +21,9 @@ RULES = (
         "A player's clock runs from its confirmation until its move arrives.",
         needs="move_time",
     ),
-    Rule("XB-9", "O", "The last move is accepted, both get game-over, and the server closes."),
+    Rule(
+        "XB-9", "O", "The last move is accepted. Both get game-over with the winner, and a close."
+    ),
     Rule("XB-10", "O", "An observer gets games, picks one, gets its log, and follows it live."),
     Rule("XB-11", "D", "Any layout and declared encoding is read. A line a message is written."),
     Rule("XB-12", "D", "A confirmation repeats its message's id. Others carry the hello's."),
@@ -62,6 +64,7 @@ RULES = (
         unobservable="Resuming after a restart, since a client cannot restart the server.",
     ),
     Rule("XB-24", "X", "In any game, the <type> values are the arguments of the turn's actions."),
+    Rule("XB-25", "O", "All that the server writes is well-formed messages, each with an id."),
 )
 
 case = Cases(RULES)

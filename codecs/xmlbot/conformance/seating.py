@@ -2,11 +2,9 @@
 
 from gameserver.codecs.xmlbot.conformance.bots import (
     EAST,
-    NORTH,
     REFUSED,
     Bot,
     Run,
-    another_game,
     game,
     lister,
     meet,
@@ -38,14 +36,6 @@ def _(t: Run) -> None:
     starter.plays(follower, EAST)
 
 
-@case("XB-4.2", "A third and a fourth player get a game of their own")
-def _(t: Run) -> None:
-    starter, follower = game(t)
-    third, fourth = another_game(t)
-    third.plays(fourth, NORTH)
-    starter.plays(follower, EAST)
-
-
 def seat_apart(t: Run, first: Bot, second: Bot, stranger: Bot, **extras: str) -> None:
     """The first two get a game of their own, though a stranger arrives between them."""
     first.sit()
@@ -67,11 +57,6 @@ def _(t: Run) -> None:
 def _(t: Run) -> None:
     ada = waiting(t)
     check("the sides", [bot.params.side for bot in opponent_for(t, ada)], in_any_order(-1, 1))
-
-
-@case("XB-6.2", "Exactly one player begins")
-def _(t: Run) -> None:
-    check("begin", [bot.params.begin for bot in game(t)], [True, False])
 
 
 @case("XB-6.3", "Both get the same map, with its width, height and goal")

@@ -39,7 +39,9 @@ def junit(report: Report) -> bytes:
             detail = etree.SubElement(element, tag, message=f"{result.verdict}: {why}")
             facts = [f"{name}: {text}" for name, text in report.facts(result).items()]
             detail.text = "\n".join(facts + format_transcript(result.transcript))
-    etree.SubElement(suite, "system-out").text = "\n".join([*report.notes, report.summary])
+    etree.SubElement(suite, "system-out").text = "\n".join(
+        [*report.found, *report.notes, report.summary]
+    )
     return etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
 
 

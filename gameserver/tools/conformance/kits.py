@@ -5,7 +5,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from gameserver.framework.config import pick, read_text
-from gameserver.framework.conformance.kit import Case, Kit, Rule
+from gameserver.framework.conformance.kit import Case, Kit
+from gameserver.framework.conformance.trial import Options
 from gameserver.framework.settings import ConfigError
 
 GROUP = "gameserver.conformance"
@@ -32,10 +33,14 @@ def select(cases: Sequence[Case], only: Sequence[str]) -> list[Case]:
     return [case for case in cases if not wanted or wanted & _names(case)]
 
 
-def rules_to_hold(kit: Kit, cases: Sequence[Case], is_whole: bool) -> list[Rule]:
-    """Those with an O case, and in a whole run against a server, every O rule."""
-    tested = {case.rule for case in cases if case.mark == "O"}
-    return [rule for rule in kit.rules if rule in tested or (is_whole and rule.mark == "O")]
+def with_surveys(kit: Kit, chosen: Sequence[Case], options: Options) -> list[Case]:
+    """A case that finds out the server's choices runs before any other, unless they are given."""
+    surveys = [
+        case
+        for case in kit.cases_for(clients=chosen[0].tests_client)
+        if set(case.finds) - options.model_fields_set and case not in chosen
+    ]
+    return [*surveys, *chosen]
 
 
 def read_known_failures(path: Path, kit: Kit) -> frozenset[str]:

@@ -16,9 +16,13 @@ _STYLES = {
     Verdict.DIFFERS: "yellow",
     Verdict.SKIPPED: "dim",
     Verdict.KNOWN: "magenta",
+    Verdict.ERROR: "bold yellow",
 }
 _COLOURS = {Conclusion.PASS: "green", Conclusion.FAIL: "red", Conclusion.INCONCLUSIVE: "yellow"}
-_LAST_LINES = 25
+_LAST_LINES = 12
+_WIDTH = 160
+_EXPLAINED = 3
+_NAMED = 8
 
 
 def make_console() -> Console:
@@ -26,20 +30,31 @@ def make_console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def follow(console: Console, results: Iterable[Result], total: int) -> None:
+def follow(console: Console, results: Iterable[Result], total: int, verbose: bool) -> None:
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         for result in bar.track(results, total, description="Testing"):
-            console.print(_headline(result).append(f"  {result.reason}".rstrip(), "dim"))
+            if verbose:
+                console.print(_headline(result).append(f"  {result.reason}".rstrip(), "dim"))
 
 
 def conclude(console: Console, report: Report, verbose: bool) -> None:
-    for result in report.results:
-        if verbose or (result.expected and result.verdict is not Verdict.KNOWN):
-            _explain(console, report, result, verbose)
+    failures = report.failures
+    if verbose:
+        for result in report.results:
+            _explain(console, report, result, whole=True)
+    else:
+        for first, *others in failures[:_EXPLAINED]:
+            _explain(console, report, first, whole=False)
+            if others:
+                console.print(Text.assemble(("  also in  ", "bold"), _ids(others)))
     console.print()
+    for same in [] if verbose else failures[_EXPLAINED:] + report.differences:
+        console.print(_one_line(same))
+    for sentence in report.found:
+        console.print(f"Found: {sentence}")
     for note in report.notes:
         console.print(note)
     console.print(f"{report.title}: {report.summary}", style=_COLOURS[report.conclusion])
@@ -70,13 +85,38 @@ def _headline(result: Result) -> Text:
     return Text.assemble(verdict, f"{case.id:<9} {case.mark}  {case.title}")
 
 
+def _ids(results: Sequence[Result]) -> str:
+    ids = ", ".join(it.case.id for it in results[:_NAMED])
+    return f"{ids} and {len(results) - _NAMED} more" if results[_NAMED:] else ids
+
+
+def _one_line(results: Sequence[Result]) -> Text:
+    """For all the cases in which one rule did not hold."""
+    first, *others = results
+    verdict = f"{first.verdict:<8}", _STYLES[first.verdict]
+    if first.broke == first.case.rule.id:
+        text = f"{first.case.id:<9} Not so: {first.case.title}"
+    else:
+        text = f"{first.broke or '':<9} In {first.case.id}: expected {first.expected}"
+    return Text.assemble(verdict, _cut(text), (f" (and {len(others)} more)" * bool(others), "dim"))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"
+
+
 def _explain(console: Console, report: Report, result: Result, whole: bool) -> None:
     console.print()
-    console.print(_headline(result))
+    if whole or result.broke in (None, result.case.rule.id):
+        console.print(_headline(result))
+    else:
+        rule, style = report.blamed(result), _STYLES[result.verdict]
+        where = f"{rule.id:<9} {rule.mark}  Seen in case {result.case.id}"
+        console.print(Text.assemble((f"{result.verdict:<8}", style), where))
     for name, text in report.facts(result).items():
         console.print(Text.assemble((f"  {name:<9}", "bold"), text))
-    lines = format_transcript(result.transcript)
+    lines = format_transcript([it for it in result.transcript if whole or not it.is_tidying])
     if not whole and len(lines) > _LAST_LINES:
         lines[:-_LAST_LINES] = [f"({len(lines) - _LAST_LINES} lines before these: see --verbose)"]
     for line in lines:
-        console.print(f"    {line}", style="dim")
+        console.print(f"    {line if whole else _cut(line)}", style="dim")

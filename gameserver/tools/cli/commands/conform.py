@@ -11,7 +11,8 @@ import click
 from pydantic import SecretStr
 
 from gameserver.framework.config import validate
-from gameserver.framework.conformance.runner import run_cases
+from gameserver.framework.conformance.runner import Sessions, run_cases
+from gameserver.framework.conformance.sessions import Step, read_steps
 from gameserver.framework.conformance.subjects import (
     Address,
     Client,
@@ -26,7 +27,7 @@ from gameserver.framework.wire.client import netloc
 from gameserver.tools.cli.errors import one_line_errors
 from gameserver.tools.conformance import files, terminal
 from gameserver.tools.conformance.addresses import Url, client_context, parse_url, server_context
-from gameserver.tools.conformance.kits import load_kit, read_known_failures, rules_to_hold, select
+from gameserver.tools.conformance.kits import load_kit, read_known_failures, select, with_surveys
 from gameserver.tools.conformance.report import Conclusion, Report
 
 _TIME_TO_START_BY_HAND = 120
@@ -51,6 +52,15 @@ def seconds(text: str) -> float:
 @click.option("--only", metavar="ID", multiple=True, help="Run this case, or this rule's cases.")
 @click.option("--strict", is_flag=True, help="Fail on D and X rules too.")
 @click.option("--slow", is_flag=True, help="Run the cases that wait out long deadlines too.")
+@click.option("--seed", type=int, default=Sessions.seed, help="That of the first random session.")
+@click.option(
+    "--sessions",
+    type=click.IntRange(1, 1000),
+    default=Sessions.count,
+    show_default=True,
+    help="How many random sessions to play.",
+)
+@click.option("--steps", type=read_steps, help="Play this session alone, as a report gives it.")
 @click.option("--known-failures", type=Path, metavar="FILE", help="Cases that may fail.")
 @click.option(
     "--certificate",
@@ -68,7 +78,7 @@ def seconds(text: str) -> float:
     help="How long to wait for each message.",
 )
 @click.option("--jobs", type=click.IntRange(1, 64), help="Cases at once.  [default: 16; clients 2]")
-@click.option("-v", "--verbose", is_flag=True, help="Show every case's whole transcript.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every case, with its whole transcript.")
 @one_line_errors(status=2)  # since 1 is a verdict
 def conform(
     protocol: str,
@@ -80,6 +90,9 @@ def conform(
     only: tuple[str, ...],
     strict: bool,
     slow: bool,
+    seed: int,
+    sessions: int,
+    steps: tuple[Step, ...] | None,
     known_failures: Path | None,
     certificate: Path | None,
     junit: Path | None,
@@ -106,6 +119,9 @@ def conform(
     values = dict(pair.partition("=")[::2] for pair in pairs)
     options = validate(kit.options, values, Path.cwd(), "-o")
     known = read_known_failures(known_failures, kit) if known_failures else frozenset()
+    verbs = {verb for case in cases if case.model for verb in case.model.weights}
+    if unknown := {step.verb for step in steps or ()} - verbs:
+        raise ConfigError(f"--steps: no session of these cases has the step {min(unknown)!r}.")
     subject: Server | Client | PipedClient
     if kit.is_piped:
         subject = _piped_client(url, run)
@@ -123,14 +139,15 @@ def conform(
     command += ["--certificate", str(certificate)] if certificate else []
     command += ["--timeout", f"{timeout:g}"] * (timeout != Bench.timeout)
     title = f"{protocol} client" if client else printable(f"{protocol} server at {where[0]}")
-    rules = rules_to_hold(kit, cases, is_whole=not (only or client))
-    report = Report(title, command, rules, cases, options, strict, known)
+    report = Report(title, command, kit, cases, not (only or client), options, strict, known)
 
     began = time.monotonic()
     jobs = 1 if client and url else jobs or (2 if client else 16)
     bench = Bench(subject, options, timeout, slow)
-    with closing(run_cases(cases, bench, jobs)) as results:
-        terminal.follow(console, map(report.add, results), len(cases))
+    cases = with_surveys(kit, cases, options)
+    with closing(run_cases(cases, bench, jobs, Sessions(seed, sessions, steps))) as results:
+        terminal.follow(console, map(report.add, results), len(cases), verbose)
+    report.found = bench.choices.sentences
     if run and kit.advise:
         report.advice = kit.advise(bench, {it.case.id for it in report.results if it.expected})
     report.seconds = time.monotonic() - began
