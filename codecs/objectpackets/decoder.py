@@ -48,11 +48,19 @@ class PacketDecoder:
     """One direction of a connection, from its stream header on.
 
     With `from_server`, `CONNECTPLAYER` arrays are skipped: they are the server's preamble.
+    `types_class` is a further name for `Packet.Types`, for a server that has it in another package.
     """
 
-    def __init__(self, max_message: int = 128 * 1024, *, from_server: bool = False) -> None:
+    def __init__(
+        self,
+        max_message: int = 128 * 1024,
+        *,
+        from_server: bool = False,
+        types_class: str = PACKET_TYPE.name,
+    ) -> None:
         self._max_message = max_message
         self._from_server = from_server
+        self._types_class = types_class
         self._buffer = bytearray()  # Starts where the packet that is being read does.
         self._offset = 0
         self._handles = Handles()
@@ -230,6 +238,8 @@ class PacketDecoder:
                 raise ProtocolError(f"Expected a class descriptor, not {_describe(found)}.")
         elif code == java.TC_CLASSDESC:
             name = yield from self._text(java.U16)
+            if name == self._types_class:
+                name = PACKET_TYPE.name
             if name not in _CLASSES:
                 raise ProtocolError(
                     f"Class {_quote(name)} is not allowed: a packet is an Object[] of String, "

@@ -22,8 +22,7 @@ class Model:
     """
 
     weights: ClassVar[Mapping[str, int]]
-    """The verbs, and how often each is chosen."""
-    length: ClassVar[int] = 40
+    """The verbs, and how many times each comes in a session."""
 
     def __init__(self, trial: Any) -> None:
         self.t = trial
@@ -34,7 +33,8 @@ class Model:
     @classmethod
     def steps(cls, seed: int) -> tuple[Step, ...]:
         random = Random(seed)
-        verbs = random.choices(list(cls.weights), list(cls.weights.values()), k=cls.length)
+        counts = list(cls.weights.values())
+        verbs = random.sample(list(cls.weights), sum(counts), counts=counts)
         return tuple(Step(verb, random.randrange(1000)) for verb in verbs)
 
     def play(self, steps: Sequence[Step]) -> None:

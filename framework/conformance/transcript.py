@@ -20,8 +20,8 @@ class Line:
     peer: str
     direction: str
     text: str
-    is_tidying: bool = False
-    """It is from the end of a case, where the kit only leaves the server as it found it."""
+    is_aside: bool = False
+    """It has no bearing on the result, and a short report leaves it out."""
 
 
 class Transcript:
@@ -30,7 +30,8 @@ class Transcript:
     def __init__(self, secrets: Iterable[str]) -> None:
         self.secrets = set(secrets)
         self.tidying = range(0)
-        """The numbers of the lines that have no bearing on the result."""
+        """The numbers of the lines in which the kit only leaves the server as it found it."""
+        self._asides: dict[int, object] = {}
         self._entries: deque[tuple[float, str, str, object]] = deque(maxlen=_MAX_LINES)
         self._count = 0
         self._began = 0.0
@@ -44,6 +45,10 @@ class Transcript:
         self._count += 1
         self._entries.append((time.monotonic() - self._began, peer, direction, what))
 
+    def put_aside(self, *messages: object) -> None:
+        """These very objects only served to keep the kit in step with the server."""
+        self._asides |= {id(each): each for each in messages}
+
     def clean(self, text: str) -> str:
         for secret in filter(None, self.secrets):
             text = text.replace(secret, "(secret)")
@@ -55,5 +60,6 @@ class Transcript:
         lines = [Line(0, "", REMARK, f"{lost:,} earlier lines are left out")] if lost else []
         for number, (at, peer, direction, what) in enumerate(self._entries, lost):
             text = self.clean(str(what) if direction == REMARK else show(what))
-            lines.append(Line(at, peer, direction, text, number in self.tidying))
+            is_aside = number in self.tidying or id(what) in self._asides
+            lines.append(Line(at, peer, direction, text, is_aside))
         return tuple(lines)

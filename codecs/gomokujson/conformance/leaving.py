@@ -21,6 +21,8 @@ from gameserver.framework.conformance import ANYTHING, TEXT, Mismatch, check, ma
 
 ANSWER_TIME = 30
 MOVES = (1, 1), (2, 2), (3, 3)
+DIALOG = {"action": "dialog"}
+EMPTY_CELL = {"action": "refreshLattice", "type": 0}
 
 
 def regretting(t: Run, asker: int = 0) -> tuple[User, User, str]:
@@ -40,16 +42,26 @@ def is_taken_back(t: Run, black: User, white: User, standing: int) -> None:
     mover.next_is("drop", step=str(standing + 1))
 
 
-@case("GJ-28.1", "regretChess is taken from one of the players, and someone is told something")
+@case("GJ-28.1", "regretChess is taken from one of the players, and the board is then as they hear")
 def _(t: Run) -> None:
-    """The original does not say whether it is for the player on turn, or for the other."""
-    for asker, other in permutations(game(t, *MOVES)):
+    """The original does not say whether it is for the player on turn, or who must agree."""
+    players = game(t, *MOVES)
+    for asker, other in permutations(players):
         asker.do("regretChess")
         asker.record()
-        answer = asker.poll(0) or other.poll()
-        if not matches(ERROR, answer):
+        if not matches(ERROR, answer := asker.poll(0) or other.poll()):
             break
     check("the answer, to either player", answer, {"action": other_than("error")})
+    if other.poll(0, DIALOG) or matches(DIALOG, answer):
+        other.do("regretChess")
+    for each in (other, asker):
+        each.record()
+    news = [answer, *asker.forget(), *other.forget()]
+    emptied = {(it["x"], it["y"]) for it in news if matches(EMPTY_CELL, it)}
+    boards = [it["info"] for it in news if matches({"action": "chessboard"}, it)]
+    due = len(boards[-1].replace("0", "")) if boards else len(MOVES) - len(emptied)
+    if boards or emptied:
+        check("the number of stones that stand", len(asker.board().replace("0", "")), due)
 
 
 @case("GJ-28.2", "The opponent gets a dialog, and agrees by regretChess", "D")

@@ -133,6 +133,16 @@ def _(t: Run) -> None:
     ada.expect({"action": other_than("error")})
 
 
+@case("GJ-12.3", "A room that is made after another has gone does not get the id of a third")
+def _(t: Run) -> None:
+    ada, bo = owner(t), owner(t, "Bo")
+    with t.setting_up("D"):
+        ada.do("exitRoom")
+        ada.catch_up()
+        ada.creates_room()
+    check("the new room's id", ada.room, other_than(bo.room))
+
+
 @case("GJ-12.2", "The creator enters the room, and is answered as a joiner is", "D")
 def _(t: Run) -> None:
     ada = user(t)

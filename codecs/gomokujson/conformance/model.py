@@ -48,7 +48,6 @@ class Visits(Model):
     """A step of the lobby is left out during a game, and a step of a game starts one."""
 
     weights = {"join": 3, "leave": 3, "kick": 2, "chat": 2, "slip": 3, "win": 3, "concede": 1}
-    length = 16
     t: Run
 
     def __init__(self, trial: Run) -> None:

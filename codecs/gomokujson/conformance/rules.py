@@ -29,7 +29,7 @@ RULES = (
     ),
     Rule("GJ-10", "O", "getRoomList is answered by roomList: an array of arrays of players."),
     Rule("GJ-11", "O", "userInfo is answered by userInfo. Each user has an id of its own."),
-    Rule("GJ-12", "O", "createRoom is answered. The creator owns and enters the room."),
+    Rule("GJ-12", "O", "createRoom is answered, and each room has an id of its own."),
     Rule("GJ-13", "O", "After joinRoom the room gets joinRoom, and its lists have both players."),
     Rule("GJ-14", "O", "After exitRoom, the player who stays gets exitRoom."),
     Rule("GJ-15", "O", "After kick, the kicked player gets moveOut."),
@@ -55,7 +55,7 @@ RULES = (
     Rule("GJ-25", "O", "getChessboardXY is answered by refreshLattice, with the same digits."),
     Rule("GJ-26", "O", "getChessType is answered by chessType: 0 black, 1 white."),
     Rule("GJ-27", "O", "After concedeDefeat the opponent gets userEnd, and both get chessEnd."),
-    Rule("GJ-28", "O", "regretChess asks the opponent's leave to take a move back."),
+    Rule("GJ-28", "O", "regretChess is answered. A stone that is said to be taken back is gone."),
     Rule("GJ-29", "O", "When a socket is lost, the opponent gets userDrop."),
 )
 

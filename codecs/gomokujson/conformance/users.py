@@ -200,12 +200,13 @@ class User(Member):
 
     def record(self) -> Json:
         """All that was sent before it has then been read. A server may send it in two parts."""
-        self.send({"action": "userInfo"}, {"action": "getAnnouncement"})
+        self.send(*(requests := [{"action": "userInfo"}, {"action": "getAnnouncement"}]))
         info = self.gets("userInfo")
         after = next(n for n, each in enumerate(self.heard) if each is info)
         last = self.find(ANNOUNCEMENT)
         while not any(each is last for each in self.heard[after:]):
             last = self.find(ANNOUNCEMENT)
+        self.trial.transcript.put_aside(*requests, info, last)
         while more := self.poll(0, {"action": "userInfo"}):
             info = info | more
         return info

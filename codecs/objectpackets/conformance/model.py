@@ -12,6 +12,8 @@ from gameserver.codecs.objectpackets.conformance.players import (
     all_find,
     arrive,
     begin,
+    has_the_games_classes,
+    readable,
     room,
 )
 from gameserver.codecs.objectpackets.conformance.rules import case
@@ -47,8 +49,7 @@ _TIME_TO_ADMIT = 1
 class Matches(Model):
     """The first player stays, and is the one who makes entities, as the game's host does."""
 
-    weights = {"join": 4, "leave": 3, "start": 1, "act": 4, "spawn": 3}
-    length = 20
+    weights = {"join": 5, "leave": 4, "start": 1, "act": 4, "spawn": 3}
     t: Run
 
     def __init__(self, trial: Run) -> None:
@@ -103,7 +104,9 @@ class Matches(Model):
         self._sends(player, random.sample(packets, random.randint(2, len(packets))), random)
 
     def spawn(self, random: Random) -> None:
-        """An entity's life."""
+        """An entity's life. A server need not pass on news of one that it has not seen made."""
+        if not (has_the_games_classes(self.t) or self.t.options.relays_all):
+            return
         ident, flag = ENTITY + next(self.serials), random.random() < 0.5
         x, y, fx, fy = _floats(random, 4)
         life: list[Packet] = [
@@ -118,9 +121,9 @@ class Matches(Model):
         self._sends(self.players[0], [birth, *life, RemoveEntity(ident)], random)
 
     def _sends(self, sender: Player, packets: list[Packet], random: Random) -> None:
-        if not self.t.choice("relays_all"):
+        if not self.t.options.relays_all:
             self.start(random)
-        sender.send(*packets)
+        sender.send(*(packets := readable(self.t, packets)))
         due = [
             replace(it, id=sender.id) if isinstance(it, EntityPosition) and it.id == SELF else it
             for it in packets

@@ -1,6 +1,7 @@
 """The players that cases are written with, and how they come to be in a room or a match."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib.resources import files
 from random import randrange
@@ -10,7 +11,10 @@ from pydantic import Field
 from gameserver.codecs.objectpackets.codec import STREAM_HEADER, PacketDecoder, PacketWriter
 from gameserver.codecs.objectpackets.conformance.invariants import SELF as SELF
 from gameserver.codecs.objectpackets.conformance.invariants import Member, ObjectPacketsInvariants
+from gameserver.codecs.objectpackets.java import U16
 from gameserver.codecs.objectpackets.messages import (
+    LAYOUT_OF_PACKET,
+    PACKET_TYPE,
     ConnectPlayer,
     EntityColor,
     EntityPosition,
@@ -42,14 +46,15 @@ _TIME_TO_SEAT = 0.05
 _REMINDER = 0.0625
 _OURS = re.compile(r"Ada|Bo|Cy|Di|Jo|(.* )?P\d+", re.DOTALL)
 
-WIRE: Wire[Packet] = Wire(
-    lambda from_server: PacketDecoder(from_server=from_server), lambda _: PacketWriter().encode
-)
-
 
 class ObjectPacketsOptions(Options):
     room_size: int = Field(default=16, ge=3, le=200, description="How many players a room holds.")
     rooms: int = Field(default=1, ge=1, le=100, description="How many rooms the server opens.")
+    types_class: str = Field(
+        default=PACKET_TYPE.name,
+        pattern=r"^[\w.$]{1,200}$",
+        description="The Java name of Packet.Types, with its package.",
+    )
     echo: bool = Field(default=True, description="Whether a colour with id -1 comes back.")
     relays_all: bool = Field(
         default=True, description="Whether any player's packets go on, even before a match."
@@ -66,9 +71,44 @@ class ObjectPacketsOptions(Options):
 Run = Trial[ObjectPacketsOptions]
 
 
-def recorded(name: str) -> bytes:
+def renamed(data: bytes, types_class: str) -> bytes:
+    old, new = (name.encode() for name in (PACKET_TYPE.name, types_class))
+    return data.replace(U16.pack(len(old)) + old, U16.pack(len(new)) + new)
+
+
+def wire_for(types_class: str) -> Wire[Packet]:
+    def encoder(_: bool) -> Callable[[Packet], bytes]:
+        writer = PacketWriter()
+        return lambda packet: renamed(writer.encode(packet), types_class)
+
+    return Wire(lambda it: PacketDecoder(from_server=it, types_class=types_class), encoder)
+
+
+WIRE = wire_for(PACKET_TYPE.name)
+
+
+def recorded(name: str, types_class: str = PACKET_TYPE.name) -> bytes:
     """A client's whole stream, which opens with its header and a CONNECTPLAYER."""
-    return (files(__package__) / "streams" / f"{name}.bin").read_bytes()
+    return renamed((files(__package__) / "streams" / f"{name}.bin").read_bytes(), types_class)
+
+
+def has_the_games_classes(t: Run) -> bool:
+    return t.options.types_class == PACKET_TYPE.name
+
+
+def need_the_games_classes(t: Run) -> None:
+    if not has_the_games_classes(t):
+        raise Skip("Packets with other enums than Packet.Types need the game's own classes.")
+
+
+def readable(t: Run, packets: Iterable[Packet]) -> list[Packet]:
+    """The description does not list the other enums' constants, so a server's may be any."""
+    return [
+        packet
+        for packet in packets
+        if has_the_games_classes(t)
+        or not any(kind.constants for kind in LAYOUT_OF_PACKET[type(packet)].fields)
+    ]
 
 
 class Player(Member):
@@ -76,17 +116,19 @@ class Player(Member):
     ignored: object = like(EntityColor, r=_REMINDER)
     has_connected = False
 
-    def __init__(self, trial: Run, label: str, name: str | None = None) -> None:
+    def __init__(
+        self, trial: Run, label: str, name: str | None = None, types_class: str | None = None
+    ) -> None:
         trial.claim_lobby()
         options = trial.options
         if options.reopens is False and not trial.is_given("reopens"):
             raise Blocked(
                 "The server must be started again for each case. Run each with --only, and "
                 f"-o reopens=false -o echo={show(options.echo)} "
-                f"-o relays_all={show(options.relays_all)}."
+                f"-o relays_all={show(options.relays_all)} -o 'types_class={options.types_class}'."
             )
         self.name = name or label
-        super().__init__(trial, label, WIRE)
+        super().__init__(trial, label, wire_for(types_class or options.types_class))
 
     def connect(self) -> None:
         if not self.has_connected:
@@ -172,8 +214,10 @@ def gather(t: Run, count: int) -> list[Player]:
 
 
 def room(t: Run, count: int) -> list[Player]:
-    if t.mark != "O" and not (t.options.echo and t.options.relays_all):
-        raise Skip("It needs a server that sends packets on as the original does: see OP-4.")
+    if t.mark != "O":
+        need_the_games_classes(t)
+        if not (t.options.echo and t.options.relays_all):
+            raise Skip("It needs a server that sends packets on as the original does: see OP-4.")
     return gather(t, count)
 
 

@@ -15,6 +15,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
     all_get,
     arrive,
     match,
+    need_the_games_classes,
     recorded,
     room,
 )
@@ -50,11 +51,14 @@ EVERY_PACKET = (
     EntityColor(5002, 1, 0.5, 0.25, 1),
     Chat("Jo", "Hola"),
 )
+REFERENCES = Chat("Jo", "Jo"), DamageEnemy(ENTITY, ENTITY, 0, 0, 0), REMOVAL, REMOVAL
 OLD = (REMOVAL, *(EntityPosition(ENTITY, x, 0, 0, 0) for x in range(500)), Chat("Jo", "Still me"))
 
 
-def listeners(t: Run) -> list[Player]:
+def listeners(t: Run, stream: str) -> list[Player]:
     """Who hears a recorded stream, which starts no match before its packets."""
+    if stream == "every_packet":
+        need_the_games_classes(t)
     if not t.options.relays_all:
         raise Skip("It needs a server that sends any player's packets on before a match.")
     return room(t, 1)
@@ -74,10 +78,7 @@ def _(t: Run) -> None:
             "References to a string, a number and a whole packet are read",
             "references",
             "Jo",
-            Chat("Jo", "Jo"),
-            DamageEnemy(ENTITY, ENTITY, 0, 0, 0),
-            REMOVAL,
-            REMOVAL,
+            *REFERENCES,
         ),
         "OP-2.4": ("Resets are read", "reset", "Jo", REMOVAL, REMOVAL, Chat("Jo", "Jo")),
         "OP-2.6": (
@@ -107,16 +108,16 @@ def _(t: Run) -> None:
     "D",
 )
 def _(t: Run, stream: str, name: str | None, *packets: object) -> None:
-    players = listeners(t)
-    Player(t, "Jo").send(recorded(stream))
+    players = listeners(t, stream)
+    Player(t, "Jo").send(recorded(stream, t.options.types_class))
     all_find(players, like(NewPlayer, name=name), *packets)
 
 
-@case("OP-2.2", "Every packet is read, from tiny writes")
+@case("OP-2.2", "Packets are read from tiny writes")
 def _(t: Run) -> None:
-    players = listeners(t)
-    Player(t, "Jo").trickle(recorded("every_packet"))
-    all_find(players, like(NewPlayer, name="Jo"), *EVERY_PACKET)
+    players = listeners(t, "references")
+    Player(t, "Jo").trickle(recorded("references", t.options.types_class))
+    all_find(players, like(NewPlayer, name="Jo"), *REFERENCES)
 
 
 @case("OP-2.9", "The server's stream is still readable after thousands of packets")

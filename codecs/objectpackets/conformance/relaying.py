@@ -17,6 +17,8 @@ from gameserver.codecs.objectpackets.conformance.players import (
     begin,
     gather,
     match,
+    need_the_games_classes,
+    readable,
     room,
     start,
 )
@@ -80,7 +82,7 @@ def goes_to_the_others(players: list[Player], sent: Packet, arriving: Packet) ->
 @case("OP-4.1", "Any player's packets go on, before a match too, and never back to it", "D")
 def _(t: Run) -> None:
     ada, bo = gather(t, 2)
-    for packet in (*ABOUT_ENTITIES, HELLO):
+    for packet in readable(t, [*ABOUT_ENTITIES, HELLO]):
         bo.send(packet)
         ada.expect(packet)
     ada.send(reply := Chat("Ada", "¡Hola!"))
@@ -129,6 +131,7 @@ def _(t: Run) -> None:
 
 @case("OP-4.16", "Every packet goes on unchanged, with every constant of every enum")
 def _(t: Run) -> None:
+    need_the_games_classes(t)
     ada, bo = match(t, 2)
     pose, kinds = replace(POSE, id=ada.id), ENTITY_KIND.constants
     packets: list[Packet] = [

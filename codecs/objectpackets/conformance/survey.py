@@ -9,27 +9,57 @@ from gameserver.codecs.objectpackets.conformance.players import (
     Run,
     arrive,
     begin,
+    readable,
 )
 from gameserver.codecs.objectpackets.conformance.relaying import ABOUT_ENTITIES
 from gameserver.codecs.objectpackets.conformance.rules import case
-from gameserver.codecs.objectpackets.messages import RemoveEntity
-from gameserver.framework.conformance import Mismatch
+from gameserver.codecs.objectpackets.messages import NewPlayer, RemoveEntity
+from gameserver.framework.conformance import Blocked, Mismatch
+from gameserver.framework.conformance.peer import CLOSED
 from gameserver.framework.conformance.trial import SetUpFailed
 
 _TIME_TO_END = 0.3
+_IN_NO_PACKAGE = "Packet$Types"
 
 
-def meet(t: Run, *labels: str) -> list[Player]:
-    players: list[Player] = []
+def meet(t: Run, players: list[Player], *labels: str, types_class: str | None = None) -> None:
+    """They connect one after the other, and are added to the list even if that goes wrong."""
     for label in labels:
-        players.append(arrive(Player(t, label), players, echo=False))
-    return players
+        players.append(Player(t, label, types_class=types_class))
+        arrive(players[-1], players[:-1], echo=False)
+
+
+def first_meeting(t: Run) -> list[Player]:
+    """The description names no Java package. So the kit tries the game's, and then none."""
+    given = t.options.types_class
+    is_settled = t.is_given("types_class") or t.options.reopens is not None
+    were_closed_on = []
+    for name in [given] if is_settled else [given, _IN_NO_PACKAGE]:
+        players: list[Player] = []
+        try:
+            meet(t, players, "Ada", "Bo", types_class=name)
+        except SetUpFailed as failed:
+            if is_settled or any(isinstance(it, NewPlayer) for p in players for it in p.heard):
+                raise
+            failure = failed
+            were_closed_on.append(players[0].ending == CLOSED)
+            for player in players:
+                player.hang_up()
+            continue
+        if name != given:
+            sentence = f"Packet.Types is {name}, so the game's own client cannot play here."
+            t.found(sentence, types_class=name)
+        return players
+    if all(were_closed_on):
+        raise Blocked(f"The server closes on CONNECTPLAYER. {t.options.asking_for('types_class')}")
+    raise failure
 
 
 def serves_again(t: Run) -> bool:
     t.sleep(_TIME_TO_END)
     try:
-        begin(meet(t, "Cy", "Di"))
+        meet(t, players := list[Player](), "Cy", "Di")
+        begin(players)
     except (Mismatch, SetUpFailed):
         return False
     return True
@@ -42,8 +72,8 @@ def serves_again(t: Run) -> bool:
     finds=["reopens"],
 )
 def _(t: Run) -> None:
-    ada, bo = players = meet(t, "Ada", "Bo")
-    early = [*ABOUT_ENTITIES, RemoveEntity(ENTITY)]
+    ada, bo = players = first_meeting(t)
+    early = readable(t, [*ABOUT_ENTITIES, RemoveEntity(ENTITY)])
     bo.send(COLOUR, *early)
     begin(players)  # its positions come after all that the server makes of these
     ada.moves([bo])

@@ -38,10 +38,10 @@ class Races(Model):
     """Frames on two connections have no order. So each step ends in a frame that someone hears."""
 
     weights = {
-        "join": 7,
-        "leave": 3,
+        "join": 8,
+        "leave": 4,
         "pick": 3,
-        "start": 3,
+        "start": 2,
         "move": 3,
         "win": 3,
         "stop": 2,
@@ -122,11 +122,14 @@ class Races(Model):
 
     def usurp(self, random: Random) -> None:
         """A player sends what only the admin may. The server may ignore that, or close on it."""
-        if not self.is_racing and len(self.racers) < 3:
-            self.join(random)
-        if len(self.racers) > 1 + self.is_racing:
-            frames = [Stop()] if self.is_racing else [Map(77), Start()]
-            self._leaves(random.choice(self.racers[1:]), *frames)
+        if self.is_racing:
+            self.stop(random)
+        self._company(random, 3)
+        self._leaves(random.choice(self.racers[1:]), *random.sample([Map(77), Start()], 2))
+        self._company(random, 3)
+        self.start(random)
+        self._leaves(random.choice(self.racers[1:]), Stop())
+        self.stop(random)
 
     def finish(self) -> None:
         """One more frame to all shows that nothing else was on its way."""
@@ -135,8 +138,8 @@ class Races(Model):
         elif self.racers[1:]:
             self._leaves(self.racers[-1])
 
-    def _company(self, random: Random) -> None:
-        if not self.racers[1:]:
+    def _company(self, random: Random, size: int = 2) -> None:
+        while len(self.racers) < size:
             self.join(random)
 
     def _commands(self, frame: Frame) -> None:

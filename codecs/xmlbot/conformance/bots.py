@@ -162,9 +162,13 @@ class Bot(Seated):
 
     def tries(self, opponent: "Bot", move: Move) -> Message:
         """Gives the refusal, or else what the opponent gets: the move or game-over."""
+        was_refused = matches(REFUSED, self.heard[-1])
         self.send(move)
-        with self.trial.judging("XB-1"):
+        try:
             answer = self.expect(either(like(Confirmation), like(GameOver)))
+        except Mismatch as mismatch:
+            mismatch.rule = "XB-2" if was_refused and self.ending else "XB-1"
+            raise
         if isinstance(answer, GameOver):
             with self.trial.judging("XB-9"):
                 raise Mismatch("the last move is accepted, and goes to no player", show(answer))

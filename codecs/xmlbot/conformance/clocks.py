@@ -2,6 +2,7 @@
 
 import re
 from time import monotonic
+from typing import cast
 
 from gameserver.codecs.xmlbot.conformance.bots import EAST, NORTH, WEST, Bot, Run, game, observer
 from gameserver.codecs.xmlbot.conformance.rules import case
@@ -39,7 +40,8 @@ def thinking_time(t: Run, starter: Bot, follower: Bot) -> int | None:
     with t.setting_up():
         follower.plays(starter, NORTH)
         log = Bot(t, "Eye").watches(starter, follower)
-        return [each.ms for each in log.entries if isinstance(each, Move)][-1]
+        check("the log's last entry", log.entries[-1:], [like(Move)])
+        return cast(Move, log.entries[-1]).ms
 
 
 @case("XB-8.1", "A clock starts when the confirmation of the opponent's move arrives")

@@ -45,8 +45,7 @@ class Table:
 
 @case.sessions("XB-25.1", "Random games, with awkward names, observers and refused moves")
 class Games(Model):
-    weights = {"open": 2, "move": 8, "slip": 6, "watch": 3, "unwatch": 1, "quit": 1, "attack": 1}
-    length = 30
+    weights = {"open": 2, "move": 8, "slip": 7, "watch": 4, "unwatch": 1, "quit": 1, "attack": 2}
     t: Run
 
     def __init__(self, trial: Run) -> None:

@@ -136,7 +136,7 @@ class Report:
         """What the user should know beside the summary. Rules with one reason share a line."""
         gaps, findings = self.gaps, self.findings
         lines: dict[tuple[str, str], list[str]] = {}
-        for it in findings:
+        for it in sorted(findings, key=lambda it: it.status is not Status.BROKEN):
             if it.status is Status.BROKEN or (it.why and it.rule.id not in gaps):
                 heading = "held in part" if it.status is Status.HELD else it.status
                 lines.setdefault((heading, it.why), []).append(it.rule.id)
@@ -209,7 +209,7 @@ def _grouped(results: Iterable[Result], key: Callable[[Result], object]) -> list
 
 
 def _distance_from_cause(result: Result) -> tuple[bool, bool, bool, int]:
-    length = sum(not line.is_tidying for line in result.transcript)
+    length = sum(not line.is_aside for line in result.transcript)
     return result.is_choice, not result.broke, result.case.rule.id != result.broke, length
 
 

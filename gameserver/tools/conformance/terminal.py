@@ -115,7 +115,7 @@ def _explain(console: Console, report: Report, result: Result, whole: bool) -> N
         console.print(Text.assemble((f"{result.verdict:<8}", style), where))
     for name, text in report.facts(result).items():
         console.print(Text.assemble((f"  {name:<9}", "bold"), text))
-    lines = format_transcript([it for it in result.transcript if whole or not it.is_tidying])
+    lines = format_transcript([it for it in result.transcript if whole or not it.is_aside])
     if not whole and len(lines) > _LAST_LINES:
         lines[:-_LAST_LINES] = [f"({len(lines) - _LAST_LINES} lines before these: see --verbose)"]
     for line in lines:
