@@ -1,5 +1,8 @@
 """One player's WebSocket."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from mypy_extensions import mypyc_attr
 
 from gameserver.codecs.gomokujson import notices, people, requests
@@ -11,6 +14,7 @@ from gameserver.codecs.gomokujson.requests import Request
 from gameserver.codecs.gomokujson.settings import GomokuJsonSettings
 from gameserver.protocol import (
     COUNTING_TIME,
+    MAX_NAME,
     Account,
     Action,
     Alarm,
@@ -33,6 +37,7 @@ from gameserver.protocol import (
 
 _STATUS = {Code.INVALID: 400, Code.UNIDENTIFIED: 401, Code.FORBIDDEN: 403, Code.NOT_FOUND: 404}
 _NOT_NOW = 409
+_GOBANG_UUID = "0" * 16
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -67,7 +72,9 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
             case Malformed(reason):
                 self.fail(400, reason)
             case requests.ObsoleteLogin():
-                self.send(notices.Login(isLogin=False, msg="Log in over HTTP, then send login2."))
+                self.turn_away("Log in over HTTP, then send login2.")
+            case requests.Login2() if self.settings.gobang_client and message.uuid == _GOBANG_UUID:
+                self.admit_guest(message.userName)
             case requests.Login2():
                 self.wait(self.log_in(message))
             case _ if self.player is None:
@@ -94,9 +101,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
             case requests.GetRoomList(page=page) if page < 0:
                 self.fail(400, "Pages count from 1.")
             case requests.GetRoomList(page=page):
-                self.submit(
-                    commands.ListRooms(), lambda r: self.send(people.room_list(r, page or 1))
-                )
+                self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, page or 1))
             case requests.GetUserInfo():
                 self.wait(self.show_user(request.userId))
             case requests.CreateRoom():
@@ -124,19 +129,41 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     async def log_in(self, login: requests.Login2) -> None:
         account = await self.core.accounts.token_holder(login.uuid)
         if account is None or not is_same_name(account.name, login.userName):
-            self.send(
-                notices.Login(isLogin=False, msg="That uuid is not this user's, or has expired.")
-            )
+            self.turn_away("That uuid is not this user's, or has expired.")
         elif self.player is not None and self.player.account != account.id:
-            self.send(notices.Login(isLogin=False, msg="This socket belongs to another user."))
+            self.turn_away("This socket belongs to another user.")
         else:
             self.identify(
                 account.name,
                 self.welcome,
-                lambda refusal: self.send(notices.Login(isLogin=False, msg=refusal.reason)),
+                lambda refusal: self.turn_away(refusal.reason),
                 account=account,
                 games=[self.rules.name],
             )
+
+    def admit_guest(self, name: str) -> None:  # GJ-30
+        """A guest has no secret by which to come back, so no seat is kept for it."""
+        if self.player is not None:
+            self.turn_away("This socket has logged in already.")
+        elif not 1 <= len(name) <= MAX_NAME:
+            self.turn_away(f"A name has 1 to {MAX_NAME} characters.")
+        else:
+            self.identify(
+                name,
+                self.welcome,
+                lambda refusal: self.turn_away(refusal.reason),
+                games=[self.rules.name],
+                traits=replace(self.listener.plan.protocol.traits, reconnects=False, resumes=False),
+            )
+
+    def turn_away(self, reason: str) -> None:
+        self.send(notices.Login(isLogin=False, msg=reason))
+
+    def list_rooms(self, rooms: Sequence[RoomInfo], page: int) -> None:
+        if self.player is not None and self.player.account is None:  # GJ-30
+            self.send(encode(people.named_room_list(rooms, page)))
+        else:
+            self.send(people.room_list(rooms, page))
 
     def welcome(self, welcome: Welcome) -> None:  # GJ-6
         self.connection.greeted()
@@ -175,8 +202,8 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
             self.send(self.board.chessboard())
 
     def roommate(self, user: int) -> Player | None:
-        members = self.room.members if self.room else ()
-        return next((m.player for m in members if people.user_id(m.player) == user), None)
+        players = [each.player for each in self.room.members] if self.room else [self.player]
+        return next((it for it in players if it and people.user_id(it) == user), None)
 
     def player_id(self, user: int) -> str:
         player = self.roommate(user)

@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from gameserver.codecs.gomokujson.notices import Dropped, Notice, PlayUser
 from gameserver.codecs.gomokujson.requests import Request
+from gameserver.codecs.gomokujson.scalars import Shape
 from gameserver.protocol import first_problem, frozen
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def decode_notice(text: str | bytes, nesting: int = 32) -> Notice | Malformed:
     return _decode(_NOTICE, text, nesting)
 
 
-def encode(message: Request | Notice) -> bytes:
+def encode(message: Shape) -> bytes:
     return message.__pydantic_serializer__.to_json(message, exclude_none=True)
 
 

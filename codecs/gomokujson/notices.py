@@ -41,6 +41,21 @@ class RoomList(Notice):
     pages: Number | None = None
 
 
+class NamedRoom(Shape):
+    roomId: Number
+    roomName: str
+    users: tuple[Sitter, ...]
+
+
+class NamedRoomList(Shape):
+    """`roomList` as the GoBang client reads it, and no other client does (GJ-30)."""
+
+    action: Literal["roomList"] = "roomList"
+    list: tuple[NamedRoom, ...]
+    page: Number
+    pages: Number
+
+
 class UserInfo(Notice, User):
     action: Literal["userInfo"] = "userInfo"
     userName: str
@@ -55,6 +70,8 @@ class JoinedRoom(Notice, User):
     action: Literal["joinRoom"] = "joinRoom"
     roomId: Number
     roomName: str
+    userid: Number | None = None
+    roomid: Number | None = None
 
 
 class RoomInfo(Notice):

@@ -28,8 +28,11 @@ def who(player: Player) -> Who:
 
 
 def entered(member: Member, room: RoomInfo) -> list[Notice]:  # GJ-13
+    user = who(member.player)
     return [
-        notices.JoinedRoom(**who(member.player), roomId=room.id, roomName=room.name),
+        notices.JoinedRoom(
+            **user, roomId=room.id, roomName=room.name, userid=user["userId"], roomid=room.id
+        ),
         notices.RoomInfo(userList=_users(room)),
         refresh(room),
     ]
@@ -45,15 +48,14 @@ def room_name(room: RoomInfo) -> notices.RoomInfo:  # GJ-17
 
 
 def room_list(rooms: Sequence[RoomInfo], page: int) -> notices.RoomList:  # GJ-10
-    shown = rooms[(page - 1) * ROOMS_PER_PAGE :][:ROOMS_PER_PAGE]
-    listed = tuple(
-        tuple(
-            Sitter(**who(each.player), isPrepare=each.ready, roomId=room.id, roomName=room.name)
-            for each in room.members
-        )
-        for room in shown
-    )
-    return notices.RoomList(list=listed, page=page, pages=max(1, -(-len(rooms) // ROOMS_PER_PAGE)))
+    shown, pages = _page_of(rooms, page)
+    return notices.RoomList(list=tuple(map(_sitters, shown)), page=page, pages=pages)
+
+
+def named_room_list(rooms: Sequence[RoomInfo], page: int) -> notices.NamedRoomList:  # GJ-30
+    shown, pages = _page_of(rooms, page)
+    listed = (notices.NamedRoom(roomId=it.id, roomName=it.name, users=_sitters(it)) for it in shown)
+    return notices.NamedRoomList(list=tuple(listed), page=page, pages=pages)
 
 
 def user_info(tally: Tally) -> notices.UserInfo:  # GJ-11
@@ -72,3 +74,16 @@ def user_info(tally: Tally) -> notices.UserInfo:  # GJ-11
 
 def _users(room: RoomInfo) -> tuple[notices.User, ...]:
     return tuple(notices.User(**who(each.player)) for each in room.members)
+
+
+def _sitters(room: RoomInfo) -> tuple[Sitter, ...]:
+    return tuple(
+        Sitter(**who(each.player), isPrepare=each.ready, roomId=room.id, roomName=room.name)
+        for each in room.members
+    )
+
+
+def _page_of(rooms: Sequence[RoomInfo], page: int) -> tuple[Sequence[RoomInfo], int]:
+    """Its rooms, and how many pages there are."""
+    shown = rooms[(page - 1) * ROOMS_PER_PAGE :][:ROOMS_PER_PAGE]
+    return shown, max(1, -(-len(rooms) // ROOMS_PER_PAGE))

@@ -11,3 +11,4 @@ class GomokuJsonSettings(RoomSettings):
     countdown: int = Field(default=3, ge=0, le=3600, strict=True)
     registration: Literal["open", "closed"] = "open"
     announcement: str = "Welcome."
+    gobang_client: bool = Field(default=False, strict=True)

@@ -310,3 +310,11 @@ def _(t: Run) -> None:
     for each in (ada, bo):
         each.next_is("msg", **bo.who, msg=text)
     cy.hears_nothing()
+
+
+@case("GJ-30.1", "joinRoom has userid and roomid too")
+def _(t: Run) -> None:
+    ada = user(t)
+    ada.do("createRoom", name=ada.name)
+    news = ada.gets("joinRoom")
+    check("joinRoom", news, {"userid": news["userId"], "roomid": news["roomId"]})

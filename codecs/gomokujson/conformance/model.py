@@ -190,9 +190,8 @@ class Visits(Model):
 
     def _free(self, game: Game, random: Random, spared: list[Point] | None = None) -> Point:
         taken = {*game.stones, *(spared or ())}
-        return random.choice(
-            [it for it in product(range(1, game.size), repeat=2) if it not in taken]
-        )
+        inner = range(1, game.size)
+        return random.choice([it for it in product(inner, inner) if it not in taken])
 
     def _drop(self, game: Game, point: Point) -> bool:
         """Says whether the game has gone on."""

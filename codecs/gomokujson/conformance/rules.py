@@ -57,6 +57,12 @@ RULES = (
     Rule("GJ-27", "O", "After concedeDefeat the opponent gets userEnd, and both get chessEnd."),
     Rule("GJ-28", "O", "regretChess is answered. A stone that is said to be taken back is gone."),
     Rule("GJ-29", "O", "When a socket is lost, the opponent gets userDrop."),
+    Rule(
+        "GJ-30",
+        "X",
+        "joinRoom has the keys that the GoBang client reads.",
+        unobservable="Its login and room list, which a listener has only with gobang_client.",
+    ),
 )
 
 case = Cases(RULES)

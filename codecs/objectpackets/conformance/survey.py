@@ -13,7 +13,7 @@ from gameserver.codecs.objectpackets.conformance.players import (
 )
 from gameserver.codecs.objectpackets.conformance.relaying import ABOUT_ENTITIES
 from gameserver.codecs.objectpackets.conformance.rules import case
-from gameserver.codecs.objectpackets.messages import NewPlayer, RemoveEntity
+from gameserver.codecs.objectpackets.messages import Chat, DisconnectPlayer, NewPlayer, RemoveEntity
 from gameserver.framework.conformance import Blocked, Mismatch
 from gameserver.framework.conformance.peer import CLOSED
 from gameserver.framework.conformance.trial import SetUpFailed
@@ -76,7 +76,9 @@ def _(t: Run) -> None:
     early = readable(t, [*ABOUT_ENTITIES, RemoveEntity(ENTITY)])
     bo.send(COLOUR, *early)
     begin(players)  # its positions come after all that the server makes of these
-    ada.moves([bo])
+    ada.send(line := Chat(ada.name, "Hola"))
+    with t.judging("OP-4"):
+        bo.find(line)
     if t.options.reopens is not None:
         return
     echo = replace(COLOUR, id=bo.id) in bo.heard
@@ -84,8 +86,10 @@ def _(t: Run) -> None:
     t.found(f"A player's own colour {'comes' if echo else 'does not come'} back to it.", echo=echo)
     which = "every packet on, even before a match" if relays_all else "only some packets on"
     t.found(f"The server sends {which}.", relays_all=relays_all)
-    for player in players:
-        player.leave()
+    bo.leave()
+    with t.judging("OP-5"):
+        ada.find(DisconnectPlayer(bo.id))
+    ada.leave()
     if serves_again(t):
         t.found("After its players have left, the server serves new ones.", reopens=True)
     else:

@@ -125,7 +125,7 @@ class Races(Model):
         if self.is_racing:
             self.stop(random)
         self._company(random, 3)
-        self._leaves(random.choice(self.racers[1:]), *random.sample([Map(77), Start()], 2))
+        self._leaves(random.choice(self.racers[1:]), Map(77), Start())
         self._company(random, 3)
         self.start(random)
         self._leaves(random.choice(self.racers[1:]), Stop())

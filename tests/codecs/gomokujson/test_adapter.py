@@ -1,7 +1,10 @@
 """What the conformance cases cannot see, since it takes another game or a clock to turn."""
 
+import json
 from collections import Counter
 from random import Random
+
+import pytest
 
 from gameserver import Game, Grid, action
 from gameserver.codecs.gomokujson import notices, requests
@@ -92,3 +95,45 @@ def test_online_count_is_told_at_most_once_in_five_seconds():
     assert second.read() == []
     rig.wait(0.2)
     assert second.read() == [notices.OnlineInfo(nums=3)]
+
+
+def gobang(rig, name="影子"):
+    """It reads the wire's own keys, as that client does."""
+    peer = open_websocket(rig, "gomokujson", json.loads, encode)
+    peer.send(requests.Login2(userName=name, uuid="0" * 16))
+    return peer
+
+
+def test_the_gobang_client_lists_rooms_and_joins_one_while_others_keep_their_list():
+    rig = Rig(listen("gomokujson", gobang_client=True))
+    ada, guest = user(rig, "Ada"), gobang(rig)
+    ada.send(requests.CreateRoom(name="Tea"))
+    login = guest.read()[0]
+    assert login["isLogin"] == "true"
+    guest.send(requests.GetUserInfo(), requests.GetRoomList(page=0), requests.JoinRoom(roomId=1))
+    info, rooms, joined, *_ = guest.read()
+    assert (info["user"], info["warRecord"]) == ("影子", "0")
+    assert [(it["roomId"], it["roomName"]) for it in rooms["list"]] == [("1", "Tea")]
+    assert (joined["userid"], joined["roomid"]) == (login["userId"], "1")
+    ada.send(requests.GetRoomList())
+    assert [each.user for each in ada.read()[-1].list[0]] == ["Ada", "影子"]
+
+
+def test_the_gobang_client_is_a_guest_even_under_an_accounts_name():
+    rig = Rig(listen("gomokujson", gobang_client=True))
+    ada = user(rig, "Ada")
+    ada.send(requests.CreateRoom())
+    account = ada.read()[0].userId
+    guest = gobang(rig, "Ada")
+    guest.send(requests.JoinRoom(roomId=1))
+    joined = next(each for each in ada.read() if each.action == "joinRoom")
+    assert joined.userId != account
+    guest.read()
+    guest.send(requests.Login2(userName="Ada", uuid="Ada"))
+    assert guest.read()[-1]["isLogin"] == "false"
+
+
+@pytest.mark.parametrize(("is_on", "name"), [(False, "Ada"), (True, ""), (True, "a" * 65)])
+def test_the_gobang_client_is_refused_without_the_setting_or_a_name(is_on, name):
+    rig = Rig(listen("gomokujson", **{"gobang_client": True} if is_on else {}))
+    assert [each["isLogin"] for each in gobang(rig, name).read()] == ["false"]
