@@ -29,13 +29,14 @@ class ProxiedTrial(Trial):
     that a missing message costs little. No pause or wait ends while the proxy has work left.
     """
 
-    def __init__(self, bench, proxies, step_wait, set_up_wait):
+    def __init__(self, bench, proxies, step_wait, set_up_wait, is_watched):
         super().__init__(bench)
+        self._is_watched = is_watched
         self._proxies, self._step_wait, self._set_up_wait = proxies, step_wait, set_up_wait
 
     def countdown(self, seconds=None, since=0):
         began = max(time.monotonic(), since)
-        wait = self._set_up_wait if self._steps else self._step_wait
+        wait = self._set_up_wait if self._set_ups else self._step_wait
         patient = super().countdown(seconds, since)
 
         def left():
@@ -47,6 +48,10 @@ class ProxiedTrial(Trial):
 
         return left
 
+    def watch(self, kind, tell):
+        if self._is_watched:
+            super().watch(kind, tell)
+
     def sleep(self, seconds):
         super().sleep(seconds)
         if seconds:
@@ -57,7 +62,7 @@ class ProxiedTrial(Trial):
             proxy.settle()
 
 
-def run(testbed, ident, fault=None, step_wait=PATIENCE, set_up_wait=PATIENCE):
+def run(testbed, ident, fault=None, step_wait=PATIENCE, set_up_wait=PATIENCE, invariants=True):
     """The result, and whether the fault came into play."""
     protocol, case = CASES[ident]
     kit, proxies = KITS[protocol], []
@@ -96,7 +101,7 @@ def run(testbed, ident, fault=None, step_wait=PATIENCE, set_up_wait=PATIENCE):
             address, options, lobby = stack.enter_context(testbed.prepare(case))
             server = Server(through_proxy(address, stack))
             bench = Bench(server, kit.options(**options), PATIENCE, True, lobby)
-        result = run_case(case, ProxiedTrial(bench, proxies, step_wait, set_up_wait))
+        result = run_case(case, ProxiedTrial(bench, proxies, step_wait, set_up_wait, invariants))
         return result, any(each.has_fired for each in proxies)
 
 

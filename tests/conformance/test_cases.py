@@ -1,6 +1,7 @@
 """Every case passes against our daemon or our client, and fails against one broken in its way.
 
 Cases mostly wait, so one fixture runs all the selected ones at once, and each test takes a result.
+A broken side meets its case without the invariants, so that the case itself must notice.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from importlib import import_module
 
 import pytest
 
-from gameserver.framework.conformance.runner import CRASHED, IN_SET_UP, Verdict
+from gameserver.framework.conformance.runner import IN_SET_UP, Verdict
 from tests.conformance.harness import CASES, PROTOCOLS, run, story
 
 pytestmark = pytest.mark.timeout(600)
@@ -26,8 +27,7 @@ LONGEST = ("GJ-28.6", "NP-13.5", "SL-17.5", "XB-18.5", "GJ-6.5", "OP-7.13", "NP-
 
 def is_proof(result, has_fired):
     due = Verdict.FAILED if result.case.mark == "O" else Verdict.DIFFERS
-    is_its_own_step = result.expected != CRASHED and result.reason != IN_SET_UP
-    return has_fired and result.verdict is due and is_its_own_step
+    return has_fired and result.verdict is due and result.reason != IN_SET_UP
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,9 @@ def outcomes(request, testbed):
         for item in items:
             ident = item.callspec.params["ident"]
             fault = PROOFS[ident] if "fails" in item.name else None
-            futures[item.name] = pools[CASES[ident][0]].submit(run, testbed, ident, fault, 1)
+            futures[item.name] = pools[CASES[ident][0]].submit(
+                run, testbed, ident, fault, 1, invariants=fault is None
+            )
         yield futures
 
 

@@ -2,16 +2,14 @@
 
 import shlex
 import socket
-import socketserver
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
 import pytest
-from click.testing import CliRunner
 from lxml import etree, html
 
 from gameserver.codecs.objectpackets import codec as java
@@ -19,17 +17,19 @@ from gameserver.codecs.superlab import codec as superlab
 from gameserver.codecs.superlab.messages import Join, JoinReply, Start, Win
 from gameserver.codecs.xmlbot.codec import encode
 from gameserver.codecs.xmlbot.messages import Confirmation
-from gameserver.framework.conformance import ANYTHING, Such, like
-from gameserver.tools.cli import main
+from gameserver.framework.conformance import ANYTHING, Cases, Such, like
+from gameserver.tools.cli.commands import conform as command
 from gameserver.tools.conformance.kits import load_kit
-from tests.conformance.proxy import ABSENT, CLOSE, Proxy, always, change, dies_of, drop, swap
+from tests.conformance.command import conform, o_cases, only, repeat, verdicts
+from tests.conformance.proxy import ABSENT, CLOSE, Proxy, after, always, change, dies_of, drop, swap
+from tests.conformance.students import server_that
 from tests.support.daemon import BIN, Daemon, all_listeners, eventually, listen, run_cli
 from tests.support.needs import program
 from tests.support.plugins import lines_env  # noqa: F401
 from tests.support.superlab import SuperLabClient
 
 PROTOCOLS = ("superlab", "xmlbot", "gomokujson", "objectpackets", "native")
-DIRECTIONS = [5, 6, 7, 8, 1, 2, 3, 4]
+DIRECTIONS = [8, 9, 6, 3, 2, 1, 4, 7]
 FIRST_ID = 1_000_000_000
 
 
@@ -41,42 +41,13 @@ def daemon(tmp_path_factory):
         yield daemon
 
 
-def conform(protocol, address, *args, scheme=""):
-    where = [scheme + "{}:{}".format(*address)] if address else []
-    patience = [] if "--timeout" in args else ["--timeout", "30"]
-    words = ["conform", protocol, *where, *patience, *map(str, args)]
-    return CliRunner().invoke(main, words, catch_exceptions=False)
-
-
-def only(*ids):
-    return [word for ident in ids for word in ("--only", ident)]
-
-
-def verdicts(run):
-    rows = (line.split() for line in run.output.partition("\n\n")[0].splitlines())
-    return {row[1]: row[0] for row in rows}
-
-
 def proxy(daemon, protocol, fault, **wire):
     return Proxy(daemon[protocol], replace(load_kit(protocol).wire, **wire), fault, True)
 
 
-@contextmanager
-def server_that(talk):
-    class Handler(socketserver.BaseRequestHandler):
-        def handle(self):
-            with suppress(OSError):
-                talk(self.request)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server.server_address
-        server.shutdown()
-
-
 def test_our_daemon_passes_strictly_twice_running(daemon):
     for _ in range(2):
-        run = conform("superlab", daemon["superlab"], "--strict")
+        run = conform("superlab", daemon["superlab"], "-v", "--strict")
         assert run.exit_code == 0, run.output
         assert "set-up went wrong" not in run.output
         assert verdicts(run)["SL-13.3"] == "passed"
@@ -94,8 +65,8 @@ def from_0_with_a_map_for_the_admin(frame):
 
 def test_superlab_ids_from_0_differ_and_fail_only_when_strict(daemon):
     with proxy(daemon, "superlab", always(swap(ANYTHING, from_0_with_a_map_for_the_admin))) as it:
-        lenient = conform("superlab", it.address)
-        strict = conform("superlab", it.address, "--strict", "--only", "SL-13.1")
+        lenient = conform("superlab", it.address, "-v")
+        strict = conform("superlab", it.address, "-v", "--strict", "--only", "SL-13.1")
     assert lenient.exit_code == 0, lenient.output
     assert "set-up went wrong" not in lenient.output
     assert verdicts(lenient)["SL-13.1"] == verdicts(lenient)["SL-14.1"] == "differs"
@@ -103,8 +74,7 @@ def test_superlab_ids_from_0_differ_and_fail_only_when_strict(daemon):
 
 
 def passes_every_o_case(protocol, address, *args, but=()):
-    ids = [case.id for case in load_kit(protocol).cases_for(clients=False) if case.mark == "O"]
-    run = conform(protocol, address, *only(*ids), *args)
+    run = conform(protocol, address, "-v", *o_cases(protocol), "--sessions", 1, *args)
     assert {ident for ident, it in verdicts(run).items() if it != "passed"} == set(but), run.output
 
 
@@ -113,13 +83,10 @@ def test_xml_over_several_lines_with_other_ids_and_directions_passes(daemon):
         lines = encode(replace(message, id="x")).replace(b"><", b">\r\n  <")
         return b'<?xml version="1.0" encoding="UTF-8"?>\r\n' + lines
 
-    wire, directions = load_kit("xmlbot").wire, ",".join(map(str, DIRECTIONS))
+    wire = load_kit("xmlbot").wire
     with Proxy(daemon["xmlbot-2"], wire, always(swap(ANYTHING, spread_out)), True) as it:
-        lacking = ["XB-5.1", "XB-8.1", "XB-8.2", "XB-8.3"]
-        passes_every_o_case("xmlbot", it.address, "-o", f"directions={directions}", but=lacking)
-        assert verdicts(conform("xmlbot", it.address, "--only", "XB-12.2")) == {
-            "XB-12.2": "differs"
-        }
+        passes_every_o_case("xmlbot", it.address, but=["XB-5.1", "XB-8.1", "XB-8.2", "XB-8.3"])
+        assert "differs XB-12.2" in conform("xmlbot", it.address, "--only", "XB-12.2").output
 
 
 def test_bare_keys_without_our_additions_pass_on_given_accounts(daemon):
@@ -131,7 +98,7 @@ def test_bare_keys_without_our_additions_pass_on_given_accounts(daemon):
     fault = always(swap({"action": ANYTHING}, as_in_the_original))
     with proxy(daemon, "gomokujson", fault) as it:
         options = "-o", "accounts=Al:a,Bea:b,Col:c", "-o", "countdown=0"
-        passes_every_o_case("gomokujson", it.address, *options, but=["GJ-21.2"])
+        passes_every_o_case("gomokujson", it.address, *options)
 
 
 def test_objectpackets_ids_from_1_pass(daemon):
@@ -161,7 +128,7 @@ def babbling(sock):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_silent_babbling_or_closing_server_fails(protocol, talk, tmp_path):
     with server_that(talk) as address:
-        run = conform(protocol, address, "--timeout", 0.2, "--junit", tmp_path / "junit.xml")
+        run = conform(protocol, address, "-v", "--timeout", 0.2, "--junit", tmp_path / "junit.xml")
     assert run.exit_code == 1
     assert set(verdicts(run).values()) == {"failed", "skipped"}
     assert "\x1b" not in run.output
@@ -182,7 +149,7 @@ def test_an_endless_stream_of_sound_messages_is_cut_short():
 
 def test_a_set_up_that_breaks_an_o_rule_fails():
     with server_that(silent) as address:
-        run = conform("superlab", address, "--timeout", 0.2, "--only", "SL-7.1")
+        run = conform("superlab", address, "-v", "--timeout", 0.2, "--only", "SL-7.1")
     assert (run.exit_code, verdicts(run)) == (1, {"SL-7.1": "failed"})
     assert "Ada gets JoinReply(accepted=true, …)" in run.output
 
@@ -200,6 +167,8 @@ def test_a_set_up_that_breaks_an_o_rule_fails():
         ("superlab {closed} -o room=2", "Did you mean 'rooms'?"),
         ("superlab {closed} -o rooms=many", "rooms: Input should be a valid integer"),
         ("superlab {closed} --known-failures absent.txt", "No such file"),
+        ("superlab {closed} --steps join,move", "give them as a report does"),
+        ("superlab {closed} --steps dance1", "no session of these cases has the step 'dance'"),
         ("superlab {closed} --timeout nan", "give more than 0 seconds"),
         ("superlab ftp://{closed}", "the scheme must be one of"),
         ("superlab tls://{closed}", "No TLS server answers at 127.0.0.1:"),
@@ -230,11 +199,11 @@ def test_a_java_header_and_nothing_more_fails_at_once():
         silent(sock)
 
     with server_that(greets) as address:
-        run = conform("objectpackets", address, "--timeout", 1)
+        run = conform("objectpackets", address, "-v", "--timeout", 1)
     assert run.exit_code == 1
     assert {it for it, verdict in verdicts(run).items() if verdict != "skipped"} <= {
         "OP-1.1",
-        "OP-4.12",
+        "OP-3.4",
     }
 
 
@@ -253,13 +222,13 @@ def test_a_stream_that_no_jvm_can_read_fails(chosen):
 def test_a_renamed_field_of_the_original_fails(daemon):
     fault = always(change({"action": "userInfo"}, winningRat=ABSENT, winningRate="0"))
     with proxy(daemon, "gomokujson", fault) as it:
-        run = conform("gomokujson", it.address, "--only", "GJ-11.1")
-    assert (run.exit_code, verdicts(run)) == (1, {"GJ-11.1": "failed"})
+        run = conform("gomokujson", it.address, "-v", "--only", "GJ-11.1")
+    assert (run.exit_code, verdicts(run)["GJ-11.1"]) == (1, "failed")
 
 
 def test_a_set_up_that_keeps_timing_out_is_not_waited_for_again(daemon):
     with proxy(daemon, "superlab", always(drop(Start()))) as it:
-        run = conform("superlab", it.address, *only("SL-8", "SL-9"), "--timeout", 1)
+        run = conform("superlab", it.address, "-v", *only("SL-7"), "--timeout", 1)
     assert run.exit_code == 1
     assert "Its set-up has gone wrong in other cases." in run.output
 
@@ -271,7 +240,7 @@ def test_untested_rules_are_inconclusive_in_every_report(daemon, tmp_path):
     assert run.exit_code == 3
     for text in run.output, junit.read_text(), html.parse(page).xpath("string()"):
         assert "Untested: SL-2. It needs a server with one room." in text
-        assert "INCONCLUSIVE: 5 passed, 1 skipped" in text
+        assert "INCONCLUSIVE: 4 passed, 1 skipped" in text
         assert "O rules: 1 held, 1 untested." in text
     suite = etree.parse(junit).find("testsuite")
     assert (suite.get("errors"), suite.xpath("testcase[error]/@classname")) == ("1", ["SL-2"])
@@ -282,7 +251,7 @@ def test_a_stranger_in_the_room_is_inconclusive(daemon):
         stranger.join("Stranger")
         run = conform("superlab", daemon["superlab-2"])
     assert run.exit_code == 3
-    assert "SL-10, SL-11. Someone else is in the server's room." in run.output
+    assert "SL-11, SL-20. Someone else is in the server's room." in run.output
 
 
 def test_closed_registration_is_inconclusive_and_names_the_option(daemon):
@@ -292,16 +261,20 @@ def test_closed_registration_is_inconclusive_and_names_the_option(daemon):
 
 
 def test_a_set_up_that_relies_on_our_choice_is_inconclusive_or_fails_when_strict(daemon):
+    ids = *only("GJ-12.1"), "-v", "-o", "room_stays=true"
+    with proxy(daemon, "gomokujson", always(after({"action": "userInfo"}, CLOSE))) as it:
+        lenient, strict = (conform("gomokujson", it.address, *ids, *s) for s in ([], ["--strict"]))
+    assert (lenient.exit_code, verdicts(lenient)) == (3, {"GJ-12.1": "skipped"})
+    assert (strict.exit_code, verdicts(strict)) == (1, {"GJ-12.1": "failed"})
+
+
+def test_a_gomoku_server_with_only_the_short_user_info_passes(daemon):
     def only_the_name(info):
         return {"action": "userInfo", "userName": info["userName"]}
 
-    ids = only("GJ-9.1", "GJ-11.1")
-    with proxy(
-        daemon, "gomokujson", always(swap({"action": "userInfo"}, only_the_name, CLOSE))
-    ) as it:
-        lenient, strict = (conform("gomokujson", it.address, *ids, *s) for s in ([], ["--strict"]))
-    assert (lenient.exit_code, verdicts(lenient)) == (3, {"GJ-9.1": "skipped", "GJ-11.1": "passed"})
-    assert (strict.exit_code, verdicts(strict)["GJ-9.1"]) == (1, "failed")
+    with proxy(daemon, "gomokujson", always(swap({"action": "userInfo"}, only_the_name))) as it:
+        run = conform("gomokujson", it.address, *only("GJ-11.1", "GJ-15.1"))
+    assert run.exit_code == 0, run.output
 
 
 def test_a_rule_that_needs_an_operator_counts_once_its_option_is_given(daemon):
@@ -323,11 +296,11 @@ def test_a_server_that_bad_input_wedges_is_named_and_keeps_its_o_verdicts(daemon
         return is_wedged.is_set()
 
     with proxy(daemon, "superlab", always(dies_of(Such("wedged", wedges)))) as it:
-        run = conform("superlab", it.address)
+        run = conform("superlab", it.address, "-v")
     assert run.exit_code == 0, run.output
     assert (verdicts(run)["SL-17.3"], verdicts(run)["SL-17.4"]) == ("differs", "skipped")
     assert "The server did not recover from SL-17.3. Restart it before the next run." in run.output
-    assert "O rules: 11 held." in run.output
+    assert "O rules: 12 held." in run.output
 
 
 # TLS
@@ -395,30 +368,86 @@ def wrong_winner(daemon):
         yield it.address
 
 
-def test_a_failure_shows_its_rule_the_difference_the_transcript_and_how_to_repeat(wrong_winner):
-    run = conform("superlab", wrong_winner, "--only", "sl-8")
+def test_a_report_shows_the_broken_rule_once_with_its_transcript_and_how_to_repeat(wrong_winner):
+    run = conform("superlab", wrong_winner)
     assert run.exit_code == 1
-    assert verdicts(run) == {"SL-8.1": "failed", "SL-8.2": "failed", "SL-8.3": "failed"}
     for part in (
+        "failed  SL-8.1",
         "SL-8 (O) The first win goes to every player",
-        "expected Ada gets Win(id=2)",
         "got      Win(id=9)",
         "Bo  → Win(id=0)",
+        "  also in  SL-",
         "Broken: SL-8.",
-        "FAIL: 3 failed",
-        "O rules: 1 broken.",
     ):
-        assert part in run.output
-    repeat = next(line for line in run.output.splitlines() if line.startswith("  repeat"))
-    again = CliRunner().invoke(main, shlex.split(repeat)[2:])
+        assert run.output.count(part) == 1
+    assert len(run.output.splitlines()) < 40
+    again = repeat(run, "-v")
     assert (again.exit_code, verdicts(again)) == (1, {"SL-8.1": "failed"})
+
+
+def test_a_rule_that_differs_gets_one_line(daemon):
+    with proxy(daemon, "superlab", always(swap(ANYTHING, from_0_with_a_map_for_the_admin))) as it:
+        run = conform("superlab", it.address, *only("SL-13.1", "SL-14.1", "SL-14.2"))
+    assert run.output.splitlines()[1:3] == [
+        "differs SL-13.1   Not so: Ids count from 1",
+        "differs SL-14.1   Not so: The admin gets no map frame on joining",
+    ]
+    assert "→" not in run.output
+
+
+def test_a_set_up_that_breaks_blames_the_rule_of_that_step(daemon):
+    with proxy(daemon, "superlab", always(swap(Start(), CLOSE))) as it:
+        run = conform("superlab", it.address, *only("SL-8.1"))
+    assert "Broken: SL-6.\nUntested: SL-8." in run.output
+
+
+@pytest.mark.parametrize("flags", [[], ["--strict"]])
+def test_an_exception_in_the_kit_is_never_the_servers_failure(daemon, monkeypatch, flags):
+    kit = load_kit("superlab")
+    case = Cases(kit.rules)
+    case("SL-1.1", "It has a slip")(lambda trial: [][0])
+    monkeypatch.setattr(command, "load_kit", lambda _: replace(kit, cases=list(case)))
+    run = conform("superlab", daemon["superlab"], *only("SL-1"), *flags)
+    assert run.exit_code == 3
+    assert "Not judged: SL-1.1. The kit itself went wrong: IndexError" in run.output
+
+
+def test_a_java_server_may_have_its_packet_types_in_no_package(daemon):
+    ours, theirs = b"\0\x1csrc.net.packets.Packet$Types", b"\0\x0cPacket$Types"
+
+    def answers(upstream, sock):
+        with suppress(OSError):
+            upstream.recv(len(java.STREAM_HEADER))
+            while data := upstream.recv(65536):
+                sock.sendall(data.replace(ours, theirs))
+            sock.shutdown(socket.SHUT_WR)
+
+    def renames(sock):
+        sock.sendall(java.STREAM_HEADER)
+        if ours in (data := sock.recv(65536)):
+            return
+        with socket.create_connection(daemon["objectpackets"]) as upstream:
+            (thread := threading.Thread(target=answers, args=[upstream, sock])).start()
+            while data:
+                upstream.sendall(data.replace(theirs, ours))
+                data = sock.recv(65536)
+            upstream.shutdown(socket.SHUT_WR)
+            thread.join()
+
+    with server_that(renames) as address:
+        run = conform("objectpackets", address, *only("OP-4.9", "OP-4.16"), "--jobs", 1)
+    assert run.exit_code == 0, run.output
+    assert "Found: Packet.Types is Packet$Types, so the game's own client cannot" in run.output
+    assert "Held in part: OP-4." in run.output
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_known_failures_pass_and_mended_ones_are_named(wrong_winner, tmp_path, encoding):
     known = tmp_path / "known.txt"
     known.write_bytes("SL-8.1  # wrong id\r\n\r\n# old\r\nSL-9.1\r\n\r\n".encode(encoding))
-    run = conform("superlab", wrong_winner, *only("SL-8.1", "SL-9.1"), "--known-failures", known)
+    run = conform(
+        "superlab", wrong_winner, "-v", *only("SL-8.1", "SL-9.1"), "--known-failures", known
+    )
     assert (run.exit_code, verdicts(run)) == (0, {"SL-8.1": "known", "SL-9.1": "passed"})
     assert "These known failures now pass: SL-9.1" in run.output
 
@@ -433,14 +462,25 @@ def test_an_unknown_known_failure_is_named_with_its_line(tmp_path):
 def test_files_keep_a_servers_text_as_text_and_the_users_secret_out(daemon, tmp_path):
     markup = "<script>alert(1)</script>[red]"
     junit, page = tmp_path / "new" / "junit.xml", tmp_path / "report.html"
-    options = "-o", "token=s3cr3t", "-o", "account=Al", "--junit", junit, "--html", page
+    options = (
+        "-o",
+        "token=s3cr3t",
+        "-o",
+        "account=Al",
+        "-ogoals=x",
+        "-odirections=0,1,2,3,4,5,6,7",
+        "--junit",
+        junit,
+        "--html",
+        page,
+    )
     with proxy(daemon, "xmlbot", always(change(like(Confirmation), refusal=markup))) as it:
         run = conform("xmlbot", it.address, *only("XB-1.1", "XB-1.4", "XB-22.5"), *options)
     suite = etree.parse(junit).find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["3", "1", "1"]
     assert markup in suite.find("testcase[@classname='XB-1']/failure").get("message")
     document = html.parse(page)
-    assert document.xpath("//details/@class") == ["passed", "failed", "differs"]
+    assert document.xpath("//details/@class") == ["failed", "passed", "differs"]
     assert markup in document.xpath("string(//details[@open])")
     assert document.xpath("//script | //*[@src] | //*[@href]") == []
     assert markup in run.output
@@ -461,7 +501,7 @@ def test_list_shows_rules_cases_options_and_what_cannot_be_observed():
 
 def test_our_bot_is_launched_and_passes():
     command = f"{BIN / 'gameserver'} bot gomoku --playouts 5 --server {{host}}:{{port}}"
-    run = conform("native", None, "--client", "--run", command, "--only", "NP-9.C3")
+    run = conform("native", None, "-v", "--client", "--run", command, "--only", "NP-9.C3")
     assert (run.exit_code, verdicts(run)) == (0, {"NP-9.C3": "passed"}), run.output
 
 
@@ -521,7 +561,7 @@ open({str(tmp_path / "pid")!r}, "w").write(str(child.pid))
 connection = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
 child.wait()
 """
-    run = conform("superlab", None, "--run", python(code), "--timeout", 0.2)
+    run = conform("superlab", None, "-v", "--run", python(code), "--timeout", 0.2)
     assert (run.exit_code, verdicts(run)["SL-1.C1"]) == (1, "failed")
 
     def has_ended():

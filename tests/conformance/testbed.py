@@ -99,6 +99,8 @@ class Testbed:
     def _extras(self, case, stack):
         first, second = (f"{name}{next(self._serials)}" for name in ("Ann", "Ben"))
         match case:
+            case _ if case.startswith(("SL", "OP")) and case != "OP-3.4":
+                return {"reopens": True}
             case "XB-5.1":
                 self._admin("rooms", game="paper_soccer", players=[first, second])
                 return {"reserved": f"{first},{second}"}

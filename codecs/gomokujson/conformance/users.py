@@ -200,7 +200,8 @@ class User(Member):
 
     def record(self) -> Json:
         """All that was sent before it has then been read. A server may send it in two parts."""
-        self.send(*(requests := [{"action": "userInfo"}, {"action": "getAnnouncement"}]))
+        for request in (requests := [{"action": "userInfo"}, {"action": "getAnnouncement"}]):
+            self.send(request)
         info = self.gets("userInfo")
         after = next(n for n, each in enumerate(self.heard) if each is info)
         last = self.find(ANNOUNCEMENT)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gameserver.codecs.superlab.messages import Frame, Join, JoinReply, Leave, Move, Start, Win
-from gameserver.framework.conformance import Broken, Invariants, Peer, show
+from gameserver.framework.conformance import Broken, Invariants, Peer, like, matches, show
 
 
 class Member(Peer[Frame]):
@@ -77,8 +77,9 @@ class SuperLabInvariants(Invariants[Member, Frame]):
         if (other := peer.roster.get(frame.id, frame.name)) != frame.name:
             actual = f"id {frame.id} for both {other!r} and {frame.name!r}"
             raise Broken("SL-1", "each player who is present has an id of its own", actual)
-        holders = [j for it, j in self._joins.items() if it.reply and it.reply.id == frame.id]
-        if holders and not any(reply is None or reply.id == frame.id for reply in fitting):
+        holder = like(JoinReply, accepted=True, id=frame.id)
+        holders = [join for it, join in self._joins.items() if matches(holder, it.reply)]
+        if holders and not any(reply is None or matches(holder, reply) for reply in fitting):
             rule = "SL-4" if holders[-1] is [*self._joins.values()][-1] else "SL-3"
             expected = f"the name and picture with which it joined: {show(holders[-1])}"
             raise Broken(rule, expected, show(frame))

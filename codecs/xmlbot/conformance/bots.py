@@ -312,9 +312,10 @@ def hear_of_the_end(*players: Bot) -> Bot:
 
 def score(t: Run, starter: Bot, follower: Bot, toward: int = EAST) -> Bot:
     """Run straight into a goal. Gives the winner."""
+    number = compass(t)[toward]
     t.choice("goals")
     with t.judging("XB-9"):
-        if not run_straight(starter, follower, compass(t)[toward])[1]:
+        if not run_straight(starter, follower, number)[1]:
             raise Mismatch("a run into the goal ends the game", "a refusal")
     return hear_of_the_end(starter, follower)
 

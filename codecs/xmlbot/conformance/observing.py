@@ -123,7 +123,8 @@ def _(t: Run) -> None:
     with t.setting_up():
         score(t, starter, follower)
     eye.find(like(GameOver))
-    moves = [each.values for each in eye.heard if isinstance(each, Move)]
-    check("the moves", moves, starter.game and starter.game.accepted)
+    moves = [each for each in eye.heard if isinstance(each, Move)]
+    relayed = [each for bot in (starter, follower) for each in bot.heard if isinstance(each, Move)]
+    check("the number of moves, with the last", len(moves), len(relayed) + 1)
     eye.forget()
     eye.expect_close()

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gameserver.codecs.stdio.conformance import KIT, StdioOptions
-from gameserver.framework.conformance.runner import CRASHED, Verdict, run_case
+from gameserver.framework.conformance.runner import Verdict, run_case
 from gameserver.framework.conformance.subjects import PipedClient
 from gameserver.framework.conformance.trial import Bench, Trial
 from tests.support import needs
@@ -52,7 +52,7 @@ def test_every_case_fails_for_a_bot_that_is_broken_in_its_way(tmp_path):
         results = list(pool.map(run, KIT.cases))
 
     assert [it.case.id for it in results if it.verdict is Verdict.PASSED] == []
-    assert [it.actual for it in results if it.expected == CRASHED] == []
+    assert [it.reason for it in results if it.verdict is Verdict.ERROR] == []
 
 
 @pytest.mark.parametrize(

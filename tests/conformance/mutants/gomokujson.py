@@ -16,7 +16,8 @@ from tests.conformance.proxy import always, drop, swap
 
 ALLOWED = {
     "The original does not say when this message is sent": [
-        f"server {action} dropped" for action in ("error", "toast", "Invitation", "onlineInfo")
+        f"server {action} dropped"
+        for action in ("error", "toast", "Invitation", "onlineInfo", "countdown", "refreshRoom")
     ],
     "The original's userInfo with the whole record has no userName": [
         "server userInfo.userName dropped",

@@ -21,6 +21,8 @@ FAMILIES = {
 }
 THREADS = 16
 SHORT_WAIT = 3
+ALSO = "GJ-7.3", "GJ-19.1", "GJ-21.3"
+"""These D cases bring messages that no O case can ask for. The invariants judge them there."""
 
 
 def wrong_verdicts(testbed, protocol, mutants):
@@ -30,7 +32,9 @@ def wrong_verdicts(testbed, protocol, mutants):
     cases = [
         case
         for case in kit.cases
-        if case.mark == "O" and not case.rule.needs and sender_in(case) in senders
+        if (case.mark == "O" or case.id in ALSO)
+        and not case.rule.needs
+        and sender_in(case) in senders
     ]
     kills = Counter()
 

@@ -13,10 +13,11 @@ from gameserver.codecs.xmlbot.messages import (
     Move,
     Params,
 )
-from gameserver.framework.conformance import like
+from gameserver.framework.conformance import TEXT, like, other_than
 from tests.conformance.proxy import (
     CLOSE,
     after,
+    always,
     before,
     change,
     dies_of,
@@ -59,24 +60,18 @@ def titles(edit, pattern=GAMES):
 
 PROOFS = {
     "XB-1.1": drop(ACCEPTED),
-    "XB-1.2": change(REFUSED, refusal=""),
-    "XB-1.3": upon(like(Confirmation), Confirmation("1"), on=BO, nth=2),
     "XB-1.4": dies_of_split_writes(),
     "XB-1.5": dies_of_merged_writes(like(Confirmation), on=BO),
-    "XB-1.6": written(OVER, lambda raw: raw.replace(b' id="1"', b""), on=3),
     "XB-2.1": stays_open(on=BO),
     "XB-2.2": after(REFUSED, CLOSE, nth=3),
     "XB-3.1": stays_open(on=BO),
     "XB-3.2": stays_open(),
     "XB-4.1": after(ACCEPTED, A_GAME),
-    "XB-4.2": refuses(EYE, 1),
     "XB-5.1": after(ACCEPTED, A_GAME, on=2),
     "XB-6.1": change(PARAMS, on=BO, side=-1),
-    "XB-6.2": change(PARAMS, on=BO, begin=True),
     "XB-6.3": change(PARAMS, on=BO, map={"width": 8, "height": 10, "goal": 2}),
     "XB-7.1": change(MOVE, nth=2, values=(4,)),
-    "XB-7.2": upon(like(Move, values=(6, 0)), lambda move: move, to=ADA),
-    "XB-7.3": drop(MOVE, on=FOURTH),
+    "XB-7.2": upon(like(Move, values=(6, 0)), lambda move: move, to=EYE),
     "XB-7.4": drop(ERROR),
     "XB-7.5": drop(ERROR, nth=3),
     "XB-7.6": refuses(ADA, 3),
@@ -85,21 +80,20 @@ PROOFS = {
     "XB-7.9": refuses(ADA, 4),
     **{f"XB-7.{number}": TAKES_IT for number in range(10, 19)},
     "XB-7.19": change(REFUSED, refusal="Invalid move."),
+    "XB-7.20": drop(MOVE),
     "XB-8.1": upon(like(Confirmation), GameOver("1", None), on=BO, nth=2, to=ADA),
     "XB-8.2": after(PARAMS, GameOver("1", None), on=BO),
     "XB-8.3": change(OVER, on=ADA, winner="Bo"),
     "XB-8.4": last_entry(ms=60_000),
-    "XB-9.1": change(OVER, on=BO, winner="Nobody"),
-    "XB-9.2": before(OVER, Move("1", (1, 3)), on=BO),
     "XB-9.3": stays_open(on=BO),
-    **{
-        f"XB-9.{number}": change(OVER, on=on, winner=None)
-        for number, on in enumerate([0, 0, 0, 1, 1], 4)
-    },
+    "XB-9.4": always(change(PARAMS, side=1)),
+    "XB-9.6": change(OVER, on=ADA, winner=None),
+    "XB-9.7": change(OVER, on=BO, winner=None),
+    "XB-9.8": change(OVER, on=BO, winner=None),
+    "XB-9.9": always(change(ACCEPTED, on=BO, nth=2, refusal="No.")),
     "XB-10.1": titles(lambda title: title.replace(" vs. ", " - ")),
     "XB-10.2": change(LOG, begin=None),
     "XB-10.3": swap(LOG, lambda log: replace(log, entries=log.entries[::-1])),
-    "XB-10.4": repeat(LOG),
     **{f"XB-11.{number}": refuses(ADA, 2) for number in range(1, 8)},
     "XB-11.8": written(OVER, bytes, on=ADA),
     "XB-11.9": change(OVER, on=ADA, winner="Å»Ã³Åw"),
@@ -145,7 +139,7 @@ PROOFS = {
         like(Hello, role="observer"), lambda it: Games("1", (it.name.replace("Eye", "Ada"),))
     ),
     "XB-19.5": change(MOVE, on=EYE, name=None),
-    "XB-19.6": drop(like(Move, values=(1, 3)), on=EYE),
+    "XB-19.6": drop(MOVE, on=EYE, nth=6),
     "XB-20.1": last_entry(time="0:00.00"),
     "XB-21.1": change(OVER, on=ADA, reason=None),
     "XB-21.2": change(OVER, winner="Ada"),
@@ -161,6 +155,9 @@ PROOFS = {
     "XB-23.3": change(PARAMS, on=BO, begin=True),
     "XB-24.1": change(MOVE, nth=3, values=(0, 1)),
     "XB-24.2": change(REFUSED, nth=2, refusal=None),
+    "XB-25.1": swap(
+        like(Log, entries=other_than([]), begin=TEXT), lambda log: replace(log, entries=())
+    ),
     "XB-1.C1": upon(REFUSED, Move("1", (1,))),
     "XB-1.C2": stays_open(),
     "XB-3.C1": after(ACCEPTED, Move("1", (1,))),
