@@ -435,7 +435,7 @@ def test_a_java_server_may_have_its_packet_types_in_no_package(daemon):
             thread.join()
 
     with server_that(renames) as address:
-        run = conform("objectpackets", address, *only("OP-4.9", "OP-4.16"), "--jobs", 1)
+        run = conform("objectpackets", address, *only("OP-4.16", "OP-4.17"), "--sessions", 1)
     assert run.exit_code == 0, run.output
     assert "Found: Packet.Types is Packet$Types, so the game's own client cannot" in run.output
     assert "Held in part: OP-4." in run.output

@@ -44,7 +44,7 @@ def test_any_numbering_is_found_but_for_a_reflection(directions):
 
 
 def test_numbers_that_cannot_be_found_are_inconclusive_until_they_are_given():
-    student, cases = Soccer(directions=range(20, 28)), only("XB-7.1", "XB-9.3")
+    student, cases = Soccer(directions=range(20, 28)), only("XB-7.2", "XB-9.3")
     run = judge(student, *cases)
     assert run.exit_code == 3
     assert (

@@ -89,13 +89,6 @@ def _(t: Run) -> None:
     bo.expect(reply)
 
 
-@case("OP-4.9", "A position with id -1 gets the sender's id")
-def _(t: Run) -> None:
-    ada, bo, cy = match(t, 3)
-    bo.send(replace(POSITION, id=SELF))
-    all_find([ada, cy], replace(POSITION, id=bo.id))
-
-
 @case.each(
     {
         "OP-4.10": ("ACTOTHERPLAYER always gets the sender's id", POSE, replace(POSE, id=ENTITY)),

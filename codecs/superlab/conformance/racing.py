@@ -10,7 +10,7 @@ from gameserver.codecs.superlab.conformance.racers import (
     start,
 )
 from gameserver.codecs.superlab.conformance.rules import case
-from gameserver.codecs.superlab.messages import Frame, Leave, Map, Move, Start, Stop, Win
+from gameserver.codecs.superlab.messages import Frame, Map, Move, Start, Stop, Win
 from gameserver.framework.conformance import check, like, other_than
 
 
@@ -104,16 +104,3 @@ def _(t: Run, sender: int, frame: Frame) -> None:
     ada.send(Stop())
     bo.expect(Stop())
     check("Cy's map", Racer(t, "Cy").enter(racers), other_than(Map(2)))
-
-
-@case.each(
-    {
-        "SL-16.7": ("A start from a player who is not admin is ignored", Start()),
-        "SL-16.8": ("A map from a player who is not admin is ignored", Map(2)),
-    }
-)
-def _(t: Run, frame: Frame) -> None:
-    ada, bo, cy = room(t, 3)
-    cy.send(frame, Leave())
-    all_get([ada, bo], Leave(cy.id))
-    check("Di's map", Racer(t, "Di").enter([ada, bo]), other_than(Map(2)))

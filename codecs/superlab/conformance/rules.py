@@ -20,7 +20,7 @@ RULES = (
     Rule(
         "SL-15",
         "D",
-        "A name is passed on byte for byte, and may be empty or equal to another.",
+        "Even a name that is no UTF-8 is passed on byte for byte.",
         unobservable="How observers see a name, since the protocol has none.",
     ),
     Rule(

@@ -20,6 +20,7 @@ from gameserver.codecs.xmlbot.messages import (
     Pick,
 )
 from gameserver.framework.conformance import (
+    ANYTHING,
     TEXT,
     Mismatch,
     Options,
@@ -210,6 +211,7 @@ def meet(t: Run, ada: Bot, bo: Bot, confirm: bool = True) -> tuple[Bot, Bot]:
     starter, follower = (bo, ada) if bo.params.begin else (ada, bo)
     with t.judging("XB-6"):
         check("who begins", [starter.params.begin, follower.params.begin], [True, False])
+        check("the map", starter.params.map, {"width": ANYTHING, "height": ANYTHING})
     if confirm:  # in this order, or the first move might overtake the follower's confirmation
         follower.confirm()
         starter.confirm()
@@ -289,7 +291,7 @@ def run_straight(mover: Bot, waiter: Bot, number: int) -> tuple[int, bool]:
 
     Rule books differ on the mouth of a goal, so a step that is refused is tried with a second one.
     """
-    for turns in range(size := max(mover.params.map.values(), default=0) + 2):
+    for turns in range(size := max(mover.params.map.values()) + 2):
         news = mover.tries(waiter, Move("1", (number,)))
         if isinstance(news, Confirmation):
             news = mover.tries(waiter, Move("1", (number, number)))

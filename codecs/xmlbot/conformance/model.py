@@ -59,9 +59,9 @@ class Games(Model):
             return
         self.t.claim_lobby()
         starter, follower = meet(self.t, self._seated(random), self._seated(random))
-        sizes = [starter.params.map.get(name, 0) for name in ("width", "height")]
+        sizes = [starter.params.map[name] for name in ("width", "height")]
         length, breadth = sizes if self.t.options.goals == "x" else sizes[::-1]
-        pitch = Pitch(self.compass, length, breadth, starter.params.map.get("goal", 0))
+        pitch = Pitch(self.compass, length, breadth, starter.params.map.get("goal", 2))
         self.tables.append(Table(starter, follower, pitch))
 
     def move(self, random: Random) -> None:

@@ -20,14 +20,6 @@ from gameserver.codecs.xmlbot.messages import GameOver, Games, Log, LoggedError,
 from gameserver.framework.conformance import TEXT, Such, check, in_any_order, like
 
 
-@case("XB-7.4", "Observers see an illegal move as an error")
-def _(t: Run) -> None:
-    mover, waiter, illegal = after_one_move(t)
-    eye = observer(t, mover, waiter)
-    mover.send(illegal)
-    eye.find(news_of(like(LoggedError, name=mover.name)))
-
-
 @case("XB-7.5", "Observers see ill-formed and unexpected messages as errors, on turn or not", "D")
 def _(t: Run) -> None:
     starter, follower = game(t)

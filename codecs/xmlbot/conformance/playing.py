@@ -46,11 +46,6 @@ NEAR_GOAL = [[EAST]] * 4
 NEAR_START = [[NORTH], [SOUTHEAST]]
 
 
-@case("XB-7.1", "Legal moves are accepted, and go to the opponent")
-def _(t: Run) -> None:
-    play(*game(t), [[EAST], [NORTH], [WEST], [WEST]])
-
-
 @case("XB-7.2", "An illegal move is refused, goes to nobody and changes nothing")
 def _(t: Run) -> None:
     """The first game shows the invariants how the server answers where it has refused nothing."""

@@ -55,7 +55,7 @@ class Surveyor:
             turns, has_scored = run_straight(*players, number)
             for each in players:
                 each.hang_up()
-            sizes = [players[0].params.map.get(name) for name in ("width", "height")]
+            sizes = [players[0].params.map[name] for name in ("width", "height")]
             if has_scored:
                 goal = number
             elif sizes.count(across := 2 * (turns + 1)) == 1:

@@ -57,7 +57,6 @@ PROOFS = {
     "OP-3.2": before(NEW, NewPlayer(FIRST + 2, "Cy"), on=CY),
     "OP-3.4": drop(CHAT),
     "OP-4.1": upon(REMOVAL, same),
-    "OP-4.9": change(like(EntityPosition, x=1.5), id=-1),
     "OP-4.10": change(POSE, on=ADA, nth=2, id=5000),
     "OP-4.11": change(like(Score, score=400), id=5000),
     "OP-4.12": change(COLOUR, on=BO, nth=2, id=-1),

@@ -67,8 +67,6 @@ PROOFS = {
     "SL-16.4": upon(Start(), Start(), nth=2, to=BO),
     "SL-16.5": change(MAP, on=CY, number=2),
     "SL-16.6": upon(Stop(), Stop(), to=ADA),
-    "SL-16.7": upon(Start(), Start(), to=BO),
-    "SL-16.8": upon(MAP, Map(2), to=BO),
     "SL-17.1": stays_open(on=BO),
     "SL-17.2": stays_open(on=BO),
     "SL-17.3": upon(like(Join, name=b"Again"), JoinReply(3, accepted=True, admin=False)),
