@@ -116,7 +116,7 @@ class Trial(Generic[OptionsT]):
         self._bench = bench
         self._tag = secrets.token_hex(3)
         self._began = time.monotonic()
-        self._has_lobby = False
+        self._has_lobby = self._keeps_lobby = False
         self._judged_lines = 0
         self._resources = ExitStack()
         self._parties: list[Party] = []
@@ -191,8 +191,12 @@ class Trial(Generic[OptionsT]):
             mismatch.rule = mismatch.rule or rule
             raise
 
-    def claim_lobby(self) -> None:
-        """Cases run side by side. Wait until no other is seating players, and keep them out."""
+    def claim_lobby(self, *, to_the_end: bool = False) -> None:
+        """Cases run side by side. Wait until no other is seating players, and keep them out.
+
+        A case that seats players while a clock of its own runs must not have to wait again.
+        """
+        self._keeps_lobby |= to_the_end
         if not self._has_lobby:
             asked = time.monotonic()
             self._has_lobby = self._bench.lobby.acquire()
@@ -201,7 +205,7 @@ class Trial(Generic[OptionsT]):
             self._skip_if_stalled()
 
     def release_lobby(self) -> None:
-        if self._has_lobby:
+        if self._has_lobby and not self._keeps_lobby:
             self._has_lobby = False
             self._bench.lobby.release()
 
@@ -280,6 +284,7 @@ class Trial(Generic[OptionsT]):
             for party in self._parties:
                 party.close()
             self._resources.close()
+            self._keeps_lobby = False
             self.release_lobby()
 
     def _take_options(self, bench: Bench) -> None:

@@ -11,7 +11,7 @@ from gameserver.tools.conformance.kits import load_kit
 def conform(protocol, address, *args, scheme=""):
     where = [scheme + "{}:{}".format(*address)] if address else []
     patience = [] if "--timeout" in args else ["--timeout", "30"]
-    words = ["conform", protocol, *where, *patience, *map(str, args)]
+    words = ["conform", protocol, *where, *patience, "--sessions", "1", *map(str, args)]
     return CliRunner().invoke(main, words, catch_exceptions=False)
 
 

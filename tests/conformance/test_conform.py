@@ -74,7 +74,7 @@ def test_superlab_ids_from_0_differ_and_fail_only_when_strict(daemon):
 
 
 def passes_every_o_case(protocol, address, *args, but=()):
-    run = conform(protocol, address, "-v", *o_cases(protocol), "--sessions", 1, *args)
+    run = conform(protocol, address, "-v", *o_cases(protocol), *args)
     assert {ident for ident, it in verdicts(run).items() if it != "passed"} == set(but), run.output
 
 
@@ -435,7 +435,7 @@ def test_a_java_server_may_have_its_packet_types_in_no_package(daemon):
             thread.join()
 
     with server_that(renames) as address:
-        run = conform("objectpackets", address, *only("OP-4.16", "OP-4.17"), "--sessions", 1)
+        run = conform("objectpackets", address, *only("OP-4.16", "OP-4.17"))
     assert run.exit_code == 0, run.output
     assert "Found: Packet.Types is Packet$Types, so the game's own client cannot" in run.output
     assert "Held in part: OP-4." in run.output

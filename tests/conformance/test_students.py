@@ -17,7 +17,7 @@ def judge(student, *args):
 
 
 def test_goals_at_the_top_and_bottom_are_found_and_pass():
-    cases = *o_cases("xmlbot"), *only("XB-9.9"), "--sessions", 1
+    cases = *o_cases("xmlbot"), *only("XB-9.9")
     run = judge(Soccer("goals at the top and bottom"), *cases)
     assert run.exit_code == 0, run.output
     assert "Found: The directions are 0,1,2,3,4,5,6,7, clockwise from +y." in run.output
@@ -26,7 +26,7 @@ def test_goals_at_the_top_and_bottom_are_found_and_pass():
 
 
 def test_directions_from_1_are_found_and_pass():
-    run = judge(Soccer(directions=FROM_1), *o_cases("xmlbot"), "--sessions", 1)
+    run = judge(Soccer(directions=FROM_1), *o_cases("xmlbot"))
     assert run.exit_code == 0, run.output
     assert "Found: The directions are 1,2,3,4,5,6,7,8, clockwise from +y." in run.output
 

@@ -125,7 +125,7 @@ def _(t: Run) -> None:
     due = monotonic() + t.options.match_time
     with t.setting_up():
         start([ada])
-    t.sleep(t.options.match_time / 2)
+    t.sleep(max(0, due - t.options.match_time / 2 - monotonic()))
     while (packet := ada.poll(0.2)) is None and monotonic() < due + t.timeout and not ada.ending:
         ada.send(GameStart())
     check("the answer to GAMESTART", packet, GameStart())

@@ -51,13 +51,13 @@ class Games(Model):
     def __init__(self, trial: Run) -> None:
         super().__init__(trial)
         self.compass = compass(trial)
+        trial.claim_lobby(to_the_end=True)
         self.tables: list[Table] = []
         self.serials = count(1)
 
     def open(self, random: Random) -> None:
         if len(self.tables) == 2:
             return
-        self.t.claim_lobby()
         starter, follower = meet(self.t, self._seated(random), self._seated(random))
         sizes = [starter.params.map[name] for name in ("width", "height")]
         length, breadth = sizes if self.t.options.goals == "x" else sizes[::-1]

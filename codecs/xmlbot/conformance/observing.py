@@ -82,6 +82,7 @@ def _(t: Run) -> None:
 
 @case("XB-19.3", "games comes no more once the observer has picked")
 def _(t: Run) -> None:
+    t.claim_lobby(to_the_end=True)
     starter, follower = game(t)
     eye = observer(t, starter, follower)
     eye.forget()

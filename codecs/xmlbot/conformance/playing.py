@@ -128,6 +128,7 @@ def _(t: Run) -> None:
             players = play(*another_game(t, serial), aside)
         return score(t, *players, toward).params.side
 
+    t.claim_lobby(to_the_end=True)
     east = [winning_side(1, EAST, []), winning_side(2, EAST, [[NORTH], [SOUTHEAST]])]
     west = [winning_side(3, WEST, []), winning_side(4, WEST, [[NORTH], [SOUTHWEST]])]
     check("the sides that win in one goal, by either kicker", east, [east[0]] * 2)

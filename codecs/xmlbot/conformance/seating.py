@@ -104,6 +104,7 @@ def _(t: Run) -> None:
 
 @case("XB-18.4", "Equal titles get (2) and (3)")
 def _(t: Run) -> None:
+    t.claim_lobby(to_the_end=True)
     starter, follower = game(t)
     rematch(t)
     rematch(t)

@@ -116,6 +116,7 @@ def _axis(numbering: Numbering, number: int) -> str:
     finds=["directions", "goals"],
 )
 def _(t: Run) -> None:
+    t.claim_lobby(to_the_end=True)
     surveyor = Surveyor(t)
     fitting = [t.options.directions] if t.is_given("directions") else surveyor.numberings()
     if not fitting:

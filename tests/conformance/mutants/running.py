@@ -1,7 +1,7 @@
 """Runs a kit against mutants, and says which of them get the wrong verdict.
 
 As in any mutation testing, a first run notes what each case reads. A mutant then meets only the
-O cases that read its message, until one of them fails.
+O cases that read its message, until one of them fails. Random sessions are not needed for that.
 """
 
 from collections import Counter
@@ -32,9 +32,8 @@ def wrong_verdicts(testbed, protocol, mutants):
     cases = [
         case
         for case in kit.cases
-        if (case.mark == "O" or case.id in ALSO)
-        and not case.rule.needs
-        and sender_in(case) in senders
+        if case.mark == "O" or case.id in ALSO
+        if not (case.rule.needs or case.model) and sender_in(case) in senders
     ]
     kills = Counter()
 
