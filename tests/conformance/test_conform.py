@@ -13,6 +13,7 @@ import pytest
 from lxml import etree, html
 
 from gameserver.codecs.objectpackets import codec as java
+from gameserver.codecs.objectpackets.messages import NewPlayer
 from gameserver.codecs.superlab import codec as superlab
 from gameserver.codecs.superlab.messages import Join, JoinReply, Start, Win
 from gameserver.codecs.xmlbot.codec import encode
@@ -410,6 +411,18 @@ def test_an_exception_in_the_kit_is_never_the_servers_failure(daemon, monkeypatc
     run = conform("superlab", daemon["superlab"], *only("SL-1"), *flags)
     assert run.exit_code == 3
     assert "Not judged: SL-1.1. The kit itself went wrong: IndexError" in run.output
+
+
+def test_a_java_server_that_serves_only_its_first_players_is_inconclusive(daemon):
+    fault = swap(like(NewPlayer, name="Cy"), CLOSE)
+    with proxy(daemon, "objectpackets", fault, encoder=lambda _: java.encode) as it:
+        run = conform("objectpackets", it.address, *only("OP-5.1"))
+    assert run.exit_code == 3, run.output
+    assert "Found: The server serves no more players after the first have left." in run.output
+    advice = shlex.split(run.output.partition("--only, and ")[2].partition(".\n")[0])
+    assert (
+        conform("objectpackets", daemon["objectpackets"], *only("OP-5.1"), *advice).exit_code == 0
+    )
 
 
 def test_a_java_server_may_have_its_packet_types_in_no_package(daemon):

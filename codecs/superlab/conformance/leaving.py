@@ -49,7 +49,7 @@ def _(t: Run) -> None:
 @case("SL-11.2", "When the admin leaves a race, each gets its own id, and it ends", final=True)
 def _(t: Run) -> None:
     admin_leaves(race(t, 3))
-    if reply := t.shared(Host).next_reply(t):
+    if (reply := t.shared(Host).next_reply(t)) or t.options.reopens:
         check("the next joiner's reply", reply, like(JoinReply, accepted=True))
 
 
