@@ -133,8 +133,9 @@ def _(t: Run) -> None:
     ada.expect({"action": other_than("error")})
 
 
-@case("GJ-12.3", "A room that is made after another has gone does not get the id of a third")
+@case("GJ-12.3", "A room that is made after another has gone gets a free id", disruptive=True)
 def _(t: Run) -> None:
+    """It runs alone, since other cases' rooms could hide an id that is only a count."""
     ada, bo = owner(t), owner(t, "Bo")
     with t.setting_up("D"):
         ada.do("exitRoom")

@@ -112,7 +112,7 @@ def _(t: Run) -> None:
 
 @case("OP-4.13", "GAMESTART goes to all, the sender included", "D")
 def _(t: Run) -> None:
-    start(room(t, 3))
+    start(gather(t, 3))
 
 
 @case("OP-4.14", "A client's NEWPLAYER and DISCONNECTPLAYER go to nobody", "D")
