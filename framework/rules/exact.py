@@ -17,8 +17,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import cache, lru_cache
-from typing import Any, Final, cast, get_args
+from functools import cache
+from typing import Any, Final, get_args
 
 from pydantic import BaseModel
 
@@ -48,6 +48,8 @@ FACTORIES: Final = {each.__name__: each for each in (int, float, str, bool, list
 
 _DEEPEST: Final = 150
 _LONGEST_INT: Final = 2**8192  # Python refuses to write much longer ones in decimal
+_MOST_SHAPES: Final = 1024
+_SHAPES: Final[dict[object, "Shape"]] = {}
 
 
 class Inexact(Exception):
@@ -103,27 +105,38 @@ class Writer:
             return value if -_LONGEST_INT < number < _LONGEST_INT else [LONG_INT, hex(number)]
         if value is None or kind is str or kind is bool or kind is float:
             return value
-        if kind is set or kind is frozenset:  # only in a match from before sets were sorted
-            kind = type(value := as_sorted(value))
-        name = "list" if kind is list else kind.__qualname__
-        if depth > _DEEPEST or self._classes.get(name) is not kind:
-            raise Inexact(name)
-        if is_changeable := kind is list or is_mutable(kind):
-            if (known := self._numbers.get(id(value))) is not None:
-                return [SAME_AS, known]
-            self._numbers[id(value)] = len(self._kept)
-            self._kept.append(value)
+        if depth > _DEEPEST:
+            raise Inexact("it is nested too deeply")
         if kind is list:
-            return self._after([name], value, depth)
-        if (found := parts_of(value, kind, name)) is not None:
-            return self._after(found[0], found[1], depth)
-        if kind.__new__ is not object.__new__:  # part of it is in C, out of reach
-            raise Inexact(name)
-        self.saw_foreign = self.saw_foreign or not _is_record(kind)
-        written: dict[str, Json] = {MUTABLE if is_changeable else FROZEN: name}
-        for attribute, part in attributes(value):
-            written[attribute] = self._write(part, depth + 1)
+            return self._same_as(value) or self._after(["list"], value, depth)
+        if kind is set or kind is frozenset:  # only in a match from before sets were sorted
+            return self._write_other(as_sorted(value), depth)
+        return self._write_other(value, depth)
+
+    def _write_other(self, value: Any, depth: int) -> Json:
+        shape = shape_of(type(value))
+        if self._classes.get(shape.name) is not shape.kind:
+            raise Inexact(shape.name)
+        if shape.is_mutable and (same := self._same_as(value)):
+            return same
+        if not shape.is_object:
+            head, parts = parts_of(value, shape.name)
+            return self._after(head, parts, depth)
+        if shape.is_in_c:
+            raise Inexact(shape.name)
+        self.saw_foreign = self.saw_foreign or shape.is_foreign
+        written: dict[str, Json] = {MUTABLE if shape.is_mutable else FROZEN: shape.name}
+        for name, part in _attributes(value, shape):
+            written[name] = self._write(part, depth + 1)
         return written
+
+    def _same_as(self, value: object) -> list[Json] | None:
+        """None the first time that it is met."""
+        if (known := self._numbers.get(id(value))) is not None:
+            return [SAME_AS, known]
+        self._numbers[id(value)] = len(self._kept)
+        self._kept.append(value)
+        return None
 
     def _after(self, head: list[Json], parts: list[Any], depth: int) -> list[Json]:
         written = head + parts
@@ -133,74 +146,84 @@ class Writer:
         return written
 
 
+class Shape:
+    """How the values of one class are written."""
+
+    def __init__(self, kind: Any) -> None:
+        self.kind: object = kind
+        self.name: str = kind.__qualname__
+        bases: tuple[object, ...] = kind.__mro__
+        self.is_model = BaseModel in bases
+        self.is_object = kind not in STANDARD and tuple not in bases and Enum not in bases
+        self.is_foreign = not (self.is_model or is_dataclass(kind))
+        self.is_in_c = bool(kind.__new__ != object.__new__)
+        """Part of it is then out of reach."""
+        self.is_mutable = _is_mutable(kind)
+        """If so, it matters whether two places hold the same one."""
+        slots = {name for base in bases for name in vars(base).get("__slots__", ())}
+        self.slots: list[str] = sorted(slots - {"__dict__", "__weakref__"})
+
+
+def shape_of(kind: Any) -> Shape:
+    if (shape := _SHAPES.get(kind)) is None:
+        if len(_SHAPES) == _MOST_SHAPES:  # `gameserver dev` makes new classes for ever
+            _SHAPES.clear()
+        shape = _SHAPES[kind] = Shape(kind)
+    return shape
+
+
 def as_sorted(value: Any) -> Any:
-    return SortedSet(value) if type(value) is set else SortedFrozenSet(value)
+    return SortedFrozenSet(value) if isinstance(value, frozenset) else SortedSet(value)
 
 
-def parts_of(value: Any, kind: Any, name: str) -> tuple[list[Json], list[Any]] | None:
-    """The head and the rest of its list, or None for an object."""
-    if kind is dict or kind is Counter or kind is OrderedDict:
+def parts_of(value: Any, name: str) -> tuple[list[Json], list[Any]]:
+    """The head and the rest of the list for a value that is no object."""
+    if name in ("dict", "Counter", "OrderedDict"):
         return [name], _flat(value)
-    if kind is tuple or kind is list or kind is SortedSet or kind is SortedFrozenSet:
+    if name in ("list", "tuple", "SortedSet", "SortedFrozenSet"):
         return [name], list(value)
-    if isinstance(value, tuple):
-        return [NAMED_TUPLE, name], list(value)
-    if isinstance(value, Enum):
-        return [ENUM, name], [value.value]
-    if kind in FROM_TEXT:
-        return [name], [str(value)]
-    if kind is bytes or kind is bytearray:
+    if name in ("bytes", "bytearray"):
         return [name], [value.hex()]
-    if kind is deque:
+    if name == "deque":
         return [name, value.maxlen], list(value)
-    if kind is defaultdict:
+    if name == "defaultdict":
         factory = getattr(value.default_factory, "__name__", "")
-        if FACTORIES.get(factory) is not value.default_factory:
+        if FACTORIES.get(factory) != value.default_factory:
             raise Inexact(name)
         return [name, factory], _flat(value)
-    return None
+    if isinstance(value, Enum):
+        return [ENUM, name], [value.value]
+    if isinstance(value, tuple):
+        return [NAMED_TUPLE, name], list(value)
+    return [name], [str(value)]
 
 
 def attributes(value: Any) -> list[tuple[str, Any]]:
     """In the order of their names. A model's private ones are among them."""
+    return _attributes(value, shape_of(type(value)))
+
+
+def _attributes(value: Any, shape: Shape) -> list[tuple[str, Any]]:
     found: dict[str, Any] = dict(getattr(value, "__dict__", ()))
-    kind: Any = type(value)
-    if _is_model(kind):
-        found.update(value.__pydantic_private__ or ())
+    if shape.is_model:
+        if private := value.__pydantic_private__:
+            found.update(private)
         if value.__pydantic_extra__ is not None:
             found[EXTRA] = value.__pydantic_extra__
     else:
-        for name in _slots(kind):
+        for name in shape.slots:
             if hasattr(value, name):
                 found[name] = getattr(value, name)
     return [(name, found[name]) for name in sorted(found)]
-
-
-@lru_cache(maxsize=1024)
-def _slots(kind: Any) -> set[str]:
-    names = {name for base in kind.__mro__ for name in vars(base).get("__slots__", ())}
-    return names - {"__dict__", "__weakref__"}
-
-
-@lru_cache(maxsize=1024)
-def _is_model(kind: Any) -> bool:
-    return issubclass(kind, BaseModel)
-
-
-@lru_cache(maxsize=1024)
-def _is_record(kind: Any) -> bool:
-    return _is_model(kind) or is_dataclass(kind)
 
 
 def _flat(mapping: Any) -> list[Any]:
     return [part for pair in mapping.items() for part in pair]
 
 
-@lru_cache(maxsize=1024)
-def is_mutable(kind: Any) -> bool:
-    """If so, it matters whether two places hold the same one."""
-    if issubclass(kind, BaseModel):
+def _is_mutable(kind: Any) -> bool:
+    if hasattr(kind, "model_config"):
         return not kind.model_config.get("frozen")
-    if is_dataclass(kind):
-        return not cast(Any, kind).__dataclass_params__.frozen
+    if hasattr(kind, "__dataclass_params__"):
+        return not kind.__dataclass_params__.frozen
     return not issubclass(kind, (tuple, frozenset, bytes, Enum, *FROM_TEXT))

@@ -48,7 +48,7 @@ def read_state(classes: dict[str, type], state: Json) -> Fields:
             return [name, numbers[parts[0]]]
         if (kind := classes.get(name)) is None:
             raise Misfit(f"the class {name} is gone")
-        if is_mutable := exact.is_mutable(kind):
+        if is_mutable := exact.shape_of(kind).is_mutable:
             count(is_kept=True)
         if isinstance(kind, EnumType) or (issubclass(kind, tuple) and kind is not tuple):
             return [ENUM if isinstance(kind, EnumType) else NAMED_TUPLE, name, *map(convert, parts)]
@@ -88,18 +88,17 @@ class _OldWriter:
             return value
         if is_plain_set := type(value) in (set, frozenset):
             value = exact.as_sorted(value)
-        kind: Any = type(value)
-        name = kind.__qualname__
-        if self._classes.get(name) is not kind:
+        name = (shape := exact.shape_of(type(value))).name
+        if self._classes.get(name) is not shape.kind:
             raise exact.Inexact(name)
-        if exact.is_mutable(kind) and not is_plain_set:
+        if shape.is_mutable and not is_plain_set:
             if id(value) in self._numbers:
                 return [SAME_AS, self._numbers[id(value)]]
             self._numbers[id(value)] = len(self._numbers)
-        if (found := exact.parts_of(value, kind, name)) is not None:
-            head, parts = found
+        if not shape.is_object:
+            head, parts = exact.parts_of(value, name)
             return [*head[head[0] in (ENUM, NAMED_TUPLE) :], *map(self.write, parts)]
-        if kind.__new__ is not object.__new__:
+        if shape.is_in_c:
             raise exact.Inexact(name)
         own = dict(exact.attributes(value))
         if hasattr(value, _PRIVATE):
