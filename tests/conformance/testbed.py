@@ -1,6 +1,7 @@
 """One daemon with a listener for each set-up that a case can need, and who else must be on it."""
 
 import json
+import os
 import threading
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
@@ -80,7 +81,9 @@ class Testbed:
             config += listen(protocol, **keys, **origins)
             name = f"{protocol}-{next(numbers[protocol])}".removesuffix("-1")
             self._setups.append((name, keys, patterns))
-        self.daemon = Daemon(folder / "daemon", config, env={"PYTHONPATH": str(plugin)})
+        self.daemon = Daemon(
+            folder / "daemon", config, env={"PYTHONPATH": os.pathsep.join([str(plugin), str(ROOT)])}
+        )
         self._lobbies = {name: threading.Lock() for name, _, _ in self._setups}
         # Pairing spans listeners, and protocols too.
         pairing = threading.Lock()

@@ -27,7 +27,7 @@ def play_until(t: Run, what: str, has_it: Callable[[Json], object]) -> tuple[Gue
             for mover in [each for each, scene in scenes if scene["seat"] in scene["on_turn"]][:1]:
                 action = random.choice(mover.ask("legal", "legal")["actions"])
                 mover.ask("act", action=action["name"], args=action["args"])
-        raise Mismatch(f"No scene had {what} in {MAX_STEPS} steps.")
+        raise Mismatch(f"a scene with {what}", f"none in {MAX_STEPS} steps")
 
 
 def has_choices(scene: Json) -> object:

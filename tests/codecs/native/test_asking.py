@@ -103,7 +103,7 @@ def test_a_slow_client_misses_ticks_but_no_event(rig, monkeypatch, most, batches
     rig.wait(2.05)
     client.peer.transport.producer.resumeProducing()
     rig.wait(0.1)
-    events = told(client, "events")
+    events = [each for each in told(client, "events") if each]
     assert ([it["data"] for each in events for it in each], len(events)) == (
         [*range(1, 22)],
         batches,

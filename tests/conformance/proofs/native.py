@@ -27,6 +27,7 @@ SOMEONE = {"id": "x", "name": "Someone", "protocol": "native", "guest": True}
 CHAT = {"type": "chat", "player": SOMEONE, "text": "Between us"}
 AN_ACT = {"type": "act", "action": "place", "args": {"x": 0, "y": 0}}
 FAULTED = {"kind": "faulted", "at": 0, "seat": 0, "reason": "There is no such action."}
+QUESTION = {"text": "Pay how much?", "choices": [1, 2]}
 SECRET = [{"name": "choose", "args": {"sign": "rock"}}]
 
 
@@ -166,6 +167,11 @@ PROOFS = {
     "NP-26.3": refuses(a("ok"), on=THIRD),
     "NP-26.4": refuses(a("ok", decision=NUMBER), nth=2),
     "NP-26.5": change(a("entry", entry={"kind": "undone"}), on=ADA, decision=None),
+    "NP-27.1": always(change(a("scene"), on=THIRD, scene={"question": QUESTION})),
+    "NP-27.2": accepts(),
+    "NP-28.1": always(change(a("entry"), events=[])),
+    "NP-29.1": change(a("entry", entry={"kind": "undone"}), on=ADA, entry={"alone": False}),
+    "NP-30.1": change(a("scene"), on=BO, scene={"view": None}),
     "NP-1.C1": dies_of_split_writes(),
     "NP-1.C2": dies_of_merged_writes(a("started")),
     "NP-1.C3": dies_of(like(RawFrame)),

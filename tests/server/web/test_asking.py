@@ -18,12 +18,21 @@ def daemon(tmp_path_factory):
     assert "Traceback" not in daemon.log
 
 
+def offer(page, note):
+    press(page, "Trade")
+    expect(page.locator("#asking-text")).to_have_text("What do you offer?")
+    expect(page.locator("#answers")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#forms button").first).to_be_disabled()
+    page.locator("#asking").get_by_label("Wood").fill("3")
+    page.locator("#asking").get_by_label("Note").fill(note)
+    press(page, "Answer")
+
+
 def test_from_a_drawn_waiting_room_through_an_undo_and_questions_and_back(daemon, visit):
     ada = start(visit, daemon, "bazaar", "Ada", "Create a room")
     press(ada, "Sell fish")
     bo = visit(ada.url, **PHONE)
     expect(bo.locator("#board")).to_contain_text("Ada sells fish")
-    bo.screenshot(path="/tmp/ask_0.png")  # SHOT
     bo.locator("#sit [name=name]").fill("Bo")
     press(bo, "Take a seat")
     for page in ada, bo:
@@ -37,23 +46,13 @@ def test_from_a_drawn_waiting_room_through_an_undo_and_questions_and_back(daemon
     for page in ada, bo:
         expect(page.locator("#moves li")).to_have_count(0)
 
-    def offer(note):
-        press(ada, "Trade")
-        expect(ada.locator("#asking-text")).to_have_text("What do you offer?")
-        expect(ada.locator("#forms button").first).to_be_disabled()
-        ada.locator("#asking").get_by_label("Wood").fill("3")
-        ada.locator("#asking").get_by_label("Note").fill(note)
-        ada.screenshot(path="/tmp/ask_1.png")  # SHOT
-        press(ada, "Answer")
-
-    offer(HOSTILE)
+    offer(ada, HOSTILE)
     expect(bo.locator("#asking-text")).to_have_text("Trade with Ada?")
     expect(ada.locator("#asking")).to_be_hidden()
     bo.reload()
     expect(bo.locator("#answers button")).to_have_text(["No", "Yes"])
     expect(bo.locator("#answers")).to_be_in_viewport(ratio=1)
     expect_accessible(bo)
-    bo.screenshot(path="/tmp/ask_2.png")  # SHOT
     press(bo, "Yes")
     expect(bo.locator("#asking")).to_be_hidden()
     bo.reload()
@@ -63,13 +62,12 @@ def test_from_a_drawn_waiting_room_through_an_undo_and_questions_and_back(daemon
     expect(ada.locator("#moves li")).to_contain_text(said[:-1])
     expect(ada.locator("#moves")).not_to_contain_text("You got")
 
-    ada, bo = bo, ada
-    offer("more")
-    press(bo, "Shake hands")
-    expect(bo.locator("#moves")).to_contain_text("You got 3 wood")
-    bo.screenshot(path="/tmp/ask_3.png")  # SHOT
-    press(bo, "Resign")
-    bo.locator("#yes").click()
-    press(ada, "Show the waiting room")
-    press(ada, "Sell fish")
-    expect(ada.locator("#board")).to_contain_text("Bo sells fish")
+    offer(bo, "more")
+    press(ada, "Shake hands")
+    expect(ada.locator("#moves")).to_contain_text("You got 3 wood")
+    expect(ada.get_by_role("button", name="Trade")).to_be_enabled()
+    press(ada, "Resign")
+    ada.locator("#yes").click()
+    press(bo, "Show the waiting room")
+    press(bo, "Sell fish")
+    expect(bo.locator("#board")).to_contain_text("Bo sells fish")

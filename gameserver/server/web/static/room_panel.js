@@ -137,6 +137,7 @@ export class RoomPanel {
   /** Where the drawing gives a player nothing to click or press, the forms are the way to play. */
   #openFormsIfNeeded() {
     const { drawing, question, isMyTurn, isRunning } = this.#room;
+    if (question) this.#drawing = drawing; // its targets are answers, and say nothing of the actions
     if (!isRunning || question || this.#isBoardPlayable || (drawing && drawing === this.#drawing)) return;
     this.#drawing = drawing;
     this.#isBoardPlayable = drawing !== null && (hasTargets(drawing) || Object.keys(drawing.keys).length > 0);

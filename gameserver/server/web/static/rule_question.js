@@ -17,6 +17,7 @@ export function showRuleQuestion(room) {
   shown = source;
   const choices = question && (question.choices ?? choicesOf(question.schema));
   $("answers").replaceChildren(...(choices ? buttons(room, choices) : question ? [form(room, question.schema)] : []));
+  if (question) $("asking").scrollIntoView({ block: "nearest" }); // a phone may be showing the forms or the chat
 }
 
 const choicesOf = (schema) => (schema.type === "boolean" ? [true, false] : schema.enum);
