@@ -7,10 +7,11 @@ from random import Random
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted
-from gameserver.framework.rules.requests import ANSWER, Question
+from gameserver.framework.rules.requests import Question
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.tables import pick
 from gameserver.framework.values import Json, JsonObject
+from gameserver.tools.authoring.moves import answers as possible_answers
 from gameserver.tools.bots.questions import Attempts, asked_again, opening_of
 from gameserver.tools.bots.thinking import Thinker, referee_for, why_no_search
 
@@ -75,7 +76,8 @@ class _Seat:
         times = turn["time_left"], turn["bank"]
         best = self._thinker.answer(asked, seat, *times) if asked else None
         answer = self._attempts.choose(self._decision, question, view, self._random, best)
-        return answer or Action(ANSWER, {"value": None})  # the protocol has no way to pass
+        # The protocol has no way to pass, and an answer may have been refused only as too late.
+        return answer or next(possible_answers(question, view, self._random))
 
 
 def _as_json(action: Action) -> JsonObject:
