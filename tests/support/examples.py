@@ -9,6 +9,7 @@ from tests.support.plugins import EXAMPLES
 
 [Arena] = games_in_file(EXAMPLES / "arena.py")
 [Hanabi] = games_in_file(EXAMPLES / "hanabi.py")
+[Harbour] = games_in_file(EXAMPLES / "harbour.py")
 [Holdem] = games_in_file(EXAMPLES / "holdem.py")
 [Werewolf] = games_in_file(EXAMPLES / "werewolf.py")
 [ConnectFour] = games_in_file(EXAMPLES / "connect4.py")

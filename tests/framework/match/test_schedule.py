@@ -18,7 +18,7 @@ from tests.support.rig import Rig
 
 HOUR, DAY = 3600, 24 * 3600
 NAMES = "Arena", "Chess", "ConnectFour", "Hanabi", "Holdem", "LightCycles", "RockPaperScissors"
-EXAMPLES = [getattr(examples, name) for name in (*NAMES, "Werewolf", "Whist")]
+EXAMPLES = [getattr(examples, name) for name in (*NAMES, "Harbour", "Werewolf", "Whist")]
 
 
 def side_by_side(game, count, time=None):
