@@ -42,7 +42,6 @@ class Hanabi(Game):
     hands: list[list[Card]] = []
     fireworks: dict[Colour, int] = dict.fromkeys(COLOURS, 0)
     discards: list[Card] = []
-    last_card: Card | None = None
     hints: int = HINTS
     lives: int = 3
     turns_left: int | None = None
@@ -59,20 +58,21 @@ class Hanabi(Game):
     @action(public=True)
     def play(self, turn: Turn, place: Place) -> None:
         """Play the card at this place in your hand, counted from 0."""
-        card = self.take(turn.seat, place)
+        card = self.take(turn, place)
         if card.number == self.fireworks[card.colour] + 1:
             self.fireworks[card.colour] = card.number
             self.hints = min(HINTS, self.hints + (card.number == 5))
         else:
             self.discards.append(card)
             self.lives -= 1
+            turn.emit("mistake", text="It does not fit, and costs a life")
         self.end_turn(turn)
 
     @action(public=True)
     def discard(self, turn: Turn, place: Place) -> None:
         if not self.may_discard():
             raise IllegalMove("You cannot discard while you have all eight hints.")
-        self.discards.append(self.take(turn.seat, place))
+        self.discards.append(self.take(turn, place))
         self.hints += 1
         self.end_turn(turn)
 
@@ -94,13 +94,15 @@ class Hanabi(Game):
     def may_discard(self) -> bool:
         return self.hints < HINTS
 
-    def take(self, seat: int, place: int) -> Card:
-        if place >= len(self.hands[seat]):
+    def take(self, turn: Turn, place: int) -> Card:
+        hand = self.hands[turn.seat]
+        if place >= len(hand):
             raise IllegalMove("You have no card there.")
-        self.last_card = self.hands[seat].pop(place)
+        card = hand.pop(place)
+        turn.emit("card", card, text=f"It is a {card.colour} {card.number}")
         if self.deck:
-            self.hands[seat].append(self.deck.pop())
-        return self.last_card
+            hand.append(self.deck.pop())
+        return card
 
     def end_turn(self, table: Table) -> None:
         if not self.deck:
@@ -128,7 +130,7 @@ class Hanabi(Game):
     def move_text(self, seat: int, action: Action) -> str:
         if action.name == "hint":
             return f"tells {player_name(action.args['to'])} about {action.args['about']}"
-        return f"{action.name}s {self.last_card.colour} {self.last_card.number}"
+        return f"{action.name}s card {action.args['place'] + 1}"
 
     def drawing(self, seat: int | None) -> Drawing:
         return draw(self, seat)

@@ -7,7 +7,7 @@ from holdem_drawing import draw
 from pokerkit import StandardHighHand  # It ranks the hands. To get it: pip install pokerkit
 from pydantic import BaseModel
 
-from gameserver import Action, Game, IllegalMove, Table, TimeControl, Turn, action
+from gameserver import Action, Game, IllegalMove, Table, TimeControl, Turn, action, player_name
 
 DECK = [rank + suit for suit in "cdhs" for rank in "23456789TJQKA"]
 BIG_BLIND = 20
@@ -106,6 +106,7 @@ class Holdem(Game):
         if len(holders) == 1 or len(self.board) == 5:
             return self.end_hand(table)
         self.board += [self.deck.pop() for _ in range(1 if self.board else 3)]
+        table.emit("board", self.board, text=f"The board is {' '.join(self.board)}")
         self.least_raise, self.answered = BIG_BLIND, {}
         return self.go_on(table, self.button)
 
@@ -119,7 +120,9 @@ class Holdem(Game):
             for place, each in enumerate(winners):  # The first after the button get the odd chips.
                 each.won += pot // len(winners) + (place < pot % len(winners))
         for seat, each in holders.items():
-            if each.paid == each.stack and not each.won:
+            if each.won:
+                table.emit("won", [seat, each.won], text=f"{player_name(seat)} takes {each.won}")
+            elif each.paid == each.stack:
                 table.eliminate(seat)
         table.pass_to()
         table.set_timer("next hand", 4, public=True)

@@ -64,6 +64,7 @@ class Werewolf(Game):
         self.require(turn.seat, "look", target)
         self.seen.append(target)
         self.has_looked = True
+        turn.emit("seen", target, text=f"You see a {self.roles[target]}", to=turn.seat)
 
     @action(off_turn=True, public=True)
     def vote(self, turn: Turn, target: int) -> None:
@@ -102,6 +103,8 @@ class Werewolf(Game):
             self.last_out = leaders[0] if len(leaders) == 1 else None
             self.begin(table, "night", self.options.night_seconds)
         if self.last_out is not None:
+            news = f"{player_name(self.last_out)} is out, and was a {self.roles[self.last_out]}"
+            table.emit("out", self.last_out, text=news)
             table.eliminate(self.last_out)
             self.remove(table, self.last_out)
 

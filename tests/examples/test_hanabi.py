@@ -30,6 +30,8 @@ def test_three_wrong_cards_are_a_loss_for_all():
     for _ in range(3):
         match.play("play", 0)
     assert match.outcome.results == ("loss", "loss")
+    told = [each.text for each in match.events()[:2]]
+    assert told == ["It is a red 5", "It does not fit, and costs a life"]
 
 
 def test_a_holder_and_a_watcher_know_only_what_was_hinted():

@@ -41,6 +41,8 @@ def test_the_best_five_of_seven_cards_take_the_pot(worse, better):
     match = dealt(worse, better)
     check_to_the_end(match)
     assert chips(match) == [980, 1020]
+    told = [(each.name, len(each.data)) for each in match.events()[:3]]
+    assert (told, match.events()[3].data) == ([("board", n) for n in (3, 4, 5)], [1, 40])
 
 
 def test_an_idle_player_folds_and_stays_at_the_table():

@@ -41,6 +41,10 @@ def test_each_knows_only_what_the_role_allows(match):
         ({"3": "villager"}, {}),
     ]
     assert match.view()["roles"] == {}
+    match.wait(30)
+    out = "{player 6} is out, and was a villager"
+    told = [[each.text for each in seat.events()] for seat in (wolf, seer)]
+    assert told == [[out], ["You see a wolf", out]]
 
 
 def test_the_night_lasts_its_time_and_only_the_wolves_talk_in_it(match):
