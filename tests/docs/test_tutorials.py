@@ -66,6 +66,10 @@ def test_time_teams_secrets(tmp_path):
     follow("time-teams-secrets.md", tmp_path)
 
 
+def test_questions_and_calls(tmp_path):
+    follow("questions-and-calls.md", tmp_path)
+
+
 def test_write_a_protocol(tmp_path, start_daemon, stack):
     env = follow("write-a-protocol.md", tmp_path)
     daemon = start_daemon(listen("duel"), env=env)
