@@ -4,7 +4,7 @@ import hashlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -65,6 +65,25 @@ def _read_source(path: Path) -> bytes:
     except (SyntaxError, UnicodeError):
         pass
     raise ConfigError(f"{path}: it is not UTF-8. Save the file as UTF-8")
+
+
+def rules_in_file(path: Path) -> dict[str, Rules]:
+    """The games of one rule module, as `by_name` gives them."""
+    return by_name(dict.fromkeys(games_in_file(path)))
+
+
+def by_name(classes: Iterable[type[Game]]) -> dict[str, Rules]:
+    """The newest version of each game, which has the others as its `older`."""
+    found: dict[str, dict[int, Rules]] = {}
+    for rules in map(declare, classes):
+        other = found.setdefault(rules.name, {}).setdefault(rules.version, rules)
+        if other is not rules:
+            taken = f"the name {rules.name!r} is taken by {place_of(other.game)}"
+            raise ConfigError(f"{place_of(rules.game)}: {taken}, which has the same version")
+    games = {name: versions.pop(max(versions)) for name, versions in found.items()}
+    for name, newest in games.items():
+        newest.older = found[name]
+    return games
 
 
 def declare(game: type[Game]) -> Rules:

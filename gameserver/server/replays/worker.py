@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gameserver.framework.loading import games_in_file
-from gameserver.framework.plugins import Plugins, by_name
+from gameserver.framework.loading import by_name, games_in_file
+from gameserver.framework.plugins import Plugins
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.guard import Watchdog
 from gameserver.framework.settings import ConfigError
