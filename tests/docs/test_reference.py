@@ -23,6 +23,9 @@ INTERNAL = {
     "next_seats",
     "is_kept",
     "generator",
+    "request",
+    "check_awaited",
+    "is_undoable",
     "detach",
 }
 BASES = {"Command", "RoomCommand", "Entrance"}
@@ -55,7 +58,7 @@ def flags(command):
 NAMES = {
     "Games": {*gameserver.__all__, *members(Game)},
     "Actions": keywords(ActionFlags),
-    "`Table` and `Turn`": members(Table, Turn),
+    "`Table` and `Turn`": members(Table, Turn) - {"events"},
     "`TableView`": members(TableView),
     "Drawings": keywords(Shape) | keywords(gameserver.Drawing),
     "`Grid`": members(Grid),

@@ -68,6 +68,7 @@ def test_time_teams_secrets(tmp_path):
 
 def test_questions_and_calls(tmp_path):
     follow("questions-and-calls.md", tmp_path)
+    assert "no fault" in run_cli("check", "duel.py", "--matches=6", cwd=tmp_path).stdout
 
 
 def test_write_a_protocol(tmp_path, start_daemon, stack):
