@@ -68,7 +68,7 @@ def draw_held(card: str, face, count: int, x: float, y: float, click: Action | N
     return [
         draw_card(card, x, y, 1.12, 1.5, click, f"{verb}{card}: {face.text}"),
         Text(x + 0.56, y + 0.5, card.title(), 0.32, 1, fill=INK),
-        Text(x + 0.56, y + 1.05, str(count), 0.45, fill=INK),
+        Text(x + 0.56, y + 1.05, f"x{count}", 0.4, fill=INK),
     ]
 
 

@@ -35,12 +35,27 @@ class Ending(Chess):
         self.board = chess.Board("4k1n1/4p3/8/8/8/8/p6P/4K3 w - - 0 1")
 """
 
+HARBOUR = """
+import sys
+
+sys.path.append({folder!r})
+
+from harbour import Harbour, Player
+
+
+class Stacked(Harbour):
+    def setup(self, table):
+        self.players = [Player(hand=["pirate"]), Player(hand=["dog", "parrot", "spice", "tower"])]
+"""
+
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("board")
     (folder / "ending.py").write_text(CHESS.format(package=str(EXAMPLES / "chess")))
+    (folder / "stacked.py").write_text(HARBOUR.format(folder=str(EXAMPLES)))
     games = [
+        folder / "stacked.py",
         folder / "ending.py",
         EXAMPLES / "holdem.py",
         EXAMPLES / "hanabi.py",
@@ -131,6 +146,20 @@ def test_a_hint_is_given_by_choosing_a_card(daemon, visit, stack):
     about = next_action(client).args["about"]
     assert client.look().view["hands"][0][0]["number"] == about
     expect(page.locator("#moves")).to_contain_text(f"tells Client about {about}")
+
+
+def test_questions_are_answered_by_the_shapes_of_a_drawing(daemon, visit, stack):
+    page, client = against_client(visit, daemon, stack, "harbour")
+    client.act("play", card="pirate")
+    button(page, "Bark").click()
+    while client.wait_for(notices.Recorded).entry.seat != 1:
+        pass
+    client.act("end_turn")
+    for label in "Play parrot", "Choose spice", "Buy pirate":
+        page.locator(".playable").get_by_role("button", name=label).click()
+    expect(page.locator("#moves")).to_contain_text("buys: pirate")
+    seen = client.look().view["players"][1]
+    assert (seen["played"], seen["discards"], seen["coins"]) == (["parrot", "spice"], ["pirate"], 0)
 
 
 def test_a_shape_with_an_id_passes_through_the_points_between(daemon, visit):
