@@ -10,6 +10,7 @@ from gameserver import compiled
 from gameserver.framework.config import Plan, make_plan
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import escape_what_stdout_lacks, printable
+from gameserver.server.daemon.logs import json_lines
 from gameserver.server.daemon.on_postgres import PostgresDaemon
 from gameserver.server.daemon.service import Daemon, the_reactor
 
@@ -36,6 +37,7 @@ def makeService(options: Options) -> Daemon:
     """All that can fail is done here, before twistd forks and the terminal is out of reach."""
     the_reactor()  # before a plugin can set a timer by the wall clock
     try:
+        is_log_json = _check_json_log(options.parent)
         plan = make_plan(options["config"], options["data"], options["host"], options["games"])
         daemon = PostgresDaemon(plan) if plan.file.database else Daemon(plan)
         daemon.prepare()
@@ -43,11 +45,21 @@ def makeService(options: Options) -> Daemon:
     except ConfigError as error:
         sys.exit(f"gameserver: {printable(str(error))}")
     _hand_data_to_user(plan.data, options.parent)
+    out = sys.stderr if is_log_json else sys.stdout
     if options["host"] and plan.file.listen and all(each.endpoint for each in plan.file.listen):
-        print("gameserver: --host changes nothing, since every listener has an endpoint.")
+        print("gameserver: --host changes nothing, since every listener has an endpoint.", file=out)
     escape_what_stdout_lacks()
-    print(_banner(plan, daemon, warnings), flush=True)
+    print(_banner(plan, daemon, warnings), file=out, flush=True)
     return daemon
+
+
+def _check_json_log(twistd: usage.Options | None) -> bool:
+    """Whether the log is JSON. twistd would silently drop it, in the cases that are refused."""
+    if twistd is None or twistd.get("logger") is not json_lines:
+        return False
+    if not twistd.get("nodaemon", True) or twistd.get("logfile") not in (None, "-"):
+        raise ConfigError("the JSON log goes to standard output: give -n, and no --logfile")
+    return True
 
 
 def _hand_data_to_user(data: Path, twistd: usage.Options | None) -> None:

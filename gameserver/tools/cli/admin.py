@@ -31,12 +31,12 @@ class Admin:
     data: Path
     secret: SecretStr | None = None
 
-    def ask(self, method: str, path: str, **body: Json) -> Json:
+    def ask(self, method: str, path: str, timeout: float = 10, /, **body: Json) -> Json:
         payload = json.dumps(body).encode() if body else None
         request = Request(f"{self.server.url}/admin/{path}", payload, method=method)
         request.add_header("Content-Type", "application/json")
         request.add_unredirected_header("Authorization", f"Bearer {self._secret()}")
-        return self.server.send(request)
+        return self.server.send(request, timeout)
 
     def _secret(self) -> str:
         try:
