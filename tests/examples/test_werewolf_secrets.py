@@ -20,6 +20,7 @@ VARYING = {
 UNSTEADY = {"Date", "Content-Length"}  # A time may have more digits.
 # The connection of the test's last request may or may not have closed yet.
 PORTS_AND_CONNECTIONS = re.compile(r"127\.0\.0\.1:\d+|gameserver_connections\{.*")
+DECISION = re.compile(r'(?<="decision": )\d+')
 VISITOR = {"name": "Visitor", "password": "a long password"}
 
 
@@ -35,6 +36,12 @@ def comparable(text, ids):
     if not text.startswith("{"):
         return text
     return json.dumps(without_times(json.loads(text)))
+
+
+def counted_from_zero(texts):
+    """Each match numbers its decisions from another start, so only the steps must be the same."""
+    first = min(map(int, DECISION.findall("".join(texts))), default=0)
+    return [DECISION.sub(lambda it: str(int(it[0]) - first), text) for text in texts]
 
 
 def web_requests(room, villager):
@@ -55,6 +62,7 @@ def web_requests(room, villager):
         "/api/leaderboard/*": (200, "/api/leaderboard/werewolf"),
         "/api/login": (200, VISITOR),
         "/api/logout": (200, {"token": "none"}),
+        "/api/password": (400, {}),
         "/api/files": (422, {"match": match}),
         "/api/bots": (409, {"room": room.id, "secret": villager.welcome.secret}),
         **{path: (404, path) for path in ROUTES if "tournament" in path},
@@ -123,7 +131,7 @@ def heard(start_daemon, stack, folder, wolves, seer, rounds):
     assert any("votes against P0" in page for page in pages)
     ids = [room.match.id, *(client.welcome.player.id for client in clients)]
     texts = [*(client.frames for client in outsiders), pages, players[wolves[0]].frames]
-    return [[comparable(text, ids) for text in each] for each in texts]
+    return [counted_from_zero([comparable(text, ids) for text in each]) for each in texts]
 
 
 def test_villagers_watchers_and_the_web_get_the_same_whoever_the_wolves_are(
