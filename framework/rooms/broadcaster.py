@@ -140,7 +140,7 @@ class Moment:
         """Seats that may know the same get one event, which their adapters then encode once."""
         entry, rules, last = step.entry, self.referee.rules, self._last
         if self._is_open is None:
-            is_told = step.is_last and not (rules.game.secret_record or isinstance(entry, Called))
+            is_told = step.is_last and not (rules.secret_record or isinstance(entry, Called))
             may_hide = rules.has_secrets or rules.waits
             self._is_open = not may_hide or is_told or visible(entry, None) is entry
         seen = entry if self._is_open else visible(entry, seat)

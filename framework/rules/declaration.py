@@ -52,6 +52,7 @@ class Rules:
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
+        self.secret_record = bool(game.secret_record)
         self.takes_latecomers = game.on_join is not Game.on_join
         self.handles_timeouts = game.on_timeout is not Game.on_timeout
         self.has_timers = game.on_timer is not Game.on_timer

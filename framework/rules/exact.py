@@ -152,7 +152,7 @@ class Shape:
     def __init__(self, kind: Any) -> None:
         self.kind: object = kind
         self.name: str = kind.__qualname__
-        bases: tuple[object, ...] = kind.__mro__
+        bases: tuple[Any, ...] = kind.__mro__
         self.is_model = BaseModel in bases
         self.is_object = kind not in STANDARD and tuple not in bases and Enum not in bases
         self.is_foreign = not (self.is_model or is_dataclass(kind))
@@ -160,7 +160,7 @@ class Shape:
         """Part of it is then out of reach."""
         self.is_mutable = _is_mutable(kind)
         """If so, it matters whether two places hold the same one."""
-        slots = {name for base in bases for name in vars(base).get("__slots__", ())}
+        slots = {name for base in bases for name in base.__dict__.get("__slots__", ())}
         self.slots: list[str] = sorted(slots - {"__dict__", "__weakref__"})
 
 

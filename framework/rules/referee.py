@@ -158,7 +158,7 @@ class Referee:
             position.events,
             position.wait is not None,
             position.is_private,
-            bool(self.rules.game.secret_record),
+            self.rules.secret_record,
         )
         return (
             opening

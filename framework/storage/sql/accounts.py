@@ -31,7 +31,8 @@ LOGOUTS_KEPT = 100
 def find_account(db: Connection, name: str) -> tuple[Account, str] | None:
     """The account and its password's hash. Among an old store's namesakes, spelling decides."""
     rows = db.execute(
-        "SELECT id, name, generation, password FROM accounts WHERE name_key = ?"
+        "SELECT id, name, generation, '', coalesce(subject, ''), password"
+        " FROM accounts LEFT JOIN subjects ON id = account WHERE name_key = ?"
         " ORDER BY name = ? DESC, id LIMIT 1",
         [name_key(name), name],
     ).fetchall()
