@@ -4,7 +4,7 @@ import copy
 import pickle
 from typing import Final
 
-from gameserver.framework.rules import guard, pickling, queries
+from gameserver.framework.rules import guard, pickling, queries, steps
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.position import Position
 
@@ -25,7 +25,7 @@ class Checkpoint:
     def restore(self) -> Position:
         position = self.as_taken()
         if self.sets_up:
-            position.begin()
+            steps.begin(position)
         return position
 
     def as_taken(self) -> Position:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules import guard, inexact, queries
+from gameserver.framework.rules import guard, inexact, queries, steps
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -95,7 +95,7 @@ class Referee:
             position = referee.position
         position.events, position.identities = (), list(identities)
         before = Checkpoint(position, sets_up=True) if rules.waits else None
-        position.begin()
+        steps.begin(position)
         return cls(rules, position, taken, None if position.wait is None else before)
 
     @classmethod
@@ -215,10 +215,10 @@ class Referee:
                 if (wait := position.wait) is not None:
                     value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
                     secret, touched, ends_turn = secret or self.hides_answers, True, True
-                    position.answer(seat, value, ms)
+                    steps.answer(position, seat, value, ms)
                 else:
                     touched = touched or not spec.checks_first
-                    ends_turn = position.act(seat, spec, arguments, transient, ms)
+                    ends_turn = steps.act(position, seat, spec, arguments, transient, ms)
                 taken.append(checked)
                 touched = True
             if whole_turn and not ends_turn:
@@ -327,7 +327,7 @@ class Referee:
     def _allows(self, seat: int, action: Action) -> bool:
         spec = self.rules.actions[action.name]
         try:
-            self._checkpoint.restore().act(seat, spec, spec.bind(action.args)[0], False, 0)
+            steps.act(self._checkpoint.restore(), seat, spec, spec.bind(action.args)[0], False, 0)
         except IllegalMove:
             return False
         return True
@@ -365,19 +365,19 @@ class Referee:
             case Acted():
                 self._redo_actions(entry)
             case Called():
-                position.take_result(entry)
+                steps.take_result(position, entry)
             case Arrived():
-                position.arrive(entry.seat)
+                steps.arrive(position, entry.seat)
             case Departed():
-                position.depart(entry.seat, entry.cause)
+                steps.depart(position, entry.seat, entry.cause)
             case Ticked():
-                position.tick()
+                steps.tick(position)
             case TimeUp():
-                position.time_up()
+                steps.time_up(position)
             case TimedOut():
-                position.time_out(entry.seat, entry.ms)
+                steps.time_out(position, entry.seat, entry.ms)
             case TimerFired():
-                position.fire(entry.name, entry.ms)
+                steps.fire(position, entry.name, entry.ms)
 
     def _redo_actions(self, entry: Acted) -> None:
         ends_turn = entry.ends_turn
@@ -387,10 +387,10 @@ class Referee:
             position, seat = self.position, entry.seat
             if (wait := position.wait) is not None:
                 value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
-                position.answer(seat, value, entry.ms)
+                steps.answer(position, seat, value, entry.ms)
                 ends_turn = True
             else:
-                ends_turn = position.act(seat, spec, arguments, entry.transient, entry.ms)
+                ends_turn = steps.act(position, seat, spec, arguments, entry.transient, entry.ms)
         if ends_turn != entry.ends_turn:
             raise IllegalMove(
                 "The turn ends there." if ends_turn else "The turn does not end there."

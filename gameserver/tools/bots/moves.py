@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from gameserver.framework.rules import guard, queries
+from gameserver.framework.rules import guard, queries, steps
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -81,7 +81,7 @@ def _play(position: Position, seat: int, move: Move) -> bool:
     """False if it is refused. The position is then spoilt, unless the action `checks_first`."""
     try:
         arguments = move.arguments or move.spec.bind(move.action.args)[0]
-        position.act(seat, move.spec, arguments, False, 0)
+        steps.act(position, seat, move.spec, arguments, False, 0)
     except IllegalMove:
         return False
     return True
