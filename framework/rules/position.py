@@ -66,7 +66,7 @@ class Position:
     ) -> Self:
         holds_sets = edition > 1 and may_hold_sets(game)
         position = cls(game, seed, seat_count, time_control, edition, holds_sets, False)
-        position._sort_sets()
+        position.sort_sets()
         return position
 
     def with_game(self, game: Game) -> "Position":
