@@ -20,6 +20,8 @@ class Line:
     peer: str
     direction: str
     text: str
+    is_aside: bool = False
+    """It has no bearing on the result, and a short report leaves it out."""
 
 
 class Transcript:
@@ -27,15 +29,25 @@ class Transcript:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         self.secrets = set(secrets)
+        self.tidying = range(0)
+        """The numbers of the lines in which the kit only leaves the server as it found it."""
+        self._asides: dict[int, object] = {}
         self._entries: deque[tuple[float, str, str, object]] = deque(maxlen=_MAX_LINES)
         self._count = 0
         self._began = 0.0
+
+    def __len__(self) -> int:
+        return self._count
 
     def add(self, peer: str, direction: str, what: object) -> None:
         """`what` is the text of a remark, or else a message."""
         self._began = self._began or time.monotonic()
         self._count += 1
         self._entries.append((time.monotonic() - self._began, peer, direction, what))
+
+    def put_aside(self, *messages: object) -> None:
+        """These very objects only served to keep the kit in step with the server."""
+        self._asides |= {id(each): each for each in messages}
 
     def clean(self, text: str) -> str:
         for secret in filter(None, self.secrets):
@@ -44,10 +56,10 @@ class Transcript:
         return printable(text[:_MAX_TEXT]) + (f"… and {rest:,} more characters" if rest > 0 else "")
 
     def lines(self) -> tuple[Line, ...]:
-        lines = [
-            Line(at, peer, direction, self.clean(str(what) if direction == REMARK else show(what)))
-            for at, peer, direction, what in self._entries
-        ]
-        if lost := self._count - len(lines):
-            lines.insert(0, Line(0, "", REMARK, f"{lost:,} earlier lines are left out"))
+        lost = self._count - len(self._entries)
+        lines = [Line(0, "", REMARK, f"{lost:,} earlier lines are left out")] if lost else []
+        for number, (at, peer, direction, what) in enumerate(self._entries, lost):
+            text = self.clean(str(what) if direction == REMARK else show(what))
+            is_aside = number in self.tidying or id(what) in self._asides
+            lines.append(Line(at, peer, direction, text, is_aside))
         return tuple(lines)
