@@ -18,7 +18,8 @@ def test_all_that_a_waiting_rule_tells_reaches_another_node(stack, tmp_path, pos
     opener.create_room("bazaar")
     opener.act("sell", ware="salt")
     a, b = (stack.enter_context(Villager(other, name, patches=True)) for name in "AB")
-    assert a.join(room := listed(other, "Opener")).view["stalls"] == {"0": "salt"}
+    room = listed(other, "Opener")
+    assert a.join(room).view["stalls"] == {"0": "salt"}
     opener.do("leave")
     b.join(room)
     start([a, b])
