@@ -20,6 +20,7 @@ from gameserver.framework.conformance import (
     Wire,
 )
 from gameserver.framework.conformance.games import SampleMatch, load_rules
+from gameserver.framework.rules import steps
 from gameserver.protocol import JsonObject, LineDecoder, Question
 
 RULES = (
@@ -104,7 +105,7 @@ class Referee(Peer[str]):
         """A match that has not ended by itself is ended as if its time were up."""
         position = self.match.referee.position
         if position.outcome is None:
-            position.time_up()
+            steps.time_up(position)
         assert position.outcome is not None
         self.tell(messages.end(position.outcome))
 
