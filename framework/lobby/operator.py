@@ -77,7 +77,7 @@ def _in_room(room: Room, command: commands.Forfeit | commands.CloseRoom, reply: 
     if isinstance(command, commands.Forfeit):
         room.transact(partial(_forfeit, room, command), reply)
     else:
-        room.transact(partial(ending.close, room, Reason.STOPPED), reply)
+        room.transact(partial(ending.close, room, command.reason), reply)
 
 
 async def _in_stored_room(
@@ -87,8 +87,9 @@ async def _in_stored_room(
     try:
         is_number = 0 < command.room < 2**63
         room = await lobby.loader.get(command.room) if is_number else None
-        is_closing = room is None and is_number and isinstance(command, commands.CloseRoom)
-        has_closed = is_closing and await lobby.suspended.close(command.room)
+        has_closed = False
+        if room is None and is_number and isinstance(command, commands.CloseRoom):
+            has_closed = await lobby.suspended.close(command.room, command.reason)
     except LOAD_ERRORS:
         job = reply, (NO_STORE,)
     else:

@@ -36,18 +36,17 @@ class SuspendedRooms:
                 event = Suspended(each.room, each.game, each.match, each.reason)
                 self._presence.tell(event, session)
 
-    async def close(self, room: int) -> bool:
+    async def close(self, room: int, reason: Reason) -> bool:
         """False unless it was suspended."""
         await self._services.journal.flush()
-        was_suspended = await self._database.write(self._close, room, self._services.time.wall())
+        now = self._services.time.wall()
+        was_suspended = await self._database.write(self._close, room, reason, now)
         self._review.wake()
         return was_suspended
 
-    def _close(self, db: Connection, room: int, date: float) -> bool:
+    def _close(self, db: Connection, room: int, reason: Reason, date: float) -> bool:
         if (held := suspensions.hold(db, room)) is None:
             return False
-        records: list[Record] = [
-            MatchClosed(it, Outcome(Reason.STOPPED), date) for it in held if it
-        ]
+        records: list[Record] = [MatchClosed(it, Outcome(reason), date) for it in held if it]
         self._services.node.append(db, [*records, RoomDeleted(room)])
         return True

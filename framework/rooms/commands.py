@@ -270,6 +270,7 @@ class CloseRoom(OperatorCommand[None]):
     """Abort the room's match, and put everyone out."""
 
     room: int
+    reason: Reason = Reason.STOPPED
 
 
 @frozen

@@ -96,7 +96,7 @@ class Game:
                 self._finish()
             case events.Suspended():  # a tournament cannot wait for its rules to be mended
                 self._is_over, self.outcome = True, Outcome(Reason.RULE_ERROR)
-                closing = commands.CloseRoom(self.room)
+                closing = commands.CloseRoom(self.room, Reason.RULE_ERROR)
                 self._core.router.submit(commands.OPERATOR, closing, lambda _: self._finish())
 
     def _finish(self) -> None:

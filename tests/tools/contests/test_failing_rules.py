@@ -11,3 +11,4 @@ def test_a_slow_match_whose_rules_fail_is_aborted_and_the_run_ends(tmp_path):
     done = run_cli("tournament", contest.file, "--out", contest.out)
     assert (done.returncode, "rule_error" in done.stdout) == (1, True), done.stdout + done.stderr
     assert "is suspended" in (contest.out / "tournament.log").read_text()
+    assert [match.summary.outcome.reason for match in contest.matches()] == ["rule_error"]
