@@ -46,7 +46,14 @@ class ResultsFolder:
         if not note.exists():
             if taken := next((name for name in _OURS if (self.path / name).exists()), None):
                 raise ConfigError(f"{self.path / taken} is in the way: choose another --out")
+            self.hold_to(terms, has_games=False)
         elif any(any(self.path.glob(f"games/*/{name}")) for name in (_REPLAY, _CLOSED)):
+            self._compare(note, terms)  # early, before a daemon opens the store on other terms
+
+    def hold_to(self, terms: JsonObject, has_games: bool) -> None:
+        """The terms may change until the store has a game. Its replay may be gone, or not saved."""
+        note = self.path / "terms.json"
+        if has_games:
             self._compare(note, terms)
             return
         try:

@@ -75,6 +75,7 @@ class Tournament:
         while suspended := await core.database.read(suspensions.after, 0, 1):
             await operate(core, commands.CloseRoom(suspended[0].room))
         played = await core.database.read(journal.all_played, terms.rules.name)
+        folder.hold_to(terms.fixed(), has_games=bool(played))
         self._has_any_started = bool(played)
         self._register, earlier = resume(terms, folder, played, again, keep)
         root = str(terms.file.seed) if terms.is_seeded else folder.secret_seed()

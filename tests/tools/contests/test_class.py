@@ -1,6 +1,7 @@
 """A folder of bots, and bots that change or leave between runs."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -145,3 +146,16 @@ def test_a_changed_bot_needs_a_decision_and_the_same_command_can_be_run_again():
     assert register.admit(changed, played, ["a"], ["b"], is_late=True) == []
     register.note_complete()
     assert register.admit(changed, played, ["a"], [], is_late=True) == ["a"]
+
+
+def test_the_terms_cannot_change_under_stored_games_whose_replays_are_gone(tmp_path):
+    bots, keys = dict.fromkeys("ab", piped()), {"games_per_pair": 1, **SMALL}
+    contest = Contest(tmp_path, bots, **keys)
+    contest.run()
+    shutil.rmtree(contest.out / "games")
+
+    contest.write(bots, **keys | {"move_time": 30})
+    refused = run_cli(*contest.arguments)
+
+    assert refused.returncode == 1
+    assert "has games played with move_time = 60" in refused.stderr
