@@ -246,6 +246,7 @@ def _logged_in(guest: Player, account: Account) -> Player:
         generation=account.generation,
         login=account.login,
         is_restricted=False,
+        subject=account.subject,
     )
 
 

@@ -223,6 +223,16 @@ def test_a_guest_who_signs_up_keeps_its_seats_in_memory_and_in_the_store(rig):
     again.ok("act", **MOVE)
 
 
+def test_a_guests_seat_gets_the_subject_of_the_jwt_that_it_logs_in_with(rig, issuer):  # noqa: F811
+    guest = Socket(rig, tabs=True)
+    guest.ok("create_room", game="gomoku", time_control=SLOW)
+    guest.ok("step_away")
+    Socket(rig, jwt=issuer.jwt("Ada"), secret=guest.secret, tabs=True)
+    (member,) = load_state(rig.stored_rooms()[0]).members
+    (subject,) = sql.subjects_of(rig.disk.db, [member.player.account]).values()
+    assert member.player.identity == subject
+
+
 def test_a_guests_seat_stays_its_own_where_the_account_plays_too(rig):
     guest, ada = Socket(rig), new_login(rig, tabs=True)
     begin(guest, ada)
