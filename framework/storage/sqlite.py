@@ -139,6 +139,7 @@ class DataFolder:
                 if os.geteuid() == 0:  # or the daemon's own user could not open them
                     for path in draft, self.path / LOCK:
                         os.chown(path, self.path.stat().st_uid, -1, follow_symlinks=False)
+                _sync(draft)  # which may fail or take long, so the old store is still in place
                 return side_files.move_away(self.database)
 
     def _lock(self) -> None:
@@ -224,11 +225,15 @@ def _drafted(path: Path) -> Iterator[Path]:
     draft = Path(name)
     try:
         yield draft
-        with draft.open("rb") as file:
-            os.fsync(file)
+        _sync(draft)
         draft.rename(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file)
 
 
 def create_schema(db: sqlite3.Connection) -> None:

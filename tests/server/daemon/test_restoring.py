@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 import signal
 import sqlite3
@@ -104,6 +106,16 @@ def test_a_bad_backup_changes_nothing(history, crashed, tmp_path, harm, complain
     before = contents(crashed)
     refused = restore(backup, crashed)
     assert (refused.exit_code, complaint in refused.output) == (1, True), refused.output
+    assert contents(crashed) == before
+
+
+def test_a_copy_that_cannot_reach_the_disk_changes_nothing(history, crashed, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents(crashed)
+    monkeypatch.setattr(os, "fsync", fail)
+    assert "No space left" in restore(history / "backup.db", crashed).output
     assert contents(crashed) == before
 
 
