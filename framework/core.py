@@ -17,6 +17,7 @@ from gameserver.framework.limits import Limits
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.lobby.router import Router
+from gameserver.framework.log_quota import quota_for_notes
 from gameserver.framework.node import Node
 from gameserver.framework.players import Traits, account_player
 from gameserver.framework.refusals import NO_STORE
@@ -69,6 +70,7 @@ class Core:
         self.queries = FairQueue(1)
         """For reads that a visitor can make long. Sources take turns at one reader."""
         self.audit = audit = Audit(time)
+        self.note_quota = quota_for_notes(time)
         self.accounts = Accounts(database, time, limits, in_thread, self.queries, audit, check_jwt)
         calls = Calls(time.reactor, limits, call_in_thread or in_thread)
         services = Services(self.bus, self.journal, time, limits, self.node, calls)

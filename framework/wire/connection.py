@@ -196,7 +196,11 @@ class Connection(Scheduled):
         self.transport.abortConnection()
 
     def note(self, text: str) -> None:
-        """Log one line about this connection."""
+        """Log one line about this connection, unless there have been too many lately."""
+        if self.is_traced or self.listener.core.note_quota.take(self.source, self.is_local):
+            self._log(text)
+
+    def _log(self, text: str) -> None:
         name = self.listener.plan.name
         log.info("{name} {peer}: {text}", name=name, peer=self.peer, text=printable(text[:1000]))
 
@@ -207,7 +211,7 @@ class Connection(Scheduled):
         room = self.adapter.room
         if room is not None:
             has_secrets = self.listener.core.rules_of(room).has_secrets
-        self.note(f"{direction} {redacted(message, has_secrets)}")
+        self._log(f"{direction} {redacted(message, has_secrets)}")
 
     def crashed(self, failure: Failure | None = None) -> None:
         log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)

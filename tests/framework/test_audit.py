@@ -3,7 +3,8 @@
 import pytest
 from twisted.logger import formatEvent, globalLogPublisher
 
-from gameserver.framework.audit import LINES_IN_ALL, LINES_PER_ADDRESS, PERIOD
+from gameserver.framework.audit import LINES_IN_ALL, LINES_PER_ADDRESS
+from gameserver.framework.log_quota import PERIOD
 from tests.server.web.test_addresses import HONEST, HOSTILE, by_form, by_hello, by_page
 from tests.support.accounts import log_in, quick_hashes, result  # noqa: F401
 from tests.support.rig import Rig

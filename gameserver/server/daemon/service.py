@@ -164,7 +164,8 @@ class Daemon(Service):
             self._sweeper.stop()
         self._network.stop_reading()
         core.router.stop()
-        core.audit.report_left_out()
+        core.audit.quota.report_left_out()
+        core.note_quota.report_left_out()
         self._time_marker.stop()
         core.mark_time()
         try:
