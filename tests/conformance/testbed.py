@@ -1,6 +1,7 @@
 """One daemon with a listener for each set-up that a case can need, and who else must be on it."""
 
 import json
+import os
 import threading
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
@@ -70,7 +71,8 @@ class Testbed:
         (info / "entry_points.txt").write_text("[gameserver.observers]\nopener = opener:opener\n")
         (plugin / "opener.py").write_text(OPENER)
 
-        config = f'games = ["{ROOT}/examples/rock_paper_scissors.py", "{ROOT}/examples/arena.py"]\n'
+        games = "examples/rock_paper_scissors.py", "examples/arena.py", "tests/support/tolls.py"
+        config = f"games = {json.dumps([f'{ROOT}/{each}' for each in games])}\n"
         config += "[limits]\nconnections_per_address = 5000\n"
         config += listen("web", registration="open") + listen("superlab", rooms=100)
         self._setups, numbers = [], defaultdict(lambda: count(1), superlab=count(2))
@@ -79,7 +81,9 @@ class Testbed:
             config += listen(protocol, **keys, **origins)
             name = f"{protocol}-{next(numbers[protocol])}".removesuffix("-1")
             self._setups.append((name, keys, patterns))
-        self.daemon = Daemon(folder / "daemon", config, env={"PYTHONPATH": str(plugin)})
+        self.daemon = Daemon(
+            folder / "daemon", config, env={"PYTHONPATH": os.pathsep.join([str(plugin), str(ROOT)])}
+        )
         self._lobbies = {name: threading.Lock() for name, _, _ in self._setups}
         # Pairing spans listeners, and protocols too.
         pairing = threading.Lock()
@@ -120,6 +124,8 @@ class Testbed:
             case _ if case.startswith("NP-20."):
                 steer = {"name": "steer", "args": {"dx": 1, "dy": 0}}
                 return {"tick_game": "arena", "tick_input": json.dumps(steer)}
+            case "NP-27.1" | "NP-27.2" | "NP-28.1" | "NP-29.1" | "NP-30.1":
+                return {"asking_game": "tolls"}
             case "NP-7.3" | "NP-16.4":
                 return {"hosted_room": self._hosted_room(first, stack)}
         return {"secret_game": "rps", "origin": ORIGIN} if case.startswith("NP") else {}
