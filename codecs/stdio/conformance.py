@@ -104,7 +104,7 @@ class Referee(Peer[str]):
         """A match that has not ended by itself is ended as if its time were up."""
         position = self.match.referee.position
         if position.outcome is None:
-            position.time_up()
+            self.match.time_up()
         assert position.outcome is not None
         self.tell(messages.end(position.outcome))
 

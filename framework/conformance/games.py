@@ -7,6 +7,7 @@ from random import Random
 from gameserver.framework.engine import Question
 from gameserver.framework.match.schedule import Schedule
 from gameserver.framework.plugins import Plugins
+from gameserver.framework.rules import steps
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Entry
@@ -67,6 +68,9 @@ class SampleMatch:
             is_optional=referee.rules.is_realtime and position.wait is None,
             asked=position.question_for(seat),
         )
+
+    def time_up(self) -> None:
+        steps.time_up(self.referee.position)
 
     def play(self, action: Action) -> Acted | str:
         """The client's action as an entry, or the reason for refusing it."""
