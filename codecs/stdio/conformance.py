@@ -105,7 +105,7 @@ class Referee(Peer[str]):
         """A match that has not ended by itself is ended as if its time were up."""
         position = self.match.referee.position
         if position.outcome is None:
-            steps.time_up(position)
+            self.match.time_up()
         assert position.outcome is not None
         self.tell(messages.end(position.outcome))
 
