@@ -1,5 +1,6 @@
 """Makes the calls that rules await, off the reactor and within their limits."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -37,7 +38,8 @@ class Calls:
         self._reactor = reactor
         self._limits = limits
         self._in_thread = in_thread
-        self._queue = FairQueue(limits.calls_at_once)
+        # One for each game, since a call that hangs keeps its slot.
+        self._queues: dict[str, FairQueue] = defaultdict(lambda: FairQueue(limits.calls_at_once))
         self._is_stopped = False
 
     def make(self, game: str, call: Call, call_id: str, then: Callable[[Called], None]) -> None:
@@ -62,24 +64,27 @@ class Calls:
         except RuleError as error:
             # Its words may quote the arguments, which may be secret.
             why, trace = f"it raised {type(error.__cause__).__name__}", guard.report(error, True)
+        except BaseException as error:  # whatever it is, the match must hear of it
+            why = f"it raised {type(error).__name__}"
         name = getattr(call.function, "__name__", "a function")
         cause = "\n".join(map(printable, [why, *trace[1:]]))
         log.warn("{game}: the call of {name} failed: {cause}", game=game, name=name, cause=cause)
         return Called(0, None, why)
 
     async def _try(self, game: str, call: Call, call_id: str) -> Json:
-        work = partial(self._in_thread, partial(result_of, call, call_id, self._limits.call_bytes))
+        limits = self._limits.call_bytes, self._limits.call_time
+        work = partial(self._in_thread, partial(result_of, call, call_id, *limits))
         for pause in _PAUSES:
             try:
-                return await self._queue.run(game, work)
+                return await self._queues[game].run(None, work)
             except RuleError:
                 await deferLater(self._reactor, pause)
-        return await self._queue.run(game, work)
+        return await self._queues[game].run(None, work)
 
 
-def result_of(call: Call, call_id: str, most_bytes: int) -> Json:
+def result_of(call: Call, call_id: str, most_bytes: int, seconds: float | None = None) -> Json:
     """One try, which blocks. Raises `RuleError` or `UnfitResult`."""
-    result = guard.run(call.make, call_id)
+    result = guard.run(call.make, call_id, seconds)
     try:
         text = to_json(result)
         if len(text) > most_bytes:

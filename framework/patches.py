@@ -36,7 +36,7 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
     patch: dict[Any, Json] = {}
     keys, index = list(old), 0
     for key, value in new.items():
-        while index < len(keys) and keys[index] != key:
+        while index < len(keys) and keys[index] is not key and keys[index] != key:
             if keys[index] in new:  # a patch can only remove keys, and add others at the end
                 return [new]
             patch[_NUMBERS.get(keys[index], keys[index])] = []

@@ -20,7 +20,6 @@ from gameserver.framework.conformance import (
     Wire,
 )
 from gameserver.framework.conformance.games import SampleMatch, load_rules
-from gameserver.framework.rules import steps
 from gameserver.protocol import JsonObject, LineDecoder, Question
 
 RULES = (

@@ -70,7 +70,11 @@ class SampleMatch:
         )
 
     def time_up(self) -> None:
-        steps.time_up(self.referee.position)
+        position = self.referee.position
+        if position.wait is None:
+            steps.time_up(position)
+        if position.outcome is None:  # a rule waits, which a match's time does not cut short
+            position.abandon(position.now)
 
     def play(self, action: Action) -> Acted | str:
         """The client's action as an entry, or the reason for refusing it."""

@@ -119,6 +119,11 @@ class Match:
     def is_paused(self) -> bool:
         return self._began is None
 
+    @property
+    def is_calling(self) -> bool:
+        wait = self.referee.position.wait
+        return wait is not None and wait.call is not None
+
     def at(self) -> int:
         """The match's own time, in milliseconds."""
         if self._began is None:
@@ -127,9 +132,9 @@ class Match:
 
     def next_deadline(self) -> float:
         """The seconds until a clock, a timer or the match's time runs out."""
-        at, wait = self.at(), self.referee.position.wait
-        if wait is not None and wait.call is not None:
+        if self.is_calling:
             return 0.0
+        at = self.at()
         clock_began = at - self.clock.used() * 1000
         return (self._schedule.next_time(self.referee.position, clock_began) - at) / 1000
 
@@ -327,12 +332,12 @@ class Match:
             self._new_turn(position.on_turn, 0.0)
             self._mark_turn()
         self._set_alarm()
-        self._make_call()
+        self.make_call()
 
-    def _make_call(self) -> None:
+    def make_call(self) -> None:
         """If a rule waits for one. After a restart it is made again, under the same id."""
         position = self.referee.position
-        if position.wait is None or position.wait.call is None or self.is_paused:
+        if position.wait is None or position.wait.call is None:
             return
         if self._last_call != position.calls:
             self._last_call = position.calls
@@ -373,7 +378,7 @@ class Match:
         self._recorder.progress(began, self.at(), is_urgent=True)
         self._new_turn(must_confirm, self.clock.used())
         self._set_alarm()
-        self._make_call()
+        self.make_call()
 
     def _new_turn(self, must_confirm: tuple[int, ...], used: float) -> None:
         self._turns = self.referee.position.turns

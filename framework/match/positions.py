@@ -7,6 +7,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+import msgspec
+
 from gameserver.framework.patches import UNCHANGED, apply_patch, diff
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.entries import Arrived, Departed, Entry, Undone
@@ -15,7 +17,7 @@ from gameserver.framework.rules.snapshots import Fields
 from gameserver.framework.values import Json
 
 _REALTIME_GAP: Final = 1000
-_ENCODE: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_ENCODER: Final = msgspec.json.Encoder()
 
 
 def capture(referee: Referee, decisions: Sequence[int]) -> Fields:
@@ -25,8 +27,10 @@ def capture(referee: Referee, decisions: Sequence[int]) -> Fields:
 
 
 def as_text(stored: object) -> str:
-    """Unlike the other encoders, this one keeps NaN and lone surrogates."""
-    return _ENCODE(stored)
+    try:
+        return _ENCODER.encode(stored).decode()
+    except UnicodeEncodeError:  # a lone surrogate, which only this slower encoder can escape
+        return json.dumps(stored, separators=(",", ":"))
 
 
 class Chain:
@@ -64,7 +68,7 @@ class Chain:
             stored[snapshots.EVENTS], self._events = self._events, []
         self._last = None if isinstance(entry, Undone) else stored
         patch = [stored] if last is None else diff(last, stored)
-        return "{}" if patch is UNCHANGED else _ENCODE(patch)
+        return "{}" if patch is UNCHANGED else as_text(patch)
 
 
 def last_stored(patches: Sequence[str], count: int) -> int:

@@ -20,6 +20,7 @@ from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.position import Position
 
 _IDLE_ROUNDS: Final = 3
+_IDLE_QUESTIONS: Final = 250
 _IDLE_SECONDS: Final = 24 * 3600
 
 
@@ -116,6 +117,8 @@ class Schedule:
         return Departed(at, late[0], Reason.TIMEOUT, ms=0 if position.is_turn_secret else ms)
 
     def _is_abandoned(self, position: Position, late: tuple[int, ...]) -> bool:
+        if position.wait is not None and position.timeouts >= _IDLE_QUESTIONS:
+            return True
         if not self._rules.handles_timeouts and position.wait is None:
             return len(late) > 1 and late == position.playing
         # `on_timeout` could play a slow match for ever, long after its players have gone.

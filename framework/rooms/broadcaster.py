@@ -125,7 +125,8 @@ class Moment:
         is_untouched = is_untouched and not position.spent
         if is_untouched and not self.referee.rules.is_realtime:
             return _full_clocks(position.allowance(0), position.seat_count)
-        timers = {it.name: _seconds((it.due - self._at) / 1000) for it in self.public_timers()}
+        at = self._at if position.wait is None else position.turn_began  # as they stand still
+        timers = {it.name: _seconds((it.due - at) / 1000) for it in self.public_timers()}
         if self.referee.rules.is_realtime and position.wait is None:
             has_waited = self.referee.rules.waits and position.step == 0  # its clocks must stop
             return Clocks((), (), timers) if timers or has_waited else None
@@ -151,7 +152,7 @@ class Moment:
         entry, rules, last = step.entry, self.referee.rules, self._last
         if self._is_open is None:
             is_told = step.is_last and not (rules.secret_record or isinstance(entry, Called))
-            may_hide = rules.has_secrets or rules.waits
+            may_hide = rules.tells_seats_apart
             self._is_open = not may_hide or is_told or visible(entry, None) is entry
         seen = entry if self._is_open else visible(entry, seat)
         if seen is None:
@@ -212,7 +213,7 @@ class Broadcaster:
         self.use(rules)
 
     def use(self, rules: Rules) -> None:
-        self._has_secrets = rules.has_secrets or rules.waits  # a question is only its seat's
+        self._tells_apart = rules.tells_seats_apart
         self._events: list[Emitted] = []  # until news with a view goes out
         self._waiting_views: dict[int | None, Json] = {}
         self._waits = rules.waits
@@ -250,7 +251,7 @@ class Broadcaster:
 
     def resumed(self, room: RoomInfo, match: Match) -> None:
         """Note what each audience will have, once it has come back to a match that was rebuilt."""
-        if self._has_secrets:
+        if self._tells_apart:
             moment = self._moment(match)
             for member in [*room.members, None]:
                 seat = None if member is None else member.seat
@@ -296,7 +297,7 @@ class Broadcaster:
             self._report_with_views(room, moment, step)
         elif not self._is_world:
             self._events.clear()
-        if self._has_secrets:
+        if self._tells_apart:
             is_hidden = step is not None and visible(step.entry, None) is None
             self._outbox.is_secret = is_hidden and None in self._told
 
@@ -310,7 +311,7 @@ class Broadcaster:
         moment = Moment(
             referee, match.at(), match.clock.used(), Views(referee.rules.has_secrets), numbers
         )
-        is_new = self._has_secrets and seat not in self._told
+        is_new = self._tells_apart and seat not in self._told
         view = moment.view(seat) if player.traits.sees_state or is_new else None
         if is_new:
             self._note(moment, seat, view)
@@ -348,7 +349,7 @@ class Broadcaster:
         if is_apart := self._is_apart(moment):
             for member in room.members:
                 self._show(room, moment, step, member, True)
-        if not self._has_secrets or self._is_watched() or _may_hide(moment.referee):
+        if not self._tells_apart or self._is_watched() or _may_hide(moment.referee):
             self._show(room, moment, step, None, is_apart)
         else:
             self._told.pop(None, None)
@@ -357,8 +358,8 @@ class Broadcaster:
         """Whether each member gets an event of its own."""
         if moment.undone is not None:
             return True
-        if self._has_secrets or not moment.events:
-            return self._has_secrets
+        if self._tells_apart or not moment.events:
+            return self._tells_apart
         return any(each.to is not None for each in moment.events)
 
     def _show(
@@ -384,7 +385,7 @@ class Broadcaster:
             audience = self._roster.hearing_inputs
             if not audience and not self._is_watched():
                 return
-        if self._has_secrets:
+        if self._tells_apart:
             audience = self._tell_own_seat(room, moment, step, audience)
         if event := moment.recorded(room, step, None, None):
             self._post(room, event, audience, True)
@@ -404,7 +405,7 @@ class Broadcaster:
     def _moment(self, match: Match) -> Moment:
         self._views.move_on()
         self._entries = match.entries
-        views = self._views if self._roster.sees_state or self._has_secrets else None
+        views = self._views if self._roster.sees_state or self._tells_apart else None
         numbers = match.history.decisions.numbers
         return Moment(match.referee, match.at(), match.clock.used(), views, numbers)
 
@@ -413,7 +414,7 @@ class Broadcaster:
         return told is None or not told.is_same(_Told(moment, seat, view))
 
     def _note(self, moment: Moment, seat: int | None, view: Json) -> None:
-        if self._has_secrets:
+        if self._tells_apart:
             self._told[seat] = _Told(moment, seat, view)
 
     def _post_to(self, room: RoomInfo, event: Event, member: Member | None, is_apart: bool) -> None:
@@ -428,7 +429,7 @@ class Broadcaster:
     def _post(self, room: RoomInfo, event: Event, audience: tuple[int, ...], public: bool) -> None:
         batch = self._outbox.batch
         self._sequence += int(public)
-        if public and self._has_secrets:  # the count of entries would give the hidden ones away
+        if public and self._tells_apart:  # the count of entries would give the hidden ones away
             batch.append(Envelope(event, room, self._sequence, (), True, 0))
             public = False
         batch.append(Envelope(event, room, self._sequence, audience, public, self._entries))
@@ -471,7 +472,7 @@ def missed_events(
             elif now.has_events_for(seat):
                 yield now.shown(step, seat, now.view(seat))
     if (
-        rules.has_secrets or rules.waits
+        rules.tells_seats_apart
     ) and referee.position.outcome is None:  # whether or not any was hidden
         now = _moment_of(referee, history.decisions.numbers)
         yield replace(now.shown(None, seat, now.view(seat)), decisions=now.decisions(seat))

@@ -81,7 +81,8 @@ class Room(LiveRoom):
         if self.is_settled:
             return False
         playing = match.referee.position.playing if match else ()
-        if (phase := seating.phase_due(self.state, self.venue, playing)) is not self.state.phase:
+        phase = seating.phase_due(self.state, self.venue, playing, bool(match and match.is_calling))
+        if phase is not self.state.phase:
             self._enter(phase)
             return True
         self.saver.save(self.state)

@@ -167,12 +167,14 @@ def may_unload(state: RoomState, venue: Venue) -> bool:
 # When a match runs
 
 
-def phase_due(state: RoomState, venue: Venue, playing: Collection[int]) -> Phase:
-    """`playing` has the seats that are still in the running match."""
+def phase_due(
+    state: RoomState, venue: Venue, playing: Collection[int], is_calling: bool = False
+) -> Phase:
+    """`playing` has the seats that are still in the match. A call may be all that its end lacks."""
     phase = state.phase
     if phase is Phase.CLOSED or phase is Phase.UNLOADED:
         return phase
-    if not state.members and not is_operators(state):
+    if not (state.members or is_operators(state) or is_calling):
         return Phase.CLOSED
     if state.match is not None:
         return Phase.PAUSED if _must_wait(state, venue, playing) else Phase.PLAYING

@@ -69,6 +69,7 @@ def go_on(room: LiveRoom, match_id: str, rebuilt: Rebuilt, players: Sequence[Pla
     undo = room.state.undo if rebuilt.revised_from is None else None
     room.change(replace(room.state, phase=Phase.PAUSED, undo=undo))
     room.broadcaster.resumed(room.info, match)
+    match.make_call()
 
 
 def _open(room: LiveRoom, match_id: str, rebuilt: Rebuilt, players: Sequence[Player]) -> Match:

@@ -32,6 +32,7 @@ class Rules:
         "is_realtime",
         "is_world",
         "lasting_actions",
+        "tells_seats_apart",
         "waits",
     )
 
@@ -52,6 +53,8 @@ class Rules:
         self.default_options = _default_options(game)
         self.is_realtime = game.pace == "realtime"
         self.has_secrets = game.view is not Game.view
+        self.tells_seats_apart = self.has_secrets or self.waits
+        """Whether a seat may be told what another is not, such as its question."""
         self.secret_record = bool(game.secret_record)
         self.takes_latecomers = game.on_join is not Game.on_join
         self.handles_timeouts = game.on_timeout is not Game.on_timeout

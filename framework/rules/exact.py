@@ -22,6 +22,7 @@ from typing import Any, Final, get_args
 
 from pydantic import BaseModel
 
+from gameserver.framework.rules.portable import is_finite
 from gameserver.framework.rules.sets import SortedFrozenSet, SortedSet
 from gameserver.framework.values import Json
 
@@ -31,6 +32,7 @@ ENUM: Final = "#"
 NAMED_TUPLE: Final = "()"
 SAME_AS: Final = "="
 LONG_INT: Final = "int"
+ODD_FLOAT: Final = "float"
 EXTRA: Final = "__pydantic_extra__"
 
 FROM_TEXT: Final[dict[type, Any]] = {
@@ -103,8 +105,10 @@ class Writer:
         if kind is int:
             number: int = value
             return value if -_LONGEST_INT < number < _LONGEST_INT else [LONG_INT, hex(number)]
-        if value is None or kind is str or kind is bool or kind is float:
+        if value is None or kind is str or kind is bool:
             return value
+        if kind is float:
+            return value if is_finite(value) else [ODD_FLOAT, str(value)]
         if depth > _DEEPEST:
             raise Inexact("it is nested too deeply")
         if kind is list:

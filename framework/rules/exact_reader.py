@@ -9,6 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from enum import EnumType
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -20,6 +21,10 @@ from gameserver.framework.rules.sets import SortedFrozenSet, SortedSet
 from gameserver.framework.values import Json, JsonObject
 
 _CONTAINERS = {each.__qualname__ for each in exact.CONTAINERS}
+_NUMBERS: dict[str, Callable[[str], float]] = {
+    exact.LONG_INT: partial(int, base=16),
+    exact.ODD_FLOAT: float,
+}
 _MAPPINGS = "dict", "Counter", "OrderedDict", "defaultdict"
 
 
@@ -64,8 +69,8 @@ class Reader:
             return self.plain(self._mutables[parts[0]])
         if name == ENUM:
             return self.plain(parts[1])
-        if name == exact.LONG_INT:
-            return int(parts[0], 16)
+        if name in _NUMBERS:
+            return _NUMBERS[name](parts[0])
         if name in ("bytes", "bytearray"):
             return bytes.fromhex(parts[0]).decode(errors="surrogateescape")
         if self._classes.get(name) in exact.FROM_TEXT:
@@ -87,8 +92,8 @@ class Reader:
         name, *parts = written
         if name == SAME_AS:
             return self._read(self._mutables[parts[0]])
-        if name == exact.LONG_INT:
-            return int(parts[0], 16)
+        if name in _NUMBERS:
+            return _NUMBERS[name](parts[0])
         if name == ENUM:
             return _member(self._class(parts[0]), self._read(parts[1]))
         if name == NAMED_TUPLE:

@@ -17,8 +17,6 @@ from gameserver.framework.rules.waiting import Wait
 
 _BANK_AFTER_TIMEOUT: Final = 1000
 """Milliseconds, so that seats which play on with empty banks do not time out in a tight loop."""
-_LEAST_TIME: Final = 1.0
-"""Seconds that a seat has after a wait, for the same reason."""
 
 
 @dataclass(slots=True)
@@ -127,7 +125,7 @@ class Position:
     def allowance(self, seat: int) -> float:
         """The seconds that this seat has for its present decision, or else for its next."""
         whole, spent = self.whole_allowance(seat), self._spent_by(seat)
-        return max(whole - spent / 1000, min(whole, _LEAST_TIME)) if spent else whole
+        return max(whole - spent / 1000, 0.0) if spent else whole
 
     def whole_allowance(self, seat: int) -> float:
         """For all of a turn."""
@@ -159,7 +157,7 @@ class Position:
 
     def abandon(self, at: int) -> None:
         self.now, self.wait = at, None
-        self._end(Ending(Reason.ABANDONED, "loss"))
+        self.end(Ending(Reason.ABANDONED, "loss"))
 
     def seat_everyone(self) -> None:
         self.has_begun = True
@@ -173,6 +171,10 @@ class Position:
 
     def full_bank(self, seat: int) -> int:
         return round((self._time_of(seat).bank or 0) * 1000)
+
+    def drop(self, seat: int) -> None:
+        if seat not in self.dropped:
+            self.dropped = (*self.dropped, seat)
 
     def refill_bank(self, seat: int) -> None:
         if self.banks and self.banks[seat] < _BANK_AFTER_TIMEOUT:
@@ -216,7 +218,7 @@ class Position:
         if ending is None and len(self.playing) < len(before):
             ending = self.last_standing(self.playing, cause)
         if ending is not None:
-            self._end(ending)
+            self.end(ending)
         elif (pace := self.game.pace) == "realtime":
             self.on_turn = self.playing
         else:
@@ -253,7 +255,7 @@ class Position:
             return Ending(cause or Reason.WIN, "win", playing)
         return None
 
-    def _end(self, ending: Ending) -> None:
+    def end(self, ending: Ending) -> None:
         self.on_turn, self.timers, self.is_turn_secret = (), (), False
         if ending.reason is Reason.ABANDONED:
             self.outcome = Outcome(ending.reason)

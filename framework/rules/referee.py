@@ -43,6 +43,8 @@ from gameserver.framework.values import Json
 
 Lasting = tuple[tuple[int, Action], ...]
 
+_NOT_ASYNC = "a rule that waits must itself be `async def`, and await its helpers"
+
 
 class OutOfTurn(IllegalMove):
     """It is not the moment for this seat to take this action, whatever its arguments."""
@@ -96,6 +98,8 @@ class Referee:
         position.events, position.identities = (), list(identities)
         before = Checkpoint(position, sets_up=True) if rules.waits else None
         steps.begin(position)
+        if position.wait is not None and before is None:
+            raise RuleError(_NOT_ASYNC)
         return cls(rules, position, taken, None if position.wait is None else before)
 
     @classmethod
@@ -195,6 +199,8 @@ class Referee:
         if not actions:
             self._check_turn(seat)
             raise IllegalMove("A move needs at least one step.")
+        if len(actions) > 1 and self.rules.waits:
+            raise IllegalMove("In this game, each step is a move by itself.")
         self._prepare_for_refusal()
         position = self.position
         before, is_open = position.now, seat in position.on_turn_for(None)
@@ -212,8 +218,8 @@ class Referee:
                 arguments, checked = spec.bind(action.args)
                 transient = transient and self._is_transient(spec)
                 secret = secret or (not spec.is_public and self.rules.has_secrets)
-                if (wait := position.wait) is not None:
-                    value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
+                if position.wait is not None:
+                    value = self._accepted(seat, arguments)
                     secret, touched, ends_turn = secret or self.hides_answers, True, True
                     steps.answer(position, seat, value, ms)
                 else:
@@ -232,6 +238,8 @@ class Referee:
         except RuleError:
             self._rebuild()
             raise
+        if len(actions) > 1:
+            position.undo_seat = -1  # an earlier one of them may not allow it
         hidden = secret and not is_open
         entry = Acted(at, seat, tuple(taken), ms, ends_turn, transient, secret, "acted", hidden)
         self._remember(entry)
@@ -352,6 +360,11 @@ class Referee:
         if seat not in (self.position.playing if is_off_turn else self.position.on_turn):
             raise OutOfTurn("It is not your turn.")
 
+    def _accepted(self, seat: int, arguments: dict[str, Json]) -> object:
+        """The rule's own value for an answer."""
+        assert self.position.wait is not None
+        return guard.run_refusable(self.position.wait.asked[seat].accept, (arguments["value"],))
+
     def _is_transient(self, spec: ActionSpec) -> bool:
         test = spec.transient_if
         return spec.is_transient if test is None else bool(guard.run(test, self.game))
@@ -385,18 +398,23 @@ class Referee:
             spec = self._admit(entry.seat, action.name)
             arguments, _ = spec.bind(action.args)
             position, seat = self.position, entry.seat
-            if (wait := position.wait) is not None:
-                value = guard.run_refusable(wait.asked[seat].accept, (arguments["value"],))
-                steps.answer(position, seat, value, entry.ms)
+            if position.wait is not None:
+                steps.answer(position, seat, self._accepted(seat, arguments), entry.ms)
                 ends_turn = True
             else:
                 ends_turn = steps.act(position, seat, spec, arguments, entry.transient, entry.ms)
+        if len(entry.actions) > 1:
+            self.position.undo_seat = -1
         if ends_turn != entry.ends_turn:
             raise IllegalMove(
                 "The turn ends there." if ends_turn else "The turn does not end there."
             )
 
     def _remember(self, entry: Entry) -> None:
+        position = self.position
+        if position.wait is not None and not self.rules.waits:
+            self._rebuild()
+            raise RuleError(_NOT_ASYNC)
         self._since.append(entry)
         if len(self._since) > self._checkpoint.span:
             self._take_checkpoint()

@@ -62,12 +62,13 @@ class Asking:
         return [Action(ANSWER, {"value": each}) for each in values] or None
 
     def default(self) -> Any:
+        """Raises `IllegalMove` if it has none."""
         if self._default is not NO_DEFAULT:
             return self._default
         for answer in self.answers() or ():
             with suppress(IllegalMove):
                 return self.accept(answer.args["value"])
-        return None
+        raise IllegalMove("The question has no default.")
 
     def accept(self, given: Json) -> Any:
         """The value that the rule gets for this answer. Raises `IllegalMove`."""
@@ -100,14 +101,19 @@ class Call(Request):
     function: Callable[..., Any]
     args: tuple[Any, ...]
 
-    def make(self, call_id: str) -> object:
+    def make(self, call_id: str, seconds: float | None = None) -> object:
         """Each try gets its own copy of the arguments, and `call_id` if it has such a parameter."""
         named = {}
         with suppress(ValueError):  # some that are written in C have no signature
             if "call_id" in inspect.signature(self.function).parameters:
                 named["call_id"] = call_id
         result = self.function(*deepcopy(self.args), **named)
-        return asyncio.run(result) if inspect.iscoroutine(result) else result
+        if not inspect.iscoroutine(result):
+            return result
+        try:
+            return asyncio.run(asyncio.wait_for(result, seconds))
+        except asyncio.CancelledError as error:  # it is no `Exception`, so no guard would catch it
+            raise RuntimeError("it was cancelled") from error
 
 
 def _in_order(choices: Any) -> Iterable[Any]:

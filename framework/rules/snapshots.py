@@ -2,6 +2,8 @@
 
 from typing import Any, Final
 
+from pydantic_core import from_json, to_json
+
 from gameserver.framework.rules import exact, guard, queries
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Emitted, Opening
@@ -23,6 +25,12 @@ WAITING: Final = "is_waiting"
 PRIVATE: Final = "is_private"
 EVENTS: Final = "events"
 """Those of the entry that it is stored beside."""
+
+# Positions share these, so that a patch passes over them at a glance.
+_NONE: Final[list[Json]] = []
+_NO_FIELDS: Final[Fields] = {}
+_SEATS: Final[dict[tuple[int, ...], list[int]]] = {}
+_MOST_SEATS: Final = 1024
 
 
 def capture(rules: Rules, position: Position) -> Fields:
@@ -59,14 +67,14 @@ def capture(rules: Rules, position: Position) -> Fields:
         "is_turn_secret": position.is_turn_secret,
         "used_chance": position.used_chance,
         "is_over": position.outcome is not None,
-        "playing": list(position.playing),
-        "dropped": list(position.dropped),
-        "on_turn": list(position.on_turn),
-        "banks": list(position.banks),
-        "timers": timers,
+        "playing": _seats(position.playing),
+        "dropped": _seats(position.dropped),
+        "on_turn": _seats(position.on_turn),
+        "banks": list(position.banks) if position.banks else _NONE,
+        "timers": timers or _NONE,
         EXACT: state,
-        SHOWN: shown,
-        LOST: lost,
+        SHOWN: shown or _NO_FIELDS,
+        LOST: lost or _NONE,
     }
     if position.undo_seat >= 0:
         stored["undo_seat"] = position.undo_seat
@@ -88,10 +96,19 @@ def inexact_fields(stored: Fields) -> list[str]:
     return [it for it in (*stored[SHOWN], *stored.get(LOST, ())) if it not in stored.get(EXACT, ())]
 
 
+def _seats(seats: tuple[int, ...]) -> list[int]:
+    if (known := _SEATS.get(seats)) is None:
+        if len(_SEATS) == _MOST_SEATS:
+            _SEATS.clear()
+        known = _SEATS[seats] = list(seats)
+    return known
+
+
 def _shown(game: Game, name: str) -> Fields:
     try:
-        return dict(guard.run(queries.dump_field, game, name))
-    except RuleError:
+        shown = guard.run(queries.dump_field, game, name)
+        return dict(from_json(to_json(shown, inf_nan_mode="null")))
+    except (RuleError, ValueError):
         return {}
 
 

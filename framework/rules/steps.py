@@ -7,14 +7,14 @@ from typing import Any
 
 from gameserver.framework.rules import guard
 from gameserver.framework.rules.actions import IllegalMove
-from gameserver.framework.rules.entries import Called
+from gameserver.framework.rules.entries import Called, Timer
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.ranking import Ending
 from gameserver.framework.rules.specs import ActionSpec
 from gameserver.framework.rules.turn import Table, Turn
-from gameserver.framework.rules.waiting import Wait
+from gameserver.framework.rules.waiting import Interrupted, Wait
 
 
 def begin(position: Position) -> None:
@@ -82,11 +82,10 @@ def arrive(position: Position, seat: int) -> None:
 
 
 def depart(position: Position, seat: int, cause: Reason) -> None:
-    if seat not in position.dropped:
-        position.dropped = (*position.dropped, seat)
     if position.wait is not None:
         _depart_from(position, position.wait, seat, cause)
         return
+    position.drop(seat)
     turn = _turn(position, seat)
     turn.eliminate(seat)
     result = guard.run(position.game.on_leave, turn)
@@ -98,8 +97,7 @@ def time_out(position: Position, seat: int, ms: int) -> None:
         raise IllegalMove("That seat's clock is not running.")
     position.timeouts += 1
     if (wait := position.wait) is not None:
-        wait.note_default(seat)
-        _answered(position, wait, seat, ms, is_refusable=False)
+        _take_answer(position, wait, seat, ms, partial(_default_for, position, wait, seat))
         position.refill_bank(seat)
     else:
         turn = _turn(position, seat)
@@ -185,18 +183,17 @@ def _turn(position: Position, seat: int) -> Turn:
 # Rules that wait
 
 
-def answer(position: Position, seat: int, value: Any, ms: int) -> None:
-    assert position.wait is not None
-    position.timeouts = 0
-    position.wait.note_answer(seat, value)
-    _answered(position, position.wait, seat, ms, is_refusable=True)
+def answer(position: Position, seat: int, value: object, ms: int) -> None:
+    wait, position.timeouts = position.wait, 0
+    assert wait is not None
+    _take_answer(position, wait, seat, ms, partial(wait.answer, seat, value))
 
 
 def take_result(position: Position, called: Called) -> None:
     if (wait := position.wait) is None or wait.call is None:
         raise IllegalMove("No rule is waiting for a call.")
     position.calls, position.is_private = position.calls + 1, True
-    position.playing, position.on_turn, position.is_turn_secret = wait.turn
+    _return_to_turn(position, wait)
     wait.go_on_with(called)
     _follow(position, wait)
 
@@ -214,39 +211,71 @@ def _waits(
     if not iscoroutine(result):
         guard.run(table.check_awaited, None)
         return False
-    wait = Wait(
-        result, table, finish, (position.playing, position.on_turn, position.is_turn_secret)
-    )
+    # During `setup` no turn has begun. Later, one who acts out of turn pays as if it were on turn.
+    on_turn = position.on_turn if position.step >= 0 else ()
+    owners = (*on_turn, table.seat) if isinstance(table, Turn) else on_turn
+    turn = Interrupted(position.playing, position.on_turn, position.is_turn_secret, owners)
+    wait = Wait(result, table, finish, turn)
     wait.begin(is_refusable)
     if wait.is_over:
         return False
-    position.spend(position.on_turn, ms or position.now - position.turn_began)
+    position.spend(on_turn, ms or position.now - position.turn_began)
     _follow(position, wait)
     return True
 
 
-def _answered(position: Position, wait: Wait, seat: int, ms: int, is_refusable: bool) -> None:
-    if seat in wait.turn[1]:
+def _take_answer(
+    position: Position, wait: Wait, seat: int, ms: int, give: Callable[[], None]
+) -> None:
+    if seat in wait.turn.owners:
         position.spend((seat,), ms)
     elif position.banks and not position.is_turn_secret:
         position.charge([seat], ms, None, ())
-    if wait.asked:
-        position.on_turn = tuple(wait.asked)
-    else:
-        position.playing, position.on_turn, position.is_turn_secret = wait.turn
-        wait.go_on(is_refusable)
+    is_last = len(wait.asked) == 1
+    if is_last:
+        _return_to_turn(position, wait)
+    give()
+    if is_last or wait.is_dropped:
         _follow(position, wait)
+    else:
+        position.on_turn = tuple(wait.asked)
+
+
+def _default_for(position: Position, wait: Wait, seat: int) -> None:
+    """A seat that has run out of time drops out, if the rule cannot go on without its answer."""
+    wait.answer_for(seat)
+    if wait.is_dropped and seat in wait.table.playing:
+        position.drop(seat)
+        wait.leavers.append((seat, Reason.TIMEOUT))
+        wait.table.eliminate(seat)
 
 
 def _depart_from(position: Position, wait: Wait, seat: int, cause: Reason) -> None:
+    table = wait.table
+    is_decided = table.playing != wait.turn.playing and position.last_standing(table.playing, cause)
+    if table.ending is None and not is_decided:  # or it has only left a match that it has won
+        position.drop(seat)
     wait.leavers.append((seat, cause))
-    wait.table.eliminate(seat)
-    position.playing = wait.table.playing
+    table.eliminate(seat)
+    position.playing = table.playing
     if seat in wait.asked:
-        wait.note_default(seat)
-        _answered(position, wait, seat, 0, is_refusable=False)
+        _take_answer(position, wait, seat, 0, partial(wait.answer_for, seat))
     if position.wait is wait and _is_in_vain(position, wait):
+        _return_to_turn(position, wait)
         _follow(position, wait)
+
+
+def _return_to_turn(position: Position, wait: Wait) -> None:
+    """The timers have stood still meanwhile."""
+    turn, table, waited = wait.turn, wait.table, position.now - position.turn_began
+    position.playing, position.on_turn = turn.playing, turn.on_turn
+    position.is_turn_secret, position.timers = turn.is_secret, _later(position.timers, waited)
+    if table.timers is not None:
+        table.timers = _later(table.timers, waited)
+
+
+def _later(timers: tuple[Timer, ...], ms: int) -> tuple[Timer, ...]:
+    return tuple([Timer(each.name, each.due + ms, each.is_public) for each in timers])
 
 
 def _follow(position: Position, wait: Wait) -> None:
@@ -259,7 +288,6 @@ def _follow(position: Position, wait: Wait) -> None:
         _finish(position, wait)
         return
     position.take_events(table)
-    position.sort_sets()
     position.used_chance = position.used_chance or table.generator is not None
     position.wait, position.playing, position.on_turn = wait, table.playing, tuple(wait.asked)
     is_public = wait.questions is not None and wait.questions.is_public
@@ -276,7 +304,14 @@ def _is_in_vain(position: Position, wait: Wait) -> bool:
 def _finish(position: Position, wait: Wait) -> None:
     """All goes as if those who left meanwhile had left just after the rule."""
     position.wait, table = None, wait.table
-    position.playing, position.on_turn, position.is_turn_secret = wait.turn
+    _return_to_turn(position, wait)
+    if wait.is_dropped and position.step < 0:  # no rule can be run on half a set-up
+        cause = wait.leavers[-1][1] if wait.leavers else None
+        position.playing = table.playing
+        position.end(
+            position.last_standing(table.playing, cause) or Ending(Reason.ABANDONED, "loss")
+        )
+        return
     table.playing = tuple(sorted([*table.playing, *[seat for seat, _ in wait.leavers]]))
     wait.finish(0)
     for seat, cause in wait.leavers:

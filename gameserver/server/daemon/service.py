@@ -109,7 +109,7 @@ class Daemon(Service):
         make_core = partial(
             Core, self.plan.data, plugins.games, limits, game_time, self._database, in_thread
         )
-        callers = start_threads("caller", limits.calls_at_once)
+        callers = start_threads("caller", limits.calls_at_once * len(plugins.games))
         call = partial(deferToThreadPool, self._reactor, callers)
         make_core = partial(make_core, webhooks=self.plan.file.webhook, call_in_thread=call)
         checks = []

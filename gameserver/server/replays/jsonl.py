@@ -86,7 +86,7 @@ def _with_positions(entries: Packed) -> Iterator[bytes]:
             yield f"{line}\n".encode()
             continue
         plain = {key: value for key, value in stored.items() if key not in _ONLY_STORED}
-        plain[SHOWN] = json.loads(positions.as_text(plain_state(stored)), parse_constant=_null)
+        plain[SHOWN] = json.loads(json.dumps(plain_state(stored)), parse_constant=_null)
         patch, last = diff(last, plain), plain
         text = positions.as_text({} if patch is UNCHANGED else patch)
         yield f'{line[:-1]},"position":{text}}}\n'.encode()

@@ -189,7 +189,8 @@ class Match(Generic[G]):
     def timers(self) -> dict[str, float]:
         """The seconds until each fires."""
         position = self._last.position
-        return {each.name: (each.due - position.now) / 1000 for each in position.timers}
+        now = position.now if position.wait is None else position.turn_began
+        return {each.name: (each.due - now) / 1000 for each in position.timers}
 
     @property
     def call(self) -> Call | None:

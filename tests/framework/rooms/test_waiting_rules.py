@@ -1,5 +1,7 @@
 """Questions, calls and events in a room: who is told what, and what a restart keeps."""
 
+import asyncio
+
 import pytest
 from twisted.internet.defer import Deferred
 
@@ -112,8 +114,13 @@ def test_a_call_is_made_once_it_is_stored_and_again_under_its_id_after_a_crash()
     assert (seen(a)[2].choices, CALLS) == ((3, 2, 1), [("1", f"{rig.stored().summary.id}-0")])
 
 
+async def cancelled():
+    raise asyncio.CancelledError
+
+
 @pytest.mark.parametrize(
-    ("function", "tries"), [(lambda: 1 / 0, 3), (lambda: "x" * 10**6, 1), (object, 1)]
+    ("function", "tries"),
+    [(lambda: 1 / 0, 3), (lambda: "x" * 10**6, 1), (object, 1), (cancelled, 3)],
 )
 def test_a_call_that_keeps_failing_or_gives_too_much_fails(monkeypatch, function, tries):
     monkeypatch.setattr(raids, "load_gold", lambda _: (CALLS.append(1), function())[1])
@@ -153,6 +160,25 @@ def test_a_finished_match_shows_no_identity_and_no_calls_result():
     assert (b"hush" in saved, b"called" in saved, b'"value":11' in saved) == (False, False, True)
     assert files.read(saved, by_name([Raids]).get).outcome.winner == 0
     assert views(record, Raids)[-1]["raids"] == [0]
+
+
+class Rewarding(Raids):
+    async def on_leave(self, turn):
+        await turn.call(raids.load_gold, "reward")
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_a_result_waits_for_its_last_call_even_if_everyone_has_gone(crashes):
+    rig, (a, b) = begin(Rewarding, names="AB")
+    held = hold_calls(rig)
+    b.ok(commands.Leave())
+    if crashes:
+        rig = rig.restarted()
+    else:
+        a.ok(commands.Leave())
+        held[0].callback(None)
+    rig.settle()
+    assert (rig.stored().summary.outcome.winner, len(CALLS)) == (0, 1)
 
 
 class Guarded(Raids):

@@ -163,14 +163,15 @@ class Suit(Enum):
         (Suit, "s", Suit.SPADES, Suit.HEARTS),
         (list(Suit), "s", Suit.SPADES, Suit.HEARTS),
         (Literal["x", "y"], "y", "y", "x"),
-        (dict[str, int], {"wool": 2}, {"wool": 2}, None),
+        (dict[str, int], {"wool": 2}, {"wool": 2}, {}),
     ],
 )
 def test_the_rule_gets_its_own_value_for_an_answer(choices, given, value, default):
     got = []
 
     async def setup(self, table):
-        got.extend([await table.ask(seat, "?", choices) for seat in (0, 1)])
+        named = {"default": {}} if default == {} else {}
+        got.extend([await table.ask(seat, "?", choices, **named) for seat in (0, 1)])
 
     (match := Match(game(setup=setup))).play("answer", given)
     match.wait(301)
@@ -190,6 +191,92 @@ def test_timers_and_ticks_wait_with_the_rule():
     match.play("answer", True)
     match.tick()
     assert (len(match.events()), match.on_turn) == (1, (0, 1))
+
+
+def test_a_timer_stands_still_while_a_rule_waits():
+    async def ask(self, turn):
+        turn.set_timer("late", 20)
+        await turn.ask(1, "?", bool)
+
+    match = Match(game(setup=lambda self, table: table.set_timer("early", 10), ask=action(ask)))
+    match.wait(4)
+    match.play("ask")
+    match.wait(50)
+    assert match.timers == {"early": 6}
+    match.play("answer", True)
+    assert match.timers == {"early": 6, "late": 20}
+
+
+async def has_no_default(self, turn):
+    turn.set_timer("x", await turn.ask(1, "?", int))
+
+
+async def refuses_the_default(self, turn):
+    if await turn.ask(1, "?", [0, 1]) == 0:
+        raise IllegalMove("Not that.")
+
+
+async def asks_on(self, turn):
+    while await turn.ask(1, "?", [True, False]):
+        pass
+
+
+@pytest.mark.parametrize("place", ["go", "setup"])
+@pytest.mark.parametrize(
+    ("rule", "leaves"),
+    [
+        (has_no_default, False),
+        (has_no_default, True),
+        (refuses_the_default, False),
+        (asks_on, True),
+    ],
+)
+def test_a_seat_that_does_not_answer_loses_and_cannot_abort_the_match(place, rule, leaves):
+    match = Match(game(**{place: action(rule) if place == "go" else copy_of(rule)}))
+    if place == "go":
+        match.play("go")
+    match.leave(1) if leaves else match.wait(301)
+    assert (match.winner, match.outcome.reason) == (0, Reason.LEFT if leaves else Reason.TIMEOUT)
+
+
+def copy_of(rule):
+    async def setup(self, table):
+        await rule(self, table)
+
+    return setup
+
+
+def test_a_rule_that_asks_idle_players_for_ever_is_abandoned():
+    (match := Match(game(go=action(asks_on)))).play("go")
+    match.wait(10**6)
+    assert match.outcome.reason is Reason.ABANDONED
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_asking_oneself_again_and_again_gains_no_time(seat):
+    async def ponder(self, turn):
+        await turn.ask(turn.seat, "?", bool)
+
+    match = Match(game(go=action(off_turn=True)(ponder)), time_control=TimeControl(per_move=5))
+    for _ in range(3):
+        match.act(seat, "go")
+        match.wait(1.5)
+        match.act(seat, "answer", True)
+    assert match.seats[seat].time_left() == 0.5
+
+
+def test_a_set_that_a_rule_holds_is_still_the_states_after_an_await():
+    class Bag(Game):
+        name = "bag"
+        seats = range(1, 2)
+        bag: set[int] = set()
+
+        async def setup(self, table):
+            bag = self.bag = {1, 2}
+            bag.remove(await table.ask(0, "?", bag))
+
+    (match := Match(Bag)).play("answer", 1)
+    assert match.game.bag == {2}
 
 
 async def sleeps(self, table):
