@@ -41,8 +41,10 @@ class Asking:
     """One seat's question, with the rule's own values behind it."""
 
     def __init__(self, text: str, choices: Any, default: Any) -> None:
-        if not isinstance(text, str) or len(text) > MAX_TEXT:
-            raise ValueError(f"a question is text of {MAX_TEXT:,} characters at most")
+        if not isinstance(text, str):
+            raise TypeError(f"a question's text is one string, not a {type(text).__name__}")
+        if len(text) > MAX_TEXT:
+            raise ValueError(f"a question's text has {MAX_TEXT:,} characters at most")
         self._values: dict[bytes, Any] = {}
         self._checker: TypeAdapter[Any] | None = None
         if isinstance(choices, type) or get_origin(choices) is not None:
@@ -80,7 +82,7 @@ class Asking:
         for choice, value in zip(self.question.choices or (), self._values.values(), strict=True):
             if _is_same(choice, given):
                 return value
-        raise IllegalMove("That is not one of the choices.")
+        raise IllegalMove("That is not one of the choices. Send one exactly as it is listed.")
 
 
 class Request:

@@ -94,7 +94,7 @@ def test_a_hand_reaches_only_its_holder(start_daemon, stack, tmp_path, lines_env
 
 
 def without_ids_and_times(text):
-    varying = "id|player|secret|at|ms|time_left|left|started_at"
+    varying = "id|player|secret|at|ms|time_left|left|started_at|decision"
     text = re.sub(rf'"({varying})":("[^"]*"|[\d.]+|\[[\d.,]*\])', r'"\1":0', text)
     return json.loads(re.sub(r"Room \d+", "Room", text))
 

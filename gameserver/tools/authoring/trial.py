@@ -37,7 +37,6 @@ _NO_RESULT = (
     "check makes no real call, so that of {0} failed."
     " To give it a result, use --call {0}=JSON, or in a test calls={{{0!r}: result}}."
 )
-_NOT_ASYNC = "A rule returns an async helper's call. Make it `async def`, and await the helper."
 
 _Way = tuple[Checkpoint, tuple[Entry, ...]]
 
@@ -121,8 +120,6 @@ class Trial:
         except IllegalMove as refusal:
             raise Fault(Kind.UNREPEATABLE, f"The replay refuses the step: {refusal}") from None
         position = self.referee.position
-        if position.wait is not None and not self.referee.rules.waits:
-            raise Fault(Kind.UNAWAITED, _NOT_ASYNC)
         self._compare(Kind.UNREPEATABLE, "{} is {}, but in a replay it is {}.", with_events=True)
         if position.undo_seat < 0:
             self._undoable.clear()

@@ -4,9 +4,10 @@ import asyncio
 import copy
 import pickle
 from enum import Enum
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
+from pydantic import AfterValidator
 
 from gameserver import Action, Game, IllegalMove, Question, TimeControl, action
 from gameserver.protocol import Rules
@@ -191,6 +192,22 @@ def test_timers_and_ticks_wait_with_the_rule():
     match.play("answer", True)
     match.tick()
     assert (len(match.events()), match.on_turn) == (1, (0, 1))
+
+
+def test_a_type_can_refuse_each_seats_own_answer_at_once():
+    def even(number):
+        if number % 2:
+            raise IllegalMove("That is odd.")
+        return number
+
+    async def setup(self, table):
+        await table.ask_all(dict.fromkeys((0, 1), Annotated[int, AfterValidator(even)]), "?")
+
+    a, b = (match := Match(game(setup=setup))).seats
+    with pytest.raises(IllegalMove, match="odd"):
+        a.answer(1)
+    b.answer(2)
+    assert match.on_turn == (a,)
 
 
 def test_a_timer_stands_still_while_a_rule_waits():

@@ -72,10 +72,9 @@ def test_a_sound_game_passes_with_refused_choices_and_no_real_call():
     assert "--call" not in str(report_on(Blessed, matches=3, calls={"load_gold": {"gold": 1}}))
 
 
-def test_a_default_that_the_rule_refuses_is_a_fault():
+def test_a_crash_that_only_a_default_causes_is_found():
     async def planted(self, turn):
-        if await turn.ask(1, "Which?", ["cursed", "plain"]) == "cursed":
-            raise IllegalMove("Not that one.")
+        {"plain": 1}[await turn.ask(1, "Which?", ["plain"], default="cursed")]
 
     assert crash_in(parley(planted))[1] in ("match.wait(300)", "match.leave(1)")
 
@@ -169,7 +168,7 @@ def test_a_helper_that_is_not_awaited_is_named_with_its_line(planted):
 
 def test_a_plain_rule_may_not_return_a_helpers_call():
     game = parley(loading, go=action(lambda self, turn: self.planted(turn)))
-    assert "Make it `async def`" in found(game, Kind.UNAWAITED).fault.detail
+    assert "must itself be `async def`" in found(game, Kind.EXCEPTION).fault.detail
 
 
 @pytest.mark.parametrize("part", ["question", "events", "the call"])
