@@ -9,7 +9,7 @@ COMPILE := $(BIN)/python compile_core.py
 PIP_INSTALL := GAMESERVER_INTERPRETED=1 $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 IN_MEMORY := tests/framework tests/codecs tests/games tests/server/engines
 
-.PHONY: run compile demo test test-in-memory soak bench lint format sdist
+.PHONY: run compile demo test test-long test-in-memory soak bench lint format sdist
 
 # Without a C compiler the daemon runs all the same.
 run: $(RUNNABLE)
@@ -25,10 +25,13 @@ demo: $(RUNNABLE)
 # The tests start many processes. With PYTHONDONTWRITEBYTECODE, each would compile the source.
 test: $(INSTALLED) $(NODE_TOOLS)
 	$(BIN)/python -m compileall -q gameserver framework codecs games observers twisted
-	$(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/pytest -n 4 -m "not long" $(ARGS)
+
+test-long: $(INSTALLED) $(NODE_TOOLS)
+	$(BIN)/pytest -n 4 -m long $(ARGS)
 
 test-in-memory: $(INSTALLED)
-	$(BIN)/pytest -n 2 $(IN_MEMORY) $(ARGS)
+	$(BIN)/pytest -n 2 -m "not long" $(IN_MEMORY) $(ARGS)
 
 soak: $(INSTALLED)
 	$(BIN)/pytest -s tests/soak/soak_*.py $(ARGS)

@@ -130,7 +130,7 @@ def idle_matches(bench: Bench) -> tuple[Path, list[RunningMatch]]:
     config = listener("web", reconnect_grace=0)  # so that the match leaves memory sooner
     with _running_match(folder, config, room, *moves) as (model, pair):
         for client in pair:
-            client.do("step_away")
+            client.close()
         _wait_until_idle(folder)
     matches = [
         RunningMatch(model.room + n, (new_secret(), new_secret()), model.view)

@@ -122,7 +122,12 @@ class Act(Base):
     type: Literal["act"] = "act"
     action: str
     args: dict[str, JsonValue] = {}
-    decision: int | None = Field(default=None, ge=0, description="The one that it answers (NP-26).")
+    decision: int | None = Field(
+        default=None,
+        ge=0,
+        description="The one that it answers (NP-26).",
+        exclude_if=lambda it: it is None,
+    )
 
 
 class AnswerUndo(Base):

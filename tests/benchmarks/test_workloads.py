@@ -11,6 +11,8 @@ from gameserver.framework.wire.client import UnexpectedMessage
 from gameserver.tools.load.turns import XmlPlayer
 from tests.support.needs import program
 
+pytestmark = pytest.mark.long
+
 TINY = Sizes(
     matches=2,
     moves=11,

@@ -64,7 +64,7 @@ def test_xmlbot_ends_as_suspended_and_refuses_a_resume_in_words():
 
     first, second = bot("a"), bot("b")
     (params,) = [each for each in second.read() if isinstance(each, Params)]
-    first.send(Confirmation("a"), Move("a", ("0", "0")))
+    first.send(Confirmation("a"), Move("a", (0, 0)))
     assert second.read() == [GameOver("b", None, "suspended")]
     (answer,) = bot("b", resume=params.resume).read()
     assert "suspended: a rule has failed" in answer.refusal

@@ -136,7 +136,7 @@ def test_gomokujson(text, message):
             asks.QuickMatch(game="gomoku"),
         ),
         ('{"id":"a","type":"answer_undo","agree":true}', asks.AnswerUndo(id="a", agree=True)),
-        ('{"id":7,"type":"ok"}', news.Ok(id=7)),
+        ('{"id":7,"type":"ok","decision":5}', news.Ok(id=7, decision=5)),
         (
             '{"id":7,"type":"refused","code":"out_of_turn","reason":"Wait.","hint":{}}',
             news.Refused(id=7, code=Code.OUT_OF_TURN, reason="Wait."),

@@ -30,6 +30,7 @@ def perft(referee, counts, depth=0):
     return counts
 
 
+@pytest.mark.long
 def test_perft_counts_match():
     for record in shared_records("paper_soccer/perft.jsonl"):
         expected = list(record["counts"].values())

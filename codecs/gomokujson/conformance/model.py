@@ -99,6 +99,7 @@ class Visits(Model):
             guest.gets("moveOut", **owner.who, outUser=guest.name, OutUserId=guest.id)
         self.members.remove(guest)
         self._count_members("GJ-15")
+        self._empty_room()  # since a server may keep the kicked player out of this one
 
     def chat(self, random: Random) -> None:
         self._fill(random)

@@ -22,6 +22,8 @@ from tests.support.crashing import MOVES
 from tests.support.daemon import all_listeners, eventually
 from tests.support.tables import PATIENCE, gomoku_user, native_guest, xml_pair
 
+pytestmark = pytest.mark.long
+
 
 def bot_on(stack, node, name, **extras):
     bot = stack.enter_context(XmlBotClient(node["xmlbot"], PATIENCE))

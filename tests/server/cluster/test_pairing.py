@@ -21,7 +21,7 @@ def test_a_rated_player_who_stops_waiting_gets_no_match(cluster, stack):
 
     def account(node, role, way):
         client = stack.enter_context(NativeClient(node.url, timeout=60))
-        client.hello(f"{role} {way}", password="p", create=True)
+        client.hello(f"{role} {way}", password="password", create=True)
         database.execute(RATE, [RATINGS[role], f"{role} {way}"])
         return client
 

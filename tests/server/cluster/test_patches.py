@@ -6,6 +6,7 @@ from random import Random
 
 from benchmarks.servers import games
 from gameserver.codecs.native import notices, requests
+from gameserver.framework.rules.portable import portable
 from tests.server.cluster.conftest import Cluster
 from tests.server.cluster.test_two_nodes import listed
 from tests.support import shifting
@@ -52,7 +53,7 @@ class Walk:
             client.ask(requests.Plain(type="draw"), notices.Drawn)  # it follows the news
             hand = {"hand": self.hands[seat]} if self.game == "hiding" else {}
             assert json.dumps(client.view, sort_keys=True) == json.dumps(
-                {"shown": self.states[-1], **hand}, sort_keys=True
+                {"shown": portable(self.states[-1]), **hand}, sort_keys=True
             )
             assert f"hand-{1 - seat}-" not in str(client.frames)
 

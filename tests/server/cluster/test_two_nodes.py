@@ -157,6 +157,7 @@ def test_race_stays_on_its_node_and_is_watched_from_the_other(nodes, stack):
 @pytest.mark.parametrize(
     "protocol", ["superlab", "xmlbot", "gomokujson", "objectpackets", "native"]
 )
+@pytest.mark.long
 def test_conformance_kit_passes_against_a_node(conforming, protocol):
     address = "{}:{}".format(*conforming["web" if protocol == "native" else protocol])
     run = run_cli("conform", protocol, address, "--strict")

@@ -87,7 +87,7 @@ def test_a_client_is_known_by_its_own_address_whatever_it_claims(site):
     client.request("GET", "/games/admin/rooms", headers={"X-Forwarded-For": "192.0.2.1"})
     assert client.getresponse().status == 401
     client.close()
-    eventually(lambda: "web 127.0.0.9: It asked for /admin" in daemon.log)
+    eventually(lambda: re.search(r"operator_refused.*127\.0\.0\.9", daemon.log))
 
 
 def test_a_page_on_an_allowed_site_can_post_json_and_read_the_answer(site, start_daemon, browser):
