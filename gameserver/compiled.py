@@ -21,8 +21,8 @@ _MODULES = {
     "framework": "patches timing",
     "framework/lobby": "lobby pools presence registry router seats sessions",
     "framework/match": "clock decisions history match positions recorder schedule undo",
-    "framework/rooms": "broadcaster bus ending handlers live membership moves outbox room roster"
-    " saving seating starting timers validation waits",
+    "framework/rooms": "broadcaster bus ending handlers live membership moment moves outbox room"
+    " roster saving seating starting timers validation waits",
     "framework/rules": "cells checkpoint exact portable position referee secrecy"
     " snapshots specs steps views",
     "framework/storage": "journal",

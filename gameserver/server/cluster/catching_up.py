@@ -7,10 +7,10 @@ from typing import Any
 
 from gameserver.framework.match.positions import each_stored
 from gameserver.framework.rooms import commands
-from gameserver.framework.rooms.broadcaster import missed_events
 from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Ended, Event, Recorded, Shown, Started
 from gameserver.framework.rooms.info import RoomInfo, Scene
+from gameserver.framework.rooms.missed import missed_events
 from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.entries import Acted, Departed, Failed, Revised, Undone

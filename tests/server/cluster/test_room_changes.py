@@ -3,11 +3,15 @@
 import signal
 from contextlib import closing, contextmanager, suppress
 
+import pytest
+
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import Refused
 from gameserver.framework.storage.postgres import PostgresStore
 from tests.support.daemon import eventually
 from tests.support.tables import native_guest
+
+pytestmark = pytest.mark.long
 
 
 @contextmanager

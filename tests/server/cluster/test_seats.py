@@ -15,6 +15,8 @@ from tests.server.cluster.conftest import Cluster
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.tables import native_guest
 
+pytestmark = pytest.mark.long
+
 LISTENER = listen("web", reconnect_grace=0.3)
 NAMES = "Ada", "Bo", "Cy"
 DAYS = {"per_move": 3 * 24 * 3600}

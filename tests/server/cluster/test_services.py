@@ -22,6 +22,8 @@ from tests.support.matches import FIVE_IN_A_ROW, place, start_match
 from tests.support.needs import program
 from tests.support.receiver import Receiver
 
+pytestmark = pytest.mark.long
+
 REFUSALS = [
     ("CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0", "OOM"),
     ("ACL SETUSER default -@scripting", "ACL SETUSER default +@all", "permission"),

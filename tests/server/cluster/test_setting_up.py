@@ -21,6 +21,8 @@ from tests.support.daemon import all_listeners, run_cli
 from tests.support.needs import ROOT
 from tests.support.tables import gomoku_user, native_guest
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
 def test_migration_copies_everything_and_a_running_match_resumes(cluster, stack, tmp_path, dump):

@@ -16,6 +16,8 @@ from tests.support.needs import ROOT, program, shared_records
 from tests.support.streams import NAMES
 from tests.support.tables import gomoku_pair, gomoku_start, gomoku_user, racers, xml_pair
 
+pytestmark = pytest.mark.long
+
 
 def play_turns(bots, turns):
     """Gives what the opponent heard after the last one."""

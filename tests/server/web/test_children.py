@@ -14,6 +14,8 @@ from gameserver.server.engines.opponents import MAX_BOTS
 from tests.support.daemon import Daemon, eventually, listen
 from tests.support.matches import finished_gomoku, greeted, request, start_match
 
+pytestmark = pytest.mark.long
+
 MOODY = """
 import os, time
 from pathlib import Path

@@ -19,6 +19,8 @@ from tests.support.firefox import Firefox
 from tests.support.link import Link
 from tests.support.matches import HOSTILE, greeted, request
 
+pytestmark = pytest.mark.long
+
 PASSWORD = "correct horse"
 IDENTITY = 'JSON.parse(localStorage["identity /"])'
 

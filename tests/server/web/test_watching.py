@@ -26,6 +26,8 @@ from tests.support.matches import (
 )
 from tests.support.needs import ROOT, program
 
+pytestmark = pytest.mark.long
+
 STONES = '#board circle[r="0.45"]'
 
 

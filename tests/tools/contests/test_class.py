@@ -14,6 +14,8 @@ from tests.support import needs
 from tests.support.contests import Contest, hand_in, new_bot, piped
 from tests.support.daemon import run_cli
 
+pytestmark = pytest.mark.long
+
 SMALL = {"game": "gomoku", "move_time": 60, "tail": "[options]\nsize = 5"}
 
 

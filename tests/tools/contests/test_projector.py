@@ -2,6 +2,7 @@ import csv
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from gameserver.codecs.native.client import NativeClient
@@ -10,6 +11,8 @@ from gameserver.tools.contests.terms import read_terms
 from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
 from tests.support.contests import Contest, piped
 from tests.support.matches import request
+
+pytestmark = pytest.mark.long
 
 NAME = "<b>far & away"
 

@@ -12,6 +12,8 @@ from tests.support.contests import Contest, c_bot, engine, new_bot, unruly
 from tests.support.daemon import eventually, run_cli
 from tests.support.needs import ROOT
 
+pytestmark = pytest.mark.long
+
 SEARCHER = "gameserver searcher {host} {port} --playouts 5"
 
 
