@@ -1,6 +1,7 @@
 """Gets a room by its number. A restart, an adoption and an idle match all load here."""
 
 from functools import partial
+from itertools import islice
 
 from twisted.internet import defer
 from twisted.internet.defer import Deferred
@@ -21,6 +22,8 @@ from gameserver.framework.timing import Alarm
 LOAD_ERRORS = StorageError, defer.TimeoutError
 
 _BATCH = 50
+_AT_ONCE = 10
+"""Loads that share one wait for the journal. Moves are stored between two such groups."""
 _RETRY_TIME = 1.0
 _EARLY = 0.001
 
@@ -76,12 +79,12 @@ class Loader:
             return
         await self._services.journal.flush()  # it may have been unloaded a moment ago
         found = await self._database.read(rooms.seats_under, key)
-        for number, _ in found:
+        for number in [room for room, is_idle in found if is_idle or room in self._owed]:
             if await self.get(number) and key in seats.held:
                 return
+            await self._services.journal.flush()  # it may have been suspended just now
         seats.suspended.pop(key, None)
         if found:
-            await self._services.journal.flush()
             for each in await self._database.read(suspensions.of_player, key, 1):
                 players = [it.player for it in self._restorer.state_of(each.state).members]
                 seats.suspended.update({it.key: it for it in players if it.key == key})
@@ -125,9 +128,11 @@ class Loader:
             while self._is_more_due:
                 self._is_more_due = False
                 await self._load_soonest()
-                for number in list(self._owed):
-                    await self.get(number)
-                    self._owed.pop(number, None)
+                while some := list(islice(self._owed, _AT_ONCE)):
+                    loads = [Deferred.fromCoroutine(self.get(number)) for number in some]
+                    await defer.gatherResults(loads, consumeErrors=True)
+                    for number in some:
+                        self._owed.pop(number, None)
         except Exception as error:
             log.warn("Idle matches cannot be loaded for now: {error!r}", error=error)
             self._set_alarm(_RETRY_TIME)

@@ -392,7 +392,8 @@ class Connection(Scheduled):
         elif awaited is Awaited.READING:
             self.cut_off(f"It read nothing for {limits.message_time:g} s.")
         elif awaited is Awaited.GREETING:
-            self.adapter.timed_out(f"No greeting came in {limits.greeting_time:g} s.")
+            if not (self._holds and self._deadline.delay_greeting()):
+                self.adapter.timed_out(f"No greeting came in {limits.greeting_time:g} s.")
         else:
             self.adapter.timed_out(f"A message took over {limits.message_time:g} s to arrive.")
 

@@ -8,6 +8,7 @@ from gameserver.framework.limits import Limits
 from gameserver.framework.timing import Alarm, GameTime
 
 LINGER_TIME: Final = 2
+_MOST_DELAYS: Final = 5
 
 
 class Awaited(Enum):
@@ -22,18 +23,34 @@ class Awaited(Enum):
 class Deadline:
     """There is one at a time. `overdue` is told what did not come."""
 
-    __slots__ = ("_alarm", "_awaited", "_is_greeted", "_is_mid_message", "_limits", "_overdue")
+    __slots__ = (
+        "_alarm",
+        "_awaited",
+        "_delays",
+        "_is_greeted",
+        "_is_mid_message",
+        "_limits",
+        "_overdue",
+    )
 
     def __init__(self, time: GameTime, limits: Limits, overdue: Callable[[Awaited], None]) -> None:
         self._limits = limits
         self._overdue: Callable[[Awaited], None] | None = overdue
         self._alarm = Alarm(time, self._ring)
         self._awaited = Awaited.GREETING
+        self._delays = 0
         self._is_greeted = self._is_mid_message = False
 
     def await_greeting(self, seconds: float) -> None:
         self._is_greeted = False
         self._set(Awaited.GREETING, seconds)
+
+    def delay_greeting(self) -> bool:
+        """The server has yet to answer it. False once that has been the excuse too often."""
+        self._delays += 1
+        if self._delays <= _MOST_DELAYS:
+            self._set(Awaited.GREETING, self._limits.greeting_time)
+        return self._delays <= _MOST_DELAYS
 
     def greeted(self) -> None:
         self._is_greeted = True

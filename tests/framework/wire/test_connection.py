@@ -82,6 +82,17 @@ def test_a_broadcast_is_encoded_once_and_each_connection_flushed_once():
     assert writes == [bytes([0, 1, 1, 1, 0, 1, 2, 2])]
 
 
+@pytest.mark.parametrize(("seconds", "is_closed"), [(25, False), (65, True)])
+def test_a_greeting_that_the_server_is_slow_to_answer_has_up_to_a_minute(seconds, is_closed):
+    class Slow(SuperLabAdapter):
+        def received(self, message):
+            self.connection.hold()
+
+    peer = racer(rig := rig_with(Slow), b"A")
+    rig.wait(seconds)
+    assert peer.is_closed is is_closed
+
+
 def test_silent_connection_is_closed_after_the_greeting_time():
     rig = Rig()
     silent, greeted = racer(rig), racer(rig, b"A")
