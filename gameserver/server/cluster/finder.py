@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 _PAUSE = 0.1
 _NEWS_PAUSES = 10
+_CROWD = 200
+"""When more than these wait, each looks less often, or looking would hold up what they wait for."""
 
 
 class Finder:
@@ -37,6 +39,7 @@ class Finder:
         self._directory = directory
         self._pairing = pairing
         self._reactor = core.time.reactor
+        self._waiting = 0
 
     def owner(self, room: int) -> int | None:
         if room in self._core.lobby.rooms:
@@ -97,7 +100,9 @@ class Finder:
                 return found is not None and not found.suspended
             for _ in range(_NEWS_PAUSES):  # an adoption shows in the directory
                 if self.owner(room) is None:
-                    await self.pause()
+                    self._waiting += 1
+                    await self.pause(_PAUSE * max(1, self._waiting / _CROWD))
+                    self._waiting -= 1
         return True
 
     async def _await_member(self, room: int, player: str) -> None:
