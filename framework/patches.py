@@ -3,7 +3,8 @@
 A patch is a scalar, which replaces the value; `[value]`, which does so too; or an object with a
 patch for each key or index that has changed. There, `[]` deletes a key, and the key "splice" has a
 list's change of length. A key that is a small whole number is given as one, which JSON writes as
-text again, and MessagePack in fewer bytes.
+text again, and MessagePack in fewer bytes. New keys go at the end, but an object whose keys are
+whole numbers in rising order stays so.
 """
 
 from typing import Any, Final
@@ -38,17 +39,39 @@ def _diff_objects(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
     for key, value in new.items():
         while index < len(keys) and keys[index] is not key and keys[index] != key:
             if keys[index] in new:  # a patch can only remove keys, and add others at the end
-                return [new]
+                return _diff_numbered(old, new) if _rises(old) and _rises(new) else [new]
             patch[_NUMBERS.get(keys[index], keys[index])] = []
             index += 1
         before = old.get(key, UNCHANGED)
         index += 1
         if before is not value and (change := diff(before, value)) is not UNCHANGED:
             patch[_NUMBERS.get(key, key)] = change
+    if index > len(keys) and keys and _rises(old) and not _rises(new):
+        return [new]
     while index < len(keys):
         patch[_NUMBERS.get(keys[index], keys[index])] = []
         index += 1
     return patch or UNCHANGED
+
+
+def _diff_numbered(old: dict[Any, Json], new: dict[Any, Json]) -> Json:
+    patch: dict[Any, Json] = {_NUMBERS.get(key, key): [] for key in old if key not in new}
+    for key, value in new.items():
+        before = old.get(key, UNCHANGED)
+        if before is not value and (change := diff(before, value)) is not UNCHANGED:
+            patch[_NUMBERS.get(key, key)] = change
+    return patch
+
+
+def _rises(value: dict[Any, Json]) -> bool:
+    """Whether its keys are small whole numbers in rising order, as JavaScript always has them."""
+    last = -1
+    for key in value:
+        number: int = _NUMBERS.get(key, -1)
+        if number <= last:
+            return False
+        last = number
+    return True
 
 
 def _diff_lists(old: list[Json], new: list[Json]) -> Json:
@@ -93,6 +116,8 @@ def apply_patch(old: Json, patch: Json) -> Json:
                 new[str(key)] = apply_patch(old.get(str(key)), change)
         elif key != _SPLICE:
             new[int(key)] = apply_patch(old[int(key)], change)
+    if isinstance(old, dict) and old and _rises(old) and not _rises(new):
+        return dict(sorted(new.items(), key=lambda item: _NUMBERS.get(item[0], len(NUMERALS))))
     if isinstance(old, list) and _SPLICE in patch:
         start, removed, *items = patch[_SPLICE]
         new[start : start + removed] = items

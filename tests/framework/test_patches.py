@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gameserver.protocol import UNCHANGED, apply_patch, diff
 
 SCALARS = st.sampled_from([None, True, False, 0, 1, 1.0, "", "a"])
-KEYS = st.sampled_from(["a", "b", "0", "splice"])
+KEYS = st.sampled_from(["a", "0", "3", "12", "splice"])
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
 
 
@@ -48,3 +48,10 @@ def test_a_patch_holds_only_what_changed(old, new, patch):
 def test_keys_in_a_new_order_come_as_a_whole_object(scores):
     patch = diff({"scores": {"ada": 3, "bo": 5}, "round": 1}, {"scores": scores, "round": 1})
     assert exactly(patch) == exactly({"scores": [scores]})
+
+
+def test_a_number_that_goes_between_rising_keys_costs_only_its_own_value():
+    old, new = {"1": [0], "5": [0], "12": [0]}, {"1": [0], "7": 3, "12": [0]}
+    assert diff(old, new) == {5: [], 7: 3}
+    for each in new, {**old, "2": 0}, {**old, "x": 0, "2": 0}:
+        assert json.dumps(apply_patch(old, diff(old, each))) == json.dumps(each)
