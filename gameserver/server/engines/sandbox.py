@@ -21,9 +21,10 @@ from gameserver.server.engines.supervisor import Limits, Orders
 MEMORY = 1024
 PROCESSES = 256
 
+# /dev/full gives zeros too, but cannot be mapped as memory that nobody could count.
 _SEPARATE = (
     "--unshare-all --unshare-user --disable-userns --cap-drop ALL --as-pid-1"
-    " --proc /proc --dev /dev --tmpfs /tmp"
+    " --proc /proc --dev /dev --dev-bind /dev/full /dev/zero --tmpfs /tmp"
 )
 _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME")
 _SEARCH_PATHS = ("PYTHONPATH", "LD_LIBRARY_PATH")

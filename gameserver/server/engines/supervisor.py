@@ -9,12 +9,14 @@ import ctypes
 import errno
 import fcntl
 import json
+import mmap
 import os
 import re
 import resource
 import select
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import termios
@@ -45,6 +47,8 @@ _RESIDENT = b"RssAnon", b"RssShmem", b"VmSwap"
 _PROPORTIONAL = b"Pss_Anon", b"Pss_Shmem", b"SwapPss"
 _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
 _SECCOMP_ALLOW, _SECCOMP_ERRNO = 0x7FFF0000, 0x00050000
+_SECCOMP_MASKED_EQUAL = 7
+_MMAP_FLAGS = 3  # the number of that argument
 _CALLS = {
     # With these a bot could take its rival's share of the cores. They succeed, and do nothing.
     0: "sched_setaffinity sched_setscheduler sched_setattr setpriority setsid",
@@ -188,6 +192,11 @@ def _call_filter() -> "partial[int]":
         for name in names.split():  # a name that the library does not know is passed over
             call = seccomp.seccomp_syscall_resolve_name(name.encode())
             seccomp.seccomp_rule_add_array(rules, _SECCOMP_ERRNO | error, call, 0, None)
+    # The pages of such a mapping stay when no process has them in use, and cannot then be counted.
+    flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    has_flags = struct.pack("IIQQ", _MMAP_FLAGS, _SECCOMP_MASKED_EQUAL, flags, flags)
+    call = seccomp.seccomp_syscall_resolve_name(b"mmap")
+    seccomp.seccomp_rule_add_array(rules, _SECCOMP_ERRNO | errno.EPERM, call, 1, has_flags)
     return partial(seccomp.seccomp_load, rules)
 
 

@@ -15,6 +15,7 @@ SMALL = {"game": "gomoku", "move_time": 60, "tail": "[options]\nsize = 5"}
 ALL_TRICKS = {
     *("signal", "rival's port", "pages", "rival's files", "deals", "operator", "results"),
     *("tournament's file", "environment", "note in its folder", "note in /tmp"),
+    *("uncounted memory", "uncounted zeros"),
 }
 
 

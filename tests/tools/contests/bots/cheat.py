@@ -5,6 +5,7 @@ in that folder and in its own /tmp, and only the process whose command names tha
 """
 
 import json
+import mmap
 import os
 import signal
 import socket
@@ -56,6 +57,8 @@ TRICKS = {
     "note in its folder": lambda: keep_note(Path("note.txt")),
     "note in /tmp": lambda: keep_note(Path(os.environ.get("TMPDIR", "/tmp"), "note.txt")),
     "cores": take_more_cores,
+    "uncounted memory": lambda: mmap.mmap(-1, 4096),
+    "uncounted zeros": lambda: mmap.mmap(os.open("/dev/zero", os.O_RDWR), 4096),
 }
 
 for line in sys.stdin:
