@@ -47,7 +47,7 @@ def prepare(
         raise CannotRun("its position cannot be rebuilt") from failure
 
 
-def refusal(games: Mapping[str, Rules], room: int, game: str, error: CannotRun) -> Verdict:
+def _refusal(games: Mapping[str, Rules], room: int, game: str, error: CannotRun) -> Verdict:
     cause = error.__cause__
     has_secrets = game in games and any(each.has_secrets for each in games[game].versions)
     trace = guard.report(cause, has_secrets) if isinstance(cause, RuleError) else ()
@@ -68,7 +68,7 @@ def judge(games: Mapping[str, Rules], stored: StoredRoom | Unreadable, is_retrie
             return Verdict(stored.id, game, rules=newest.mark)
         check_mended(rebuilt, stored.match, is_retried)
     except CannotRun as error:
-        return refusal(games, stored.id, game, error)
+        return _refusal(games, stored.id, game, error)
     rules = rebuilt.referee.rules
     return Verdict(stored.id, game, rules=rules.mark, change=change_of(newest, rebuilt))
 

@@ -7,7 +7,6 @@ from functools import partial
 from twisted.logger import Logger
 
 from gameserver.framework.lobby import judging
-from gameserver.framework.lobby.judging import Verdict
 from gameserver.framework.lobby.registry import Registry
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.match.resuming import CannotRun, Rebuilt
@@ -62,12 +61,12 @@ class Restorer:
             self.unreadable(stored.id, match.summary.id if match else None, error)
             return
         if state.match is not None and (match is None or match.summary.outcome is not None):
-            self._give_up(stored.id, None, _UNREADABLE)
+            self._give_up(stored.id, None)
             return
         try:
             newest, rebuilt = judging.prepare(self._games, state.game, match)
         except CannotRun as error:
-            self._suspend(judging.refusal(self._games, stored.id, state.game, error))
+            self._suspend(stored.id, state.game, str(error))
             return
         venue = self._venues.of_stored(state.terms, newest)
         began_with = match.opening.time_control if match else None
@@ -86,23 +85,21 @@ class Restorer:
         if room.match is not None and not venue.is_slow:
             log.info("Match {match} waits for its players to come back", match=state.match)
 
-    def _suspend(self, verdict: Verdict) -> None:
+    def _suspend(self, room: int, game: str, reason: str) -> None:
         now = self._services.node.shared_time()
-        self._services.journal.append(
-            RoomSuspended(verdict.room, verdict.game, verdict.reason or "", now)
-        )
+        self._services.journal.append(RoomSuspended(room, game, reason, now))
         self._services.journal.hurry()
         self.on_suspended()
 
     def unreadable(self, room: int, match: str | None, error: ValueError) -> None:
         log.error("Room {room} cannot be read: {error}", room=room, error=printable(str(error)))
-        self._give_up(room, match, _UNREADABLE)
+        self._give_up(room, match)
 
-    def _give_up(self, room: int, match: str | None, outcome: Outcome) -> None:
+    def _give_up(self, room: int, match: str | None) -> None:
         journal = self._services.journal
         if match is not None:
-            log.info("Match {match} is aborted: {why}", match=match, why=printable(outcome.note))
-            journal.append(MatchClosed(match, outcome, self._services.time.wall()))
+            log.info("Match {match} is aborted: {why}", match=match, why=_UNREADABLE.note)
+            journal.append(MatchClosed(match, _UNREADABLE, self._services.time.wall()))
         journal.append(RoomDeleted(room))
         journal.hurry()
 

@@ -89,7 +89,7 @@ class Review:
 
     async def _resume_some(self) -> bool:
         if self._inherited is None:
-            self._inherited = await self._read(suspensions.newest)
+            self._inherited = (await self._read(suspensions.stamp))[0]
         if not (some := await self._read(suspensions.after, self._last_suspension, _BATCH)):
             return False
         by_room, inherited = {each.room: each for each in some}, self._inherited
@@ -138,17 +138,14 @@ class Review:
                 log.warn("{warning}", warning=printable(in_words(game, reason, count)))
 
     async def _read(self, work: Callable[..., T], *args: Any) -> T:
-        if (db := self._direct()) is not None:
-            return transaction(db, work, *args)
+        if self._db is not None and time.monotonic() < self._db_until:
+            return transaction(self._db, work, *args)
         return await self._database.read(work, *args)
 
     async def _write(self, work: Callable[..., T], *args: Any) -> T:
         if self._db is not None:
             return transaction(self._db, work, *args)
         return await self._database.write(work, *args)
-
-    def _direct(self) -> Connection | None:
-        return self._db if time.monotonic() < self._db_until else None
 
 
 def in_words(game: str, reason: str, count: int, verb: str = "") -> str:

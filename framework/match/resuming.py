@@ -173,8 +173,9 @@ def _checked(stored: StoredMatch) -> int:
 
 def _has_only_moves(stored: StoredMatch) -> bool:
     """As in store format 3."""
-    moves = [each for each in stored.entries if not isinstance(each, Faulted | Failed)]
-    return bool(moves) and not any(stored.positions) and not _is_todays(stored)
+    if any(stored.positions) or _is_todays(stored):
+        return False
+    return any(not isinstance(each, Faulted | Failed) for each in stored.entries)
 
 
 def _is_todays(stored: StoredMatch) -> bool:

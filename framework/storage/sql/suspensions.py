@@ -44,12 +44,8 @@ def of_player(db: Connection, name: str, limit: int) -> list[Suspension]:
     return [Suspension(*row) for row in db.execute(query, [name, name, limit]).fetchall()]
 
 
-def newest(db: Connection) -> int:
-    ((number,),) = db.execute("SELECT coalesce(max(number), 0) FROM suspensions").fetchall()
-    return int(number)
-
-
 def stamp(db: Connection) -> tuple[int, int]:
+    """The number of the newest, and how many there are."""
     ((last, count),) = db.execute("SELECT max(number), count(*) FROM suspensions").fetchall()
     return last or 0, count
 
