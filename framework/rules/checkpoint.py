@@ -1,6 +1,5 @@
 """A position as it once stood, to be brought back any number of times."""
 
-import copy
 import pickle
 from typing import Final
 
@@ -29,8 +28,7 @@ class Checkpoint:
         return position
 
     def as_taken(self) -> Position:
-        game = copy.copy(self._marks.game)
-        queries.fill(game, *pickle.loads(self._state))
+        game = queries.with_contents(self._marks.game, *pickle.loads(self._state))
         return self._marks.with_game(game)
 
     def restore_around(self, game: Game) -> Position | None:

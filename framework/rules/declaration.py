@@ -5,11 +5,12 @@ import inspect
 import math
 import re
 import sys
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gameserver.framework.rules.actions import Action, ActionFlags
+from gameserver.framework.rules.actions import Action, ActionFlags, IllegalMove
 from gameserver.framework.rules.game import Game, Options
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.images import Images
@@ -60,6 +61,7 @@ class Rules:
         self.handles_timeouts = game.on_timeout is not Game.on_timeout
         self.has_timers = game.on_timer is not Game.on_timer
         self.steers_chat = game.who_hears is not Game.who_hears
+        self.lists_actions = game.legal_actions is not Game.legal_actions
         self.words_moves = game.move_text is not Game.move_text
         self.off_turn_actions = {name for name, spec in self.actions.items() if spec.is_off_turn}
         self.grid = next(
@@ -97,6 +99,16 @@ class Rules:
         own = [spec for spec in self.actions.values() if spec.rule is not _answer]
         lists = [spec.candidates for spec in own if spec.is_for_play]
         return None if None in lists else [action for each in lists for action in each or ()]
+
+    @cached_property
+    def tries(self) -> list[tuple[Action, ActionSpec, dict[str, Any] | None]]:
+        """The candidates that pass their signatures, each with its `reusable_arguments`."""
+        tries = []
+        for action in self.candidates or ():
+            spec = self.actions[action.name]
+            with suppress(IllegalMove):
+                tries.append((action, spec, spec.reusable_arguments(action)))
+        return tries
 
     @property
     def only_action(self) -> ActionSpec | None:

@@ -18,6 +18,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cache
+from types import MemberDescriptorType
 from typing import Any, Final, get_args
 
 from pydantic import BaseModel
@@ -48,6 +49,7 @@ CONTAINERS: Final[list[type]] = [
 STANDARD: Final[list[type]] = [*CONTAINERS, tuple, SortedFrozenSet, bytes, *FROM_TEXT]
 FACTORIES: Final = {each.__name__: each for each in (int, float, str, bool, list, dict, set)}
 
+_UNSET: Final = object()
 _DEEPEST: Final = 150
 _LONGEST_INT: Final = 2**8192  # Python refuses to write much longer ones in decimal
 _MOST_SHAPES: Final = 1024
@@ -113,6 +115,8 @@ class Writer:
             raise Inexact("it is nested too deeply")
         if kind is list:
             return self._same_as(value) or self._after(["list"], value, depth)
+        if kind is tuple:
+            return self._after(["tuple"], list(value), depth)
         if kind is set or kind is frozenset:  # only in a match from before sets were sorted
             return self._write_other(as_sorted(value), depth)
         return self._write_other(value, depth)
@@ -164,8 +168,12 @@ class Shape:
         """Part of it is then out of reach."""
         self.is_mutable = _is_mutable(kind)
         """If so, it matters whether two places hold the same one."""
-        slots = {name for base in bases for name in base.__dict__.get("__slots__", ())}
-        self.slots: list[str] = sorted(slots - {"__dict__", "__weakref__"})
+        members = [each for base in bases for each in base.__dict__.items()]
+        slots = {name for name, member in members if type(member) is MemberDescriptorType}
+        self.slots: list[str] = sorted(slots)
+        self.has_dict = bool(kind.__dictoffset__)
+        self.holders = [*self.slots, "__dict__"] if self.has_dict else self.slots
+        """The attributes in which all of an object is held."""
 
 
 def shape_of(kind: Any) -> Shape:
@@ -208,16 +216,17 @@ def attributes(value: Any) -> list[tuple[str, Any]]:
 
 
 def _attributes(value: Any, shape: Shape) -> list[tuple[str, Any]]:
-    found: dict[str, Any] = dict(getattr(value, "__dict__", ()))
+    if not shape.has_dict:
+        slots = [(name, getattr(value, name, _UNSET)) for name in shape.slots]
+        return [each for each in slots if each[1] is not _UNSET]
+    found: dict[str, Any] = value.__dict__
     if shape.is_model:
         if private := value.__pydantic_private__:
-            found.update(private)
-        if value.__pydantic_extra__ is not None:
-            found[EXTRA] = value.__pydantic_extra__
-    else:
-        for name in shape.slots:
-            if hasattr(value, name):
-                found[name] = getattr(value, name)
+            found = {**found, **private}
+        if (extra := value.__pydantic_extra__) is not None:
+            found = {**found, EXTRA: extra}
+    elif shape.slots:
+        found = {**found, **{it: getattr(value, it) for it in shape.slots if hasattr(value, it)}}
     return [(name, found[name]) for name in sorted(found)]
 
 

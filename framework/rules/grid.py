@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import index
 from typing import Self
 
-from gameserver.framework.rules.cells import AXES, has_gap, index, longest_line
+from gameserver.framework.rules.cells import AXES, has_gap, longest_line
 
 Point = tuple[int, int]
 
@@ -31,10 +32,16 @@ class Grid:
         return 0 <= point[0] < self.width and 0 <= point[1] < self.height
 
     def __getitem__(self, point: Point) -> int | None:
-        return self.cells[index(self.width, self.height, point)]
+        x, y = point
+        if 0 <= x < self.width and 0 <= y < self.height:
+            return self.cells[index(y) * self.width + index(x)]
+        raise self._off(x, y)
 
     def __setitem__(self, point: Point, value: int | None) -> None:
-        self.cells[index(self.width, self.height, point)] = value
+        x, y = point
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise self._off(x, y)
+        self.cells[index(y) * self.width + index(x)] = value
 
     def is_full(self) -> bool:
         return not has_gap(self.cells)
@@ -63,4 +70,9 @@ class Grid:
 
     def longest_line(self, x: int, y: int) -> int:
         """The length of the longest of `lines`."""
-        return longest_line(self.cells, self.width, self.height, (x, y))
+        if self[x, y] is None:
+            return 0
+        return longest_line(self.cells, self.width, self.height, index(x), index(y))
+
+    def _off(self, x: int, y: int) -> IndexError:
+        return IndexError(f"({x}, {y}) is off the {self.width} by {self.height} grid")

@@ -3,7 +3,6 @@
 Part of such an object is in C. Even its pickle may leave that out, so a copy may play differently.
 """
 
-from copy import copy
 from functools import cache
 from typing import Any
 
@@ -20,13 +19,9 @@ def is_inexact(game: Game) -> bool:
 def fields(game: Game) -> tuple[str, ...]:
     """The fields and private attributes that make it so."""
     public, private = queries.contents(game)
-    probe, names = copy(game), []
-    for name, value in (public | (private or {})).items():
-        vars(probe).clear()
-        queries.fill(probe, {name: value}, None)
-        if queries.exact_state(probe) is None:
-            names.append(name)
-    return tuple(names)
+    parts = (public | (private or {})).items()
+    probes = {name: queries.with_contents(game, {name: value}, None) for name, value in parts}
+    return tuple(name for name, probe in probes.items() if queries.exact_state(probe) is None)
 
 
 def report_copy(game: Game) -> None:

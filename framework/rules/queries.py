@@ -5,10 +5,11 @@ Compiled code holds a value to its annotation, so whatever an author returns pas
 
 import json
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy, deepcopy
 from inspect import signature
 from typing import Any, Literal
 
+from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
 from gameserver.framework.rules import exact, guard, pickling, table_view
@@ -85,13 +86,24 @@ def restores(rules: Rules, opening: Opening, game: Game) -> bool:
 
 
 def contents(game: Game) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    return {k: v for k, v in vars(game).items() if k != "options"}, game.__pydantic_private__
+    fields = game.__dict__.copy()
+    fields.pop("options", None)
+    return fields, game.__pydantic_private__
 
 
-def fill(game: Game, fields: dict[str, Any], private: dict[str, Any] | None) -> None:
-    """The reverse of `contents`."""
-    game.__dict__.update(fields)
-    game.__pydantic_private__ = private
+def with_contents(game: Game, fields: dict[str, Any], private: dict[str, Any] | None) -> Game:
+    """Another game of its class, which shares only its options."""
+    twin = object.__new__(type(game))
+    BaseModel.__setstate__(
+        twin,
+        {
+            "__dict__": {"options": game.options, **fields},
+            "__pydantic_fields_set__": set(game.__pydantic_fields_set__),
+            "__pydantic_extra__": copy(game.__pydantic_extra__),
+            "__pydantic_private__": private,
+        },
+    )
+    return twin
 
 
 def exact_state(game: Game) -> Json:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
-from gameserver.framework.rules import guard, inexact, queries, steps
+from gameserver.framework.rules import guard, inexact, queries, steps, trying
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
@@ -275,10 +275,9 @@ class Referee:
         """What the seat may do now, or None if the game cannot say."""
         if (listed := self.listed_actions(seat)) is not None:
             return listed
-        if not (candidates := self.candidates(seat)):
-            return candidates
-        self._take_checkpoint()
-        return [action for action in candidates if self._allows(seat, action)]
+        if self.position.wait is not None or self.rules.candidates is None:
+            return None
+        return trying.allowed(self.rules, self.position, seat)
 
     def listed_actions(self, seat: int) -> list[Action] | None:
         """What the game's own `legal_actions` says, or the question that the seat is asked."""
@@ -286,6 +285,8 @@ class Referee:
             return []
         if (wait := self.position.wait) is not None:
             return wait.asked[seat].answers()
+        if not self.rules.lists_actions:
+            return None
         return self._timely(seat, guard.run(queries.listed_actions, self.position, seat))
 
     def candidates(self, seat: int) -> list[Action] | None:
@@ -331,14 +332,6 @@ class Referee:
 
     def __deepcopy__(self, _memo: object) -> "Referee":
         return self.copy()
-
-    def _allows(self, seat: int, action: Action) -> bool:
-        spec = self.rules.actions[action.name]
-        try:
-            steps.act(self._checkpoint.restore(), seat, spec, spec.bind(action.args)[0], False, 0)
-        except IllegalMove:
-            return False
-        return True
 
     def _admit(self, seat: int, name: str) -> ActionSpec:
         spec = self.rules.actions.get(name)

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
 from functools import cache
 from itertools import product
 from typing import Annotated, Any, cast, get_type_hints
@@ -18,6 +19,7 @@ from gameserver.framework.values import Json, JsonObject
 
 MAX_CANDIDATES = 10_000
 
+_IMMUTABLE = int, float, str, Enum, type(None)
 _ARGUMENTS = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
@@ -77,6 +79,11 @@ class ActionSpec:
         except ValueError:  # infinity, inside a model that allows it, would be stored as null
             raise IllegalMove("A number in the arguments is too large.") from None
         return values, Action(self.name, stored)
+
+    def reusable_arguments(self, action: Action) -> dict[str, Any] | None:
+        """As `bind` gives them, to use again and again. None if a rule could change them."""
+        arguments = self.bind(action.args)[0]
+        return arguments if all(isinstance(it, _IMMUTABLE) for it in arguments.values()) else None
 
     @property
     def candidates(self) -> list[Action] | None:

@@ -54,6 +54,18 @@ def act(
     return is_done
 
 
+def try_out(position: Position, seat: int, spec: ActionSpec, arguments: dict[str, Any]) -> None:
+    """Run an action only for as long as it may be refused. The position is of no use after that."""
+    turn = _turn(position, seat)
+    result = guard.run_refusable(spec.rule, (position.game, turn), arguments)
+    if result is not None and _waits(position, result, turn, _ignore, True) and position.wait:
+        position.wait.drop()
+
+
+def _ignore(_ms: int) -> None:
+    pass
+
+
 def _acted(position: Position, turn: Turn, spec: ActionSpec, ms: int) -> bool:
     seat = turn.seat
     is_kept = turn.is_kept and turn.next_seats is None and seat in turn.playing

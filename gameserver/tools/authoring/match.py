@@ -347,8 +347,7 @@ def _from_values(
     kind: type[Game], options: Options, contents: bytes, marks: Any, sets_up: bool, line: Any
 ) -> Referee:
     game = queries.new_game(rules := declared(kind), options)
-    queries.fill(game, *pickle.loads(contents))
-    position = Position(game, **marks)
+    position = Position(queries.with_contents(game, *pickle.loads(contents)), **marks)
     return Referee(rules, position).from_checkpoint(Checkpoint(position, sets_up), line)
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from gameserver.framework.rules import guard, queries, steps
 from gameserver.framework.rules.actions import Action, IllegalMove
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.grid import Grid
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.savepoint import Savepoint
 from gameserver.framework.rules.specs import ActionSpec
 
 
@@ -29,13 +30,19 @@ class Move:
 class Moves:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._is_listing = rules.game.legal_actions is not Game.legal_actions
         self._known: dict[Hashable, Move] = {}
 
     def open_to(self, position: Position, seat: int) -> list[Move]:
         """The legal moves. If the game does not list them, some may yet be refused."""
-        listed = guard.run(queries.listed_actions, position, seat)
-        actions = (self._rules.candidates or []) if listed is None else listed
+        rules = self._rules
+        listed = guard.run(queries.listed_actions, position, seat) if rules.lists_actions else None
+        if listed is None:
+            return self._candidates.copy()
+        return [self.of(action) for action in on_turn_only(rules, listed)]
+
+    @cached_property
+    def _candidates(self) -> list[Move]:
+        actions = [action for action, _, _ in self._rules.tries]
         return [self.of(action) for action in on_turn_only(self._rules, actions)]
 
     def nearby(self, position: Position, moves: list[Move], reach: int) -> list[Move]:
@@ -51,10 +58,13 @@ class Moves:
 
     def attempt(self, position: Position, seat: int, move: Move) -> tuple[Position, bool]:
         """The position after a move that is open or `checks_first`, and whether it was taken."""
-        is_risky = not (self._is_listing or move.spec.checks_first)
-        before = Checkpoint(position) if is_risky else None
-        is_taken = _play(position, seat, move)
-        return (position if is_taken or before is None else before.restore()), is_taken
+        if self._rules.lists_actions or move.spec.checks_first:
+            return position, _play(position, seat, move)
+        savepoint = Savepoint(position)
+        if _play(tried := savepoint.to_try(), seat, move):
+            return tried, True
+        savepoint.roll_back()
+        return position, False
 
     def of(self, action: Action) -> Move:
         key: Hashable = (action.name, *action.args.items())
@@ -64,7 +74,7 @@ class Moves:
             move = self._known.get(key := repr(action))
         if move is None:
             spec = self._rules.actions[action.name]
-            arguments = None if isinstance(key, str) else spec.bind(action.args)[0]
+            arguments = spec.reusable_arguments(action)
             x, y = action.args.get("x"), action.args.get("y")
             point = (x, y) if isinstance(x, int) and isinstance(y, int) else None
             move = self._known[key] = Move(action, spec, arguments, point)

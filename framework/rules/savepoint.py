@@ -1,0 +1,116 @@
+"""Takes back in place whatever a rule has done, which is far quicker than to try it on a copy.
+
+It notes what each list, dict and object of the state holds, one level deep, and puts that back.
+"""
+
+from collections import deque
+from typing import Any, Final
+
+from gameserver.framework.rules.checkpoint import Checkpoint
+from gameserver.framework.rules.exact import CONTAINERS, shape_of
+from gameserver.framework.rules.position import Position
+
+_UNSET: Final = object()
+
+
+class Savepoint:
+    """Of a position in which no rule waits."""
+
+    def __init__(self, position: Position) -> None:
+        self._marks = position.with_game(position.game)
+        self._lists: list[tuple[list[Any], list[Any]]] = []
+        self._dicts: list[tuple[dict[Any, Any], dict[Any, Any]]] = []
+        self._attributes: list[tuple[Any, Any, Any]] = []
+        self._others: list[tuple[Any, Any]] = []
+        self._checkpoint = None if self._note_all(position.game) else Checkpoint(position)
+
+    def to_try(self) -> Position:
+        """A position to try a rule on. Once that has run, `roll_back` must follow."""
+        if self._checkpoint is not None:
+            return self._checkpoint.restore()
+        return self._marks.with_game(self._marks.game)
+
+    def roll_back(self) -> None:
+        if self._checkpoint is not None:
+            return
+        for values, items in self._lists:
+            values.clear()
+            values.extend(items)
+        for mapping, pairs in self._dicts:
+            mapping.clear()
+            mapping.update(pairs)
+        for owner, name, value in self._attributes:
+            if getattr(owner, name, _UNSET) is not value:
+                _put_back(owner, name, value)
+        for container, held in self._others:
+            _refill(container, held)
+
+    def _note_all(self, game: Any) -> bool:
+        """False if part of the state is in C, where only a copy keeps it safe."""
+        seen, ahead = {id(game.options)}, [game]
+        while ahead:
+            value = ahead.pop()
+            if (key := id(value)) not in seen:
+                seen.add(key)
+                if (parts := self._note(value)) is None:
+                    return False
+                for part in parts:
+                    if part is not None and not _is_scalar(part):
+                        ahead.append(part)
+        return True
+
+    def _note(self, value: Any) -> list[Any] | None:
+        """Gives what it holds, or None if that is out of reach."""
+        kind: Any = type(value)
+        if kind is list:
+            items: list[Any] = value
+            self._lists.append((items, held_items := items.copy()))
+            return held_items
+        if kind is dict:
+            pairs: dict[Any, Any] = value
+            self._dicts.append((pairs, pairs.copy()))
+            return [*pairs, *pairs.values()]
+        if kind is set or kind in CONTAINERS:
+            held: Any = set(value) if isinstance(value, set) else value.copy()
+            self._others.append((value, held))
+            return [*held, *held.values()] if isinstance(value, dict) else [*held]
+        if isinstance(value, (tuple, frozenset)):
+            return [*value]
+        shape = shape_of(kind)
+        if not shape.is_object:  # such as an enum or a date, which never changes
+            return []
+        if shape.is_in_c:
+            return None
+        parts = []
+        for name in shape.holders:
+            parts.append(part := getattr(value, name, _UNSET))
+            self._attributes.append((value, name, part))
+        return [part for part in parts if part is not _UNSET]
+
+
+def _is_scalar(value: Any) -> bool:
+    kind: Any = type(value)
+    return kind is int or kind is str or kind is bool or kind is float
+
+
+def _put_back(owner: Any, name: str, value: Any) -> None:
+    """Past the class's own `__setattr__`, which may check or refuse."""
+    base: Any = object
+    if value is _UNSET:
+        base.__delattr__(owner, name)
+    else:
+        base.__setattr__(owner, name, value)
+
+
+def _refill(container: Any, held: Any) -> None:
+    if isinstance(container, set):
+        if container != held:
+            container.clear()
+            container.update(held)
+        return
+    container.clear()
+    if isinstance(container, (deque, bytearray)):
+        container.extend(held)
+    else:
+        for key, value in held.items():
+            container[key] = value
