@@ -1,6 +1,6 @@
 """A card game with secrets, chance and three to six seats."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -21,6 +21,7 @@ RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
 SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 TRUMPS = "S"
 FACE_DOWN = "?"
+Card = Literal[tuple(rank + suit for suit in SUITS for rank in RANKS)]
 
 
 class WhistOptions(Options):
@@ -48,7 +49,7 @@ class Whist(Game):
         self.tricks_won = [0] * table.seat_count
 
     @action(public=True)
-    def play(self, turn: Turn, card: str) -> None:
+    def play(self, turn: Turn, card: Card) -> None:
         """Play a card, written as its rank and the first letter of its suit: 10H, QS."""
         if card not in self.hands[turn.seat]:
             raise IllegalMove("You do not hold that card.")

@@ -130,11 +130,8 @@ class Match(Generic[G]):
         It has the result, an exception for a failure, or a function to run instead.
         """
         self._rules = rules = declared(game)
-        players = rules.players[0] if players is None else operator.index(players)
+        players = players_for(rules, players)
         seed = operator.index(seed) if isinstance(seed, SupportsIndex) else seed
-        if players not in rules.players:
-            counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
-            raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
         self._random = Random(seed)
         self._move: tuple[int, Acted | TimedOut] | None = None  # with the position's step after it
         terms = options_for(rules, options), str(seed), players, lasting, time_control
@@ -350,6 +347,14 @@ def _from_values(
     queries.fill(game, *pickle.loads(contents))
     position = Position(game, **marks)
     return Referee(rules, position).from_checkpoint(Checkpoint(position, sets_up), line)
+
+
+def players_for(rules: Rules, given: int | None) -> int:
+    players = rules.players[0] if given is None else operator.index(given)
+    if players not in rules.players:
+        counts = " to ".join(map(str, sorted({rules.players[0], rules.players[-1]})))
+        raise ValueError(f"{rules.name} is for {counts} players, not {players}.")
+    return players
 
 
 def options_for(rules: Rules, given: GivenOptions) -> Options:
