@@ -4,7 +4,7 @@ try:
     import pettingzoo as _pettingzoo  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "gameserver.pettingzoo needs an extra: pip install 'gameserver-framework[pettingzoo]'",
+        "gameserver.pettingzoo needs an extra. Install it with pip install '.[pettingzoo]'",
         name=error.name,
     ) from error
 

@@ -13,6 +13,8 @@ from gameserver.pettingzoo.numbering import Numbering, choices_of
 
 _MAX_IDLE_STEPS = 100_000
 """Timers and ticks in a row with no decision, after which the match is given up."""
+_MAX_OFF_TURN = 32
+"""A seat's moves out of turn, after which it must wait. Or they could hold up a match for ever."""
 _BY_RESULT = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 
 
@@ -24,7 +26,8 @@ class Episode:
         self.legal: list[int] = []
         self._numbering = numbering
         self._refused: set[tuple[int, int]] = set()  # seats and their answers
-        self._passed: dict[int, tuple[Json, set[int]]] = {}  # what each saw, and was offered
+        self._waiting: dict[int, tuple[Json, set[int]]] = {}  # what each saw, and was offered
+        self._off_turn_moves: dict[int, int] = {}
         self._round = -1
         self._round_views: dict[int, Json] = {}
         self._move_on()
@@ -50,11 +53,13 @@ class Episode:
                 self._refused.add((seat, index))  # as on a server, it learns this only by trying
             else:
                 self._refused.clear()
-                if self._passed and is_on_turn:
-                    self._wake(entry)
-        if action is None or not is_on_turn:
-            offered = self._passed.get(seat, (None, set()))[1]
-            self._passed[seat] = referee.view(seat), offered.union(self.legal)
+                if self._waiting:
+                    self._wake(entry, is_on_turn)
+            if not is_on_turn:
+                self._off_turn_moves[seat] = self._off_turn_moves.get(seat, 0) + 1
+        if action is None or not (is_on_turn or self._has_moves_left(seat)):
+            offered = self._waiting.get(seat, (None, set()))[1]
+            self._waiting[seat] = referee.view(seat), offered.union(self.legal)
         self._move_on()
 
     def rewards(self) -> list[float] | None:
@@ -97,10 +102,12 @@ class Episode:
         if position.turns != self._round:
             self._round = position.turns
             for seat in seats:
-                self._passed.pop(seat, None)
+                self._waiting.pop(seat, None)
+                self._off_turn_moves.pop(seat, None)
             self._round_views = {it: referee.view(it) for it in seats} if len(seats) > 1 else {}
         if referee.rules.off_turn_actions and position.wait is None:
-            seats = (*[seat for seat in position.playing if seat not in seats], *seats)
+            others = [seat for seat in position.playing if seat not in seats]
+            seats = (*sorted(others, key=lambda it: self._off_turn_moves.get(it, 0)), *seats)
         for seat in seats:
             if legal := self._open_to(seat):
                 self.seat, self.legal = seat, legal
@@ -116,7 +123,7 @@ class Episode:
         legal = numbering.indexes(self.referee.legal_actions(seat) or ())
         if numbering.wait is None or not legal:
             return legal
-        if seat in self._passed and self._passed[seat][1].issuperset(legal):
+        if seat in self._waiting and self._waiting[seat][1].issuperset(legal):
             return []
         may_wait = numbering.has_time or seat not in position.on_turn
         return [*legal, numbering.wait] if may_wait else legal
@@ -129,11 +136,17 @@ class Episode:
         referee.apply(entry)
         self._refused.clear()
         self._round_views.clear()
-        self._wake(entry)
+        self._wake(entry, moves_game_on=True)
         return True
 
-    def _wake(self, entry: Entry) -> None:
+    def _wake(self, entry: Entry, moves_game_on: bool) -> None:
         """A seat decides again only after what it can notice, or it could count secret steps."""
-        for seat, (view, _) in list(self._passed.items()):
+        for seat, (view, _) in list(self._waiting.items()):
             if secrecy.visible(entry, seat) or self.referee.view(seat) != view:
-                del self._passed[seat]
+                if moves_game_on:
+                    self._off_turn_moves.pop(seat, None)
+                if self._has_moves_left(seat):
+                    del self._waiting[seat]
+
+    def _has_moves_left(self, seat: int) -> bool:
+        return self._off_turn_moves.get(seat, 0) < _MAX_OFF_TURN
