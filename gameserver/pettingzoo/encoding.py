@@ -79,8 +79,8 @@ class Compiler:
                 return self._record(dict(enumerate(items)), seen, path)
             case {"type": "array"}:
                 return self._list(schema, seen, path)
-            case {"title": "Grid", "properties": {"cells": _}} if code := self._grid(seen, path):
-                return code
+            case {"title": "Grid", "properties": {"cells": _}} if grid := self._grid(seen, path):
+                return grid
             case {"properties": dict(fields)}:
                 return self._record(fields, seen, path)
         return self._dict(schema, seen, path)

@@ -4,7 +4,7 @@ from dataclasses import fields
 import pytest
 
 import gameserver
-from gameserver import Game, Grid, Table, TableView, Turn, protocol, testing
+from gameserver import Game, Grid, Table, TableView, Turn, pettingzoo, protocol, testing
 from gameserver.framework.rules.actions import ActionFlags
 from gameserver.framework.rules.drawing import Shape
 from gameserver.protocol import commands, entries, events
@@ -63,6 +63,7 @@ NAMES = {
     "Drawings": keywords(Shape) | keywords(gameserver.Drawing),
     "`Grid`": members(Grid),
     "Testing": {*testing.__all__, *members(testing.Match, testing.Seat)},
+    "Training": {*pettingzoo.__all__, *members(pettingzoo.Environment), "layout"},
     "Reference": protocol.__all__,
     "Declaring a protocol": keywords(protocol.WireProtocol)
     | keywords(protocol.Traits)

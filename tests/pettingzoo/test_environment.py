@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from typing import Annotated, Literal
@@ -22,6 +23,7 @@ from tests.support.examples import (
     Werewolf,
     Whist,
 )
+from tests.support.needs import ROOT
 from tests.support.training import allowed, play, seen_by, started
 
 LONG = [pytest.param(each, marks=pytest.mark.long) for each in (Hanabi, Harbour)]
@@ -170,3 +172,11 @@ def test_an_observe_function_must_keep_its_shape():
 def test_render_shows_what_a_watcher_sees():
     game = started(Whist, options={"cards": 1}, render_mode="ansi")
     assert '"hands":[["?"],["?"],["?"]]' in game.render()
+
+
+def test_the_manuals_code_runs(capsys):
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text(), re.S):
+        exec(code, names)
+    assert capsys.readouterr().out in ("0\n", "1\n")
+    assert names["game"].observation_space("player_0")["observation"].shape == (3,)
