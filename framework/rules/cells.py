@@ -2,6 +2,8 @@
 
 from typing import Any, Final
 
+from mypy_extensions import i64
+
 AXES: Final = [(1, 0), (0, 1), (1, 1), (1, -1)]
 
 
@@ -9,16 +11,22 @@ def has_gap(cells: list[Any]) -> bool:
     return any(cell is None for cell in cells)
 
 
-def longest_line(cells: list[Any], width: int, height: int, x: int, y: int) -> int:
-    value = cells[y * width + x]
-    longest = 0
+def longest_line(cells: list[Any], width: i64, height: i64, x: i64, y: i64) -> int:
+    longest: i64 = 0
     for dx, dy in AXES:
-        length = 1
-        a, b = x + dx, y + dy
-        while a < width and 0 <= b < height and cells[b * width + a] == value:
-            length, a, b = length + 1, a + dx, b + dy
-        a, b = x - dx, y - dy
-        while a >= 0 and 0 <= b < height and cells[b * width + a] == value:
-            length, a, b = length + 1, a - dx, b - dy
-        longest = max(longest, length)
+        ahead = _run(cells, width, height, x, y, dx, dy)
+        longest = max(longest, ahead + 1 + _run(cells, width, height, x, y, -dx, -dy))
     return longest
+
+
+def _run(cells: list[Any], width: i64, height: i64, x: i64, y: i64, dx: i64, dy: i64) -> i64:
+    """How many cells follow that one in this direction with its value, which is not None."""
+    value = cells[y * width + x]
+    length: i64 = 0
+    x, y = x + dx, y + dy
+    while 0 <= x < width and 0 <= y < height:
+        cell = cells[y * width + x]
+        if cell is not value and (cell is None or cell != value):
+            break
+        length, x, y = length + 1, x + dx, y + dy
+    return length

@@ -1,11 +1,10 @@
 """A game's state with its order of play and its clocks, and what follows from a rule."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from typing import Final, Self
 
 from gameserver.framework.rules import guard
-from gameserver.framework.rules.entries import EDITION, Emitted, Opening, Timer
+from gameserver.framework.rules.entries import Emitted, Opening, Timer
 from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.ranking import Ending, decide
@@ -19,20 +18,20 @@ _BANK_AFTER_TIMEOUT: Final = 1000
 """Milliseconds, so that seats which play on with empty banks do not time out in a tight loop."""
 
 
-@dataclass(slots=True)
 class Position:
     """Everything but `game` is replaced and never changed in place, so copies may share it.
 
-    Times are in milliseconds of the match.
+    Times are in milliseconds of the match. It is no dataclass, which mypyc makes slowly.
     """
 
     game: Game
     seed: str
     seat_count: int
     time_control: TimeControl
-    edition: int = EDITION
+    edition: int
+    identities: list[str | None]  # shared with every copy
     holds_sets: bool = False
-    has_begun: bool = True
+    has_begun: bool = False
     playing: tuple[int, ...] = ()
     dropped: tuple[int, ...] = ()  # those who left, resigned or ran out of time, in that order
     on_turn: tuple[int, ...] = ()
@@ -54,52 +53,63 @@ class Position:
     undo_seat: int = -1  # the one that may take the last step back by itself
     calls: int = 0  # those that have come back
     is_private: bool = False  # whether a rule has been given an identity or a call's result
-    identities: list[str | None] = field(default_factory=list)  # shared with every copy
     spent: tuple[int, ...] = ()  # of each seat's time for this turn, before a rule waited
     wait: Wait | None = None  # a position that has one cannot be copied
+
+    def __init__(
+        self,
+        game: Game,
+        seed: str,
+        seat_count: int,
+        time_control: TimeControl,
+        edition: int,
+        identities: list[str | None],
+    ) -> None:
+        self.game = game
+        self.seed = seed
+        self.seat_count = seat_count
+        self.time_control = time_control
+        self.edition = edition
+        self.identities = identities
 
     @classmethod
     def new(
         cls, game: Game, seed: str, seat_count: int, time_control: TimeControl, edition: int
     ) -> Self:
-        holds_sets = edition > 1 and may_hold_sets(game)
-        position = cls(game, seed, seat_count, time_control, edition, holds_sets, False)
+        position = cls(game, seed, seat_count, time_control, edition, [])
+        position.holds_sets = edition > 1 and may_hold_sets(game)
         position.sort_sets()
         return position
 
     def with_game(self, game: Game) -> "Position":
-        return Position(
-            game,
-            self.seed,
-            self.seat_count,
-            self.time_control,
-            self.edition,
-            self.holds_sets,
-            self.has_begun,
-            self.playing,
-            self.dropped,
-            self.on_turn,
-            self.is_turn_secret,
-            self.used_chance,
-            self.outcome,
-            self.step,
-            self.transient_draws,
-            self.turns,
-            self.timeouts,
-            self.now,
-            self.turn_began,
-            self.last_tick,
-            self.banks,
-            self.timers,
-            self.seat_times,
-            self.book_steps,
-            self.events,
-            self.undo_seat,
-            self.calls,
-            self.is_private,
-            self.identities,
-            self.spent,
+        twin = Position(
+            game, self.seed, self.seat_count, self.time_control, self.edition, self.identities
         )
+        twin.holds_sets = self.holds_sets
+        twin.has_begun = self.has_begun
+        twin.playing = self.playing
+        twin.dropped = self.dropped
+        twin.on_turn = self.on_turn
+        twin.is_turn_secret = self.is_turn_secret
+        twin.used_chance = self.used_chance
+        twin.outcome = self.outcome
+        twin.step = self.step
+        twin.transient_draws = self.transient_draws
+        twin.turns = self.turns
+        twin.timeouts = self.timeouts
+        twin.now = self.now
+        twin.turn_began = self.turn_began
+        twin.last_tick = self.last_tick
+        twin.banks = self.banks
+        twin.timers = self.timers
+        twin.seat_times = self.seat_times
+        twin.book_steps = self.book_steps
+        twin.events = self.events
+        twin.undo_seat = self.undo_seat
+        twin.calls = self.calls
+        twin.is_private = self.is_private
+        twin.spent = self.spent
+        return twin
 
     # What can be read
 

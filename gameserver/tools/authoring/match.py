@@ -4,7 +4,6 @@ import keyword
 import operator
 import pickle
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
 from functools import cache, partial
 from random import Random
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, cast
@@ -335,7 +334,7 @@ class Match(Generic[G]):
 def _as_values(referee: Referee) -> tuple[Any, ...]:
     checkpoint, line = referee.way_here() if referee.position.wait else (None, ())
     position = checkpoint.as_taken() if checkpoint else referee.position
-    marks = {it.name: getattr(position, it.name) for it in fields(Position) if it.name != "game"}
+    marks = {k: v for k, v in cast(Any, position.__getstate__()).items() if k != "game"}
     game, sets_up = position.game, bool(checkpoint and checkpoint.sets_up)
     return type(game), game.options, pickling.dumps(queries.contents(game)), marks, sets_up, line
 
@@ -344,7 +343,10 @@ def _from_values(
     kind: type[Game], options: Options, contents: bytes, marks: Any, sets_up: bool, line: Any
 ) -> Referee:
     game = queries.new_game(rules := declared(kind), options)
-    position = Position(queries.with_contents(game, *pickle.loads(contents)), **marks)
+    game = queries.with_contents(game, *pickle.loads(contents))
+    position = Position(game, "", 0, marks["time_control"], 0, [])
+    for name, value in marks.items():
+        setattr(position, name, value)
     return Referee(rules, position).from_checkpoint(Checkpoint(position, sets_up), line)
 
 

@@ -8,13 +8,17 @@ from pydantic import Field
 from twisted.logger import capturedLogs, formatEvent
 
 from gameserver import Action, AsJson, Game, IllegalMove, Table, Turn, action
-from gameserver.framework.rules import queries
+from gameserver.framework.rules import queries, snapshots
 from gameserver.framework.rules.entries import Arrived, Ticked
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.gomoku import Gomoku
 from gameserver.protocol import Rules
 from gameserver.testing import Match, check
 from tests.support.games import Adding
+
+
+def marks(referee):
+    return snapshots.marks_of(referee.rules, referee.position)
 
 
 def places(space):
@@ -89,7 +93,7 @@ def test_refusals_that_touch_nothing_move_no_body():
                 pestered.apply(Arrived(50 * tick, 2))
     assert pestered.game.space is space
     assert pestered.state() == calm.state()
-    assert pestered.position.with_game(calm.game) == calm.position
+    assert marks(pestered) == marks(calm)
     assert not logged
 
 
