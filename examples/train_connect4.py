@@ -12,7 +12,7 @@ from connect4 import ConnectFour
 
 from gameserver.pettingzoo import env
 
-GAMES = 25_000
+GAMES = 20_000
 BATCH = 4  # games for each step of learning
 HIDDEN = 48
 RATE = 0.025
@@ -67,8 +67,8 @@ def learn(weights, moves):
     push += CURIOSITY * (masks / masks.sum(axis=1, keepdims=True) - chances)
     push *= RATE
     hidden_push = push[..., None] * weights["second"] * (hidden > 0)
-    weights["first"] += np.tensordot(inputs, hidden_push, ([0, 1], [0, 1]))
-    weights["second"] += np.tensordot(push, hidden)
+    weights["first"] += (inputs.mT @ hidden_push).sum(axis=0)
+    weights["second"] += (push[..., None] * hidden).sum(axis=(0, 1))
 
 
 def train(games=GAMES, seed=0):

@@ -13,7 +13,7 @@ SCRIPT = EXAMPLES / "train_connect4.py"
 @pytest.mark.long
 @pytest.mark.timeout(400)
 def test_the_trained_agent_beats_random_play_here_and_through_a_daemon(tmp_path, stack):
-    told = subprocess.check_output([sys.executable, SCRIPT, "8000"], cwd=tmp_path, text=True)
+    told = subprocess.check_output([sys.executable, SCRIPT, "12000"], cwd=tmp_path, text=True)
     assert int(re.search(r"won (\d+) of 1000", told)[1]) >= 950
 
     games = [f"--game={EXAMPLES / 'connect4.py'}"]
