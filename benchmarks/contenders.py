@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from benchmarks import servers, stores
 from benchmarks.backends import Postgres, Redis, cluster_table
 from benchmarks.bench import Bench
-from benchmarks.clients import arena, boardgame, cards, colyseus
+from benchmarks.clients import arena, boardgame, cards, colyseus, workerd
 from benchmarks.servers import EXAMPLES, Server, games, listener
 from gameserver.tools.load import relay, turns
 from gameserver.tools.load.engine import Address, Engine
@@ -143,6 +143,12 @@ def colyseus_arena(bench: Bench, has_fog: bool) -> Iterator[Target[FillWorld]]:
     """Its server has a room of each kind. Ticks are few, so its JIT needs longer to warm up."""
     with bench.scratch() as folder, servers.node(folder, "colyseus.js") as server:
         yield Target(server, server.addresses["peer"], arena.fill_colyseus, 3 * bench.jit_warm_up)
+
+
+@contextmanager
+def durable_objects(bench: Bench) -> Iterator[Target[SeatTable]]:
+    with bench.scratch() as folder, servers.workerd(folder) as server:
+        yield Target(server, server.addresses["peer"], workerd.seat_pair, bench.jit_warm_up)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +23,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 _START_TIME = 60
 _LISTENER = re.compile(r"^  (\S+) +\w+://([\d.]+):(\d+)\s", re.MULTILINE)
-_TROUBLE = re.compile(r"Traceback|#error\]|#critical\]|^\w*Error\b|^ERROR", re.MULTILINE)
+_TROUBLE = re.compile(r"Traceback|#error\]|#critical\]|^\w*Error\b|^ERROR|Uncaught", re.MULTILINE)
 
 
 class BenchmarkError(Exception):
@@ -77,6 +77,13 @@ def node(folder: Path, script: str) -> AbstractContextManager[Server]:
     )
 
 
+def workerd(folder: Path) -> AbstractContextManager[Server]:
+    """The program itself, since npm's launcher would be a process of its own."""
+    (program,) = PEERS.glob("node_modules/@cloudflare/workerd-*/bin/workerd")
+    command = [str(program), "serve", str(PEERS / "workerd.capnp"), "--control-fd=1"]
+    return _running(command, folder, ready='"port"', read_addresses=_control_addresses)
+
+
 def pinned_packages() -> dict[str, str]:
     return dict(json.loads((PEERS / "package.json").read_text())["dependencies"])
 
@@ -90,9 +97,22 @@ def install_node_peers() -> None:
             raise BenchmarkError("npm could not install the peers")
 
 
+def _banner_addresses(log: str) -> dict[str, Address]:
+    return {name: (host, int(port)) for name, host, port in _LISTENER.findall(log)}
+
+
+def _control_addresses(log: str) -> dict[str, Address]:
+    events = (json.loads(line) for line in log.splitlines() if '"port"' in line)
+    return {event["socket"]: ("127.0.0.1", event["port"]) for event in events}
+
+
 @contextmanager
 def _running(
-    command: Sequence[str], folder: Path, ready: str, may_stop: bool = False
+    command: Sequence[str],
+    folder: Path,
+    ready: str,
+    may_stop: bool = False,
+    read_addresses: Callable[[str], Mapping[str, Address]] = _banner_addresses,
 ) -> Iterator[Server]:
     log, began = folder / "server.log", time.monotonic()
     environment = os.environ | {"NODE_ENV": "production"}
@@ -105,8 +125,7 @@ def _running(
             if process.poll() is not None or time.monotonic() > began + _START_TIME:
                 raise BenchmarkError(f"the server did not start:\n{log.read_text()}")
             time.sleep(0.005)
-        addresses = {name: (host, int(port)) for name, host, port in _LISTENER.findall(text)}
-        yield Server(process.pid, addresses, time.monotonic() - began, log)
+        yield Server(process.pid, read_addresses(text), time.monotonic() - began, log)
         if process.poll() is not None and not may_stop:
             raise BenchmarkError(f"the server stopped:\n{log.read_text()[-2000:]}")
     finally:
