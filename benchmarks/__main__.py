@@ -1,21 +1,20 @@
 """The command behind `make bench`."""
 
-import json
 import sys
 import tempfile
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 import click
 
-from benchmarks import chart, machine, report, runner
+from benchmarks import chart, machine, report, runner, saved
 from benchmarks.bench import Bench, Sizes
 from benchmarks.servers import BenchmarkError, install_node_peers
 from benchmarks.workloads import Trial, workloads
 from gameserver.framework.wire.sockets import raise_file_limit
 
 _RESULTS = Path(__file__).parent / "results"
+_PUBLISHED = _RESULTS / "published.json"
 _DOCS = Path(__file__).parents[1] / "docs"
 _WORKLOADS = {workload.name: workload for workload in workloads(Sizes())}
 _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -33,7 +32,12 @@ _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 )
 @click.option("--peers/--no-peers", default=True, help="Measure the other servers too.")
 @click.option("--json", "json_file", type=_FILE, default=_RESULTS / "latest.json")
-@click.option("--publish", is_flag=True, help="Put the table and the chart into the docs.")
+@click.option(
+    "--publish",
+    is_flag=True,
+    help="Put the tables and the chart into the docs. With --only, the other workloads keep the"
+    " figures that were last published from this checkout.",
+)
 def main(
     only: tuple[str, ...],
     names: tuple[str, ...],
@@ -57,9 +61,9 @@ def main(
     trials = [trial for workload in chosen for trial in workload.trials]
     if not any(map(wanted, trials)):
         raise click.UsageError(f"The trials are: {'; '.join({t.name: t for t in trials})}.")
-    if publish and (only or names or not peers):
-        raise click.UsageError("--publish needs a whole run.")
-    has_peers = any(trial.is_peer and wanted(trial) for trial in trials)
+    if publish and (names or not peers):
+        raise click.UsageError("--publish needs every trial of a workload.")
+    has_peers = publish or any(trial.is_peer and wanted(trial) for trial in trials)
     tell = partial(click.echo, err=True)
     results: list[runner.Result] = []
     raise_file_limit()
@@ -68,22 +72,27 @@ def main(
             file.parent.mkdir(parents=True, exist_ok=True)
         if has_peers:
             install_node_peers()
-        facts = machine.describe(_RESULTS, with_node=has_peers) | {"Rounds": str(rounds)}
+        facts = machine.describe(_RESULTS, with_peers=has_peers) | {"Rounds": str(rounds)}
+        kept = saved.load(_PUBLISHED, workloads(Sizes()), facts) if publish and only else []
         with tempfile.TemporaryDirectory(dir=_RESULTS) as folder:
             bench = Bench(Path(folder), seconds)
             for workload in chosen:
                 results.append(runner.run(workload, bench, rounds, wanted=wanted, tell=tell))
-                raw = {result.workload.name: result.rounds for result in results}
-                document = {"machine": facts, "sizes": asdict(bench.sizes), "workloads": raw}
-                json_file.write_text(json.dumps(document, indent=2) + "\n")
-        click.echo(table := report.markdown(results, facts))
+                saved.save(json_file, results, facts, bench.sizes)
+        click.echo(report.markdown(results, facts))
         if publish:
-            page = _DOCS / "performance.md"
-            page.write_text(report.replace_table(page.read_text("utf-8"), table), "utf-8")
-            (_DOCS / "images/performance.svg").write_text(chart.svg(results), "utf-8")
+            newest = {result.workload.name: result for result in kept + results}
+            _publish(list(newest.values()), facts)
     except (BenchmarkError, OSError) as error:
         raise click.ClickException(str(error)) from None
     tell(f"Every round's figures are in {json_file}")
+
+
+def _publish(results: list[runner.Result], facts: dict[str, str]) -> None:
+    page, table = _DOCS / "performance.md", report.markdown(results, facts)
+    page.write_text(report.replace_table(page.read_text("utf-8"), table), "utf-8")
+    (_DOCS / "images/performance.svg").write_text(chart.svg(results), "utf-8")
+    saved.save(_PUBLISHED, results, facts, Sizes())
 
 
 if __name__ == "__main__":

@@ -8,12 +8,18 @@ from pathlib import Path
 
 from gameserver.framework.limits import Limits
 
+Figures = dict[str, float]
+
 
 @dataclass(frozen=True)
 class Sizes:
     matches: int = 200
     moves: int = 101
     paced_rate: float = 1000
+    fewest_on_ladder: int = 100
+    most_on_ladder: int = 3200
+    ladder_pause: float = 0.1
+    """Between a match's moves. It is twice the bound for the p99, so it limits no rate."""
     card_tables: int = 100
     world_players: int = 50
     steering_hertz: float = 5

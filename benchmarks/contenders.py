@@ -19,6 +19,8 @@ from gameserver.tools.load import relay, turns
 from gameserver.tools.load.engine import Address, Engine
 from gameserver.tools.load.turns import Script
 
+WAVE = 100
+"""Tables that are filled at once. Colyseus's are filled one by one, by its HTTP matchmaking."""
 _MEETING_TIME = 0.5
 
 Seating = TypeVar("Seating")
@@ -131,11 +133,9 @@ def native_whist(bench: Bench) -> AbstractContextManager[Target[SeatTable]]:
     return _web(cards.seat_native, bench, games(EXAMPLES / "whist.py"))
 
 
-def native_arena(
-    bench: Bench, has_fog: bool, *, msgpack: bool = True
-) -> AbstractContextManager[Target[FillWorld]]:
+def native_arena(bench: Bench, has_fog: bool) -> AbstractContextManager[Target[FillWorld]]:
     config = games(EXAMPLES / "arena.py") + "[options.arena]\nfog = true\n" * has_fog
-    return _web(partial(arena.fill_native, msgpack=msgpack), bench, config)
+    return _web(arena.fill_native, bench, config)
 
 
 @contextmanager
@@ -180,7 +180,6 @@ def _filler(protocol: str) -> FillRoom:
 superlab: Track = partial(our_relay, "superlab")
 objectpackets: Track = partial(our_relay, "objectpackets")
 native_interpreted: Table = partial(native, interpreted=True)
-native_arena_json: Field = partial(native_arena, msgpack=False)
 xmlbot_with_archive: Table = partial(xmlbot, with_archive=True)
 
 boardgame_io: Table = _node("boardgame.js", boardgame.seat_pair)

@@ -4,6 +4,7 @@ import os
 import platform
 import sqlite3
 import subprocess
+import sysconfig
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,10 +13,11 @@ import psutil
 from benchmarks.servers import pinned_packages
 from gameserver import compiled
 
+LOAD = "Load average before the run"
 _DISTRIBUTIONS = ("gameserver-framework", "twisted", "msgspec", "mypy", "pydantic", "websockets")
 
 
-def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
+def describe(folder: Path, *, with_peers: bool) -> dict[str, str]:
     fields = (line.partition(":") for line in _output("lscpu").splitlines())
     model = next((value.strip() for key, _, value in fields if key.strip() == "Model name"), "")
     memory = psutil.virtual_memory().total / 2**30
@@ -25,14 +27,24 @@ def describe(folder: Path, *, with_node: bool) -> dict[str, str]:
     facts = {
         "Hardware": f"{cores} cores of {model} ({platform.machine()}), {memory:.1f} GiB",
         "System": f"{platform.system()} {platform.release()}, with the journal on {disk}",
-        "Load average before the run": f"{os.getloadavg()[0]:.2f}",
-        "Ours": f"Python {platform.python_version()} with the core {core}, "
-        f"SQLite {sqlite3.sqlite_version}, "
+        LOAD: f"{os.getloadavg()[0]:.2f}",
+        "Python": f"{platform.python_version()}, {_python_build()}",
+        "Ours": f"the core {core}, SQLite {sqlite3.sqlite_version}, "
         + ", ".join(f"{name} {version(name)}" for name in _DISTRIBUTIONS),
     }
-    if with_node:
-        facts["Peers"] = ", ".join(f"{name} {pin}" for name, pin in pinned_packages().items())
+    if with_peers:
+        pins = pinned_packages() | {"pettingzoo": version("pettingzoo")}
+        facts["Peers"] = ", ".join(f"{name} {pin}" for name, pin in pins.items())
     return facts
+
+
+def _python_build() -> str:
+    flags = sysconfig.get_config_var("CONFIG_ARGS")
+    kind = "debug" if sysconfig.get_config_var("Py_DEBUG") else "release"
+    pgo, lto = (
+        "with" if it in flags else "without" for it in ("--enable-optimizations", "--with-lto")
+    )
+    return f"a {kind} build {pgo} profile-guided and {lto} link-time optimisation"
 
 
 def _output(*command: str) -> str:

@@ -4,9 +4,8 @@ import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, Figures
 from benchmarks.servers import BenchmarkError
-from benchmarks.trials import Figures
 from benchmarks.workloads import Trial, Workload
 from gameserver.framework.wire.client import UnexpectedMessage
 
@@ -41,7 +40,7 @@ def run(
     """Every other round runs backwards, so that a drift in the machine favours no one."""
     trials = list(filter(wanted, workload.trials))
     result = Result(workload, {trial.name: [] for trial in trials})
-    rounds = 1 if workload.is_steady else rounds
+    rounds = 1 if workload.has_one_round else rounds
     for number in range(1, rounds + 1):
         for trial in trials if number % 2 else reversed(trials):
             where = f"{workload.name} {number}/{rounds}, {trial.name}"

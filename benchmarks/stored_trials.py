@@ -10,9 +10,8 @@ from functools import partial
 from random import sample
 
 from benchmarks import contenders, servers, stores
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, Figures
 from benchmarks.servers import BenchmarkError, Server
-from benchmarks.trials import Figures
 from gameserver.codecs.native import notices, requests
 from gameserver.codecs.native.client import NativeClient
 from gameserver.tools.load.engine import TIMEOUT, now
@@ -27,14 +26,13 @@ def long_match(bench: Bench, entries: int) -> Figures:
         stores.copy_store(store, folder)
         with servers.daemon(folder, stores.ENDLESS) as server, _clients(server) as connect:
             first, second = (_take_seat(connect(), match, seat) for seat in (0, 1))
-            watchers, latecomers = ([connect() for _ in range(_SAMPLES)] for _ in range(2))
-            for number, client in enumerate(watchers + latecomers):
+            latecomers = [connect() for _ in range(_SAMPLES)]
+            for number, client in enumerate(latecomers):
                 client.hello(f"guest-{number}")
             undo = partial(_undo, first, second)
             return {
                 "restart_s": server.start_up_seconds,
                 "undo_ms": _median_ms([undo] * _SAMPLES),
-                "watch_ms": _median_ms([partial(each.watch, match.room) for each in watchers]),
                 "join_ms": _median_ms([partial(each.join, match.room) for each in latecomers]),
             }
 
@@ -46,13 +44,10 @@ def adoption(bench: Bench, entries: int) -> Figures:
         first = start_node(may_stop=True)
         _wait_for_match(first)
         second = start_node()
-        began, cpu = now(), second.cpu_seconds()
+        began = now()
         os.kill(first.pid, signal.SIGTERM)
         _wait_for_match(second)
-        figures = {
-            "adopt_ms": 1000 * (now() - began),
-            "cpu_ms": 1000 * (second.cpu_seconds() - cpu),
-        }
+        figures = {"adopt_ms": 1000 * (now() - began)}
         with _clients(second) as connect:
             _take_seat(connect(), match, 0)
         return figures

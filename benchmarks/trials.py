@@ -1,22 +1,21 @@
 """The measurements. Each starts a fresh server, loads it, and gives one round's figures."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from benchmarks.bench import Bench
+from benchmarks import ladder
+from benchmarks.bench import Bench, Figures
 from benchmarks.clients.arena import World
-from benchmarks.contenders import Field, SeatTable, Table, Target, Track
+from benchmarks.contenders import WAVE, Field, SeatTable, Table, Target, Track
 from benchmarks.servers import BenchmarkError, Server
+from benchmarks.timetable import Timetable
 from gameserver.tools.load.engine import Engine, Report, now, running_engine
 from gameserver.tools.load.turns import Script, scripted_game
 
-Figures = dict[str, float]
-
 _LONGEST_LAP = 120
-_WAVE = 100
-"""Tables that are filled at once. Colyseus's are filled one by one, by its HTTP matchmaking."""
 
 
 def turns(table: Table, bench: Bench, matches: int, moves: int, seats: int = 2) -> Figures:
@@ -27,21 +26,34 @@ def turns(table: Table, bench: Bench, matches: int, moves: int, seats: int = 2) 
         laps = max(1, round(bench.seconds * _warm_up(engine, target.warm_up, bench).rate / lap))
         meter = _Meter(target.server)
         report = _sound(engine.measure(_LONGEST_LAP, laps * lap))
-        start_up = {"start_up_s": target.server.start_up_seconds}
-        return meter.read(report.count) | _latency(report) | start_up
+        return meter.read(report.count) | _latency(report)
 
 
 def paced(table: Table, bench: Bench) -> Figures:
-    """The warm-up is a closed loop, so that a JIT compiler has seen many moves."""
     sizes = bench.sizes
     with table(bench) as target, _checked_engine() as engine:
-        script = _seat(engine, target, sizes.matches, sizes.moves)
-        _warm_up(engine, target.warm_up, bench)
-        script.slow_down(sizes.matches, sizes.paced_rate)
-        engine.measure(3 * script.pause)
-        meter = _Meter(target.server)
-        report = _sample(engine, bench.seconds)
-        return meter.read(report.count) | _latency(report)
+        timetable = Timetable(engine, target, sizes.moves, sizes.matches / sizes.paced_rate)
+        return open_loop(timetable, target.server, bench.seconds, sizes.matches)
+
+
+def capacity(table: Table, bench: Bench) -> Figures:
+    sizes = bench.sizes
+    with table(bench) as target, _checked_engine() as engine:
+        timetable = Timetable(engine, target, sizes.moves, sizes.ladder_pause)
+        run = partial(open_loop, timetable, target.server, bench.seconds)
+        return ladder.climb(run, sizes.fewest_on_ladder, sizes.most_on_ladder, timetable.pause)
+
+
+def open_loop(timetable: Timetable, server: Server, seconds: float, matches: int) -> Figures:
+    """Every move that is due in the window is timed, however long after it that takes."""
+    timetable.seat(matches)
+    with _without_collector():
+        meter = _Meter(server)
+        report = _sound(timetable.engine.measure(_LONGEST_LAP, timetable.run(matches, seconds)))
+        figures = meter.read(report.count) | _latency(report)
+    timetable.rest()
+    slips = sorted(timetable.slips)
+    return figures | {"generator_slip_ms": 1000 * slips[int(0.99 * len(slips))]}
 
 
 def world(field: Field, bench: Bench, has_fog: bool) -> Figures:
@@ -110,6 +122,16 @@ class _Meter:
 
 
 @contextmanager
+def _without_collector() -> Iterator[None]:
+    """A pause of the generator would count as the server's delay."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@contextmanager
 def _checked_engine() -> Iterator[Engine]:
     with running_engine() as engine:
         yield engine
@@ -124,15 +146,14 @@ def _seat(
     moves: int,
     seats: int = 2,
     first_table: int = 0,
-) -> Script:
+) -> None:
     script = Script(engine, target.address, scripted_game(moves | 1), pause=0)
-    for first in range(0, matches, _WAVE):
-        last = min(first + _WAVE, matches)
+    for first in range(0, matches, WAVE):
+        last = min(first + WAVE, matches)
         for table in range(first, last):
             target.seat(script, first_table + table)
             engine.poll()
         engine.wait_until(partial(_are_seated, script, seats * last), "Seating the players")
-    return script
 
 
 def _are_seated(script: Script, players: int) -> bool:

@@ -145,10 +145,10 @@ class ColyseusArenaPlayer(ArenaPlayer[bytes], colyseus.Guest):
         self.ticked()
 
 
-def fill_native(world: World, *, msgpack: bool) -> None:
+def fill_native(world: World) -> None:
     players = [NativeArenaPlayer(world, f"guest-{number}") for number in range(world.size)]
     for player in players:
-        player.wants_msgpack = msgpack
+        player.wants_msgpack = True
     seat_together(players, "arena")
     world.engine.wait_until(lambda: all(player.me for player in players), "Starting the match")
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from random import random, randrange
+from random import random
 from typing import Any, TypeVar
 
 from gameserver.codecs.gomokujson.client import fetch_uuid
@@ -42,17 +42,8 @@ class Script:
     """The mean time that a player thinks. With none, the loop is closed."""
     seated: int = 0
     finished: int = 0
-    stopped: list["Player[Any]"] | None = None
-    """While this is a list, each match stops at a random stage, and its player waits here."""
-
-    def slow_down(self, matches: int, rate: float) -> None:
-        """Go on at this many moves a second, with the games at all stages, as a server's are."""
-        stopped: list[Player[Any]] = []
-        self.stopped = stopped
-        self.engine.wait_until(lambda: len(stopped) == matches, "Spreading the games out")
-        self.stopped, self.pause = None, matches / rate
-        for player in stopped:
-            player.take_turn()
+    pace: Callable[["Player[Any]"], None] | None = None
+    """In place of `pause`: it is given each player who comes on turn, and has it `move`."""
 
 
 class Player(Client[M]):
@@ -66,7 +57,6 @@ class Player(Client[M]):
         self.seat: int | None = None
         self.step = 0
         self._sent_at: float | None = None
-        self._stage = randrange(0, len(script.moves), 2)
         script.engine.starters.append(self.take_turn)
 
     @abstractmethod
@@ -99,17 +89,18 @@ class Player(Client[M]):
 
     def take_turn(self) -> None:
         if self.step % 2 == self.seat and self.step < len(self.script.moves):
-            if self.script.stopped is not None and self.step == self._stage:
-                self.script.stopped.append(self)
+            if self.script.pace:
+                self.script.pace(self)
             elif self.script.pause and self.engine.is_running:
-                self.engine.at(now() + 2 * random() * self.script.pause, self._move)
+                self.engine.at(now() + 2 * random() * self.script.pause, self.move)
             else:
-                self._move()
+                self.move()
 
-    def _move(self) -> None:
+    def move(self, due: float | None = None) -> None:
+        """With `due`, the delay counts from then, however late the move is sent."""
         if self.engine.is_running:
             self.engine.awaited += 2
-            self._sent_at = now()
+            self._sent_at = due or now()
             self.send_move(*self.script.moves[self.step])
 
 
