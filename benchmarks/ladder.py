@@ -15,28 +15,27 @@ def climb(run: Callable[[int], Figures], first: int, most: int, pause: float) ->
     """`run` measures so many matches, which each move once in every `pause`."""
     rungs: dict[int, Figures] = {}
 
-    def keeps_up(matches: int) -> bool:
-        return rungs[matches]["rate_hz"] >= _KEEPS_UP * matches / pause
+    def carries(matches: int) -> bool:
+        """A rate gets a second try, since one stall of the disk is enough to fail it."""
+        tries = []
+        for _ in range(2):
+            rungs[matches] = rung = run(matches)
+            if rung["p99_ms"] < P99_BOUND_MS and rung["rate_hz"] >= _KEEPS_UP * matches / pause:
+                return True
+            tries.append(rung)
+        rungs[matches] = min(tries, key=lambda rung: rung["p99_ms"])
+        return False
 
-    def best_and_next() -> tuple[int, int]:
-        passed = (n for n, rung in rungs.items() if keeps_up(n) and rung["p99_ms"] < P99_BOUND_MS)
-        best = max(passed, default=0)
-        return best, min((n for n in rungs if n > best), default=best)
-
-    matches = first
-    while (
-        matches <= most
-    ):  # a bad p99 alone does not end it, since one stall of the disk gives that
-        rungs[matches] = run(matches)
-        if not keeps_up(matches):
-            break
-        matches *= 2
+    best, limit = 0, first
+    while limit <= most and carries(limit):
+        best, limit = limit, 2 * limit
+    if is_at_top := limit > most:
+        limit = best
     for _ in range(_BISECTIONS):
-        if (matches := sum(best_and_next()) // 2) and matches not in rungs:
-            rungs[matches] = run(matches)
-    best, limit = best_and_next()
+        if (middle := (best + limit) // 2) > best:
+            best, limit = (middle, limit) if carries(middle) else (best, middle)
     return (
-        {"carried_hz": best / pause, "is_at_top": best == limit}
+        {"carried_hz": best / pause, "is_at_top": is_at_top}
         | {key: value for key, value in rungs[limit].items() if key.startswith("generator")}
         | {f"{_RUNG}{n / pause:g}": rung["p99_ms"] for n, rung in rungs.items()}
     )

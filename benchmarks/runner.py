@@ -1,5 +1,6 @@
 """Runs a workload's rounds, and sums up their figures."""
 
+import os
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,6 +45,7 @@ def run(
     for number in range(1, rounds + 1):
         for trial in trials if number % 2 else reversed(trials):
             where = f"{workload.name} {number}/{rounds}, {trial.name}"
+            os.sync()  # or this trial's syncs would wait for the last one's files to be deleted
             try:
                 figures = trial.run(bench)
             except (BenchmarkError, UnexpectedMessage, OSError) as error:

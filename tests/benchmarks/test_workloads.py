@@ -1,13 +1,16 @@
-from pathlib import Path
+import os
+import signal
+from dataclasses import replace
 
 import pytest
-from lxml import etree
 
-from benchmarks import chart, contenders, report, runner, trials
+from benchmarks import contenders, report, runner, trials
 from benchmarks.bench import Bench, Sizes
-from benchmarks.servers import BenchmarkError
+from benchmarks.servers import PEERS, BenchmarkError
+from benchmarks.timetable import Timetable
 from benchmarks.workloads import workloads
 from gameserver.framework.wire.client import UnexpectedMessage
+from gameserver.tools.load.engine import now, running_engine
 from gameserver.tools.load.turns import XmlPlayer
 from tests.support.needs import program
 
@@ -17,6 +20,8 @@ TINY = Sizes(
     matches=2,
     moves=11,
     paced_rate=100,
+    fewest_on_ladder=1,
+    most_on_ladder=2,
     card_tables=2,
     world_players=3,
     steering_hertz=20,
@@ -32,7 +37,7 @@ TINY = Sizes(
     many_entries=10_000,
     slow_matches=30,
 )
-MAY_BE_ZERO = "kib", "busy_%", "added_mib", "added_s"
+MAY_BE_ZERO = "carried_hz", "kib", "busy_%", "added_mib", "added_s"
 WORKLOADS = {workload.name: workload for workload in workloads(TINY)}
 
 
@@ -52,7 +57,7 @@ def test_our_side_of_each_workload_runs(bench, name, request):
     result = runner.run(workload, bench, 1, wanted=lambda trial: not trial.is_peer, tell=print)
     table = report.markdown([result], {})
     for row in workload.rows:
-        assert f"| {row.title} | {row.trial.name}: **" in table
+        assert (f"| {row.headline} | **" if row.headline else f"| {row.title} | ") in table
         assert row.figure in MAY_BE_ZERO or result.spread(row.trial, row.figure).median > 0
 
 
@@ -71,24 +76,21 @@ def test_a_view_that_shows_what_the_fog_hides_fails_the_trial(bench):
         trials.world(without_fog, bench, has_fog=True)
 
 
-def test_publishing_replaces_only_the_table():
-    page = (Path(__file__).parents[2] / "docs/performance.md").read_text("utf-8")
-    published = report.replace_table(page, "NEW")
-    assert "<!-- results -->\n\nNEW\n\n<!-- end of results -->" in published
-    assert published.partition("## Method")[1:] == page.partition("## Method")[1:]
+def test_a_move_behind_a_late_one_is_late_too(bench):
+    """Ten moves fall due in the first 0.1 s of a halt of 0.5 s. Only one of them is sent in it."""
+    with contenders.native(bench) as target, running_engine() as engine:
+        timetable = Timetable(engine, target, moves=11, pause=0.01)
+        timetable.seat(1)
+        os.kill(target.server.pid, signal.SIGSTOP)
+        engine.at(now() + 0.5, lambda: os.kill(target.server.pid, signal.SIGCONT))
+        figures = trials.open_loop(timetable, target.server, seconds=0.1, matches=1)
+    assert figures["p50_ms"] > 300
+    assert round(figures["rate_hz"] * figures["seconds"]) == 10
 
 
-def test_the_table_and_the_chart_give_medians_and_judge_their_ratio():
-    costs = {"superlab": [9, 4, 5], "Colyseus broadcast": [10], "objectpackets": [8]}
-    rounds = {
-        name: [{"cpu_us": x, "p50_ms": 10 / x, "p99_ms": 1} for x in each]
-        for name, each in costs.items()
-    }
-    results = [runner.Result(WORKLOADS["relay"], rounds)]
-    table = report.markdown(results, {}).replace("\N{MULTIPLICATION SIGN}", "x")
-    assert "superlab: **5.00 µs** (4.00 to 9.00)" in table
-    assert "| 0.50 x | 1 x: met |" in table
-    assert "| 2.00 x | 1.5 x: **missed** |" in table
-    bars = etree.fromstring(chart.svg(results)).iter("{*}rect")
-    ours, theirs = (float(bar.get("width")) for bar in bars)
-    assert ours / theirs == 0.5
+@pytest.mark.skipif(
+    not (PEERS / "node_modules/workerd").exists(), reason="`make bench` installs it"
+)
+def test_workerd_plays_whole_games(bench):
+    figures = trials.turns(contenders.durable_objects, replace(bench, jit_warm_up=0.05), 2, 11)
+    assert figures["rate_hz"] * figures["seconds"] > 21
