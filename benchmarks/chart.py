@@ -33,7 +33,8 @@ circle { fill: #737c87 }
 
 
 def svg(results: Sequence[Result]) -> str:
-    shapes, top = [], 0
+    shapes: list[str] = []
+    top = 0
     for result in results:
         if result.workload.name == "ladder":
             shapes += _ladder(result, top)
@@ -89,7 +90,8 @@ def _ladder(result: Result, top: int) -> Iterator[str]:
         for trial in result.workload.trials
         if (each := result.rounds.get(trial.name))
     }
-    rates, delays = zip(*(p for each in rounds.values() for p in ladder.points(each)), strict=True)
+    tried = [point for figures in rounds.values() for point in ladder.points(figures)]
+    rates, delays = [rate for rate, _ in tried], [delay for _, delay in tried]
     lowest = min(0, math.floor(math.log10(min(delays))))
     highest = max(2, math.ceil(math.log10(max(delays))))
     step = 2 ** math.ceil(math.log2(max(rates) / 8000)) * 1000

@@ -16,6 +16,7 @@ class Timetable:
 
     def __init__(self, engine: Engine, target: Target[SeatTable], moves: int, pause: float) -> None:
         self.engine, self.pause = engine, pause
+        self.turns = 0
         self.slips = array("d")
         """For each move of the last run, how long the generator itself held it up."""
         self._target, self._game = target, scripted_game(moves)
@@ -26,9 +27,10 @@ class Timetable:
         """Have at least this many matches, with their games at all stages, as a server's are."""
         seated = len(self._matches)
         for table in range(seated, count):
-            self._matches.append(match := _Match(self))
-            script = Script(self.engine, self._target.address, self._game, 0, pace=match.on_turn)
+            script = Script(self.engine, self._target.address, self._game, pause=0)
+            self._matches.append(_Match(self, script))
             self._target.seat(script, table)
+            self.engine.poll()
             if (table + 1) % WAVE == 0:
                 self.rest()
         self.rest()
@@ -49,18 +51,29 @@ class Timetable:
         return count * moves
 
     def rest(self) -> None:
-        self.engine.wait_until(self._is_at_rest, "Playing up to a pause")
+        """Wait until every match waits, for as long as the games go on."""
 
-    def _is_at_rest(self) -> bool:
-        return not self.engine.awaited and all(match.waiting for match in self._matches)
+        def is_at_rest() -> bool:
+            return not self.engine.awaited and all(match.is_at_rest for match in self._matches)
+
+        def has_gone_on(turns: int) -> bool:
+            return self.turns > turns or is_at_rest()
+
+        while not is_at_rest():
+            self.engine.wait_until(partial(has_gone_on, self.turns), "Playing up to a pause")
 
 
 class _Match:
-    def __init__(self, timetable: Timetable) -> None:
-        self.waiting: Player[Any] | None = None
-        self._timetable = timetable
+    def __init__(self, timetable: Timetable, script: Script) -> None:
+        self._timetable, self._script = timetable, script
+        self._waiting: Player[Any] | None = None
         self._hurried: float = 0
         self._scheduled, self._due = 0, 0.0
+        script.pace = self._on_turn
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self._waiting is not None and self._script.seated >= 2
 
     def hurry(self, moves: float) -> None:
         self._hurried = moves
@@ -70,7 +83,8 @@ class _Match:
         self._due, self._scheduled = first_due, moves
         self._wake()
 
-    def on_turn(self, player: Player[Any]) -> None:
+    def _on_turn(self, player: Player[Any]) -> None:
+        self._timetable.turns += 1
         if self._hurried:
             self._hurried -= 1
             player.move()
@@ -79,12 +93,12 @@ class _Match:
             self._due, self._scheduled = due + timetable.pause, self._scheduled - 1
             timetable.engine.at(due, partial(self._move, player, due, max(due, now())))
         else:
-            self.waiting = player
+            self._waiting = player
 
     def _wake(self) -> None:
-        if player := self.waiting:
-            self.waiting = None
-            self.on_turn(player)
+        if player := self._waiting:
+            self._waiting = None
+            self._on_turn(player)
 
     def _move(self, player: Player[Any], due: float, possible: float) -> None:
         self._timetable.slips.append(now() - possible)
