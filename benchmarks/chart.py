@@ -11,7 +11,7 @@ from benchmarks.workloads import Trial
 
 _WIDTH, _BARS_LEFT, _LONGEST_BAR = 780, 230, 450
 _ROW, _BAR, _HEADING, _GAP = 26, 16, 28, 18
-_PLOT_LEFT, _PLOT_WIDTH, _PLOT_HEIGHT, _LADDER = 70, 680, 220, 320
+_PLOT_LEFT, _PLOT_WIDTH, _PLOT_HEIGHT, _LADDER = 80, 670, 220, 320
 
 # A page's theme need not be the system's, so no colour depends on a media query: each is a middle
 # tone, with a contrast of over 4 to 1 against both white and GitHub's dark background.
