@@ -13,12 +13,14 @@ from typing import Generic, TypeVar
 from benchmarks import servers, stores
 from benchmarks.backends import Postgres, Redis, cluster_table
 from benchmarks.bench import Bench
-from benchmarks.clients import arena, boardgame, cards, colyseus
+from benchmarks.clients import arena, boardgame, cards, colyseus, workerd
 from benchmarks.servers import EXAMPLES, Server, games, listener
 from gameserver.tools.load import relay, turns
 from gameserver.tools.load.engine import Address, Engine
 from gameserver.tools.load.turns import Script
 
+WAVE = 100
+"""Tables that are filled at once. Colyseus's are filled one by one, by its HTTP matchmaking."""
 _MEETING_TIME = 0.5
 
 Seating = TypeVar("Seating")
@@ -131,11 +133,9 @@ def native_whist(bench: Bench) -> AbstractContextManager[Target[SeatTable]]:
     return _web(cards.seat_native, bench, games(EXAMPLES / "whist.py"))
 
 
-def native_arena(
-    bench: Bench, has_fog: bool, *, msgpack: bool = True
-) -> AbstractContextManager[Target[FillWorld]]:
+def native_arena(bench: Bench, has_fog: bool) -> AbstractContextManager[Target[FillWorld]]:
     config = games(EXAMPLES / "arena.py") + "[options.arena]\nfog = true\n" * has_fog
-    return _web(partial(arena.fill_native, msgpack=msgpack), bench, config)
+    return _web(arena.fill_native, bench, config)
 
 
 @contextmanager
@@ -143,6 +143,12 @@ def colyseus_arena(bench: Bench, has_fog: bool) -> Iterator[Target[FillWorld]]:
     """Its server has a room of each kind. Ticks are few, so its JIT needs longer to warm up."""
     with bench.scratch() as folder, servers.node(folder, "colyseus.js") as server:
         yield Target(server, server.addresses["peer"], arena.fill_colyseus, 3 * bench.jit_warm_up)
+
+
+@contextmanager
+def durable_objects(bench: Bench) -> Iterator[Target[SeatTable]]:
+    with bench.scratch() as folder, servers.workerd(folder) as server:
+        yield Target(server, server.addresses["peer"], workerd.seat_pair, bench.jit_warm_up)
 
 
 @contextmanager
@@ -174,7 +180,6 @@ def _filler(protocol: str) -> FillRoom:
 superlab: Track = partial(our_relay, "superlab")
 objectpackets: Track = partial(our_relay, "objectpackets")
 native_interpreted: Table = partial(native, interpreted=True)
-native_arena_json: Field = partial(native_arena, msgpack=False)
 xmlbot_with_archive: Table = partial(xmlbot, with_archive=True)
 
 boardgame_io: Table = _node("boardgame.js", boardgame.seat_pair)
