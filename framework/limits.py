@@ -34,6 +34,7 @@ class Limits(Settings):
 
     waiting_hashes: Count = 500
     wrong_passwords: Count = 10
+    wrong_codes: Count = 20
     new_accounts_per_address: Count = 1000
     rooms_per_address: Count = 500
     new_bots_per_address: Count = 20

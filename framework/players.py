@@ -8,6 +8,7 @@ from gameserver.framework.text import storable
 from gameserver.framework.values import JsonObject, frozen
 
 _MAX_LABEL = 255
+_LASTING_DIGITS = 32
 
 
 @frozen
@@ -87,6 +88,13 @@ class Player:
         """Whether it is a bot that the server itself runs, whose loss is never a player's win."""
         return self.id.startswith(OPPONENT_PREFIX)
 
+    @property
+    def may_return(self) -> bool:
+        """Whether it can come back as this player at any time, even with no seat."""
+        is_lasting_guest = len(self.id) == len(GUEST_PREFIX) + _LASTING_DIGITS
+        is_lasting = self.account is not None or (is_lasting_guest and not self.is_opponent)
+        return is_lasting and self.traits.keeps_place
+
     @classmethod
     def create(
         cls,
@@ -108,7 +116,8 @@ class Player:
         if account is not None:
             identity = account_player(account)
         else:
-            identity = GUEST_PREFIX + (digest(key)[:32] if is_lasting else secrets.token_hex(8))
+            number = digest(key)[:_LASTING_DIGITS] if is_lasting else secrets.token_hex(8)
+            identity = GUEST_PREFIX + number
         who = identity, storable(name, _MAX_LABEL), protocol, traits, account, key
         return cls(*who, extra or {}, generation, login, is_restricted, subject)
 

@@ -319,7 +319,7 @@ class GomokuJsonAdapter(WebSocketAdapter[Request | Malformed, Notice | bytes]):
     def see_off(self, member: Member, how: events.Exit, room: RoomInfo) -> None:
         player = member.player
         if how is events.Exit.KICKED:  # GJ-15
-            owner = who(room.members[0].player)
+            owner = who(room.everyone[0].player)
             self.send(
                 notices.MoveOut(**owner, outUser=player.name, OutUserId=people.user_id(player))
             )

@@ -23,7 +23,7 @@ from gameserver.protocol import (
     HeldSeat,
     Json,
     LoginError,
-    Member,
+    Player,
     Policy,
     Refusal,
     RoomInfo,
@@ -49,6 +49,7 @@ _PLAIN: dict[str, Callable[[], commands.Command[None]]] = {
     "stop": commands.Stop,
     "resign": commands.Resign,
     "undo": commands.AskUndo,
+    "decline": commands.Decline,
 }
 
 
@@ -133,9 +134,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
             case requests.ListRooms():
                 self.submit(commands.ListRooms(), lambda rooms: self.list_rooms(rooms, message))
             case requests.CreateRoom():
-                venue, name = self.venue(message.game, quick=False), message.name
-                terms = message.listed, message.options, _time_control(message)
-                self.submit(commands.OpenRoom(venue, name, *terms), self.show)
+                self.create_room(message)
             case requests.QuickMatch():
                 self.wait(self.quick_match(message))
             case requests.Rematch():
@@ -143,7 +142,11 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
             case requests.ReadHistory():
                 self.submit(commands.Look(), partial(self.show_history, message.skip))
             case requests.Join():
-                self.submit(commands.Join(message.room, message.key), self.show)
+                self.join(message)
+            case requests.TakeSeat():
+                self.submit(commands.TakeSeat(message.seat), self.ok)
+            case requests.Seen():
+                self.submit(commands.SeeResult(message.match), self.ok)
             case requests.Watch():
                 self.submit(commands.Watch(message.room, message.key), self.show)
             case requests.Plain():
@@ -166,6 +169,8 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 self.ok(None)
             case "my_rooms":
                 self.submit(commands.MyRooms(), self.list_seats)
+            case "inbox":
+                self.submit(commands.ReadInbox(), self.show_inbox)
             case "step_away":
                 self.submit(commands.StepAway(), self.stepped_away)
             case "draw":
@@ -247,6 +252,23 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
             ),
         )
 
+    def create_room(self, request: requests.CreateRoom) -> None:
+        if request.play:
+            venue = self.venue(request.game, quick=False)
+        else:
+            venue = self.listener.venue(request.game or "?", Policy.SCREEN)
+        terms = request.name, request.listed, request.options, _time_control(request)
+        self.submit(commands.OpenRoom(venue, *terms, request.seat, request.code), self.show)
+
+    def join(self, request: requests.Join) -> None:
+        def enter(address: commands.Address) -> None:
+            self.submit(commands.Join(address.room, address.key, request.seat), self.show)
+
+        if request.room is not None:
+            enter(commands.Address(request.room, request.key))
+        else:
+            self.submit(commands.FindCode(request.code or ""), enter)
+
     async def quick_match(self, request: requests.QuickMatch) -> None:
         game, player, rating = request.game, self.player, None
         if player is not None and player.account is not None and game in self.core.games:
@@ -254,7 +276,7 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
         venue, by_hand = self.venue(game, quick=True), self.venue(game, quick=False)
         choices = request.options, _time_control(request)
         or_venue = "" if by_hand == venue else by_hand
-        join = commands.QuickJoin(venue, *choices, True, or_venue, rating)
+        join = commands.QuickJoin(venue, *choices, True, or_venue, rating, request.seat)
         if rating is None:
             self.submit(join, self.show)
         else:  # it may take seconds, in which a `leave` or the socket's end must be noticed
@@ -302,6 +324,12 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
         rooms = tuple(map(serialize.held_room, seats))
         self.send(notices.Rooms(id=self.answering, rooms=rooms, more=False))
 
+    def show_inbox(self, inbox: commands.Inbox) -> None:
+        assert self.player is not None
+        rematches = tuple(map(serialize.held_room, inbox.rematches))
+        results = tuple([serialize.result(each, self.player) for each in inbox.results])
+        self.send(notices.Inbox(id=self.answering, rematches=rematches, results=results))
+
     def stepped_away(self, _: None) -> None:
         self.room = None
         self.ok(None)
@@ -339,17 +367,23 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
     def news(self, event: events.Event) -> list[Notice]:
         match event:
             case events.Joined(member):
-                return [self.change("joined", member)]
+                return [self.change("joined", member.player)]
             case events.Left(member, how):
-                return [self.change(how.value, member)]
+                return [self.change(how.value, member.player)]
             case events.WentAway(member):
-                return [self.change("away", member)]
+                return [self.change("away", member.player)]
             case events.Returned(member):
-                return [self.change("returned", member)]
+                return [self.change("returned", member.player)]
             case events.Readied(member):
-                return [self.change("ready", member)]
+                return [self.change("ready", member.player)]
             case events.Renamed(member):
-                return [self.change("renamed", member)]
+                return [self.change("renamed", member.player)]
+            case events.SeatChosen(member):
+                return [self.change("seat", member.player)]
+            case events.ScreenChanged(screen):
+                return [self.change("screen", screen.player)]
+            case events.Declined(player):
+                return [self.change("declined", player)]
             case events.CountedDown(seconds):
                 return [notices.Countdown(seconds=seconds)]
             case events.StartRefused(reason) if self.room is not None:
@@ -379,9 +413,9 @@ class NativeAdapter(WebSocketAdapter[Move | Request | Malformed, Notice]):
                 return [notices.Farewell(type="superseded")]
         return []
 
-    def change(self, change: Any, member: Member) -> Notice:
+    def change(self, change: Any, who: Player) -> Notice:
         assert self.room is not None
-        player, room = serialize.player(member.player), serialize.room(self.room)
+        player, room = serialize.player(who), serialize.room(self.room)
         return notices.RoomChanged(change=change, player=player, room=room)
 
 

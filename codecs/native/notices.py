@@ -13,8 +13,9 @@ from pydantic_core import CoreSchema, core_schema
 
 from gameserver.codecs.native.requests import Id
 from gameserver.framework.refusals import Code
-from gameserver.framework.rooms.info import Clocks
+from gameserver.framework.rooms.info import Clocks, Mark
 from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.reservation import OfferState
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import Faulted, RuleStep, Undone
@@ -71,6 +72,14 @@ class Member(Player, frozen=True, kw_only=True):
     ] = 0
     ready: bool
     present: bool
+    chosen_seat: Annotated[int | None, Field(description="The one that it asked for.")] = None
+
+
+class Offer(Base, frozen=True, kw_only=True):
+    """A seat in a rematch, which its player has not taken."""
+
+    name: str
+    state: OfferState
 
 
 class Match(Base, frozen=True, kw_only=True):
@@ -94,15 +103,29 @@ class Room(Base, frozen=True, kw_only=True):
     options: Annotated[dict[str, Any], Field(description="Those that its opener chose.")]
     reserved_for: tuple[str, ...]
     members: Annotated[
-        tuple[Member, ...], Field(description="In order of arrival. The first is the host.")
+        tuple[Member, ...],
+        Field(description="In order of arrival. Without a `screen`, the first is the host."),
     ]
     match: Match | None
+    screen: Annotated[Member | None, Field(description="A host that holds no seat.")] = None
+    offers: tuple[Offer, ...] = ()
 
 
 class HeldRoom(Room, frozen=True, kw_only=True):
     your_turn: bool
     key: str | None
     suspended: Annotated[str | None, Field(description="Why it cannot be entered for now.")] = None
+    marks: Annotated[tuple[Mark, ...], Field(description="What waits for this player.")] = ()
+
+
+class Result(Base, frozen=True, kw_only=True):
+    match: str
+    game: str
+    players: tuple[Player, ...]
+    seat: Annotated[int, Field(description="This player's.")]
+    status: Status
+    outcome: Outcome
+    ended_at: Annotated[float, Field(description="In seconds since 1970.")]
 
 
 class Game(Base, frozen=True, kw_only=True):
@@ -182,6 +205,8 @@ class Scene(Base, frozen=True, kw_only=True):
     question: Question | None = None
     events: Annotated[tuple[Event, ...], Field(description="The latest ones.")] = ()
     undo_seat: UndoSeat = None
+    code: Annotated[str | None, Field(description="What people type to join.")] = None
+    missed: Annotated[tuple[Mark, ...], Field(description="While this player was away.")] = ()
 
 
 class Answer(Base, frozen=True, kw_only=True):
@@ -222,6 +247,12 @@ class Rooms(Answer, frozen=True, kw_only=True):
     more: bool
 
 
+class Inbox(Answer, frozen=True, kw_only=True):
+    type: Literal["inbox"] = "inbox"
+    rematches: tuple[HeldRoom, ...]
+    results: tuple[Result, ...]
+
+
 class SceneShown(Answer, frozen=True, kw_only=True):
     type: Literal["scene"] = "scene"
     scene: Scene
@@ -245,7 +276,19 @@ class Legal(Answer, frozen=True, kw_only=True):
 
 class RoomChanged(Base, frozen=True, kw_only=True):
     type: Literal["room"] = "room"
-    change: Literal["joined", "left", "lost", "kicked", "away", "returned", "ready", "renamed"]
+    change: Literal[
+        "joined",
+        "left",
+        "lost",
+        "kicked",
+        "away",
+        "returned",
+        "ready",
+        "renamed",
+        "seat",
+        "screen",
+        "declined",
+    ]
     player: Player
     room: Room
 
@@ -367,6 +410,7 @@ Notice = (
     | Welcome
     | Games
     | Rooms
+    | Inbox
     | SceneShown
     | History
     | Drawn

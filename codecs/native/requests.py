@@ -12,6 +12,7 @@ from gameserver.framework.values import frozen
 MAX_CHOSEN_TIME = 30 * 24 * 3600
 
 Id: TypeAlias = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
+Seat: TypeAlias = Annotated[int | None, Field(description="Ask for this one (NP-31).")]
 
 
 class Base(BaseModel):
@@ -65,12 +66,15 @@ class Choosing(Base):
     game: str
     options: dict[str, JsonValue] = Field(default={}, description="Of those that the game opens.")
     time_control: Times | None = None
+    seat: Seat = None
 
 
 class CreateRoom(Choosing):
     type: Literal["create_room"] = "create_room"
     name: str = ""
     listed: bool = True
+    code: bool = Field(default=False, description="Give it a short code (NP-32).")
+    play: bool = Field(default=True, description="With false, be its shared screen (NP-33).")
 
 
 class QuickMatch(Choosing):
@@ -84,8 +88,26 @@ class Rematch(Base):
 
 class Join(Base):
     type: Literal["join"] = "join"
-    room: int
+    room: int | None = None
     key: str | None = None
+    code: str | None = Field(default=None, description="In place of `room` and `key` (NP-32).")
+    seat: Seat = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.room is None) == (self.code is None):
+            raise ValueError("give either a room or a code")
+        return self
+
+
+class TakeSeat(Base):
+    type: Literal["take_seat"] = "take_seat"
+    seat: Annotated[int | None, Field(description="With null, any seat will do.")]
+
+
+class Seen(Base):
+    type: Literal["seen"] = "seen"
+    match: str
 
 
 class Watch(Base):
@@ -104,7 +126,9 @@ class Plain(Base):
         "stop",
         "resign",
         "undo",
+        "decline",
         "my_rooms",
+        "inbox",
         "step_away",
         "look",
         "draw",
@@ -158,6 +182,8 @@ Request = (
     | QuickMatch
     | Rematch
     | Join
+    | TakeSeat
+    | Seen
     | Watch
     | Plain
     | ReadHistory

@@ -10,6 +10,7 @@ from gameserver.protocol import (
     Entry,
     HeldSeat,
     MatchInfo,
+    MatchSummary,
     Member,
     Player,
     RoomInfo,
@@ -37,6 +38,7 @@ def _member(it: Member, is_seated: bool) -> notices.Member:
         slot=it.slot,
         ready=it.ready,
         present=it.present,
+        chosen_seat=it.chosen_seat,
     )
 
 
@@ -67,6 +69,8 @@ def room(it: RoomInfo) -> notices.Room:
         reserved_for=it.reserved_for,
         members=tuple([_member(each, it.match is not None) for each in it.members]),
         match=match(it.match, it.members) if it.match else None,
+        screen=_member(it.screen, False) if it.screen else None,
+        offers=tuple([notices.Offer(name=each.name, state=each.state) for each in it.offers]),
     )
 
 
@@ -103,7 +107,28 @@ def started(it: events.Started, where: RoomInfo, viewer: Member | None) -> notic
 
 def held_room(it: HeldSeat) -> notices.HeldRoom:
     return notices.HeldRoom(
-        **asdict(room(it.room)), your_turn=it.is_on_turn, key=it.key, suspended=it.suspended
+        **asdict(room(it.room)),
+        your_turn=it.is_on_turn,
+        key=it.key,
+        suspended=it.suspended,
+        marks=it.marks,
+    )
+
+
+def result(it: MatchSummary, viewer: Player) -> notices.Result:
+    assert it.outcome is not None
+    players = [
+        notices.Player(id=s.player, name=s.name, protocol=s.protocol, guest=s.account is None)
+        for s in it.seats
+    ]
+    return notices.Result(
+        match=it.id,
+        game=it.game,
+        players=tuple(players),
+        seat=max([each.seat for each in it.seats if each.player == viewer.id]),
+        status=it.status,
+        outcome=it.outcome,
+        ended_at=it.ended_at or 0.0,
     )
 
 
@@ -132,5 +157,7 @@ def scene(it: Scene, viewer: Player) -> notices.Scene:
         question=question(it.question),
         events=emitted(it.events),
         undo_seat=it.undo_seat,
+        code=it.code,
+        missed=it.missed,
         chat=tuple([notices.ChatLine(player=player(c.player), text=c.text) for c in it.chat]),
     )

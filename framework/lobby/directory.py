@@ -34,4 +34,4 @@ class Directory:
         self.rooms.pop(room.id, None)
         if self.unlisted_too.pop(room.id, None) is not None:
             for follower in self.followers:
-                follower(replace(room, members=(), match=None))
+                follower(replace(room, members=(), match=None, screen=None))

@@ -1,36 +1,29 @@
 """The ways into a room: opening one, asking for any, naming one, and a rematch."""
 
-from collections.abc import Callable, Coroutine, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from gameserver.framework.keys import opens
 from gameserver.framework.limits import MAX_NAME
 from gameserver.framework.lobby import restriction
-from gameserver.framework.lobby.opening import Opener, opener
-from gameserver.framework.lobby.presence import Presence, Session
+from gameserver.framework.lobby.codes import Codes
+from gameserver.framework.lobby.later import Later, Step
+from gameserver.framework.lobby.opening import Opener
+from gameserver.framework.lobby.presence import Session
 from gameserver.framework.lobby.quick_join import QuickJoins
 from gameserver.framework.lobby.registry import Registry
+from gameserver.framework.lobby.rematches import Rematches
 from gameserver.framework.lobby.rooms import Loader
 from gameserver.framework.lobby.sessions import Sessions
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.refusals import NO_SUCH_ROOM, Code, Refuse, suspension_text
-from gameserver.framework.rooms import commands
+from gameserver.framework.rooms import commands, seating
 from gameserver.framework.rooms.bus import Reply
-from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import RoomState, load_state
 from gameserver.framework.rooms.venue import Venue
-from gameserver.framework.rules.declaration import Rules
-from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Database
-from gameserver.framework.storage.records import MatchSummary
 from gameserver.framework.storage.sql import rooms
-
-Step = Callable[[], None]
-"""What is left to do on the bus, once the store has answered."""
-Later = Coroutine[Any, Any, Step]
 
 
 class Entrances:
@@ -38,20 +31,21 @@ class Entrances:
         self,
         services: Services,
         database: Database,
-        games: Mapping[str, Rules],
         venues: Venues,
-        presence: Presence,
         registry: Registry,
         loader: Loader,
         opener: Opener,
         sessions: Sessions,
+        codes: Codes,
+        quick_joins: QuickJoins,
+        rematches: Rematches,
     ) -> None:
-        self.quick_joins = QuickJoins(services, venues, registry, opener, sessions)
+        self.quick_joins = quick_joins
+        self._codes = codes
+        self._rematches = rematches
         self._services = services
         self._database = database
-        self._games = games
         self._venues = venues
-        self._presence = presence
         self._registry = registry
         self._loader = loader
         self._opener = opener
@@ -60,7 +54,7 @@ class Entrances:
     def enter(self, session: Session, command: commands.Entrance, reply: Reply) -> Later | None:
         """Gives the work that is still to be done, if the command needs the store."""
         if isinstance(command, commands.Rematch):
-            return self._rematch(session, command.match, reply)
+            return self._rematches.prepare(session, command.match, reply)
         if isinstance(command, (commands.Join, commands.Watch)):
             step = partial(self._enter_named, session, command, reply)
             if command.room not in self._registry.rooms:
@@ -69,9 +63,12 @@ class Entrances:
             venue = self._venues.chosen(command)
             if venue is None or venue.rules.name not in session.games:
                 raise Refuse(Code.NOT_FOUND, "That game cannot be played here.")
+            seating.check_seat(venue, command.seat)
+            may_idle = venue.is_slow and session.player.traits.keeps_place
+            wants_code = isinstance(command, commands.OpenRoom) and command.code
             step = partial(self._open, session, venue, command, reply)
-            if venue.is_slow and session.player.traits.keeps_place:
-                return self._count_idle(session, step)
+            if may_idle or wants_code:
+                return self._prepare(session, step, may_idle, wants_code)
         else:
             raise Refuse(Code.INVALID, "That is no way into a room.")
         step()
@@ -83,19 +80,28 @@ class Entrances:
         venue: Venue,
         command: commands.OpenRoom | commands.QuickJoin,
         reply: Reply,
+        code: str | None = None,
     ) -> None:
         if isinstance(command, commands.QuickJoin):
             self.quick_joins.join(session, venue, command, reply)
             return
         if len(command.name) > MAX_NAME:
             raise Refuse(Code.INVALID, f"A room's name has {MAX_NAME} characters at most.")
-        room = self._opener.open_for(session, venue, command.name, command.listed, is_by_hand=True)
-        self._sessions.enter(session, room, reply)
+        if command.seat is not None and not venue.behaviour.host_plays:
+            raise Refuse(Code.INVALID, "A shared screen holds no seat.")
+        name, listed = command.name, command.listed
+        room = self._opener.open_for(session, venue, name, listed, is_by_hand=True, code=code)
+        self._sessions.enter(session, room, reply, seat=command.seat)
 
-    async def _count_idle(self, session: Session, step: Step) -> Step:
-        idle = await self._database.read(rooms.count_idle, opener(session))
-        self._opener.check_share(session, idle)
-        return step
+    async def _prepare(
+        self, session: Session, step: Callable[..., None], may_idle: bool, wants_code: bool
+    ) -> Step:
+        if may_idle:
+            await self._opener.check_idle_share(session)
+        if not wants_code:
+            return step
+        self._opener.check_share(session)
+        return partial(step, await self._codes.claim())
 
     def _enter_named(
         self, session: Session, command: commands.Join | commands.Watch, reply: Reply
@@ -103,7 +109,10 @@ class Entrances:
         if (room := self._registry.rooms.get(command.room)) is None:
             raise Refuse(Code.NOT_FOUND, NO_SUCH_ROOM)
         _unlock(session, room.state, command.key)
-        self._sessions.enter(session, room, reply, watch=isinstance(command, commands.Watch))
+        if isinstance(command, commands.Watch):
+            self._sessions.enter(session, room, reply, watch=True)
+        else:
+            self._sessions.enter(session, room, reply, seat=command.seat)
 
     async def _load(
         self, session: Session, command: commands.Join | commands.Watch, step: Step
@@ -121,38 +130,6 @@ class Entrances:
                 if found and (why := found.suspended):
                     raise Refuse(Code.CONFLICT, suspension_text(why), {"suspended": why})
         return step
-
-    async def _rematch(self, session: Session, match: str, reply: Reply) -> Step:
-        summary = await self._database.read(sql.find_match, match)
-        if summary is None or session.player.id not in [each.player for each in summary.seats]:
-            raise Refuse(Code.NOT_FOUND, "You have played no such match.")
-        if summary.outcome is None or summary.game not in session.games:
-            raise Refuse(Code.CONFLICT, "That match is not over, or cannot be played here.")
-        terms = await self._database.read(sql.room_terms, summary.id)
-        venue = self._venues.of_stored(terms, self._games[summary.game])
-        if not venue.behaviour.closes_after_match:
-            raise Refuse(Code.CONFLICT, "That match's own room stays open for another.")
-        step = partial(self._enter_rematch, session, summary, venue, terms.key is None, reply)
-        return await self._count_idle(session, step) if venue.is_slow else step
-
-    def _enter_rematch(
-        self, session: Session, summary: MatchSummary, venue: Venue, listed: bool, reply: Reply
-    ) -> None:
-        for seat in summary.seats:
-            for room in self._registry.seats.rooms_of(seat.player):
-                if room.info.rematch_of == summary.id:
-                    self._sessions.enter(session, room, reply)
-                    return
-        first, *others = [Booking(s.name, s.account, player=s.player) for s in summary.seats]
-        reservation = Reservation((*others, first), rematch_of=summary.id)
-        room = self._opener.open_for(session, venue, "", listed, reservation=reservation)
-        self._sessions.enter(session, room, reply)
-        for seat in summary.seats:
-            with suppress(Refuse):  # it is the asker, or has gone
-                invitation = commands.PassInvitation(
-                    seat.player, session.player, room.info, room.key
-                )
-                self._presence.invite(invitation)
 
 
 def _unlock(

@@ -1,6 +1,6 @@
 """Puts the lobby's parts together, and passes each player's command to the one that it is for."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,12 +9,16 @@ from twisted.logger import Logger
 
 from gameserver.framework.fair_queue import FairQueue
 from gameserver.framework.lobby import restriction
+from gameserver.framework.lobby.codes import Codes
 from gameserver.framework.lobby.directory import Directory
-from gameserver.framework.lobby.entrances import Entrances, Later, Step
+from gameserver.framework.lobby.entrances import Entrances
+from gameserver.framework.lobby.later import Later, Step
 from gameserver.framework.lobby.my_rooms import MyRooms
 from gameserver.framework.lobby.opening import Opener
 from gameserver.framework.lobby.presence import Presence, Session
+from gameserver.framework.lobby.quick_join import QuickJoins
 from gameserver.framework.lobby.registry import Registry
+from gameserver.framework.lobby.rematches import Rematches
 from gameserver.framework.lobby.restoring import Restorer
 from gameserver.framework.lobby.review import Review
 from gameserver.framework.lobby.rooms import LOAD_ERRORS, Loader
@@ -25,6 +29,7 @@ from gameserver.framework.refusals import NO_STORE, NO_SUCH_ROOM, Code, Refuse
 from gameserver.framework.rooms import commands, handlers
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Command, RoomCommand
+from gameserver.framework.rooms.info import HeldSeat
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.shared_work import WAITING_TIME
@@ -50,7 +55,7 @@ class Lobby:
         self.presence = presence = Presence(services)
         self.registry = registry = Registry(services, presence)
         self.rooms = registry.rooms
-        self.opener = opener = Opener(services, registry, presence)
+        self.opener = opener = Opener(services, database, registry, presence)
         self.restorer = restorer = Restorer(services, registry, venues, accounts, games)
         self.loader = loader = Loader(services, database, registry, restorer)
         self.review = review = Review(services, database, loader, games)
@@ -60,8 +65,22 @@ class Lobby:
             services.journal, database, queries, registry.seats, venues, restorer, games
         )
         self.sessions = sessions = Sessions(services, accounts, presence, registry)
+        self._codes = codes = Codes(services, database)
+        quick_joins = QuickJoins(services, venues, registry, opener, sessions)
+        rematches = Rematches(
+            database, games, venues, presence, registry, restorer, opener, sessions
+        )
         self.entrances = Entrances(
-            services, database, games, venues, presence, registry, loader, opener, sessions
+            services,
+            database,
+            venues,
+            registry,
+            loader,
+            opener,
+            sessions,
+            codes,
+            quick_joins,
+            rematches,
         )
         services.bus.observe(self.directory)
 
@@ -116,7 +135,13 @@ class Lobby:
                 reply(found)
             case commands.MyRooms():
                 session.is_tab = True
-                self._wait_for(self._list_seats(session, reply), session, reply)
+                self._answer_with(self._list_seats(session), session, reply)
+            case commands.ReadInbox():
+                self._answer_with(self.my_rooms.read_inbox(session), session, reply)
+            case commands.SeeResult(match):
+                self._answer_with(self.my_rooms.see_result(session, match), session, reply)
+            case commands.FindCode(code):
+                self._answer_with(self._codes.find(code, session.source), session, reply)
             case commands.Invite(guest) if room is not None:
                 invitation = commands.PassInvitation(guest, session.player, room.info, room.key)
                 reply(self.presence.invite(invitation))
@@ -130,9 +155,14 @@ class Lobby:
 
     # Commands that wait for the store
 
-    async def _list_seats(self, session: Session, reply: Reply) -> Step:
-        seats = await self.my_rooms.find(session)
-        return partial(reply, restriction.own_seats(session.player, seats))
+    async def _list_seats(self, session: Session) -> tuple[HeldSeat, ...]:
+        return restriction.own_seats(session.player, await self.my_rooms.find(session))
+
+    def _answer_with(self, answer: Awaitable[object], session: Session, reply: Reply) -> None:
+        async def work() -> Step:
+            return partial(reply, await answer)
+
+        self._wait_for(work(), session, reply)
 
     def _wait_for(self, work: Later, session: Session, reply: Reply) -> None:
         waiting = Deferred.fromCoroutine(work).addTimeout(WAITING_TIME, self.services.time.reactor)

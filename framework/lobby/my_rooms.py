@@ -1,4 +1,4 @@
-"""Lists the rooms in which a player has a seat, whether they are in memory or not."""
+"""Lists a player's rooms, whether they are in memory or not, and what else waits for it."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -9,6 +9,8 @@ from gameserver.framework.lobby.restoring import Restorer
 from gameserver.framework.lobby.seats import Seats
 from gameserver.framework.lobby.venues import Venues
 from gameserver.framework.match.info import MatchInfo
+from gameserver.framework.rooms import inbox
+from gameserver.framework.rooms.commands import Inbox
 from gameserver.framework.rooms.info import HeldSeat, RoomInfo
 from gameserver.framework.rooms.policies import Policy
 from gameserver.framework.rooms.scenes import held_seat
@@ -17,8 +19,9 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
-from gameserver.framework.storage.records import MatchSummary
-from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.records import MatchSummary, ResultsMarked
+from gameserver.framework.storage.sql import results, rooms
+from gameserver.framework.text import storable
 
 
 class MyRooms:
@@ -53,18 +56,34 @@ class MyRooms:
         loaded_since = self.in_memory(player)
         return in_order({each.room.id: each for each in (*stored, *loaded_since, *before)}.values())
 
+    async def read_inbox(self, session: Session) -> Inbox:
+        read = partial(self._database.read, self._read_inbox, session.player.id)
+        found: Inbox = await self._queries.run(session.source, read)
+        return found
+
+    async def see_result(self, session: Session, match: str) -> None:
+        seen = ResultsMarked(storable(match, 64), (session.player.id,), is_seen=True)
+        self._journal.append(seen)
+        await self._journal.flush()
+
     def _read(self, db: Connection, player: str, known: set[int]) -> list[HeldSeat]:
-        found = [
-            (self._restorer.state_of(text), is_on_turn, suspended)
-            for number, text, is_on_turn, suspended in rooms.rooms_of(db, player)
-            if number not in known
-        ]
-        running = sql.find_matches(db, [state.match for state, _, _ in found if state.match])
+        unknown = [each for each in rooms.rooms_of(db, player) if each.room not in known]
+        return self._seats_of(db, player, unknown)
+
+    def _read_inbox(self, db: Connection, player: str) -> Inbox:
+        rematches = self._seats_of(db, player, rooms.offered_to(db, player))
+        return Inbox(tuple(rematches), tuple(results.unseen(db, player)))
+
+    def _seats_of(self, db: Connection, player: str, held: list[rooms.Held]) -> list[HeldSeat]:
+        states = [self._restorer.state_of(each.state) for each in held]
+        running = sql.find_matches(db, [state.match for state in states if state.match])
         summaries = {each.id: each for each in running}
-        return [
-            HeldSeat(self._describe(state, summaries), is_on_turn and not why, state.terms.key, why)
-            for state, is_on_turn, why in found
-        ]
+        seats = []
+        for row, state in zip(held, states, strict=True):
+            why, room = row.suspended, self._describe(state, summaries)
+            marks = () if why else inbox.marks(state, player, row.is_on_turn, row.is_asked)
+            seats.append(HeldSeat(room, row.is_on_turn and not why, state.terms.key, why, marks))
+        return seats
 
     def _describe(self, state: RoomState, summaries: Mapping[str, MatchSummary]) -> RoomInfo:
         rules, terms, match = self._games.get(state.game), state.terms, None
@@ -77,7 +96,7 @@ class MyRooms:
         if venue is not None:
             return venue.describe(state, match)
         head = terms.id, terms.name, state.game, Policy(terms.policy), terms.key is None
-        return RoomInfo(*head, len(state.members), 0.0, state.members, match)
+        return RoomInfo(*head, len(state.players), 0.0, state.players, match, screen=state.screen)
 
 
 def in_order(seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:

@@ -14,7 +14,9 @@ from gameserver.framework.rooms.services import Services
 from gameserver.framework.rooms.state import RoomState
 from gameserver.framework.rooms.venue import Venue
 from gameserver.framework.rules.outcome import Reason
+from gameserver.framework.storage.database import Database
 from gameserver.framework.storage.records import RoomsNumbered
+from gameserver.framework.storage.sql import rooms
 from gameserver.framework.text import storable
 
 _NUMBERS_AHEAD = 100
@@ -23,15 +25,18 @@ _NUMBERS_AHEAD = 100
 class Opener:
     """A room that it gives is empty. Seat someone in its first transaction, or it closes."""
 
-    def __init__(self, services: Services, registry: Registry, presence: Presence) -> None:
+    def __init__(
+        self, services: Services, database: Database, registry: Registry, presence: Presence
+    ) -> None:
         self._services = services
+        self._database = database
         self._registry = registry
         self._presence = presence
         self._numbered_to = 0
 
     def open_reserved(self, venue: Venue, name: str, reservation: Reservation) -> Room:
         """For the operator, to whom no limit applies."""
-        return self._open(venue, name, None, "", False, reservation)
+        return self._open(venue, name, None, "", False, reservation, None)
 
     def open_for(
         self,
@@ -41,6 +46,7 @@ class Opener:
         listed: bool = True,
         is_by_hand: bool = False,
         reservation: Reservation | None = None,
+        code: str | None = None,
     ) -> Room:
         """It is charged to the session's address."""
         self.check_share(session)
@@ -48,7 +54,7 @@ class Opener:
         if spare is None and self._is_full(venue):
             raise Refuse(Code.CONFLICT, "Every room is in use.")
         key = None if listed else new_secret()
-        room = self._open(venue, name, key, opener(session), is_by_hand, reservation)
+        room = self._open(venue, name, key, opener(session), is_by_hand, reservation, code)
         if spare is not None:
             spare.transact(partial(ending.close, spare, Reason.ABANDONED))
         return room
@@ -62,6 +68,9 @@ class Opener:
             why = "Too many rooms that were opened from your address are still open."
             raise Refuse(Code.CONFLICT, why)
 
+    async def check_idle_share(self, session: Session) -> None:
+        self.check_share(session, await self._database.read(rooms.count_idle, opener(session)))
+
     def _open(
         self,
         venue: Venue,
@@ -70,11 +79,17 @@ class Opener:
         source: str,
         is_by_hand: bool,
         reservation: Reservation | None,
+        code: str | None,
     ) -> Room:
         number = self._new_number()
         terms = venue.terms(number, storable(name, MAX_NAME) or f"Room {number}", key)
         state = RoomState(
-            terms, venue.rules.name, source, is_by_hand=is_by_hand, reservation=reservation
+            terms,
+            venue.rules.name,
+            source,
+            is_by_hand=is_by_hand,
+            reservation=reservation,
+            code=code,
         )
         return self._registry.add(venue, state, is_stored=False)
 

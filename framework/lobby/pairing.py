@@ -16,6 +16,7 @@ class Seeker(NamedTuple):
     prefers_running: bool = False
     may_open: bool = True
     """Whether it could have a room of its own."""
+    seat: int | None = None
 
 
 class Offer(NamedTuple):
@@ -44,7 +45,7 @@ def pair(seeker: Seeker, offers: Iterable[Offer]) -> list[RoomInfo] | None:
 
     With an empty list, the seeker opens a room. With None it waits, as all are still too far off.
     """
-    pool = [each for each in offers if not each.room.member(seeker.player)]
+    pool = [each for each in offers if _has_seat_for(seeker, each.room)]
     preferred = [each for each in pool if (each.room.match is not None) == seeker.prefers_running]
     if preferred or (seeker.may_open and not seeker.prefers_running):
         pool = preferred
@@ -53,6 +54,12 @@ def pair(seeker: Seeker, offers: Iterable[Offer]) -> list[RoomInfo] | None:
     if pool and not near:
         return None
     return [room for _, room in sorted(near, key=lambda each: (each[0], each[1].id))]
+
+
+def _has_seat_for(seeker: Seeker, room: RoomInfo) -> bool:
+    if seeker.seat is not None and (room.match is not None or room.is_chosen(seeker.seat)):
+        return False
+    return not room.member(seeker.player)
 
 
 def _gap(seeker: Seeker, offer: Offer) -> float:

@@ -76,14 +76,16 @@ class Presence:
     def tell_all(self, event: Event) -> None:
         self.tell(event, *(s for s in self.by_connection.values() if s.player.traits.hears_lobby))
 
+    def hearing(self, player: str) -> list[Session]:
+        """Those of its connections that can be told of an invitation."""
+        online = self.of(player)
+        return [it for it in online if it.player.traits.hears_lobby and not it.player.is_restricted]
+
     def invite(self, invitation: PassInvitation) -> Player:
-        online, room = self.of(invitation.player), invitation.room
-        if not online:
+        room = invitation.room
+        if not self.of(invitation.player):
             raise Refuse(Code.NOT_FOUND, "That player is not online.")
-        hearing = [
-            it for it in online if it.player.traits.hears_lobby and not it.player.is_restricted
-        ]
-        able = [each for each in hearing if each.can_play(room)]
+        able = [each for each in self.hearing(invitation.player) if each.can_play(room)]
         if not able:
             raise Refuse(Code.CONFLICT, "That player's client cannot take this invitation.")
         if room.member(invitation.player) or len(room.members) >= room.capacity:

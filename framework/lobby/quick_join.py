@@ -53,11 +53,14 @@ class QuickJoins:
             self._sessions.enter(session, room, reply)
             return
         may_open = self._opener.may_open(session, venue)
-        rooms = self._pair(Seeker(player.id, rating, command.prefers_running, may_open), venue)
+        seeker = Seeker(player.id, rating, command.prefers_running, may_open, command.seat)
+        rooms = self._pair(seeker, venue)
         if rooms:
-            self._sessions.enter(session, self._registry.rooms[rooms[0].id], reply)
+            self._sessions.enter(
+                session, self._registry.rooms[rooms[0].id], reply, seat=command.seat
+            )
         elif rooms is not None and (room := self.other_room(player, command)):
-            self._sessions.enter(session, room, reply, is_ready=True)
+            self._sessions.enter(session, room, reply, is_ready=True, seat=command.seat)
         elif rooms is None and rating is not None and not self._is_sought(venue, rating):
             self._waits[session.connection] = wait = _Wait(session, venue, command, reply)
             job = partial(self._try_again, wait), ()
@@ -66,7 +69,7 @@ class QuickJoins:
             room = self._opener.open_for(session, venue)
             if rating is not None:
                 pools.note_rating(room, rating, self._services.time.now())
-            self._sessions.enter(session, room, reply)
+            self._sessions.enter(session, room, reply, seat=command.seat)
 
     def stop(self, connection: int) -> None:
         if (wait := self._waits.pop(connection, None)) is not None:
@@ -75,7 +78,7 @@ class QuickJoins:
     def other_room(self, player: Player, command: QuickJoin) -> Room | None:
         """A room that someone opened by hand, and in which a quick join may take a seat."""
         venue = self._venues.chosen(replace(command, venue=command.or_venue))
-        rooms = self._pair(Seeker(player.id), venue) if venue else None
+        rooms = self._pair(Seeker(player.id, seat=command.seat), venue) if venue else None
         return self._registry.rooms[rooms[0].id] if rooms else None
 
     def _pair(self, seeker: Seeker, venue: Venue) -> list[RoomInfo] | None:

@@ -41,4 +41,4 @@ def has_seat(player: Player, members: Iterable[Member]) -> bool:
 
 def own_seats(player: Player, seats: Iterable[HeldSeat]) -> tuple[HeldSeat, ...]:
     """Those of a player's seats that this connection may know of."""
-    return tuple(each for each in seats if has_seat(player, each.room.members))
+    return tuple(each for each in seats if has_seat(player, each.room.everyone))

@@ -85,6 +85,7 @@ class Sessions:
         reply: Reply,
         is_ready: bool = False,
         watch: bool = False,
+        seat: int | None = None,
     ) -> None:
         """Take up the player's seat there. Without one, take a free seat, or `watch`."""
         self._make_way(session, room)
@@ -94,7 +95,7 @@ class Sessions:
         elif watch:
             room.transact(partial(membership.admit_watcher, *who), reply, session.connection)
         else:
-            room.transact(partial(membership.admit, *who, is_ready), reply)
+            room.transact(partial(membership.admit, *who, is_ready, seat), reply)
 
     def pass_seat(self, room: Room | None, command: commands.PassSeat, reply: Reply) -> None:
         """Make a guest's seat the account's, if it can be. It is then kept as for a lost socket."""

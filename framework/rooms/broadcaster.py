@@ -82,9 +82,8 @@ class Broadcaster:
     def said(self, room: RoomInfo, event: events.Said, hearers: Collection[str] | None) -> None:
         self._outbox.is_secret = True
         roster = self._roster
-        self._post(
-            room, event, roster.reaching(roster.by_id if hearers is None else hearers), False
-        )
+        audience = roster.players_audience if hearers is None else roster.reaching(hearers)
+        self._post(room, event, audience, False)
 
     def started(self, room: RoomInfo, match: Match, by: Member | None) -> None:
         self._events.clear()
@@ -225,7 +224,7 @@ class Broadcaster:
 
     def _is_watched(self) -> bool:
         observers = self._bus.observers_of(Recorded) or self._bus.observers_of(Shown)
-        return bool(self._roster.watchers or observers)
+        return bool(self._roster.watchers_audience or observers)
 
     def _report_without_views(self, room: RoomInfo, moment: Moment, step: Step) -> None:
         audience = self._roster.everyone

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
-from gameserver.framework.rooms.info import ChatLine, Member
+from gameserver.framework.rooms import inbox
+from gameserver.framework.rooms.info import ChatLine, Mark, Member
 from gameserver.framework.rooms.state import HeardLine, RoomState
 from gameserver.framework.values import replace
 
@@ -14,8 +15,10 @@ CHARACTERS_KEPT: Final = 8000
 def with_line(state: RoomState, line: ChatLine, hearers: tuple[str, ...] | None) -> RoomState:
     """Each member has its own latest lines, or a line that it lost would tell of hidden ones."""
     chat = (*state.chat, HeardLine(line, state.arrivals, hearers))
-    kept = {index for member in state.members for index in _latest(chat, member)}
-    return replace(state, chat=tuple([chat[index] for index in sorted(kept)]))
+    kept = {index for member in state.players for index in _latest(chat, member)}
+    state = replace(state, chat=tuple([chat[index] for index in sorted(kept)]))
+    hearing = [each for each in state.players if hearers is None or each.player.id in hearers]
+    return inbox.with_missed(state, Mark.CHAT, hearing)
 
 
 def shown_to(state: RoomState, member: Member) -> tuple[ChatLine, ...]:

@@ -112,7 +112,7 @@ def _is_public(venue: Venue, action: Action) -> bool:
 
 
 def _slots(state: RoomState) -> dict[str, int]:
-    return {member.player.id: member.slot for member in state.members}
+    return {member.player.id: member.slot for member in state.players}
 
 
 def _outdated(choices: tuple[Choice, ...], player: str) -> list[Choice]:

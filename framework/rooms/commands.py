@@ -13,7 +13,7 @@ from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
-from gameserver.framework.storage.records import Account
+from gameserver.framework.storage.records import Account, MatchSummary
 from gameserver.framework.values import JsonObject, frozen
 
 T = TypeVar("T")
@@ -89,8 +89,46 @@ class MyRooms(Command[tuple[HeldSeat, ...]]):
 
 
 @frozen
+class Inbox:
+    """What waits for a player outside the rooms in which it has a seat."""
+
+    rematches: tuple[HeldSeat, ...]
+    results: tuple[MatchSummary, ...]
+    """Of matches that ended while it was away, the latest first."""
+
+
+@frozen
+class ReadInbox(Command[Inbox]):
+    pass
+
+
+@frozen
+class SeeResult(Command[None]):
+    """Take this match's result out of the player's inbox."""
+
+    noise = 100
+
+    match: str
+
+
+@frozen
 class FindRoom(Command[RoomInfo]):
     room: int
+
+
+@frozen
+class Address:
+    """What `Join` needs."""
+
+    room: int
+    key: str | None
+
+
+@frozen
+class FindCode(Command[Address]):
+    """Give the answer to `Join`, and never to the client: a code is only for taking a seat."""
+
+    code: str
 
 
 @frozen
@@ -100,6 +138,9 @@ class OpenRoom(Entrance):
     listed: bool = True
     options: JsonObject = field(default_factory=dict)
     time_control: TimeControl | None = None
+    seat: int | None = None
+    code: bool = False
+    """Whether it gets a short code."""
 
 
 @frozen
@@ -115,6 +156,8 @@ class QuickJoin(Entrance):
     """If nobody waits on `venue`, a room of this one will do, in which the player is then ready."""
     rating: float | None = None
     """Of two rated players, the nearest meet first. The answer may then take a few seconds."""
+    seat: int | None = None
+    """Only a room in which nobody has chosen this seat will do."""
 
 
 @frozen
@@ -135,6 +178,7 @@ class Join(Entrance):
 
     room: int
     key: str | None = None
+    seat: int | None = None
 
 
 @frozen
@@ -163,6 +207,20 @@ class StepAway(RoomCommand[None]):
 @frozen
 class Kick(RoomCommand[None]):
     player: str
+
+
+@frozen
+class TakeSeat(RoomCommand[None]):
+    """Have this seat in every match of the room. With None, any seat will do."""
+
+    noise = 1000
+
+    seat: int | None
+
+
+@frozen
+class Decline(RoomCommand[None]):
+    """For a watcher of a rematch that is offered to it."""
 
 
 @frozen

@@ -9,7 +9,7 @@ from twisted.logger import Logger
 from gameserver.framework.match.match import Match
 from gameserver.framework.match.resuming import RULE_FAILURE
 from gameserver.framework.refusals import RULES_FAILED, Code, Refusal, Refuse, suspension_text
-from gameserver.framework.rooms import events, seating, undo
+from gameserver.framework.rooms import events, inbox, seating, undo
 from gameserver.framework.rooms.events import Exit
 from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.rooms.questions import log_rule_error
@@ -18,6 +18,7 @@ from gameserver.framework.rules.actions import IllegalMove
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.rules.referee import OutOfTurn
+from gameserver.framework.storage.records import ResultsMarked
 from gameserver.framework.values import replace
 
 _SUSPENDED = Refusal(Code.FAILED, suspension_text(RULE_FAILURE), None, {"suspended": RULE_FAILURE})
@@ -46,12 +47,18 @@ def _conclude(room: LiveRoom, match: Match, outcome: Outcome) -> None:
         if member.seat is not None
         for answer in match.history.decisions.answers(member.seat)[-1:]
     ]
+    if absent := inbox.missing_the_end(room.state, match.info.players):
+        room.outbox.record(ResultsMarked(match.info.id, absent, is_seen=False))
     state = replace(room.state, match=None, undo=None, last_answers=tuple(answers))
     room.change(seating.on_hold(state, room.venue), events.Ended(match.info, outcome))
     if (successor := room.venue.successor) is not None:
         room.use(successor)
     # A seat's secret was good for this match alone.
-    leaving = [each for each in room.state.members if not each.present or each.player.is_restricted]
+    leaving = [
+        each
+        for each in room.state.members
+        if each.player.is_restricted or not (each.present or each.is_screen)
+    ]
     is_host_lost = any(seating.closes_without(room.state, room.venue, each) for each in leaving)
     if room.venue.behaviour.closes_after_match or is_host_lost:
         close(room, Reason.ABANDONED)

@@ -81,6 +81,27 @@ class Renamed(Event):
 
 
 @frozen
+class SeatChosen(Event):
+    """A member has asked for a seat, or has given up its choice."""
+
+    member: Member
+
+
+@frozen
+class ScreenChanged(Event):
+    """The room's shared screen has come, gone away, returned or been renamed."""
+
+    screen: Member
+
+
+@frozen
+class Declined(Event):
+    """This player does not want the rematch that the room is for."""
+
+    player: Player
+
+
+@frozen
 class CountedDown(Event):
     seconds: int
 
@@ -234,6 +255,9 @@ ROOM_CHANGES = (
     Returned,
     Readied,
     Renamed,
+    SeatChosen,
+    ScreenChanged,
+    Declined,
     StartRefused,
     Started,
     Ended,

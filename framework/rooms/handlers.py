@@ -12,6 +12,7 @@ from gameserver.framework.rooms import (
     events,
     membership,
     moves,
+    offers,
     seating,
     starting,
     undo,
@@ -31,17 +32,21 @@ from gameserver.framework.values import replace
 
 MAX_BANS = 100
 
+_FOR_A_SCREEN = commands.Start, commands.Stop, commands.Kick, commands.Leave, commands.StepAway
+
 
 def handle(room: LiveRoom, player: Player, command: Command[Any]) -> object:
     """For `Room.serve`. Gives the answer, or raises `Refuse`."""
     member = room.roster.by_id.get(player.id)
     if member is None:
         return _serve_watcher(room, player, command)
+    if member.is_screen and not isinstance(command, _FOR_A_SCREEN):
+        return _show(room, player, None, command)
     match command:
         case Play():
             host_actions = room.venue.rules.host_actions
             if host_actions and any(each.name in host_actions for each in command.actions):
-                _require_host(room, member)
+                _require(member is room.state.players[0])
             return moves.play(room, member, command)
         case commands.Confirm():
             if room.match is not None:
@@ -58,6 +63,10 @@ def handle(room: LiveRoom, player: Player, command: Command[Any]) -> object:
             undo.answer(room, _running(room), moves.seat_of(member), agree)
         case commands.Say():
             _say(room, member, command)
+        case commands.TakeSeat(seat):
+            membership.take_seat(room, member, seat)
+        case commands.Decline():
+            offers.decline(room, player)
         case commands.Ready():
             _ready(room, member)
         case commands.Start(replaces):
@@ -79,8 +88,11 @@ def handle(room: LiveRoom, player: Player, command: Command[Any]) -> object:
 def _serve_watcher(room: LiveRoom, player: Player, command: Command[Any]) -> object:
     if isinstance(command, (commands.Leave, commands.StepAway)):
         room.release(player)
-        return None
-    return _show(room, player, None, command)
+    elif isinstance(command, commands.Decline):
+        offers.decline(room, player)
+    else:
+        return _show(room, player, None, command)
+    return None
 
 
 def _show(room: LiveRoom, player: Player, seat: int | None, command: Command[Any]) -> object:
@@ -118,7 +130,7 @@ def _say(room: LiveRoom, member: Member, command: commands.Say) -> None:
         seats = guard.run(queries.hearers, room.match.referee.game, moves.seat_of(member))
         if not seats:
             raise Refuse(Code.FORBIDDEN, "Nobody can hear you now.")
-        hearers = tuple([m.player.id for m in room.state.members if m is member or m.seat in seats])
+        hearers = tuple([m.player.id for m in room.state.players if m is member or m.seat in seats])
     text = storable(command.text, limit)
     line = ChatLine(Speaker(player.id, player.name, player.protocol, player.account), text)
     room.change(chat.with_line(room.state, line, hearers))
@@ -142,7 +154,7 @@ def _start(room: LiveRoom, member: Member, replaces: bool) -> None:
         ending.follow_match(room)
     if room.match is not None:
         raise Refuse(Code.CONFLICT, "A match is running already.")
-    if len(room.state.members) < (needed := room.venue.rules.players[0]):
+    if len(room.state.players) < (needed := room.venue.rules.players[0]):
         raise Refuse(Code.CONFLICT, f"The game needs {needed} players.")
     starting.start(room, member)
 
@@ -168,5 +180,9 @@ def _running(room: LiveRoom) -> Match:
 def _require_host(room: LiveRoom, member: Member, is_allowed: bool = True) -> None:
     if not is_allowed:
         raise Refuse(Code.FORBIDDEN, "Nobody can do that in this kind of room.")
-    if member is not room.state.members[0]:
+    _require(member is room.state.members[0])
+
+
+def _require(is_host: bool) -> None:
+    if not is_host:
         raise Refuse(Code.FORBIDDEN, "Only the room's host can do that.")

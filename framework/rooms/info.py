@@ -1,10 +1,12 @@
 """Immutable descriptions of a room: all that anything outside it knows of it."""
 
 from dataclasses import field
+from enum import StrEnum
 
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.players import Player
 from gameserver.framework.rooms.policies import Policy
+from gameserver.framework.rooms.reservation import OfferState
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.entries import Emitted, Entry
 from gameserver.framework.rules.requests import Question
@@ -25,6 +27,18 @@ class Member:
     present: bool = True
     seat: int | None = None
     """Its seat in the match that runs, or else in the last one."""
+    chosen_seat: int | None = None
+    """The one that it has asked for, and gets in every match."""
+    is_screen: bool = False
+    """It is the host of a `SCREEN` room, and does not play. Its `slot` is -1."""
+
+
+@frozen
+class Offer:
+    """A seat in a rematch, which its player has not taken."""
+
+    name: str
+    state: OfferState
 
 
 @frozen
@@ -37,19 +51,45 @@ class RoomInfo:
     capacity: int
     move_time: float
     members: tuple[Member, ...]
-    """In order of arrival. The first is the host."""
+    """Those who play, in order of arrival. The first is the host, unless there is a `screen`."""
     match: MatchInfo | None
     reserved_for: tuple[str, ...] = ()
     time_control: TimeControl = DEFAULT_TIME_CONTROL
     choices: JsonObject = field(default_factory=dict)
     """The options that its opener chose."""
     rematch_of: str = ""
+    screen: Member | None = None
+    offers: tuple[Offer, ...] = ()
+
+    @property
+    def everyone(self) -> tuple[Member, ...]:
+        """The members and the screen. The first is the host."""
+        return self.members if self.screen is None else (self.screen, *self.members)
+
+    def is_chosen(self, seat: int | None) -> bool:
+        return seat is not None and any(each.chosen_seat == seat for each in self.members)
 
     def member(self, player: str) -> Member | None:
         for member in self.members:
             if member.player.id == player:
                 return member
         return None
+
+
+class Mark(StrEnum):
+    """Something in a room that waits for a player."""
+
+    QUESTION = "question"
+    TURN = "turn"
+    UNDO = "undo"
+    """Another player asks for one."""
+    READY = "ready"
+    """Another player is ready for the room's first match."""
+    REMATCH = "rematch"
+    REMATCH_DECLINED = "rematch_declined"
+    UNDO_AGREED = "undo_agreed"
+    UNDO_DECLINED = "undo_declined"
+    CHAT = "chat"
 
 
 @frozen
@@ -61,6 +101,7 @@ class HeldSeat:
     key: str | None
     suspended: str | None = None
     """Why the room cannot be entered for now."""
+    marks: tuple[Mark, ...] = ()
 
 
 @frozen
@@ -121,3 +162,7 @@ class Scene:
     """The latest that the player may know of."""
     undo_seat: int | None = None
     """The seat that may take its last step back by itself, if the player may know."""
+    code: str | None = None
+    """What people type to join the room."""
+    missed: tuple[Mark, ...] = ()
+    """What happened while the player was away, if this scene is of its return."""

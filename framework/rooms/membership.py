@@ -5,25 +5,41 @@ from functools import partial
 
 from gameserver.framework.names import DELETED
 from gameserver.framework.players import Player
-from gameserver.framework.rooms import ending, events, seating
-from gameserver.framework.rooms.events import Exit
+from gameserver.framework.rooms import ending, events, inbox, seating
+from gameserver.framework.rooms.events import Event, Exit
 from gameserver.framework.rooms.info import Member, Scene
 from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.rooms.scenes import scene
-from gameserver.framework.rooms.state import Absence, Away
+from gameserver.framework.rooms.state import Absence, Away, Phase
 from gameserver.framework.rules.outcome import Outcome, Reason
 from gameserver.framework.values import replace
 
 
-def admit(room: LiveRoom, player: Player, connection: int, is_ready: bool = False) -> Scene:
+def admit(
+    room: LiveRoom, player: Player, connection: int, is_ready: bool = False, seat: int | None = None
+) -> Scene:
     state, venue = room.state, room.venue
     seating.check_admission(state, venue, player, room.services.time.wall())
-    seat = room.match.admit(player, [each.seat for each in state.members]) if room.match else None
-    ready = is_ready or seating.is_always_ready(venue, player)
-    state = state.with_newcomer(player, ready=ready, seat=seat).with_new_countdown()
+    seating.check_choice(state, venue, player, seat)
+    if state.members or venue.behaviour.host_plays:
+        held = [each.seat for each in state.members]
+        given = room.match.admit(player, held) if room.match else None
+        ready = is_ready or seating.is_always_ready(venue, player)
+        state = state.with_newcomer(player, ready=ready, seat=given, chosen_seat=seat)
+    else:
+        state = state.with_newcomer(player, ready=True, is_screen=True)
     room.connect(player, connection)
-    room.change(state, events.Joined(state.members[-1]))
+    room.change(state.with_new_countdown())
+    _tell(room, events.Joined, player.id)
     return scene(room, player)
+
+
+def take_seat(room: LiveRoom, member: Member, seat: int | None) -> None:
+    seating.check_choice(room.state, room.venue, member.player, seat)
+    if seat != member.chosen_seat:
+        state = room.state.with_member(member.player.id, chosen_seat=seat)
+        room.change(state.with_new_countdown() if state.phase is Phase.COUNTDOWN else state)
+        _tell(room, events.SeatChosen, member.player.id)
 
 
 def admit_watcher(room: LiveRoom, player: Player, connection: int) -> Scene:
@@ -35,12 +51,13 @@ def admit_watcher(room: LiveRoom, player: Player, connection: int) -> Scene:
 def reconnect(room: LiveRoom, player: Player, connection: int) -> Scene:
     """Give a member's seat to its new connection."""
     was_away = not room.roster.by_id[player.id].present
+    missed = inbox.missed_by(room.state, player.id)
     rename(room, player.id, player.name)
     room.connect(player, connection)
     room.change(room.state.with_absence(player.id, None).with_member(player.id, player=player))
     if was_away:
-        room.broadcaster.tell(room.info, events.Returned(room.roster.by_id[player.id]))
-    return scene(room, player)
+        _tell(room, events.Returned, player.id)
+    return replace(scene(room, player), missed=missed)
 
 
 def disconnect(room: LiveRoom, player: Player, cause: Reason) -> None:
@@ -112,7 +129,7 @@ def rename(room: LiveRoom, player: str, name: str) -> None:
         if room.match is not None:
             room.match.rename(renamed)
         room.change(room.state.with_member(player, player=renamed))
-        room.broadcaster.tell(room.info, events.Renamed(room.roster.by_id[player]))
+        _tell(room, events.Renamed, player)
 
 
 def may_pass(room: LiveRoom, guest: Player, player: Player) -> bool:
@@ -132,7 +149,7 @@ def pass_seat(room: LiveRoom, guest: str, player: Player) -> None:
     if room.match is not None:
         room.match.pass_seat(guest, player)
     room.change(room.state.with_successor(guest, player))
-    room.broadcaster.tell(room.info, events.Renamed(room.roster.by_id[player.id]))
+    _tell(room, events.Renamed, player.id)
 
 
 def _keep_seat(room: LiveRoom, member: Member, cause: Away) -> bool:
@@ -143,5 +160,11 @@ def _keep_seat(room: LiveRoom, member: Member, cause: Away) -> bool:
     if state.match is None and cause is not Away.CUT_OFF and not venue.is_slow:
         state = state.with_member(player.id, ready=seating.is_always_ready(venue, player))
     room.change(state.with_absence(player.id, Absence(player.id, cause, room.services.time.wall())))
-    room.broadcaster.tell(room.info, events.WentAway(room.roster.by_id[player.id]))
+    _tell(room, events.WentAway, player.id)
     return True
+
+
+def _tell(room: LiveRoom, kind: Callable[[Member], Event], player: str) -> None:
+    """A screen has an event of its own, so that no protocol takes it for a player."""
+    member = room.roster.by_id[player]
+    room.broadcaster.tell(room.info, (events.ScreenChanged if member.is_screen else kind)(member))

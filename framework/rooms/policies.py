@@ -14,6 +14,8 @@ class Policy(StrEnum):
     """A match starts when all are ready. When the host leaves, the next in line is host."""
     OPEN = "open"
     """Anyone starts a match, or it starts when all are ready. Players may join while it runs."""
+    SCREEN = "screen"
+    """As `HOSTED`, but the host is a screen that all can see. It watches, and holds no seat."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Behaviour:
     started_by: Literal["host", "anyone"] | None = None
     host_may_stop: bool = False
     host_may_kick: bool = False
+    host_plays: bool = True
     closes_with_host: bool = False
     closes_after_match: bool = False
     takes_latecomers: bool = False
@@ -39,5 +42,14 @@ BEHAVIOURS = {
     Policy.READY_UP: Behaviour(starts_when="ready", host_may_kick=True, keeps_waiting_seats=True),
     Policy.OPEN: Behaviour(
         starts_when="ready", started_by="anyone", host_may_kick=True, takes_latecomers=True
+    ),
+    Policy.SCREEN: Behaviour(
+        started_by="host",
+        host_may_stop=True,
+        host_may_kick=True,
+        host_plays=False,
+        closes_with_host=True,
+        takes_latecomers=True,
+        keeps_waiting_seats=True,
     ),
 }

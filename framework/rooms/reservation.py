@@ -1,10 +1,15 @@
 """A room that the operator has opened for named players."""
 
+from typing import Literal
+
 from gameserver.framework.names import as_guest
 from gameserver.framework.players import Player
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.values import JsonObject, frozen, replace
+
+OfferState = Literal["open", "declined", "unreachable"]
+"""A player is unreachable if it is not online, and has no way to learn of the offer later."""
 
 
 @frozen
@@ -17,6 +22,8 @@ class Booking:
     """In place of the room's, for this seat alone."""
     player: str | None = None
     """Set if it is for the player of this id alone."""
+    offer: OfferState | None = None
+    """Set if another player has offered it, and not the operator."""
 
     def is_for(self, player: Player) -> bool:
         if self.player is not None:
@@ -37,6 +44,8 @@ class Reservation:
     time_control: TimeControl | None = None
     options: JsonObject | None = None
     """Those of the game's options that differ from the listener's."""
+    chosen_seats: tuple[int, ...] = ()
+    """Those that stay with their players in a rematch."""
 
     def seat_times(self, usual: TimeControl) -> tuple[TimeControl, ...]:
         """Empty unless a seat has a time of its own."""

@@ -49,8 +49,9 @@ class Roster:
 
     def _sort_out(self) -> None:
         people = [*[member.player for member in self.members], *self.watchers.values()]
-        self.players_audience = self.reaching(self.by_id)
-        self.watchers_audience = self.reaching(self.watchers)
+        screens = [each.player.id for each in self.members if each.is_screen]
+        self.players_audience = self.reaching([it for it in self.by_id if it not in screens])
+        self.watchers_audience = self.reaching([*screens, *self.watchers])
         self.everyone = tuple(self.connections.values())
         self.hearing_inputs = self.reaching([it.id for it in people if it.traits.hears_inputs])
         self.sees_state = any(each.traits.sees_state for each in people)

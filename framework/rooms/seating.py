@@ -48,14 +48,32 @@ def check_admission(state: RoomState, venue: Venue, player: Player, date: float)
         raise Refuse(Code.CONFLICT, "A match is running in that room.")
     if venue.choices and not player.traits.takes_choices:
         raise Refuse(Code.CONFLICT, "That room has options that your client cannot be told.")
-    if len(state.members) >= _capacity(state, venue):
+    if len(state.players) >= _capacity(state, venue):
         raise Refuse(Code.CONFLICT, "That room is full.")
     if state.reservation is not None and not awaits(state, player):
         raise Refuse(Code.FORBIDDEN, "That room has no seat reserved for you.")
-    for other in [member.player for member in state.members]:
+    for other in [member.player for member in state.players]:
         must_differ = player.traits.needs_distinct_names or other.traits.needs_distinct_names
         if must_differ and other.name == player.name:
             raise Refuse(Code.NAME_TAKEN, "The waiting opponent has that name. Pick another.")
+
+
+def check_choice(state: RoomState, venue: Venue, player: Player, seat: int | None) -> None:
+    """Raises `Refuse` unless the player may have this seat. None stands for any."""
+    if seat is None:
+        return
+    check_seat(venue, seat)
+    if state.match is not None:
+        raise Refuse(Code.CONFLICT, "Seats are chosen between matches.")
+    if state.reservation is not None and state.reservation.seat_of(player) != seat:
+        raise Refuse(Code.CONFLICT, "The seats of this room are fixed.")
+    if any(each.chosen_seat == seat and each.player.id != player.id for each in state.members):
+        raise Refuse(Code.CONFLICT, "Another player has chosen that seat.")
+
+
+def check_seat(venue: Venue, seat: int | None) -> None:
+    if seat is not None and not 0 <= seat < venue.capacity:
+        raise Refuse(Code.INVALID, f"The seats are 0 to {venue.capacity - 1}.")
 
 
 def is_always_ready(venue: Venue, player: Player) -> bool:
@@ -66,13 +84,29 @@ def closes_without(state: RoomState, venue: Venue, member: Member) -> bool:
     return venue.behaviour.closes_with_host and member.player.id == state.members[0].player.id
 
 
+def chosen_seats(state: RoomState) -> tuple[int, ...]:
+    if state.reservation is not None:
+        return state.reservation.chosen_seats
+    return tuple([each.chosen_seat for each in state.members if each.chosen_seat is not None])
+
+
 def seat_order(state: RoomState, venue: Venue) -> list[Member]:
-    """By arrival at first. In a game of turns, whoever began the last match now sits last."""
+    """Those who have chosen no seat fill the others, by arrival at first.
+
+    In a game of turns, the first of them then moves to the back after each match. With too few
+    players for a chosen seat to exist, its player sits last.
+    """
+    players = state.players
     if (reservation := state.reservation) is not None:
-        return sorted(state.members, key=lambda each: reservation.seat_of(each.player) or 0)
-    if venue.rules.is_realtime:
-        return list(state.members)
-    return sorted(state.members, key=lambda m: (m.seat == 0, m.seat is None, m.seat or 0))
+        return sorted(players, key=lambda each: reservation.seat_of(each.player) or 0)
+    chosen = {each.chosen_seat: each for each in players if each.chosen_seat is not None}
+    free = [seat for seat in range(len(players)) if seat not in chosen]
+    others = [each for each in players if each.chosen_seat is None]
+    if others and not venue.rules.is_realtime:
+        others.sort(key=lambda m: (m.seat == free[0], m.seat is None, m.seat or 0))
+    others += [chosen[seat] for seat in sorted(chosen) if seat >= len(players)]
+    seated = chosen | dict(zip(free, others, strict=True))
+    return [seated[seat] for seat in range(len(players))]
 
 
 # For how long
@@ -86,7 +120,9 @@ def time_kept(state: RoomState, venue: Venue, player: Player, cause: Away) -> fl
     if state.match is not None:
         if cause is Away.CUT_OFF and not traits.resumes:
             return None
-        return math.inf if venue.is_slow and traits.keeps_place else venue.reconnect_grace
+        is_screen = state.screen is not None and state.screen.player.id == player.id
+        is_missed = not (is_screen or (venue.is_slow and traits.keeps_place))
+        return venue.reconnect_grace if is_missed else math.inf
     if not traits.keeps_place:
         return None
     if venue.is_slow or state.terms.key is not None:
@@ -98,7 +134,8 @@ def time_kept(state: RoomState, venue: Venue, player: Player, cause: Away) -> fl
     is_rematch = state.reservation is not None and not is_operators(state)
     is_host = state.is_by_hand and state.members[0].player.id == player.id
     others = [each for each in state.members if each.present and each.player.id != player.id]
-    if is_rematch or (is_host and len(others) < venue.rules.players[0]):
+    is_party = state.code is not None or state.screen is not None  # whose phones fall asleep
+    if is_rematch or is_party or (is_host and len(others) < venue.rules.players[0]):
         return min(settings.invitation_time, LINK_TIME)
     if cause is Away.CUT_OFF:
         return venue.reconnect_grace
@@ -131,7 +168,8 @@ def is_expected(state: RoomState, venue: Venue, absence: Absence, date: float) -
 
 
 def is_deserted(state: RoomState) -> bool:
-    return not any(member.present for member in state.members)
+    """A screen does not keep a match going."""
+    return not any(each.present for each in (state.players if state.match else state.members))
 
 
 def reason_to_abort(state: RoomState, venue: Venue) -> Reason | None:
@@ -152,7 +190,7 @@ def outlives_restart(state: RoomState, venue: Venue) -> bool:
     """Whether there is anything to come back to, and so whether the room is stored."""
     if state.phase is Phase.CLOSED:
         return False
-    if state.match is not None or is_operators(state):
+    if state.match is not None or state.code is not None or is_operators(state):
         return True
     return any(time_kept(state, venue, m.player, Away.CUT_OFF) is not None for m in state.members)
 
@@ -191,7 +229,7 @@ def on_hold(state: RoomState, venue: Venue) -> RoomState:
 
 
 def _may_start(state: RoomState, venue: Venue) -> bool:
-    members, behaviour = state.members, venue.behaviour
+    members, behaviour = state.players, venue.behaviour
     # Only a slow match starts without a player.
     if not all(each.ready and (each.present or venue.is_slow) for each in members):
         return False

@@ -52,7 +52,8 @@ def start(room: LiveRoom, by: Member | None) -> None:
     starter = by.player.id if by else None
     state = replace(state, phase=Phase.PLAYING, countdown=0, match=match_id, starter=starter)
     room.change(replace(state, last_answers=(), choices=choices.lasting(state.choices, venue)))
-    match.begin(replace(state.terms, reserved=seating.is_operators(state)), opening, book)
+    terms = replace(state.terms, reserved=seating.is_operators(state))
+    match.begin(replace(terms, chosen_seats=seating.chosen_seats(state)), opening, book)
     room.broadcaster.started(room.info, match, by)
 
 

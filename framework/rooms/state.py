@@ -10,8 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from gameserver.framework.names import DELETED
 from gameserver.framework.players import Player
-from gameserver.framework.rooms.info import ChatLine, Member, Speaker
-from gameserver.framework.rooms.reservation import Reservation
+from gameserver.framework.rooms.info import ChatLine, Mark, Member, Speaker
+from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.storage.records import RoomTerms
 from gameserver.framework.values import frozen, replace
@@ -89,7 +89,15 @@ class LastAnswer:
     actions: tuple[Action, ...]
 
 
-T = TypeVar("T", Absence, Choice, LastAnswer)
+@frozen
+class Missed:
+    """Something that happened while this player was away."""
+
+    player: str
+    mark: Mark
+
+
+T = TypeVar("T", Absence, Choice, LastAnswer, Missed)
 
 
 @frozen
@@ -103,7 +111,7 @@ class RoomState:
     """Whether a player opened it by name, and so may be passing its link around."""
     reservation: Reservation | None = None
     members: tuple[Member, ...] = ()
-    """In order of arrival."""
+    """In order of arrival. The first is the host, which may be a screen."""
     arrivals: int = 0
     absences: tuple[Absence, ...] = ()
     bans: tuple[Ban, ...] = ()
@@ -115,6 +123,23 @@ class RoomState:
     undo: UndoOffer | None = None
     last_answers: tuple[LastAnswer, ...] = ()
     chat: tuple[HeardLine, ...] = ()
+    missed: tuple[Missed, ...] = ()
+    code: str | None = None
+
+    @property
+    def screen(self) -> Member | None:
+        return self.members[0] if self.members and self.members[0].is_screen else None
+
+    @property
+    def players(self) -> tuple[Member, ...]:
+        return self.members if self.screen is None else self.members[1:]
+
+    @property
+    def offered(self) -> tuple[Booking, ...]:
+        """The seats of a rematch that are still free."""
+        is_open = self.phase is Phase.WAITING
+        bookings = self.reservation.bookings if self.reservation and is_open else ()
+        return tuple([it for it in bookings if it.offer and not self.member(it.player or "")])
 
     def member(self, player: str) -> Member | None:
         for member in self.members:
@@ -131,14 +156,15 @@ class RoomState:
 
     def with_newcomer(self, player: Player, **fields: Any) -> "RoomState":
         taken = {member.slot for member in self.members}
-        slot = min(set(range(len(taken) + 1)) - taken)
+        slot = -1 if fields.get("is_screen") else min(set(range(len(taken) + 1)) - taken)
         member = Member(player, slot, self.arrivals, **fields)
         return replace(self, members=(*self.members, member), arrivals=self.arrivals + 1)
 
     def with_absence(self, player: str, absence: Absence | None) -> "RoomState":
         """With None, the player is present."""
         others = tuple([each for each in self.absences if each.player != player])
-        state = replace(self, absences=(*others, absence) if absence else others)
+        missed = tuple([each for each in self.missed if absence or each.player != player])
+        state = replace(self, absences=(*others, absence) if absence else others, missed=missed)
         return state.with_member(player, present=absence is None)
 
     def without_member(self, player: str) -> "RoomState":
@@ -147,6 +173,7 @@ class RoomState:
             members=tuple([each for each in self.members if each.player.id != player]),
             absences=tuple([each for each in self.absences if each.player != player]),
             choices=tuple([each for each in self.choices if each.player != player]),
+            missed=tuple([each for each in self.missed if each.player != player]),
         )
 
     def with_successor(self, guest: str, player: Player) -> "RoomState":
@@ -173,6 +200,7 @@ class RoomState:
             absences=moved(self.absences),
             starter=player.id if self.starter == guest else self.starter,
             choices=moved(self.choices),
+            missed=moved(self.missed),
             last_answers=moved(self.last_answers),
             chat=tuple(map(moved_line, self.chat)),
         )

@@ -4,8 +4,8 @@ from gameserver.framework.match.match import Match
 from gameserver.framework.match.news import News, Step
 from gameserver.framework.match.undo import entries_to_undo, own_step
 from gameserver.framework.refusals import Code, Refuse
-from gameserver.framework.rooms import events
-from gameserver.framework.rooms.info import Member
+from gameserver.framework.rooms import events, inbox
+from gameserver.framework.rooms.info import Mark, Member
 from gameserver.framework.rooms.live import LiveRoom
 from gameserver.framework.rooms.state import UndoOffer
 from gameserver.framework.rules.entries import Faulted
@@ -14,7 +14,7 @@ from gameserver.framework.values import replace
 
 def ask(room: LiveRoom, match: Match, member: Member, seat: int) -> None:
     """If another player has asked, this agrees. A step that the rules allow needs no consent."""
-    others = [each.player.traits for each in room.state.members if each is not member]
+    others = [each.player.traits for each in room.state.players if each is not member]
     line = match.history.line[match.history.floor :]
     if room.state.undo is None and (step := own_step(match.referee, line, seat)) is not None:
         if not all(each.undoes or each.sees_state for each in others):
@@ -43,11 +43,16 @@ def answer(room: LiveRoom, match: Match, seat: int, agree: bool) -> None:
 
 
 def decline(room: LiveRoom) -> None:
-    offer = room.state.undo
-    room.change(replace(room.state, undo=None))
-    for member in room.state.members:
-        if offer is not None and member.seat == offer.asker:
-            room.broadcaster.tell_players(room.info, events.UndoDeclined(member))
+    for asker in _close(room, Mark.UNDO_DECLINED):
+        room.broadcaster.tell_players(room.info, events.UndoDeclined(asker))
+
+
+def _close(room: LiveRoom, result: Mark) -> list[Member]:
+    """Gives whoever had asked, if that one is still in the room."""
+    state, offer = room.state, room.state.undo
+    askers = [each for each in state.members if offer is not None and each.seat == offer.asker]
+    room.change(inbox.with_missed(replace(state, undo=None), result, askers))
+    return askers
 
 
 def is_overtaken_by(news: News) -> bool:
@@ -59,8 +64,7 @@ def is_overtaken_by(news: News) -> bool:
 
 def _agree(room: LiveRoom, match: Match, offer: UndoOffer, seat: int) -> None:
     undecided = tuple([each for each in offer.undecided if each != seat])
-    room.change(
-        replace(room.state, undo=replace(offer, undecided=undecided) if undecided else None)
-    )
+    room.change(replace(room.state, undo=replace(offer, undecided=undecided)))
     if not undecided:
+        _close(room, Mark.UNDO_AGREED)
         match.take_back(offer.asker, offer.count)

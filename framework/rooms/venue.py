@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from gameserver.framework.match.info import MatchInfo
 from gameserver.framework.refusals import Code, Refuse
-from gameserver.framework.rooms.info import RoomInfo
+from gameserver.framework.rooms.info import Offer, RoomInfo
 from gameserver.framework.rooms.policies import BEHAVIOURS, Behaviour, Policy
 from gameserver.framework.rooms.state import RoomState
 from gameserver.framework.rules.declaration import Rules
@@ -94,12 +94,14 @@ class Venue:
             listed=terms.key is None,
             capacity=len(names) or self.capacity,
             move_time=self.time_control.first_turn or 0.0,
-            members=state.members,
+            members=state.players,
             match=match,
             reserved_for=names,
             time_control=self.time_control,
             choices=self.choices,
             rematch_of=reservation.rematch_of if reservation else "",
+            screen=state.screen,
+            offers=tuple([Offer(it.name, it.offer) for it in state.offered if it.offer]),
         )
 
     def choosing(self, choices: JsonObject, time_control: TimeControl | None) -> "Venue":

@@ -25,6 +25,8 @@ class RoomTerms:
     choices: JsonObject = field(default_factory=dict)
     """The options that its players chose."""
     time_control: TimeControl | None = None
+    chosen_seats: tuple[int, ...] = ()
+    """Of a match: those that their players had asked for."""
 
 
 ROOM_TERMS = TypeAdapter(RoomTerms)
@@ -130,7 +132,8 @@ class MemberRow:
     player: str
     key: str
     is_on_turn: bool = False
-    """It is kept only while the room is idle."""
+    is_asked: bool = False
+    """These two are kept only while the room is idle."""
 
 
 @frozen
@@ -152,6 +155,10 @@ class RoomSaved:
     idle: IdleTimes | None = None
     rules: str = ""
     """The `mark` of those that are known to run it."""
+    code: str | None = None
+    """Given with its first state alone."""
+    offered: tuple[str, ...] | None = None
+    """If it is a rematch, the players who have yet to answer."""
 
 
 @frozen
@@ -197,6 +204,13 @@ class MatchClosed:
 
 
 @frozen
+class ResultsMarked:
+    match_id: str
+    players: tuple[str, ...]
+    is_seen: bool
+
+
+@frozen
 class AnnouncementSet:
     text: str
 
@@ -204,6 +218,7 @@ class AnnouncementSet:
 Record = (
     RoomRecord
     | TurnBegan
+    | ResultsMarked
     | SeatVacated
     | Progress
     | RulesUpgraded

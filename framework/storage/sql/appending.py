@@ -13,13 +13,14 @@ from gameserver.framework.storage.records import (
     MatchClosed,
     MatchOpened,
     Record,
+    ResultsMarked,
     RoomRecord,
     SeatPassed,
     SeatTaken,
     SeatVacated,
     TurnBegan,
 )
-from gameserver.framework.storage.sql import rooms, running
+from gameserver.framework.storage.sql import results, rooms, running
 from gameserver.framework.storage.sql.accounts import erase_deleted, pass_seat
 from gameserver.framework.storage.sql.entries import add_batch
 from gameserver.framework.storage.sql.matches import SEAT_COLUMNS
@@ -51,7 +52,7 @@ def append(
 
 
 def _append_others(db: Connection, records: list[Any], milestones: str, node: int) -> None:
-    matches, seats, closed, updates, of_rooms = [], [], [], [], []
+    matches, seats, closed, updates, of_rooms, marked = [], [], [], [], [], []
     for r in records:
         if isinstance(r, SeatTaken):
             seats.append(r)
@@ -72,6 +73,8 @@ def _append_others(db: Connection, records: list[Any], milestones: str, node: in
             insert(db, f"{milestones} (match_id, kind)", [(r.match, f"turn {r.seat}")])
         elif isinstance(r, RoomRecord):
             of_rooms.append(r)
+        elif isinstance(r, ResultsMarked):
+            marked.append(r)
         elif isinstance(r, AnnouncementSet):
             set_meta(db, "announcement", r.text)
         else:
@@ -90,6 +93,8 @@ def _append_others(db: Connection, records: list[Any], milestones: str, node: in
     rooms.update(db, of_rooms, node)
     for record in closed:
         _close(db, record)
+    for each in marked:
+        results.mark(db, each)
     delete(db, "progress", "match_id", [record.match for record in closed])
 
 

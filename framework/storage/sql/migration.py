@@ -49,6 +49,7 @@ def upgrade(db: Connection, dialect: Dialect) -> None:
     is_format_3 = stored_format(db, "the store") == 3
     db.execute("ALTER TABLE matches ADD COLUMN answered TEXT")
     db.execute("ALTER TABLE seats ADD COLUMN was_guest INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE seats ADD COLUMN is_unseen INTEGER NOT NULL DEFAULT 0")
     if is_format_3:
         create(db, dialect)
     else:

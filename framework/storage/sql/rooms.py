@@ -16,6 +16,7 @@ from gameserver.framework.storage.records import (
     RoomTerms,
     StoredRoom,
 )
+from gameserver.framework.storage.sql import codes
 from gameserver.framework.storage.sql.entries import Unfiled, read_batches
 from gameserver.framework.storage.sql.matches import load_recent
 from gameserver.framework.storage.sql.rows import delete, insert
@@ -49,6 +50,16 @@ class Found(NamedTuple):
     suspended: str | None
 
 
+class Held(NamedTuple):
+    """A room of one player. The flags are from the time when it left memory."""
+
+    room: int
+    state: str
+    is_on_turn: bool
+    is_asked: bool
+    suspended: str | None
+
+
 class Unreadable(NamedTuple):
     """Stands for a room whose match cannot be read."""
 
@@ -60,6 +71,8 @@ class Unreadable(NamedTuple):
 def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
     saved: dict[int, RoomSaved] = {}
     members: dict[int, tuple[MemberRow, ...]] = {}
+    offered: dict[int, tuple[str, ...]] = {}
+    coded: dict[str, int] = {}
     deleted, suspended = [], []
     for r in records:
         if isinstance(r, RoomsNumbered):
@@ -68,19 +81,30 @@ def update(db: Connection, records: Iterable[RoomRecord], node: int) -> None:
             saved[r.room] = r
             if r.members is not None:
                 members[r.room] = r.members
+            if r.offered is not None:
+                offered[r.room] = r.offered
+            if r.code is not None:
+                coded[r.code] = r.room
         elif isinstance(r, RoomSuspended):
             suspended.append(r)
         else:
             saved.pop(r.room, None)
             members[r.room] = ()
             deleted.append(r.room)
-    delete(db, "rooms", "room", deleted)
-    delete(db, "suspensions", "room", deleted)
+    codes.assign(db, coded)
+    delete(db, "offers", "room", [*offered])
+    insert(db, "offers", [(room, player) for room, some in offered.items() for player in some])
+    for table in "rooms", "suspensions", "offers", "codes":
+        delete(db, table, "room", deleted)
     # A commit that is repeated must not take back a room that another node has taken up since.
     newer = f"(room) DO UPDATE SET {_NEWER} WHERE rooms.node = {node}"
     insert(db, "rooms", [_row(each, node) for each in saved.values()], newer)
     delete(db, "members", "room", [*members])
-    rows = [(n, m.player, m.key, int(m.is_on_turn)) for n, some in members.items() for m in some]
+    rows = [
+        (room, each.player, each.key, int(each.is_on_turn), int(each.is_asked))
+        for room, some in members.items()
+        for each in some
+    ]
     insert(db, "members", rows)
     for record in suspended:
         suspend(db, record, node)
@@ -156,16 +180,25 @@ def find(db: Connection, room: int) -> Found | None:
     return next((Found(room, bool(is_idle), *rest) for is_idle, *rest in rows), None)
 
 
-def rooms_of(db: Connection, player: str) -> list[tuple[int, str, bool, str | None]]:
-    """Each with its state, whether the player was on turn when it left memory, and why it is
-    suspended."""
+def rooms_of(db: Connection, player: str) -> list[Held]:
     query = (
-        "SELECT room, state, is_on_turn, reason FROM members JOIN rooms USING (room)"
+        "SELECT room, state, is_on_turn, is_asked, reason FROM members JOIN rooms USING (room)"
         " LEFT JOIN suspensions USING (room)"
         " WHERE player = ? ORDER BY is_on_turn DESC, room LIMIT ?"
     )
     rows = db.execute(query, [player, MAX_LISTED]).fetchall()
-    return [(room, state, bool(is_on_turn), why) for room, state, is_on_turn, why in rows]
+    return [
+        Held(room, state, bool(turn), bool(asked), why) for room, state, turn, asked, why in rows
+    ]
+
+
+def offered_to(db: Connection, player: str) -> list[Held]:
+    query = (
+        "SELECT room, state, reason FROM offers JOIN rooms USING (room)"
+        " LEFT JOIN suspensions USING (room) WHERE player = ? ORDER BY room LIMIT ?"
+    )
+    rows = db.execute(query, [player, MAX_LISTED]).fetchall()
+    return [Held(room, state, False, False, why) for room, state, why in rows]
 
 
 def seats_under(db: Connection, name: str) -> list[tuple[int, bool]]:

@@ -98,10 +98,12 @@ CREATE TABLE IF NOT EXISTS seats (
     generation INTEGER NOT NULL DEFAULT 0,
     search_name TEXT{by_bytes} NOT NULL DEFAULT '',
     was_guest INTEGER NOT NULL DEFAULT 0,
+    is_unseen INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (match_id, seat)
 ){clustered};
 CREATE INDEX IF NOT EXISTS seats_by_account ON seats (account) WHERE account IS NOT NULL;
 CREATE INDEX IF NOT EXISTS seats_by_name ON seats (search_name, match_id);
+CREATE INDEX IF NOT EXISTS unseen_results ON seats (player) WHERE is_unseen = 1;
 CREATE TABLE IF NOT EXISTS name_parts (
     part TEXT{by_bytes} NOT NULL,
     name TEXT{by_bytes} NOT NULL,
@@ -174,10 +176,23 @@ CREATE TABLE IF NOT EXISTS members (
     player TEXT NOT NULL,
     key_digest TEXT NOT NULL,
     is_on_turn INTEGER NOT NULL,
+    is_asked INTEGER NOT NULL,
     PRIMARY KEY (room, player)
 ){clustered};
 CREATE INDEX IF NOT EXISTS members_by_player ON members (player);
 CREATE INDEX IF NOT EXISTS members_by_key ON members (key_digest);
+CREATE TABLE IF NOT EXISTS offers (
+    room BIGINT NOT NULL,
+    player TEXT NOT NULL,
+    PRIMARY KEY (room, player)
+){clustered};
+CREATE INDEX IF NOT EXISTS offers_by_player ON offers (player);
+CREATE TABLE IF NOT EXISTS codes (
+    code TEXT PRIMARY KEY,
+    room BIGINT,
+    claimed_at DOUBLE PRECISION NOT NULL
+){clustered};
+CREATE INDEX IF NOT EXISTS codes_by_room ON codes (room, claimed_at);
 CREATE TABLE IF NOT EXISTS times (node BIGINT PRIMARY KEY, time DOUBLE PRECISION NOT NULL);
 CREATE TABLE IF NOT EXISTS batches (size INTEGER PRIMARY KEY, entries TEXT NOT NULL);
 

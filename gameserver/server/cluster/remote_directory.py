@@ -73,7 +73,7 @@ class RemoteDirectory:
         """The node with this player's most pressing seat, and who it takes the player to be."""
         name = player.key if by_key else player.id
         for place in sorted(self.places_of(name), key=lambda each: urgency(each.room)):
-            for holder in (member.player for member in place.room.members):
+            for holder in (member.player for member in place.room.everyone):
                 if name in (holder.key, holder.id):
                     return place.node, holder
         return None
@@ -107,7 +107,7 @@ class RemoteDirectory:
         self.rooms[room.id] = place
         if room.listed and len(room.members) < room.capacity:
             self.waiting[room.id] = place
-        for member in room.members:
+        for member in room.everyone:
             for name in member.player.id, member.player.key:
                 self._seats.setdefault(name, set()).add(room.id)
         self._lobby.directory.update(room)
@@ -115,7 +115,7 @@ class RemoteDirectory:
     def _drop_room(self, number: int) -> None:
         self.waiting.pop(number, None)
         if place := self.rooms.pop(number, None):
-            for member in place.room.members:
+            for member in place.room.everyone:
                 for name in member.player.id, member.player.key:
                     if others := self._seats.pop(name, set()) - {number}:
                         self._seats[name] = others

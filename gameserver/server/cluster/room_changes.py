@@ -53,11 +53,12 @@ class RoomChanges:
 
     def is_stored(self, command: Command[Any]) -> bool:
         """Whether the scene shows that one of the `unanswered` commands took effect."""
-        if (me := self.room.member(self.player)) is None:
+        me = next((each for each in self.room.everyone if each.player.id == self.player), None)
+        if me is None:
             return False
         if (scene := self.scene) is None:
             return isinstance(command, commands.Leave)
-        is_host, asker = me is self.room.members[0], self.known.undo_asker
+        is_host, asker = me is self.room.everyone[0], self.known.undo_asker
         match command:
             case commands.Say(text):
                 line = self.player, storable(text, len(text))
@@ -109,6 +110,8 @@ class RoomChanges:
         for old in self.room.members:
             if not any(_is_same(old, now) for now in room.members):
                 yield events.Left(old, self._exit_of(old))
+        if room.screen is not None and room.screen != self.room.screen:
+            yield events.ScreenChanged(room.screen)
         for now in room.members:
             before = self.room.member(now.player.id)
             if before is None or not _is_same(before, now):
@@ -116,6 +119,8 @@ class RoomChanges:
                 continue
             if now.player.name != before.player.name:
                 yield events.Renamed(now)
+            if now.chosen_seat != before.chosen_seat:
+                yield events.SeatChosen(now)
             if now.ready and not before.ready:
                 yield events.Readied(now)
             if now.present != before.present and now.player.id != self.player:

@@ -191,7 +191,9 @@ class RemoteSession:
 
     @property
     def _is_watching(self) -> bool:
-        return bool(self._room and self._hello and not self._room.member(self._hello.player.id))
+        if self._room is None or self._hello is None:
+            return False
+        return all(each.player.id != self._hello.player.id for each in self._room.everyone)
 
     # Moving the session
 
@@ -261,7 +263,8 @@ class RemoteSession:
             case commands.QuickJoin() if venue := venue_of(self._core.lobby, command):
                 assert self._hello is not None
                 for host, room in self._finder.likely_rooms(venue, self._hello.player):
-                    if isinstance(scene := await self._ask_at(host, commands.Join(room)), Scene):
+                    join = commands.Join(room, seat=command.seat)
+                    if isinstance(scene := await self._ask_at(host, join), Scene):
                         return scene
                 other = venue_of(self._core.lobby, replace(command, venue=command.or_venue))
                 for host, _ in self._finder.open_rooms(other, self._hello.player) if other else ():

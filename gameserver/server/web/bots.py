@@ -35,7 +35,9 @@ def _may_call(core: Core, member: Member) -> bool:
 def call_bot(core: Core, request: Request) -> Response:
     order, opponents = Order.model_validate_json(request.body), core.observer(Opponents)
     room = core.directory.unlisted_too.get(order.room)
-    keys = [member.player.key for member in room.members if _may_call(core, member)] if room else []
+    keys = (
+        [member.player.key for member in room.everyone if _may_call(core, member)] if room else []
+    )
     if room is None or digest(order.secret) not in keys:
         return problem(403, "Only a player in the room can call a bot.")
     if not room.listed and order.key is None:
