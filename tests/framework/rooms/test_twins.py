@@ -42,6 +42,7 @@ PLAIN = [
     commands.AskUndo(),
     commands.AnswerUndo(agree=False),
     commands.Say("hello"),
+    *(commands.TakeSeat(seat) for seat in (0, 1, None)),
     *(commands.Kick(f"account-{n}") for n in (1, 2)),
 ]
 
@@ -81,7 +82,8 @@ def without_presence_and_time(scene):
     if isinstance(scene, Refusal):
         return scene
     room, match = scene.room, scene.room.match
-    members = [replace(m, player=(m.player.id, m.player.name), present=None) for m in room.members]
+    members = [replace(m, player=(m.player.id, m.player.name), present=None) for m in room.everyone]
+    room = replace(room, screen=None)
     players = match and [each.id for each in match.players]
     return replace(
         scene,
@@ -91,6 +93,7 @@ def without_presence_and_time(scene):
         ],
         decision=scene.decision and scene.decision - crc32(match.id.encode()),
         key=scene.key is None,
+        code=scene.code is None,
         time_left=None,
         clocks=None,
     )
@@ -134,7 +137,10 @@ class Twins(RuleBasedStateMachine):
             else:  # a quick match that waits for strangers keeps no seat
                 is_listed = listed and policy is not Policy.AUTOMATIC
                 side.send(
-                    "A", commands.OpenRoom(rig.venue(game, policy), "Ours", is_listed, {}, time)
+                    "A",
+                    commands.OpenRoom(
+                        rig.venue(game, policy), "Ours", is_listed, {}, time, None, guests == 3
+                    ),
                 )
                 side.key = side.scene("A").key
         for name in NAMES[1 : 1 + guests]:
