@@ -15,7 +15,9 @@ data = st.recursive(ids | st.booleans(), lambda inner: st.lists(inner, max_size=
 some_requests = st.one_of(
     st.builds(requests.Hello, id=ids, name=st.text(min_size=1, max_size=64), token=st.text()),
     st.builds(requests.Act, id=ids, args=st.dictionaries(st.text(), data, max_size=3)),
-    *(st.builds(kind, id=ids) for kind in requests.Request.__args__),
+    st.builds(requests.Join, id=ids, room=st.integers()),
+    st.builds(requests.Join, id=ids, code=st.text()),
+    *(st.builds(kind, id=ids) for kind in requests.Request.__args__ if kind is not requests.Join),
 )
 SCRAPS = [
     '{"type":"act"',
