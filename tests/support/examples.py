@@ -19,3 +19,12 @@ from tests.support.plugins import EXAMPLES
 
 with patch.object(sys, "path", [*sys.path, str(EXAMPLES / "chess")]):
     Chess = import_module("gameserver_chess").Chess
+
+
+def words_of(viewer):
+    """The texts in the drawing of a `Match` or of one of its seats."""
+    return [it.text for it in viewer.drawing().shapes if it.kind == "text" and it.text]
+
+
+def told(viewer):
+    return [each.text for each in viewer.events() if each.text]
