@@ -121,6 +121,8 @@ class Drawing:
     top: float = 0
     keys: Mapping[str, Action] = field(default_factory=dict)
     """What keys do, by their names in a browser, such as "ArrowUp"."""
+    key_labels: Mapping[str, str] | None = None
+    """The words on the buttons that stand for these keys on a phone."""
 
 
 DRAWING = TypeAdapter(Drawing)

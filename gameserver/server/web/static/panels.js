@@ -79,8 +79,9 @@ export function showStatistics(match) {
   ]);
 }
 
-/** An arrow speaks for itself. Any other key is named by its action, as in "Choose rock (r)". */
-function keyButton(key, { name, args }) {
+/** An arrow speaks for itself. Any other key without a label is named by its action, as in "Choose rock (r)". */
+function keyButton(key, { name, args }, labels) {
+  if (Object.hasOwn(labels, key)) return html("button", { value: key }, labels[key]);
   if (Object.hasOwn(ARROWS, key)) return html("button", { value: key, "aria-label": key }, ARROWS[key]);
   const values = Object.values(args).filter((each) => typeof each !== "object");
   return html("button", { value: key }, [title(name), ...values, `(${key === " " ? "Space" : key})`].join(" "));
@@ -92,7 +93,7 @@ export function showKeypad(drawing, act, isPlayer) {
   if (!act && isPlayer) return; // they stay, so that nothing else comes under the finger
   const isNeeded = act && drawing && !hasTargets(drawing);
   const keys = isNeeded ? drawing.keys : {};
-  const button = (key) => keyButton(key, keys[key]);
+  const button = (key) => keyButton(key, keys[key], drawing.key_labels ?? {});
   const firstOfEachAction = new Map(Object.keys(keys).reverse().map((key) => [JSON.stringify(keys[key]), key]));
   patch($("keypad"), Object.keys(keys).filter((key) => [...firstOfEachAction.values()].includes(key)).map(button));
   $("keypad").onclick = ({ target }) => target.matches("button") && act(keys[target.value]);
