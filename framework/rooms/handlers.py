@@ -97,9 +97,7 @@ def _show(room: LiveRoom, player: Player, seat: int | None, command: Command[Any
 def _waiting_drawing(room: LiveRoom, slot: int | None) -> Drawing | None:
     """None if, before `setup`, the state is in no shape for the game's own `drawing`."""
     try:
-        return (
-            room.waiting_referee().drawing(slot) if room.venue.rules.has_waiting_actions else None
-        )
+        return room.waiting_referee().drawing(slot) if room.venue.rules.has_waiting_view else None
     except guard.RuleError:
         return None
 

@@ -10,7 +10,7 @@ from gameserver.framework.values import replace
 def scene(room: LiveRoom, player: Player) -> Scene:
     state, member = room.state, room.roster.by_id.get(player.id)
     shown = room.broadcaster.scene(room.info, room.match, player)
-    if room.match is None and room.venue.rules.has_waiting_actions and player.traits.sees_state:
+    if room.match is None and room.venue.rules.has_waiting_view and player.traits.sees_state:
         slot = member.slot if member else None
         shown = replace(shown, view=room.broadcaster.waiting_view(room.waiting_referee(), slot))
     return replace(

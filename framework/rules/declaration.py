@@ -47,7 +47,8 @@ class Rules:
             self.actions[ANSWER] = ActionSpec(ANSWER, _answer, ActionFlags())
         self.host_actions = {name for name, spec in self.actions.items() if spec.is_host_only}
         self.lasting_actions = {name for name, spec in self.actions.items() if spec.is_lasting}
-        self.has_waiting_actions = any(spec.is_for_waiting for spec in self.actions.values())
+        has_waiting_actions = any(spec.is_for_waiting for spec in self.actions.values())
+        self.has_waiting_view = has_waiting_actions or bool(game.has_waiting_view)
         self.fingerprint = _fingerprint(game)
         self.images = Images(file.parent / "images" for file in _files(game))
         self.default_options = _default_options(game)

@@ -66,6 +66,8 @@ class Game(BaseModel):
     needs_own_client: ClassVar[bool] = False
     """Whether it cannot be played on the pages, which then offer it for watching only."""
 
+    has_waiting_view: ClassVar[bool] = False
+    """Whether a waiting room has a view and a drawing, even with no actions for that time."""
     reconnect_grace: ClassVar[float | None] = None
     """Seconds for which a lost player's seat is kept. It comes before the listener's."""
     secret_record: ClassVar[bool] = False

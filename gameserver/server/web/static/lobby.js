@@ -1,4 +1,4 @@
-// What the stage shows of a waiting room, in a game that has actions for that time.
+// What the stage shows of a waiting room, in a game that has a view for that time.
 
 import { toast } from "./controls.js";
 
