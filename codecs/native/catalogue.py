@@ -18,7 +18,8 @@ def games(listener: Listener) -> tuple[notices.Game, ...]:
 def _game(listener: Listener, name: str) -> notices.Game:
     rules, options = listener.core.games[name], listener.plan.options[name]
     declared, actions = rules.game, rules.actions
-    usual = TimeControl(per_move=listener.plan.settings.move_time)
+    is_timed = any(spec.is_for_play and not spec.is_off_turn for spec in actions.values())
+    usual = TimeControl(per_move=listener.plan.settings.move_time) if is_timed else None
     return notices.Game(
         name=rules.name,
         description=inspect.cleandoc(declared.__doc__ or ""),

@@ -8,7 +8,8 @@ import { showRuleQuestion } from "./rule_question.js";
 import { clientOf, count, gameTitle, timeControl, title } from "./words.js";
 
 /** What a room with no match is waiting for. */
-export function waitingFor({ info, members, me }, game) {
+export function waitingFor({ info, members, me, countdown }, game) {
+  if (countdown) return "The match is about to start";
   const missing = (info.policy === "automatic" ? info.capacity : game.min_players) - members.length;
   if (missing > 0) return `Waiting for ${count(missing, "more player")}`;
   if (members.length === 1 && info.policy === "ready-up") return "Others can join until the start";
@@ -21,7 +22,7 @@ function termsOf({ time_control: time, options }, game) {
     const words = typeof value === "boolean" ? (value ? "yes" : "no") : String(value);
     return `${game.options.properties[name]?.title ?? title(name)}: ${words}`;
   });
-  return [...(game.pace === "realtime" ? [] : [timeControl(time)]), ...chosen].join(" · ");
+  return [...(game.time_control ? [timeControl(time)] : []), ...chosen].join(" · ");
 }
 
 export class RoomPanel {
