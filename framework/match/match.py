@@ -124,6 +124,9 @@ class Match:
         wait = self.referee.position.wait
         return wait is not None and wait.call is not None
 
+    def seconds_left(self) -> float | None:
+        return self._schedule.seconds_left(self.at())
+
     def at(self) -> int:
         """The match's own time, in milliseconds."""
         if self._began is None:

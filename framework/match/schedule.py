@@ -40,6 +40,10 @@ class Schedule:
         seconds = (match_time or rules.match_time) if limits else None
         self._end = float(round(seconds * 1000)) if seconds else math.inf
 
+    def seconds_left(self, now: int) -> float | None:
+        """Until the match's time is up. None if it has no limit."""
+        return None if self._end == math.inf else max(0.0, self._end - now) / 1000
+
     def turn_limit(self, position: Position) -> float:
         """The seconds after which this turn's clock runs out."""
         limit = math.inf

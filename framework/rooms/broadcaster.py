@@ -13,7 +13,7 @@ from gameserver.framework.players import Player
 from gameserver.framework.rooms import events
 from gameserver.framework.rooms.bus import Bus
 from gameserver.framework.rooms.events import Envelope, Event, Recorded, Shown
-from gameserver.framework.rooms.info import Member, RoomInfo, Scene
+from gameserver.framework.rooms.info import Clocks, Member, RoomInfo, Scene
 from gameserver.framework.rooms.moment import Moment, member_at, seat_in, seat_of
 from gameserver.framework.rooms.outbox import Outbox
 from gameserver.framework.rooms.roster import Roster
@@ -29,7 +29,7 @@ from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.requests import ANSWER
 from gameserver.framework.rules.secrecy import visible, visible_line
 from gameserver.framework.rules.views import Views
-from gameserver.framework.values import Json
+from gameserver.framework.values import Json, replace
 
 
 @mypyc_attr(acyclic=True)
@@ -94,6 +94,8 @@ class Broadcaster:
         for member in [*room.members, None] if is_apart else [None]:
             seat = None if member is None else member.seat
             event = moment.started(match.info, by, seat, match.history.line)
+            if (clocks := _time_left(match)) is not None:
+                event = replace(event, clocks=clocks)
             self._note(moment, seat, event.view)
             self._post_to(room, event, member, is_apart)
 
@@ -163,7 +165,7 @@ class Broadcaster:
         view = moment.view(seat) if player.traits.sees_state or is_new else None
         if is_new:
             self._note(moment, seat, view)
-        on_turn, clocks = moment.on_turn(seat), moment.clocks(seat)
+        on_turn, clocks = moment.on_turn(seat), _time_left(match) or moment.clocks(seat)
         running = [seat] if seat is not None and seat in on_turn else on_turn
         return Scene(
             room,
@@ -289,3 +291,11 @@ def _may_hide(referee: Referee) -> bool:
     if position.wait is not None:
         return True
     return bool(position.is_turn_secret or position.timers or referee.rules.off_turn_actions)
+
+
+def _time_left(match: Match) -> Clocks | None:
+    """Only where news never has clocks. So this one runs on, and costs a tick nothing."""
+    rules, seconds = match.referee.rules, match.seconds_left()
+    if seconds is None or not rules.is_realtime or rules.has_timers or rules.waits:
+        return None
+    return Clocks((), (), {"time left": seconds})
