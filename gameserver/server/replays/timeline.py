@@ -169,7 +169,7 @@ class Timeline:
                 ms = entry.ms if entry.ends_turn and not self._is_realtime else None
                 return Note(entry.kind, entry.seat, in_words(entry) or "moved", ms)
             case Faulted():
-                tried = f"{spell(entry.action)}: " if entry.action else ""
+                tried = f"{_spell_refused(entry.action)}: " if entry.action else ""
                 return Note(entry.kind, entry.seat, tried + entry.reason[:_NOTE_LENGTH])
             case Arrived():
                 return Note(entry.kind, entry.seat, "joined")
@@ -215,6 +215,13 @@ def spell(*actions: Action) -> str:
         for name, run in groupby(actions, key=lambda action: action.name)
     )
     return "; ".join(phrases)[:_NOTE_LENGTH]
+
+
+def _spell_refused(action: Action) -> str:
+    """As in "step (direction 6)", since "step 6" would read as the sixth step."""
+    if action.name == ANSWER or not action.args:
+        return spell(action)
+    return f"{_words(action.name)} ({_answer(action.args)})"[:_NOTE_LENGTH]
 
 
 def _answer(value: Json) -> str:

@@ -59,7 +59,7 @@ def test_joining_midway_shows_the_position_and_then_each_move_once(daemon, stack
     place(clients, FIVE_IN_A_ROW[5:], first=5)
     expect(page.locator("#verdict")).to_have_text("Ada won")
     expect_stones(page, FIVE_IN_A_ROW)
-    refusal = "Refused: place 0, 0: There is a stone at (0, 0) already."
+    refusal = "Refused: place (x 0, y 0): There is a stone at (0, 0) already."
     expect_moves(page, [*spelt(FIVE_IN_A_ROW[:5]), refusal, *spelt(FIVE_IN_A_ROW[5:])])
     expect(page.locator("#chart rect")).to_have_count(9)
     expect(page.locator("#statistics tbody td:first-of-type")).to_have_text(["5", "4"])
