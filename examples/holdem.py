@@ -30,7 +30,7 @@ class Holdem(Game):
     time_control = TimeControl(per_move=30)
     how_to_play = """
         Fold, call, raise or go all in. After 30 seconds you fold, or check if that is free.
-        Your score is the number of players who went out before you.
+        The longer you stay in, the better your place.
     """
 
     players: list[Player] = []
@@ -176,10 +176,9 @@ class Holdem(Game):
 
     def end_if_one_is_left(self, table: Table) -> None:
         if len(table.playing) == 1 and table.seat_count > 2:  # Two players need no ranking.
-            seats = range(table.seat_count)
-            table.finish(
-                [self.outlasted.get(seat, seats[-1]) for seat in seats], count_leavers=True
-            )
+            scores = [self.outlasted.get(seat, 0) for seat in range(table.seat_count)]
+            scores[table.playing[0]] = table.seat_count - 1
+            table.finish(scores, count_leavers=True)
 
     def view(self, seat: int | None) -> Self:
         seen = self.model_copy(update={"deck": []}, deep=True)

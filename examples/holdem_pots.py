@@ -33,6 +33,7 @@ def show_down(game, table: Table, holders: dict) -> dict[int, StandardHighHand]:
         hands[seat] = StandardHighHand.from_game("".join(each.cards), "".join(game.board))
         name = hands[seat].entry.label.value.lower()
         each.hand = f"a {name}" if name.endswith(("straight", "flush", "house")) else name
-        text = f"{player_name(seat)} shows {spell(each.cards)}: {each.hand}"
+        best = sorted(map(repr, hands[seat].cards), key=lambda card: "AKQJT98765432".index(card[0]))
+        text = f"{player_name(seat)} shows {spell(each.cards)}: {each.hand}, {spell(best)}"
         table.emit("shown", [seat, each.cards, each.hand], text=text)
     return hands

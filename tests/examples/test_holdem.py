@@ -164,8 +164,8 @@ def test_a_showdown_names_the_hands_and_the_winner():
     match = dealt("Ac Kd", "4h 5h")
     check_to_the_end(match)
     assert told(match)[-3:] == [
-        "{player 1} shows 4♥ 5♥: a flush",
-        "{player 0} shows A♣ K♦: high card",
+        "{player 1} shows 4♥ 5♥: a flush, J♥ 7♥ 5♥ 4♥ 2♥",
+        "{player 0} shows A♣ K♦: high card, A♣ K♦ J♥ 8♠ 7♥",
         "{player 1} wins the pot, 40, with a flush",
     ]
     assert {"{player 1} wins 40 with a flush", "high card"} <= set(words_of(match))
