@@ -123,12 +123,32 @@ class Arena(Game):
             shapes.append(Circle(it.x, it.y, REACH, fill=other, id=other))
             words = f"{player_name(other)}: {it.score}"
             shapes.append(Text(it.x, it.y - 40, words, size=side / 32, id=f"name {other}"))
+        shapes += draw_standings(self.players, seat, left, top, side, self.options.fog)
         if not me:
             if self.options.fog:
                 shapes.append(Text(SIZE / 2, SIZE / 2, "Only the players see through the fog", 80))
             return Drawing(side, side, shapes)
         keys = {key: Action("steer", {"dx": dx, "dy": dy}) for key, (dx, dy) in KEYS.items()}
-        return Drawing(side, side, shapes, left, top, keys)
+        return Drawing(side, side, shapes, left, top, keys, key_labels={" ": "Stop"})
+
+
+def draw_standings(
+    players: dict, seat: int | None, left: int, top: int, side: int, fog: bool
+) -> list:
+    """The best five and the viewer. With an `id`, a shape moves as smoothly as the frame."""
+    scores = sorted((it.score for it in players.values()), reverse=True)
+    lines = ["Near you" if fog else "Standings"] if players else []
+    for index, other in enumerate(sorted(players, key=lambda other: -players[other].score)):
+        if index < 5 or other == seat:
+            score = players[other].score
+            lines.append(f"{scores.index(score) + 1}. {player_name(other)}: {score}")
+    size = side / 30
+    x, height = left + 4.5 * size, size * (0.7 + 1.3 * len(lines))
+    shapes = [Rect(left, top, 9 * size, height, fill="paper", id="standings")] if lines else []
+    for row, words in enumerate(lines):
+        y, ink = top + size * (1 + 1.3 * row), "ink" if row else "muted"
+        shapes.append(Text(x, y, words, size, 8.5 * size, fill=ink, id=f"standing {row}"))
+    return shapes
 
 
 KEYS = {

@@ -25,6 +25,9 @@ class Card:
         colour, number = (it if it in self.told else None for it in (self.colour, self.number))
         return Card(colour, number, self.told)
 
+    def __str__(self) -> str:
+        return f"{self.colour} {self.number}"
+
 
 class Hanabi(Game):
     """Build five fireworks together, from cards that only the others can see."""
@@ -45,6 +48,7 @@ class Hanabi(Game):
     hints: int = HINTS
     lives: int = 3
     turns_left: int | None = None
+    last_move: tuple[int, str] | None = None  # The seat, and what it did.
 
     def setup(self, table: Table) -> None:
         self.deck = [Card(colour, number) for colour in COLOURS for number in NUMBERS]
@@ -62,19 +66,20 @@ class Hanabi(Game):
         if card.number == self.fireworks[card.colour] + 1:
             self.fireworks[card.colour] = card.number
             self.hints = min(HINTS, self.hints + (card.number == 5))
+            self.end_turn(turn, f"plays {card}")
         else:
             self.discards.append(card)
             self.lives -= 1
-            turn.emit("mistake", text="It does not fit, and costs a life")
-        self.end_turn(turn)
+            turn.emit("mistake", self.lives, text=f"It does not fit. Lives left: {self.lives}")
+            self.end_turn(turn, f"plays a wrong card, {card}")
 
     @action(public=True)
     def discard(self, turn: Turn, place: Place) -> None:
         if not self.may_discard():
             raise IllegalMove("You cannot discard while you have all eight hints.")
-        self.discards.append(self.take(turn, place))
+        self.discards.append(card := self.take(turn, place))
         self.hints += 1
-        self.end_turn(turn)
+        self.end_turn(turn, f"discards {card}")
 
     @action(public=True)
     def hint(self, turn: Turn, to: Place, about: Colour | Literal[1, 2, 3, 4, 5]) -> None:
@@ -89,7 +94,7 @@ class Hanabi(Game):
             if about in (card.colour, card.number) and about not in card.told:
                 self.hands[to][place] = replace(card, told=(*card.told, about))
         self.hints -= 1
-        self.end_turn(turn)
+        self.end_turn(turn, f"tells {player_name(to)} about {about}")
 
     def may_discard(self) -> bool:
         return self.hints < HINTS
@@ -99,21 +104,25 @@ class Hanabi(Game):
         if place >= len(hand):
             raise IllegalMove("You have no card there.")
         card = hand.pop(place)
-        turn.emit("card", card, text=f"It is a {card.colour} {card.number}")
+        turn.emit("card", card)
         if self.deck:
             hand.append(self.deck.pop())
         return card
 
-    def end_turn(self, table: Table) -> None:
+    def end_turn(self, turn: Turn, words: str) -> None:
+        self.last_move = turn.seat, words
+        begins_last_round = not self.deck and self.turns_left is None
         if not self.deck:
-            self.turns_left = len(table.playing) if self.turns_left is None else self.turns_left - 1
+            self.turns_left = len(turn.playing) if begins_last_round else self.turns_left - 1
         score = sum(self.fireworks.values())
         if score == 25:
-            table.finish([score] * table.seat_count, "A perfect 25.")
+            turn.finish([score] * turn.seat_count, "A perfect 25.")
         elif self.lives == 0:
-            table.award([], "Three wrong cards.")
+            turn.award([], "Three wrong cards.")
         elif self.turns_left == 0:
-            table.award([], f"The cards ran out at {score} of 25.")
+            turn.award([], f"The cards ran out at {score} of 25.")
+        elif begins_last_round:
+            turn.emit("last round", text="The deck is empty: everyone has one more turn")
 
     def on_leave(self, turn: Turn) -> None:
         self.discards += self.hands[turn.seat]
@@ -127,10 +136,8 @@ class Hanabi(Game):
         ]
         return self.model_copy(update={"hands": hands, "deck": [Card(None, None)] * len(self.deck)})
 
-    def move_text(self, seat: int, action: Action) -> str:
-        if action.name == "hint":
-            return f"tells {player_name(action.args['to'])} about {action.args['about']}"
-        return f"{action.name}s card {action.args['place'] + 1}"
+    def move_text(self, seat: int, action: Action) -> str | None:
+        return self.last_move[1] if self.last_move else None
 
     def drawing(self, seat: int | None) -> Drawing:
         return draw(self, seat)

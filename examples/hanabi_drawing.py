@@ -13,9 +13,11 @@ PAINTS = {
 
 
 def draw(game, seat: int | None) -> Drawing:
-    height = 4.3 + 2 * len(game.hands)
-    status = f"Hints: {game.hints}  ·  Lives: {game.lives}  ·  Deck: {len(game.deck)}"
-    shapes = [Rect(0, 0, 10, height, fill="board"), Text(5, 0.55, status, 0.45)]
+    height = 5 + 2 * len(game.hands)
+    shapes = [Rect(0, 0, 10, height, fill="board"), Text(5, 0.55, status(game), 0.45, 9.6)]
+    if game.last_move:
+        mover, words = game.last_move
+        shapes.append(Text(5, 3.95, f"{player_name(mover)} {words}", 0.42, 9.6, fill="accent"))
     shapes += [Text(1.2, 2, "Fireworks", 0.4), Text(1.2, 3.2, "Discarded", 0.35, fill="muted")]
     for place, (colour, number) in enumerate(game.fireworks.items()):
         x = 2.5 + 1.5 * place
@@ -23,7 +25,7 @@ def draw(game, seat: int | None) -> Drawing:
         shapes += draw_card(colour, number, x, 1.2, label=f"{colour} firework at {number}")
         shapes.append(Text(x + 0.6, 3.2, " ".join(map(str, lost)), 0.35, max_width=1.4))
     for holder, hand in enumerate(game.hands):
-        y, name = 3.9 + 2 * holder, player_name(holder)
+        y, name = 4.6 + 2 * holder, player_name(holder)
         shapes += [Rect(0, y, 0.12, 1.5, fill=holder), Text(1.25, y + 0.75, name, 0.4, 2)]
         for place, card in enumerate(hand):
             x = 2.5 + 1.5 * place
@@ -38,6 +40,16 @@ def draw(game, seat: int | None) -> Drawing:
             shapes += draw_card(card.colour, card.number, x, y, label=label, then=buttons or None)
             shapes.append(Text(x + 0.6, y + 1.7, " ".join(map(str, card.told)), 0.3, fill="muted"))
     return Drawing(10, height, shapes)
+
+
+def status(game) -> str:
+    score = sum(game.fireworks.values())
+    if score == 25:
+        return "A perfect 25"
+    if game.lives == 0 or game.turns_left == 0:
+        return f"{'The cards ran out' if game.lives else 'No life is left'}, at {score} of 25"
+    deck = f"Deck: {len(game.deck)}" if game.deck else f"Last round: {game.turns_left} to play"
+    return f"Hints: {game.hints}  ·  Lives: {game.lives}  ·  {deck}"
 
 
 def choices_for(game, seat: int | None, holder: int, place: int) -> dict[str, Action]:

@@ -3,10 +3,24 @@
 from collections import Counter
 from typing import Literal
 
-from gameserver import Action, Circle, Drawing, Game, Grid, IllegalMove, Rect, Table, Turn, action
+from gameserver import (
+    Action,
+    Circle,
+    Drawing,
+    Game,
+    Grid,
+    IllegalMove,
+    Rect,
+    Table,
+    Text,
+    Turn,
+    action,
+    player_name,
+)
 
 Heading = Literal["up", "down", "left", "right"]
 STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 SIZE = 31
 STARTS = [((3, 15), "right"), ((27, 15), "left"), ((15, 3), "down"), ((15, 27), "up")]
 
@@ -18,6 +32,7 @@ class LightCycles(Game):
     seats = range(2, 5)
     pace = "realtime"
     tick_time = 0.15
+    has_waiting_view = True  # So that the field is on show during the countdown.
 
     walls: Grid = Grid.empty(SIZE, SIZE)
     riders: list[tuple[int, int]] = []
@@ -57,7 +72,14 @@ class LightCycles(Game):
         for cell, owner in enumerate(self.walls.cells):
             if owner is not None:
                 shapes.append(Rect(cell % SIZE, cell // SIZE, 1, 1, fill=owner))
+        if not self.riders:  # Before `setup`, it is not known who starts where.
+            for (x, y), heading in STARTS:
+                shapes.append(Text(x + 0.5, y + 0.5, ARROWS[heading], 3, fill="muted"))
+            return Drawing(SIZE, SIZE, shapes)
         for rider, (x, y) in enumerate(self.riders):
+            (start_x, start_y), _ = STARTS[rider]
+            name = "You" if rider == seat else player_name(rider)
+            shapes.append(Text(start_x + 0.5, start_y - 1, name, 1.4, max_width=6.5))
             shapes.append(Circle(x + 0.5, y + 0.5, 0.4, fill="ink" if rider == seat else "paper"))
         keys = {f"Arrow{each.title()}": Action("steer", {"heading": each}) for each in STEPS}
         return Drawing(SIZE, SIZE, shapes, keys=keys)

@@ -6,9 +6,10 @@ from typing import Literal, Self
 from pydantic import Field
 from werewolf_drawing import draw
 
-from gameserver import Action, Drawing, Game, IllegalMove, Options, Table, Turn, action, player_name
+from gameserver import Action, Game, IllegalMove, Options, Table, Turn, action, player_name
 
 Role = Literal["wolf", "seer", "villager"]
+Fate = Literal["killed", "voted out", "gone"]
 
 
 class WerewolfOptions(Options):
@@ -37,6 +38,9 @@ class Werewolf(Game):
     seen: list[int] = []
     has_looked: bool = False
     last_out: int | None = None
+    fates: dict[int, Fate] = {}
+    news: str = ""
+    winners: Literal["village", "wolves"] | None = None
 
     def setup(self, table: Table) -> None:
         roles = ["wolf"] * ((table.seat_count - 1) // 3) + ["seer"]
@@ -44,12 +48,13 @@ class Werewolf(Game):
         table.random.shuffle(roles)
         self.roles = dict(enumerate(roles))
         self.alive = list(table.playing)
-        self.begin(table, "night", self.options.night_seconds)
+        self.begin(table, "night")
         table.pass_to()  # Nobody is ever on turn: the timers move the game on.
 
-    def begin(self, table: Table, phase: str, seconds: int) -> None:
+    def begin(self, table: Table, phase: str) -> None:
         table.cancel_timer(self.phase)
         self.phase, self.votes, self.has_looked = phase, {}, False
+        seconds = self.options.day_seconds if phase == "day" else self.options.night_seconds
         table.set_timer(phase, seconds, public=True)
 
     @action(off_turn=True)
@@ -97,25 +102,38 @@ class Werewolf(Game):
         counts = Counter(self.votes.values())
         leaders = [seat for seat, count in counts.items() if count == max(counts.values())]
         if self.phase == "night":
-            self.last_out = table.random.choice(leaders or self.prey())
-            self.begin(table, "day", self.options.day_seconds)
+            self.remove(table, table.random.choice(leaders or self.prey()), "killed")
+        elif len(leaders) == 1:
+            self.remove(table, leaders[0], "voted out")
         else:
-            self.last_out = leaders[0] if len(leaders) == 1 else None
-            self.begin(table, "night", self.options.night_seconds)
-        if self.last_out is not None:
-            news = f"{player_name(self.last_out)} is out, and was a {self.roles[self.last_out]}"
-            table.emit("out", self.last_out, text=news)
-            table.eliminate(self.last_out)
-            self.remove(table, self.last_out)
+            self.last_out = None
+            tied = " and ".join(map(player_name, sorted(leaders)))
+            why = f"The vote is tied between {tied}" if tied else "Nobody has voted"
+            self.announce(table, "tie", sorted(leaders), f"{why}, so nobody is out")
+        if not self.winners:
+            self.begin(table, "day" if self.phase == "night" else "night")
 
     def on_leave(self, turn: Turn) -> None:
-        self.remove(turn, turn.seat)
+        self.remove(turn, turn.seat, "gone")
 
-    def remove(self, table: Table, seat: int) -> None:
+    def remove(self, table: Table, seat: int, fate: Fate) -> None:
         self.alive.remove(seat)
+        self.fates[seat], self.last_out = fate, seat
         self.votes = {by: at for by, at in self.votes.items() if seat not in (by, at)}
-        if 2 * len(self.prey()) <= len(self.alive):
-            table.award(filter(self.is_wolf, self.roles), "The wolves have the village.")
+        news = f"{player_name(seat)} is {fate}, and was a {self.roles[seat]}"
+        self.announce(table, "out", seat, news)
+        table.eliminate(seat)
+        wolves = len(self.alive) - len(self.prey())
+        if wolves == 0 or wolves >= len(self.prey()):
+            self.winners, self.votes = "wolves" if wolves else "village", {}
+            team = [each for each in self.roles if self.team_of(each) == self.winners]
+            note = "The wolves have the village." if wolves else "The village has no wolf left."
+            table.emit("won", self.winners, text=note)
+            table.award([each for each in team if self.fates.get(each) != "gone"], note)
+
+    def announce(self, table: Table, name: str, data: object, news: str) -> None:
+        self.news = news  # The drawing keeps it on show.
+        table.emit(name, data, text=news)
 
     def prey(self) -> list[int]:
         return [seat for seat in self.alive if not self.is_wolf(seat)]
@@ -137,7 +155,7 @@ class Werewolf(Game):
         is_wolf, is_seer = self.is_wolf(seat), self.roles.get(seat) == "seer"
         seen = self.seen if is_seer else []
         unknown = set(self.prey() if is_wolf else self.alive) - {seat, *seen}
-        roles = {other: role for other, role in self.roles.items() if other not in unknown}
+        roles = {it: role for it, role in self.roles.items() if self.winners or it not in unknown}
         votes = self.votes if is_wolf or self.phase == "day" else {}
         own = {"seen": seen, "has_looked": is_seer and self.has_looked}
         return self.model_copy(update={"roles": roles, "votes": votes, **own})
@@ -146,5 +164,4 @@ class Werewolf(Game):
         verb = {"vote": "votes against", "attack": "attacks", "look": "looks at"}[action.name]
         return f"{verb} {player_name(action.args['target'])}"
 
-    def drawing(self, seat: int | None) -> Drawing:
-        return draw(self, seat)
+    drawing = draw

@@ -13,11 +13,12 @@ from gameserver import (
     IllegalMove,
     Options,
     Table,
+    TableView,
     Turn,
     action,
     config_path,
 )
-from gameserver.games.drawings.maze import draw_race
+from gameserver.games.drawings.maze import draw_choice, draw_race
 from gameserver.games.maze_maps import BUILT_IN, GOAL, MAX_SIDE, STEPS, MazeMap, Point, read_maps
 
 Byte = Annotated[int, Field(ge=0, le=255)]
@@ -78,7 +79,10 @@ class Maze(Game):
     def on_leave(self, turn: Turn) -> None:
         self.positions.pop(turn.seat, None)
 
-    def drawing(self, seat: int | None) -> Drawing:
+    def drawing(self, seat: int | None, table: TableView) -> Drawing:
+        if self.course is None and not table.playing and not self.positions:  # the room waits
+            number = self.options.map if self.map is None else self.map
+            return draw_choice(number, self.options.courses.get(number))
         return draw_race(self.course, self.positions, seat, not self.options.clients_have_maps)
 
     def move_text(self, seat: int, action: Action) -> str | None:
@@ -93,6 +97,7 @@ class Maze(Game):
         if not self.options.clients_have_maps:
             self._course(number)
         self.map = number
+        turn.emit("map", number, text=f"The race is on map {number}")
 
     @action(checks_first=True)
     def step(self, turn: Turn, direction: Literal["up", "right", "down", "left"]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import cos, sin, tau
 
-from gameserver import Action, Circle, Drawing, Line, Rect, player_name
+from gameserver import Action, Circle, Drawing, Line, Rect, Text, player_name
 from gameserver.games.maze_maps import GOAL, MAX_SIDE, START, STEPS, WALL, MazeMap, Point
 
 _KEYS = {
@@ -34,6 +34,18 @@ def draw_race(
         return Drawing(width, height, shapes)
     keys = _steps() if by_steps and course else _moves(course, racers.get(seat, (0, 0)))
     return Drawing(width, height, shapes, keys=keys)
+
+
+def draw_choice(number: int, course: MazeMap | None) -> Drawing:
+    """For the waiting room: the map of the next race, under its number."""
+    race = draw_race(course, {}, None, by_steps=False)
+    band = max(race.width, race.height) / 10
+    shapes = [
+        Rect(0, -band, race.width, band, fill=_FLOOR),
+        Text(race.width / 2, -band / 2, f"Map {number}", band * 0.6, race.width, fill="#ffffff"),
+        *race.shapes,
+    ]
+    return Drawing(race.width, race.height + band, shapes, top=-band)
 
 
 def _grid(side: int) -> Iterator[Line]:

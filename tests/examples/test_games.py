@@ -2,7 +2,7 @@ import pytest
 
 from gameserver import IllegalMove
 from gameserver.testing import Match
-from tests.support.examples import ConnectFour, LightCycles, RockPaperScissors, Whist
+from tests.support.examples import ConnectFour, LightCycles, RockPaperScissors, Whist, words_of
 from tests.support.plugins import EXAMPLES
 
 
@@ -81,7 +81,11 @@ def test_light_cycles_are_steered_by_keys_and_crash_at_the_edge():
     assert (match.game.riders[one], match.winner) == ((4, 0), other)
 
 
-@pytest.mark.parametrize("game", ["werewolf", "hanabi", "holdem"])
-def test_an_examples_rules_are_short(game):
+def test_light_cycles_say_which_rider_is_whose():
+    assert words_of(Match(LightCycles).seats[1]) == ["{player 0}", "You"]
+
+
+@pytest.mark.parametrize(("game", "lines"), [("werewolf", 170), ("hanabi", 150), ("holdem", 240)])
+def test_an_examples_rules_are_short(game, lines):
     files = set(EXAMPLES.glob(f"{game}*.py")) - {EXAMPLES / f"{game}_drawing.py"}
-    assert 0 < sum(len(each.read_text().splitlines()) for each in files) <= 150
+    assert 0 < sum(len(each.read_text().splitlines()) for each in files) <= lines

@@ -2,7 +2,7 @@ import pytest
 
 from gameserver import IllegalMove
 from gameserver.testing import Match, check
-from tests.support.examples import Hanabi
+from tests.support.examples import Hanabi, told, words_of
 
 
 def stacked(numbers):
@@ -30,8 +30,19 @@ def test_three_wrong_cards_are_a_loss_for_all():
     for _ in range(3):
         match.play("play", 0)
     assert match.outcome.results == ("loss", "loss")
-    told = [each.text for each in match.events()[:2]]
-    assert told == ["It is a red 5", "It does not fit, and costs a life"]
+    assert told(match) == [f"It does not fit. Lives left: {lives}" for lives in (2, 1, 0)]
+    assert words_of(match)[0] == "No life is left, at 0 of 25"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "words"),
+    [([1, 2, 3, 4, 5], "plays red 1"), ([5, 4, 3, 2, 1], "plays a wrong card, red 5")],
+)
+def test_a_wrong_card_does_not_read_like_a_good_one(numbers, words):
+    match = stacked(numbers)
+    match.play("play", 0)
+    assert match.move_text() == words
+    assert f"{{player 0}} {words}" in words_of(match)
 
 
 def test_a_holder_and_a_watcher_know_only_what_was_hinted():
@@ -51,7 +62,10 @@ def test_everyone_has_one_turn_after_the_last_card_is_drawn():
     match = Match(Hanabi, 3)
     match.game.hints = 0
     del match.game.deck[1:]
-    for _ in range(4):
-        assert match.outcome is None
+    for left in (3, 2, 1):
         match.play("discard", 0)
+        assert words_of(match)[0].endswith(f"Last round: {left} to play")
+        assert told(match) == ["The deck is empty: everyone has one more turn"]
+    assert match.outcome is None
+    match.play("discard", 0)
     assert match.outcome.note == "The cards ran out at 0 of 25."

@@ -2,7 +2,7 @@ import pytest
 
 from gameserver import IllegalMove
 from gameserver.testing import Match, check
-from tests.support.examples import Werewolf
+from tests.support.examples import Werewolf, told, words_of
 
 
 @pytest.fixture
@@ -42,9 +42,8 @@ def test_each_knows_only_what_the_role_allows(match):
     ]
     assert match.view()["roles"] == {}
     match.wait(30)
-    out = "{player 6} is out, and was a villager"
-    told = [[each.text for each in seat.events()] for seat in (wolf, seer)]
-    assert told == [[out], ["You see a wolf", out]]
+    out = "{player 6} is killed, and was a villager"
+    assert [told(wolf), told(seer)] == [[out], ["You see a wolf", out]]
 
 
 def test_the_night_lasts_its_time_and_only_the_wolves_talk_in_it(match):
@@ -64,6 +63,52 @@ def test_a_tied_vote_puts_nobody_out(match):
     match.seats[3].vote(0)
     match.wait(120)
     assert (len(match.playing), match.game.phase) == (6, "night")
+    news = "The vote is tied between {player 0} and {player 3}, so nobody is out"
+    assert told(match)[-1] == news
+    assert news in words_of(match)
+
+
+def test_a_day_without_a_vote_says_so(match):
+    kill(match, 6)
+    match.wait(120)
+    assert told(match)[-1] == "Nobody has voted, so nobody is out"
+
+
+def test_a_shared_screen_follows_the_game_and_shows_no_living_role(match):
+    night = words_of(match)
+    match.seats[0].attack(6)
+    match.seats[2].look(0)
+    assert words_of(match) == night
+    match.wait(30)
+    match.seats[3].vote(0)
+    words = words_of(match)
+    assert words[:3] == [
+        "It is day",
+        "Talk, and vote. 1 of 6 have voted.",
+        "{player 6} is killed, and was a villager",
+    ]
+    assert (night.count("?"), words.count("?")) == (7, 6)
+    assert not any(shape.action for shape in match.drawing().shapes)
+
+
+def test_the_end_names_the_team_and_shows_every_role_and_fate(match):
+    for victim, wolf in ((6, 0), (5, 1)):
+        kill(match, victim)
+        vote_out(match, wolf)
+    assert told(match)[-2:] == ["{player 1} is voted out, and was a wolf", match.outcome.note]
+    assert match.outcome.note == "The village has no wolf left."
+    for viewer in match, match.seats[3]:
+        words = words_of(viewer)
+        assert words[:2] == ["The village wins", "The wolves were {player 0} and {player 1}."]
+        counts = [words.count(it) for it in ("wolf", "seer", "villager", "killed", "voted out")]
+        assert counts == [2, 1, 4, 2, 2]
+        assert not any(shape.action for shape in viewer.drawing().shapes)
+
+
+def test_a_player_who_left_does_not_win_with_the_team(match):
+    for seat in (0, 6, 5, 4, 3):
+        match.leave(seat)
+    assert (match.outcome.winners, words_of(match)[0]) == ((1,), "The wolves win")
 
 
 def test_the_village_wins_together_with_its_dead(match):

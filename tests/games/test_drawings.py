@@ -5,7 +5,7 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.coin_race import CoinRace
 from gameserver.games.gomoku import Gomoku
-from gameserver.games.maze import Maze
+from gameserver.games.maze import Maze, MazeOptions
 from gameserver.games.paper_soccer import PaperSoccer
 from tests.support.matches import FIVE_IN_A_ROW, record_of, stones
 from tests.support.plugins import EXAMPLES
@@ -75,6 +75,15 @@ def test_the_maze_covers_each_wall_once():
     assert sorted(covered) == sorted(walls)
     assert referee.drawing(0).keys["ArrowUp"] == Action("step", {"direction": "up"})
     assert len({(c.x, c.y) for c in shapes(referee, Circle)}) == 2  # they share the start
+
+
+def test_a_waiting_room_shows_the_chosen_map():
+    referee = Referee.waiting(Rules(Maze), MazeOptions(), "")
+    assert (referee.drawing(1).width, shapes(referee, Text, 1)[0].text) == (15, "Map 0")
+    referee.play(0, [Action("choose_map", {"number": 2})])
+    assert (referee.drawing(1).width, shapes(referee, Text, 1)[0].text) == (31, "Map 2")
+    assert [event.text for event in referee.position.events] == ["The race is on map 2"]
+    assert not referee.drawing(1).keys
 
 
 def test_a_maze_without_a_map_grows_to_hold_its_racers():
