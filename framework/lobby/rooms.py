@@ -101,7 +101,8 @@ class Loader:
             self._restore(await self._database.write(node.take_up, number, node.shared_time()))
         except Exception:
             # The claim may have been committed. Then nobody else will ever load the room.
-            self._owed.setdefault(number, self._services.time.now())
+            # It goes to the back, so that a room which always fails holds up no other.
+            self._owed[number] = self._owed.pop(number, self._services.time.now())
             self._set_alarm(_RETRY_TIME)
             raise
         self._owed.pop(number, None)

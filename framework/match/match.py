@@ -248,13 +248,12 @@ class Match:
             is_secret = rules.has_secrets or self.referee.hides_answers
             self._record(Faulted(self.at(), seat, text, step, action, is_secret))
 
-    def rename(self, player: Player) -> None:
-        players = [player if each.id == player.id else each for each in self.info.players]
+    def replace_player(self, old: str, player: Player) -> None:
+        players = [player if each.id == old else each for each in self.info.players]
         self.info = replace(self.info, players=tuple(players))
 
     def pass_seat(self, guest: str, player: Player) -> None:
-        players = [player if each.id == guest else each for each in self.info.players]
-        self.info = replace(self.info, players=tuple(players))
+        self.replace_player(guest, player)
         self._recorder.pass_seat(guest, player)
 
     def admit(self, player: Player, held: Collection[int | None]) -> int:

@@ -127,7 +127,7 @@ def rename(room: LiveRoom, player: str, name: str) -> None:
     if (old := room.roster.by_id[player].player).name != name:
         renamed = replace(old, name=name)
         if room.match is not None:
-            room.match.rename(renamed)
+            room.match.replace_player(player, renamed)
         room.change(room.state.with_member(player, player=renamed))
         _tell(room, events.Renamed, player)
 

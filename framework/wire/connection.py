@@ -197,8 +197,11 @@ class Connection(Scheduled):
 
     def note(self, text: str) -> None:
         """Log one line about this connection, unless there have been too many lately."""
-        if self.is_traced or self.listener.core.note_quota.take(self.source, self.is_local):
+        if self._may_log():
             self._log(text)
+
+    def _may_log(self) -> bool:
+        return self.is_traced or self.listener.core.note_quota.take(self.source, self.is_local)
 
     def _log(self, text: str) -> None:
         name = self.listener.plan.name
@@ -214,7 +217,8 @@ class Connection(Scheduled):
         self._log(f"{direction} {redacted(message, has_secrets)}")
 
     def crashed(self, failure: Failure | None = None) -> None:
-        log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)
+        if self._may_log():
+            log.failure("The adapter of {name} failed", failure, name=self.listener.plan.name)
         self.close(Reason.DISCONNECTED)
 
     # Reading

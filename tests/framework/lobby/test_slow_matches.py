@@ -12,7 +12,7 @@ from gameserver.framework.rooms.reservation import Booking, Reservation
 from gameserver.framework.rules.outcome import Reason
 from gameserver.framework.rules.time_control import TimeControl
 from gameserver.framework.storage import sql
-from gameserver.framework.storage.database import transaction
+from gameserver.framework.storage.database import StorageError, transaction
 from gameserver.framework.storage.sql import rooms
 from tests.support import accounts
 from tests.support.accounts import quick_hashes  # noqa: F401
@@ -402,3 +402,22 @@ def test_an_invitation_gives_way_to_a_slow_match_too():
 def test_a_number_that_the_store_cannot_hold_is_no_room(rig, number):
     assert log_in(rig, "A").refused(commands.Join(number)).code is Code.NOT_FOUND
     assert rig.operator(commands.CloseRoom(number)).code is Code.NOT_FOUND
+
+
+def test_rooms_that_always_fail_to_load_hold_up_no_other(rig, monkeypatch):
+    room, take_up = begin(rig), rooms.take_up
+    rig.wait(100)
+
+    def fail_for_others(db, number, *rest):
+        if number != room:
+            raise StorageError("it is too large")
+        return take_up(db, number, *rest)
+
+    monkeypatch.setattr(rooms, "take_up", fail_for_others)
+    rig.disk.is_slow = True
+    for number in [*range(100, 125), room]:
+        rig.core.lobby.loader.load_soon(number)
+    rig.disk.is_slow = False
+    rig.land()
+    rig.wait(5)
+    assert list(rig.core.lobby.rooms) == [room]
