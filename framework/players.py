@@ -36,6 +36,8 @@ class Traits:
     """It is told of invitations, announcements and how many are online."""
     needs_distinct_names: bool = False
     """It tells players apart by name alone."""
+    takes_number: bool = False
+    """It knows its own player by id, so a room may add a number to a name that another has."""
 
 
 GUEST_PREFIX = "guest-"
@@ -71,6 +73,8 @@ class Player:
     """It came by a seat's secret, which only lets it finish that secret's matches."""
     subject: str = ""
     """That of its account's JWTs."""
+    own_name: str = ""
+    """Set in a room that has added a number to its name."""
 
     @property
     def identity(self) -> str | None:

@@ -18,6 +18,7 @@ PROTOCOL = WireProtocol(
         sees_state=True,
         takes_choices=True,
         hears_lobby=True,
+        takes_number=True,
     ),
     settings=NativeSettings,
     needs_game=False,

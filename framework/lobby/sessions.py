@@ -228,6 +228,8 @@ def _returning(holder: Player, comer: Player) -> Player:
         return comer  # it has logged in as well
     return replace(
         holder,
+        name=holder.own_name or holder.name,
+        own_name="",
         protocol=comer.protocol,
         traits=comer.traits,
         extra=comer.extra,

@@ -18,6 +18,7 @@ from gameserver.framework.values import replace
 def admit(room: LiveRoom, player: Player, connection: int, is_ready: bool = False) -> Scene:
     state, venue = room.state, room.venue
     seating.check_admission(state, venue, player, room.services.time.wall())
+    player = seating.told_apart(state, player)
     seat = room.match.admit(player, [each.seat for each in state.members]) if room.match else None
     ready = is_ready or seating.is_always_ready(venue, player)
     state = state.with_newcomer(player, ready=ready, seat=seat).with_new_countdown()
@@ -35,6 +36,7 @@ def admit_watcher(room: LiveRoom, player: Player, connection: int) -> Scene:
 def reconnect(room: LiveRoom, player: Player, connection: int) -> Scene:
     """Give a member's seat to its new connection."""
     was_away = not room.roster.by_id[player.id].present
+    player = seating.told_apart(room.state, player)
     rename(room, player.id, player.name)
     room.connect(player, connection)
     room.change(room.state.with_absence(player.id, None).with_member(player.id, player=player))

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Collection
+from itertools import count
 from typing import Final
 
+from gameserver.framework.names import name_key
 from gameserver.framework.players import Player
 from gameserver.framework.refusals import Code, Refuse
 from gameserver.framework.rooms.info import Member
@@ -56,6 +58,20 @@ def check_admission(state: RoomState, venue: Venue, player: Player, date: float)
         must_differ = player.traits.needs_distinct_names or other.traits.needs_distinct_names
         if must_differ and other.name == player.name:
             raise Refuse(Code.NAME_TAKEN, "The waiting opponent has that name. Pick another.")
+
+
+def told_apart(state: RoomState, player: Player) -> Player:
+    """A second guest called Sam is "Sam (2)" in this room, for as long as it has its seat."""
+    if player.account is not None or not player.traits.takes_number:
+        return player
+    if (member := state.member(player.id)) is not None:
+        known = member.player
+        return replace(player, name=known.name, own_name=player.name) if known.own_name else player
+    taken = {name_key(each.player.name) for each in state.members}
+    if name_key(player.name) not in taken:
+        return player
+    number = next(n for n in count(2) if name_key(f"{player.name} ({n})") not in taken)
+    return replace(player, name=f"{player.name} ({number})", own_name=player.name)
 
 
 def is_always_ready(venue: Venue, player: Player) -> bool:

@@ -34,6 +34,19 @@ def test_fifty_joins_for_one_seat_seat_one_player(rig):
     assert [isinstance(answer, Refusal) for (answer,) in answers] == [False] + [True] * 49
 
 
+def test_a_second_guest_of_one_name_has_a_number_in_that_room_alone(rig):
+    first, second = rig.player("Sam", secret="1"), rig.player("sam", secret="2")
+    second.ok(commands.Join(first.ok(commands.OpenRoom(rig.venue("adding"))).room.id))
+    later = rig.restarted()
+    back = later.player("", secret="2", reclaim=True)
+    assert back.welcome.player.name == "sam"
+    assert [each.player.name for each in back.room.members] == ["Sam", "sam (2)"]
+    assert [seat.name for seat in later.stored().summary.seats] == ["Sam", "sam (2)"]
+    back.ok(commands.Leave())
+    (alone,) = back.ok(commands.OpenRoom(later.venue("adding"))).room.members
+    assert alone.player.name == "sam"
+
+
 def test_the_starter_alternates_even_when_the_opponent_changes(rig):
     a, b = rig.seated("adding", policy=Policy.READY_UP)
     a.ok(commands.Resign())
