@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from gameserver.framework.names import as_guest, name_key
 from gameserver.framework.rules.entries import ENTRY, OPENING, Entry
@@ -36,6 +36,14 @@ _SUMMARY = (
     " (SELECT reason FROM suspensions WHERE match_id = matches.id),"
     " reason, winner, scores, note, results"
 )
+_ORDERS = {
+    "started": ("id < ?", "id DESC", "TRUE"),
+    "ended": (
+        "(ended_at, id) < (SELECT ended_at, id FROM matches WHERE id = ?)",
+        "ended_at DESC, id DESC",
+        "ended_at IS NOT NULL",
+    ),
+}
 
 
 def list_matches(
@@ -47,17 +55,19 @@ def list_matches(
     account: str | None = None,
     game: str | None = None,
     over: bool = False,
+    order: Literal["started", "ended"] = "started",
     unlisted_too: bool = False,
     skip: int = 0,
 ) -> list[MatchSummary]:
     """Newest first. `player` is any part of a name, or a whole name in double quotes."""
-    filters = {"id < ?": before, "game = ?": game and storable(game, 255)}
+    is_older, newest_first, has_place = _ORDERS[order]
+    filters = {is_older: before, "game = ?": game and storable(game, 255)}
     wanted = {condition: value for condition, value in filters.items() if value}
     by_player, names = has_player(db, player) if player else ("TRUE", [])
     by_account, ids = _has_account(db, account) if account else ("TRUE", [])
-    conditions = [*wanted, by_player, by_account, *["listed"] * (not unlisted_too)]
+    conditions = [*wanted, has_place, by_player, by_account, *["listed"] * (not unlisted_too)]
     conditions += ["status <> 'running'"] * over
-    query = f"{' AND '.join(conditions)} ORDER BY id DESC LIMIT ? OFFSET ?"
+    query = f"{' AND '.join(conditions)} ORDER BY {newest_first} LIMIT ? OFFSET ?"
     return _summaries(db, query, [*wanted.values(), *names, *ids, limit, skip])
 
 

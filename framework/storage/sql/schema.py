@@ -87,6 +87,7 @@ CREATE INDEX IF NOT EXISTS matches_by_room ON matches (room_id);
 CREATE INDEX IF NOT EXISTS running_matches ON matches (id) WHERE status = 'running';
 CREATE INDEX IF NOT EXISTS matches_by_end ON matches (ended_at);
 CREATE INDEX IF NOT EXISTS matches_by_game ON matches (game, id);
+CREATE INDEX IF NOT EXISTS ended_by_game ON matches (game, ended_at) WHERE ended_at IS NOT NULL;
 CREATE TABLE IF NOT EXISTS seats (
     match_id TEXT{by_bytes} NOT NULL,
     seat INTEGER NOT NULL,

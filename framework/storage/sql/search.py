@@ -18,6 +18,8 @@ _FEW = 2000
 """Matches. Where more are found, it is quicker to go through all, newest first, to fill a page."""
 
 _AFTER_ALL = chr(0x10FFFF)
+_QUOTES = '"“”„«»'
+"""A phone types those of its language."""
 
 
 def search_name(name: str) -> str:
@@ -49,7 +51,7 @@ def forget_names(db: Connection, names: Iterable[str]) -> None:
 
 def has_player(db: Connection, text: str) -> tuple[str, list[Any]]:
     """A condition on `matches`, and its values. Text in double quotes is a whole name."""
-    is_whole = len(text) > 2 and text[0] == text[-1] == '"'
+    is_whole = len(text) > 2 and text[0] in _QUOTES and text[-1] in _QUOTES
     wanted = search_name(storable(text[1:-1] if is_whole else text, 255))
     if not wanted:
         return "FALSE", []

@@ -71,8 +71,10 @@ def check_result(record: Record, ruled: Outcome | None) -> None:
     if ruled is None:
         raise BadFile(f"The moves stop short of the stated result: {record.verdict}.")
     if stated is None or _result_of(stated, stated) != _result_of(ruled, stated):
-        found = replace(record, outcome=ruled)
-        raise BadFile(f"The file says {_result(record)}, but its moves give {_result(found)}.")
+        said, found = _result(record), _result(replace(record, outcome=ruled))
+        if said == found:
+            said, found = _in_detail(stated, record.names), _in_detail(ruled, record.names)
+        raise BadFile(f"The file says {said}, but its moves give {found}.")
 
 
 def _result_of(outcome: Outcome, stated: Outcome) -> object:
@@ -97,6 +99,14 @@ def _result(record: Record) -> str:
     outcome = record.outcome
     facts = ", ".join(map(str, (outcome.reason, *(outcome.scores or ())))) if outcome else ""
     return f'"{record.verdict}"' + (f" [{facts}]" if facts else "")
+
+
+def _in_detail(outcome: Outcome | None, names: Sequence[str]) -> str:
+    """For two results that differ where their words do not."""
+    assert outcome is not None
+    winner = "nobody" if outcome.winner is None else f'"{names[outcome.winner]}"'
+    seat = "" if outcome.winner is None else f" (seat {outcome.winner})"
+    return f"{winner}{seat} as the winner, with the results [{', '.join(outcome.results)}]"
 
 
 def _check_seats(record: Record) -> None:

@@ -1,7 +1,7 @@
 """The XML contest's `log` as a file.
 
-The original knows one game, so ours add the attributes `game`, `options` and `reason`, which
-other readers ignore (XB-11).
+The original knows one game, so ours add the attributes `game`, `options`, `reason`, `ended_ms` and
+`lost_ms`, which other readers ignore (XB-11).
 """
 
 import json
@@ -53,17 +53,22 @@ def write(record: Record, rules: Rules) -> bytes:
     outcome, history = record.outcome, record.public().entries
     winner = outcome.winner if outcome else None
     log = Notation(rules).log(NO_ID, names, dimensions, history, record.opening.on_turn, winner)
-    text = document(log, record.game, outcome.reason if outcome else None, record.options)
+    departure = next(Packed.of(record.entries).of_kind("departed"), None)
+    text = document(log, record.game, outcome and outcome.reason, record.options, departure)
     if steps := unfinished_turn(history):
         taken = " ".join(map(str, Notation(rules).values(a for it in steps for a in it.actions)))
         text += f"<!-- A log holds only whole turns. The last began with: {taken} -->\n".encode()
     return text
 
 
-def document(log: Log, game: str | None, reason: str | None, options: JsonObject) -> bytes:
-    """The log, with a line for each move."""
+def document(
+    log: Log, game: str | None, reason: str | None, options: JsonObject, last: Entry | None = None
+) -> bytes:
+    """The log, with a line for each move. `last` is the loser's dropping out, if that ended it."""
     root = etree.fromstring(writing.write(log))
     extras = {"game": game, "options": options and json.dumps(options), "reason": reason}
+    if isinstance(last, Departed):
+        extras |= {"ended_ms": str(last.at), "lost_ms": str(last.ms or "")}
     root.attrib.update({name: str(value) for name, value in extras.items() if value})
     root.text = "\n"
     for child in root:
@@ -188,6 +193,12 @@ def _milliseconds(move: Move, where: str) -> int:
     return round((int(time[1]) * 60 + float(time[2])) * 1000)
 
 
+def _whole_number(root: etree._Element, attribute: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,12}", text := root.get(attribute, "0")):
+        raise BadFile(f"Line {root.sourceline}: {attribute} must be a whole number.")
+    return int(text)
+
+
 def _outcome(
     root: etree._Element, log: Log, names: Sequence[str], referee: Referee, entries: list[Entry]
 ) -> Outcome | None:
@@ -206,7 +217,8 @@ def _outcome(
         return None
     at = entries[-1].at if entries else 0
     if winner is not None and reason in DROPPING_OUT:
-        entries.append(Departed(at, 1 - winner, reason))
+        at = max(at, _whole_number(root, "ended_ms"))
+        entries.append(Departed(at, 1 - winner, reason, ms=_whole_number(root, "lost_ms")))
         return Outcome(
             reason, winner, note="" if stated else "or so it seems, since the log gives no cause"
         )

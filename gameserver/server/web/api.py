@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from heapq import nlargest
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import to_builtins
 from pydantic import BaseModel, Field
@@ -36,6 +36,7 @@ class Page(BaseModel):
     account: str | None = None
     game: str | None = None
     over: bool = False
+    order: Literal["started", "ended"] = "started"
 
 
 async def read(site: HttpAdapter, request: Request, query: Callable[[Connection], T]) -> T:

@@ -140,6 +140,16 @@ def test_lists_are_paged_searched_and_leave_out_the_unlisted(db):
     assert sql.running_matches(db) == ["b", "c", "d"]
 
 
+def test_matches_are_paged_by_their_end(db):
+    for match in "abcde":
+        store_match(db, match)
+    ends = {"a": 400, "b": 200, "c": 200, "d": 100}
+    closed = [MatchClosed(match, Outcome(Reason.DRAW), at) for match, at in ends.items()]
+    transaction(db, sql.append, closed, add_rows)
+    assert ids(sql.list_matches(db, 9, order="ended")) == "acbd"
+    assert ids(sql.list_matches(db, 2, "c", order="ended", game="game")) == "bd"
+
+
 def test_accounts_tokens_and_tallies(db):
     ada, bo = (sql.add_account(db, name, "hash", 0) for name in ("Ada", "Bo"))
     assert sql.add_account(db, "Ada", "other", 0) is None
@@ -203,6 +213,8 @@ def test_search_folds_any_script_and_finds_whole_names(db):
         "ada": "cb",
         '"ada"': "b",
         '"ad"': "",
+        "“Ada”": "b",
+        "„Ada“": "b",
         "\u200b": "",
         "\0": "",
     }.items():
@@ -229,6 +241,20 @@ def test_search_does_not_go_through_the_matches(tmp_path):
         assert ids(sql.list_matches(db, 9, player="me 7", game="game")).endswith("072071")
         assert sql.list_matches(db, 9, player="nobody") == sql.list_matches(db, 9, game="no") == []
         assert len(steps) < 2000
+
+
+def test_a_page_by_the_end_does_not_go_through_the_matches(tmp_path):
+    DataFolder(tmp_path).claim()
+    with closing(DataFolder(tmp_path).connect()) as db:
+        db.execute("PRAGMA synchronous = OFF")
+        for number in range(500):
+            store_match(db, f"{number:03}", outcome=Outcome(Reason.DRAW))
+        db.execute("UPDATE matches SET ended_at = 1000 - CAST(id AS INTEGER)")
+        steps = []
+        db.set_progress_handler(lambda: steps.append(1), 1)
+        for game in None, "game":
+            assert ids(sql.list_matches(db, 2, "250", order="ended", game=game)) == "251252"
+        assert len(steps) < 1500
 
 
 def test_a_deleted_match_takes_its_names_and_milestones_along(db):

@@ -52,10 +52,10 @@ def test_json_lines_keep_everything():
     assert read(save(WON, "jsonl")) == WON
 
 
-@pytest.mark.parametrize("reason", [Reason.RESIGNED, Reason.TIMEOUT])
-def test_an_xml_log_keeps_the_moves_times_errors_options_and_result(reason):
+@pytest.mark.parametrize(("reason", "lost"), [(Reason.RESIGNED, 0), (Reason.TIMEOUT, 6000)])
+def test_an_xml_log_keeps_the_moves_times_errors_options_and_result(reason, lost):
     record = record_of(Gomoku, stones(FIVE_IN_A_ROW[:3]), size=9, exactly_five=True)
-    entries = (*record.entries, Faulted(3000, 1, "a < b"), Departed(3000, 1, reason))
+    entries = (*record.entries, Faulted(3000, 1, "a < b"), Departed(9000, 1, reason, ms=lost))
     record = replace(record, entries=entries, outcome=Outcome(reason, 0))
     back = read(save(record, "xml"))
     assert (back.entries, back.options, back.outcome) == (entries, record.options, record.outcome)
@@ -102,7 +102,7 @@ def test_a_file_cut_anywhere_is_refused_with_a_line(kind):
         ("jsonl", '"at":2000', '"at":"soon"', 'Line 3: the field "at" has a value that'),
         ("jsonl", '"at":2000,', "", 'Line 3: the field "at" is missing.'),
         ("jsonl", '"ms":200,', '"ms":-5000,', "Line 3: a time cannot be below 0."),
-        ("jsonl", '"winner":0', '"winner":1', "but its moves give"),
+        ("jsonl", '"winner":0', '"winner":1', "(seat 1) as the winner, with the results [win"),
         ("jsonl", '"winner":0', '"winner":2', "no player has seat 2"),
         ("jsonl", '"x":4,"y":0', '"x":8,"y":8', "stop short of the stated result"),
         ("jsonl", '"version":2', '"version":4', "Line 1: the format is version 4"),
