@@ -91,7 +91,7 @@ def test_a_person_plays_the_operators_engine(tmp_path, env, stack):
     config = f'[[opponent]]\nname = "Stockfish"\nthink_time = 0.05\n{engine}{listen("web")}'
     daemon = stack.enter_context(Daemon(tmp_path, config, env=env))
     offered = daemon.get("/api/opponents")["opponents"][-1]
-    assert offered == {"id": "Stockfish", "label": "Stockfish", "games": ["chess"]}
+    assert offered == {"id": "Stockfish", "label": "Stockfish", "games": ["chess"], "random_in": []}
     person = greeted(stack, daemon, "Ada")
     room = person.create_room("chess").room.id
     order = {"room": room, "secret": person.welcome.secret, "opponent": "Stockfish"}

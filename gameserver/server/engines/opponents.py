@@ -38,6 +38,7 @@ from gameserver.server.engines.listener import BotListener
 from gameserver.server.engines.process import STDERR, BotProcess
 from gameserver.server.engines.programs import Program
 from gameserver.server.engines.sandbox import Sandbox, sandbox_for_opponents
+from gameserver.server.engines.searching import why_no_search
 from gameserver.server.spawning import NICENESS, rule_files
 
 MAX_BOTS = 8
@@ -81,16 +82,19 @@ class Offer:
     games: Sequence[str]
     folder: Path
     sandbox: Sandbox | None = None
+    random_in: Sequence[str] = ()
+    """The games in which it plays at random, so that its level makes no difference."""
 
 
 def read_offers(plan: Plan) -> dict[str, Offer]:
     """The built-in levels, and the `[[opponent]]` tables. Raises `ConfigError`."""
     games, protocols = plan.plugins.games, plan.plugins.protocols
     offers, listing = {}, [name for name, rules in games.items() if _lists_turns(rules)]
+    stdio, random_in = protocols["stdio"], [name for name in listing if why_no_search(games[name])]
     for level in "easy", "normal", "hard":
         command = sys.executable, "-Pm", "gameserver", "searcher", "--stdio", f"--level={level}"
         program, label = _Table(name=level, command=command, think_time=10), f"{level.title()} bot"
-        offers[level] = Offer(label, "Bot", program, protocols["stdio"], listing, plan.folder)
+        offers[level] = Offer(label, "Bot", program, stdio, listing, plan.folder, None, random_in)
     engines = {name: each for name, each in protocols.items() if is_for_engines(each)}
     numbered = {f"[[opponent]] {n}": values for n, values in enumerate(plan.file.opponent, 1)}
     tables = {where: validate(_Table, it, plan.folder, where) for where, it in numbered.items()}

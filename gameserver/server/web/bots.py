@@ -21,7 +21,10 @@ class Order(BaseModel):
 
 def list_opponents(core: Core) -> Response:
     offers = core.observer(Opponents).offers.items()
-    listed = [{"id": name, "label": it.label, "games": it.games} for name, it in offers]
+    listed = [
+        {"id": name, "label": it.label, "games": it.games, "random_in": it.random_in}
+        for name, it in offers
+    ]
     return Response.json({"opponents": listed, "default": Order.model_fields["opponent"].default})
 
 

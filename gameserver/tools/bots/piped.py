@@ -11,9 +11,10 @@ from gameserver.framework.rules.requests import Question
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.tables import pick
 from gameserver.framework.values import Json, JsonObject
+from gameserver.server.engines.searching import why_no_search
 from gameserver.tools.authoring.moves import answers as possible_answers
 from gameserver.tools.bots.questions import Attempts, asked_again, opening_of
-from gameserver.tools.bots.thinking import Thinker, referee_for, why_no_search
+from gameserver.tools.bots.thinking import Thinker, referee_for
 
 
 def answers(

@@ -14,8 +14,9 @@ from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.rules.referee import Referee
 from gameserver.framework.rules.requests import ANSWER, Question
 from gameserver.framework.wire.client import UnexpectedMessage
+from gameserver.server.engines.searching import why_no_search
 from gameserver.tools.bots.questions import Attempts, asked_again, opening_of
-from gameserver.tools.bots.thinking import Thinker, referee_for, why_no_search
+from gameserver.tools.bots.thinking import Thinker, referee_for
 
 Strategy = Callable[[Room], Awaitable[Action | None]]
 """Gives None if the turn has gone by, or the game offers the seat nothing."""

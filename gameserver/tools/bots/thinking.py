@@ -25,14 +25,6 @@ class Level:
 LEVELS = {"easy": Level(15, 0.5), "normal": Level(2000, 1), "hard": Level(50_000, 4)}
 
 
-def why_no_search(rules: Rules) -> str | None:
-    if rules.has_secrets:
-        return "it has secrets"
-    if rules.game.__private_attributes__:
-        return "it has private attributes, which the daemon does not send"
-    return None
-
-
 def referee_for(
     rules: Rules,
     options: JsonObject,

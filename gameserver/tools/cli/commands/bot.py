@@ -16,9 +16,10 @@ from gameserver.framework.rules.game import Game
 from gameserver.framework.rules.guard import RuleError
 from gameserver.framework.settings import ConfigError
 from gameserver.framework.text import printable
+from gameserver.server.engines.searching import why_no_search
 from gameserver.tools.bots.player import Strategy, TreeSearch, at_random, play_match
 from gameserver.tools.bots.policy import load_policy
-from gameserver.tools.bots.thinking import LEVELS, Level, Thinker, why_no_search
+from gameserver.tools.bots.thinking import LEVELS, Level, Thinker
 from gameserver.tools.cli.server import Server, server_option
 
 
