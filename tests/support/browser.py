@@ -7,6 +7,7 @@ from tests.support import needs
 from tests.support.node import installed
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
+TOUCH_PHONE = {**PHONE, "has_touch": True, "is_mobile": True}
 
 _OFFLINE = [
     "--disable-background-networking",

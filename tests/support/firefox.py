@@ -33,8 +33,9 @@ class Firefox:
         return self._find(selector, "it.textContent")
 
     def click(self, selector):
-        """With the mouse, once the element is on show."""
-        box = eventually(lambda: self._find(selector, "it.getClientRects()[0]"), 60)
+        """With the mouse, once the element is on show and takes a click."""
+        place = "!it.ariaDisabled && it.getClientRects()[0]"
+        box = eventually(lambda: self._find(selector, place), 60)
         x, y = (
             int(box[start] + box[size] / 2) for start, size in (("x", "width"), ("y", "height"))
         )

@@ -28,6 +28,17 @@ class Link:
             with suppress(OSError), each:
                 each.shutdown(socket.SHUT_RDWR)
 
+    def hold(self):
+        """Carry nothing more until `is_open` is set, as a network that has gone silent."""
+        self.is_open.clear()
+        self._left = -1
+
+    def cut(self):
+        """Close the connections that there are. New ones can be made."""
+        for each in self._sockets[1:]:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
     def _accept(self):
         while True:
             ends = self._sockets[0].accept()[0], socket.create_connection(self._far)

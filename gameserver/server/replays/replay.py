@@ -238,6 +238,7 @@ def _frame(referee: Referee, seat: int | None, is_over: bool) -> bytes:
         "drawing": drawing and DRAWING.dump_python(drawing, mode="json", exclude_none=True),
         "view": None if drawing else referee.view(seat),
         "on_turn": referee.position.on_turn if is_over else referee.position.on_turn_for(seat),
+        "playing": referee.position.playing,
     }
     return to_json(frame, inf_nan_mode="null")
 

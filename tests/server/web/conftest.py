@@ -13,6 +13,7 @@ def daemon(tmp_path_factory):
         "tests/support/games.py",
         "tests/support/auction.py",
         "tests/server/web/teams.py",
+        "tests/server/web/presses.py",
         *(f"examples/{name}.py" for name in EXAMPLES),
     )
     config = config_with(*modules, xmlbot={"move_time": 300})

@@ -25,3 +25,7 @@ class Teams(Game):
     @action(off_turn=True)
     def interrupt(self, turn):
         turn.finish([4, 3, 6])
+
+    @action(off_turn=True)
+    def expel(self, turn, seat: int):
+        turn.eliminate(seat)

@@ -84,7 +84,7 @@ def next_action(client):
     return entry.actions[0]
 
 
-def test_chess_by_click_drag_touch_and_keyboard(daemon, visit, stack):
+def test_chess_by_click_drag_and_keyboard(daemon, visit, stack):
     page, white = against_client(visit, daemon, stack, "chess")
 
     white.act("move", uci="h2h3")
@@ -101,22 +101,22 @@ def test_chess_by_click_drag_touch_and_keyboard(daemon, visit, stack):
     button(page, "black knight on g8").hover()
     page.mouse.down()
     page.mouse.move(*point(page, "f6"), steps=3)
+    expect(button(page, "f6")).to_be_enabled()
     page.mouse.up()
     assert next_action(white).args == {"uci": "g8f6"}
 
     white.act("move", uci="h4h5")
-    expect(button(page, "black knight on f6")).to_be_visible()
-    screen = page.context.new_cdp_session(page)
-    for kind, squares in (("Start", ["f6"]), ("Move", ["f5"]), ("Move", ["e4"]), ("End", [])):
-        points = [dict(zip("xy", point(page, square), strict=True)) for square in squares]
-        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    button(page, "black knight on f6").click()
+    button(page, "e4").click()
     assert next_action(white).args == {"uci": "f6e4"}
 
     white.act("move", uci="h5h6")
     expect(button(page, "black pawn on a2")).to_be_visible()
     page.locator("#board").focus()
-    for key in ("ArrowRight", "Enter", "Enter", "Escape", "Enter", "ArrowDown", "Enter"):
+    for key in ("ArrowRight", "Enter", "Enter", "Escape", "Enter", "ArrowDown"):
         page.keyboard.press(key)
+    expect(button(page, "Promote to a knight")).to_be_enabled()
+    page.keyboard.press("Enter")
     assert next_action(white).args == {"uci": "a2a1n"}
     expect(page.locator("#moves")).to_contain_text(re.compile("e5.*Nf6.*Ne4.*a1=N", re.DOTALL))
     source = page.locator("#board image").first.get_attribute("href")

@@ -213,7 +213,8 @@ def test_an_invitation_a_reservation_and_a_bots_match_outlive_a_crash(start_daem
     host.close()
     page = choose(visit(f"{daemon.url}/play"), "gomoku", "Ada")
     page.locator("#level").select_option("easy")
-    begin(page, "Play a bot").locator(".playable").focus()
+    expect(begin(page, "Play a bot").locator(".playable .target").first).to_be_enabled()
+    page.locator(".playable").focus()
     for key in "ArrowRight", "ArrowUp", "ArrowUp", "Enter":
         page.keyboard.press(key)
     expect(page.locator("#moves .acted")).to_have_count(2)
@@ -227,9 +228,9 @@ def test_an_invitation_a_reservation_and_a_bots_match_outlive_a_crash(start_daem
     reserved = json.loads(request(f"{daemon.url}/admin/rooms", booking, **operator)[2])["id"]
 
     daemon.process.kill()
-    expect(page.locator("#notice")).to_contain_text("The connection was lost")
+    expect(page.locator("#offline")).to_contain_text("The connection was lost")
     daemon.restart()
-    expect(page.locator("#notice")).to_be_hidden()
+    expect(page.locator("#offline")).to_be_hidden()
     page.locator(".playable .target").last.click()
     expect(page.locator("#moves .acted")).to_have_count(4)
     press(page, "Leave")
@@ -248,7 +249,7 @@ def test_an_invitation_a_reservation_and_a_bots_match_outlive_a_crash(start_daem
     host = visit(invitation, host.context)
     press(host, "Ready")
     expect(host.locator("#board")).to_contain_text("← You attack")
-    expect(host.locator(".playable")).to_be_visible()
+    expect(host.locator(".playable .target").first).to_be_enabled()
     assert host.locator(".playable .target").first.bounding_box()["width"] >= 24  # WCAG 2.5.8
     host.keyboard.press("Shift+Q")
     expect(page.locator("#moves .acted")).to_contain_text("up left")
@@ -354,6 +355,7 @@ def way_through(course, trail):
 def test_a_chosen_maze_is_run_with_no_key_lost_over_a_round_trip_of_80_ms(daemon, visit, stack):
     link = stack.enter_context(Link(daemon["web"], delay=0.04))
     page = choose(visit(f"{link.url}/play"), "maze", "Runner")
+    page.locator(".pictures").scroll_into_view_if_needed()
     expect(page.locator(".pictures svg:has(rect)")).to_have_count(3)
     page.get_by_label("Map 1").check()
     room = begin(page, "Create a room").url.rpartition("/")[2]

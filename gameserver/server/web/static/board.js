@@ -4,6 +4,7 @@ import { ask } from "./ask.js";
 import { isTaken } from "./dom.js";
 import { Glide } from "./glide.js";
 import { centre, element, isTarget } from "./shapes.js";
+import { Sight } from "./sight.js";
 
 export { paint } from "./shapes.js";
 
@@ -15,6 +16,15 @@ export const hasTargets = (drawing) => drawing.shapes.some(isTarget);
 
 /** What a shape is known by in the next drawing, in which the choices after it may differ. */
 const identity = (shape) => JSON.stringify({ ...shape, then: Boolean(shape.then?.length) });
+
+/** For each target, and each choice after it: what tells its place and its meaning from any other. */
+function meanings(shapes, before, found = new Map()) {
+  for (const shape of shapes.filter(isTarget)) {
+    const meaning = before + JSON.stringify([centre(shape), shape.label ?? shape.text, shape.action]);
+    meanings(shape.then ?? [], meaning, found.set(shape, meaning));
+  }
+  return found;
+}
 
 export class Board {
   #root;
@@ -30,26 +40,30 @@ export class Board {
   #question = null;
   #glide = new Glide();
   #animation = null;
+  #sight = new Sight(() => this.#highlight());
+  #meanings = null; // by shape and by key, while presses are guarded
 
   constructor(root) {
     this.#root = root;
-    root.onclick = ({ target }) => this.#drag?.isMoving || this.#choose(this.#indexOf(target));
+    root.onclick = (event) => this.#drag?.isMoving || this.#choose(this.#indexOf(event.target), event);
     root.onpointerover = ({ target, pointerType }) =>
       this.#hover(pointerType === "touch" ? null : this.#indexOf(target));
     root.onpointerleave = () => this.#hover(null);
     root.onpointerdown = (event) => this.#grab(event);
     root.onpointermove = (event) => this.#pull(event);
     root.onpointerup = root.onpointercancel = (event) => this.#drop(event);
-    // A finger on a piece drags it. Anywhere else it scrolls the page.
-    root.addEventListener("touchmove", (event) => this.#drag && event.preventDefault(), { passive: false });
     root.onfocus = root.onblur = () => this.#highlight();
     addEventListener("keydown", (event) => this.#press(event), { capture: true });
   }
 
-  /** `match` has the `game`, `colours` and `players`. Without `act`, the board is only a picture. */
-  show(drawing, match, act) {
+  /**
+   * `match` has the `game`, `colours` and `players`. Without `act`, the board is only a picture.
+   * If it `isGuarded`, a move counts only once the player has had time to see it on offer.
+   */
+  show(drawing, match, act, isGuarded = false) {
     this.#drawing = drawing;
     this.#match = match;
+    this.#guard(isGuarded);
     this.#root.parentElement.style.setProperty("--aspect", drawing.width / drawing.height);
     const moving = drawing.shapes.filter(({ id }) => id != null).map((shape) => [shape.id, centre(shape)]);
     this.#glide.aim([[FRAME, [drawing.left, drawing.top]], ...moving], performance.now());
@@ -61,6 +75,23 @@ export class Board {
     this.#root.classList.toggle("playable", Boolean(act));
     if (act) this.#root.tabIndex = 0;
     if (this.#match) this.#render();
+  }
+
+  #guard(isGuarded) {
+    const { left, top, width, height, shapes, keys } = this.#drawing;
+    const ofKeys = () => new Map(Object.keys(keys).map((key) => [key, key + JSON.stringify(keys[key])]));
+    this.#meanings = isGuarded ? meanings(shapes, String([left, top, width, height]), ofKeys()) : null;
+    this.#sight.show([...(this.#meanings?.values() ?? [])]);
+  }
+
+  /** A key that is held down makes one move. */
+  #isMeant(shapeOrKey, event) {
+    return !this.#meanings || (!event.repeat && this.#sight.admits(this.#meanings.get(shapeOrKey), event));
+  }
+
+  /** Choosing a piece sends nothing, so it needs no time. */
+  #isTooNew(shape) {
+    return Boolean(this.#meanings && shape.action) && !this.#sight.has(this.#meanings.get(shape));
   }
 
   #render() {
@@ -118,9 +149,9 @@ export class Board {
   }
 
   /** Take the next step of a move, begin another, or with null give it up. */
-  #choose(index) {
-    if (!this.#act) return;
+  #choose(index, event) {
     const shape = this.#shapes[index];
+    if (!this.#act || (shape?.action && !this.#isMeant(shape, event))) return;
     const before = index < this.#drawing.shapes.length ? [] : this.#chosen;
     if (shape) this.#cursor = centre(shape);
     if (shape?.ask?.length) {
@@ -141,10 +172,11 @@ export class Board {
     this.#render();
   }
 
-  #grab({ target, isPrimary, button, clientX: x, clientY: y }) {
+  /** Only a mouse drags. A finger that moves is scrolling the page, wherever it came down. */
+  #grab({ target, pointerType, button, clientX: x, clientY: y }) {
     const index = this.#indexOf(target);
     const isPiece = index < this.#drawing.shapes.length && this.#shapes[index]?.then?.length;
-    const mayDrag = this.#act && isPiece && isPrimary && button === 0;
+    const mayDrag = this.#act && isPiece && pointerType === "mouse" && button === 0;
     this.#drag = mayDrag ? { element: this.#root.children[index], x, y, isMoving: false } : null;
   }
 
@@ -162,7 +194,8 @@ export class Board {
     drag.element.style.translate = `${dx / scale}px ${dy / scale}px`;
   }
 
-  #drop({ type, clientX, clientY }) {
+  #drop(event) {
+    const { type, clientX, clientY } = event;
     const drag = this.#drag;
     // The click that follows a drag must still find it.
     setTimeout(() => this.#drag === drag && (this.#drag = null));
@@ -170,7 +203,7 @@ export class Board {
     drag.element.style.translate = "";
     const under = document.elementsFromPoint(clientX, clientY).map((each) => this.#indexOf(each));
     const place = under.find((index) => index >= this.#drawing.shapes.length);
-    if (type === "pointerup" && place) this.#choose(place);
+    if (type === "pointerup" && place) this.#choose(place, event);
   }
 
   #hover(index) {
@@ -190,7 +223,7 @@ export class Board {
       target.classList.toggle("aimed", index === aim || JSON.stringify(shape.action) === aimedAction);
       target.classList.toggle("cursor", index === cursor);
       target.ariaExpanded = shape.then?.length ? String(this.#chosen.includes(shape)) : null;
-      target.ariaDisabled = this.#act ? null : "true";
+      target.ariaDisabled = this.#act && !this.#isTooNew(shape) ? null : "true";
     }
     if (cursor === null) root.removeAttribute("aria-activedescendant");
     else root.setAttribute("aria-activedescendant", `shape-${cursor}`);
@@ -219,9 +252,10 @@ export class Board {
     if (event.key === "Escape" && this.#chosen.length) {
       this.#cursor = centre(this.#chosen.at(-1));
       this.#setChosen(this.#chosen.slice(0, -1));
-    } else if (Object.hasOwn(keys, event.key)) this.#send(keys[event.key]);
-    else if (event.target !== this.#root || this.#nearest() === null) return;
-    else if (event.key === "Enter" || event.key === " ") this.#choose(this.#nearest());
+    } else if (Object.hasOwn(keys, event.key)) {
+      if (this.#isMeant(event.key, event)) this.#send(keys[event.key]);
+    } else if (event.target !== this.#root || this.#nearest() === null) return;
+    else if (event.key === "Enter" || event.key === " ") this.#choose(this.#nearest(), event);
     else if (event.key in ARROWS) {
       this.#cursor = centre(this.#shapes[this.#nearest()]);
       this.#cursor = centre(this.#shapes[this.#nearest(ARROWS[event.key]) ?? this.#nearest()]);

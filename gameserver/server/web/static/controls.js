@@ -12,7 +12,7 @@ export function toast(words) {
   toastTimer = setTimeout(() => write($("toast"), ""), TOAST_MS);
 }
 
-/** Resolves with whether the visitor chose the button that says `yes`. */
+/** Resolves with whether the visitor chose the button that says `yes`. See `withdrawQuestion`. */
 export function askFirst(question, yes) {
   const dialog = $("confirm");
   write($("question"), question);
@@ -21,6 +21,9 @@ export function askFirst(question, yes) {
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
+
+/** What was asked has no point any more, so the answer is no. */
+export const withdrawQuestion = () => $("confirm").close("");
 
 /** The job cannot begin again while it runs. If it fails, `tell` gets the reason. */
 function once(element, job, tell) {

@@ -1,11 +1,14 @@
 // Keeps the match view's present up to date from a room of the client.
 
+import { Contact } from "./contact.js";
 import { toast } from "./controls.js";
 
 /** `game` is what the page knows of it, if it lets the visitor play. Gives a function that stops. */
 export function feed(matchView, me, room, game = null) {
   let isDrawn = true; // until the server says otherwise, the drawing is on its way
   let isActing = false;
+  let lastView = room.view;
+  const contact = new Contact(me, room, show);
 
   const isPlaying = () => game !== null && room.seat !== null && me.isOnline;
   const mayAct = (name) => isPlaying() && (room.isMyTurn || game.off_turn_actions.includes(name));
@@ -26,16 +29,24 @@ export function feed(matchView, me, room, game = null) {
   }
 
   function show() {
+    matchView.setOffline(contact.isLost);
     if (!room.isRunning || room.match.id !== matchView.replay?.id) return matchView.setPresent(null);
     const { drawing, view } = room;
     const frame = drawing ? { drawing } : isDrawn ? null : { view };
     return matchView.setPresent({ frame, room, act: hasAnyAction() ? act : null });
   }
 
+  /** A secret step has no entry, and may still put a player out. */
+  function followHiddenSteps() {
+    if (room.view !== lastView && matchView.replay?.match?.has_secrets && room.clocks?.left.length) matchView.refresh();
+    lastView = room.view;
+  }
+
   const stops = [
     room.on("change", show),
     room.on("started", begin),
     room.on("entry", ({ transient }) => transient || matchView.refresh()),
+    room.on("change", followHiddenSteps),
     room.on("change", () => matchView.setEvents(room.match?.id, room.events)),
     room.on("ended", matchView.refresh),
     room.on("closed", matchView.refresh),
@@ -44,6 +55,8 @@ export function feed(matchView, me, room, game = null) {
   if (room.isRunning) begin();
   return () => {
     for (const stop of stops) stop();
+    contact.stop();
+    matchView.setOffline(false);
     matchView.setPresent(null);
   };
 }

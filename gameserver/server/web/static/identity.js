@@ -48,15 +48,20 @@ export async function connectAs({ name, drawings, isWatcher } = {}) {
     : { name: name || known.name || "Guest", secret: known.secret ?? (isWatcher ? undefined : guestSecret()) };
   try {
     const me = await connect(document.baseURI, { ...proof, drawings, tabs: true });
+    me.on("closed", (why) => noteLapse(known, why)); // it may be refused when it comes back
     if (!known.secret || me.secret === known.secret) return me;
     me.close(); // the server knows that secret no more
     forgetSeats(known);
     return await connectAs({ name, drawings, isWatcher });
   } catch (refusal) {
-    const hasLapsed = refusal.code === "forbidden" && known.token && identity().token === known.token;
-    if (hasLapsed) keep({ name: known.name, ...identity().guest, hasLapsed: true });
+    noteLapse(known, refusal);
     throw refusal;
   }
+}
+
+function noteLapse(known, refusal) {
+  const hasLapsed = refusal?.code === "forbidden" && known.token && identity().token === known.token;
+  if (hasLapsed) keep({ name: known.name, ...identity().guest, hasLapsed: true });
 }
 
 /** As `connectAs`, but a login that has run out does not keep the visitor from watching. */

@@ -1,6 +1,7 @@
-// What the stage shows of a waiting room, in a game that has actions for that time.
+// What the page shows of a waiting room, in a game that has actions for that time.
 
 import { toast } from "./controls.js";
+import { actionWords } from "./words.js";
 
 /** For `MatchView.wait`, or null if there is nothing to show. The rules know each member by its slot. */
 export function lobbyOf(room, game) {
@@ -15,4 +16,12 @@ export function lobbyOf(room, game) {
     slot: me?.slot,
     act: me && act,
   };
+}
+
+/** A waiting room has no list of moves, so each is told as it comes. Gives a function that stops. */
+export function followLobby(room) {
+  return room.on("entry", ({ kind, seat, actions }) => {
+    const member = room.members.find(({ slot }) => slot === seat);
+    if (!room.isRunning && kind === "acted" && member) toast(`${member.name}: ${actions.map(actionWords).join(", ")}`);
+  });
 }

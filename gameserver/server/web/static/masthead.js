@@ -5,7 +5,8 @@ import { followIdentity } from "./identity.js";
 import { followMyRooms } from "./my_rooms.js";
 import { markTurn } from "./tab_title.js";
 
-followIdentity(({ name, token }) => {
+followIdentity(({ name, token, hasLapsed }) => {
+  show($("lapsed"), hasLapsed && /\/(games|rooms\/\d+)$/.test(location.pathname)); // where its seats are missed
   show($("log-in"), !token);
   show($("account"), token);
   write($("account"), name);

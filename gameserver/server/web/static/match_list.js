@@ -11,6 +11,7 @@ const POLL_MS = 2000;
 const filters = $("filters").elements;
 const query = () => new URLSearchParams(location.search);
 let oldestShown = null;
+let turnedBy = null; // the button whose page is on its way
 let scrollWanted = history.state?.scroll;
 
 function row(match) {
@@ -41,14 +42,28 @@ function showPage(matches, isSearch, isFirst) {
   show($("pager"), !isFirst || matches.length > PAGE);
   $("newer").disabled = isFirst;
   $("older").disabled = matches.length <= PAGE;
+  if (turnedBy) showNewPage();
   if (scrollWanted) scrollTo(0, scrollWanted); // the browser tried before there was a list
   scrollWanted = null;
+}
+
+/** Its top comes into view. The focus stays on the pager, for one who goes on turning pages. */
+function showNewPage() {
+  const usable = [turnedBy, $("newer"), $("older")].find((button) => !button.disabled);
+  usable?.focus({ preventScroll: true });
+  $("past-title").scrollIntoView({ block: "nearest" });
+  turnedBy = null;
+}
+
+function turn(button, pages) {
+  turnedBy = button;
+  go(pages, "pushState");
 }
 
 const refresh = coalesce(async () => {
   const asked = query();
   const [player, game, before] = [asked.get("player"), asked.get("game"), asked.getAll("before").at(-1)];
-  const wanted = { over: true, limit: PAGE + 1, before, game, player, account: $("filters").dataset.account };
+  const wanted = { order: "ended", limit: PAGE + 1, before, game, player, account: $("filters").dataset.account };
   try {
     const { matches } = await api("matches", wanted);
     if (String(asked) === String(query())) showPage(matches, player || game, !before);
@@ -78,8 +93,8 @@ $("filters").onsubmit = (event) => event.preventDefault();
 // Each further letter of a search is no new place to go back to.
 $("filters").oninput = ({ target }) =>
   go([], target.name === "player" && query().has("player") && !query().has("before") ? "replaceState" : "pushState");
-$("older").onclick = () => go([...query().getAll("before"), oldestShown], "pushState");
-$("newer").onclick = () => go(query().getAll("before").slice(0, -1), "pushState");
+$("older").onclick = () => turn($("older"), [...query().getAll("before"), oldestShown]);
+$("newer").onclick = () => turn($("newer"), query().getAll("before").slice(0, -1));
 addEventListener("popstate", followAddress);
 addEventListener("scrollend", () => history.replaceState({ scroll: scrollY }, ""));
 document.addEventListener("visibilitychange", refresh);

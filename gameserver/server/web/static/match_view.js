@@ -4,6 +4,7 @@ import { Board, paint } from "./board.js";
 import { $, html, patch, show, write } from "./dom.js";
 import { withEvents } from "./event_notes.js";
 import { coalesce, sleep } from "./http.js";
+import { LookingBack } from "./looking_back.js";
 import { showChart, showDownloads, showKeypad, showMoves, showStatistics } from "./panels.js";
 import { Replay } from "./replay.js";
 import { Playback } from "./playback.js";
@@ -16,8 +17,14 @@ const CLOCK_MS = 200;
 
 export class MatchView {
   replay = null;
+  /** Whether the visitor has a seat that is out of the running match. */
+  isOut = false;
+  #changed;
+  #playing = null; // the seats that are still in the match, as the last frame that came has them
+  #playback = new Playback(() => this.render()); // before the board, so that it can keep a key from it
   #board = new Board($("board"));
-  #playback = new Playback(() => this.render());
+  #lookingBack = new LookingBack(this.#playback);
+  #isOffline = false;
   #billing = null; // what is known of the match before the journal has answered
   #present = null;
   #told = { id: null, events: [] }; // those that the visitor's seat was given
@@ -25,7 +32,9 @@ export class MatchView {
   #mySeat = null;
   #hasPerspective = false;
 
-  constructor() {
+  /** `changed` is called when `isOut` has changed. */
+  constructor(changed = () => {}) {
+    this.#changed = changed;
     $("fullscreen").onclick = () =>
       document.fullscreenElement ? document.exitFullscreen() : $("screen").requestFullscreen();
     $("perspective").onchange = ({ target }) => {
@@ -44,7 +53,8 @@ export class MatchView {
   async open(id, billing = null) {
     this.replay = new Replay(id);
     this.#billing = billing;
-    this.#present = this.#mySeat = null;
+    this.#present = this.#mySeat = this.#playing = null;
+    this.isOut = false;
     this.#hasPerspective = false;
     this.#playback.load(this.replay);
     $("perspective").value = "";
@@ -62,6 +72,7 @@ export class MatchView {
     write($("verdict"), lobby ? words : "");
     patch($("seats"), []);
     showTimers({});
+    this.#lookingBack.show(null);
     for (const id of ["playback", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
   }
 
@@ -73,6 +84,14 @@ export class MatchView {
     this.#playback.isPlayerSteering = present?.room.seat != null;
     if (!before !== !present) this.render();
     else if (this.#isInThePresent && !isSameScene(before, present)) this.#show(present.frame);
+    else if (present && !this.#isInThePresent) this.#renderSeats();
+  }
+
+  setOffline(isOffline) {
+    if (isOffline === this.#isOffline) return;
+    this.#isOffline = isOffline;
+    write($("offline"), isOffline ? "The connection was lost. Trying again…" : "");
+    this.render();
   }
 
   setEvents(id, events) {
@@ -110,7 +129,11 @@ export class MatchView {
 
   /** The step whose frame is needed now, or in play the first that soon will be. */
   #missingStep() {
-    if (!this.replay?.match || this.#isInThePresent) return null;
+    if (!this.replay?.match) return null;
+    const { match, last } = this.replay;
+    // A feed does not say who is out, and among more than two players the match goes on.
+    if (this.#present && match.players.length > 2 && !match.realtime && !this.replay.frame(last)) return last;
+    if (this.#isInThePresent) return null;
     const { step, isPlaying } = this.#playback;
     const until = Math.min(this.replay.last, step + (isPlaying ? 15 : 0));
     for (let ahead = step; ahead <= until; ahead++) if (!this.replay.frame(ahead)) return ahead;
@@ -160,8 +183,9 @@ export class MatchView {
     const atRest = suspended ? "suspended" : status === "running" ? "unfinished" : status;
     show($("match-view"), true);
     write($("game"), gameTitle(game));
-    write($("status"), isFile ? "opened file" : live ? "live" : atRest);
-    $("status").classList.toggle("live", Boolean(live));
+    const inPlay = this.#isOffline ? "offline" : this.#playback.isAtEnd ? "live" : "looking back";
+    write($("status"), isFile ? "opened file" : live ? inPlay : atRest);
+    $("status").classList.toggle("live", Boolean(live) && inPlay === "live");
     show($("unrefereed"), !refereed);
     show($("unchecked"), unchecked);
     write($("date"), began && !live ? dateAndTime(began) : "");
@@ -179,6 +203,8 @@ export class MatchView {
 
   #stage({ drawing, view, problem, on_turn: onTurn = [] }, match, act = null) {
     this.#onTurn = onTurn;
+    const isSteered = Boolean(match?.realtime);
+    for (const id of ["board", "keypad"]) $(id).toggleAttribute("data-repeats", isSteered);
     showKeypad(drawing, act, this.#mySeat !== null);
     write($("curtain"), problem ?? "");
     show($("board"), drawing);
@@ -186,7 +212,8 @@ export class MatchView {
     if (drawing) {
       const { colours } = match;
       $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
-      this.#board.show(drawing, match, act);
+      // The past is not guarded, so all of the present is new to one who comes back to it.
+      this.#board.show(drawing, match, act, !isSteered && (!this.replay || this.#isInThePresent));
     } else {
       this.#board.allow(null);
       $("board").parentElement.style.removeProperty("--aspect");
@@ -196,10 +223,16 @@ export class MatchView {
 
   #renderSeats() {
     const { step, isAtEnd } = this.#playback;
-    const room = this.#isInThePresent ? this.#present.room : null;
-    const onTurn = room?.onTurn ?? this.#onTurn;
-    showSeats(this.#match, { notes: this.replay.notes, step, isAtEnd, room, onTurn, mySeat: this.#mySeat });
-    showTimers(room?.clocks?.timers ?? {});
+    const room = this.#present?.room ?? null; // even while the board shows the past
+    const [onTurn, isOffline] = [room?.onTurn ?? this.#onTurn, this.#isOffline];
+    const playing = (this.#playing = this.replay.frame(this.replay.last)?.playing ?? this.#playing);
+    const moment = { step: room ? Infinity : step, isAtEnd, room, onTurn, isOffline, playing: room && playing };
+    showSeats(this.#match, { ...moment, notes: this.replay.notes, mySeat: this.#mySeat });
+    showTimers(room?.clocks?.timers ?? {}, isOffline);
+    this.#lookingBack.show(this.#match.live ? { room, isOffline } : null);
+    const wasOut = this.isOut;
+    this.isOut = room?.seat != null && playing?.includes(room.seat) === false;
+    if (this.isOut !== wasOut) this.#changed();
   }
 }
 

@@ -9,7 +9,11 @@ let listing = null;
 export async function offerOpponents(select, game) {
   const { opponents, default: usual } = await (listing ??= api("opponents").catch(() => ({ opponents: [] })));
   const able = game.max_players > 1 ? opponents.filter(({ games }) => games.includes(game.name)) : [];
-  select.replaceChildren(...able.map(({ id, label }) => html("option", { value: id, selected: id === usual }, label)));
+  const isRandom = ({ random_in: games }) => games.includes(game.name);
+  const option = (each) =>
+    html("option", { value: each.id, selected: each.id === usual }, isRandom(each) ? "Bot that plays at random" : each.label);
+  // Levels make no difference where the bot cannot search.
+  select.replaceChildren(...able.filter((each) => !isRandom(each) || each.id === usual).map(option));
   return able.length > 0;
 }
 

@@ -3,7 +3,7 @@
 import { hasTargets, paint } from "./board.js";
 import { $, html, patch, show, svg, write } from "./dom.js";
 import { dot } from "./seats.js";
-import { clock, duration, title } from "./words.js";
+import { actionWords, clock, duration } from "./words.js";
 
 const MOVES_SHOWN = 300;
 const BARS_SHOWN = 150;
@@ -80,10 +80,9 @@ export function showStatistics(match) {
 }
 
 /** An arrow speaks for itself. Any other key is named by its action, as in "Choose rock (r)". */
-function keyButton(key, { name, args }) {
+function keyButton(key, action) {
   if (Object.hasOwn(ARROWS, key)) return html("button", { value: key, "aria-label": key }, ARROWS[key]);
-  const values = Object.values(args).filter((each) => typeof each !== "object");
-  return html("button", { value: key }, [title(name), ...values, `(${key === " " ? "Space" : key})`].join(" "));
+  return html("button", { value: key }, `${actionWords(action)} (${key === " " ? "Space" : key})`);
 }
 
 /** Buttons for a drawing that only takes keys, which a phone does not have. */

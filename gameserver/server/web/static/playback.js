@@ -5,6 +5,7 @@ import { clock } from "./words.js";
 
 const MOVE_MS = 700;
 const BEAT_MS = 30;
+const KEY_REST_MS = 1000;
 
 export class Playback {
   #replay = null;
@@ -12,6 +13,8 @@ export class Playback {
   #timer = null;
   #playhead = 0;
   #moved;
+  #lastKey = null; // the last press that moved through the match
+  #isInterrupted = false;
 
   constructor(moved) {
     this.#moved = moved;
@@ -27,11 +30,20 @@ export class Playback {
       const marked = target.closest("[data-step]");
       if (marked) this.seek(Number(marked.dataset.step));
     };
+    $("to-present").onclick = () => this.seek(Infinity);
+    // Once a speed or a view is chosen by pointer, the arrows belong to the replay again.
+    for (const select of $("playback").querySelectorAll("select")) {
+      let isByPointer = false;
+      select.onpointerdown = select.onkeydown = ({ type }) => void (isByPointer = type === "pointerdown");
+      select.addEventListener("change", () => isByPointer && select.blur());
+    }
+    addEventListener("keydown", (event) => this.#holdBack(event), { capture: true });
     addEventListener("keydown", (event) => {
       if (!this.#replay || !Object.hasOwn(keys, event.key) || isTaken(event)) return;
       // A player who steers by arrows must not be thrown into the past between turns.
-      if (this.isPlayerSteering && this.isAtEnd && !event.target.closest("#playback, #moves")) return;
+      if (this.#isPlayersPresent() && !event.target.closest("#playback, #moves")) return;
       event.preventDefault();
+      this.#lastKey = event;
       keys[event.key]();
     });
   }
@@ -61,12 +73,33 @@ export class Playback {
     this.#goTo(step);
   }
 
+  /** Go to the present, though the visitor has not asked for it. */
+  interrupt() {
+    this.#isInterrupted = true;
+    this.seek(Infinity);
+  }
+
+  /** One who was stepping back by a key, and goes on pressing it, must not make a move with it. */
+  #holdBack(event) {
+    const last = this.#lastKey;
+    this.#isInterrupted &&= event.key === last?.key && event.timeStamp - last.timeStamp < KEY_REST_MS;
+    if (!this.#isInterrupted) return;
+    this.#lastKey = event;
+    event.preventDefault();
+  }
+
   render() {
     const { steps, last, match } = this.#replay;
     const place = match?.realtime ? [steps[this.step].at, steps[last].at].map(clock) : [this.step, last];
     Object.assign($("slider"), { max: last, value: this.step });
     write($("counter"), place.join(" / "));
     $("play").ariaLabel = this.#isMoving() ? "Pause" : "Play";
+    $("play").disabled = this.#isPlayersPresent();
+  }
+
+  /** A player cannot pause the match, so it is not offered. */
+  #isPlayersPresent() {
+    return this.isPlayerSteering && this.isAtEnd;
   }
 
   #isMoving() {
@@ -85,6 +118,7 @@ export class Playback {
   }
 
   #toggle() {
+    if (this.#isPlayersPresent()) return;
     if (this.#isMoving()) {
       this.#step = this.step;
       this.#pause();

@@ -1,13 +1,14 @@
 // A room's page: for its players, and for watchers from match to match.
 
+import "./guarded_buttons.js";
 import { followChat } from "./chat.js";
-import { askFirst, onPress, onSubmit, toast } from "./controls.js";
+import { askFirst, onPress, onSubmit, toast, withdrawQuestion } from "./controls.js";
 import { $, show, write } from "./dom.js";
 import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
 import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
-import { lobbyOf } from "./lobby.js";
+import { followLobby, lobbyOf } from "./lobby.js";
 import { MatchView } from "./match_view.js";
 import { callBot } from "./opponents.js";
 import { RoomPanel, waitingFor } from "./room_panel.js";
@@ -20,11 +21,12 @@ const ENDINGS = {
   closed: "This room has closed.",
   kicked: "You were put out of the room.",
   lost: "Your place in this room was not kept.",
+  lapsed: "Log in again to play on.",
   disconnected: "You have opened this room in another tab, or were logged out. Reload to play here.",
 };
 
 const { games, room: roomAsked } = JSON.parse($("setting").textContent);
-const matchView = new MatchView();
+const matchView = new MatchView(render);
 
 let me, room, panel;
 let invitation = null;
@@ -45,11 +47,13 @@ function enter(client, entered) {
     room.on("undoDeclined", () => toast("Your move stands.")),
     room.on("closed", closeUp),
     me.on("announcement", toast),
+    me.on("closed", render),
     me.on("invited", (news) => {
       invitation = news;
       render();
     }),
     followChat(room),
+    followLobby(room),
     feed(matchView, me, room, game),
   ];
   if (!room.match && !lobbyOf(room, game)) showLastMatch(room);
@@ -69,13 +73,16 @@ function render() {
   if (!matchView.replay) matchView.wait(game.name, ending() ?? waitingFor(room, game), lobbyOf(room, game));
   const isBetweenMatches = matchView.replay && !room.isRunning && !room.closedBecause;
   show($("to-lobby"), isBetweenMatches && game.waiting_actions.length);
-  panel.show(invitation);
+  panel.show(invitation, matchView.isOut);
   markTurn("here", room.isMyTurn && game.pace !== "realtime");
-  const isOffline = !me.isOnline && !room.closedBecause;
-  write($("notice"), isOffline ? "The connection was lost. Trying again…" : noticeOfStart() || noticeOfEnd());
+  write($("notice"), noticeOfStart() || noticeOfEnd());
+  if (!room.isRunning || matchView.isOut) withdrawQuestion();
 }
 
-const ending = () => room.suspension?.message ?? ENDINGS[room.closedBecause];
+function ending() {
+  const hasLapsed = room.closedBecause === "disconnected" && identity().hasLapsed;
+  return room.suspension?.message ?? ENDINGS[hasLapsed ? "lapsed" : room.closedBecause];
+}
 
 function noticeOfStart() {
   return room.startRefusal && !room.closedBecause ? `The match could not start. ${room.startRefusal}` : "";
@@ -154,6 +161,7 @@ async function takeSeat(data) {
   try {
     client = await connectAs({ name: data.get("name")?.trim(), drawings: true });
     enter(client, await client.join(id, key));
+    scrollTo(0, 0); // on a phone, the form is far below the board
   } catch (refusal) {
     client?.close();
     toast(refusal.message);
@@ -162,7 +170,7 @@ async function takeSeat(data) {
 }
 
 async function leave() {
-  const isPlaying = room.isRunning && room.me;
+  const isPlaying = room.isRunning && room.me && !matchView.isOut;
   if (isPlaying && !(await askFirst("If you leave now, you give up the match.", "Leave the match"))) return;
   if (!room.closedBecause) await room.leave();
   location.assign("matches");
@@ -187,9 +195,18 @@ async function askForUndo() {
 
 async function answer(agree) {
   if (room.undoAsker) await room.answerUndo(agree);
-  else if (agree) enter(me, await me.join(invitation.room.id, invitation.key));
+  else if (agree) await acceptInvitation();
   invitation = null;
   render();
+}
+
+async function acceptInvitation() {
+  try {
+    enter(me, await me.join(invitation.room.id, invitation.key));
+  } catch (refusal) {
+    if (refusal.code !== "not_found") throw refusal;
+    toast("That offer no longer stands.");
+  }
 }
 
 async function copyLink() {

@@ -28,6 +28,7 @@ export class RoomPanel {
   #room;
   #game;
   #hasBots = false;
+  #isOut = false;
   #withoutUndo = null; // the match in which the server has refused one
   #formsShown = null;
   #drawing = null;
@@ -44,7 +45,8 @@ export class RoomPanel {
     });
   }
 
-  show(invitation) {
+  show(invitation, isOut) {
+    this.#isOut = isOut;
     const { info, closedBecause, countdown } = this.#room;
     write($("room-name"), info.name);
     write($("room-terms"), termsOf(info, this.#game));
@@ -101,7 +103,7 @@ export class RoomPanel {
     $("undo").disabled = Boolean(undoAsker) || !moves.some((move) => move.seat === seat);
     show($("add-bot"), mayAddBot);
     show($("room-level").parentElement, mayAddBot);
-    show($("resign"), me && isRunning);
+    show($("resign"), me && isRunning && !this.#isOut);
     show($("talk"), me && !closedBecause);
     show($("to-chat"), me && !closedBecause);
   }

@@ -34,8 +34,8 @@ function buttons(room, choices) {
   let isAnswering = false;
   return choices.map((choice) => {
     const button = html("button", {}, withNames(label(choice), room.match));
-    button.onclick = async ({ detail }) => {
-      if (isAnswering || detail > 1) return; // a double click would answer the next question too
+    button.onclick = async () => {
+      if (isAnswering) return;
       isAnswering = true;
       await room.answer(choice).catch((refusal) => toast(refusal.message));
       isAnswering = false;

@@ -7,11 +7,17 @@ const CLIENTS = {
   superlab: "Super-Lab client",
   gomokujson: "Gomoku client",
   objectpackets: "Java client",
+  stdio: "bot",
+  uci: "bot",
 };
 
 export function title(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 }
+
+/** Such as "Choose map 2". */
+export const actionWords = ({ name, args }) =>
+  [title(name), ...Object.values(args).filter((each) => typeof each !== "object")].join(" ");
 
 const GAMES = new Map(Object.entries(JSON.parse(document.querySelector("meta[name=games]")?.content ?? "{}")));
 
@@ -19,6 +25,8 @@ export const gameTitle = (name) => GAMES.get(name) ?? title(name);
 
 /** What a player plays with. Our own protocol goes without saying. */
 export const clientOf = (protocol = "") => (Object.hasOwn(CLIENTS, protocol) ? CLIENTS[protocol] : title(protocol));
+
+export const isBot = (protocol) => clientOf(protocol) === "bot";
 
 export const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
@@ -30,6 +38,9 @@ export function clock(ms) {
   const [minutes, rest] = parts(MINUTE, 1);
   return `${minutes}:${String(rest).padStart(2, "0")}`;
 }
+
+/** A time that is left, in seconds. With null, it is not known. */
+export const countDown = (seconds) => (seconds === null ? "–:––" : clock(seconds * 1000 + 999));
 
 export function duration(ms) {
   if (ms < 1000) return `${Math.round(ms)} ms`;
