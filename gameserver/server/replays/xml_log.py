@@ -53,8 +53,9 @@ def write(record: Record, rules: Rules) -> bytes:
     outcome, history = record.outcome, record.public().entries
     winner = outcome.winner if outcome else None
     log = Notation(rules).log(NO_ID, names, dimensions, history, record.opening.on_turn, winner)
+    reason = outcome.reason if outcome else None
     departure = next(Packed.of(record.entries).of_kind("departed"), None)
-    text = document(log, record.game, outcome and outcome.reason, record.options, departure)
+    text = document(log, record.game, reason, record.options, departure)
     if steps := unfinished_turn(history):
         taken = " ".join(map(str, Notation(rules).values(a for it in steps for a in it.actions)))
         text += f"<!-- A log holds only whole turns. The last began with: {taken} -->\n".encode()

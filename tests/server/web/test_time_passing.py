@@ -35,10 +35,14 @@ def link(daemon, stack):
 
 @contextmanager
 def asleep(page, seconds):
-    cdp = page.context.new_cdp_session(page)
-    cdp.send("Page.setWebLifecycleState", {"state": "frozen"})
+    """No script runs. Chromium freezes only a hidden page, and Playwright never hides one."""
+    cdp, pauses = page.context.new_cdp_session(page), []
+    cdp.on("Debugger.paused", lambda event: pauses.append(event))
+    cdp.send("Debugger.enable")
+    cdp.send("Debugger.pause")
+    eventually(lambda: cdp.send("Runtime.getIsolateId") and pauses)
     yield
-    cdp.send("Page.setWebLifecycleState", {"state": "active"})
+    cdp.send("Debugger.disable")
     page.evaluate(SLEEP, seconds * 1000)
 
 
