@@ -21,6 +21,7 @@ def admit(
     state, venue = room.state, room.venue
     seating.check_admission(state, venue, player, room.services.time.wall())
     seating.check_choice(state, venue, player, seat)
+    player = seating.told_apart(state, player)
     if state.members or venue.behaviour.host_plays:
         held = [each.seat for each in state.members]
         given = room.match.admit(player, held) if room.match else None
@@ -52,6 +53,7 @@ def reconnect(room: LiveRoom, player: Player, connection: int) -> Scene:
     """Give a member's seat to its new connection."""
     was_away = not room.roster.by_id[player.id].present
     missed = inbox.missed_by(room.state, player.id)
+    player = seating.told_apart(room.state, player)
     rename(room, player.id, player.name)
     room.connect(player, connection)
     room.change(room.state.with_absence(player.id, None).with_member(player.id, player=player))
