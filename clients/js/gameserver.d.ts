@@ -100,15 +100,22 @@ export interface Client extends Listenable<ClientEvents> {
   quickMatch<Name extends GameName>(game: Name, terms?: Terms<Name>): Promise<Room<TypesOf<Name>>>;
   createRoom<Name extends GameName>(
     game: Name,
-    terms?: Terms<Name> & { name?: string; listed?: boolean },
+    terms?: Terms<Name> & RoomTerms,
   ): Promise<Room<TypesOf<Name>>>;
   /** An unlisted room needs its key. */
-  join<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
+  join<Name extends GameName>(room: number, key?: string | null, choice?: SeatChoice): Promise<Room<TypesOf<Name>>>;
+  /** Case, spaces and dashes make no difference. */
+  joinByCode<Name extends GameName>(code: string, choice?: SeatChoice): Promise<Room<TypesOf<Name>>>;
   watch<Name extends GameName>(room: number, key?: string | null): Promise<Room<TypesOf<Name>>>;
   /** After a quick match, offer its players another. They get `invited`. */
   rematch<Name extends GameName>(match: string): Promise<Room<TypesOf<Name>>>;
-  /** The rooms in which this player holds a seat. */
-  myRooms(): Promise<(RoomInfo & { your_turn: boolean; key: string | null; suspended: string | null })[]>;
+  /** Say no to the rematch that this room is for. As for `join`, the client must be in no room. */
+  decline(room: number, key?: string | null): Promise<void>;
+  /** The rooms in which this player holds a seat, or is the screen. */
+  myRooms(): Promise<HeldRoom[]>;
+  inbox(): Promise<Inbox>;
+  /** Take this match's result out of the inbox. */
+  seen(match: string): Promise<void>;
   listRooms(game?: string): Promise<RoomInfo[]>;
   listGames(): Promise<GameInfo[]>;
   /** Any other request of the protocol. Gives its answer. */
@@ -116,9 +123,68 @@ export interface Client extends Listenable<ClientEvents> {
   close(): void;
 }
 
-export interface Terms<Name> {
+export interface SeatChoice {
+  /** Ask for this seat, in every match of the room. */
+  seat?: number | null;
+}
+
+export interface Terms<Name> extends SeatChoice {
   options?: TypesOf<Name>["options"];
   timeControl?: Partial<TimeControl>;
+}
+
+export interface RoomTerms {
+  name?: string;
+  listed?: boolean;
+  /** Give the room a short code. */
+  code?: boolean;
+  /** With false, be the room's shared screen: its host, which holds no seat and sees what a watcher sees. */
+  play?: boolean;
+}
+
+export type Mark =
+  | "question"
+  | "turn"
+  | "undo"
+  | "ready"
+  | "rematch"
+  | "rematch_declined"
+  | "undo_agreed"
+  | "undo_declined"
+  | "chat";
+
+export interface HeldRoom extends RoomInfo {
+  your_turn: boolean;
+  key: string | null;
+  suspended: string | null;
+  /** What waits for this player there. The most pressing is first. */
+  marks: Mark[];
+}
+
+export interface Inbox {
+  /** The rooms that are offered to this player. `join` accepts, and `decline` says no. */
+  rematches: HeldRoom[];
+  /** Of matches that ended while this player was away. The latest is first. */
+  results: Result[];
+}
+
+export interface Result {
+  match: string;
+  game: string;
+  /** By seat. */
+  players: Player[];
+  /** This player's. */
+  seat: number;
+  status: string;
+  outcome: Outcome;
+  /** In seconds since 1970. */
+  ended_at: number;
+}
+
+/** A seat in a rematch, which its player has not taken. */
+export interface Offer {
+  name: string;
+  state: "open" | "declined" | "unreachable";
 }
 
 export interface RoomEvents {
@@ -146,10 +212,19 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   readonly id: number;
   /** What others need to enter an unlisted room. */
   readonly key: string | null;
+  /** What people type to join, if the room was opened with one. */
+  readonly code: string | null;
   readonly info: RoomInfo;
   readonly members: Member[];
-  /** This player among the members, or null for a watcher. */
+  /** This player among the members, or null for a watcher or the screen. */
   readonly me: Member | null;
+  readonly isScreen: boolean;
+  /** Whether this client is the screen, or else the first member of a room that has none. */
+  readonly isHost: boolean;
+  /** In a rematch, those who have not come. */
+  readonly offers: Offer[];
+  /** What had happened when this player last came back: `undo_agreed`, `undo_declined` or `chat`. */
+  readonly missed: Mark[];
   /** The running match, or else the last one. `seat`, `view` and `outcome` belong to it. */
   readonly match: Match | null;
   readonly seat: number | null;
@@ -203,7 +278,12 @@ export interface Room<Game extends GameTypes = GameTypes> extends Listenable<Roo
   legal(): Promise<{ name: keyof Game["actions"] & string; args: any }[]>;
   say(text: string): Promise<void>;
   ready(): Promise<void>;
+  /** Have this seat in every match of the room. With null, any seat will do. */
+  takeSeat(seat: number | null): Promise<void>;
   start(): Promise<void>;
+  stop(): Promise<void>;
+  /** By the player's `id`. */
+  kick(player: string): Promise<void>;
   resign(): Promise<void>;
   /** If it needs no consent, it resolves once the room shows it. */
   undo(): Promise<void>;
@@ -226,6 +306,8 @@ export interface Member extends Player {
   slot: number;
   ready: boolean;
   present: boolean;
+  /** The one that it has asked for. */
+  chosen_seat: number | null;
 }
 
 export interface Match {
@@ -251,15 +333,18 @@ export interface RoomInfo {
   id: number;
   name: string;
   game: string;
-  policy: "hosted" | "automatic" | "ready-up" | "open";
+  policy: "hosted" | "automatic" | "ready-up" | "open" | "screen";
   listed: boolean;
   capacity: number;
   time_control: TimeControl;
   options: Record<string, unknown>;
   reserved_for: string[];
-  /** The first is the host. */
+  /** Without a `screen`, the first is the host. */
   members: Member[];
   match: Match | null;
+  /** A host that holds no seat. */
+  screen: Member | null;
+  offers: Offer[];
 }
 
 export interface GameInfo {

@@ -181,8 +181,13 @@ class Client extends Emitter {
   }
 
   /** @type {Api.Client["join"]} */
-  join(room, key) {
-    return this.enter("join", { room, key });
+  join(room, key, { seat } = {}) {
+    return this.enter("join", { room, key, seat });
+  }
+
+  /** @type {Api.Client["joinByCode"]} */
+  joinByCode(code, { seat } = {}) {
+    return this.enter("join", { code, seat });
   }
 
   /** @type {Api.Client["watch"]} */
@@ -195,8 +200,30 @@ class Client extends Emitter {
     return this.enter("rematch", { match });
   }
 
+  /** @type {Api.Client["decline"]} */
+  async decline(id, key) {
+    /** @type {Room} */
+    const room = await this.enter("watch", { room: id, key });
+    try {
+      await this.request("decline");
+    } finally {
+      // A `watch` takes up a seat that this player holds there, and `leave` would give that up.
+      await (room.holdsPlace ? room.stepAway() : room.leave()).catch(() => room.close("left"));
+    }
+  }
+
   async myRooms() {
     return (await this.request("my_rooms")).rooms;
+  }
+
+  async inbox() {
+    const { rematches, results } = await this.request("inbox");
+    return { rematches, results };
+  }
+
+  /** @param {string} match */
+  async seen(match) {
+    await this.request("seen", { match });
   }
 
   /** @param {string} [game] */
@@ -291,6 +318,7 @@ class Client extends Emitter {
   #show(scene) {
     if (this.room?.id !== scene.room.id) this.room?.close("lost");
     this.room ??= new Room(this, scene.room);
+    this.room.missed = scene.missed ?? [];
     this.room.show(scene);
     return this.room;
   }
@@ -298,9 +326,9 @@ class Client extends Emitter {
   /** @param {Connection} connection @param {Room} room */
   async #goBack(connection, room) {
     try {
-      if (room.me && !(await this.#isSeatKept(connection, room))) throw roomClosed();
+      if (room.holdsPlace && !(await this.#isSeatKept(connection, room))) throw roomClosed();
       const place = { room: room.id, key: room.key };
-      await connection.request(room.me ? "join" : "watch", place, ({ scene }) => this.#show(scene));
+      await connection.request(room.holdsPlace ? "join" : "watch", place, ({ scene }) => this.#show(scene));
     } catch (/** @type {any} */ failure) {
       if (isPassing(failure)) throw failure;
       if (failure.isSuspension) room.suspension = failure;
@@ -362,6 +390,10 @@ function isPassing(failure) {
 class Room extends Emitter {
   /** @type {string | null} */
   key = null;
+  /** @type {string | null} */
+  code = null;
+  /** @type {Api.Mark[]} */
+  missed = [];
   /** @type {Api.Match | null} */
   match = null;
   /** @type {number | null} */
@@ -430,6 +462,23 @@ class Room extends Emitter {
 
   get me() {
     return this.members.find(({ id }) => id === this.#playerId) ?? null;
+  }
+
+  get isScreen() {
+    return this.info.screen?.id === this.#playerId;
+  }
+
+  get isHost() {
+    return (this.info.screen ?? this.members[0])?.id === this.#playerId;
+  }
+
+  /** As a player or as the screen, and not as a watcher. */
+  get holdsPlace() {
+    return this.isScreen || this.me !== null;
+  }
+
+  get offers() {
+    return this.info.offers ?? [];
   }
 
   get isRunning() {
@@ -518,7 +567,10 @@ class Room extends Emitter {
   legal = async () => (await this.#request("legal")).actions;
   say = (/** @type {string} */ text) => this.#do("chat", { text });
   ready = () => this.#do("ready");
+  takeSeat = (/** @type {number | null} */ seat) => this.#do("take_seat", { seat });
   start = () => this.#do("start");
+  stop = () => this.#do("stop");
+  kick = (/** @type {string} */ player) => this.#do("kick", { player });
   resign = () => this.#do("resign");
   answerUndo = (/** @type {boolean} */ agree) => this.#do("answer_undo", { agree });
   leave = () => this.#do("leave", {}, () => this.close("left"));
@@ -610,6 +662,7 @@ class Room extends Emitter {
     const isSame = this.match && this.match.id === scene.room.match?.id;
     this.#playerId = this.#client.player.id;
     this.key = scene.key;
+    this.code = scene.code ?? null;
     this.countdown = this.suspension = null;
     this.undoAsker = scene.room.match?.players[scene.undo_asker] ?? null;
     if (!scene.room.match) this.miss();

@@ -235,6 +235,70 @@ test("a seat is kept after stepping away, and a quick match has a rematch", asyn
   assert.equal(again.seat, 1);
 });
 
+test("friends choose their seats, and join by a code", async (t) => {
+  const [ada, bo] = [await player(t, SERVER), await player(t, SERVER)];
+  const mine = await ada.createRoom("adding", { listed: false, code: true, seat: 0 });
+  await assert.rejects(bo.join(mine.id, mine.key, { seat: 0 }), { code: "conflict" });
+  await mine.takeSeat(null);
+  const theirs = await bo.joinByCode(mine.code.toLowerCase(), { seat: 0 });
+  assert.deepEqual([theirs.code, theirs.me.chosen_seat, theirs.isHost], [mine.code, 0, false]);
+  await Promise.all([mine.ready(), theirs.ready()]);
+  await mine.until(() => mine.isRunning);
+  assert.deepEqual([mine.seat, mine.isHost, mine.isScreen], [1, true, false]);
+});
+
+for (const [who, options] of Object.entries(LOGINS)) {
+  test(`a screen comes back as the host: ${who}`, async (t) => {
+    const line = await link(t);
+    const login = { ...options, name: "TV" };
+    const tv = await player(t, line.url, login);
+    const screen = await tv.createRoom("adding", { play: false, code: true, listed: false });
+    const join = async () => (await player(t, SERVER)).joinByCode(screen.code);
+    const [first, second] = [await join(), await join()];
+    for (const request of [screen.start, screen.stop]) {
+      line.cut("before");
+      await assert.rejects(screen.look(), { code: "unanswered" });
+      await new Promise((resolve) => tv.on("online", resolve));
+      await request();
+    }
+    assert.deepEqual([screen.isScreen, screen.isHost, screen.me, first.isHost], [true, true, null, false]);
+    tv.close();
+    await first.until(() => !first.info.screen.present);
+    const reloaded = await player(t, SERVER, { ...login, secret: tv.secret });
+    const again = reloaded.room ?? (await reloaded.joinByCode(screen.code));
+    await again.kick(second.me.id);
+    await second.until(() => second.closedBecause === "kicked");
+    await again.leave();
+    await first.until(() => first.closedBecause);
+  });
+}
+
+test("marks, a missed result and a rematch wait for a player, who declines", async (t) => {
+  const ada = await player(t, SERVER, { name: "Ada" });
+  const bo = await player(t, SERVER, { name: "Bo", secret: `guest-${"b0".repeat(16)}` });
+  const timeControl = { per_move: 86_400 };
+  const mine = await ada.quickMatch("adding", { timeControl, seat: 1 });
+  await (await bo.quickMatch("adding", { timeControl })).stepAway();
+  await mine.say("Hello?");
+  assert.deepEqual((await bo.myRooms())[0].marks, ["turn", "chat"]);
+  const theirs = await bo.join(mine.id);
+  await theirs.look();
+  assert.deepEqual(theirs.missed, ["chat"]);
+  await theirs.stepAway();
+  await assert.rejects(bo.decline(mine.id), { code: "conflict" });
+  assert.deepEqual([(await bo.myRooms()).length, bo.room], [1, null]);
+  await mine.resign();
+  await mine.until(() => mine.closedBecause);
+  const again = await ada.rematch(mine.match.id);
+  const { rematches, results } = await bo.inbox();
+  assert.deepEqual([results[0].outcome.winner, again.offers], [0, [{ name: "Bo", state: "open" }]]);
+  await bo.seen(results[0].match);
+  await bo.decline(rematches[0].id, rematches[0].key);
+  await again.until(() => again.offers[0].state === "declined");
+  assert.deepEqual([await bo.inbox(), bo.room], [{ rematches: [], results: [] }, null]);
+  await again.leave();
+});
+
 test("a failed login rejects, and does not try again", async () => {
   await assert.rejects(connect(SERVER, { token: "wrong" }), { code: "forbidden" });
   await assert.rejects(connect(new URL("nowhere", SERVER)), { code: "offline" });
