@@ -47,14 +47,18 @@ class NativeClient(WebSocketClient[Notice, Request]):
         self.welcome = self.ask(requests.Hello(name=name, **credentials), notices.Welcome)
         return self.welcome
 
-    def create_room(self, game: str, name: str = "", *, listed: bool = True) -> notices.Scene:
-        return self._scene(requests.CreateRoom(game=game, name=name, listed=listed))
+    def create_room(self, game: str, name: str = "", **terms: Any) -> notices.Scene:
+        """The terms are the request's other fields, such as `listed`, `seat`, `code` and `play`."""
+        return self._scene(requests.CreateRoom(game=game, name=name, **terms))
 
-    def quick_match(self, game: str) -> notices.Scene:
-        return self._scene(requests.QuickMatch(game=game))
+    def quick_match(self, game: str, **terms: Any) -> notices.Scene:
+        return self._scene(requests.QuickMatch(game=game, **terms))
 
-    def join(self, room: int, key: str | None = None) -> notices.Scene:
-        return self._scene(requests.Join(room=room, key=key))
+    def join(self, room: int, key: str | None = None, *, seat: int | None = None) -> notices.Scene:
+        return self._scene(requests.Join(room=room, key=key, seat=seat))
+
+    def join_by_code(self, code: str, *, seat: int | None = None) -> notices.Scene:
+        return self._scene(requests.Join(code=code, seat=seat))
 
     def watch(self, room: int, key: str | None = None) -> notices.Scene:
         return self._scene(requests.Watch(room=room, key=key))
@@ -69,6 +73,9 @@ class NativeClient(WebSocketClient[Notice, Request]):
     def my_rooms(self) -> tuple[notices.Room, ...]:
         return self.ask(requests.Plain(type="my_rooms"), notices.Rooms).rooms
 
+    def inbox(self) -> notices.Inbox:
+        return self.ask(requests.Plain(type="inbox"), notices.Inbox)
+
     def legal_actions(self) -> tuple[Action, ...]:
         return self.ask(requests.Plain(type="legal"), notices.Legal).actions
 
@@ -81,7 +88,7 @@ class NativeClient(WebSocketClient[Notice, Request]):
         return self.ask(act, notices.Ok).decision
 
     def do(self, request: Any) -> None:
-        """One of `ready`, `start`, `stop`, `resign`, `undo`, `leave` and `step_away`."""
+        """One of `ready`, `start`, `stop`, `resign`, `undo`, `decline`, `leave` and `step_away`."""
         self.ask(requests.Plain(type=request), notices.Ok)
 
     def _scene(self, request: Request) -> notices.Scene:

@@ -82,10 +82,19 @@ class Client:
                 return found
 
     async def my_rooms(self) -> tuple[notices.HeldRoom, ...]:
-        """The rooms in which it holds a seat, each with `your_turn`, `key` and `suspended`."""
+        """The rooms in which it holds a seat or is the screen, each with its `marks` and `key`."""
         rooms: tuple[notices.HeldRoom, ...]
         rooms = (await self._session.insist({"type": "my_rooms"})).rooms
         return rooms
+
+    async def inbox(self) -> notices.Inbox:
+        """The `rematches` that are offered to it, and the `results` that it has not seen."""
+        inbox: notices.Inbox = await self._session.insist({"type": "inbox"})
+        return inbox
+
+    async def seen(self, match: str) -> None:
+        """Take this match's result out of the inbox."""
+        await self._session.insist({"type": "seen", "match": match})
 
     async def step_away(self) -> None:
         """Leave the room, and keep the seat. `join` takes it up again."""
@@ -98,9 +107,14 @@ class Client:
         await self._session.ask({"type": "step_away"}, stepped_away)
 
     async def quick_match(
-        self, game: str, *, options: JsonObject | None = None, time_control: Times | None = None
+        self,
+        game: str,
+        *,
+        options: JsonObject | None = None,
+        time_control: Times | None = None,
+        seat: int | None = None,
     ) -> Room:
-        choices = _given(game=game, options=options, time_control=time_control)
+        choices = _given(game=game, options=options, time_control=time_control, seat=seat)
         return await self._enter({"type": "quick_match", **choices})
 
     async def create_room(
@@ -111,12 +125,25 @@ class Client:
         listed: bool = True,
         options: JsonObject | None = None,
         time_control: Times | None = None,
+        seat: int | None = None,
+        code: bool = False,
+        play: bool = True,
     ) -> Room:
-        choices = _given(game=game, options=options, time_control=time_control)
-        return await self._enter({"type": "create_room", "name": name, "listed": listed, **choices})
+        """With `code` it gets a short code. Without `play`, this client is its shared screen."""
+        choices = _given(game=game, options=options, time_control=time_control, seat=seat)
+        terms = _given(name=name, listed=listed, code=code, play=play)
+        return await self._enter({"type": "create_room", **terms, **choices})
 
-    async def join(self, room: int, key: str | None = None) -> Room:
-        return await self._enter(_given(type="join", room=room, key=key))
+    async def join(self, room: int, key: str | None = None, *, seat: int | None = None) -> Room:
+        return await self._enter(_given(type="join", room=room, key=key, seat=seat))
+
+    async def join_by_code(self, code: str, *, seat: int | None = None) -> Room:
+        def enter(answer: notices.SceneShown) -> Room:
+            scene = answer.scene  # the code may be another room's by the time that it comes back
+            return self._open(scene, _given(type="join", room=scene.room.id, key=scene.key))
+
+        room: Room = await self._session.ask(_given(type="join", code=code, seat=seat), enter)
+        return room
 
     async def watch(self, room: int, key: str | None = None) -> Room:
         return await self._enter(_given(type="watch", room=room, key=key))
@@ -124,6 +151,15 @@ class Client:
     async def rematch(self, match: str) -> Room:
         """Open a room for the players of that match, who are invited, or join the one for it."""
         return await self._enter({"type": "rematch", "match": match})
+
+    async def decline(self, room: int, key: str | None = None) -> None:
+        """Say no to the rematch that this room is for. As for `join`, be in no room."""
+        entered = await self.watch(room, key)
+        try:
+            await entered._ask({"type": "decline"})
+        finally:
+            # A `watch` takes up a seat that this player holds there, and `leave` would give it up.
+            await (self.step_away() if entered.me or entered.is_screen else entered.leave())
 
     async def _enter(self, request: JsonObject) -> Room:
         room: Room = await self._session.ask(request, lambda it: self._open(it.scene, request))
@@ -134,7 +170,7 @@ class Client:
             self.room._close()
         self._set_aside.discard(scene.room.id)
         game = self.games[scene.room.game]
-        self.room = Room(self._session, game, scene, entrance, self._forget)
+        self.room = Room(self._session, game, scene, self.player.id, entrance, self._forget)
         return self.room
 
     def _forget(self, room: Room) -> None:
@@ -178,7 +214,7 @@ class Client:
         if (scene := welcome.scene) is None:
             return welcome
         if self.room is not None and self.room.id == scene.room.id:
-            self.room._resume(scene)
+            self.room._resume(scene, self.player.id)
         elif self.room is None and scene.room.id not in self._set_aside:
             self._open(scene, None)
         else:
@@ -190,7 +226,7 @@ class Client:
 
         def resume(answer: notices.SceneShown) -> None:
             self._is_astray = False
-            room._resume(answer.scene)
+            room._resume(answer.scene, self.player.id)
 
         try:
             held = [each.id for each in (await link.ask({"type": "my_rooms"})).rooms]

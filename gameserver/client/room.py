@@ -17,7 +17,7 @@ from gameserver.client.session import Session
 from gameserver.codecs.native import notices
 from gameserver.codecs.native.notices import Notice
 from gameserver.framework.patches import apply_patch
-from gameserver.framework.rooms.info import Clocks
+from gameserver.framework.rooms.info import Clocks, Mark
 from gameserver.framework.rules.actions import Action
 from gameserver.framework.rules.drawing import Drawing
 from gameserver.framework.rules.entries import Acted, Entry, Undone, take_back
@@ -40,6 +40,7 @@ class Room:
         session: Session,
         game: notices.Game,
         scene: notices.Scene,
+        player: str,
         entrance: JsonObject | None,
         on_closed: Callable[["Room"], None],
     ) -> None:
@@ -54,7 +55,10 @@ class Room:
         """Between matches, if the game has actions for that time."""
         self.events: deque[notices.Event] = deque(maxlen=KEPT_EVENTS)
         self.seat: int | None = None
+        self.missed: tuple[Mark, ...] = scene.missed
+        """What had happened when this player last came back."""
         self._session = session
+        self._player = player
         self._entrance = entrance
         self._on_closed = on_closed
         self._callbacks = Callbacks(("change", "event", *_NEWS, "closed"))
@@ -74,6 +78,26 @@ class Room:
     @property
     def members(self) -> tuple[notices.Member, ...]:
         return self.info.members
+
+    @property
+    def me(self) -> notices.Member | None:
+        """None for a watcher, and for the screen."""
+        return next((each for each in self.members if each.id == self._player), None)
+
+    @property
+    def is_screen(self) -> bool:
+        return self.info.screen is not None and self.info.screen.id == self._player
+
+    @property
+    def is_host(self) -> bool:
+        """Whether it is the screen, or else the first member of a room that has none."""
+        host = self.info.screen or next(iter(self.members), None)
+        return host is not None and host.id == self._player
+
+    @property
+    def offers(self) -> tuple[notices.Offer, ...]:
+        """In a rematch, those who have not come."""
+        return self.info.offers
 
     @property
     def is_my_turn(self) -> bool:
@@ -201,6 +225,10 @@ class Room:
     async def ready(self) -> None:
         await self._ask({"type": "ready"})
 
+    async def take_seat(self, seat: int | None) -> None:
+        """Have this seat in every match of the room. With None, any seat will do."""
+        await self._ask({"type": "take_seat", "seat": seat})
+
     async def start(self) -> None:
         await self._ask({"type": "start"})
 
@@ -255,7 +283,7 @@ class Room:
         return self._entrance if kind == "watch" or (is_waiting and kind != "create_room") else None
 
     def _show(self, scene: notices.Scene) -> None:
-        self.key, self.suspension = scene.key, None
+        self.key, self.code, self.suspension = scene.key, scene.code, None
         self._begin(scene)
         for line in new_lines(self.chat, scene.chat):
             self.chat.append(line)
@@ -288,7 +316,9 @@ class Room:
         self._show(answer.scene)  # later patches are against this view
         return answer.scene
 
-    def _resume(self, scene: notices.Scene) -> None:
+    def _resume(self, scene: notices.Scene, player: str) -> None:
+        """A guest whose seat was not kept comes back as another player."""
+        self._player, self.missed = player, scene.missed
         if not (self.match and scene.room.match and scene.room.match.id == self.match.id):
             self._miss_match()
         self._show(scene)

@@ -11,6 +11,7 @@ from websockets.asyncio.server import serve
 
 from gameserver import TimeControl
 from gameserver.client import Disconnected, Refused, connect
+from gameserver.tools.bots.player import at_random, play_match
 from tests.support.daemon import Daemon, listen
 from tests.support.needs import ROOT
 from tests.support.plugins import EXAMPLES
@@ -381,3 +382,85 @@ async def test_chat_clocks_and_callbacks(daemon, caplog):
         await mine.leave()
         await theirs.until(lambda: theirs.outcome)
         assert (ada.room, theirs.outcome.reason) == (None, "left")
+
+
+@in_asyncio
+async def test_friends_choose_their_seats_and_join_by_a_code(daemon):
+    async with connect(daemon.url) as ada, connect(daemon.url) as bo:
+        mine = await ada.create_room("counting", listed=False, code=True, seat=0)
+        with pytest.raises(Refused, match="chosen that seat"):
+            await bo.join(mine.id, mine.key, seat=0)
+        await mine.take_seat(None)
+        theirs = await bo.join_by_code(mine.code.lower(), seat=0)
+        assert (theirs.code, theirs.me.chosen_seat, theirs.is_host) == (mine.code, 0, False)
+        await mine.ready()
+        await theirs.ready()
+        await mine.until(lambda: mine.match)
+        assert (mine.seat, mine.is_host, mine.is_screen) == (1, True, False)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("login", [{}, {"password": "a long one", "create": True}])
+@in_asyncio
+async def test_a_screen_is_the_host_again_after_restarts_and_a_reload(daemon, relay, login):
+    async def restart():
+        await asyncio.to_thread(daemon.restart)
+        for room in screen, first, second:
+            await room.look()
+
+    async with connect(relay.url) as ada, connect(relay.url) as bo:
+        async with connect(relay.url, name="TV", **login) as tv:
+            screen = await tv.create_room("counting", play=False, code=True)
+            first, second = [await each.join_by_code(screen.code) for each in (ada, bo)]
+            await restart()
+            await screen.start()
+            await restart()
+            await first.act("add")
+            await screen.until(lambda: screen.view == {"count": 1})
+            assert (screen.is_closed, screen.is_host, screen.me) == (False, True, None)
+        async with connect(relay.url, name="TV", secret=tv.secret, **login) as tv:
+            assert (tv.room.is_screen, tv.room.code, first.is_host) == (True, screen.code, False)
+            await tv.room.leave()
+            await first.closed()
+
+
+@in_asyncio
+async def test_marks_a_missed_result_and_a_rematch_wait_for_a_player_who_declines(daemon):
+    slow = {"per_move": 86_400}
+    async with (
+        connect(daemon.url, name="Ada") as ada,
+        connect(daemon.url, name="Bo", secret=f"guest-{'b0' * 16}") as bo,
+    ):
+        mine = await ada.quick_match("counting", time_control=slow, seat=1)
+        await bo.quick_match("counting", time_control=slow)
+        await bo.step_away()
+        await mine.say("Hello?")
+        assert [each.marks for each in await bo.my_rooms()] == [("turn", "chat")]
+        assert (await bo.join(mine.id)).missed == ("chat",)
+        await bo.step_away()
+        with pytest.raises(Refused, match="no offer"):
+            await bo.decline(mine.id)
+        assert (len(await bo.my_rooms()), bo.room) == (1, None)
+        await mine.resign()
+        await mine.closed()
+        (result,) = (await bo.inbox()).results
+        again = await ada.rematch(result.match)
+        (offer,) = (await bo.inbox()).rematches
+        await bo.seen(result.match)
+        await bo.decline(offer.id, offer.key)
+        await again.until(lambda: again.offers[0].state == "declined")
+        inbox = await bo.inbox()
+        assert (result.outcome.winner, inbox.rematches, inbox.results, bo.room) == (0, (), (), None)
+
+
+@in_asyncio
+async def test_a_bot_that_is_left_alone_with_a_screen_stays(daemon):
+    async with connect(daemon.url) as tv, connect(daemon.url) as bot, connect(daemon.url) as ada:
+        screen = await tv.create_room("gomoku", play=False)
+        playing = asyncio.create_task(play_match(await bot.join(screen.id), at_random(Random(0))))
+        await (await ada.join(screen.id)).leave()
+        await ada.join(screen.id)
+        await screen.start()
+        await screen.until(lambda: screen.history)
+        await screen.stop()
+        assert (await playing).players[0] == bot.player

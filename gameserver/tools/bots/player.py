@@ -98,7 +98,7 @@ async def play_match(room: Room, strategy: Strategy) -> notices.Match | None:
 
     async def leave_if_alone(news: notices.RoomChanged) -> None:
         has_gone = news.change in ("left", "lost", "kicked")
-        if has_gone and played is None and len(room.members) == 1:
+        if has_gone and played is None and len(room.members) == 1 and room.is_host:
             with suppress(Disconnected):
                 await room.leave()
 
