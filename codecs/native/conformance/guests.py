@@ -173,7 +173,7 @@ class Guest(WebPeer):
         super().goodbye()
 
 
-def guest(t: Run, label: str = "Ada", **wishes: bool) -> Guest:
+def guest(t: Run, label: str = "Ada", **wishes: object) -> Guest:
     with t.setting_up():
         it = Guest(t, label)
         it.hello(**wishes)

@@ -97,6 +97,16 @@ RULES = (
         "A waiting room has a view, if the game has actions for that time.",
         needs="asking_game",
     ),
+    Rule("NP-31", "O", "A player may choose a free seat, and has it in every match of the room."),
+    Rule(
+        "NP-32",
+        "O",
+        "A room may have a short code, with which anyone can join it.",
+        unobservable="The limit on wrong codes, which would lock the other cases out.",
+    ),
+    Rule("NP-33", "O", "A screen hosts a room, holds no seat, and gets what a watcher gets."),
+    Rule("NP-34", "O", "A rematch's room shows what has become of each offer."),
+    Rule("NP-35", "O", "my_rooms and inbox list what waits for a player."),
 )
 
 case = Cases(RULES)
