@@ -342,7 +342,9 @@ class Client extends Emitter {
    * After a welcome with no scene. Asking for `my_rooms` would make any client one with `tabs` (NP-24).
    * @param {Connection} connection @param {Room} room
    */
-  async #isSeatKept(connection, { id, info: { match } }) {
+  async #isSeatKept(connection, { id, code, info: { match, screen } }) {
+    // A party's room keeps a place for longer than a login leads back to it. Its `join` will tell.
+    if (!this.#options.tabs && !this.player.guest && (code || screen)) return true;
     if (!this.#options.tabs) return Boolean(match && (await this.#storedMatch(match.id)).suspended);
     /** @type {Api.RoomInfo[]} */
     const held = (await connection.request("my_rooms")).rooms;

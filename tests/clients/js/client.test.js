@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { applyPatch, connect } from "gameserver-client";
 
 const SERVER = new URL(process.env.SERVER);
@@ -272,6 +273,20 @@ for (const [who, options] of Object.entries(LOGINS)) {
     await first.until(() => first.closedBecause);
   });
 }
+
+test("an account is the screen again after longer than the grace", async (t) => {
+  const line = await link(t);
+  const tv = await player(t, line.url, { ...LOGINS.account, name: "Cinema" });
+  const screen = await tv.createRoom("hasty", { play: false });
+  line.hold(true);
+  line.cut("before");
+  await assert.rejects(screen.look(), { code: "unanswered" });
+  await setTimeout(300);
+  line.hold(false);
+  await new Promise((resolve) => tv.on("online", resolve));
+  assert.equal(screen.closedBecause, null);
+  await screen.leave();
+});
 
 test("marks, a missed result and a rematch wait for a player, who declines", async (t) => {
   const ada = await player(t, SERVER, { name: "Ada" });

@@ -61,6 +61,18 @@ class Cards(Game):
     @action
     async def fold(self, turn): ...
 '''
+HASTY = """
+from gameserver import Game, action
+
+
+class Hasty(Game):
+    name = "hasty"
+    seats = ("a", "b")
+    reconnect_grace = 0.1
+
+    @action
+    def wait(self, turn): ...
+"""
 RIGHT = """
 import { connect } from "gameserver-client";
 const me = await connect("http://127.0.0.1:8400");
@@ -109,8 +121,10 @@ def daemon(tmp_path_factory):
     games = [
         f"{needs.ROOT}/tests/support/{name}.py" for name in ("games", "auction", "bazaar", "raids")
     ]
-    config = f"games = {json.dumps(games)}\n{listen('web')}"
-    with Daemon(tmp_path_factory.mktemp("daemon"), config) as daemon:
+    folder = tmp_path_factory.mktemp("daemon")
+    (hasty := folder / "hasty.py").write_text(HASTY)
+    config = f"games = {json.dumps([*games, str(hasty)])}\n{listen('web')}"
+    with Daemon(folder, config) as daemon:
         yield daemon
 
 
