@@ -48,7 +48,8 @@ def room_name(room: RoomInfo) -> notices.RoomInfo:  # GJ-17
 
 
 def room_list(rooms: Sequence[RoomInfo], page: int) -> notices.RoomList:  # GJ-10
-    shown, pages = _page_of(rooms, page)
+    """Only its players' entries name a room, so one that has none is left out."""
+    shown, pages = _page_of([each for each in rooms if each.members], page)
     return notices.RoomList(list=tuple(map(_sitters, shown)), page=page, pages=pages)
 
 

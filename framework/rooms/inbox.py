@@ -13,13 +13,12 @@ def marks(state: RoomState, player: str, is_on_turn: bool, is_asked: bool) -> tu
     member = state.member(player)
     if member is None:
         return (Mark.REMATCH,)
-    bookings = state.reservation.bookings if state.reservation else ()
     holds = {
         Mark.QUESTION: is_asked,
         Mark.TURN: is_on_turn and not is_asked,
         Mark.UNDO: state.undo is not None and member.seat in state.undo.undecided,
         Mark.READY if member.seat is None else Mark.REMATCH: _is_waited_for(state, member),
-        Mark.REMATCH_DECLINED: any(each.offer == "declined" for each in bookings),
+        Mark.REMATCH_DECLINED: any(each.offer == "declined" for each in state.offered),
     }
     return (*[mark for mark in holds if holds[mark]], *missed_by(state, player))
 

@@ -37,7 +37,10 @@ class Member:
 class Offer:
     """A seat in a rematch, which its player has not taken."""
 
+    player: str
+    """The id."""
     name: str
+    account: int | None
     state: OfferState
 
 

@@ -222,7 +222,10 @@ class RoomState:
             state = state.with_member(player.id, player=erased)
         if (reserved := self.reservation) is not None:
             named = (
-                replace(b, name=DELETED) if is_gone(b.account) else b for b in reserved.bookings
+                replace(b, name=DELETED, offer="unreachable" if b.offer else None)
+                if is_gone(b.account)
+                else b
+                for b in reserved.bookings
             )
             state = replace(state, reservation=replace(reserved, bookings=tuple(named)))
         chat = tuple([each for each in self.chat if not is_gone(each.line.player.account)])

@@ -101,7 +101,13 @@ class Venue:
             choices=self.choices,
             rematch_of=reservation.rematch_of if reservation else "",
             screen=state.screen,
-            offers=tuple([Offer(it.name, it.offer) for it in state.offered if it.offer]),
+            offers=tuple(
+                [
+                    Offer(it.player, it.name, it.account, it.offer)
+                    for it in state.offered
+                    if it.player and it.offer
+                ]
+            ),
         )
 
     def choosing(self, choices: JsonObject, time_control: TimeControl | None) -> "Venue":

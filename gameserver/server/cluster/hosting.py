@@ -15,7 +15,7 @@ from gameserver.framework.rooms import commands
 from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import Command
 from gameserver.framework.rooms.events import Envelope, Superseded
-from gameserver.framework.rooms.info import HeldSeat, RoomInfo
+from gameserver.framework.rooms.info import HeldSeat, RoomInfo, Scene
 from gameserver.framework.rules.outcome import Reason
 from gameserver.server.cluster import messages
 from gameserver.server.cluster.node import ClusterNode
@@ -69,6 +69,10 @@ class Hosting:
                 return
             case commands.MyRooms() if session:
                 reply = partial(self._with_other_nodes_seats, session.player, reply)
+            case commands.Rematch() if session:
+                reply = partial(self._invite_to_rematch, session, reply)
+            case commands.QuickJoin() if venue := venue_of(self._lobby, command):
+                reply = self._pairing.holding_until(venue, reply)
         self._serve(connection, command, reply)
         if isinstance(
             command, commands.Connect | commands.Disconnect | commands.MyRooms | commands.StepAway
@@ -191,6 +195,13 @@ class Hosting:
                 reply(restriction.own_seats(player, in_order(held.values())))
 
         add(answer)
+
+    def _invite_to_rematch(self, session: Session, reply: Reply, answer: object) -> None:
+        """The lobby invites those who are on this node."""
+        reply(answer)
+        if isinstance(answer, Scene) and len(answer.room.members) == 1:
+            for offer in [each for each in answer.room.offers if each.state == "open"]:
+                self._pass_invitation(session, offer.player, lambda _: None)
 
     def _pass_invitation(self, session: Session, guest: str, reply: Reply) -> bool:
         room, login = session.room, self._directory.login(guest)

@@ -10,10 +10,12 @@ from functools import partial
 
 from twisted.internet.defer import Deferred, succeed
 
+from gameserver.framework.counts import Counts
 from gameserver.framework.keys import digest
 from gameserver.framework.lobby.lobby import Lobby
 from gameserver.framework.refusals import Refuse
 from gameserver.framework.rooms import ending
+from gameserver.framework.rooms.bus import Reply
 from gameserver.framework.rooms.commands import QuickJoin
 from gameserver.framework.rooms.room import Room
 from gameserver.framework.rooms.venue import Venue
@@ -55,6 +57,7 @@ class Pairing:
         self._node = node
         self._held: dict[str, Venue] = {}
         self._asking: defaultdict[str, list[Deferred[int]]] = defaultdict(list)
+        self._entering: Counts[str] = Counts()
 
     def is_collecting(self, venue: Venue) -> bool:
         return bool(self._lobby.registry.pools.rooms_with_space(venue))
@@ -69,13 +72,26 @@ class Pairing:
             Deferred.fromCoroutine(self._ask(venue))
         return answer
 
+    def holding_until(self, venue: Venue, reply: Reply) -> Reply:
+        """A slow match's room opens only after a read of the store. Keep its pool meanwhile."""
+        if not venue.is_slow:
+            return reply
+        self._entering.add(pool := _pool(venue))
+
+        def answered(answer: object) -> None:
+            self._entering.remove(pool)
+            self.review()
+            reply(answer)
+
+        return answered
+
     def review(self, renew: bool = False) -> None:
         """Let go of the pools in which nobody waits here, and hold on to the others."""
         for pool, venue in list(self._held.items()):
             if self.is_collecting(venue):
                 if renew:
                     Deferred.fromCoroutine(self._renew(pool, venue))
-            elif not self._asking[pool]:
+            elif not (self._asking[pool] or self._entering[pool]):
                 del self._held[pool]
                 key = self._redis.name("pool", pool)
                 self._redis.tell("EVAL", _RELEASE, 1, key, self._node.fence)

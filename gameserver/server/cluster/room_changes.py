@@ -112,6 +112,9 @@ class RoomChanges:
                 yield events.Left(old, self._exit_of(old))
         if room.screen is not None and room.screen != self.room.screen:
             yield events.ScreenChanged(room.screen)
+        for it in room.offers:
+            if it.state == "declined" and it not in self.room.offers:
+                yield events.Declined(Player(it.player, it.name, "", Traits(), it.account, "", {}))
         for now in room.members:
             before = self.room.member(now.player.id)
             if before is None or not _is_same(before, now):

@@ -294,7 +294,7 @@ class Opponents:
             room = self._core.directory.unlisted_too.get(number)
             if room is None:  # it is closed, unloaded, or on its way to another node
                 del self._rooms[number]
-            elif all(each.player.is_opponent for each in room.members):
+            elif all(each.player.is_opponent for each in room.everyone):
                 self._clear(room)
             elif number in self._core.lobby.rooms:
                 self._bring_back(room)
@@ -338,4 +338,4 @@ class Opponents:
 
 
 def _is_attended(room: RoomInfo) -> bool:
-    return any(each.present and not each.player.is_opponent for each in room.members)
+    return any(each.present and not each.player.is_opponent for each in room.everyone)

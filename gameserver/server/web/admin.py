@@ -196,7 +196,7 @@ def _suspended_rooms(db: Connection) -> JsonObject:
         {
             "id": each.room,
             "game": each.game,
-            "players": [member.player.name for member in load_state(each.state).members],
+            "players": [member.player.name for member in load_state(each.state).players],
             "match": each.match,
             "reason": each.reason,
         }

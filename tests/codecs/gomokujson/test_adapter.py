@@ -13,6 +13,7 @@ from gameserver.framework.keys import digest
 from gameserver.framework.rooms import commands
 from gameserver.framework.storage import sql
 from tests.support.daemon import listen
+from tests.support.guests import Guest
 from tests.support.rig import Rig
 from tests.support.websocket import open_websocket
 
@@ -137,3 +138,19 @@ def test_the_gobang_client_is_a_guest_even_under_an_accounts_name():
 def test_the_gobang_client_is_refused_without_the_setting_or_a_name(is_on, name):
     rig = Rig(listen("gomokujson", **{"gobang_client": True} if is_on else {}))
     assert [each["isLogin"] for each in gobang(rig, name).read()] == ["false"]
+
+
+def test_a_screens_room_is_listed_once_it_has_a_player_and_can_be_played_in():
+    rig = Rig(listen("web") + listen("gomokujson"))
+    screen, black, white = Guest(rig, "TV"), user(rig, "black"), user(rig, "white")
+    screen.ask("create_room", game="gomoku", play=False)
+    black.send(requests.GetRoomList())
+    assert black.read()[-1].list == ()
+    black.send(requests.JoinRoom(roomId=1), requests.Prepare())
+    white.send(requests.GetRoomList())
+    assert [each.user for each in white.read()[-1].list[0]] == ["black"]
+    white.send(requests.JoinRoom(roomId=1))
+    screen.ask("start"), black.send(requests.Drop(x=0, y=0))
+    assert len(screen.heard("entry")) == 1
+    screen.ask("leave")
+    assert [each.action for each in white.read()[-3:]] == ["chessEnd", "refreshRoom", "exitRoom"]

@@ -77,7 +77,8 @@ def test_an_undo_is_marked_and_its_asker_learns_the_answer(rig, later, agree, ma
     (b := Guest(rig, "B")).ask("join", room=1), b.ask("answer_undo", agree=agree)
     rig = later(rig, b)
     assert marks(rig, "A") == [["turn", mark] if agree else [mark]]
-    assert (a := Guest(rig, "A")).ask("join", room=1)["missed"] == [mark]
+    a = Guest(rig, "A")
+    assert a.ask("join", room=1)["missed"] == [mark]
     assert (a.ask("look")["missed"], mark in marks(rig, "A")[0]) == ([], False)
 
 
@@ -156,6 +157,14 @@ def test_whoever_offered_a_rematch_learns_that_it_was_declined(rig, later):
     rig = later(rig, a, b)
     assert marks(rig, "A") == [["rematch_declined"]]
     assert Guest(rig, "B").ask("inbox")["rematches"] == []
+
+
+def test_a_refusal_is_no_longer_marked_once_its_player_has_joined_after_all(rig):
+    a, b = guests(rig, "AB")
+    room = a.ask("rematch", match=quick_game(a, b))["room"]["id"]
+    (b := Guest(rig, "B")).ask("watch", room=room), b.ask("decline"), b.ask("leave")
+    b.ask("join", room=room)
+    assert (marks(rig, "A"), marks(rig, "B")) == ([[]], [["turn"]])
 
 
 def test_an_offer_goes_when_its_sender_leaves(rig):

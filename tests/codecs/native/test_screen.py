@@ -2,12 +2,27 @@
 
 import pytest
 
+from gameserver import Game, action
 from gameserver.framework.players import Traits
 from gameserver.framework.rooms import commands, events
 from tests.support.daemon import listen
 from tests.support.games import GAMES
 from tests.support.guests import Guest, guests
 from tests.support.rig import Rig
+
+
+class World(Game):
+    name = "world"
+    seats = range(1, 4)
+    pace = "realtime"
+    tick_time = 1
+
+    def on_join(self, table, seat): ...
+
+    def on_tick(self, table): ...
+
+    @action
+    def wave(self, turn): ...
 
 
 @pytest.fixture
@@ -98,6 +113,14 @@ def test_it_does_not_keep_a_deserted_match_going(rig):
     rig.wait(61)
     assert screen.heard("ended")[0]["outcome"]["reason"] == "abandoned"
     assert screen.ask("look")["room"]["members"] == []
+
+
+def test_a_world_that_all_have_left_does_not_run_on_for_a_screen_that_has_gone():
+    rig = Rig(listen("web"), [World])
+    screen, a = party(rig, "world", "A")
+    screen.ask("start"), screen.drop(), a.drop()
+    rig.wait(61), rig.wait(61), rig.wait(16 * 60)
+    assert rig.core.lobby.rooms == {}
 
 
 def test_no_other_protocol_or_observer_takes_it_for_a_player(rig):

@@ -56,10 +56,10 @@ def with_opponents(rig):
     return rig
 
 
-def call(rig, game="gomoku", source="a", bots=1, **terms):
+def call(rig, game="gomoku", source="a", bots=1, policy=Policy.READY_UP, **terms):
     host = rig.player("Host", secret=(secret := new_secret()))
     host.secret = secret
-    room = host.ok(commands.OpenRoom(rig.venue(game, Policy.READY_UP), **terms)).room.id
+    room = host.ok(commands.OpenRoom(rig.venue(game, policy), **terms)).room.id
     order = json.dumps({"room": room, "secret": secret}).encode()
     for _ in range(bots):
         request = Request("POST", "/api/bots", {}, {}, order, source=source)
@@ -221,3 +221,17 @@ def test_bots_do_not_play_on_once_the_person_has_left(started):
 def test_a_faulty_opponent_is_refused(table, complaint):
     with pytest.raises(ConfigError, match=complaint):
         offers(tables=[table])
+
+
+def test_bots_stay_in_a_room_with_a_screen_until_that_leaves(started):
+    rig = with_opponents(Rig())
+    screen = call(rig, bots=2, policy=Policy.SCREEN)
+    rig.wait(30)
+    screen.ok(commands.Start())
+    crash(rig, started[0])
+    rig.wait(30)
+    assert [each.present for each in screen.room.members] == [True, True]
+    assert screen.heard(events.Ended) == []
+    screen.ok(commands.Leave())
+    rig.wait(30)
+    assert [each.is_killed for each in started] == [True] * 3
