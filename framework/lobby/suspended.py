@@ -7,8 +7,9 @@ from gameserver.framework.lobby.review import Review
 from gameserver.framework.rooms.events import Suspended
 from gameserver.framework.rooms.services import Services
 from gameserver.framework.rules.outcome import Outcome, Reason
+from gameserver.framework.storage import sql
 from gameserver.framework.storage.database import Connection, Database, StorageError
-from gameserver.framework.storage.records import MatchClosed, Record, RoomDeleted
+from gameserver.framework.storage.records import MatchClosed, Record, ResultsMarked, RoomDeleted
 from gameserver.framework.storage.sql import suspensions
 
 _MOST_TOLD = 10
@@ -47,6 +48,10 @@ class SuspendedRooms:
     def _close(self, db: Connection, room: int, reason: Reason, date: float) -> bool:
         if (held := suspensions.hold(db, room)) is None:
             return False
-        records: list[Record] = [MatchClosed(it, Outcome(reason), date) for it in held if it]
+        records: list[Record] = []
+        for match in sql.find_matches(db, [each for each in held if each]):
+            players = tuple(seat.player for seat in match.seats)
+            records.append(MatchClosed(match.id, Outcome(reason), date))
+            records.append(ResultsMarked(match.id, players, is_seen=False))
         self._services.node.append(db, [*records, RoomDeleted(room)])
         return True

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gameserver.protocol import commands
 from tests.support.daemon import listen
 from tests.support.games import GAMES
 from tests.support.guests import Guest, guests
@@ -121,6 +122,13 @@ def test_both_learn_of_a_loss_on_time_that_nobody_saw(rig):
     rig.wait(100), rig.clock.advance(DAY), rig.disk.poll(), rig.wait(10)
     results = [each.ask("inbox")["results"] for each in guests(rig, "AB")]
     assert [each["outcome"]["reason"] for (each,) in results] == ["timeout"] * 2
+
+
+def test_both_learn_that_the_operator_has_closed_their_suspended_match(rig):
+    a, b = begin(rig)
+    assert a.refusal("act", action="add", args={"number": 9}) == "failed"
+    rig.operator(commands.CloseRoom(1))
+    assert [each.ask("inbox")["results"][0]["status"] for each in (a, b)] == ["aborted"] * 2
 
 
 def quick_game(a, b):
