@@ -178,6 +178,8 @@ class Shape:
         self.is_foreign = not (self.is_model or is_dataclass(kind))
         self.is_in_c = bool(kind.__new__ != object.__new__)
         """Part of it is then out of reach."""
+        self.pickles_itself = bool(kind.__reduce__ != object.__reduce__)
+        """Then its attributes may not be all of it. An iterator has none."""
         self.is_mutable = _is_mutable(kind)
         """If so, it matters whether two places hold the same one."""
         members = [each for base in bases for each in base.__dict__.items()]

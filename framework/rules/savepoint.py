@@ -1,16 +1,21 @@
 """Takes back in place whatever a rule has done, which is far quicker than to try it on a copy.
 
 It notes what each list, dict and object of the state holds, one level deep, and puts that back.
+The state may hold a module's constants, which other threads read. So what has not changed is never
+emptied, even for a moment.
 """
 
-from collections import deque
+from collections import defaultdict, deque
+from operator import is_
 from typing import Any, Final
 
 from gameserver.framework.rules.checkpoint import Checkpoint
 from gameserver.framework.rules.exact import CONTAINERS, shape_of
 from gameserver.framework.rules.position import Position
+from gameserver.framework.rules.sets import SortedSet
 
 _UNSET: Final = object()
+_FIELDS_SET: Final = "__pydantic_fields_set__"
 
 
 class Savepoint:
@@ -34,19 +39,20 @@ class Savepoint:
         if self._checkpoint is not None:
             return
         for values, items in self._lists:
-            values.clear()
-            values.extend(items)
+            values[:] = items
         for mapping, pairs in self._dicts:
-            mapping.clear()
+            if not _are_same(mapping, pairs):
+                mapping.clear()
             mapping.update(pairs)
         for owner, name, value in self._attributes:
             if getattr(owner, name, _UNSET) is not value:
                 _put_back(owner, name, value)
         for container, held in self._others:
-            _refill(container, held)
+            if not _still_holds(container, held):
+                _refill(container, held)
 
     def _note_all(self, game: Any) -> bool:
-        """False if part of the state is in C, where only a copy keeps it safe."""
+        """False if part of the state is out of reach, so that only a copy keeps it safe."""
         seen, ahead = {id(game.options)}, [game]
         while ahead:
             value = ahead.pop()
@@ -70,22 +76,33 @@ class Savepoint:
             pairs: dict[Any, Any] = value
             self._dicts.append((pairs, pairs.copy()))
             return [*pairs, *pairs.values()]
-        if kind is set or kind in CONTAINERS:
-            held: Any = set(value) if isinstance(value, set) else value.copy()
+        if kind in CONTAINERS:
+            held: Any = set(value) if kind is SortedSet else value.copy()
             self._others.append((value, held))
+            if kind is defaultdict:
+                self._attributes.append((value, "default_factory", value.default_factory))
             return [*held, *held.values()] if isinstance(value, dict) else [*held]
         if isinstance(value, (tuple, frozenset)):
-            return [*value]
+            return [*value, *self._note_attributes(value)] if kind.__dictoffset__ else [*value]
         shape = shape_of(kind)
         if not shape.is_object:  # such as an enum or a date, which never changes
             return []
-        if shape.is_in_c:
+        # A plain set is among these. Its order depends on its past, which cannot be put back.
+        if shape.is_in_c or shape.pickles_itself:
             return None
+        return self._note_attributes(value)
+
+    def _note_attributes(self, value: Any) -> list[Any]:
+        self._attributes.append((value, "__class__", type(value)))
         parts = []
-        for name in shape.holders:
-            parts.append(part := getattr(value, name, _UNSET))
+        for name in shape_of(type(value)).holders:
+            part: Any = getattr(value, name, _UNSET)
             self._attributes.append((value, name, part))
-        return [part for part in parts if part is not _UNSET]
+            if name == _FIELDS_SET:
+                self._others.append((part, part.copy()))
+            elif part is not _UNSET:
+                parts.append(part)
+        return parts
 
 
 def _is_scalar(value: Any) -> bool:
@@ -102,14 +119,26 @@ def _put_back(owner: Any, name: str, value: Any) -> None:
         base.__setattr__(owner, name, value)
 
 
+def _are_same(these: Any, those: Any) -> bool:
+    return len(these) == len(those) and all(map(is_, these, those))
+
+
+def _still_holds(container: Any, held: Any) -> bool:
+    """The very same objects, since equal ones may differ."""
+    kind: Any = type(container)
+    if kind is set:  # the names of a model's fields
+        return bool(container == held)
+    if kind is SortedSet:
+        return {*map(id, set(container))} == {*map(id, held)}
+    has_same_values = not issubclass(kind, dict) or _are_same(container.values(), held.values())
+    return has_same_values and _are_same(container, held)
+
+
 def _refill(container: Any, held: Any) -> None:
-    if isinstance(container, set):
-        if container != held:
-            container.clear()
-            container.update(held)
-        return
     container.clear()
-    if isinstance(container, (deque, bytearray)):
+    if isinstance(container, set):
+        container.update(held)
+    elif isinstance(container, (deque, bytearray)):
         container.extend(held)
     else:
         for key, value in held.items():

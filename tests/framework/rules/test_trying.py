@@ -1,5 +1,8 @@
 """Legal actions are found by trying each in place, which must leave no trace."""
 
+import sys
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
 from random import Random
 from typing import Annotated, Any
 
@@ -127,3 +130,86 @@ def test_an_argument_that_a_rule_can_change_is_made_anew_for_each_try():
 
     referee = start(Boxing)
     assert ways(referee) == ways(referee) == [0, 1]
+
+
+class Plain:
+    pass
+
+
+class Other(Plain):
+    pass
+
+
+class Tagged(tuple):
+    pass
+
+
+@dataclass(unsafe_hash=True)
+class Unit:
+    name: str
+    health: int = field(default=3, compare=False)
+
+
+def holding_a_set():
+    holder = Plain()
+    holder.cells = {1, 2, 3, 4}
+    return holder
+
+
+def wound(units):
+    units.remove(Unit("a"))
+    units.add(Unit("a", 2))
+
+
+ODD = {  # how to make it, to change it, and to see the change
+    "iterator": (lambda: iter([1, 2, 3]), next, list),
+    "bound method": (lambda: [1, 2, 3].pop, lambda it: it(), lambda it: it()),
+    "tuple's attribute": (Tagged, lambda it: setattr(it, "tag", 1), vars),
+    "class": (Plain, lambda it: setattr(it, "__class__", Other), type),
+    "factory": (lambda: defaultdict(int), lambda it: setattr(it, "default_factory", None), repr),
+    "equal member": (lambda: {Unit("a")}, wound, repr),
+    "unsorted set": (
+        holding_a_set,
+        lambda it: it.cells.add(it.cells.pop()),
+        lambda it: it.cells.pop(),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ODD)
+def test_an_unusual_value_is_left_as_it_was(kind):
+    make, change, see = ODD[kind]
+
+    class Keeping(Tracing):
+        _kept: Any = None
+
+        def setup(self, table):
+            self._kept = make()
+
+        @action
+        def go(self, turn, way: Bit):
+            change(self._kept)
+
+    tried, untried = start(Keeping), start(Keeping)
+    assert ways(tried) == [0, 1]
+    assert see(tried.game._kept) == see(untried.game._kept)
+
+
+@pytest.mark.parametrize("constant", [[1], {1: 2}, deque([1]), Counter([1])], ids=repr)
+def test_a_constant_that_other_threads_may_read_is_never_empty(constant):
+    class Sharing(Tracing):
+        _shared: Any = None
+
+        @action
+        def go(self, turn, way: Bit):
+            self.trace.append(way)
+
+    referee, sizes = start(Sharing), set()
+    referee.game._shared = constant
+    before = sys.getprofile()
+    sys.setprofile(lambda *_: sizes.add(len(constant)))  # at each call, as a thread could
+    try:
+        assert ways(referee) == [0, 1]
+    finally:
+        sys.setprofile(before)
+    assert sizes == {1}
