@@ -1,5 +1,6 @@
 """The searches of a grid's cells that most games make after every move."""
 
+import operator
 from typing import Any, Final
 
 from mypy_extensions import i64
@@ -11,7 +12,16 @@ def has_gap(cells: list[Any]) -> bool:
     return any(cell is None for cell in cells)
 
 
-def longest_line(cells: list[Any], width: i64, height: i64, x: i64, y: i64) -> int:
+def off_the_grid(width: int, height: int, x: Any, y: Any) -> IndexError:
+    return IndexError(f"({x}, {y}) is off the {width} by {height} grid")
+
+
+def longest_line(cells: list[Any], width: i64, height: i64, column: Any, row: Any) -> int:
+    x, y = _whole(column), _whole(row)
+    if not (0 <= x < width and 0 <= y < height):
+        raise off_the_grid(width, height, x, y)
+    if cells[y * width + x] is None:
+        return 0
     longest: i64 = 0
     for dx, dy in AXES:
         ahead = _run(cells, width, height, x, y, dx, dy)
@@ -30,3 +40,7 @@ def _run(cells: list[Any], width: i64, height: i64, x: i64, y: i64, dx: i64, dy:
             break
         length, x, y = length + 1, x + dx, y + dy
     return length
+
+
+def _whole(number: Any) -> i64:
+    return number if isinstance(number, int) else operator.index(number)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import index
 from typing import Self
 
-from gameserver.framework.rules.cells import AXES, has_gap, longest_line
+from gameserver.framework.rules.cells import AXES, has_gap, longest_line, off_the_grid
 
 Point = tuple[int, int]
 
@@ -35,12 +35,12 @@ class Grid:
         x, y = point
         if 0 <= x < self.width and 0 <= y < self.height:
             return self.cells[index(y) * self.width + index(x)]
-        raise self._off(x, y)
+        raise off_the_grid(self.width, self.height, x, y)
 
     def __setitem__(self, point: Point, value: int | None) -> None:
         x, y = point
         if not (0 <= x < self.width and 0 <= y < self.height):
-            raise self._off(x, y)
+            raise off_the_grid(self.width, self.height, x, y)
         self.cells[index(y) * self.width + index(x)] = value
 
     def is_full(self) -> bool:
@@ -70,9 +70,4 @@ class Grid:
 
     def longest_line(self, x: int, y: int) -> int:
         """The length of the longest of `lines`."""
-        if self[x, y] is None:
-            return 0
-        return longest_line(self.cells, self.width, self.height, index(x), index(y))
-
-    def _off(self, x: int, y: int) -> IndexError:
-        return IndexError(f"({x}, {y}) is off the {self.width} by {self.height} grid")
+        return longest_line(self.cells, self.width, self.height, x, y)

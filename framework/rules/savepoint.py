@@ -15,6 +15,7 @@ from gameserver.framework.rules.position import Position
 from gameserver.framework.rules.sets import SortedSet
 
 _UNSET: Final = object()
+_CONTAINERS: Final = set(CONTAINERS)
 _FIELDS_SET: Final = "__pydantic_fields_set__"
 
 
@@ -24,7 +25,7 @@ class Savepoint:
     def __init__(self, position: Position) -> None:
         self._marks = position.with_game(position.game)
         self._lists: list[tuple[list[Any], list[Any]]] = []
-        self._dicts: list[tuple[dict[Any, Any], dict[Any, Any]]] = []
+        self._dicts: list[tuple[dict[Any, Any], list[Any], list[Any]]] = []
         self._attributes: list[tuple[Any, Any, Any]] = []
         self._others: list[tuple[Any, Any]] = []
         self._checkpoint = None if self._note_all(position.game) else Checkpoint(position)
@@ -40,10 +41,8 @@ class Savepoint:
             return
         for values, items in self._lists:
             values[:] = items
-        for mapping, pairs in self._dicts:
-            if not _are_same(mapping, pairs):
-                mapping.clear()
-            mapping.update(pairs)
+        for mapping, keys, held_values in self._dicts:
+            _restore_dict(mapping, keys, held_values)
         for owner, name, value in self._attributes:
             if getattr(owner, name, _UNSET) is not value:
                 _put_back(owner, name, value)
@@ -74,9 +73,10 @@ class Savepoint:
             return held_items
         if kind is dict:
             pairs: dict[Any, Any] = value
-            self._dicts.append((pairs, pairs.copy()))
-            return [*pairs, *pairs.values()]
-        if kind in CONTAINERS:
+            keys, values = list(pairs), list(pairs.values())
+            self._dicts.append((pairs, keys, values))
+            return keys + values
+        if kind in _CONTAINERS:
             held: Any = set(value) if kind is SortedSet else value.copy()
             self._others.append((value, held))
             if kind is defaultdict:
@@ -117,6 +117,19 @@ def _put_back(owner: Any, name: str, value: Any) -> None:
         base.__delattr__(owner, name)
     else:
         base.__setattr__(owner, name, value)
+
+
+def _restore_dict(mapping: dict[Any, Any], keys: list[Any], values: list[Any]) -> None:
+    if len(mapping) == len(keys):
+        for index, (key, value) in enumerate(mapping.items()):
+            if key is not keys[index]:
+                break
+            if value is not values[index]:
+                mapping[key] = values[index]
+        else:
+            return
+    mapping.clear()
+    mapping.update(zip(keys, values, strict=True))
 
 
 def _are_same(these: Any, those: Any) -> bool:
