@@ -11,6 +11,7 @@ ROUTES = {
     "/": "GET front_page",
     "/matches": "GET front_page",
     "/play": "GET play_page",
+    "/join": "GET join_page",
     "/games": "GET my_games_page",
     "/login": "GET login_page",
     "/player": "GET player_page",
@@ -25,6 +26,7 @@ ROUTES = {
     "/api/schema": "GET protocol_schema",
     "/api/games": "GET games",
     "/api/games/*/opening": "GET opening",
+    "/api/games/*/seating": "GET seating",
     "/api/listeners": "GET listeners",
     "/api/rooms": "GET rooms",
     "/api/rooms/*/last": "GET last_match",
@@ -37,6 +39,7 @@ ROUTES = {
     "/api/logout": "POST log_out",
     "/api/password": "POST change_password",
     "/api/files": "POST upload",
+    "/api/qr": "POST qr_code",
     "/api/bots": "POST add_bot",
     "/api/opponents": "GET opponents",
     # Only a tournament serves these.

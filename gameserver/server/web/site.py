@@ -20,12 +20,14 @@ from gameserver.server.web import (
     images,
     logins,
     pages,
+    qr_codes,
     ratings,
     routes,
     views,
 )
 from gameserver.server.web.openings import Openings
 from gameserver.server.web.replays import Replays
+from gameserver.server.web.seatings import Seatings
 from gameserver.server.web.settings import WebSettings
 
 
@@ -39,6 +41,7 @@ def _uncancelled(work: Coroutine[Any, Any, Response]) -> Deferred[Response]:
 class Site(NativeHttp):
     front_page = views.front
     play_page = views.play
+    join_page = views.play
     room_page = views.room
     match_page = views.match
     login_page = logins.as_page
@@ -103,6 +106,12 @@ class Site(NativeHttp):
 
     def opening(self, request: Request, game: str) -> Response:
         return self.listener.shared(Openings).respond(request, game)
+
+    def seating(self, request: Request, game: str) -> Response:
+        return self.listener.shared(Seatings).respond(request, game)
+
+    def qr_code(self, request: Request) -> Response:
+        return qr_codes.respond(request)
 
     async def replay(self, request: Request, match: str, part: str) -> Response:
         return await self.listener.shared(Replays).show(request, match, part)

@@ -95,7 +95,7 @@ def test_two_people_play_through_double_clicks_reloads_and_a_closed_tab(daemon, 
             expect(yellow.get_by_text("asks to take back")).to_be_visible()
             yellow.reload()
             press(yellow, "Decline")
-            expect(red.locator("#toast")).to_have_text("Your move stands.")
+            expect(red.locator("#news")).to_contain_text("Your move stands.")
     expect(yellow.locator("#verdict")).to_have_text(f"{HOSTILE} won")
     yellow.reload()
     for page in red, yellow:
@@ -171,7 +171,7 @@ def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
     client.do("resign")
     expect(page.get_by_role("button", name="Rematch")).to_be_in_viewport(ratio=1)
     client.ask(requests.Rematch(match=client.wait_for(notices.Ended).match.id), notices.SceneShown)
-    press(page, "Agree")
+    press(page, "Accept")
     expect(page.locator("#status")).to_have_text("live")
     expect(page.locator("#room-terms")).to_have_text("15 min + 10 s · Board size: 9")
 
@@ -323,7 +323,7 @@ def test_a_guest_is_one_player_whatever_its_tabs_do_and_its_account_gets_the_sea
     slow.locator("#time").select_option(value="4")
     begin(slow, "Create a room").close()
     client.ask(requests.Rematch(match=match), notices.SceneShown)
-    press(old, "Agree")
+    press(old, "Accept")
     client.wait_for(notices.Started)
     games = visit(f"{daemon.url}/play", old.context)
     games.get_by_role("link", name="My games").click()

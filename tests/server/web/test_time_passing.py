@@ -153,9 +153,9 @@ def test_an_offer_of_a_rematch_that_has_run_out_says_so(daemon, stack, visit):
     match = client.wait_for(notices.Started).room.match.id
     client.do("resign")
     client.ask(requests.Rematch(match=match), notices.SceneShown)
-    expect(page.locator("#asked")).to_have_text("Client offers a match of Gomoku.")
+    expect(page.locator("#asked")).to_have_text("Client offers a rematch of Gomoku.")
     client.do("step_away")
     let_pass(daemon, 150)
-    press(page, "Agree")
+    press(page, "Accept")
     expect(page.locator("#toast")).to_have_text("That offer no longer stands.")
     expect(page.locator("#asked")).to_be_hidden()

@@ -13,10 +13,11 @@ export function toast(words) {
 }
 
 /** Resolves with whether the visitor chose the button that says `yes`. See `withdrawQuestion`. */
-export function askFirst(question, yes) {
+export function askFirst(question, yes, no = "Play on") {
   const dialog = $("confirm");
   write($("question"), question);
   write($("yes"), yes);
+  write($("no"), no);
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));

@@ -8,8 +8,9 @@ import { api } from "./http.js";
 import { connectAs } from "./identity.js";
 import { callBot, offerOpponents } from "./opponents.js";
 import { showWho } from "./who.js";
-import { gameTitle, timeControl } from "./words.js";
+import { gameTitle, seatName, timeControl } from "./words.js";
 
+const SEATS_OFFERED = 12;
 const DAY = 86_400;
 const TIME_CONTROLS = [
   { bank: 180, increment: 2 },
@@ -64,6 +65,10 @@ function showGame(game) {
   const others = presets.filter((each) => each.text !== usual?.text);
   $("time").replaceChildren(...(usual ? [usual, ...others, html("option", { value: "other" }, "Other…")] : []));
   show($("time").parentElement, usual);
+  const seat = (_, value) => html("option", { value }, seatName(game, value));
+  const seats = Array.from({ length: Math.min(game.max_players, SEATS_OFFERED) }, seat);
+  $("seat").replaceChildren(html("option", { value: "" }, "Any"), ...seats);
+  show($("seat").parentElement, seats.length > 1);
   offerOpponents($("level"), game).then((hasAny) => {
     show($("level").parentElement, hasAny);
     show($("against-bot"), hasAny);
@@ -73,9 +78,12 @@ function showGame(game) {
 }
 
 async function start(me, game, data, terms) {
-  if (data.get("way") === "quick") return me.quickMatch(game.name, terms);
-  const room = await me.createRoom(game.name, { ...terms, listed: !data.has("unlisted") });
-  if (data.get("way") !== "bot") return room;
+  const way = data.get("way");
+  const seat = data.get("seat") && way !== "screen" ? Number(data.get("seat")) : undefined;
+  if (way === "quick") return me.quickMatch(game.name, { ...terms, seat });
+  const kind = { listed: !data.has("unlisted"), code: way !== "bot" && data.has("code"), play: way !== "screen" };
+  const room = await me.createRoom(game.name, { ...terms, ...kind, seat });
+  if (way !== "bot") return room;
   try {
     for (let bots = 0; bots < Math.max(1, game.min_players - 1); bots++) await callBot(me, room, data.get("level"));
     await room.ready();
@@ -84,6 +92,19 @@ async function start(me, game, data, terms) {
     await room.leave();
     throw failure;
   }
+}
+
+/** Connect by the name in a form's data, and give the room that `open` finds to `enter`, in place of that form. */
+export async function enterAs(filled, data, enter, open) {
+  const me = await connectAs({ name: data.get("name")?.trim(), drawings: true });
+  try {
+    enter(me, await open(me));
+  } catch (failure) {
+    me.close();
+    throw failure;
+  }
+  show(filled, false);
+  scrollTo(0, 0);
 }
 
 /** `enter` gets the client and its room. */
@@ -104,15 +125,7 @@ export function showEntrance(games, enter) {
   };
   onSubmit(form, async (data) => {
     const terms = { options: readOptions(), timeControl: chosenTime(data) };
-    const me = await connectAs({ name: data.get("name")?.trim(), drawings: true });
-    try {
-      enter(me, await start(me, chosen(), data, terms));
-    } catch (failure) {
-      me.close();
-      throw failure;
-    }
-    show(form, false);
-    scrollTo(0, 0);
+    await enterAs(form, data, enter, (me) => start(me, chosen(), data, terms));
   });
   showWho(form);
   show(form, true);

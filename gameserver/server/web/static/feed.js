@@ -2,6 +2,7 @@
 
 import { Contact } from "./contact.js";
 import { toast } from "./controls.js";
+import { keepOwnDrawings } from "./own_drawings.js";
 
 /** `game` is what the page knows of it, if it lets the visitor play. Gives a function that stops. */
 export function feed(matchView, me, room, game = null) {
@@ -9,6 +10,7 @@ export function feed(matchView, me, room, game = null) {
   let isActing = false;
   let lastView = room.view;
   const contact = new Contact(me, room, show);
+  const own = game?.has_secrets && game.pace !== "realtime" ? keepOwnDrawings(me, room) : null;
 
   const isPlaying = () => game !== null && room.seat !== null && me.isOnline;
   const mayAct = (name) => isPlaying() && (room.isMyTurn || game.off_turn_actions.includes(name));
@@ -33,7 +35,7 @@ export function feed(matchView, me, room, game = null) {
     if (!room.isRunning || room.match.id !== matchView.replay?.id) return matchView.setPresent(null);
     const { drawing, view } = room;
     const frame = drawing ? { drawing } : isDrawn ? null : { view };
-    return matchView.setPresent({ frame, room, act: hasAnyAction() ? act : null });
+    return matchView.setPresent({ frame, room, act: hasAnyAction() ? act : null, ownDrawingAt: own?.at });
   }
 
   /** A secret step has no entry, and may still put a player out. */
@@ -56,6 +58,7 @@ export function feed(matchView, me, room, game = null) {
   return () => {
     for (const stop of stops) stop();
     contact.stop();
+    own?.stop();
     matchView.setOffline(false);
     matchView.setPresent(null);
   };

@@ -9,6 +9,7 @@ import { showChart, showDownloads, showKeypad, showMoves, showStatistics } from 
 import { Replay } from "./replay.js";
 import { Playback } from "./playback.js";
 import { showSeats, showTimers } from "./seats.js";
+import { namesAll } from "./shapes.js";
 import { setTitle } from "./tab_title.js";
 import { dateAndTime, gameTitle, outline } from "./words.js";
 
@@ -56,6 +57,7 @@ export class MatchView {
     this.#present = this.#mySeat = this.#playing = null;
     this.isOut = false;
     this.#hasPerspective = false;
+    $("match-view").classList.remove("names-players");
     this.#playback.load(this.replay);
     $("perspective").value = "";
     this.render();
@@ -76,12 +78,12 @@ export class MatchView {
     for (const id of ["playback", "moves-card", "chart-card", "statistics-card"]) show($(id), false);
   }
 
-  /** The running match as it is now: its `frame`, the client's `room`, and `act`. Null if unknown. */
+  /** The running match as it is now: its `frame`, the client's `room`, `act` and `ownDrawingAt`. Null if unknown. */
   setPresent(present) {
     const before = this.#present;
     this.#present = present;
     this.#mySeat = present?.room.seat ?? this.#mySeat;
-    this.#playback.isPlayerSteering = present?.room.seat != null;
+    this.#playback.isPlayerSteering = present?.room.seat != null || Boolean(present?.room.isScreen);
     if (!before !== !present) this.render();
     else if (this.#isInThePresent && !isSameScene(before, present)) this.#show(present.frame);
     else if (present && !this.#isInThePresent) this.#renderSeats();
@@ -150,7 +152,7 @@ export class MatchView {
     show($("perspective"), match.is_open && (match.has_secrets || match.has_private_events));
     if (match.is_open && this.#mySeat !== null && !this.#hasPerspective) this.#keepOwnView();
     this.#headline(match);
-    this.#show(this.#isInThePresent ? this.#present.frame : replay.frame(step));
+    this.#show(this.#isInThePresent ? this.#present.frame : this.#pastFrame(step));
     if (this.#missingStep() !== null) this.#fetchFrames();
     this.#playback.render();
     show($("playback"), true);
@@ -163,6 +165,11 @@ export class MatchView {
       showStatistics(match);
       showDownloads(replay.id, [...match.downloads, ...($("board").matches("[hidden]") ? [] : ["svg"])]);
     }
+  }
+
+  #pastFrame(step) {
+    const drawing = this.#present?.ownDrawingAt?.(this.replay.steps[step].at);
+    return drawing ? { drawing } : this.replay.frame(step);
   }
 
   #renderMoves() {
@@ -210,7 +217,9 @@ export class MatchView {
     show($("board"), drawing);
     show($("view"), !drawing && !problem);
     if (drawing) {
-      const { colours } = match;
+      const { colours, players } = match;
+      const { classList } = $("match-view");
+      if (!classList.contains("names-players") && namesAll(drawing, players.length)) classList.add("names-players");
       $("board").style.setProperty("--seat", paint(this.#mySeat, colours));
       // The past is not guarded, so all of the present is new to one who comes back to it.
       this.#board.show(drawing, match, act, !isSteered && (!this.replay || this.#isInThePresent));

@@ -8,55 +8,58 @@ import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
 import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
+import { showJoining } from "./join.js";
 import { followLobby, lobbyOf } from "./lobby.js";
 import { MatchView } from "./match_view.js";
 import { callBot } from "./opponents.js";
-import { RoomPanel, waitingFor } from "./room_panel.js";
+import { ReceivedOffers } from "./received_offers.js";
+import { showRoomCode } from "./room_code.js";
+import { ending, noticeOf, waitingFor, waitingForScreen } from "./room_notices.js";
+import { RoomPanel } from "./room_panel.js";
+import { SentRematch } from "./sent_rematch.js";
+import { followSentUndo } from "./sent_undo.js";
+import { showSharedScreen } from "./shared_screen.js";
+import { awaitResumption, showSuspension } from "./suspension.js";
 import { markTurn } from "./tab_title.js";
 import { showWho } from "./who.js";
 
 const RETRY_MS = 2000;
-const SUSPENDED_RETRY_MS = 5000;
-const ENDINGS = {
-  closed: "This room has closed.",
-  kicked: "You were put out of the room.",
-  lost: "Your place in this room was not kept.",
-  lapsed: "Log in again to play on.",
-  disconnected: "You have opened this room in another tab, or were logged out. Reload to play here.",
-};
+const SEATED_IN = "seated in"; // the room in which this tab last had a seat, which outlasts a reload
 
 const { games, room: roomAsked } = JSON.parse($("setting").textContent);
 const matchView = new MatchView(render);
 
-let me, room, panel;
-let invitation = null;
+let me, room, panel, received, sentRematch, sentUndo;
 let lobbyAfter = null; // the ended match that the visitor has left for the waiting room
+let hasEarlierMatch = false; // one that ended in this room before the visitor entered
+let wasInMatch = false;
 let stops = [];
 
 /** Show this client's room in place of any other. */
 function enter(client, entered) {
   detach();
-  [me, room, invitation, lobbyAfter] = [client, entered, null, null];
+  [me, room, lobbyAfter, hasEarlierMatch] = [client, entered, null, false];
   const game = games[room.info.game];
-  if (room.me) keepSeat(me);
+  if (room.holdsPlace) keepSeat(me);
+  if (room.me) sessionStorage.setItem(SEATED_IN, room.id);
   // The key of an unlisted room is in the fragment, which a browser sends to no server.
   history.replaceState(null, "", `rooms/${room.id}${room.key ? `#${room.key}` : ""}`);
   panel = new RoomPanel(room, game);
+  received = new ReceivedOffers(me, room, { render, enter, leave, sit: takeSeat, decline: declineSeat });
+  sentRematch = new SentRematch(room, game);
+  sentUndo = followSentUndo(me, room, render);
   stops = [
+    () => received.stop(),
+    sentUndo.stop,
     room.on("change", render),
-    room.on("undoDeclined", () => toast("Your move stands.")),
     room.on("closed", closeUp),
     me.on("announcement", toast),
     me.on("closed", render),
-    me.on("invited", (news) => {
-      invitation = news;
-      render();
-    }),
     followChat(room),
     followLobby(room),
     feed(matchView, me, room, game),
   ];
-  if (!room.match && !lobbyOf(room, game)) showLastMatch(room);
+  if (!room.match) showLastMatch(room, game);
 }
 
 function detach() {
@@ -65,70 +68,57 @@ function detach() {
 
 function render() {
   const game = games[room.info.game];
+  const lobby = lobbyOf(room, game);
+  if (room.countdown && matchView.replay) putMatchAway();
   if (room.match && room.match.id !== lobbyAfter && matchView.replay?.id !== room.match.id) {
     const players = room.match.players.map((player, seat) => ({ ...player, role: game.seats[seat] }));
     const known = { game: game.name, colours: game.colours, realtime: game.pace === "realtime" };
     matchView.open(room.match.id, { ...known, live: true, players, refereed: room.match.refereed });
   }
-  if (!matchView.replay) matchView.wait(game.name, ending() ?? waitingFor(room, game), lobbyOf(room, game));
+  if (!matchView.replay) matchView.wait(game.name, ending(room) ?? waitingFor(room, game), lobby);
   const isBetweenMatches = matchView.replay && !room.isRunning && !room.closedBecause;
+  const isAfterMatch = hasEarlierMatch || room.match !== null;
+  const hadSeat = sessionStorage.getItem(SEATED_IN) === String(room.id);
   show($("to-lobby"), isBetweenMatches && game.waiting_actions.length);
-  panel.show(invitation, matchView.isOut);
+  panel.show({ isOut: matchView.isOut, isOffered: received.isAboutSeat, hadSeat }, isAfterMatch);
+  received.show(isAfterMatch);
+  showRoomCode(room, !matchView.replay && !lobby);
+  showSharedScreen(room);
   markTurn("here", room.isMyTurn && game.pace !== "realtime");
-  write($("notice"), noticeOfStart() || noticeOfEnd());
-  if (!room.isRunning || matchView.isOut) withdrawQuestion();
+  const rematchNews = sentRematch.words(isAfterMatch);
+  write($("news"), sentUndo.words() || rematchNews || waitingForScreen(room));
+  write($("notice"), noticeOf(room, Boolean(matchView.replay)));
+  const isInMatch = room.isRunning && !matchView.isOut;
+  if (isInMatch !== wasInMatch) withdrawQuestion();
+  wasInMatch = isInMatch;
 }
 
-function ending() {
-  const hasLapsed = room.closedBecause === "disconnected" && identity().hasLapsed;
-  return room.suspension?.message ?? ENDINGS[hasLapsed ? "lapsed" : room.closedBecause];
-}
-
-function noticeOfStart() {
-  return room.startRefusal && !room.closedBecause ? `The match could not start. ${room.startRefusal}` : "";
-}
-
-function noticeOfEnd() {
-  const needsNoWords = !matchView.replay || (room.outcome && !["kicked", "suspended"].includes(room.closedBecause));
-  return (needsNoWords ? null : ending()) ?? "";
+/** The waiting room takes the place of the match that has ended. */
+function putMatchAway() {
+  lobbyAfter = room.match?.id;
+  matchView.wait(room.info.game, "");
 }
 
 function closeUp(why) {
+  const closed = room;
   const hasLoggedIn = why === "disconnected" && me.player.guest && identity().token;
+  const isStillThere = why === "disconnected" || (why === "lost" && room.info.policy !== "automatic");
+  if (["kicked", "left"].includes(why)) sessionStorage.removeItem(SEATED_IN);
   if (hasLoggedIn) visit(room.id, room.key); // the seat is the account's now
-  if (why === "suspended") awaitResumption(me, room.id, room.key);
-  else if (matchView.replay && why !== "disconnected") history.replaceState(null, "", `matches/${matchView.replay.id}`);
-}
-
-/** Once the room is no longer suspended, load the page afresh, since the game's rules will have changed. */
-async function awaitResumption(client, number, key) {
-  const shown = room;
-  const isStillSo = (refusal) => refusal.isSuspension || ["offline", "unanswered", "failed"].includes(refusal.code);
-  do {
-    await sleep(SUSPENDED_RETRY_MS);
-    if (room !== shown) return;
-  } while (await client.watch(number, key).then(() => false, isStillSo));
-  location.reload();
-}
-
-async function showSuspension(refusal, number, key) {
-  write($("trouble"), "");
-  write($("suspension"), refusal.message);
-  show($("suspended"), true);
-  const match = await lastMatchOf(number, key);
-  if (match) $("so-far").href = `matches/${match}`;
-  show($("so-far"), match);
+  if (why === "suspended") awaitResumption(me, room.id, room.key, () => room === closed);
+  else if (matchView.replay && !isStillThere) history.replaceState(null, "", `matches/${matchView.replay.id}`);
 }
 
 const lastMatchOf = (number, key) => api(`rooms/${number}/last`, { key }).then(({ match }) => match, () => null);
 
-/** Between two matches, a page that has just been loaded shows the one before. */
-async function showLastMatch(waiting) {
+/** Between two matches, a page that has just been loaded shows the one before, unless the waiting room has a view. */
+async function showLastMatch(waiting, game) {
+  const hasLobby = lobbyOf(waiting, game);
   const match = await lastMatchOf(waiting.id, waiting.key);
-  if (!match || room !== waiting || matchView.replay) return;
-  const opening = matchView.open(match);
+  if (!match || room !== waiting || room.match) return;
+  hasEarlierMatch = true;
+  if (!hasLobby && !matchView.replay) matchView.open(match);
   render();
-  await opening;
 }
 
 /** Take up this browser's seat in the room, or else watch it. One that is gone leads to its replay. */
@@ -141,7 +131,7 @@ async function visit(number, key) {
   } catch (refusal) {
     if (refusal.isSuspension) {
       awaitResumption(client, number, key);
-      return showSuspension(refusal, number, key);
+      return showSuspension(refusal, await lastMatchOf(number, key));
     }
     client?.close();
     write($("trouble"), refusal.code === "not_found" ? "" : refusal.message);
@@ -152,26 +142,42 @@ async function visit(number, key) {
   }
 }
 
-/** A guest's name is given on connecting, so a watcher connects afresh to take a seat. */
-async function takeSeat(data) {
+/** A guest's name is given on connecting, so a watcher connects afresh to act. Unless `job` gives a room, it watches on. */
+async function asPlayer(name, job) {
   const { id, key } = room;
   detach();
   me.close();
   let client;
   try {
-    client = await connectAs({ name: data.get("name")?.trim(), drawings: true });
-    enter(client, await client.join(id, key));
-    scrollTo(0, 0); // on a phone, the form is far below the board
+    client = await connectAs({ name, drawings: true });
+    const entered = await job(client, id, key);
+    if (entered) {
+      enter(client, entered);
+      return scrollTo(0, 0); // on a phone, the form is far below the board
+    }
   } catch (refusal) {
-    client?.close();
     toast(refusal.message);
-    await visit(id, key);
   }
+  client?.close();
+  return visit(id, key);
+}
+
+const takeSeat = (name) => asPlayer(name, (client, id, key) => client.join(id, key));
+
+const declineSeat = () =>
+  asPlayer(undefined, async (client, id, key) => {
+    await client.decline(id, key);
+    toast("You have declined the rematch.");
+  });
+
+function mayLeave() {
+  if (room.isScreen && !room.closedBecause) return askFirst("This closes the room for everyone.", "Close the room", "Cancel");
+  const isPlaying = room.isRunning && room.me && !matchView.isOut;
+  return !isPlaying || askFirst("If you leave now, you give up the match.", "Leave the match");
 }
 
 async function leave() {
-  const isPlaying = room.isRunning && room.me && !matchView.isOut;
-  if (isPlaying && !(await askFirst("If you leave now, you give up the match.", "Leave the match"))) return;
+  if (!(await mayLeave())) return;
   if (!room.closedBecause) await room.leave();
   location.assign("matches");
 }
@@ -179,34 +185,16 @@ async function leave() {
 async function showLobby() {
   await room.look();
   if (room.isRunning) return;
-  lobbyAfter = room.match?.id;
-  matchView.wait(room.info.game, "");
+  putMatchAway();
   render();
 }
 
 async function askForUndo() {
   if (room.canUndoAlone) return room.undo();
-  await room.undo().catch((refusal) => {
+  return room.undo().catch((refusal) => {
     if (refusal.code === "conflict") panel.ruleOutUndo();
     throw refusal;
   });
-  return toast("You have asked to take back your move.");
-}
-
-async function answer(agree) {
-  if (room.undoAsker) await room.answerUndo(agree);
-  else if (agree) await acceptInvitation();
-  invitation = null;
-  render();
-}
-
-async function acceptInvitation() {
-  try {
-    enter(me, await me.join(invitation.room.id, invitation.key));
-  } catch (refusal) {
-    if (refusal.code !== "not_found") throw refusal;
-    toast("That offer no longer stands.");
-  }
 }
 
 async function copyLink() {
@@ -219,19 +207,20 @@ async function copyLink() {
 const buttons = {
   ready: () => room.ready(),
   start: () => room.start(),
+  stop: async () => (await askFirst("Do you want to end this match for everyone?", "Stop the match")) && room.stop(),
+  rejoin: () => takeSeat(),
   rematch: async () => enter(me, await me.rematch(room.match.id)),
   undo: askForUndo,
   "to-lobby": showLobby,
   "add-bot": async () => toast(`${await callBot(me, room, $("room-level").value)} is on its way.`),
   resign: async () => (await askFirst("Do you want to give up this match?", "Resign")) && room.resign(),
   leave,
-  agree: () => answer(true),
-  decline: () => answer(false),
   invite: copyLink,
 };
 for (const [id, job] of Object.entries(buttons)) onPress($(id), job);
-onSubmit($("sit"), takeSeat);
+onSubmit($("sit"), (data) => takeSeat(data.get("name")?.trim()));
 showWho($("sit"));
 
-if (roomAsked === null) showEntrance(games, enter);
-else visit(roomAsked, location.hash.slice(1) || null);
+if (roomAsked !== null) visit(roomAsked, location.hash.slice(1) || null);
+else if (/\/join\/?$/.test(location.pathname)) showJoining(enter);
+else showEntrance(games, enter);

@@ -1,21 +1,13 @@
 // What stands around a room's match: who is here, what a player can do now, and the actions' forms.
 
 import { hasTargets } from "./board.js";
-import { $, html, paragraphs, patch, show, write } from "./dom.js";
+import { $, paragraphs, show, write } from "./dom.js";
 import { actionForm } from "./forms.js";
+import { followMembers, showMembers } from "./members.js";
 import { offerOpponents } from "./opponents.js";
+import { Places } from "./places.js";
 import { showRuleQuestion } from "./rule_question.js";
-import { clientOf, count, gameTitle, timeControl, title } from "./words.js";
-
-/** What a room with no match is waiting for. */
-export function waitingFor({ info, members, me, countdown }, game) {
-  if (countdown) return "The match is about to start";
-  const missing = (info.policy === "automatic" ? info.capacity : game.min_players) - members.length;
-  if (missing > 0) return `Waiting for ${count(missing, "more player")}`;
-  if (members.length === 1 && info.policy === "ready-up") return "Others can join until the start";
-  if (info.policy !== "ready-up") return "Waiting for the start";
-  return me && !me.ready ? "Press Ready to begin" : "Waiting for everyone to be ready";
-}
+import { timeControl, title } from "./words.js";
 
 function termsOf({ time_control: time, options }, game) {
   const chosen = Object.entries(options).map(([name, value]) => {
@@ -28,8 +20,10 @@ function termsOf({ time_control: time, options }, game) {
 export class RoomPanel {
   #room;
   #game;
+  #places;
   #hasBots = false;
-  #isOut = false;
+  #visitor = {};
+  #isAfterMatch = false;
   #withoutUndo = null; // the match in which the server has refused one
   #formsShown = null;
   #drawing = null;
@@ -38,6 +32,8 @@ export class RoomPanel {
   constructor(room, game) {
     this.#room = room;
     this.#game = game;
+    this.#places = new Places(room, game);
+    followMembers(room);
     $("rules").replaceChildren(...paragraphs(game.how_to_play || game.description));
     $("actions").open = false;
     offerOpponents($("room-level"), game).then((hasAny) => {
@@ -46,16 +42,18 @@ export class RoomPanel {
     });
   }
 
-  show(invitation, isOut) {
-    this.#isOut = isOut;
+  /** The visitor may be out of the match, be offered a seat here, or have had one: `isOut`, `isOffered`, `hadSeat`. */
+  show(visitor, isAfterMatch) {
+    this.#visitor = visitor;
+    this.#isAfterMatch = isAfterMatch;
     const { info, closedBecause, countdown } = this.#room;
     write($("room-name"), info.name);
     write($("room-terms"), termsOf(info, this.#game));
     write($("countdown"), String(countdown ?? ""));
     show($("invite"), !closedBecause);
-    this.#showMembers();
+    showMembers(this.#room, this.#game);
+    this.#places.show();
     this.#showControls();
-    this.#showQuestion(invitation);
     showRuleQuestion(this.#room);
     this.#showForms();
   }
@@ -65,59 +63,45 @@ export class RoomPanel {
     this.#showControls();
   }
 
-  #showMembers() {
-    const { info, members, me, isRunning, closedBecause } = this.#room;
-    const tag = (words, kind = "") => words && html("span", { class: `tag ${kind}` }, words);
-    const line = (member) =>
-      html(
-        "li",
-        {},
-        html("bdi", {}, member.name),
-        tag(!member.present && "away"),
-        tag(info.policy === "ready-up" && member.ready && "ready", "live"),
-        tag(member === me ? "you" : clientOf(member.protocol)),
-      );
-    patch($("members"), isRunning || closedBecause ? [] : members.map(line));
+  get #hasFreeSeat() {
+    const { info, members, holdsPlace, isRunning, closedBecause } = this.#room;
     const hasSeat = members.length < info.capacity && (!isRunning || info.policy === "open");
-    show($("sit"), !me && hasSeat && !closedBecause && !this.#game.needs_own_client);
+    return !holdsPlace && hasSeat && !closedBecause && !this.#game.needs_own_client;
   }
 
   /** Each button has a place of its own, in which only a harmless one ever follows it. */
   #showControls() {
     const { info, members, me, match, seat, moves, outcome, isRunning, closedBecause, undoAsker } = this.#room;
-    const { canUndoAlone } = this.#room;
+    const { canUndoAlone, holdsPlace, isHost, isScreen } = this.#room;
+    const { isOut, isOffered, hadSeat } = this.#visitor;
     const game = this.#game;
-    const isWaiting = me && !isRunning && !closedBecause;
-    const mayStart = info.policy === "open" || (info.policy === "hosted" && members[0] === me);
+    const isWaiting = holdsPlace && !isRunning && !closedBecause;
+    const mayStart = info.policy === "open" || (["hosted", "screen"].includes(info.policy) && isHost);
+    const isForOneMatch = info.policy === "automatic";
+    const mayRejoin = hadSeat && !isForOneMatch && (closedBecause === "lost" || this.#hasFreeSeat);
     const isAlone = members.length === 1 && game.min_players === 1;
     const mayAddBot = isWaiting && this.#hasBots && members.length < info.capacity && !info.reserved_for.length;
     const mayUndo = canUndoAlone || (match?.can_undo && this.#withoutUndo !== match.id);
-    show($("controls"), me || (closedBecause && seat !== null));
-    show($("ready"), isWaiting && !mayStart && info.policy !== "automatic");
-    write($("ready"), me?.ready ? "Waiting…" : isAlone ? "Start alone" : outcome ? "Rematch" : "Ready");
+    show($("sit"), this.#hasFreeSeat && !isOffered);
+    show($("controls"), holdsPlace || mayRejoin || (closedBecause && seat !== null));
+    show($("ready"), isWaiting && !mayStart && !isForOneMatch && !info.screen);
+    write($("ready"), me?.ready ? "Waiting…" : isAlone ? "Start alone" : this.#isAfterMatch ? "Rematch" : "Ready");
     $("ready").disabled = Boolean(me?.ready);
     show($("start"), isWaiting && mayStart);
+    write($("start"), isScreen && this.#isAfterMatch ? "Next match" : "Start");
     $("start").disabled = members.length < game.min_players;
-    show($("rematch"), closedBecause === "closed" && outcome && info.policy === "automatic");
+    show($("rematch"), ["closed", "lost"].includes(closedBecause) && outcome && isForOneMatch);
+    show($("rejoin"), mayRejoin);
+    show($("stop"), isScreen && isRunning);
+    write($("leave"), isScreen && !closedBecause ? "Close the room" : "Leave");
     show($("undo"), me && isRunning && mayUndo);
     write($("undo"), canUndoAlone ? "Undo" : "Take back");
     $("undo").disabled = Boolean(undoAsker) || !moves.some((move) => move.seat === seat);
     show($("add-bot"), mayAddBot);
     show($("room-level").parentElement, mayAddBot);
-    show($("resign"), me && isRunning && !this.#isOut);
+    show($("resign"), me && isRunning && !isOut);
     show($("talk"), me && !closedBecause);
     show($("to-chat"), me && !closedBecause);
-  }
-
-  #showQuestion(invitation) {
-    const { undoAsker, me, closedBecause } = this.#room;
-    const isAsked = undoAsker && me && undoAsker.id !== me.id;
-    const words =
-      isAsked ? `${undoAsker.name} asks to take back a move.`
-      : invitation && closedBecause ? `${invitation.player.name} offers a match of ${gameTitle(invitation.room.game)}.`
-      : "";
-    write($("asked"), words);
-    show($("asked").parentElement, words);
   }
 
   #showForms() {

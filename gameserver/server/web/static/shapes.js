@@ -69,3 +69,9 @@ export function element(shape, index, match) {
   const attributes = { ...geometry, ...target, ...meaning, "stroke-width": shape.line_width, style };
   return svg(tag, attributes, content, shape.label ? svg("title", {}, label) : null);
 }
+
+/** Whether a drawing writes the name of each of so many players. */
+export function namesAll({ shapes }, players) {
+  const named = new Set(shapes.flatMap(({ text }) => text?.match(/\{player \d+\}/g) ?? []));
+  return players > 0 && named.size >= players;
+}

@@ -28,6 +28,11 @@ export const clientOf = (protocol = "") => (Object.hasOwn(CLIENTS, protocol) ? C
 
 export const isBot = (protocol) => clientOf(protocol) === "bot";
 
+export const seatName = (game, seat) => (game.seats[seat] ? title(game.seats[seat]) : `Seat ${seat + 1}`);
+
+/** Such as "Ada, Bo and Cy". */
+export const inWords = (names) => new Intl.ListFormat("en-GB").format(names);
+
 export const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
 export function clock(ms) {
