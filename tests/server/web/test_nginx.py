@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support import needs
 from tests.support.daemon import Daemon, eventually
+from tests.support.qr import read_screenshot
 
 PAGE = (needs.ROOT / "docs/proxies.md").read_text()
 AROUND = """
@@ -66,6 +67,8 @@ def test_a_match_is_played_and_replayed_under_the_sub_path(site, visit):
     page.locator("#entrance [name=name]").fill("Ada")
     page.get_by_role("button", name="Create a room").click()
     page.wait_for_url(re.compile(rf"{root}rooms/\d+"))
+    expect(page.locator("#qr")).to_be_visible()
+    assert read_screenshot(page) == [f"{root}join#{page.locator('#code').inner_text()}"]
     friend = visit(page.url, ignore_https_errors=True)
     friend.locator("#sit [name=name]").fill("Bob")
     friend.get_by_role("button", name="Take a seat").click()

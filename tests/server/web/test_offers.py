@@ -46,7 +46,9 @@ def resign(page):
 
 
 def test_a_rematch_is_answered_from_the_finished_match_and_from_its_own_address(daemon, visit):
-    ada, bo = (start(visit, daemon, "gomoku", it, "Find an opponent", **PHONE) for it in ("Ada", "Bo"))
+    ada, bo = (
+        start(visit, daemon, "gomoku", it, "Find an opponent", **PHONE) for it in ("Ada", "Bo")
+    )
     resign(bo)
     press(ada, "Rematch")
     expect_news(ada, "You have offered a rematch. Waiting for Bo…")
@@ -151,8 +153,24 @@ def test_being_ready_again_is_an_offer_and_its_countdown_clears_the_board(
     client.do("resign")
     press(page, "Rematch")
     expect(page.locator("#ready")).to_be_disabled()
+    newcomer = visit(page.url)
     client.do("leave")
     expect_news(page, "Client has declined the rematch, and left.")
+    newcomer.locator("#sit [name=name]").fill("Cy")
+    press(newcomer, "Take a seat")
+    expect(page.locator("#news")).to_contain_text("Waiting for Cy…")
+    expect(newcomer.locator("#ready")).to_have_text("Ready")
+
+
+def test_a_player_declines_another_match_by_leaving(daemon, stack, visit):
+    client = greeted(stack, daemon, "Client")
+    page = gomoku(visit, daemon.url, client, per_move=600)
+    client.do("resign")
+    client.do("ready")
+    expect_offer(page, "Client offers a rematch.")
+    expect_accessible(page)
+    press(page, "Decline and leave")
+    eventually(lambda: len(client.look().room.members) == 1)
 
 
 def test_an_undo_stands_and_is_answered_even_while_its_sender_is_away(daemon, stack, visit):

@@ -13,6 +13,7 @@ from tests.support.browser import PHONE, TOUCH_PHONE, expect_accessible, press
 from tests.support.daemon import Daemon
 from tests.support.link import Link
 from tests.support.matches import HOSTILE, config_with, greeted
+from tests.support.moved_clocks import let_pass, with_movable_clocks
 from tests.support.qr import read_screenshot
 
 pytestmark = pytest.mark.long
@@ -24,7 +25,8 @@ WAITING = "Waiting for the screen to start the match."
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     games = "examples/werewolf.py", "examples/connect4.py", "tests/server/web/partners.py"
-    with Daemon(tmp_path_factory.mktemp("party"), config_with(*games)) as daemon:
+    daemon = with_movable_clocks(Daemon(tmp_path_factory.mktemp("party"), config_with(*games)))
+    with daemon:
         yield daemon
     assert "Traceback" not in daemon.log
 
@@ -56,7 +58,7 @@ def test_a_quick_match_gives_the_colour_that_was_asked_for(daemon, stack, visit)
     page = choose(visit(f"{daemon.url}/play"), "gomoku", "Ada")
     page.get_by_label("Your seat").first.select_option("White")
     begin(page, "Find an opponent")
-    expect(page.locator("#places li")).to_have_text(["BlackfreeChoose", "WhiteAdaGive up"])
+    expect(page.locator("#places li")).to_have_text(["BlackfreeChoose", "WhiteAdaRelease"])
     expect(page.locator("#joining")).to_be_hidden()
     greeted(stack, daemon, "Bo").quick_match("gomoku")
     expect(page.locator("#seats bdi")).to_have_text(["Bo", "Ada"])
@@ -87,7 +89,7 @@ def test_two_friends_meet_by_a_code_and_sit_as_partners(daemon, stack, visit):
     expect(friend.get_by_role("button", name="Choose East")).to_have_count(0)
     press(friend, "Choose North")
     expect(host.locator("#places bdi")).to_have_text([HOSTILE, "Ada"])
-    press(friend, "Give up North")
+    press(friend, "Release North")
     expect(host.locator("#places bdi")).to_have_text(["Ada"])
     press(friend, "Choose West")
     expect(host.locator("#places li").nth(1)).to_contain_text(f"with {HOSTILE}")
@@ -125,7 +127,7 @@ def test_a_screen_runs_its_room_and_a_phone_that_slept_gets_back_in(daemon, stac
     link = stack.enter_context(Link(daemon["web"]))
     phone = join(visit(f"{link.url}/join#{code}", **PHONE), "Ada")
     expect(phone.locator("#news")).to_have_text(WAITING)
-    expect(phone.locator("#controls button:visible")).to_contain_text(["Leave", "Chat"])
+    expect(phone.locator("#controls button:visible")).to_have_text(["Leave", "Chat"])
     by_code(stack, daemon, "Pest", code)
     confirm(screen, "Put out Pest", "Put out")
     press(screen, "Add a bot")
@@ -168,7 +170,8 @@ def test_werewolf_is_played_by_a_screen_and_five_phones_and_the_screen_shows_no_
     screen.on("websocket", lambda it: it.on("framereceived", frames.append))
     screen.on("requestfinished", lambda it: "/api/matches/" in it.url and answers.append(it))
     screen.goto(f"{daemon.url}/play?game=werewolf")
-    screen.get_by_label("Night seconds").fill("12")
+    screen.get_by_label("Night seconds").fill("200")
+    screen.get_by_label("Day seconds").fill("600")
     code_on(begin(screen, "Open a shared screen"))
     (address,) = read_screenshot(screen)
     names = ["Ada", "Bo", "Cy", "Di", "Ed"]
@@ -200,6 +203,9 @@ def test_werewolf_is_played_by_a_screen_and_five_phones_and_the_screen_shows_no_
         expect(screen.locator(part)).to_be_hidden()
     assert screen.locator("#board").bounding_box()["height"] > 0.85 * 1080
 
+    assert not any(each for frame in frames for each in values_of("votes", json.loads(frame)))
+
+    let_pass(daemon, 200)
     expect(screen.locator("#board")).to_contain_text("It is day")
     heard = [each.response().text() for each in answers]
     screen.reload()

@@ -36,7 +36,9 @@ def test_a_qr_code_holds_the_address_by_which_the_page_came(daemon):
     proxied = {"X-Forwarded-Host": "far.test", "Origin": "https://far.test"}
     url = "http://{}:{}".format(*daemon["web-2"])
     _, answer = ask_for_qr(url, proxied, code="KQXTBB", prefix="/games/")
-    assert read_rows(answer["rows"]) == [answer["address"]] == ["https://far.test/games/join#KQXTBB"]
+    assert (
+        read_rows(answer["rows"]) == [answer["address"]] == ["https://far.test/games/join#KQXTBB"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ export class Places {
     const { teams, drawing } = this.#seatingOf(size);
     const line = (holder, seat) => {
       const partners = teams.find((team) => team.includes(seat))?.filter((other) => other !== seat);
-      const verb = holder ? "Give up" : "Choose";
+      const verb = holder ? "Release" : "Choose";
       return html(
         "li",
         {},

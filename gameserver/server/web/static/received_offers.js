@@ -54,7 +54,7 @@ export class ReceivedOffers {
     return this.#isOfferedHere && !this.#room.closedBecause;
   }
 
-  /** `isAfterMatch` if a match has been played in this room. */
+  /** `isAfterMatch` if this player has had a match in this room. */
   show(isAfterMatch) {
     const offer = (this.#offer = this.#undo() ?? this.#elsewhere() ?? this.#here() ?? this.#readiness(isAfterMatch));
     write($("asked"), offer?.words ?? "");

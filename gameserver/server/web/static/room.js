@@ -52,6 +52,7 @@ function enter(client, entered) {
     () => received.stop(),
     sentUndo.stop,
     room.on("change", render),
+    room.on("started", showStage),
     room.on("closed", closeUp),
     me.on("announcement", toast),
     me.on("closed", render),
@@ -77,7 +78,7 @@ function render() {
   }
   if (!matchView.replay) matchView.wait(game.name, ending(room) ?? waitingFor(room, game), lobby);
   const isBetweenMatches = matchView.replay && !room.isRunning && !room.closedBecause;
-  const isAfterMatch = hasEarlierMatch || room.match !== null;
+  const isAfterMatch = hasHadMatch();
   const hadSeat = sessionStorage.getItem(SEATED_IN) === String(room.id);
   show($("to-lobby"), isBetweenMatches && game.waiting_actions.length);
   panel.show({ isOut: matchView.isOut, isOffered: received.isAboutSeat, hadSeat }, isAfterMatch);
@@ -93,10 +94,22 @@ function render() {
   wasInMatch = isInMatch;
 }
 
+/** Whether the visitor has played in this room, or shown a match as its screen. */
+function hasHadMatch() {
+  if (room.match) return room.isScreen || room.seat !== null;
+  const players = matchView.replay?.match?.players;
+  return hasEarlierMatch && (room.isScreen || !players || players.some(({ name }) => name === room.me?.name));
+}
+
 /** The waiting room takes the place of the match that has ended. */
 function putMatchAway() {
   lobbyAfter = room.match?.id;
   matchView.wait(room.info.game, "");
+}
+
+/** On a phone, the seats and the chat are far below the board. */
+function showStage() {
+  if (room.me && !$("say").elements.text.value) scrollTo(0, 0);
 }
 
 function closeUp(why) {
@@ -116,8 +129,12 @@ async function showLastMatch(waiting, game) {
   const hasLobby = lobbyOf(waiting, game);
   const match = await lastMatchOf(waiting.id, waiting.key);
   if (!match || room !== waiting || room.match) return;
-  hasEarlierMatch = true;
-  if (!hasLobby && !matchView.replay) matchView.open(match);
+  if (!hasLobby && !matchView.replay) {
+    const opening = matchView.open(match);
+    render();
+    await opening;
+  }
+  hasEarlierMatch ||= room === waiting;
   render();
 }
 

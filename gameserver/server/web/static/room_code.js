@@ -26,16 +26,16 @@ async function drawQr(code) {
   show($("qr"), true);
 }
 
-/** It takes the stage if that has nothing else to show, unless a shared screen shows it to all. */
+/** It takes the stage if that has nothing else to show. In a room with a shared screen, only that shows it. */
 export function showRoomCode(room, isStageFree) {
   const { code, info, members, isRunning, isScreen, holdsPlace, closedBecause } = room;
   const isOpen = code && holdsPlace && !closedBecause;
   const hasSeat = members.length < info.capacity;
-  const isWanted = isOpen && (isScreen ? !isRunning : hasSeat && (!isRunning || info.policy === "open"));
+  const isWanted = isOpen && (isScreen ? !isRunning : !info.screen && hasSeat && (!isRunning || info.policy === "open"));
   write($("small-code"), isOpen && isScreen && isRunning ? `Code ${code}` : "");
   show($("joining"), isWanted);
   if (!isWanted) return;
-  const place = $(isStageFree && (isScreen || !info.screen) ? "joining-on-stage" : "joining-in-panel");
+  const place = $(isStageFree ? "joining-on-stage" : "joining-in-panel");
   if ($("joining").parentElement !== place) place.append($("joining"));
   write($("join-address"), `${host}${prefix}join`);
   write($("code"), code);

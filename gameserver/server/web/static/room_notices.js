@@ -16,7 +16,7 @@ export function waitingFor({ info, members, me, countdown, isScreen }, game) {
   if (countdown) return "The match is about to start";
   const missing = (info.policy === "automatic" ? info.capacity : game.min_players) - members.length;
   if (missing > 0) return `Waiting for ${count(missing, "more player")}`;
-  if (info.screen) return isScreen ? "Press Start when everyone is here" : "Others can join until the start";
+  if (info.screen) return isScreen ? "Press Start when everyone is here" : "You are in. Watch the screen";
   if (members.length === 1 && info.policy === "ready-up") return "Others can join until the start";
   if (info.policy !== "ready-up") return "Waiting for the start";
   return me && !me.ready ? "Press Ready to begin" : "Waiting for everyone to be ready";

@@ -80,7 +80,8 @@ export class RoomPanel {
     const isForOneMatch = info.policy === "automatic";
     const mayRejoin = hadSeat && !isForOneMatch && (closedBecause === "lost" || this.#hasFreeSeat);
     const isAlone = members.length === 1 && game.min_players === 1;
-    const mayAddBot = isWaiting && this.#hasBots && members.length < info.capacity && !info.reserved_for.length;
+    const hasSeatForBot = this.#hasBots && members.length < info.capacity && !info.reserved_for.length;
+    const mayAddBot = isWaiting && hasSeatForBot && (isScreen || !info.screen);
     const mayUndo = canUndoAlone || (match?.can_undo && this.#withoutUndo !== match.id);
     show($("sit"), this.#hasFreeSeat && !isOffered);
     show($("controls"), holdsPlace || mayRejoin || (closedBecause && seat !== null));

@@ -47,7 +47,7 @@ function ofReadiness({ members, me }, gone) {
 export class SentRematch {
   #room;
   #game;
-  #asked = new Map(); // by id: the others, while the offer stands
+  #asked = new Map(); // by slot: the others, while the offer stands
   #stands = false;
   #isWanted = false; // it has neither been declined nor failed to arrive
   #isFirst = false; // this player made the offer, and did not accept another's
@@ -57,10 +57,10 @@ export class SentRematch {
     [this.#room, this.#game] = [room, game];
   }
 
-  /** Call it after each change. `isAfterMatch` if a match has been played in this room. */
+  /** Call it after each change. `isAfterMatch` if this player has had a match in this room. */
   words(isAfterMatch) {
     const room = this.#room;
-    const { info, members, me, offers, seat, moves, isRunning, countdown, closedBecause } = room;
+    const { info, members, me, offers, isRunning, countdown, closedBecause } = room;
     const hasOwnRoom = me && offers.length > 0 && !room.match;
     const isReady = isAfterMatch && me?.ready && ["ready-up", "open"].includes(info.policy);
     const needsOthers = members.length > 1 || this.#game.min_players > 1 || this.#asked.size > 0;
@@ -72,12 +72,12 @@ export class SentRematch {
     this.#stands = stands;
     if (!stands) {
       this.#asked.clear();
-      if (this.#result === ACCEPTED && (isRunning ? moves.some((move) => move.seat === seat) : this.#isOver())) this.#result = "";
+      if (this.#result === ACCEPTED && this.#isOldNews()) this.#result = "";
       if (this.#result === RUN_OUT && isRunning) this.#result = "";
       return this.#result;
     }
-    for (const other of others) this.#asked.set(other.id, other);
-    const gone = [...this.#asked.values()].filter(({ id }) => !others.some((other) => other.id === id));
+    for (const other of others) this.#asked.set(other.slot, other);
+    const gone = [...this.#asked.values()].filter(({ slot }) => !others.some((other) => other.slot === slot));
     return (hasOwnRoom ? ofOwnRoom(room) : ofReadiness(room, gone)).filter(Boolean).join(" ");
   }
 
@@ -89,9 +89,10 @@ export class SentRematch {
     return hasLapsed && this.#isWanted ? RUN_OUT : "";
   }
 
-  /** The rematch has ended, or has not begun after all. */
-  #isOver() {
-    const { me, countdown, closedBecause, outcome } = this.#room;
+  /** That it was accepted is told until the player gets going, or the rematch has ended. */
+  #isOldNews() {
+    const { me, seat, moves, isRunning, countdown, closedBecause, outcome } = this.#room;
+    if (isRunning) return this.#game.pace === "realtime" || moves.some((move) => move.seat === seat);
     return closedBecause || (!countdown && outcome && !me?.ready);
   }
 }
