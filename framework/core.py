@@ -19,7 +19,7 @@ from gameserver.framework.lobby.rooms import LOAD_ERRORS
 from gameserver.framework.lobby.router import Router
 from gameserver.framework.log_quota import quota_for_notes
 from gameserver.framework.node import Node
-from gameserver.framework.players import Traits, account_player
+from gameserver.framework.players import Traits, account_player, lasting_guest
 from gameserver.framework.refusals import NO_STORE
 from gameserver.framework.rooms import ending
 from gameserver.framework.rooms.bus import Bus, Subscriber
@@ -32,8 +32,8 @@ from gameserver.framework.storage import sql
 from gameserver.framework.storage.accounts import Accounts, JwtCheck, Throttled
 from gameserver.framework.storage.database import Connection, Database
 from gameserver.framework.storage.journal import Journal
-from gameserver.framework.storage.records import Account, TimeMarked
-from gameserver.framework.storage.sql import rooms
+from gameserver.framework.storage.records import Account, SeatPassed, TimeMarked
+from gameserver.framework.storage.sql import results, rooms
 from gameserver.framework.timing import GameTime
 from gameserver.framework.webhook_table import WebhookTable
 
@@ -128,7 +128,7 @@ class Core:
             raise Throttled(NO_STORE.reason) from None
 
     async def pass_seats(self, secret: str, account: Account) -> None:
-        """Give the account the seats of the guest with this secret, on whichever node they are.
+        """Give the account the seats and unseen results of the guest with this secret, on any node.
 
         Raises `Throttled` if one is out of reach just now. It is safe to repeat.
         """
@@ -141,10 +141,21 @@ class Core:
                 self.router.submit(OPERATOR, PassSeat(room, key, account), answer.callback)
                 if await answer is not None and (found := await read(rooms.find, room)):
                     is_incomplete = is_incomplete or not found.suspended
+            await self._pass_results(lasting_guest(key), account)
         except LOAD_ERRORS:
             raise Throttled(NO_STORE.reason) from None
         if is_incomplete:
             raise Throttled("One of your rooms cannot be reached just now. Try again.")
+
+    async def _pass_results(self, guest: str, account: Account) -> None:
+        player = account_player(account.id)
+        seats = [
+            SeatPassed(match.id, guest, player, account.name, account.id)
+            for match in await self.database.read(results.unseen, guest)
+            if all(seat.player != player for seat in match.seats)
+        ]
+        if seats:
+            await self.database.write(results.pass_on, seats)
 
     async def rating(self, account: int, game: str) -> float | None:
         return await self.database.read(sql.rating_of, game, account)

@@ -120,10 +120,14 @@ class Player:
         if account is not None:
             identity = account_player(account)
         else:
-            number = digest(key)[:_LASTING_DIGITS] if is_lasting else secrets.token_hex(8)
-            identity = GUEST_PREFIX + number
+            identity = lasting_guest(key) if is_lasting else GUEST_PREFIX + secrets.token_hex(8)
         who = identity, storable(name, _MAX_LABEL), protocol, traits, account, key
         return cls(*who, extra or {}, generation, login, is_restricted, subject)
+
+
+def lasting_guest(key: str) -> str:
+    """The player id of the guest who made the secret that has this digest."""
+    return GUEST_PREFIX + digest(key)[:_LASTING_DIGITS]
 
 
 def account_player(account: int) -> str:

@@ -47,7 +47,7 @@ def counted_from_zero(texts):
 def web_requests(room, villager):
     """For each route: the status of its first request, then each path to get or body to post."""
     match = room.match.id
-    parts = ["replay", "frames?count=100", "frames?seat=2", *files.CONTENT_TYPES]
+    parts = ["replay", "summary", "frames?count=100", "frames?seat=2", *files.CONTENT_TYPES]
     return {
         "/player": (200, "/player?name=Visitor"),
         "/rooms/*": (200, f"/rooms/{room.id}"),
@@ -62,6 +62,7 @@ def web_requests(room, villager):
         "/api/leaderboard/*": (200, "/api/leaderboard/werewolf"),
         "/api/login": (200, VISITOR),
         "/api/logout": (200, {"token": "none"}),
+        "/api/my-matches": (403, {"token": "wrong"}),
         "/api/password": (400, {}),
         "/api/files": (422, {"match": match}),
         "/api/bots": (409, {"room": room.id, "secret": villager.welcome.secret}),

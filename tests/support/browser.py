@@ -71,3 +71,12 @@ def expect_accessible(page):
         found = page.evaluate(_AXE, {"resultTypes": ["violations"], "preload": False, **only})
         assert not found, (page.url, theme, found)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def expect_accessible_on_any_screen(page):
+    """As `expect_accessible`, on a phone and on a desktop."""
+    own = page.viewport_size
+    for size in PHONE["viewport"], {"width": 1280, "height": 720}:
+        page.set_viewport_size(size)
+        expect_accessible(page)
+    page.set_viewport_size(own)

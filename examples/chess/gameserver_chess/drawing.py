@@ -13,7 +13,7 @@ BUTTONS = {
 }
 
 
-def draw(board: chess.Board, seat: int | None, buttons: list[str]) -> Drawing:
+def draw(board: chess.Board, seat: int | None, buttons: list[str], notice: str) -> Drawing:
     side = chess.BLACK if seat == 1 else chess.WHITE
     shapes = squares(side)
     if board.move_stack:
@@ -29,9 +29,11 @@ def draw(board: chess.Board, seat: int | None, buttons: list[str]) -> Drawing:
         shapes.append(picture(piece, *corner(square, side), label=label, then=then or None))
     for place, name in enumerate(buttons):
         x, words = 4.1 - 2 * len(buttons) + 4 * place, BUTTONS[name]
-        shapes.append(Rect(x, 8.1, 3.8, 0.6, fill="board", action=Action(name, {}), label=words))
-        shapes.append(Text(x + 1.9, 8.4, words, size=0.3))
-    return Drawing(8, 8 if seat is None else 8.8, shapes)
+        shapes.append(Rect(x, 8.6, 3.8, 0.6, fill="board", action=Action(name, {}), label=words))
+        shapes.append(Text(x + 1.9, 8.9, words, size=0.3))
+    if notice:
+        shapes.append(Text(4, 8.3, notice, size=0.34, max_width=7.8))
+    return Drawing(8, 8.6 if seat is None else 9.3, shapes)
 
 
 def squares(side: chess.Color) -> list:

@@ -18,6 +18,7 @@ from gameserver import (
     TimeControl,
     Turn,
     action,
+    player_name,
 )
 from gameserver_chess import books
 from gameserver_chess.drawing import draw
@@ -52,6 +53,8 @@ class Chess(Game):
     moves: list[str] = []
     last_move: str = ""
     draw_offer: int | None = None
+    declined_offer: int | None = None
+    """The seat whose offer was declined, until its next move."""
     may_offer: list[bool] = [True, True]
 
     @classmethod
@@ -72,8 +75,13 @@ class Chess(Game):
         self.last_move = self.board.san_and_push(move)
         self.moves.append(uci)
         self.may_offer[turn.seat] = True
-        if self.draw_offer != turn.seat:
-            self.draw_offer = None
+        if self.declined_offer == turn.seat:
+            self.declined_offer = None
+        if self.draw_offer == 1 - turn.seat:
+            self.decline_draw(turn)
+            turn.emit(
+                "draw_declined", text=f"{player_name(turn.seat)} plays on, which declines the draw"
+            )
         if self.board.is_checkmate():
             turn.win("Checkmate.")
         elif self.board.is_stalemate():
@@ -92,7 +100,7 @@ class Chess(Game):
             raise IllegalMove("A draw is on offer already.")
         if not self.may_offer[turn.seat]:
             raise IllegalMove("Make a move before you offer a draw again.")
-        self.draw_offer = turn.seat
+        self.draw_offer, self.declined_offer = turn.seat, None
         self.may_offer[turn.seat] = False
 
     @action(off_turn=True)
@@ -103,6 +111,7 @@ class Chess(Game):
     @action(off_turn=True)
     def decline_draw(self, turn: Turn) -> None:
         self.close_offer(turn.seat)
+        self.declined_offer = 1 - turn.seat
 
     def close_offer(self, seat: int) -> None:
         if self.draw_offer != 1 - seat:
@@ -138,4 +147,18 @@ class Chess(Game):
         return f"{action.name.removesuffix('_draw')}s a draw"
 
     def drawing(self, seat: int | None) -> Drawing:
-        return draw(self.board, seat, [] if seat is None else self.draw_actions(seat))
+        buttons = [] if seat is None else self.draw_actions(seat)
+        return draw(self.board, seat, buttons, self.offer_in_words(seat))
+
+    def offer_in_words(self, seat: int | None) -> str:
+        if self.draw_offer is not None:
+            is_own = self.draw_offer == seat
+            return (
+                "Your offer of a draw stands"
+                if is_own
+                else f"{player_name(self.draw_offer)} offers a draw"
+            )
+        if self.declined_offer is not None:
+            decliner = 1 - self.declined_offer
+            return f"{'You' if decliner == seat else player_name(decliner)} declined the draw"
+        return ""

@@ -1,7 +1,8 @@
 """The results that their players have yet to see."""
 
 from gameserver.framework.storage.database import Connection
-from gameserver.framework.storage.records import MatchSummary, ResultsMarked
+from gameserver.framework.storage.records import MatchSummary, ResultsMarked, SeatPassed
+from gameserver.framework.storage.sql.accounts import pass_seat
 from gameserver.framework.storage.sql.matches import find_matches
 from gameserver.framework.storage.sql.rows import chunks, marks
 
@@ -15,6 +16,12 @@ def mark(db: Connection, record: ResultsMarked) -> None:
             f" WHERE match_id = ? AND seat >= 0 AND player IN ({marks(players)})",
             [int(not record.is_seen), record.match_id, *players],
         )
+
+
+def pass_on(db: Connection, seats: list[SeatPassed]) -> None:
+    """Each stays unseen, for its new player."""
+    for seat in seats:
+        pass_seat(db, seat)
 
 
 def unseen(db: Connection, player: str) -> list[MatchSummary]:

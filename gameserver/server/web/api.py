@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 from heapq import nlargest
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import to_builtins
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from gameserver.codecs.native import serialize
 from gameserver.framework.keys import opens
@@ -17,7 +18,7 @@ from gameserver.framework.text import storable
 from gameserver.framework.wire.http import HttpAdapter, Request, Response
 from gameserver.server.replays.record import load_record
 from gameserver.server.replays.service import listing, problem
-from gameserver.server.replays.summary import with_actions
+from gameserver.server.replays.summary import describe, with_actions
 from gameserver.server.web.replays import Replays
 
 T = TypeVar("T")
@@ -37,6 +38,10 @@ class Page(BaseModel):
     game: str | None = None
     over: bool = False
     order: Literal["started", "ended"] = "started"
+
+
+class Login(BaseModel):
+    token: str
 
 
 async def read(site: HttpAdapter, request: Request, query: Callable[[Connection], T]) -> T:
@@ -64,15 +69,34 @@ async def last_match(site: HttpAdapter, request: Request, number: str) -> Respon
 
 
 async def list_matches(site: HttpAdapter, request: Request) -> Response:
-    page = Page.model_validate(request.query)
+    return await _list(site, request, Page.model_validate(request.query).model_dump())
+
+
+async def list_own_matches(site: HttpAdapter, request: Request) -> Response:
+    page, login = Page.model_validate(request.query), Login.model_validate_json(request.body)
+    account = await site.core.accounts.token_holder(login.token, request.source)
+    if account is None:
+        return problem(403, "The token is unknown, or has expired.")
+    own = {"account": account.name, "unlisted_too": True}
+    return await _list(site, request, page.model_dump() | own)
+
+
+async def _list(site: HttpAdapter, request: Request, page: dict[str, Any]) -> Response:
     short = await read(site, request, partial(_list_if_short, page=page))
-    return short or await site.listener.shared(Replays).list_matches(request, page.model_dump())
+    return short or await site.listener.shared(Replays).list_matches(request, page)
 
 
-def _list_if_short(db: Connection, page: Page) -> Response | None:
+def _list_if_short(db: Connection, page: dict[str, Any]) -> Response | None:
     """A long list is made in a child process, since a thread would hold the GIL for it."""
-    find = partial(sql.list_matches, db, **page.model_dump())
-    return None if page.limit > _FEW and find(limit=1, skip=_FEW) else listing(find())
+    find = partial(sql.list_matches, db, **page)
+    return None if page["limit"] > _FEW and find(limit=1, skip=_FEW) else listing(find())
+
+
+async def show_summary(site: HttpAdapter, request: Request, match: str) -> Response:
+    found = await read(site, request, partial(sql.find_match, match=match))
+    if found is None:
+        return problem(404, "There is no such match.")
+    return Response(200, to_json(describe(found), inf_nan_mode="null"), "application/json")
 
 
 async def show_match(site: HttpAdapter, request: Request, match: str) -> Response:

@@ -10,6 +10,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
+from gameserver.framework.engine import is_for_engines
+from gameserver.framework.plugins import installed
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.storage.accounts import MIN_PASSWORD
 from gameserver.framework.wire.http import Response
@@ -45,6 +47,13 @@ def _game_title(context: Context, name: str) -> str:
     return title
 
 
+@cache
+def _engines() -> list[str]:
+    """The protocols whose players are all bots."""
+    return [name for name, protocol in installed("gameserver.codecs") if is_for_engines(protocol)]
+
+
+_TEMPLATES.globals["engines"] = _engines
 _TEMPLATES.filters["game_title"] = _game_title
 _TEMPLATES.globals["min_password"] = MIN_PASSWORD
 

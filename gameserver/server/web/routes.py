@@ -31,6 +31,7 @@ ROUTES = {
     "/api/matches": "GET matches",
     "/api/matches/*": "GET match",
     "/api/matches/*/*": "GET replay",
+    "/api/my-matches": "POST my_matches",
     "/api/leaderboard": "GET leaderboard",
     "/api/leaderboard/*": "GET leaderboard",
     "/api/login": "POST log_in",

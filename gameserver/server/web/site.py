@@ -51,6 +51,7 @@ class Site(NativeHttp):
     rooms = api.list_rooms
     last_match = api.last_match
     matches = api.list_matches
+    my_matches = api.list_own_matches
     match = api.show_match
 
     async def serve(self, request: Request) -> Response:
@@ -105,6 +106,8 @@ class Site(NativeHttp):
         return self.listener.shared(Openings).respond(request, game)
 
     async def replay(self, request: Request, match: str, part: str) -> Response:
+        if part == "summary":
+            return await api.show_summary(self, request, match)
         return await self.listener.shared(Replays).show(request, match, part)
 
     async def upload(self, request: Request) -> Response:

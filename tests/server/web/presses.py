@@ -74,3 +74,15 @@ class Field(Game):
 
     def drawing(self, seat):
         return Drawing(4, 4, [Rect(0, 0, 4, 4, fill="board")])
+
+
+class Tag(Game):
+    """In real time, any player may put another out."""
+
+    name = "tag"
+    seats = range(3, 4)
+    pace = "realtime"
+
+    @action
+    def catch(self, turn, seat: int):
+        turn.eliminate(seat)

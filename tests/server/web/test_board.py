@@ -15,7 +15,7 @@ from gameserver.server.web import preview
 from tests.server.replays.test_move_text import timed_out
 from tests.server.web.test_playing import against_client, sit
 from tests.support import relay_race
-from tests.support.browser import press
+from tests.support.browser import expect_accessible_on_any_screen, press
 from tests.support.daemon import Daemon, listen
 from tests.support.examples import Chess
 from tests.support.matches import greeted, record_of, request, start_match
@@ -230,3 +230,23 @@ def test_keys_are_named_buttons_and_a_timeout_has_words_and_a_number(daemon, vis
     page.goto(f"http://127.0.0.1:{server.server_port}")
     rows = [f"{number}ran out of time: drops the baton1.0 s" for number in (1, 2)]
     expect(page.locator("#moves li")).to_have_text(rows)
+
+
+def test_the_board_says_that_a_draw_is_offered_and_that_it_was_declined(daemon, visit, stack):
+    page, white = against_client(visit, daemon, stack, "chess")
+    board = page.locator("#board")
+    button(page, "Offer a draw").click()
+    expect(board).to_contain_text("Your offer of a draw stands")
+    white.act("move", uci="h2h3")
+    expect(board).to_contain_text("Client declined the draw")
+    expect(page.locator("#moves")).to_contain_text("Client plays on, which declines the draw")
+    white.act("offer_draw")
+    expect(board).to_contain_text("Client offers a draw")
+    expect_accessible_on_any_screen(page)
+    button(page, "Decline").click()
+    expect(board).to_contain_text("You declined the draw")
+    button(page, "black pawn on e7").click()
+    button(page, "e5").click()
+    expect(page.locator("#moves")).to_contain_text("e5")
+    white.act("move", uci="h3h4")
+    expect(board).not_to_contain_text("declined")

@@ -1,6 +1,9 @@
 """What the pages say of players, bots, choices and lists, and how they fit a phone."""
 
+import json
+import os
 import re
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +11,7 @@ from playwright.sync_api import expect
 from gameserver.codecs.native import notices
 from tests.server.web.test_playing import against_client, begin, choose, sit, start
 from tests.support.browser import PHONE, expect_accessible, press
-from tests.support.daemon import listen
+from tests.support.daemon import Daemon, listen
 from tests.support.matches import FIVE_IN_A_ROW, finished_gomoku, greeted, place, start_match
 from tests.support.village import Villager, stacked
 
@@ -53,6 +56,42 @@ def test_one_whom_the_rules_put_out_has_no_clock(daemon, visit, stack):
     expect(page.locator("#seats .clock")).to_have_text([running] * 3)
     first.act("expel", seat=2)
     expect(page.locator("#seats .clock")).to_have_text([running, running, ""])
+
+
+def test_one_who_is_put_out_in_real_time_has_no_resign(daemon, visit, stack):
+    first, second = clients = [greeted(stack, daemon, name) for name in "AB"]
+    room = first.create_room("tag").room.id
+    second.join(room)
+    page = sit(visit(f"{daemon.url}/rooms/{room}"), "Caught")
+    for client in clients:
+        client.do("ready")
+    expect(page.locator("#resign")).to_be_visible()
+    first.act("catch", seat=2)
+    expect(page.locator("#resign")).to_be_hidden()
+    expect(page.locator("#seats small")).to_have_text(["guest", "guest", re.compile("^out")])
+
+
+PLUGIN = """
+from dataclasses import replace
+from gameserver.codecs.stdio.plugin import PROTOCOL as STDIO
+
+PROTOCOL = replace(STDIO, name="homemade")
+"""
+
+
+def test_the_engine_of_a_plugin_is_called_a_bot(tmp_path, visit, stack):
+    (tmp_path / "homemade.py").write_text(PLUGIN)
+    (info := tmp_path / "homemade-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: homemade\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[gameserver.codecs]\nhomemade = homemade:PROTOCOL\n")
+    command = json.dumps([sys.executable, "-Pm", "gameserver", "searcher", "--stdio"])
+    opponent = f'name = "Own"\nprotocol = "homemade"\nsandbox = false\ncommand = {command}\n'
+    path = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
+    config, env = f"[[opponent]]\n{opponent}{listen('web')}", os.environ | {"PYTHONPATH": path}
+    daemon = stack.enter_context(Daemon(tmp_path / "daemon", config, env=env))
+    page = choose(visit(f"{daemon.url}/play"), "gomoku", "Ada")
+    page.locator("#level").select_option("Own")
+    expect(begin(page, "Play a bot").locator("#seats small").last).to_have_text("bot · white")
 
 
 def test_a_bot_is_called_a_bot_and_has_levels_only_where_they_differ(daemon, visit):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from gameserver.codecs.native.client import NativeClient
 from gameserver.tools.contests.standings import Standings
 from gameserver.tools.contests.terms import read_terms
-from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
+from tests.support.browser import browser, expect_accessible_on_any_screen, visit  # noqa: F401
 from tests.support.contests import Contest, piped
 from tests.support.matches import request
 
@@ -40,7 +40,7 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
         entrant.do("resign")
         expect(page.locator("#verdict")).to_contain_text("home won")
     expect(page.locator("#status")).to_have_text("Finished: 2 of 2 games")
-    expect_accessible(page)
+    expect_accessible_on_any_screen(page)
     next(line for line in running.stdout if "Ctrl-C" in line)
     undrawn = {"frames": [{"view": {"best_bid": [3, 4]}}]}
     page.route("**/frames?*", lambda it: it.fulfill(json=undrawn))
@@ -60,7 +60,7 @@ def test_the_page_follows_the_games_and_has_the_tables_of_the_files(tmp_path, st
     assert [each["name"] for each in players] == ["home", NAME]
     page.locator("#crosstable td a").first.click()
     expect(page.get_by_role("link", name="Watch")).to_have_count(2)
-    expect_accessible(page)
+    expect_accessible_on_any_screen(page)
     page.get_by_role("link", name="Watch").first.click()
     expect(page).to_have_url(f"{url}/matches/{contest.table('games')[0]['match']}")
 

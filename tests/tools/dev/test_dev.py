@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from gameserver.codecs.native.client import NativeClient
 from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Tick, Wait
 from gameserver.tools.dev.workbench import Workbench
-from tests.support.browser import browser, expect_accessible, visit  # noqa: F401
+from tests.support.browser import browser, expect_accessible_on_any_screen, visit  # noqa: F401
 from tests.support.daemon import BIN, eventually
 from tests.support.plugins import EXAMPLES
 
@@ -83,7 +83,7 @@ def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F81
         blue.get_by_label(key, exact=True).fill("0")
     blue.get_by_role("button", name="Mark", exact=True).click()
     expect(page.locator("#refusal")).to_have_text("That cell is taken.")
-    expect_accessible(page)
+    expect_accessible_on_any_screen(page)
     blue.locator(".target").last.click()
     page.get_by_role("button", name="Skip to timer bonus (20 s)").click()
     expect(state).to_contain_text('"points": 102')

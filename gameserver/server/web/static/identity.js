@@ -9,7 +9,7 @@ const listeners = new Set();
 
 /**
  * It has a `name`. An account has a `token`, and the `guest` that it was before. A guest has a `secret` while it
- * has seats. `hasLapsed` if a login has run out.
+ * has seats or is offered one. After that it `hasPlayed`, so a result or an offer may come. `hasLapsed` if a login has run out.
  */
 export const identity = () => JSON.parse(localStorage.getItem(KEY)) ?? { name: "" };
 
@@ -70,7 +70,7 @@ export function connectToWatch(options) {
   return attempt().catch((refusal) => (refusal.code === "forbidden" ? attempt() : Promise.reject(refusal)));
 }
 
-/** This client has taken a seat, which the browser must be able to get back. Another tab may have logged in since. */
+/** This client has taken a seat or is offered one, which the browser must be able to get back. Another tab may have logged in since. */
 export function keepSeat(me) {
   const known = identity();
   const { secret = me.secret } = known.token ? (known.guest ?? {}) : known;
@@ -82,12 +82,12 @@ export function keepSeat(me) {
 /** The guest that was `known` had no seat. It may have taken one since, in another tab. */
 export function forgetSeats(known) {
   const { name, secret, seatedAt, hasLapsed } = identity();
-  if (secret && secret === known.secret && seatedAt === known.seatedAt) keep({ name, hasLapsed });
+  if (secret && secret === known.secret && seatedAt === known.seatedAt) keep({ name, hasLapsed, hasPlayed: true });
 }
 
 export async function logIn(name, password, create) {
   const login = await api("login", {}, JSON.stringify({ name, password, create }));
-  const { name: guestName, secret, seatedAt, guest } = identity();
+  const { name: guestName, hasPlayed, secret = hasPlayed && guestSecret(), seatedAt, guest } = identity();
   keep({ ...login, guest: secret ? { name: guestName, secret, seatedAt } : guest });
 }
 

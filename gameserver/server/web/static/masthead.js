@@ -1,9 +1,10 @@
-// On every page: who is logged in, and how many games wait for them.
+// On every page: who is logged in, and how many things wait for them.
 
 import { $, show, write } from "./dom.js";
 import { followIdentity } from "./identity.js";
-import { followMyRooms } from "./my_rooms.js";
-import { markTurn } from "./tab_title.js";
+import { followInbox } from "./inbox.js";
+import { markElsewhere } from "./tab_title.js";
+import { inOrder } from "./waiting.js";
 
 followIdentity(({ name, token, hasLapsed }) => {
   show($("lapsed"), hasLapsed && /\/(games|rooms\/\d+)$/.test(location.pathname)); // where its seats are missed
@@ -13,11 +14,11 @@ followIdentity(({ name, token, hasLapsed }) => {
   $("account").href = `player?${new URLSearchParams({ name })}`;
 });
 
-followMyRooms((rooms) => {
-  const isOnShow = ({ id }) => location.pathname.endsWith(`/rooms/${id}`);
-  const waiting = rooms.filter((room) => room.your_turn && !isOnShow(room)).length;
-  write($("waiting"), waiting ? String(waiting) : "");
-  markTurn("elsewhere", waiting > 0);
+followInbox((inbox) => {
+  const isOnShow = (room) => room && location.pathname.endsWith(`/rooms/${room.id}`);
+  const waiting = inOrder(inbox).filter(({ kind, room }) => kind && !isOnShow(room));
+  write($("waiting"), waiting.length ? String(waiting.length) : "");
+  markElsewhere(waiting[0]?.kind.title);
 });
 
 // The way back after logging in may hold a room's key, so it goes in the fragment.

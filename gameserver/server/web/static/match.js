@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 import { feed } from "./feed.js";
 import { connect } from "./gameserver.js";
+import { markSeen } from "./inbox.js";
 import { MatchView } from "./match_view.js";
 
 const id = $("trouble").dataset.match;
@@ -19,6 +20,7 @@ async function watch(number) {
   }
 }
 
+markSeen(id);
 await matchView.open(id);
 // Without the room, the journal alone will do.
 if (matchView.replay.match?.room) watch(matchView.replay.match.room).catch(() => {});

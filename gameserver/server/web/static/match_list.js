@@ -2,6 +2,7 @@
 
 import { $, html, patch, playerName, show, write } from "./dom.js";
 import { api, coalesce } from "./http.js";
+import { followIdentity, identity } from "./identity.js";
 import { duration, gameTitle, moment } from "./words.js";
 
 const PAGE = 12;
@@ -10,6 +11,8 @@ const POLL_MS = 2000;
 
 const filters = $("filters").elements;
 const query = () => new URLSearchParams(location.search);
+const { account } = $("filters").dataset;
+const ownToken = () => (account === identity().name && identity().token) || null;
 let oldestShown = null;
 let turnedBy = null; // the button whose page is on its way
 let scrollWanted = history.state?.scroll;
@@ -37,7 +40,7 @@ function showPage(matches, isSearch, isFirst) {
   oldestShown = page.at(-1)?.id;
   patch($("matches"), page.map(row));
   show($("past"), page.length);
-  write($("no-matches"), isSearch ? "No finished match fits this search." : "No match has finished yet.");
+  write($("no-matches"), isSearch ? "No finished match fits this search." : `No ${account && !ownToken() ? "listed " : ""}match has finished yet.`);
   show($("no-matches"), !page.length);
   show($("pager"), !isFirst || matches.length > PAGE);
   $("newer").disabled = isFirst;
@@ -63,13 +66,14 @@ function turn(button, pages) {
 const refresh = coalesce(async () => {
   const asked = query();
   const [player, game, before] = [asked.get("player"), asked.get("game"), asked.getAll("before").at(-1)];
-  const wanted = { order: "ended", limit: PAGE + 1, before, game, player, account: $("filters").dataset.account };
+  const wanted = { order: "ended", limit: PAGE + 1, before, game, player, account };
+  const token = ownToken();
   try {
-    const { matches } = await api("matches", wanted);
+    const { matches } = await (token ? api("my-matches", wanted, JSON.stringify({ token })) : api("matches", wanted));
     if (String(asked) === String(query())) showPage(matches, player || game, !before);
     write($("list-trouble"), "");
   } catch (failure) {
-    write($("list-trouble"), failure.isPassing ? failure.message : "There is no such page of matches.");
+    write($("list-trouble"), failure.status === 400 ? "There is no such page of matches." : failure.message);
   }
 }, 150);
 
@@ -100,3 +104,4 @@ addEventListener("scrollend", () => history.replaceState({ scroll: scrollY }, ""
 document.addEventListener("visibilitychange", refresh);
 setInterval(() => document.hidden || refresh(), POLL_MS);
 followAddress();
+if (account) followIdentity(refresh);

@@ -225,7 +225,8 @@ export class MatchView {
     const { step, isAtEnd } = this.#playback;
     const room = this.#present?.room ?? null; // even while the board shows the past
     const [onTurn, isOffline] = [room?.onTurn ?? this.#onTurn, this.#isOffline];
-    const playing = (this.#playing = this.replay.frame(this.replay.last)?.playing ?? this.#playing);
+    const isSteering = this.#match.realtime && room && !room.clocks?.left.length; // then all who play are on turn
+    const playing = (this.#playing = isSteering ? onTurn : (this.replay.frame(this.replay.last)?.playing ?? this.#playing));
     const moment = { step: room ? Infinity : step, isAtEnd, room, onTurn, isOffline, playing: room && playing };
     showSeats(this.#match, { ...moment, notes: this.replay.notes, mySeat: this.#mySeat });
     showTimers(room?.clocks?.timers ?? {}, isOffline);

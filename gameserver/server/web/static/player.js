@@ -6,7 +6,7 @@ import { $, show } from "./dom.js";
 import { changePassword, followIdentity, logOut } from "./identity.js";
 
 followIdentity(({ name, token }) => {
-  for (const id of ["log-out", "own-password"]) show($(id), token && name === $("player").textContent);
+  for (const id of ["log-out", "own-password", "own-matches"]) show($(id), token && name === $("player").textContent);
 });
 onPress($("log-out"), logOut);
 

@@ -8,6 +8,7 @@ import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
 import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
+import { markSeen } from "./inbox.js";
 import { followLobby, lobbyOf } from "./lobby.js";
 import { MatchView } from "./match_view.js";
 import { callBot } from "./opponents.js";
@@ -74,7 +75,7 @@ function render() {
   const isBetweenMatches = matchView.replay && !room.isRunning && !room.closedBecause;
   show($("to-lobby"), isBetweenMatches && game.waiting_actions.length);
   panel.show(invitation, matchView.isOut);
-  markTurn("here", room.isMyTurn && game.pace !== "realtime");
+  markTurn(room.isMyTurn && game.pace !== "realtime");
   write($("notice"), noticeOfStart() || noticeOfEnd());
   if (!room.isRunning || matchView.isOut) withdrawQuestion();
 }
@@ -126,6 +127,7 @@ const lastMatchOf = (number, key) => api(`rooms/${number}/last`, { key }).then((
 async function showLastMatch(waiting) {
   const match = await lastMatchOf(waiting.id, waiting.key);
   if (!match || room !== waiting || matchView.replay) return;
+  markSeen(match);
   const opening = matchView.open(match);
   render();
   await opening;

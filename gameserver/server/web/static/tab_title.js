@@ -1,10 +1,12 @@
-// The tab's title, which has a mark while any game waits for this player.
+// The tab's title, which has a mark while anything waits for this player.
 
-const waiting = { here: false, elsewhere: false };
+let isTurnHere = false;
+let elsewhere = null;
 let text = document.title;
 
 function show() {
-  const title = `${waiting.here || waiting.elsewhere ? "● Your turn · " : ""}${text}`;
+  const mark = isTurnHere ? "Your turn" : elsewhere;
+  const title = mark ? `● ${mark} · ${text}` : text;
   if (document.title !== title) document.title = title;
 }
 
@@ -13,8 +15,14 @@ export function setTitle(words) {
   show();
 }
 
-/** `where` is "here", for the room on this page, or "elsewhere". */
-export function markTurn(where, isMyTurn) {
-  waiting[where] = isMyTurn;
+/** For the room on this page. */
+export function markTurn(isMyTurn) {
+  isTurnHere = isMyTurn;
+  show();
+}
+
+/** A few words for the most pressing thing that is not on this page, or none. */
+export function markElsewhere(words) {
+  elsewhere = words;
   show();
 }

@@ -7,8 +7,6 @@ const CLIENTS = {
   superlab: "Super-Lab client",
   gomokujson: "Gomoku client",
   objectpackets: "Java client",
-  stdio: "bot",
-  uci: "bot",
 };
 
 export function title(name) {
@@ -19,14 +17,19 @@ export function title(name) {
 export const actionWords = ({ name, args }) =>
   [title(name), ...Object.values(args).filter((each) => typeof each !== "object")].join(" ");
 
-const GAMES = new Map(Object.entries(JSON.parse(document.querySelector("meta[name=games]")?.content ?? "{}")));
+const fromPage = (name) => JSON.parse(document.querySelector(`meta[name=${name}]`)?.content ?? "null");
+const GAMES = new Map(Object.entries(fromPage("games") ?? {}));
+const ENGINES = new Set(fromPage("engines"));
 
 export const gameTitle = (name) => GAMES.get(name) ?? title(name);
 
-/** What a player plays with. Our own protocol goes without saying. */
-export const clientOf = (protocol = "") => (Object.hasOwn(CLIENTS, protocol) ? CLIENTS[protocol] : title(protocol));
+export const isBot = (protocol) => ENGINES.has(protocol);
 
-export const isBot = (protocol) => clientOf(protocol) === "bot";
+/** What a player plays with. Our own protocol goes without saying. */
+export function clientOf(protocol = "") {
+  if (isBot(protocol)) return "bot";
+  return Object.hasOwn(CLIENTS, protocol) ? CLIENTS[protocol] : title(protocol);
+}
 
 export const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
