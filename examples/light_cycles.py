@@ -19,7 +19,7 @@ from gameserver import (
 )
 
 Heading = Literal["up", "down", "left", "right"]
-STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+STEPS = {"left": (-1, 0), "up": (0, -1), "down": (0, 1), "right": (1, 0)}
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 SIZE = 31
 STARTS = [((3, 15), "right"), ((27, 15), "left"), ((15, 3), "down"), ((15, 27), "up")]

@@ -15,6 +15,7 @@ from gameserver import (
     Text,
     Turn,
     action,
+    player_name,
 )
 
 RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
@@ -97,7 +98,8 @@ class Whist(Game):
         shapes = [Rect(0, 0, 9, 6, fill="board")]
         for other, won in enumerate(self.tricks_won):
             score = "left" if won < 0 else f"{won} won"
-            shapes.append(Text(0.75 + 1.5 * other, 0.6, score, size=0.35, fill=other))
+            shapes.append(Text(0.75 + 1.5 * other, 0.35, player_name(other), 0.3, max_width=1.4))
+            shapes.append(Text(0.75 + 1.5 * other, 0.8, score, size=0.35, fill=other))
         for other, card in self.trick or self.last_trick:
             shapes += draw_card(card, 0.25 + 1.5 * other, 1.2, "ink" if self.trick else "muted")
         if seat is not None:

@@ -4,6 +4,7 @@ A tournament's pages and the page of `gameserver dev` are checked in their own t
 """
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -99,7 +100,7 @@ def test_a_game_in_play(daemon, visit, stack, game):
         for client in clients:
             client.do("ready")
         press(page, "Ready")
-    expect(page.locator("#status")).to_have_text("live")
+    expect(page.locator("#status")).to_have_text(re.compile("live|finished"))  # riders soon crash
     expect(page.locator("#board[aria-busy=false]:visible, #view:visible")).to_be_visible()
     expect_accessible_on_any_screen(page)
 

@@ -9,7 +9,7 @@ from gameserver.codecs.native.client import Refused
 from tests.server.web.test_playing import against_client, choose, sit
 from tests.support.browser import PHONE, press
 from tests.support.daemon import Daemon, eventually, listen
-from tests.support.matches import greeted
+from tests.support.matches import greeted, start_match
 from tests.support.plugins import EXAMPLES
 
 pytestmark = pytest.mark.long
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.long
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
-    names = "arena", "holdem", "light_cycles", "werewolf"
+    names = "arena", "holdem", "light_cycles", "werewolf", "whist"
     args = [part for name in names for part in ("--game", EXAMPLES / f"{name}.py")]
     with Daemon(tmp_path_factory.mktemp("examples"), listen("web", countdown=3), args) as daemon:
         yield daemon
@@ -55,6 +55,11 @@ def test_light_cycles_have_a_board_during_the_countdown(daemon, visit, stack):
     client.do("ready")
     expect(page.locator(".stage:has(#countdown:not(:empty)) #board")).to_be_visible()
     expect(page.locator("#verdict")).to_have_text("The match is about to start")
+
+
+def test_whist_says_whose_tricks_are_whose(daemon, visit, stack):
+    match, _ = start_match(stack, daemon, "whist", "Ada", "Bo", "Cy")
+    expect(visit(f"{daemon.url}/matches/{match}").locator("#board")).to_contain_text("Bo0 won")
 
 
 def test_both_players_see_the_map_that_is_chosen(daemon, visit, stack):

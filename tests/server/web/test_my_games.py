@@ -64,6 +64,7 @@ def test_all_that_waits_is_listed_with_the_most_pressing_first(daemon, visit, st
     page.get_by_role("link", name="My games").click()
     wanted = ["your answer", "your turn", "are you ready?", "you won", "new chat", "their turn"]
     expect(tags(page)).to_have_text(wanted)
+    expect(page.locator("#rooms li .tag")).to_have_text(["you"] * 5)
     expect(page.locator("#waiting")).to_have_text("5")
     expect(page).to_have_title("● Your turn · My games · gameserver")
     expect(page.locator("#rooms")).to_contain_text("Rea is ready to start.")
@@ -196,9 +197,12 @@ def test_an_unlisted_match_is_on_its_players_own_page_alone(daemon, visit, stack
 def test_a_shared_screens_room_says_so(daemon, visit, stack):
     screen = stack.enter_context(NativeClient(daemon.url))
     screen.hello("Telly", password=PASSWORD, create=True)
-    screen.create_room("whist", "Party", play=False)
+    room = screen.create_room("whist", "Party", play=False).room
     page = visit(f"{daemon.url}/login#games")
     submit(page, "Log in", name="Telly", password=PASSWORD)
     expect(tags(page)).to_have_text(["your screen"])
     card = visit(daemon.url).locator("#rooms .card", has_text="Party")
     expect(card).to_contain_text("Nobody has joined yet.Played on a shared screen")
+    greeted(stack, daemon, "Phone").join(room.id)
+    expect(page.locator("#rooms li")).to_have_text(["Phone"])
+    expect(tags(page)).to_have_text(["your screen"])

@@ -23,7 +23,7 @@ function stateOf(room) {
 
 function cardOfRoom({ room, kind }) {
   const notes = room.suspended ? [`Your seat is kept, but ${room.suspended}.`] : sentencesOn(room);
-  return roomCard(room, { state: kind?.tag ?? stateOf(room), isLive: kind?.call, verb: kind?.call ?? "Open", notes });
+  return roomCard(room, { state: kind?.tag ?? stateOf(room), isLive: kind?.call, verb: kind?.call ?? "Open", notes, myId });
 }
 
 function verdictOn(match) {

@@ -7,10 +7,10 @@ const NAMES_SHOWN = 6;
 const OFFERS = { open: "asked", declined: "declined", unreachable: "gone" };
 
 /** `state` is the card's tag, and `verb` says what following the link does. */
-export function roomCard(room, { state, isLive, verb, notes = [] }) {
+export function roomCard(room, { state, isLive, verb, notes = [], myId }) {
   const absent = room.reserved_for.filter((name) => !room.members.some((member) => member.name === name));
   const people = [
-    ...room.members.map(({ name, protocol, present }) => [name, present ? clientOf(protocol) : "away"]),
+    ...room.members.map(({ id, name, protocol, present }) => [name, id === myId ? "you" : present ? clientOf(protocol) : "away"]),
     ...absent.map((name) => [name, OFFERS[room.offers.find((offer) => offer.name === name)?.state] ?? "expected"]),
   ];
   const line = ([name, tag]) => html("li", {}, html("bdi", {}, name), tag && html("span", { class: "tag" }, tag));
