@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from gameserver.framework.engine import is_for_engines
-from gameserver.framework.plugins import installed
+from gameserver.framework.loading import installed
 from gameserver.framework.rules.declaration import Rules
 from gameserver.framework.storage.accounts import MIN_PASSWORD
 from gameserver.framework.wire.http import Response

@@ -97,9 +97,9 @@ def test_a_game_in_play(daemon, visit, stack, game):
     if room.policy == "open":
         press(page, "Start")
     else:
+        press(page, "Ready")
         for client in clients:
             client.do("ready")
-        press(page, "Ready")
     expect(page.locator("#status")).to_have_text(re.compile("live|finished"))  # riders soon crash
     expect(page.locator("#board[aria-busy=false]:visible, #view:visible")).to_be_visible()
     expect_accessible_on_any_screen(page)
