@@ -160,6 +160,7 @@ def test_chosen_terms_clocks_and_a_rematch_on_a_phone(daemon, visit, stack):
     expect(page.locator('#board circle[r="0.45"]')).to_have_count(2)
     assert sum('"draw"' in frame for frame in sent) == 1
     page.set_viewport_size({"width": 360, "height": 560})
+    page.evaluate("scrollTo(0, 0)")  # Playwright may have scrolled for its click
     expect(page.locator("#say")).not_to_be_in_viewport()
     client.ask(requests.Chat(text="Oops"), notices.Ok)
     expect(page.locator("#toast")).to_have_text("Bo: Oops")
