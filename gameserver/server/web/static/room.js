@@ -8,6 +8,7 @@ import { showEntrance } from "./entrance.js";
 import { feed } from "./feed.js";
 import { api, sleep } from "./http.js";
 import { connectAs, connectToWatch, identity, keepSeat } from "./identity.js";
+import { markSeen } from "./inbox.js";
 import { showJoining } from "./join.js";
 import { followLobby, lobbyOf } from "./lobby.js";
 import { MatchView } from "./match_view.js";
@@ -85,7 +86,7 @@ function render() {
   received.show(isAfterMatch);
   showRoomCode(room, !matchView.replay && !lobby);
   showSharedScreen(room);
-  markTurn("here", room.isMyTurn && game.pace !== "realtime");
+  markTurn(room.isMyTurn && game.pace !== "realtime");
   const rematchNews = sentRematch.words(isAfterMatch);
   write($("news"), sentUndo.words() || rematchNews || waitingForScreen(room));
   write($("notice"), noticeOf(room, Boolean(matchView.replay)));
@@ -130,6 +131,7 @@ async function showLastMatch(waiting, game) {
   const match = await lastMatchOf(waiting.id, waiting.key);
   if (!match || room !== waiting || room.match) return;
   if (!hasLobby && !matchView.replay) {
+    markSeen(match);
     const opening = matchView.open(match);
     render();
     await opening;
