@@ -81,12 +81,12 @@ def _diff_lists(old: list[Json], new: list[Json]) -> Json:
             tail += 1
     patch: dict[int | str, Json] = {}
     paired, replaced = shorter - tail, 0
-    index = next_other(old, 0, new, 0, paired)
+    index = _next_other(old, new, 0, paired)
     while index < paired:
         if (change := diff(old[index], new[index])) is not UNCHANGED:
             patch[index] = change
             replaced += int(not isinstance(change, dict))
-        index = next_other(old, 0, new, index + 1, paired)
+        index = _next_other(old, new, index + 1, paired)
     if 2 * replaced > len(new):
         return [new]
     if len(old) != len(new):
@@ -94,14 +94,9 @@ def _diff_lists(old: list[Json], new: list[Json]) -> Json:
     return patch or UNCHANGED
 
 
-def next_other(old: list[Json], ahead: i64, new: list[Json], index: i64, end: i64) -> int:
-    """The next index at which `new` has another object than `old` has so many places `ahead`.
-
-    Compiled code tests for None without counting references, and most cells of a board are.
-    """
-    while index < end and (
-        (old[index + ahead] is None and new[index] is None) or old[index + ahead] is new[index]
-    ):
+def _next_other(old: list[Json], new: list[Json], index: i64, end: i64) -> int:
+    """Compiled code tests for None without counting references, and most cells of a board are."""
+    while index < end and ((old[index] is None and new[index] is None) or old[index] is new[index]):
         index += 1
     return index
 

@@ -24,7 +24,7 @@ _MODULES = {
     "framework/rooms": "broadcaster bus ending handlers live membership moment moves outbox room"
     " roster saving seating starting timers validation waits",
     "framework/rules": "cells checkpoint exact portable position referee secrecy"
-    " revising savepoint snapshots specs steps trying views",
+    " savepoint snapshots specs steps trying views",
     "framework/storage": "journal",
     "framework/storage/sql": "appending entries rows",
     "framework/wire": "adapter byte_queue connection costs deadline handler input output pacing"

@@ -9,11 +9,10 @@ from typing import Final
 
 import msgspec
 
-from gameserver.framework.patches import apply_patch
+from gameserver.framework.patches import UNCHANGED, apply_patch, diff
 from gameserver.framework.rules import snapshots
 from gameserver.framework.rules.entries import Arrived, Departed, Entry, Undone
 from gameserver.framework.rules.referee import Referee
-from gameserver.framework.rules.revising import revise
 from gameserver.framework.rules.snapshots import Fields
 from gameserver.framework.values import Json
 
@@ -22,13 +21,9 @@ _ENCODER: Final = msgspec.json.Encoder()
 
 
 def capture(referee: Referee, decisions: Sequence[int]) -> Fields:
-    return _marks(referee, decisions) | snapshots.state_of(referee.rules, referee.game)
-
-
-def _marks(referee: Referee, decisions: Sequence[int]) -> Fields:
-    marks = snapshots.marks_of(referee.rules, referee.position)
-    marks["decisions"] = list(decisions)
-    return marks
+    stored = snapshots.capture(referee.rules, referee.position)
+    stored["decisions"] = list(decisions)
+    return stored
 
 
 def as_text(stored: object) -> str:
@@ -68,16 +63,12 @@ class Chain:
             self.is_behind, self._due = False, position.now + _REALTIME_GAP
         # An undo removes the entries before it from the line of play, but for these.
         last = None if isinstance(entry, (Arrived, Departed)) else self._last
-        marks = _marks(referee, decisions)
+        stored = capture(referee, decisions)
         if self._events:
-            marks[snapshots.EVENTS], self._events = self._events, []
-        if last is None:
-            last = marks | snapshots.state_of(referee.rules, position.game)
-            text = as_text([last])
-        else:
-            text = as_text(revise(last, marks, referee.rules, position.game))
-        self._last = None if isinstance(entry, Undone) else last
-        return text
+            stored[snapshots.EVENTS], self._events = self._events, []
+        self._last = None if isinstance(entry, Undone) else stored
+        patch = [stored] if last is None else diff(last, stored)
+        return "{}" if patch is UNCHANGED else as_text(patch)
 
 
 def last_stored(patches: Sequence[str], count: int) -> int:

@@ -96,13 +96,13 @@ class Writer:
         """Raises `Inexact`, after which other values can still be written."""
         count = len(self._kept)
         try:
-            return self.write_at(value, 0)
+            return self._write(value, 0)
         except Inexact:
             while len(self._kept) > count:
                 del self._numbers[id(self._kept.pop())]
             raise
 
-    def write_at(self, value: Any, depth: int) -> Json:
+    def _write(self, value: Any, depth: int) -> Json:
         kind: Any = type(value)
         if kind is int:
             number: int = value
@@ -135,34 +135,23 @@ class Writer:
             raise Inexact(shape.name)
         self.saw_foreign = self.saw_foreign or shape.is_foreign
         written: dict[str, Json] = {MUTABLE if shape.is_mutable else FROZEN: shape.name}
-        for name, part in attributes_by(shape, value):
-            written[name] = self.write_at(part, depth + 1)
+        for name, part in _attributes(value, shape):
+            written[name] = self._write(part, depth + 1)
         return written
 
     def _same_as(self, value: object) -> list[Json] | None:
         """None the first time that it is met."""
         if (known := self._numbers.get(id(value))) is not None:
             return [SAME_AS, known]
-        self.meet(value)
-        return None
-
-    def meet(self, value: object) -> None:
         self._numbers[id(value)] = len(self._kept)
         self._kept.append(value)
-
-    def has_met(self, value: object) -> bool:
-        return id(value) in self._numbers
-
-    def is_plain(self, shape: "Shape") -> bool:
-        """Whether it is a mutable model or dataclass that can be written."""
-        is_known = self._classes.get(shape.name) is shape.kind
-        return is_known and shape.is_mutable and not (shape.is_foreign or shape.is_in_c)
+        return None
 
     def _after(self, head: list[Json], parts: list[Any], depth: int) -> list[Json]:
         written = head + parts
         for index in range(len(head), len(written)):
             if (part := written[index]) is not None:  # as most cells of a board are
-                written[index] = self.write_at(part, depth + 1)
+                written[index] = self._write(part, depth + 1)
         return written
 
 
@@ -226,10 +215,10 @@ def parts_of(value: Any, name: str) -> tuple[list[Json], list[Any]]:
 
 def attributes(value: Any) -> list[tuple[str, Any]]:
     """In the order of their names. A model's private ones are among them."""
-    return attributes_by(shape_of(type(value)), value)
+    return _attributes(value, shape_of(type(value)))
 
 
-def attributes_by(shape: Shape, value: Any) -> list[tuple[str, Any]]:
+def _attributes(value: Any, shape: Shape) -> list[tuple[str, Any]]:
     if not shape.has_dict:
         slots = [(name, getattr(value, name, _UNSET)) for name in shape.slots]
         return [each for each in slots if each[1] is not _UNSET]

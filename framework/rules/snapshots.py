@@ -20,7 +20,6 @@ SHOWN: Final = "shown"
 """Pydantic's JSON of each field that `exact` cannot write, or that holds a foreign object."""
 LOST: Final = "lost"
 """The names of those that have neither form. Only a replay brings them back."""
-OF_STATE: Final = EXACT, SHOWN, LOST
 WAITING: Final = "is_waiting"
 """Set if a rule was waiting. Such a position can be shown, but play cannot go on from it."""
 PRIVATE: Final = "is_private"
@@ -29,39 +28,29 @@ EVENTS: Final = "events"
 
 # Positions share these, so that a patch passes over them at a glance.
 _NONE: Final[list[Json]] = []
+_NO_FIELDS: Final[Fields] = {}
 _SEATS: Final[dict[tuple[int, ...], list[int]]] = {}
 _MOST_SEATS: Final = 1024
 
 
 def capture(rules: Rules, position: Position) -> Fields:
     """The rest of a position is in the match's opening."""
-    return marks_of(rules, position) | state_of(rules, position.game)
-
-
-def fields_of(game: Game) -> list[tuple[str, Any]]:
-    return [each for each in exact.attributes(game) if each[0] != "options"]
-
-
-def state_of(rules: Rules, game: Game) -> Fields:
     kind: Any = rules.game
-    writer = exact.Writer(exact.classes_of(kind))
+    game, writer = position.game, exact.Writer(exact.classes_of(kind))
     state: Fields = {}
     shown: Fields = {}
     lost: list[str] = []
-    for name, value in fields_of(game):
-        try:
-            state[name] = writer.write(value)
-        except exact.Inexact:
-            writer.saw_foreign = True
-        if writer.saw_foreign:
-            writer.saw_foreign = False
-            shown.update(_shown(game, name))
-            if name not in state and name not in shown:
-                lost.append(name)
-    return {EXACT: state, SHOWN: shown, LOST: lost}
-
-
-def marks_of(rules: Rules, position: Position) -> Fields:
+    for name, value in exact.attributes(game):
+        if name != "options":
+            try:
+                state[name] = writer.write(value)
+            except exact.Inexact:
+                writer.saw_foreign = True
+            if writer.saw_foreign:
+                writer.saw_foreign = False
+                shown.update(_shown(game, name))
+                if name not in state and name not in shown:
+                    lost.append(name)
     timers: list[Any] = [[each.name, each.due, each.is_public] for each in position.timers]
     stored: Fields = {
         "version": rules.version,
@@ -83,6 +72,9 @@ def marks_of(rules: Rules, position: Position) -> Fields:
         "on_turn": _seats(position.on_turn),
         "banks": list(position.banks) if position.banks else _NONE,
         "timers": timers or _NONE,
+        EXACT: state,
+        SHOWN: shown or _NO_FIELDS,
+        LOST: lost or _NONE,
     }
     if position.undo_seat >= 0:
         stored["undo_seat"] = position.undo_seat

@@ -19,7 +19,6 @@ def test_the_patches_always_lead_to_the_whole_position(seed, has_foreign):
     for step in range(80):
         entry = referee.play(referee.position.on_turn[0], [Action("scramble", {"way": 0})])
         patch = chain.after(entry, referee, [step, 0])
-        assert patch.startswith("[") == (step == 0)
         stored = positions.followed(stored, patch)
         whole = json.loads(positions.as_text(positions.capture(referee, [step, 0])))
         assert len(snapshots.events_in(stored)) == len(referee.position.events)

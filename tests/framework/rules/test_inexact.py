@@ -8,7 +8,7 @@ from pydantic import Field
 from twisted.logger import capturedLogs, formatEvent
 
 from gameserver import Action, AsJson, Game, IllegalMove, Table, Turn, action
-from gameserver.framework.rules import queries, snapshots
+from gameserver.framework.rules import queries
 from gameserver.framework.rules.entries import Arrived, Ticked
 from gameserver.framework.rules.referee import Referee
 from gameserver.games.gomoku import Gomoku
@@ -18,7 +18,7 @@ from tests.support.games import Adding
 
 
 def marks(referee):
-    return snapshots.marks_of(referee.rules, referee.position)
+    return referee.position.with_game(referee.game).__getstate__() | {"game": None}
 
 
 def places(space):
