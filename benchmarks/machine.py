@@ -4,6 +4,7 @@ import os
 import platform
 import sqlite3
 import subprocess
+import sys
 import sysconfig
 from importlib.metadata import version
 from pathlib import Path
@@ -24,11 +25,13 @@ def describe(folder: Path, *, with_peers: bool) -> dict[str, str]:
     disk = _output("findmnt", "--noheadings", "--output", "FSTYPE", "--target", str(folder))
     cores = len(os.sched_getaffinity(0))
     core = "compiled" if compiled.IS_IN_USE else "interpreted"
+    build = "debug" if sysconfig.get_config_var("Py_DEBUG") else "release"
+    system = f"{platform.freedesktop_os_release()['PRETTY_NAME']}, Linux {platform.release()}"
     facts = {
         "Hardware": f"{cores} cores of {model} ({platform.machine()}), {memory:.1f} GiB",
-        "System": f"{platform.system()} {platform.release()}, with the journal on {disk}",
+        "System": f"{system}, with the journal on {disk}",
         LOAD: f"{os.getloadavg()[0]:.2f}",
-        "Python": f"{platform.python_version()}, {_python_build()}",
+        "Python": f"{sys.version}, a {build} build",
         "Ours": f"the core {core}, SQLite {sqlite3.sqlite_version}, "
         + ", ".join(f"{name} {version(name)}" for name in _DISTRIBUTIONS),
     }
@@ -36,15 +39,6 @@ def describe(folder: Path, *, with_peers: bool) -> dict[str, str]:
         pins = pinned_packages() | {"pettingzoo": version("pettingzoo")}
         facts["Peers"] = ", ".join(f"{name} {pin}" for name, pin in pins.items())
     return facts
-
-
-def _python_build() -> str:
-    flags = sysconfig.get_config_var("CONFIG_ARGS")
-    kind = "debug" if sysconfig.get_config_var("Py_DEBUG") else "release"
-    pgo, lto = (
-        "with" if it in flags else "without" for it in ("--enable-optimizations", "--with-lto")
-    )
-    return f"a {kind} build {pgo} profile-guided and {lto} link-time optimisation"
 
 
 def _output(*command: str) -> str:
