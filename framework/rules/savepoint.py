@@ -26,15 +26,14 @@ class Savepoint:
         self._marks = position.with_game(position.game)
         self._lists: list[tuple[list[Any], list[Any]]] = []
         self._dicts: list[tuple[dict[Any, Any], list[Any], list[Any]]] = []
+        self._classes: list[tuple[Any, Any]] = []
         self._attributes: list[tuple[Any, Any, Any]] = []
         self._others: list[tuple[Any, Any]] = []
         self._checkpoint = None if self._note_all(position.game) else Checkpoint(position)
 
     def to_try(self) -> Position:
-        """A position to try a rule on. Once that has run, `roll_back` must follow."""
-        if self._checkpoint is not None:
-            return self._checkpoint.restore()
-        return self._marks.with_game(self._marks.game)
+        """A position to try a rule on. `roll_back` puts back its state, and not its marks."""
+        return self._marks if self._checkpoint is None else self._checkpoint.restore()
 
     def roll_back(self) -> None:
         if self._checkpoint is not None:
@@ -43,6 +42,9 @@ class Savepoint:
             values[:] = items
         for mapping, keys, held_values in self._dicts:
             _restore_dict(mapping, keys, held_values)
+        for owner, kind in self._classes:
+            if type(owner) is not kind:
+                _put_back(owner, "__class__", kind)
         for owner, name, value in self._attributes:
             if getattr(owner, name, _UNSET) is not value:
                 _put_back(owner, name, value)
@@ -93,7 +95,7 @@ class Savepoint:
         return self._note_attributes(value)
 
     def _note_attributes(self, value: Any) -> list[Any]:
-        self._attributes.append((value, "__class__", type(value)))
+        self._classes.append((value, type(value)))
         parts = []
         for name in shape_of(type(value)).holders:
             part: Any = getattr(value, name, _UNSET)

@@ -55,11 +55,13 @@ def act(
 
 
 def try_out(position: Position, seat: int, spec: ActionSpec, arguments: dict[str, Any]) -> None:
-    """Run an action only for as long as it may be refused. The position is of no use after that."""
+    """Run an action only for as long as it may be refused. That changes the state, and no mark."""
     turn = _turn(position, seat)
     result = guard.run_refusable(spec.rule, (position.game, turn), arguments)
-    if result is not None and _waits(position, result, turn, _ignore, True) and position.wait:
-        position.wait.drop()
+    if result is not None:
+        spare = position.with_game(position.game)
+        if _waits(spare, result, turn, _ignore, True) and spare.wait is not None:
+            spare.wait.drop()
 
 
 def _ignore(_ms: int) -> None:
