@@ -12,7 +12,11 @@ from gameserver.framework.values import frozen
 MAX_CHOSEN_TIME = 30 * 24 * 3600
 
 Id: TypeAlias = int | FiniteFloat | Annotated[str, Field(max_length=64)] | None
-Seat: TypeAlias = Annotated[int | None, Field(description="Ask for this one (NP-31).")]
+
+
+def _option(default: Any, description: str) -> Any:
+    """It is sent only when it is used, so that a server without it takes the rest."""
+    return Field(default=default, description=description, exclude_if=lambda it: it is default)
 
 
 class Base(BaseModel):
@@ -66,15 +70,15 @@ class Choosing(Base):
     game: str
     options: dict[str, JsonValue] = Field(default={}, description="Of those that the game opens.")
     time_control: Times | None = None
-    seat: Seat = None
+    seat: int | None = _option(None, "Ask for this one (NP-31).")
 
 
 class CreateRoom(Choosing):
     type: Literal["create_room"] = "create_room"
     name: str = ""
     listed: bool = True
-    code: bool = Field(default=False, description="Give it a short code (NP-32).")
-    play: bool = Field(default=True, description="With false, be its shared screen (NP-33).")
+    code: bool = _option(False, "Give it a short code (NP-32).")
+    play: bool = _option(True, "With false, be its shared screen (NP-33).")
 
 
 class QuickMatch(Choosing):
@@ -90,8 +94,8 @@ class Join(Base):
     type: Literal["join"] = "join"
     room: int | None = None
     key: str | None = None
-    code: str | None = Field(default=None, description="In place of `room` and `key` (NP-32).")
-    seat: Seat = None
+    code: str | None = _option(None, "In place of `room` and `key` (NP-32).")
+    seat: int | None = _option(None, "Ask for this one (NP-31).")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -146,12 +150,7 @@ class Act(Base):
     type: Literal["act"] = "act"
     action: str
     args: dict[str, JsonValue] = {}
-    decision: int | None = Field(
-        default=None,
-        ge=0,
-        description="The one that it answers (NP-26).",
-        exclude_if=lambda it: it is None,
-    )
+    decision: Annotated[int, Field(ge=0)] | None = _option(None, "The one that it answers (NP-26).")
 
 
 class AnswerUndo(Base):

@@ -33,15 +33,17 @@ class Grid:
 
     def __getitem__(self, point: Point) -> int | None:
         x, y = point
+        x, y = index(x), index(y)
         if 0 <= x < self.width and 0 <= y < self.height:
-            return self.cells[index(y) * self.width + index(x)]
+            return self.cells[y * self.width + x]
         raise off_the_grid(self.width, self.height, x, y)
 
     def __setitem__(self, point: Point, value: int | None) -> None:
         x, y = point
+        x, y = index(x), index(y)
         if not (0 <= x < self.width and 0 <= y < self.height):
             raise off_the_grid(self.width, self.height, x, y)
-        self.cells[index(y) * self.width + index(x)] = value
+        self.cells[y * self.width + x] = value
 
     def is_full(self) -> bool:
         return not has_gap(self.cells)

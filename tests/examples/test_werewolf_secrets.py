@@ -56,6 +56,8 @@ def web_requests(room, villager):
         "/static/*": (200, "/static/gameserver.js"),
         "/images/*/*": (404, "/images/werewolf/wolf.svg"),
         "/api/games/*/opening": (404, "/api/games/werewolf/opening?option=roles&index=0"),
+        "/api/games/*/seating": (200, "/api/games/werewolf/seating?players=7"),
+        "/api/qr": (400, {"code": "BCDF"}),
         "/api/rooms/*/last": (200, f"/api/rooms/{room.id}/last"),
         "/api/matches/*": (200, f"/api/matches/{match}"),
         "/api/matches/*/*": (200, *(f"/api/matches/{match}/{part}" for part in parts)),
