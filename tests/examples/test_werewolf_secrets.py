@@ -56,7 +56,8 @@ def web_requests(room, villager):
         "/static/*": (200, "/static/gameserver.js"),
         "/images/*/*": (404, "/images/werewolf/wolf.svg"),
         "/api/games/*/opening": (404, "/api/games/werewolf/opening?option=roles&index=0"),
-        "/api/games/*/seating": (200, "/api/games/werewolf/seating?players=7"),
+        # It makes up a deal, which these stacked rules would make the same as the match's.
+        "/api/games/*/seating": (200, "/api/games/gomoku/seating?players=2"),
         "/api/qr": (400, {"code": "BCDF"}),
         "/api/rooms/*/last": (200, f"/api/rooms/{room.id}/last"),
         "/api/matches/*": (200, f"/api/matches/{match}"),

@@ -89,7 +89,7 @@ def test_the_answer_to_my_undo_waits_until_i_have_looked(daemon, visit, stack, a
     click_on_turn(page, "column 1, row 1", 1)
     expect(page.locator("#moves .acted")).to_have_count(2)
     press(page, "Take back")
-    expect(page.locator("#toast")).to_contain_text("You have asked")
+    expect(page.locator("#news")).to_contain_text("You have asked")
     go_away(page, f"{daemon.url}/play", client)
     client.ask(requests.AnswerUndo(agree=agree), notices.Ok)
     page.get_by_role("link", name="My games").click()
