@@ -1,7 +1,9 @@
 """Real Chromium, driven by Playwright. Import the fixtures into a test module or a conftest."""
 
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.support import needs
 from tests.support.node import installed
@@ -46,6 +48,7 @@ def visit(browser, stack):
     def open_page(url, context=None, **options):
         """Given the `context` of an earlier page, it is another tab of the same visitor."""
         page = (context or stack.enter_context(browser.new_context(**options))).new_page()
+        stack.callback(_stop, page)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", note_breach)
@@ -54,6 +57,12 @@ def visit(browser, stack):
 
     yield open_page
     assert not faults
+
+
+def _stop(page):
+    """Closing a context can hang while one of its pages goes to another, as after Leave."""
+    with suppress(Error):  # the test has closed it, or that other page came first
+        page.goto("about:blank", timeout=5000)
 
 
 def press(page, name):
