@@ -8,8 +8,10 @@ import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from random import SystemRandom
 from typing import Self
 
 PASSWORD = "s3cret-pa55"
@@ -18,8 +20,11 @@ _START_TIME = 60
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as sock:
-        return int(sock.getsockname()[1])
+    """Below the ports that Linux hands out, so that it stays free while its server restarts."""
+    for port in SystemRandom().sample(range(20_000, 32_000), 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def postgres_program(name: str) -> str | None:

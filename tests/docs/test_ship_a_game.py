@@ -4,10 +4,10 @@ import re
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 
 from playwright.sync_api import expect
 
+from benchmarks.backends import free_port
 from gameserver.framework.wire.sockets import raise_file_limit
 from gameserver.tools.load.websocket import handshake, json_frame
 from tests.docs.test_tutorials import BLOCK, run
@@ -20,9 +20,7 @@ DAEMON, PROXY, LOGIN, RESULTS = "8400", "8080", "9000", "9001"
 
 
 def free_ports(names):
-    with ExitStack() as stack:
-        probes = {n: stack.enter_context(socket.create_server(("127.0.0.1", 0))) for n in names}
-        return {name: probe.getsockname()[1] for name, probe in probes.items()}
+    return {name: free_port() for name in names}
 
 
 def follow(folder, ports):

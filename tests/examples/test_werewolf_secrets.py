@@ -138,6 +138,7 @@ def heard(start_daemon, stack, folder, wolves, seer, rounds):
     return [counted_from_zero([comparable(text, ids) for text in each]) for each in texts]
 
 
+@pytest.mark.long
 def test_villagers_watchers_and_the_web_get_the_same_whoever_the_wolves_are(
     start_daemon, stack, tmp_path
 ):

@@ -118,6 +118,7 @@ def test_a_rolling_deploy_under_play_keeps_or_upgrades_every_match(cluster):
     roll(cluster, signal.SIGTERM)
 
 
+@pytest.mark.long
 def test_matches_go_to_the_node_that_can_run_them_and_wait_once_there_is_none(cluster, stack):
     owner, old = cluster.add(0, tally="first"), cluster.add(tally="first")
     idle, absent = Table.begin(stack, owner, "tally", True, [1, 2])

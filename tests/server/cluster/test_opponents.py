@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from gameserver.codecs.native import notices
 from gameserver.codecs.native.client import NativeClient
 from tests.support.daemon import eventually
@@ -32,6 +34,7 @@ def play_a_turn(person):
     assert len(eventually(my_turn).history) == moves + 2
 
 
+@pytest.mark.long
 def test_matches_against_bots_of_another_node_go_on_when_their_own_stops(cluster, stack):
     a, b = cluster.pair()
     people = [against_a_bot(stack, a, b) for _ in range(4)]

@@ -4,6 +4,8 @@ import json
 import signal
 from random import Random
 
+import pytest
+
 from benchmarks.servers import games
 from gameserver.codecs.native import notices, requests
 from gameserver.framework.rules.portable import portable
@@ -58,6 +60,7 @@ class Walk:
             assert f"hand-{1 - seat}-" not in str(client.frames)
 
 
+@pytest.mark.long
 def test_patches_rebuild_each_view_through_undos_reconnects_and_a_change_of_node(
     stack, tmp_path, postgres
 ):

@@ -118,6 +118,7 @@ def assert_past_stands(daemon, table, added):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["term", "kill"])
+@pytest.mark.long
 def test_each_match_finds_edited_older_upgrading_or_no_rules(tmp_path, stack, how):
     daemon = Daemon(tmp_path, env=os.environ | {compiled.SWITCH: "1"})  # for EARLY_SNAPSHOTS
     tables = play_first_rules(stack, daemon)
@@ -172,6 +173,7 @@ def assert_all_go_on(stack, daemon, tables):
     assert ("suspended" in daemon.log, "Traceback" in daemon.log) == (False, False)
 
 
+@pytest.mark.long
 def test_matches_of_format_3_go_on_under_their_own_rules_and_wait_under_others(tmp_path, stack):
     """That release played as in `play_first_rules`, and was killed. Line 1 has the tables."""
     script, daemon = OLD_STORE.read_text(), Daemon(tmp_path)
@@ -231,6 +233,7 @@ class Cards(Game):
 FAILING_LINE = f"cards.py:{len(CARDS.splitlines())}: KeyError"
 
 
+@pytest.mark.long
 def test_a_failing_rule_suspends_a_slow_match_and_aborts_a_quick_one(tmp_path, stack):
     def repeat(table):
         (file := tmp_path / "match.jsonl").write_bytes(table.file(daemon))

@@ -28,6 +28,7 @@ def offer(page, note):
     press(page, "Answer")
 
 
+@pytest.mark.long
 def test_from_a_drawn_waiting_room_through_an_undo_and_questions_and_back(daemon, visit):
     ada = start(visit, daemon, "bazaar", "Ada", "Create a room")
     press(ada, "Sell fish")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from gameserver.protocol import Request, commands
@@ -16,6 +17,7 @@ from tests.support.suspensions import MENDED, deploy, tally_daemon
 WHY = "a rule has failed"
 
 
+@pytest.mark.long
 def test_the_pages_say_why_and_the_room_goes_on_by_itself(visit, tmp_path, stack):
     daemon, relay = stack.enter_context(tally_daemon(tmp_path))
     ada = begin(choose(visit(f"{relay.url}/play"), "tally", "Ada"), "Create a room")

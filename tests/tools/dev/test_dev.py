@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.backends import free_port
 from gameserver.codecs.native.client import NativeClient
 from gameserver.tools.dev.steps import Act, Join, Leave, Setup, Tick, Wait
 from gameserver.tools.dev.workbench import Workbench
@@ -68,7 +69,7 @@ def run_as_test(source, folder):
 def test_the_page_follows_each_save(rules, stack, visit, tmp_path):  # noqa: F811
     (tmp_path / "site").mkdir()
     (tmp_path / "site/index.html").write_text("My own page")
-    command = [BIN / "gameserver", "dev", rules, "--port=0", "--page-port=0"]
+    command = [BIN / "gameserver", "dev", rules, f"--port={free_port()}", "--page-port=0"]
     dev = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
     stack.callback(dev.terminate)
     url, daemon = re.findall(r"http://\S+", "".join(dev.stdout.readline() for _ in range(3)))
